@@ -1,0 +1,63 @@
+---
+# JSON Schema of a suite file. Each tool checks its own parameters.
+type: object
+additionalProperties: false
+required: [name, sweeps, series]
+properties:
+  name: &name { type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]*\\Z" }
+  title: { type: string }
+  sweeps:
+    type: object
+    minProperties: 1
+    propertyNames: *name
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [x, values]
+      properties:
+        x: { type: string }
+        values: &values { type: array, minItems: 1, items: { type: [integer, string, boolean] } }
+        smoke: *values
+        parameters: { type: object }
+  series:
+    type: object
+    minProperties: 1
+    propertyNames: *name
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [tool]
+      properties:
+        tool: { type: string }
+        parameters: { type: object }
+        state:
+          type: object
+          additionalProperties: false
+          properties:
+            ddio: { enum: ["on", "off", true, false] }
+        sweeps: { type: array, minItems: 1, items: { type: string } }
+        table:
+          type: object
+          additionalProperties: { type: object, minProperties: 1, additionalProperties: { type: object } }
+  figures:
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      required: [title, sweep, metric, lines]
+      properties:
+        number: { type: integer }
+        title: { type: string }
+        sweep: { type: string }
+        metric: { type: string }
+        lines:
+          type: array
+          minItems: 1
+          items:
+            type: object
+            additionalProperties: false
+            required: [label, series]
+            properties:
+              label: { type: string }
+              series: { type: string }
+              direction: { enum: [read, write] }

@@ -1,0 +1,23 @@
+---
+namespace: rpma
+name: testbed
+version: 0.1.0
+readme: README.md
+authors:
+  - The rpma.testbed maintainers
+description: Provision two servers for RDMA and persistent memory, and run the RPMA benchmarks on them.
+license:
+  - BSD-3-Clause
+tags:
+  - linux
+  - networking
+  - storage
+dependencies:
+  community.general: ">=8.0.0"
+build_ignore:
+  - .*
+  - collections
+  - playbooks/collections
+  - molecule
+  - results
+  - tests

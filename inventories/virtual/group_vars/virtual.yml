@@ -1,0 +1,27 @@
+---
+testbed_interface: test0
+testbed_profile: smoke
+# perftest gives up when a busy control node disturbs its clock calibration.
+testbed_attempts: 4
+
+roce_soft: true
+
+# The suites need only the first. The second is there to try things on.
+pmem_namespaces:
+  - { name: rpma-devdax, mode: devdax }
+  - { name: rpma-fsdax, mode: fsdax, size: 256MiB }
+
+# Each checkout has guests of its own, and another name gives it another pair.
+virtual_testbed_name: default
+virtual_testbed_id: "{{ ((inventory_dir | realpath ~ virtual_testbed_name) | hash('sha256'))[:8] }}"
+virtual_testbed_dir: "{{ testbed_cache_dir | default('~/.cache/rpma-testbed') | expanduser }}/guests/{{ virtual_testbed_id }}"
+virtual_testbed_guests: "{{ groups.virtual }}"
+testbed_reminder: >-
+  The VMs stay up. Stop them with `make down`, or with playbooks/virtual_down.yml.
+  Log in with `ssh -F {{ virtual_testbed_dir | quote }}/ssh_config target`.
+
+# Ansible shares SSH connections by host name, so the name must differ between checkouts.
+ansible_host: "{{ inventory_hostname }}.{{ virtual_testbed_id }}"
+ansible_ssh_common_args: -F {{ virtual_testbed_dir | quote }}/ssh_config
+ansible_user: root
+ansible_python_interpreter: /usr/bin/python3

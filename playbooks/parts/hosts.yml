@@ -1,0 +1,12 @@
+---
+# A play over empty groups would be skipped, and the playbook would succeed.
+- name: Look at the inventory
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Require initiators and targets
+      ansible.builtin.fail:
+        msg: |-
+          The inventory has no host in the group initiators, or none in targets.
+          Remedy: Put one in each, as inventories/lab does.
+      when: not (groups.initiators | default([]) and groups.targets | default([]))

@@ -1,0 +1,22 @@
+from typing import Any
+
+from ..plugin_utils import preflight
+from ..plugin_utils.action import Action
+from ..plugin_utils.planner import make_plan
+from ..plugin_utils.profiles import find_profile
+from ..plugin_utils.runs import open_run
+from ..plugin_utils.stages import stages_of
+from ..plugin_utils.suites import load_suites
+
+
+class ActionModule(Action):
+    def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
+        settings = args["settings"]
+        plan = make_plan(load_suites(settings["suites"]), find_profile(settings["profile"]))
+        folder = open_run(settings, plan, args["pairs"], args["hosts"])
+        self.say(f"{'Resuming' if len(folder.manifest['started']) > 1 else 'Starting'} the run in {folder.path}")
+        return {
+            "folder": str(folder.path),
+            "preflight": preflight.prepare(folder),
+            "stages": stages_of(folder, settings["attempts"]),
+        }

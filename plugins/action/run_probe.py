@@ -1,0 +1,22 @@
+from typing import Any
+
+from ..plugin_utils.action import Action
+from ..plugin_utils.preflight import written_patterns
+from ..plugin_utils.runs import now
+from ..plugin_utils.stages import folder_of
+from ..plugin_utils.storage import FORMAT, write_json
+
+
+class ActionModule(Action):
+    _requires_connection = True
+
+    def work(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        host, folder = task_vars["inventory_hostname"], folder_of(args["stage"])
+        for pair in args["stage"]["pairs"]:
+            if pair["target"] == host:
+                device = folder.manifest["hosts"][host]["pmem"]["device"]
+                request = {"device": device, "patterns": written_patterns(folder, pair["name"])}
+                self.caller(task_vars)("pmem_pattern", request)
+                write_json(folder.part / f"{pair['name']}.found.json", {"format": FORMAT, "time": now(), **request})
+                self.say(f"Preflight: what {pair['initiator']} wrote over APM and GPSPM is in {host}'s {device}.")
+        return {}

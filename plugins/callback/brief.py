@@ -1,0 +1,76 @@
+"""Ansible's default output, less what went as expected."""
+
+from typing import Any
+
+from ansible import constants
+from ansible.plugins.callback.default import CallbackModule as DefaultCallback
+
+DOCUMENTATION = """
+name: brief
+type: stdout
+short_description: Show only changes, messages and failures
+description:
+  - Prints one line per change and one message per failure, so that a run's progress stays readable.
+  - With C(-v) it is the default callback.
+extends_documentation_fragment:
+  - default_callback
+  - result_format_callback
+author: The rpma.testbed maintainers
+"""
+
+SILENT_EVENTS = (
+    "v2_playbook_on_task_start",
+    "v2_playbook_on_include",
+    "v2_runner_on_skipped",
+    "v2_runner_item_on_ok",
+    "v2_runner_item_on_skipped",
+    "v2_runner_item_on_failed",
+)
+
+
+class CallbackModule(DefaultCallback):
+    CALLBACK_NAME = "rpma.testbed.brief"
+
+    def __init__(self) -> None:
+        super().__init__()
+        if not self._display.verbosity:
+            for event in SILENT_EVENTS:
+                setattr(self, event, self._stay_silent)
+            self.v2_playbook_on_play_start = self._note_play
+            self.v2_runner_on_ok = self._show_change
+            self.v2_runner_on_failed = self.v2_runner_on_unreachable = self._show_failure
+
+    def _stay_silent(self, *_args: Any, **_kwargs: Any) -> None:
+        """Stand in for an event that needs no line."""
+
+    def _note_play(self, play: Any) -> None:
+        self._play = play
+        self._display.display(f"== {play.get_name()}")
+
+    def _show_change(self, result: Any) -> None:
+        for outcome in [result.result, *_items(result)]:
+            self._handle_warnings(outcome)
+        if result.task.action.rpartition(".")[2] == "debug":
+            if "msg" in result.result:
+                self._display.display(str(result.result["msg"]))
+            else:
+                super().v2_runner_on_ok(result)
+        elif result.result.get("changed"):
+            verb = "would change" if result.task.check_mode else "changed"
+            changes = "".join(f"\n    {change}" for change in result.result.get("changes", []))
+            self._display.display(f"{result.host}: {verb}: {result.task.name}{changes}", color=constants.COLOR_CHANGED)
+
+    def _show_failure(self, result: Any, ignore_errors: bool = False) -> None:
+        failed_items = [item for item in _items(result) if item.get("failed") or item.get("unreachable")]
+        for outcome in failed_items or [result.result]:
+            details = [outcome.get(key) for key in ("msg", "assertion", "stdout", "stderr", "module_stderr")]
+            message = "\n".join(str(detail).strip() for detail in details if detail) or self._dump_results(outcome)
+            self._display.display(
+                f"{result.host}: FAILED{' (ignored)' if ignore_errors else ''}: {result.task.name}\n{message}",
+                color=constants.COLOR_ERROR,
+            )
+
+
+def _items(result: Any) -> list[dict[str, Any]]:
+    looped = result.task.loop or result.task.loop_with
+    return list(result.result.get("results", [])) if looped else []

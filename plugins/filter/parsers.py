@@ -1,0 +1,27 @@
+"""Filters that turn a tool's raw output into metrics."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ansible.errors import AnsibleFilterError
+
+from ..module_utils.problem import Problem
+from ..plugin_utils.tool import Metric
+from ..plugin_utils.tools import fio, perftest
+
+
+def as_filter(parse: Callable[[str], list[Metric]]) -> Callable[[Any], list[Metric]]:
+    def apply(text: Any) -> list[Metric]:
+        if not isinstance(text, str):
+            raise AnsibleFilterError(f"Give the tool's output as text, not as {type(text).__name__}.")
+        try:
+            return parse(text)
+        except Problem as problem:
+            raise AnsibleFilterError(str(problem)) from None
+
+    return apply
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[[Any], list[Metric]]]:
+        return {"parse_fio": as_filter(fio.parse), "parse_perftest": as_filter(perftest.parse)}

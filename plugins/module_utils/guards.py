@@ -1,0 +1,55 @@
+"""Guards: readings that must hold still while a point is measured.
+
+The tools exit 0, with wrong numbers, through a link flap or a change of MTU or DDIO. Each role
+names the files that show its state, and the supervisor reads them before and after every process.
+"""
+
+from typing import Any, Dict, List, Optional
+
+from .host import AnyPath, Host
+
+Guard = Dict[str, Any]
+
+
+def fixed(what: str, path: AnyPath, value: str) -> Guard:
+    """A text file that must read `value`."""
+    return {"what": what, "path": str(path), "value": value}
+
+
+def steady(what: str, path: AnyPath) -> Guard:
+    """A counter that may have any value, but must not move."""
+    return {"what": what, "path": str(path)}
+
+
+def bits(what: str, path: AnyPath, offset: int, mask: int, value: int) -> Guard:
+    """A byte of a binary file whose bits under `mask` must equal `value`."""
+    return dict(fixed(what, path, f"{value:#04x}"), offset=offset, mask=mask)
+
+
+def read_byte(host: Host, path: AnyPath, offset: int) -> Optional[int]:
+    # Unbuffered, because reading more of a device's registers than were asked for can upset it.
+    with host.path(path).open("rb", buffering=0) as stream:
+        stream.seek(offset)
+        byte = stream.read(1)
+    return byte[0] if byte else None
+
+
+def _read(host: Host, guard: Guard) -> str:
+    if "offset" not in guard or not host.path(guard["path"]).exists():
+        return host.read(guard["path"])
+    byte = read_byte(host, guard["path"], guard["offset"])
+    return "" if byte is None else f"{byte & guard['mask']:#04x}"
+
+
+def pin(host: Host, guards: List[Guard]) -> List[Guard]:
+    """Hold each counter to the value that it has now."""
+    return [guard if "value" in guard else dict(guard, value=_read(host, guard)) for guard in guards]
+
+
+def broken(host: Host, pinned: List[Guard]) -> List[str]:
+    readings = ((guard, _read(host, guard)) for guard in pinned)
+    return [
+        f"{guard['what']} went from {guard['value']} to {reading or 'nothing'}"
+        for guard, reading in readings
+        if reading != guard["value"]
+    ]

@@ -1,0 +1,16 @@
+"""Which ports are listened on. Connecting to find out would use up a server's only accept."""
+
+import re
+from typing import Set
+
+from .host import Host
+
+TCP_LISTEN = "0A"
+
+
+def listening(host: Host, protocol: str) -> Set[int]:
+    if protocol == "rdma":
+        table = host.run(["rdma", "resource", "show", "cm_id"])
+        return {int(port) for port in re.findall(r"state LISTEN .*?src-addr \S+:(\d+)", table)}
+    rows = (line.split() for name in ("tcp", "tcp6") for line in host.read(f"/proc/net/{name}").splitlines())
+    return {int(row[1].rpartition(":")[2], 16) for row in rows if row[3] == TCP_LISTEN}

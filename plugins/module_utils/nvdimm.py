@@ -1,0 +1,137 @@
+"""Persistent memory regions and namespaces.
+
+They are read from sysfs and not from ndctl, so that a layout can be checked before anything is installed.
+"""
+
+import errno
+import os
+from pathlib import Path
+from typing import List, NamedTuple, Optional
+
+from .host import Host
+from .units import MIB
+
+BUS = "/sys/bus/nd/devices"
+LABELLESS_TYPE = "4"
+MODES = {"dax": "devdax", "pfn": "fsdax", "btt": "sector"}
+
+
+class Namespace(NamedTuple):
+    dev: str
+    name: str
+    uuid: str
+    mode: str
+    size: int
+    usable: int
+    # None while it is disabled.
+    device: Optional[str]
+
+
+class Region(NamedTuple):
+    dev: str
+    node: int
+    size: int
+    available: int
+    largest_extent: int
+    align: int
+    ways: int
+    has_labels: bool
+    cookie: str
+    medium: str
+    persistence_domain: str
+    namespaces: List[Namespace]
+
+
+def is_virtual_machine(host: Host) -> bool:
+    return "hypervisor" in host.read("/proc/cpuinfo").split()
+
+
+def _number(host: Host, path: Path, default: int = 0) -> int:
+    text = host.read(path)
+    return int(text, 0) if text else default
+
+
+def _namespace(host: Host, path: Path) -> Namespace:
+    holder = host.read(path / "holder")
+    front = path.parent / holder if holder else path
+    nodes = [*front.glob("block/*"), *(entry.parent for entry in front.glob("dax*/dev"))]
+    return Namespace(
+        dev=path.name,
+        name=host.read(path / "alt_name"),
+        uuid=host.read(path / "uuid"),
+        mode=MODES.get(holder[:3], "raw"),
+        size=_number(host, path / "size"),
+        usable=_number(host, front / "size"),
+        device=f"/dev/{nodes[0].name}" if nodes else None,
+    )
+
+
+def _medium(host: Host, region: Path) -> str:
+    if is_virtual_machine(host):
+        return "emulated"
+    module = host.read(region / "mapping0").partition(",")[0]
+    # memmap= makes a region of DRAM, with no module behind it.
+    if not module or host.read(region / "devtype") == "nd_volatile":
+        return "volatile DAX"
+    # Intel's JEDEC id.
+    return "Optane" if host.read(f"{BUS}/{module}/nfit/vendor") == "0x8980" else "NVDIMM"
+
+
+def _region(host: Host, path: Path) -> Region:
+    available = _number(host, path / "available_size")
+    namespaces = [_namespace(host, entry) for entry in sorted(path.glob("namespace[0-9]*"))]
+    return Region(
+        dev=path.name,
+        node=_number(host, path / "numa_node", -1),
+        size=_number(host, path / "size"),
+        available=available,
+        largest_extent=_number(host, path / "max_available_extent", available),
+        align=_number(host, path / "align", 16 * MIB),
+        ways=_number(host, path / "mappings") or 1,
+        has_labels=host.read(path / "nstype") != LABELLESS_TYPE,
+        cookie=host.read(path / "set_cookie"),
+        medium=_medium(host, path),
+        persistence_domain=host.read(path / "persistence_domain") or "unknown",
+        # Every region has an empty namespace from which the next one is made.
+        namespaces=[namespace for namespace in namespaces if namespace.size],
+    )
+
+
+def regions(host: Host) -> List[Region]:
+    paths = host.glob(BUS, "region[0-9]*")
+    return [_region(host, path) for path in paths if host.read(path / "devtype") != "nd_blk"]
+
+
+def _holds_open(host: Host, process: Path, device: str) -> bool:
+    try:
+        opened = {os.readlink(entry) for entry in (process / "fd").iterdir() if entry.is_symlink()}
+    except FileNotFoundError:
+        opened = set()
+    return device in opened or any(line.endswith(f" {device}") for line in host.read(process / "maps").splitlines())
+
+
+def user_of(host: Host, namespace: Namespace) -> Optional[str]:
+    """What has the namespace in use. Forcing ndctl past a mapping has been seen to panic the kernel."""
+    device = namespace.device
+    if device is None:
+        return None
+    if host.path(f"/sys/bus/dax/drivers/kmem/{Path(device).name}").exists():
+        return "it is online as system memory"
+    for process in host.glob("/proc", "[0-9]*"):
+        if _holds_open(host, process, device):
+            return f"process {process.name} ({host.read(process / 'comm')}) has {device} open"
+    if namespace.mode != "devdax":
+        try:
+            os.close(os.open(host.path(device), os.O_RDONLY | os.O_EXCL))
+        except OSError as error:
+            if error.errno != errno.EBUSY:
+                raise
+            return f"{device} is mounted, or part of another device"
+    return None
+
+
+def holds_data(host: Host, namespace: Namespace) -> bool:
+    """Whether someone has put a file system or a partition table on it. blkid exits 2 for "nothing found"."""
+    if namespace.mode == "devdax":
+        return False
+    return namespace.device is None or host.attempt(["blkid", "--probe", namespace.device]).returncode != 2

@@ -1,0 +1,174 @@
+"""Decides which namespaces to keep, destroy and create. No I/O."""
+
+import math
+import re
+import uuid
+from typing import Any, Callable, Dict, List, NamedTuple, Optional, Set
+
+from .nvdimm import Namespace, Region
+from .problem import Problem
+from .units import MIB, parse_size, round_up, show_size
+
+PAGE = 2 * MIB
+SMALLEST = 16 * MIB
+# Never change this: it is how every later release knows the namespaces that this one made.
+UUID_SEED = uuid.UUID("7b1f6f0e-52a4-4c59-9d0b-3c8e5d7a41c6")
+
+
+class Wanted(NamedTuple):
+    name: str
+    mode: str
+    usable: int
+
+
+class Layout(NamedTuple):
+    region: Region
+    destroy: List[Namespace]
+    create: List[Wanted]
+
+
+def our_uuid(region: Region, name: str) -> str:
+    """The mark of a namespace that we made. Unlike a file, it survives a reinstall; unlike a name, no one picks it."""
+    return str(uuid.uuid5(UUID_SEED, f"{region.cookie}/{name}"))
+
+
+def is_ours(region: Region, namespace: Namespace) -> bool:
+    return namespace.uuid == our_uuid(region, namespace.name)
+
+
+def raw_size(region: Region, usable: int) -> int:
+    """What to ask ndctl for. Page metadata takes 1/64 of it, and the header and alignment up to two pages."""
+    stripe = region.ways * PAGE
+    granule = stripe * region.align // math.gcd(stripe, region.align)
+    return round_up(-(-(usable + 2 * PAGE) * 64 // 63), granule)
+
+
+def parse_wanted(entries: List[Dict[str, Any]], needed: int) -> List[Wanted]:
+    """The first devdax namespace is the one that is measured, so it must hold `needed` bytes."""
+    measured = next((entry for entry in entries if entry["mode"] == "devdax"), None)
+    if needed and measured is None:
+        raise Problem("The plan needs a devdax namespace, and pmem_namespaces has none.", "Add one.")
+    wanted: List[Wanted] = []
+    for entry in entries:
+        name = entry["name"]
+        if not re.fullmatch(r"[A-Za-z0-9][\w.-]{0,62}", name, re.ASCII) or name in [other.name for other in wanted]:
+            raise Problem(f"{name!r} cannot name a namespace.", "Use up to 63 letters, digits and -_. ; each name once.")
+        size = max(needed, SMALLEST)
+        if entry.get("size") is not None:
+            size = parse_size(entry["size"], f"The size of namespace {name}")
+        if entry is measured and size < needed:
+            raise Problem(
+                f"Namespace {name} is too small: it is to hold {show_size(size)}, and the plan needs {show_size(needed)}.",
+                "Raise its size in pmem_namespaces, or leave the size out to have it fit the plan.",
+            )
+        wanted.append(Wanted(name, entry["mode"], size))
+    return wanted
+
+
+def parse_consent(value: Any) -> Set[str]:
+    words = [str(word).strip() for word in (value if isinstance(value, list) else str(value or "").split(","))]
+    if {word.lower() for word in words} & {"true", "yes", "on", "1", "all", "*"}:
+        raise Problem(
+            f"testbed_allow_erase is {value!r}, but erasing is never allowed host-wide.",
+            "List the namespaces, devices or regions that may be erased.",
+        )
+    return {word for word in words if word.lower() not in ("", "false", "no", "off", "0", "none")}
+
+
+def _consented(region: Region, namespace: Namespace, consent: Set[str]) -> bool:
+    device = namespace.device or ""
+    return bool(consent & {region.dev, namespace.dev, namespace.name, namespace.uuid, device, device[len("/dev/") :]})
+
+
+def _show(namespace: Namespace) -> str:
+    return f"{namespace.dev} ({namespace.name or 'unnamed'}, {namespace.mode}, {show_size(namespace.size)})"
+
+
+def _serves(region: Region, found: Namespace, wanted: Wanted) -> bool:
+    return is_ours(region, found) and bool(found.device) and found.mode == wanted.mode and found.usable >= wanted.usable
+
+
+def _fit(region: Region, wanted: List[Wanted], consent: Set[str], holds_data: Callable[[Namespace], bool]) -> Layout:
+    if not region.has_labels:
+        raise Problem(
+            f"{region.dev} has no namespace labels, so it cannot hold named namespaces.",
+            f"If nothing on it is needed, run `ndctl disable-region {region.dev}`, `ndctl init-labels` on its modules "
+            f"and `ndctl enable-region {region.dev}`.",
+        )
+    destroy, create, kept = [], [], []
+    for entry in wanted:
+        found = next((namespace for namespace in region.namespaces if namespace.name == entry.name), None)
+        if found and _serves(region, found, entry):
+            kept.append(found)
+            continue
+        create.append(entry)
+        if found is None:
+            continue
+        if not _consented(region, found, consent) and (not is_ours(region, found) or holds_data(found)):
+            why = "must be made anew, but holds data" if is_ours(region, found) else "was not made by this role"
+            raise Problem(
+                f"{_show(found)} {why}.",
+                f"Use another name in pmem_namespaces, or add {found.uuid} to testbed_allow_erase to lose its data.",
+            )
+        destroy.append(found)
+
+    needed = sum(raw_size(region, entry.usable) for entry in create)
+    others = [namespace for namespace in region.namespaces if namespace not in destroy + kept]
+    # Consent is no order: a namespace goes only if its room is needed.
+    erasable = sorted((other for other in others if _consented(region, other, consent)), key=lambda other: other.size)
+    while needed > _room(region, destroy) and erasable:
+        enough = [other for other in erasable if needed <= _room(region, [*destroy, other])]
+        destroy.append(enough[0] if enough else erasable[-1])
+        erasable.remove(destroy[-1])
+    if needed > _room(region, destroy):
+        raise Problem(
+            f"{region.dev} is too small: it has room for {show_size(_room(region, destroy))}, and the namespaces need "
+            f"{show_size(needed)}. Also in it: {', '.join(map(_show, others)) or 'nothing'}.",
+            "Free some room, name what may be erased in testbed_allow_erase, or use testbed_profile=smoke.",
+        )
+    return Layout(region, destroy, create)
+
+
+def _room(region: Region, destroyed: List[Namespace]) -> int:
+    # A namespace is one extent. Whether a freed one adjoins the free space is known only afterwards.
+    return region.available + sum(namespace.size for namespace in destroyed) if destroyed else region.largest_extent
+
+
+def _candidates(regions: List[Region], node: int, override: Optional[str]) -> List[Region]:
+    if not regions:
+        raise Problem(
+            "This host has no persistent memory region.",
+            "Put its modules in App Direct mode (`ipmctl create -goal`), or run a suite that uses only DRAM.",
+        )
+    listed = ", ".join(f"{region.dev} on node {region.node}" for region in regions)
+    chosen = [region for region in regions if (region.dev == override if override else region.node == node)]
+    if not chosen:
+        raise Problem(
+            f"There is no {override or f'region on NUMA node {node}, where the NIC is'}; this host has {listed}.",
+            "Use a NIC next to the memory, or choose one of them with testbed_pmem_region.",
+        )
+    return chosen
+
+
+def decide(
+    regions: List[Region],
+    node: int,
+    override: Optional[str],
+    wanted: List[Wanted],
+    consent: Set[str],
+    holds_data: Callable[[Namespace], bool],
+) -> Layout:
+    layouts, problems = [], []
+    for region in _candidates(regions, node, override):
+        try:
+            layouts.append(_fit(region, wanted, consent, holds_data))
+        except Problem as problem:
+            problems.append(problem)
+    if not layouts:
+        raise Problem(" ".join(problem.cause for problem in problems), problems[0].remedy)
+
+    def disturbance(layout: Layout) -> List[int]:
+        foreign = sum(not is_ours(layout.region, namespace) for namespace in layout.destroy)
+        return [foreign, len(layout.create), -len(layout.destroy), -layout.region.available]
+
+    return min(layouts, key=disturbance)

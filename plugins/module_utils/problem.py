@@ -1,0 +1,18 @@
+"""The one kind of error that is shown to users."""
+
+
+class Problem(Exception):
+    """Something that the user can put right: what is wrong, and what to do about it."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.cause}\nRemedy: {self.remedy}" if self.remedy else self.cause
+
+
+def tail(text: str, lines: int = 8) -> str:
+    """The end of a tool's output, where it says why it gave up."""
+    return "\n".join([line.strip() for line in text.splitlines() if line.strip()][-lines:])

@@ -1,0 +1,54 @@
+"""A process, known by its id and its start time, so that a reused id is never mistaken for it."""
+
+import contextlib
+import os
+import signal
+import time
+from pathlib import Path
+from typing import Callable, NamedTuple, Optional
+
+
+def wait_until(condition: Callable[[], bool], seconds: float, interval: float = 0.02) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(interval)
+    return True
+
+
+def _identity(pid: int) -> Optional[str]:
+    """The boot and the moment in which a living process started."""
+    try:
+        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    except (FileNotFoundError, ProcessLookupError):
+        return None
+    state, threads, start_time = fields[0], int(fields[17]), fields[19]
+    if state in "ZX" and threads <= 1:
+        return None
+    return Path("/proc/sys/kernel/random/boot_id").read_text().strip() + "/" + start_time
+
+
+class Process(NamedTuple):
+    pid: int
+    identity: Optional[str]
+
+    @classmethod
+    def of(cls, pid: int) -> "Process":
+        return cls(pid, _identity(pid))
+
+    def alive(self) -> bool:
+        return self.identity is not None and _identity(self.pid) == self.identity
+
+    def ends_within(self, seconds: float) -> bool:
+        return wait_until(lambda: not self.alive(), seconds)
+
+    def end(self, patience: float, send: Callable[[int, int], None] = os.kill) -> bool:
+        """Ask, then insist. False if the process is stuck in the kernel."""
+        for number, seconds in ((signal.SIGTERM, patience), (signal.SIGKILL, 20)):
+            if self.alive():
+                with contextlib.suppress(ProcessLookupError):
+                    send(self.pid, number)
+            if self.ends_within(seconds):
+                return True
+        return False

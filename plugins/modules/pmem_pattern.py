@@ -1,0 +1,53 @@
+import mmap
+from typing import Any, Dict
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.entry import Result, run_module
+from ..module_utils.host import Host
+from ..module_utils.pmem_layout import PAGE
+from ..module_utils.problem import Problem
+from ..module_utils.units import round_up
+
+DOCUMENTATION = """
+module: pmem_pattern
+short_description: Check that a devdax device holds the given patterns
+description:
+  - Reads through the CPU, so it shows where data went, and not that it would survive a power cut.
+options:
+  device:
+    description: The devdax device.
+    type: path
+    required: true
+  patterns:
+    description: Each with the C(method) that wrote it, its C(offset) and C(length), and the C(pattern) in hex.
+    type: list
+    elements: dict
+    required: true
+author: The rpma.testbed maintainers
+"""
+
+
+def check(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
+    # Device DAX cannot be read, only mapped, and only in whole pages.
+    length = round_up(max(entry["offset"] + entry["length"] for entry in params["patterns"]), PAGE)
+    with host.path(params["device"]).open("rb") as device, mmap.mmap(
+        device.fileno(), length, mmap.MAP_SHARED, mmap.PROT_READ
+    ) as memory:
+        for entry in params["patterns"]:
+            pattern, start = bytes.fromhex(entry["pattern"]), entry["offset"]
+            if memory[start : start + entry["length"]] != pattern * (entry["length"] // len(pattern)):
+                raise Problem(
+                    f"What was written over {entry['method'].upper()} is not in {params['device']}.",
+                    "Check that no other host has this testbed_address, and that nothing else uses the namespace.",
+                )
+    return {}
+
+
+ARGUMENTS = {
+    "device": {"type": "path", "required": True},
+    "patterns": {"type": "list", "elements": "dict", "required": True},
+}
+
+if __name__ == "__main__":
+    run_module(check, AnsibleModule(ARGUMENTS, supports_check_mode=True))

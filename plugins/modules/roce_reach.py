@@ -1,0 +1,66 @@
+from typing import Any, Dict
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.entry import Result, run_module
+from ..module_utils.host import Host
+from ..module_utils.problem import Problem
+
+DOCUMENTATION = """
+module: roce_reach
+short_description: Check that full-size frames cross the test link
+description:
+  - With unequal MTUs writes succeed, reads hang and perftest lowers its MTU in silence, so both ends are compared.
+options:
+  link:
+    description: This end, as M(rpma.testbed.roce_link) returns it.
+    type: dict
+    required: true
+  peers:
+    description: The other ends, likewise.
+    type: list
+    elements: dict
+    required: true
+author: The rpma.testbed maintainers
+"""
+
+IP_AND_ICMP_HEADERS = 28
+
+
+def answers(host: Host, link: Dict[str, Any], address: str, size: int) -> bool:
+    payload = str(size - IP_AND_ICMP_HEADERS)
+    ping = ["ping", "-n", "-c1", "-w10", "-Mdo", "-s", payload, "-I", link["interface"], address]
+    return host.attempt(ping).returncode == 0
+
+
+def check(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
+    link = params["link"]
+    for peer in params["peers"]:
+        address = peer["address"]
+        if peer["active_mtu"] != link["active_mtu"]:
+            raise Problem(
+                f"active_mtu is {link['active_mtu']} here and {peer['active_mtu']} at {address}.",
+                "Give both hosts the same roce_mtu.",
+            )
+        size = min(link["mtu"], peer["mtu"])
+        if answers(host, link, address, size):
+            continue
+        if answers(host, link, address, 84):
+            raise Problem(
+                f"Small frames reach {address} through {link['interface']}, but frames of {size} bytes do not.",
+                f"Allow an MTU of {size} on every switch between the hosts, or lower roce_mtu.",
+            )
+        raise Problem(
+            f"{address} does not answer through {link['interface']}.",
+            "Check the cable, both hosts' testbed_interface and testbed_address, and that no firewall drops pings.",
+        )
+    return {}
+
+
+ARGUMENTS = {
+    "link": {"type": "dict", "required": True},
+    "peers": {"type": "list", "elements": "dict", "required": True},
+}
+
+if __name__ == "__main__":
+    run_module(check, AnsibleModule(ARGUMENTS, supports_check_mode=True))

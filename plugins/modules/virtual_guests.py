@@ -1,0 +1,183 @@
+import json
+import re
+import shutil
+import socket
+import subprocess
+from pathlib import Path
+from typing import Any, Dict, List
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils import qemu
+from ..module_utils.entry import Result, run_module
+from ..module_utils.host import Host, environment
+from ..module_utils.locking import locked
+from ..module_utils.problem import Problem, tail
+from ..module_utils.process import Process, wait_until
+
+DOCUMENTATION = """
+module: virtual_guests
+short_description: Start or stop the virtual testbed's two guests
+description:
+  - Guests that run as asked are left alone. If one has died, or the image or a size differs, both start afresh.
+  - C(ssh -F DIRECTORY/ssh_config NAME) logs in. C(NAME.ANYTHING) is the same guest.
+options:
+  state:
+    description: With V(absent) the guests end and their disks are discarded.
+    type: str
+    choices: [started, absent]
+    required: true
+  directory:
+    description: The testbed's own directory.
+    type: path
+    required: true
+  names:
+    description: The two guests' names.
+    type: list
+    elements: str
+  image:
+    description: The disk image, which is only read.
+    type: path
+  memory_mib:
+    description: Each guest's memory.
+    type: int
+  nvdimm_mib:
+    description: Each guest's persistent memory.
+    type: int
+author: The rpma.testbed maintainers
+"""
+
+BOOT_SECONDS = 600
+# Its presence marks a directory as this module's own.
+RECORD = "rpma-testbed.json"
+SSH_HOST = """\
+Host {name} {name}.*
+    HostName 127.0.0.1
+    Port {port}
+    User root
+    IdentityFile "{directory}/key"
+    IdentitiesOnly yes
+    HostKeyAlias {name}
+    UserKnownHostsFile "{directory}/known_hosts"
+    StrictHostKeyChecking yes
+"""
+
+
+def running(directory: Path) -> List[Process]:
+    recorded = [Process(*json.loads(path.read_text())) for path in sorted(directory.glob("*.process"))]
+    return [process for process in recorded if process.alive()]
+
+
+def discard(directory: Path) -> None:
+    for process in running(directory):
+        if not process.end(patience=10):
+            raise Problem(f"QEMU (process {process.pid}) does not end.", "Look for a hung file system under it.")
+    if directory.exists():
+        shutil.rmtree(directory)
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+def make_key(host: Host, path: Path) -> str:
+    host.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "", "-f", path])
+    return host.read(f"{path}.pub")
+
+
+def launch(host: Host, directory: Path, image: str, guest: qemu.Guest) -> None:
+    name = guest.name
+    with (directory / "known_hosts").open("a") as known_hosts:
+        known_hosts.write(f"{name} {make_key(host, directory / f'{name}.host_key')}\n")
+    with (directory / "ssh_config").open("a") as config:
+        config.write(SSH_HOST.format(name=name, port=guest.ssh_port, directory=directory))
+    host.run(["qemu-img", "create", "-f", "qcow2", "-F", "raw", "-b", image, f"{name}.qcow2"], cwd=directory)
+    log = directory / f"{name}.log"
+    with log.open("w") as output:
+        status = subprocess.call(
+            qemu.command(guest, qemu.accelerator(host)),
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            cwd=directory,
+            env=environment(),
+            pass_fds=[guest.cable],
+        )
+    if status:
+        raise Problem(f"QEMU did not start {name}:\n{tail(host.read(log))}", "It needs QEMU 7.2 or later.")
+    process = Process.of(int(host.read(directory / f"{name}.pid")))
+    (directory / f"{name}.process").write_text(json.dumps(process))
+
+
+def await_ssh(host: Host, directory: Path, name: str) -> None:
+    def answers() -> bool:
+        if len(running(directory)) < 2:
+            raise Problem(f"QEMU ended while {name} was booting.", "Check that the control node has memory to spare.")
+        login = ["ssh", "-F", directory / "ssh_config", "-oBatchMode=yes", "-oConnectTimeout=4", name, "true"]
+        return host.attempt(login).returncode == 0
+
+    if not wait_until(answers, BOOT_SECONDS, interval=0.5):
+        console = tail(host.read(directory / f"{name}.console"), 15)
+        raise Problem(f"{name} did not answer within {BOOT_SECONDS} s. Its console:\n{console}", "Try again.")
+
+
+def start(host: Host, directory: Path, wanted: Dict[str, Any]) -> None:
+    discard(directory)
+    directory.mkdir(mode=0o700)
+    (directory / RECORD).write_text(json.dumps(wanted))
+    try:
+        make_key(host, directory / "key")
+        left, right = socket.socketpair()
+        with left, right:
+            for number, (name, cable) in enumerate(zip(wanted["names"], (left, right)), start=1):
+                sizes = (wanted["memory_mib"], wanted["nvdimm_mib"])
+                launch(host, directory, wanted["image"], qemu.Guest(name, number, *sizes, free_port(), cable.fileno()))
+        for name in wanted["names"]:
+            await_ssh(host, directory, name)
+    except Problem:
+        discard(directory)
+        raise
+
+
+def changes_to_start(host: Host, directory: Path, wanted: Dict[str, Any]) -> List[str]:
+    names = wanted["names"] or []
+    if len(set(names)) != 2 or not all(re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*", name) for name in names):
+        raise Problem(f"The virtual testbed has two guests, not {names}.", "Name two: letters, digits and hyphens.")
+    missing = [tool for tool in ("qemu-system-x86_64", "qemu-img", "ssh") if not host.has(tool)]
+    if missing:
+        raise Problem(f"The control node lacks {', '.join(missing)}.", "Run `make setup`, or install them.")
+    if len(running(directory)) == 2 and json.loads(host.read(directory / RECORD)) == wanted:
+        return []
+    return [f"{'replace' if running(directory) else 'start'} {' and '.join(names)}"]
+
+
+def ensure(host: Host, params: Dict[str, Any], check_mode: bool) -> Result:
+    directory = Path(params["directory"]).absolute()
+    if directory.exists() and any(directory.iterdir()) and not (directory / RECORD).exists():
+        raise Problem(f"{directory} holds other files.", "Set virtual_testbed_dir to a directory of its own.")
+    with locked(directory.parent / f".{directory.name}.lock"):
+        if params["state"] == "absent":
+            changes = [f"stop {len(running(directory))} guests and remove {directory}"] if directory.exists() else []
+            if not check_mode:
+                discard(directory)
+            return {"changes": changes}
+        wanted = {key: params[key] for key in ("names", "image", "memory_mib", "nvdimm_mib")}
+        changes = changes_to_start(host, directory, wanted)
+        if changes and not check_mode:
+            start(host, directory, wanted)
+        return {"changes": changes}
+
+
+ARGUMENTS = {
+    "state": {"type": "str", "choices": ["started", "absent"], "required": True},
+    "directory": {"type": "path", "required": True},
+    "names": {"type": "list", "elements": "str"},
+    "image": {"type": "path"},
+    "memory_mib": {"type": "int"},
+    "nvdimm_mib": {"type": "int"},
+}
+
+if __name__ == "__main__":
+    run_module(ensure, AnsibleModule(ARGUMENTS, supports_check_mode=True))

@@ -1,0 +1,135 @@
+"""One try at one point: start the server, run the client, collect the server, judge."""
+
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+from ..module_utils.host import command_line
+from ..module_utils.problem import Problem, tail
+from .inventory import Pair
+from .runs import now
+from .storage import FAILED, FORMAT, MEASURED, RunFolder, read_json, write_json, write_whole
+from .tool import Command, Ends, HostFacts, Metric, Outcome, find_tool
+
+Supervise = Callable[[dict[str, Any]], dict[str, Any]]
+# How long a server gets to end by itself after its client has.
+SERVER_EXIT_SECONDS = 20
+
+
+def _last_words(outcome: Outcome) -> str:
+    before_the_report = outcome["stdout"].partition("{")[0]
+    return tail(outcome["stderr"], 3) or tail(before_the_report, 3) or "it printed nothing"
+
+
+class Attempt:
+    """Each step is a call of its own, so what one leaves for the next is kept in the point's folder."""
+
+    def __init__(
+        self, folder: RunFolder, pair: Pair, point_id: str, ddio: dict[str, Any] | None, port: int, grace: int
+    ) -> None:
+        hosts = folder.manifest["hosts"]
+        self.pair, self.point, self.grace = pair, folder.points[point_id], grace
+        self.tool, self.parameters = find_tool(self.point["tool"]), self.point["parameters"]
+        self.ddio = ddio
+        self.ends = Ends(hosts[pair["initiator"]], {**hosts[pair["target"]], "ddio": ddio}, port)
+        self.slot = folder.slot(pair["name"], point_id)
+        self.notes_file = self.slot.path / "unfinished.json"
+
+    def serve(self, supervise: Supervise) -> None:
+        self.slot.set_aside()
+        notes: dict[str, Any] = {"format": FORMAT, "started": now(), "job": secrets.token_hex(6), "causes": []}
+        wanted, found = self.point["state"].get("ddio"), self.ddio["state"] if self.ddio else "not readable"
+        if self.ddio is None or (wanted and found not in (wanted, "unknown")):
+            notes["causes"].append(f"On {self.pair['target']}: DDIO is {found}, and was to be {wanted}.")
+        else:
+            server = self.tool.server(self.parameters, self.ends)
+            # It must outlast its own start, the client, and the calls between them.
+            request = self._request("server", server, self.ends.target, extra_seconds=2 * self.grace)
+            request |= {"verb": "serve", "protocol": server.protocol, "ports": server.ports, "patience": self.grace}
+            notes["serving"] = self._call("server", supervise, request, notes) and "server" not in notes
+            if "server" in notes:
+                how = f"did not listen within {self.grace} s" if notes["server"]["stopped"] else "ended before it listened"
+                notes["causes"].append(f"On {self.pair['target']}: the server {how}: {_last_words(notes['server'])}")
+        write_json(self.notes_file, notes)
+
+    def run(self, supervise: Supervise) -> None:
+        notes = read_json(self.notes_file)
+        if notes.get("serving"):
+            request = self._request("client", self.tool.client(self.parameters, self.ends), self.ends.initiator)
+            self._call("client", supervise, {**request, "verb": "run"}, notes)
+            write_json(self.notes_file, notes)
+
+    def collect(self, supervise: Supervise) -> dict[str, Any]:
+        notes = read_json(self.notes_file)
+        if notes.get("serving"):
+            patience = SERVER_EXIT_SECONDS if notes.get("client", {}).get("status") == 0 else 0
+            self._call("server", supervise, {"verb": "collect", "patience": patience}, notes)
+        result = {"point": self.point["id"], "pair": self.pair["name"], **self._verdict(notes)}
+        result |= {"started": notes["started"], "finished": now(), "conditions": self._conditions()}
+        for side in ("client", "server"):
+            if side in notes:
+                result[side] = {key: value for key, value in notes[side].items() if key not in ("stdout", "stderr")}
+        self.slot.finish(result)
+        self.notes_file.unlink()
+        return result
+
+    def _request(self, side: str, command: Command, host: HostFacts, extra_seconds: int = 0) -> dict[str, Any]:
+        prefix = host["numa"]["prefix"]
+        for name, text in {**command.files, f"{side}.command": command_line(prefix + command.argv) + "\n"}.items():
+            write_whole(self.slot.path / name, text)
+        return {
+            "argv": command.argv,
+            "files": command.files,
+            "prefix": prefix,
+            "deadline": round(self.tool.time_limit(self.parameters)) + self.grace + extra_seconds,
+            "guards": [guard for concern in host.values() if concern for guard in concern.get("guards", [])],
+        }
+
+    def _call(self, side: str, supervise: Supervise, request: dict[str, Any], notes: dict[str, Any]) -> bool:
+        try:
+            reply = supervise({**request, "job": f"{notes['job']}-{side}"})
+        except Problem as problem:
+            notes["causes"].append(f"On {self._host(side)}: {problem}")
+            return False
+        if "outcome" in reply:
+            notes[side] = reply["outcome"]
+            for stream in ("stdout", "stderr"):
+                write_whole(self.slot.path / f"{side}.{stream}", reply["outcome"][stream])
+        return True
+
+    def _host(self, side: str) -> str:
+        return self.pair["initiator" if side == "client" else "target"]
+
+    def _metrics(self, notes: dict[str, Any]) -> list[Metric]:
+        if notes["causes"]:
+            raise Problem(notes["causes"][0])
+        client, server = notes["client"], notes["server"]
+        for side in ("client", "server"):
+            if notes[side]["disturbances"]:
+                raise Problem(f"On {self._host(side)}, during the point: {'; '.join(notes[side]['disturbances'])}.")
+        if client["status"] != 0:
+            how = "was ended at its deadline" if client["timed_out"] else f"exited with {client['status']}"
+            cause = f"On {self._host('client')}: the client {how}: {_last_words(client)}"
+            if not server["stopped"] and (server["status"] != 0 or server["stderr"]):
+                cause += f"\nOn {self._host('server')}: the server exited with {server['status']}: {_last_words(server)}"
+            raise Problem(cause)
+        return self.tool.metrics(self.parameters, self.ends, client, server)
+
+    def _verdict(self, notes: dict[str, Any]) -> dict[str, Any]:
+        try:
+            return {"status": MEASURED, "metrics": self._metrics(notes)}
+        except Problem as problem:
+            return {"status": FAILED, "cause": str(problem)}
+
+    def _conditions(self) -> dict[str, Any]:
+        """As read from the hosts, which is not always as planned."""
+        hosts = (self.ends.initiator, self.ends.target)
+        soft = any(host["link"]["soft"] for host in hosts)
+        return {
+            "medium": self.ends.target["pmem"]["medium"] if self.tool.needs(self.parameters).pmem_bytes else "DRAM",
+            "ddio": self.ddio["state"] if self.ddio else "unknown",
+            "ddio_source": self.ddio["source"] if self.ddio else "none",
+            "flush": self.tool.flush(self.parameters),
+            "transport": "Soft-RoCE" if soft else "RoCEv2",
+            "emulated": soft or any(host["system"]["virtual_machine"] for host in hosts),
+        }

@@ -1,0 +1,13 @@
+"""The error for a name that is not among the known ones."""
+
+import difflib
+from collections.abc import Iterable
+
+from ..module_utils.problem import Problem
+
+
+def unknown(kind: str, name: str, known: Iterable[str], otherwise: str = "") -> Problem:
+    choices = sorted(known)
+    nearest = difflib.get_close_matches(name, choices, n=1)
+    guess = f"Did you mean {nearest[0]}? " if nearest else ""
+    return Problem(f"There is no {kind} {name!r}.", f"{guess}Choose from {', '.join(choices)}{otherwise}.")

@@ -1,0 +1,66 @@
+"""Turns the inventory into pairs, and refuses one that cannot work."""
+
+import ipaddress
+from collections.abc import Mapping, Sequence
+from typing import Any
+from urllib.parse import quote
+
+from ..module_utils.problem import Problem
+
+Pair = dict[str, str]
+Hostvars = Mapping[str, Mapping[str, Any]]
+
+
+def _address(host: str, variables: Mapping[str, Any]) -> ipaddress.IPv4Address:
+    for name, example in (("testbed_interface", "ens1f0"), ("testbed_address", "192.0.2.1/24")):
+        if not variables.get(name):
+            raise Problem(f"{host} has no {name}.", f"Set it in the inventory, as in `{name}: {example}`.")
+    try:
+        return ipaddress.IPv4Interface(str(variables["testbed_address"])).ip
+    except ValueError as error:
+        raise Problem(
+            f"{host} has the testbed_address {variables['testbed_address']!r}, which is not an IPv4 address.",
+            "Give the address on the test link, such as 192.0.2.1/24, and not a host name.",
+        ) from error
+
+
+def _target(initiator: str, variables: Mapping[str, Any], targets: Sequence[str]) -> str:
+    target = variables.get("testbed_target") or (targets[0] if len(targets) == 1 else None)
+    if target not in targets:
+        fault = f"has the testbed_target {target!r}, which is not a target" if target else "has no testbed_target"
+        raise Problem(f"{initiator} {fault}.", f"Set it to one of {', '.join(targets)}.")
+    return str(target)
+
+
+def find_pairs(groups: Mapping[str, Sequence[str]], hostvars: Hostvars, playing: Sequence[str]) -> list[Pair]:
+    initiators, targets = groups.get("initiators", []), groups.get("targets", [])
+    owners: dict[ipaddress.IPv4Address, str] = {}
+    for host in playing:
+        if host in initiators and host in targets:
+            raise Problem(f"{host} is both an initiator and a target.", "Put it in one of the groups.")
+        address = _address(host, hostvars[host])
+        if owners.setdefault(address, host) != host:
+            raise Problem(f"{owners[address]} and {host} share the address {address}.", "Change one testbed_address.")
+    pairs = []
+    for initiator in (host for host in initiators if host in playing):
+        target = _target(initiator, hostvars[initiator], targets)
+        if target not in playing:
+            raise Problem(f"{initiator} runs without its target {target}.", "Name both in --limit.")
+        pairs.append({"name": quote(f"{initiator}--{target}", safe=""), "initiator": initiator, "target": target})
+    if not pairs:
+        raise Problem(f"{', '.join(playing)} runs without an initiator.", "Name both ends of a pair in --limit.")
+    return pairs
+
+
+def peers_of(host: str, pairs: list[Pair]) -> list[str]:
+    ends = [(pair["initiator"], pair["target"]) for pair in pairs]
+    return [other for pair in ends if host in pair for other in pair if other != host]
+
+
+def turns(pairs: list[Pair]) -> list[list[Pair]]:
+    """Sets of pairs that can be measured at once. Pairs that share a target take turns."""
+    by_target: dict[str, list[Pair]] = {}
+    for pair in pairs:
+        by_target.setdefault(pair["target"], []).append(pair)
+    count = max(map(len, by_target.values()))
+    return [[queue[turn] for queue in by_target.values() if turn < len(queue)] for turn in range(count)]

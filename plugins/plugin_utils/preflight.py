@@ -1,0 +1,36 @@
+"""The preflight's transfers: a small plan of their own, measured like any other."""
+
+import secrets
+from typing import Any
+
+from ..module_utils.problem import Problem
+from .inventory import turns
+from .planner import make_point, target_needs
+from .stages import Stage, stages_of
+from .storage import FORMAT, MEASURED, RunFolder, write_json
+from .tools.fio_pattern import METHODS, probe_parameters
+
+
+def prepare(run: RunFolder) -> list[Stage]:
+    """New patterns for every start and every turn, so that what was written before cannot pass for them."""
+    if not target_needs(run.plan).pmem_bytes:
+        return []
+    stages = []
+    for turn, pairs in enumerate(turns(run.manifest["pairs"]), start=1):
+        folder = RunFolder(run.path, f"preflight/{len(run.manifest['started'])}.{turn}")
+        points = [make_point("fio_pattern", probe_parameters(name, secrets.token_bytes(32)), {}) for name in METHODS]
+        write_json(folder.part / "plan.json", {"format": FORMAT, "points": points})
+        stages.append({**stages_of(folder, attempts=1)[0], "pairs": pairs})
+    return stages
+
+
+def written_patterns(folder: RunFolder, pair: str) -> list[dict[str, Any]]:
+    for point in folder.plan["points"]:
+        slot = folder.slot(pair, point["id"])
+        result = slot.result()
+        if result["status"] != MEASURED:
+            raise Problem(
+                f"A short write over {point['parameters']['method'].upper()} failed. {result['cause']}",
+                "" if "Remedy:" in result["cause"] else f"Read both ends' output in {slot.path}.",
+            )
+    return [point["parameters"] for point in folder.plan["points"]]

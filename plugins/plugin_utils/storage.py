@@ -1,0 +1,96 @@
+"""A run's folder, which is the run's only state."""
+
+import functools
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from ..module_utils.problem import Problem
+
+FORMAT = 1
+MEASURED, FAILED, NOT_RUN = "measured", "failed", "not run"
+
+
+def write_whole(path: Path, text: str) -> None:
+    """The file appears whole or not at all."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("w", encoding="utf-8", errors="replace", newline="") as stream:
+            stream.write(text)
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise Problem(
+            f"{path} cannot be written: {error.strerror}.", "Make room or mend the permissions, and resume the run."
+        ) from error
+
+
+def write_json(path: Path, data: Any) -> None:
+    write_whole(path, json.dumps(data, indent=1) + "\n")
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        data = json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise Problem(f"{path} cannot be read: {error}.", "Restore it, or start a new testbed_run.") from error
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise Problem(f"{path} is not in format {FORMAT}.", "Open it with the release that wrote it, or a later one.")
+    return data
+
+
+class Slot:
+    """The place of one point, for one pair and one repeat."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def result(self) -> dict[str, Any]:
+        """What is missing or damaged reads as failed."""
+        file = self.path / "result.json"
+        if not file.exists():
+            return {"status": FAILED, "cause": "The run ended before this point was measured."}
+        try:
+            result = read_json(file)
+        except Problem as problem:
+            return {"status": FAILED, "cause": problem.cause}
+        return result if "status" in result else {"status": FAILED, "cause": f"{file} has no status."}
+
+    def set_aside(self) -> None:
+        """Keep what an earlier attempt left."""
+        files = [path for path in self.path.glob("*") if path.is_file()]
+        if files:
+            numbers = [int(path.name) for path in self.path.glob("attempts/*") if path.name.isdigit()]
+            attempt = self.path / "attempts" / str(max(numbers, default=0) + 1)
+            attempt.mkdir(parents=True)
+            for file in files:
+                file.rename(attempt / file.name)
+
+    def finish(self, result: dict[str, Any]) -> None:
+        write_json(self.path / "result.json", {"format": FORMAT, **result})
+
+
+class RunFolder:
+    """`part` is a subfolder with a plan and points of its own, such as a preflight's."""
+
+    def __init__(self, path: str | Path, part: str = "") -> None:
+        self.path = Path(path)
+        self.part = self.path / part
+
+    @functools.cached_property
+    def manifest(self) -> dict[str, Any]:
+        return read_json(self.path / "manifest.json")
+
+    @functools.cached_property
+    def plan(self) -> dict[str, Any]:
+        return read_json(self.part / "plan.json")
+
+    @functools.cached_property
+    def points(self) -> dict[str, dict[str, Any]]:
+        return {point["id"]: point for point in self.plan["points"]}
+
+    def slot(self, pair: str, point_id: str, repeat: int = 1) -> Slot:
+        return Slot(self.part / "points" / pair / point_id / str(repeat))

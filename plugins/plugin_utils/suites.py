@@ -1,0 +1,81 @@
+"""Finds and reads suite files."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..module_utils.problem import Problem
+from . import schema
+from .choices import unknown
+
+FILES = Path(__file__).resolve().parents[2] / "files"
+Suite = dict[str, Any]
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key, with which a copied series would replace the original in silence."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(problem=f"{key.value} is repeated", problem_mark=key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def _locate(name: str) -> Path:
+    shipped = {path.stem: path for path in (FILES / "suites").glob("*.yml")}
+    if name in shipped:
+        return shipped[name]
+    if Path(name).expanduser().is_file():
+        return Path(name).expanduser()
+    raise unknown("suite", name, shipped, ", or give testbed_suites the path of a suite file")
+
+
+def _check_references(suite: Suite) -> None:
+    for series in suite["series"].values():
+        for sweep in [*series.get("sweeps", []), *series.get("table", {})]:
+            if sweep not in suite["sweeps"]:
+                raise unknown("sweep", str(sweep), suite["sweeps"])
+    for figure in suite.get("figures", []):
+        for line in figure["lines"]:
+            if line["series"] not in suite["series"]:
+                raise unknown("series", line["series"], suite["series"])
+            sweeps = sweeps_of(suite, suite["series"][line["series"]])
+            if figure["sweep"] not in sweeps:
+                raise unknown(f"sweep of series {line['series']} named", figure["sweep"], sweeps)
+
+
+def _read(path: Path) -> Suite:
+    try:
+        suite: Suite = yaml.load(path.read_bytes(), _Loader)
+        schema.validate(suite, yaml.safe_load((FILES / "suite.schema.yml").read_bytes()))
+        _check_references(suite)
+    except (OSError, yaml.YAMLError) as error:
+        raise Problem(f"{path} cannot be read: {error}", schema.REMEDY) from error
+    except Problem as problem:
+        raise Problem(f"{path}: {problem.cause}", problem.remedy) from problem
+    return suite
+
+
+def sweeps_of(suite: Suite, series: dict[str, Any]) -> list[str]:
+    return list(series.get("sweeps") or series.get("table") or suite["sweeps"])
+
+
+def suite_names(given: Any) -> list[str]:
+    words = [str(word).strip() for word in (given if isinstance(given, list) else str(given or "").split(","))]
+    return [word for word in dict.fromkeys(words) if word]
+
+
+def load_suites(wanted: list[str]) -> list[Suite]:
+    suites = [_read(_locate(name)) for name in wanted]
+    if not suites:
+        raise Problem("testbed_suites names no suite.", "Name at least one, such as read.")
+    names = [suite["name"] for suite in suites]
+    repeated = [name for name in names if names.count(name) > 1]
+    if repeated:
+        raise Problem(f"Two suites are named {repeated[0]}.", "Change `name` in one of the files.")
+    return suites

@@ -1,0 +1,118 @@
+"""What a user reads on the terminal: the plan, the progress and the summary."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from ..module_utils.units import show_size
+from .planner import Plan, Point
+from .results import Entry
+from .storage import FAILED, MEASURED, NOT_RUN
+
+MOST_CAUSES_SHOWN = 10
+
+
+def duration(seconds: float) -> str:
+    minutes, seconds = divmod(max(round(seconds), 0), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours} h {minutes:02} min" if hours else f"{minutes} min {seconds:02} s"
+
+
+def table(rows: Sequence[Sequence[object]]) -> str:
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, map(str, row), widths)).rstrip() for row in rows)
+
+
+def _number(value: float) -> str:
+    return f"{value:.0f}" if value >= 1000 else f"{value:.4g}"
+
+
+def _x(use: dict[str, Any]) -> str:
+    return f"{use['x_name']}={show_size(use['x']).replace(' ', '') if use['x_name'] == 'bs' else use['x']}"
+
+
+def name_of(point: Point) -> str:
+    use = point["uses"][0]
+    return f"{use['suite']}/{use['series']} {use['sweep']} {_x(use)}"
+
+
+def plan_headline(plan: Plan, profile: str, turns: int) -> str:
+    figures = f" for {len(plan['figures'])} figures" if plan["figures"] else ""
+    waiting = f", as pairs that share a target take {turns} turns" if turns > 1 else ""
+    time = duration(turns * plan["estimated_seconds"])
+    return f"{len(plan['points'])} points{figures}, profile {profile}: about {time}{waiting}."
+
+
+def plan_listing(plan: Plan) -> str:
+    rows: list[Sequence[object]] = [("n", "id", "point", "tool", "DDIO", "seconds", "suites")]
+    for number, point in enumerate(plan["points"], start=1):
+        suites = ",".join(dict.fromkeys(use["suite"] for use in point["uses"]))
+        seconds = round(point["estimated_seconds"])
+        rows.append((number, point["id"], name_of(point), point["tool"], point["state"]["ddio"], seconds, suites))
+    return table(rows)
+
+
+def _values(result: dict[str, Any], metric: str) -> list[float]:
+    """One per direction."""
+    return [row["value"] for row in result.get("metrics", []) if row["metric"] == metric]
+
+
+def reading(result: dict[str, Any]) -> str:
+    shown = (("lat_avg", "usec"), ("bw_avg", "Gb/s"))
+    found = [("/".join(map(_number, _values(result, metric))), unit) for metric, unit in shown]
+    text = ", ".join(f"{values} {unit}" for values, unit in found if values)
+    return f"{text} (emulated)" if result["conditions"]["emulated"] else text
+
+
+def _series_row(entries: list[Entry]) -> list[str]:
+    measured = [entry for entry in entries if entry.result["status"] == MEASURED]
+    count = f"{len(measured)}/{len(entries)}"
+    if not measured:
+        return [count, *"-----"]
+    conditions = measured[0].result["conditions"]
+
+    def is_latency_point(entry: Entry) -> bool:
+        parameters = entry.point["parameters"]
+        return bool((parameters["bs"], parameters["threads"], parameters["iodepth"]) == (4096, 1, 1))
+
+    latency = next((_values(entry.result, "lat_avg") for entry in measured if is_latency_point(entry)), [])
+    best = max(sum(_values(entry.result, "bw_avg")) for entry in measured)
+    numbers = ["/".join(map(_number, latency)) or "-", _number(best) if best else "-"]
+    return [count, conditions["medium"], conditions["ddio"], conditions["flush"], *numbers]
+
+
+def _series_table(entries: list[Entry]) -> str:
+    by_series: dict[str, list[Entry]] = {}
+    for entry in entries:
+        # A series that two suites share is shown once.
+        first = entry.point["uses"][0]
+        by_series.setdefault(f"{first['suite']}/{first['series']}", []).append(entry)
+    heading = ["series", "measured", "medium", "DDIO", "flush", "usec at 4 KiB", "best Gb/s"]
+    return table([heading, *([name, *_series_row(group)] for name, group in sorted(by_series.items()))])
+
+
+def _causes(entries: list[Entry], status: str) -> list[str]:
+    by_cause: dict[str, list[Entry]] = {}
+    for entry in entries:
+        if entry.result["status"] == status:
+            by_cause.setdefault(entry.result["cause"], []).append(entry)
+    lines = []
+    for cause, group in list(by_cause.items())[:MOST_CAUSES_SHOWN]:
+        series = ", ".join(dict.fromkeys(entry.point["uses"][0]["series"] for entry in group))
+        which = name_of(group[0].point) if len(group) == 1 else f"{len(group)} points of {series}"
+        lines.append(f"{status.upper()} {which}: {cause}")
+    if len(by_cause) > MOST_CAUSES_SHOWN:
+        lines.append(f"... and {len(by_cause) - MOST_CAUSES_SHOWN} more causes; manifest.json lists them all.")
+    return lines
+
+
+def summary(entries: list[Entry]) -> str:
+    lines = []
+    for pair in dict.fromkeys(entry.pair for entry in entries):
+        own = [entry for entry in entries if entry.pair == pair]
+        lines += ["", pair, _series_table(own), *_causes(own, NOT_RUN), *_causes(own, FAILED)]
+    counts = Counter(entry.result["status"] for entry in entries)
+    lines += ["", f"Points: {', '.join(f'{counts[status]} {status}' for status in (MEASURED, FAILED, NOT_RUN))}."]
+    if any(entry.result.get("conditions", {}).get("emulated") for entry in entries):
+        lines.append("EMULATED: these numbers come from virtual machines or Soft-RoCE, and say nothing about hardware.")
+    return "\n".join(lines)

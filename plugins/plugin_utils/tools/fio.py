@@ -1,0 +1,202 @@
+"""fio with the librpma engines."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+from ...module_utils.problem import Problem, tail
+from ...module_utils.units import parse_size, round_up
+from ..profiles import Profile
+from ..tool import COUNT, SIZE, Command, Ends, HostFacts, Metric, Needs, Outcome, Parameters, Server, Tool
+
+DIRECTIONS = {"read": ["read"], "write": ["write"], "rw": ["read", "write"]}
+PERCENTILES = ("99", "99.9", "99.99", "99.999")
+# fio prints these and may still exit 0 with a report.
+ERRORS = re.compile(r"^fio: (?:io_u error|pid=\d+, err=|.* failed\b|.* is too small).*", re.MULTILINE)
+# fio stops its clock a moment early at times.
+SHORTEST_SHARE_OF_RUNTIME = 0.95
+
+
+def _report(text: str) -> dict[str, Any]:
+    """Notices and errors can stand before the JSON."""
+    starts = [match.start() for match in re.finditer(r'\{\s*"fio version"', text)]
+    if not starts:
+        raise Problem(f"fio printed no JSON report: {tail(text, 4) or 'it printed nothing.'}")
+    if len(starts) > 1:
+        raise Problem(f"fio printed {len(starts)} reports.", "Give the output of one run, without --status-interval.")
+    error = ERRORS.search(text)
+    if error:
+        raise Problem(f"fio reported an error: {error.group()}")
+    try:
+        return dict(json.JSONDecoder().raw_decode(text, starts[0])[0])
+    except json.JSONDecodeError as damage:
+        raise Problem(f"fio's report is cut or garbled: {damage}.") from damage
+
+
+def _figures(stats: dict[str, Any]) -> Iterator[tuple[str, float, str]]:
+    latency = stats["lat_ns"]
+    # A mean of 0 says that latency was not recorded.
+    if latency["mean"]:
+        yield "lat_avg", latency["mean"] / 1000, "usec"
+    # Completion latency leaves out submission, so it must not pass for total latency.
+    kind = "lat" if "percentile" in latency else "clat"
+    for level, nanoseconds in stats.get(f"{kind}_ns", {}).get("percentile", {}).items():
+        if nanoseconds:
+            yield f"{kind}_pctl_{float(level):.9g}", nanoseconds / 1000, "usec"
+    yield "bw_avg", (stats["bw_bytes"] if "bw_bytes" in stats else stats["bw"] * 1024) * 8 / 1e9, "Gb/s"
+    yield "iops", stats["iops"], "1/s"
+    yield "samples", latency.get("N") or stats["total_ios"], "count"
+    yield "runtime", stats["runtime"] / 1000, "s"
+
+
+def _job_metrics(job: dict[str, Any]) -> Iterator[Metric]:
+    if job["error"]:
+        raise Problem(f"fio's job {job['jobname']} ended with error {job['error']}.")
+    for direction in ("read", "write", "trim"):
+        if direction in job and job[direction]["io_bytes"]:
+            for metric, value, unit in _figures(job[direction]):
+                if not 0 <= value < math.inf:
+                    raise Problem(f"fio's report is garbled: {metric} is {value}.")
+                yield {"metric": metric, "value": value, "unit": unit, "direction": direction, "job": job["jobname"]}
+
+
+def parse(text: str) -> list[Metric]:
+    report = _report(text)
+    try:
+        jobs = report["jobs"]
+        metrics = [{**row, "job_index": index} for index, job in enumerate(jobs) for row in _job_metrics(job)]
+    except (KeyError, TypeError, ValueError, AttributeError) as damage:
+        raise Problem(f"fio's report is garbled, or from a fio before 3.0: {damage!r}.") from damage
+    if not metrics:
+        raise Problem("fio did no I/O.")
+    return metrics
+
+
+def job_command(side: str, binary: str, options: dict[str, Any]) -> Command:
+    """True stands for an option without a value, and None for one that is left out."""
+    lines = [name if value is True else f"{name}={value}" for name, value in options.items() if value is not None]
+    job_file = "\n".join([f"[{side}]", *lines, ""])
+    # With --output, notices would go into the JSON.
+    return Command([binary, "--output-format=json", "--eta=never", f"{side}.fio"], {f"{side}.fio": job_file})
+
+
+def engine_options(side: str, parameters: Parameters, ends: Ends) -> dict[str, Any]:
+    return {
+        "ioengine": f"librpma_{parameters['method']}_{side}",
+        "serverip": ends.target["link"]["address"],
+        "port": ends.port,
+        "thread": True,
+        "create_serialize": 0,
+        # Unless both ends have the same number of jobs, one of them hangs.
+        "numjobs": parameters["threads"],
+    }
+
+
+def _directions(parameters: Parameters) -> list[str]:
+    return DIRECTIONS[parameters["rw"].removeprefix("rand")]
+
+
+class Fio(Tool):
+    schema: ClassVar[dict[str, Any]] = {
+        "type": "object",
+        "additionalProperties": False,
+        "required": ["method", "memory", "rw", "bs"],
+        "properties": {
+            "method": {"enum": ["apm", "gpspm"]},
+            "memory": {"enum": ["dram", "pmem"]},
+            "rw": {"enum": [f"{order}{kind}" for kind in DIRECTIONS for order in ("", "rand")]},
+            "bs": SIZE,
+            "threads": COUNT,
+            "iodepth": COUNT,
+            "sync": {"type": "boolean"},
+            "rwmixread": {"type": "integer", "minimum": 1, "maximum": 99},
+            "busy_wait_polling": {"type": "boolean"},
+        },
+    }
+
+    def resolve(self, given: Parameters, profile: Profile) -> Parameters:
+        defaults = {"threads": 1, "iodepth": 1, "sync": False, "rwmixread": 70, "busy_wait_polling": True}
+        parameters: Parameters = {**defaults, **given, "bs": parse_size(given["bs"], "bs")}
+        if parameters["method"] == "apm":
+            del parameters["busy_wait_polling"]
+        elif _directions(parameters) != ["write"]:
+            raise Problem("GPSPM cannot read.", "Use method: apm, or rw: write or randwrite.")
+        if len(_directions(parameters)) == 1:
+            del parameters["rwmixread"]
+        if parameters["sync"] and parameters["iodepth"] > 1:
+            raise Problem("With sync, only one operation is ever in flight.", "Set sync: false, or iodepth: 1.")
+        size = round_up(parameters["bs"] * parameters["iodepth"], profile.bytes_per_thread)
+        return {**parameters, "size": size, "ramp": profile.ramp_seconds, "runtime": profile.runtime_seconds}
+
+    def seconds(self, parameters: Parameters) -> float:
+        return float(parameters["ramp"] + parameters["runtime"])
+
+    def needs(self, parameters: Parameters) -> Needs:
+        return Needs(**{f"{parameters['memory']}_bytes": parameters["threads"] * parameters["size"]})
+
+    def flush(self, parameters: Parameters) -> str:
+        if "write" not in _directions(parameters):
+            return "none"
+        return "GPSPM-RT" if parameters.get("busy_wait_polling") else str(parameters["method"]).upper()
+
+    def obstacle(self, parameters: Parameters, _initiator: HostFacts, target: HostFacts) -> str | None:
+        fio = target["fio"]
+        uses = ["direct_write_to_pmem", *(["busy_wait_polling"] if "busy_wait_polling" in parameters else [])]
+        missing = [option for option in uses if option not in fio["engines"][f"librpma_{parameters['method']}_server"]]
+        if missing:
+            return f"The target's {fio['version']} lacks the option {missing[0]}; fio 3.27 to 3.37 have it."
+        return None
+
+    def server(self, parameters: Parameters, ends: Ends) -> Server:
+        pmem = parameters["memory"] == "pmem"
+        options = {
+            **engine_options("server", parameters, ends),
+            "filename": ends.target["pmem"]["device"] if pmem else "malloc",
+            # Otherwise fio makes a file called malloc.
+            "create_on_open": 1,
+            "size": parameters["size"],
+            # A claim that nothing checks, but without which APM refuses PMem even for reads.
+            "direct_write_to_pmem": int(pmem and parameters["method"] == "apm"),
+        }
+        if "busy_wait_polling" in parameters:
+            options["busy_wait_polling"] = int(parameters["busy_wait_polling"])
+        if parameters["method"] == "gpspm":
+            # It serves until the client says that it is done.
+            options |= {"iodepth": parameters["iodepth"], "time_based": True, "runtime": "365d"}
+        command = job_command("server", ends.target["fio"]["binary"], options)
+        return Server(command.argv, command.files, ports=[ends.port + job for job in range(parameters["threads"])])
+
+    def client(self, parameters: Parameters, ends: Ends) -> Command:
+        options = {
+            **engine_options("client", parameters, ends),
+            "group_reporting": 1,
+            "readwrite": parameters["rw"],
+            "rwmixread": parameters.get("rwmixread"),
+            "blocksize": parameters["bs"],
+            "iodepth": parameters["iodepth"],
+            "sync": int(parameters["sync"]),
+            "time_based": True,
+            "ramp_time": parameters["ramp"],
+            "runtime": parameters["runtime"],
+            "disable_clat": 1,
+            "lat_percentiles": 1,
+            "percentile_list": ":".join(PERCENTILES),
+        }
+        return job_command("client", ends.initiator["fio"]["binary"], options)
+
+    def metrics(self, parameters: Parameters, _ends: Ends, client: Outcome, _server: Outcome) -> list[Metric]:
+        # The server's own numbers mean nothing, and GPSPM's may abort after a good run.
+        rows = parse(f"{client['stderr']}\n{client['stdout']}")
+        values = {(row["direction"], row["metric"]): row["value"] for row in rows}
+        for direction in _directions(parameters):
+            for metric in ("lat_avg", *(f"lat_pctl_{level}" for level in PERCENTILES)):
+                if (direction, metric) not in values:
+                    raise Problem(f"fio reported no {metric} for {direction}s.")
+            if values[direction, "runtime"] < SHORTEST_SHARE_OF_RUNTIME * parameters["runtime"]:
+                raise Problem(f"fio ran for {values[direction, 'runtime']:g} s of {parameters['runtime']} s.")
+        return [{key: row[key] for key in ("metric", "value", "unit", "direction")} for row in rows]
+
+
+TOOL = Fio()

@@ -1,0 +1,15 @@
+"""Mitogen's linear strategy under a name that does not depend on where pip put it."""
+
+from ansible_mitogen.plugins.strategy.mitogen_linear import StrategyModule
+
+DOCUMENTATION = """
+name: mitogen
+short_description: The linear strategy, run through Mitogen
+description:
+  - Keeps one Python process per host instead of starting one per task, which matters most under emulation.
+requirements:
+  - mitogen
+author: The rpma.testbed maintainers
+"""
+
+__all__ = ["StrategyModule"]

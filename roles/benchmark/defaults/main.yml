@@ -1,0 +1,3 @@
+---
+benchmark_port: 7204
+benchmark_grace_seconds: 120

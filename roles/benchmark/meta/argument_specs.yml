@@ -1,0 +1,14 @@
+---
+argument_specs:
+  main:
+    short_description: Run the preflight, measure the plan and write the run's folder
+    description: It needs provisioned hosts, and the C(testbed_plan) that the testbed role exports.
+    options:
+      benchmark_port:
+        description: The servers' first port. fio takes one more for each further thread.
+        type: int
+        default: 7204
+      benchmark_grace_seconds:
+        description: How long a server may take to listen, and how far a client may overrun, before it is ended.
+        type: int
+        default: 120

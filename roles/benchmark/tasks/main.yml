@@ -1,0 +1,41 @@
+---
+- name: Check that the hosts are ready
+  any_errors_fatal: true
+  block:
+    - name: Read the hosts
+      ansible.builtin.import_tasks: inspect.yml
+
+    - name: Open the run's folder
+      rpma.testbed.run_open:
+        settings: "{{ testbed_plan.settings }}"
+        pairs: "{{ testbed_plan.pairs }}"
+        hosts: "{{ dict(ansible_play_hosts | zip(ansible_play_hosts | map('extract', hostvars, '__benchmark_host'))) }}"
+      run_once: true # noqa: run-once[task]
+      register: benchmark_run
+
+    - name: Run the preflight
+      ansible.builtin.include_tasks: preflight.yml
+      loop: "{{ benchmark_run.preflight }}"
+      loop_control:
+        loop_var: __benchmark_stage
+
+- name: Measure
+  block:
+    - name: Go through the stages
+      ansible.builtin.include_tasks: stage.yml
+      loop: "{{ benchmark_run.stages }}"
+      loop_control:
+        loop_var: __benchmark_stage
+  always:
+    - name: Put DDIO back
+      ansible.builtin.import_role:
+        name: rpma.testbed.ddio
+      vars:
+        ddio_state: restored
+      when: inventory_hostname in testbed_plan.targets
+
+    - name: Write the results
+      rpma.testbed.run_close:
+        folder: "{{ benchmark_run.folder }}"
+        reminder: "{{ testbed_reminder | default('') }}"
+      run_once: true # noqa: run-once[task]

@@ -1,0 +1,4 @@
+---
+ddio_interface: "{{ testbed_interface }}"
+ddio_root_port: "{{ testbed_root_port | default('') }}"
+ddio_state: unchanged

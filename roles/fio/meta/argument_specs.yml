@@ -1,0 +1,46 @@
+---
+argument_specs:
+  main:
+    short_description: Build fio with the four librpma engines
+    description: Exports C(fio_found), which describes the binary and its engines.
+    options: &options
+      fio_source:
+        description: >-
+          C(distribution) for the distribution's source package, C({git: URL, ref: REF}), or
+          C({archive: URL_OR_PATH, checksum: "sha256:DIGEST"}). The control node fetches the last two.
+        type: raw
+        default: distribution
+      fio_librpma_source:
+        description: C(distribution) for the distribution's binary package, or a source as for O(fio_source).
+        type: raw
+        default: distribution
+      fio_binary:
+        description: The path of a fio that is on the host already. It is checked, and nothing is built.
+        type: str
+        default: ""
+      fio_prefix:
+        description: Where builds are kept on the host.
+        type: str
+        default: /opt/rpma-testbed/fio
+      fio_cache_dir:
+        description: Where sources are kept on the control node. By default under C(testbed_cache_dir).
+        type: str
+      fio_build_packages:
+        description: The packages that compiling fio needs.
+        type: list
+        elements: str
+      fio_librpma_packages:
+        description: The packages that supply librpma, or that compiling it needs.
+        type: list
+        elements: str
+  check:
+    short_description: Refuse a fio or a source without the engines, changing nothing on the host
+    options: *options
+  fetch:
+    short_description: Fetch the sources to the control node
+    description: Exports C(fio_fetched).
+    options: *options
+  verify:
+    short_description: Check the installed fio
+    description: Exports C(fio_found).
+    options: *options

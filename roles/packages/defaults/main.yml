@@ -1,0 +1,3 @@
+---
+packages_names: []
+packages_tools: {}

@@ -1,0 +1,29 @@
+---
+virtual_testbed_image_dir: "{{ testbed_cache_dir | default('~/.cache/rpma-testbed') }}/images"
+virtual_testbed_memory_mib: 2048
+virtual_testbed_nvdimm_mib: 8192
+virtual_testbed_mirrors: []
+virtual_testbed_packages:
+  # A server
+  - linux-image-amd64
+  - grub-pc-bin
+  - grub2-common
+  - zstd
+  - systemd-sysv
+  - udev
+  - dbus
+  - openssh-server
+  - sudo
+  - procps
+  - python3
+  - python3-apt
+  # What the roles would install, had the guests a mirror
+  - ibverbs-providers
+  - ibverbs-utils
+  - iproute2
+  - iputils-ping
+  - kmod
+  - ndctl
+  - numactl
+  - pciutils
+  - perftest

@@ -1,0 +1,39 @@
+---
+argument_specs:
+  main:
+    short_description: Build the image if needed, and start the two guests
+    description: Run it once, for the play's hosts. It works on the control node.
+    options:
+      virtual_testbed_dir: &dir
+        description: Holds the guests' disks, keys, consoles and C(ssh_config). It is removed when they stop.
+        type: str
+        required: true
+      virtual_testbed_guests:
+        description: The two guests' names.
+        type: list
+        elements: str
+        required: true
+      virtual_testbed_image_dir:
+        description: Where images are kept. By default under C(testbed_cache_dir).
+        type: str
+      virtual_testbed_memory_mib:
+        description: Each guest's memory, half of it on either NUMA node.
+        type: int
+        default: 2048
+      virtual_testbed_nvdimm_mib:
+        description: The size of each guest's NVDIMM, a sparse file.
+        type: int
+        default: 8192
+      virtual_testbed_mirrors:
+        description: Lines for the image's C(sources.list). By default the control node's Debian 12 mirrors.
+        type: list
+        elements: str
+        default: []
+      virtual_testbed_packages:
+        description: The image's packages.
+        type: list
+        elements: str
+  down:
+    short_description: Stop the guests and discard their disks
+    options:
+      virtual_testbed_dir: *dir

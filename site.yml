@@ -1,0 +1,3 @@
+---
+- name: Provision, measure and report
+  ansible.builtin.import_playbook: playbooks/site.yml
