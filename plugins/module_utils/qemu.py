@@ -32,7 +32,7 @@ def command(guest: Guest, acceleration: List[str]) -> List[str]:
     nvdimm_mib = guest.nvdimm_mib + LABEL_MIB
     options = [
         ("-name", f"rpma-testbed-{name}"),
-        ("-machine", "q35,nvdimm=on"),
+        ("-machine", "q35,nvdimm=on,sata=off,smbus=off,i8042=off"),
         ("-display", "none"),
         ("-serial", f"file:{name}.console"),
         ("-pidfile", f"{name}.pid"),

@@ -25,3 +25,5 @@ ansible_host: "{{ inventory_hostname }}.{{ virtual_testbed_id }}"
 ansible_ssh_common_args: -F {{ virtual_testbed_dir | quote }}/ssh_config
 ansible_user: root
 ansible_python_interpreter: /usr/bin/python3
+# Starting Python takes an emulated guest longer than the default allows.
+ansible_timeout: 120

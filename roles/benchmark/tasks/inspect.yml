@@ -40,3 +40,8 @@
       fio: "{{ fio_found.fio }}"
       pmem: "{{ pmem_found.pmem | default(none) }}"
       ddio: "{{ ddio_found.ddio | default(none) }}"
+
+# Under delegation, an ansible_host that is made from inventory_hostname would name the delegating host.
+- name: Pin the host's address
+  ansible.builtin.set_fact:
+    ansible_host: "{{ ansible_host }}" # noqa: var-naming[no-role-prefix]

@@ -11,7 +11,6 @@ virtual_testbed_packages:
   - zstd
   - systemd-sysv
   - udev
-  - dbus
   - openssh-server
   - sudo
   - procps

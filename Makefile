@@ -1,0 +1,46 @@
+# `make run` and `make test` set up what they need. ARGS is passed on to ansible-playbook.
+BIN := .venv/bin
+# molecule and ansible-lint look for Ansible on the path.
+test-fio test-vms lint: export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+# Whoever names an inventory is not asked to install QEMU.
+TESTBED := $(if $(filter -i% --inventory%,$(ARGS)),python-tools,setup)
+
+.PHONY: run plan down setup python-tools test check lint unit test-vms test-fio
+.NOTPARALLEL:
+
+run: $(TESTBED)
+	$(BIN)/ansible-playbook site.yml $(ARGS)
+
+plan: python-tools
+	$(BIN)/ansible-playbook playbooks/plan.yml $(ARGS)
+
+down: python-tools
+	$(BIN)/ansible-playbook playbooks/virtual_down.yml $(ARGS)
+
+setup: python-tools
+	@scripts/install-packages e2fsprogs fdisk mmdebstrap qemu-system-x86 qemu-utils uidmap
+
+python-tools:
+	@scripts/install-packages ca-certificates git openssh-client python3-venv
+	@scripts/make-venv
+
+test: check test-fio test-vms
+
+# The checks that need no VM.
+check: lint unit
+
+lint: python-tools
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/ansible-lint
+
+unit: python-tools
+	$(BIN)/pytest -q
+
+test-fio: setup
+	roles/virtual_testbed/files/as-root $(BIN)/molecule test --scenario-name fio
+
+test-vms: setup
+	$(BIN)/molecule test
