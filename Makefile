@@ -40,7 +40,7 @@ unit: python-tools
 	$(BIN)/pytest -q
 
 test-fio: setup
-	roles/virtual_testbed/files/as-root $(BIN)/molecule test --scenario-name fio
+	tests/in-bare-root '$(BIN)/molecule test --scenario-name fio'
 
 test-vms: setup
 	$(BIN)/molecule test

@@ -1,3 +1,5 @@
+"""Checks the inventory, makes the plan, and tells each host what the plan needs of it."""
+
 from pathlib import Path
 from typing import Any
 

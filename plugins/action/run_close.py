@@ -1,3 +1,5 @@
+"""Writes results.csv, prints the summary, and fails if a point did."""
+
 import shlex
 from collections import Counter
 from typing import Any

@@ -1,3 +1,5 @@
+"""Starts or resumes a run's folder, and returns its stages."""
+
 from typing import Any
 
 from ..plugin_utils import preflight

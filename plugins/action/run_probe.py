@@ -1,3 +1,5 @@
+"""Looks in a target's PMem for the patterns that the preflight wrote."""
+
 from typing import Any
 
 from ..plugin_utils.action import Action

@@ -1,3 +1,5 @@
+"""Tells a host its part in a stage: the steps that it drives, or that it serves."""
+
 from typing import Any
 
 from ..plugin_utils.action import Action

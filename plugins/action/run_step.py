@@ -1,3 +1,5 @@
+"""Takes one step of one point on the delegated host, and prints the progress."""
+
 import functools
 import multiprocessing
 import os
@@ -7,6 +9,7 @@ from typing import Any
 
 from ansible import constants
 
+from ..module_utils.process import Process
 from ..plugin_utils import terminal
 from ..plugin_utils.action import Action
 from ..plugin_utils.attempt import Attempt
@@ -31,8 +34,13 @@ class ActionModule(Action):
         exit_if_orphaned()
         stage, step = args["stage"], args["step"]
         folder = open_folder(stage["folder"], stage["part"])
-        attempt = Attempt(folder, step["pair"], step["point"], args["ddio"], int(args["port"]), int(args["grace_seconds"]))
-        supervise = functools.partial(self.caller(task_vars), "supervisor")
+        attempt = Attempt(
+            folder, step["pair"], step["point"], args["ddio"], int(args["port"]), int(args["grace_seconds"])
+        )
+
+        def supervise(request: dict[str, Any]) -> dict[str, Any]:
+            return self.caller(task_vars)("supervisor", {**request, "owner": list(Process.of(os.getppid()))})
+
         if step["verb"] == "serve":
             attempt.serve(supervise)
         elif step["verb"] == "run":

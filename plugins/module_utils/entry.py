@@ -9,7 +9,7 @@ Result = Dict[str, Any]
 
 
 def run_module(work: Callable[[Host, Dict[str, Any], bool], Result], module: Any) -> None:
-    """Call work(host, parameters, check_mode). A result that lists `changes` counts as changed; its `notes` are warnings."""
+    """Call work(host, params, check_mode). Any `changes` in its result count as changed; `notes` are warnings."""
     try:
         result = work(Host(), module.params, module.check_mode)
     except Problem as problem:

@@ -30,14 +30,14 @@ class Job:
         self._shell: Optional["subprocess.Popen[bytes]"] = None  # noqa: UP037 (not subscriptable before 3.9)
 
     def start(
-        self, prefix: List[str], argv: List[str], files: Dict[str, str], deadline: float, pinned: List[guards.Guard]
+        self, argv: List[str], files: Dict[str, str], deadline: float, pinned: List[guards.Guard], owner: Any
     ) -> None:
         self.directory.mkdir(mode=0o700, parents=True)
         for name, text in files.items():
             (self.directory / Path(name).name).write_text(text, encoding="utf-8")
-        self.record = {"started": time.monotonic(), "deadline": deadline, "guards": pinned, "placement": None}
+        self.record = {"started": time.monotonic(), "deadline": deadline, "guards": pinned, "owner": owner}
         self._shell = subprocess.Popen(
-            ["sh", "-c", WRAPPER, "rpma-testbed", f"{deadline:g}", *prefix, *argv],
+            ["sh", "-c", WRAPPER, "rpma-testbed", f"{deadline:g}", *argv],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -89,7 +89,7 @@ class Job:
             "stopped": stopped,
             "timed_out": status in ("124", "137") and not stopped and seconds >= self.record["deadline"],
             "seconds": round(seconds, 3),
-            "placement": self.record["placement"],
+            "placement": self.record.get("placement"),
             "disturbances": guards.broken(self.host, self.record["guards"]),
             "stdout": self._output("stdout"),
             "stderr": self._output("stderr"),

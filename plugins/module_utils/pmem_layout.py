@@ -52,13 +52,15 @@ def parse_wanted(entries: List[Dict[str, Any]], needed: int) -> List[Wanted]:
     for entry in entries:
         name = entry["name"]
         if not re.fullmatch(r"[A-Za-z0-9][\w.-]{0,62}", name, re.ASCII) or name in [other.name for other in wanted]:
-            raise Problem(f"{name!r} cannot name a namespace.", "Use up to 63 letters, digits and -_. ; each name once.")
+            raise Problem(
+                f"{name!r} cannot name a namespace.", "Use up to 63 letters, digits and -_. ; each name once."
+            )
         size = max(needed, SMALLEST)
         if entry.get("size") is not None:
             size = parse_size(entry["size"], f"The size of namespace {name}")
         if entry is measured and size < needed:
             raise Problem(
-                f"Namespace {name} is too small: it is to hold {show_size(size)}, and the plan needs {show_size(needed)}.",
+                f"Namespace {name} is too small: it is {show_size(size)}, and the plan needs {show_size(needed)}.",
                 "Raise its size in pmem_namespaces, or leave the size out to have it fit the plan.",
             )
         wanted.append(Wanted(name, entry["mode"], size))

@@ -17,6 +17,10 @@ def wait_until(condition: Callable[[], bool], seconds: float, interval: float = 
     return True
 
 
+def _boot_id() -> str:
+    return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+
+
 def _identity(pid: int) -> Optional[str]:
     """The boot and the moment in which a living process started."""
     try:
@@ -26,7 +30,7 @@ def _identity(pid: int) -> Optional[str]:
     state, threads, start_time = fields[0], int(fields[17]), fields[19]
     if state in "ZX" and threads <= 1:
         return None
-    return Path("/proc/sys/kernel/random/boot_id").read_text().strip() + "/" + start_time
+    return f"{_boot_id()}/{start_time}"
 
 
 class Process(NamedTuple):
@@ -39,6 +43,10 @@ class Process(NamedTuple):
 
     def alive(self) -> bool:
         return self.identity is not None and _identity(self.pid) == self.identity
+
+    def died_here(self) -> bool:
+        """Of a process on another machine, or from before a reboot, nothing can be said."""
+        return str(self.identity).startswith(f"{_boot_id()}/") and not self.alive()
 
     def ends_within(self, seconds: float) -> bool:
         return wait_until(lambda: not self.alive(), seconds)

@@ -2,6 +2,7 @@
 
 import contextlib
 import ipaddress
+import os
 import re
 from pathlib import Path
 from typing import Iterator, List, NamedTuple, Optional
@@ -29,20 +30,18 @@ def soft_devices(host: Host, interface: str) -> List[str]:
     return [path.name for path in host.glob(DEVICES, "*") if host.read(path / "parent") == interface]
 
 
-def roce_v2_gids(host: Host, interface: str, address: str) -> List[Gid]:
+def roce_v2_gids(host: Host, interface: str, address: str) -> Iterator[Gid]:
     """The GIDs that stand for this address. Their indexes differ between hosts, and move when a link flaps."""
-    wanted = ipaddress.IPv6Address(f"::ffff:{address}")
-    found = []
-    for entry in host.glob(DEVICES, "*/ports/*/gids/*"):
-        port, value = entry.parent.parent, host.read(entry)
-        if (
-            value
-            and ipaddress.IPv6Address(value) == wanted
-            and host.read(port / "gid_attrs/types" / entry.name) == ROCE_V2
-            and host.read(port / "gid_attrs/ndevs" / entry.name) == interface
-        ):
-            found.append(Gid(port.parent.parent.name, int(port.name), int(entry.name), value))
-    return found
+    wanted = "0000:0000:0000:0000:0000:ffff:{:02x}{:02x}:{:02x}{:02x}".format(*ipaddress.IPv4Address(address).packed)
+    for port in host.glob(DEVICES, "*/ports/*"):
+        # A table can have a thousand slots, nearly all empty, so it is read only as far as the caller asks.
+        for slot in range(sum(1 for _ in os.scandir(str(port / "gids")))):
+            if (
+                host.read(port / f"gids/{slot}") == wanted
+                and host.read(port / f"gid_attrs/types/{slot}") == ROCE_V2
+                and host.read(port / f"gid_attrs/ndevs/{slot}") == interface
+            ):
+                yield Gid(port.parent.parent.name, int(port.name), slot, wanted)
 
 
 def port_is_active(host: Host, gid: Gid) -> bool:

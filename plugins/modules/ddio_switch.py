@@ -42,7 +42,8 @@ ddio:
 SOURCES = {"1b36:000c": "emulated", **{f"8086:203{digit}": "register" for digit in "0123"}}
 # perfctrlsts_0: bit 7 selects allocating writes, bit 3 allows no-snoop writes.
 # perfctrlsts_1: bit 8 disables TLP processing hints. These are the bits that Intel switched for the RPMA report.
-OFFSETS, MASKS = (0x180, 0x185), (0x88, 0x01)
+OFFSETS = (0x180, 0x185)
+MASKS = (0x88, 0x01)
 BITS = {"on": [0x80, 0x00], "off": [0x00, 0x01]}
 # A reboot resets the register and empties /run alike.
 JOURNALS = "/run/rpma-testbed"
@@ -50,9 +51,11 @@ JOURNALS = "/run/rpma-testbed"
 
 def find_root_port(host: Host, params: Dict[str, Any]) -> Optional[Path]:
     if params["root_port"]:
-        port = host.path("/sys/bus/pci/devices") / params["root_port"]
+        port = host.path("/sys/bus/pci/devices") / str(params["root_port"])
         if not nic.PCI_ADDRESS.fullmatch(params["root_port"]) or not port.exists():
-            raise Problem(f"There is no PCI device {params['root_port']}.", "Write testbed_root_port as `lspci -D` does.")
+            raise Problem(
+                f"There is no PCI device {params['root_port']}.", "Write testbed_root_port as `lspci -D` does."
+            )
         return port
     chain = nic.pci_chain(host, params["interface"])
     return chain[0] if len(chain) > 1 else None
@@ -114,7 +117,7 @@ def switch(host: Host, port: Path, state: str, check_mode: bool) -> List[str]:
 def ensure(host: Host, params: Dict[str, Any], check_mode: bool) -> Result:
     state, port = wanted_state(params["state"]), find_root_port(host, params)
     identity = nic.pci_id(host, port) if port else None
-    ddio = {"root_port": port.name if port else None, "pci_id": identity}
+    ddio: Dict[str, Any] = {"root_port": port.name if port else None, "pci_id": identity}
     if port is None or identity not in SOURCES:
         warning = (
             f"DDIO cannot be read or switched on this root port ({identity or 'none found'}). Results will say "

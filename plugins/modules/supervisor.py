@@ -21,13 +21,16 @@ options:
     description:
       - V(run) runs a command to its end.
       - V(serve) starts one and returns when it listens. V(collect) later waits for it, or ends it.
+      - V(list) returns the jobs that have not been collected.
     type: str
-    choices: [run, serve, collect]
+    choices: [run, serve, collect, list]
     required: true
   job:
     description: A name for the job that is unique on the host.
     type: str
-    required: true
+  owner:
+    description: Who started the job, for V(list) to return.
+    type: raw
   argv:
     description: The command. It runs in a directory of its own.
     type: list
@@ -73,6 +76,10 @@ outcome:
   description: The exit C(status), C(stdout), C(stderr), C(placement) and C(disturbances) of a command that has ended.
   type: dict
   returned: unless a server is left listening
+jobs:
+  description: Each job's name, mapped to its owner.
+  type: dict
+  returned: for V(list)
 """
 
 
@@ -81,7 +88,7 @@ def start(host: Host, job: Job, params: Dict[str, Any]) -> None:
     broken = guards.broken(host, pinned)
     if broken:
         raise Problem(f"The host has changed under the run: {'; '.join(broken)}.", "Resume the run with site.yml.")
-    job.start(params["prefix"], params["argv"], params["files"], params["deadline"], pinned)
+    job.start(params["prefix"] + params["argv"], params["files"], params["deadline"], pinned, params["owner"])
 
 
 def serve(host: Host, job: Job, params: Dict[str, Any]) -> Result:
@@ -91,7 +98,7 @@ def serve(host: Host, job: Job, params: Dict[str, Any]) -> Result:
     if taken:
         raise Problem(
             f"Another process listens on {params['protocol']} port {taken[0]}.",
-            "If it is left from an interrupted run, it ends by its deadline. Or choose other ports with benchmark_port.",
+            "Check that no one else is measuring here, or choose other ports with benchmark_port.",
         )
     start(host, job, params)
 
@@ -104,7 +111,10 @@ def serve(host: Host, job: Job, params: Dict[str, Any]) -> Result:
 
 
 def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
-    if not re.fullmatch(r"[\w-]+", params["job"]):
+    if params["verb"] == "list":
+        records = host.glob(params["directory"], "*/job.json")
+        return {"jobs": {path.parent.name: Job(host, path.parent).record.get("owner") for path in records}}
+    if not re.fullmatch(r"[\w-]+", params["job"] or ""):
         raise Problem(f"{params['job']!r} cannot name a job.", "Use letters, digits and hyphens.")
     job = Job(host, host.path(params["directory"]) / params["job"])
     if params["verb"] == "serve":
@@ -116,8 +126,9 @@ def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
 
 
 ARGUMENTS = {
-    "verb": {"type": "str", "choices": ["run", "serve", "collect"], "required": True},
-    "job": {"type": "str", "required": True},
+    "verb": {"type": "str", "choices": ["run", "serve", "collect", "list"], "required": True},
+    "job": {"type": "str"},
+    "owner": {"type": "raw"},
     "argv": {"type": "list", "elements": "str"},
     "prefix": {"type": "list", "elements": "str", "default": []},
     "files": {"type": "dict", "default": {}},

@@ -115,7 +115,7 @@ def await_ssh(host: Host, directory: Path, name: str) -> None:
     def answers() -> bool:
         if len(running(directory)) < 2:
             raise Problem(f"QEMU ended while {name} was booting.", "Check that the control node has memory to spare.")
-        login = ["ssh", "-F", directory / "ssh_config", "-oBatchMode=yes", "-oConnectTimeout=4", name, "true"]
+        login = ["ssh", "-F", f"{directory}/ssh_config", "-oBatchMode=yes", "-oConnectTimeout=4", name, "true"]
         return host.attempt(login).returncode == 0
 
     if not wait_until(answers, BOOT_SECONDS, interval=0.5):

@@ -104,8 +104,8 @@ def build(host: Host, params: Dict[str, Any], image: Path, log: Path) -> None:
         variables.write_text(json.dumps(params["fio_variables"]))
         playbook = [*params["ansible_playbook"], collection / "playbooks/virtual_image.yml", f"-e@{variables}"]
         hook = command_line(playbook) + ' --inventory "$1,"'
-        scripts = ["sh", collection / SCRIPTS / "as-root", "bash", collection / SCRIPTS / "build-image"]
-        arguments = [partial, ",".join(params["packages"]), hook, *(params["mirrors"] or local_mirrors(host))]
+        scripts = ["sh", f"{collection}/{SCRIPTS}/as-root", "bash", f"{collection}/{SCRIPTS}/build-image"]
+        arguments = [str(partial), ",".join(params["packages"]), hook, *(params["mirrors"] or local_mirrors(host))]
         status = subprocess.call(
             [*scripts, *arguments],
             stdin=subprocess.DEVNULL,

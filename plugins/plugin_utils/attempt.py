@@ -48,7 +48,7 @@ class Attempt:
             request |= {"verb": "serve", "protocol": server.protocol, "ports": server.ports, "patience": self.grace}
             notes["serving"] = self._call("server", supervise, request, notes) and "server" not in notes
             if "server" in notes:
-                how = f"did not listen within {self.grace} s" if notes["server"]["stopped"] else "ended before it listened"
+                how = f"did not listen within {self.grace} s" if notes["server"]["stopped"] else "ended at its start"
                 notes["causes"].append(f"On {self.pair['target']}: the server {how}: {_last_words(notes['server'])}")
         write_json(self.notes_file, notes)
 
@@ -111,7 +111,7 @@ class Attempt:
             how = "was ended at its deadline" if client["timed_out"] else f"exited with {client['status']}"
             cause = f"On {self._host('client')}: the client {how}: {_last_words(client)}"
             if not server["stopped"] and (server["status"] != 0 or server["stderr"]):
-                cause += f"\nOn {self._host('server')}: the server exited with {server['status']}: {_last_words(server)}"
+                cause += f"\nThe server exited with {server['status']}: {_last_words(server)}"
             raise Problem(cause)
         return self.tool.metrics(self.parameters, self.ends, client, server)
 

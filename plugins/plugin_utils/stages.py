@@ -46,5 +46,7 @@ def steps_of(stage: Stage, pair: dict[str, str]) -> list[Step]:
         seconds_left -= point["estimated_seconds"]
         if point["state"] == stage["state"]:
             progress = {"number": number, "points_left": len(pending) - done, "seconds_left": seconds_left}
-            steps += [{"verb": verb, "host": pair[end], "pair": pair, "point": point["id"], **progress} for verb, end in VERBS]
+            steps += [
+                {"verb": verb, "host": pair[end], "pair": pair, "point": point["id"], **progress} for verb, end in VERBS
+            ]
     return steps

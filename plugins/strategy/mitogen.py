@@ -1,5 +1,6 @@
 """Mitogen's linear strategy under a name that does not depend on where pip put it."""
 
+from ansible_mitogen import affinity
 from ansible_mitogen.plugins.strategy.mitogen_linear import StrategyModule
 
 DOCUMENTATION = """
@@ -11,5 +12,8 @@ requirements:
   - mitogen
 author: The rpma.testbed maintainers
 """
+
+# Mitogen pins its processes to one CPU each, and both guests and the image's build would inherit that one.
+affinity.policy = affinity.Policy()
 
 __all__ = ["StrategyModule"]

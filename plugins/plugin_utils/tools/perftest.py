@@ -20,6 +20,16 @@ LATENCIES = {
     "99% percentile": "lat_pctl_99",
     "99.9% percentile": "lat_pctl_99.9",
 }
+JSON_COLUMNS = {
+    "MsgSize": "#bytes",
+    "n_iterations": "#iterations",
+    **{name: f"{name}[usec]" for name in ("t_min", "t_max", "t_typical", "t_avg")},
+    "percentile_99": "99% percentile[usec]",
+    "percentile_99.9": "99.9% percentile[usec]",
+    "BW_peak": "BW peak[{}]",
+    "BW_average": "BW average[{}]",
+    "MsgRate": "MsgRate[Mpps]",
+}
 FAILURE = re.compile(r"^.*(?:Completion with error|Failed to |Failed status|Couldn't |Unable to ).*", re.MULTILINE)
 # Every cell but the two counts is printed with at least two decimals, so a cut one shows.
 ROW = re.compile(r"\s*\d+\s+\d+(?:\s+(?:\d+\.\d{2,}|-?nan|-?inf))+\s*")
@@ -32,8 +42,12 @@ SLOWEST_AGAINST_REFERENCE = 12
 MOST_ITERATIONS = 10**8
 
 
+def _is_cut(columns: list[tuple[str, str]], line: str) -> bool:
+    return columns[-1][0] == "MsgRate" and not re.search(r"(\.\d{6}|nan|inf)\s*$", line)
+
+
 def _row_metrics(columns: list[tuple[str, str]], line: str) -> Iterator[Metric]:
-    if not ROW.fullmatch(line) or len(line.split()) != len(columns) or not line.endswith("\n"):
+    if not ROW.fullmatch(line) or len(line.split()) != len(columns) or _is_cut(columns, line):
         raise Problem(f"perftest's result row is cut or garbled: {line.strip()}")
     cells = {name: float(cell) for (name, _), cell in zip(columns, line.split(), strict=True)}
     units = dict(columns)
@@ -70,13 +84,28 @@ def _require_agreement(gigabits_by_rate: float, average: float, unit: str) -> No
         )
 
 
+def _table_from_json(text: str) -> str:
+    """--out_json is not JSON before 24.01, and has no units. The message rate gives the bandwidth's away."""
+    block = re.search(r'results"?:\s*\{([^{}]*)\}', text)
+    fields = dict(re.findall(r'([\w.]+)"?:\s*([^,\s]+)', block.group(1))) if block else {}
+    if not {"MsgSize", "n_iterations"} <= set(fields):
+        return ""
+    try:
+        by_rate = float(fields.get("MsgRate", 0)) * float(fields["MsgSize"]) * 8e-3
+        unit = "MB/sec" if float(fields.get("BW_average", 0)) > 10 * by_rate else "Gb/sec"
+    except ValueError as damage:
+        raise Problem(f"perftest's JSON is garbled: {damage}.") from damage
+    cells = {heading.format(unit): fields[key] for key, heading in JSON_COLUMNS.items() if key in fields}
+    return f"{' '.join(cells)}\n{' '.join(cells.values())}\n"
+
+
 def parse(text: str) -> list[Metric]:
     failure = FAILURE.search(text)
     if failure:
         raise Problem(f"perftest reported an error: {failure.group().strip()}")
     columns: list[tuple[str, str]] = []
     metrics: list[Metric] = []
-    for line in text.splitlines(keepends=True):
+    for line in (text if "#bytes" in text else _table_from_json(text)).splitlines():
         if line.lstrip().startswith("#bytes"):
             columns = HEADING.findall(line)
             if HEADING.sub("", line).strip():
@@ -84,8 +113,7 @@ def parse(text: str) -> list[Metric]:
         elif columns and line.lstrip()[:1].isdigit():
             metrics += _row_metrics(columns, line)
     if not metrics:
-        hint = "Give the table that it prints; --out_json has no units." if "results" in text else ""
-        raise Problem(f"perftest printed no result row: {tail(text, 3) or 'it printed nothing.'}", hint)
+        raise Problem(f"perftest printed no result row: {tail(text, 3) or 'it printed nothing.'}")
     return metrics
 
 
@@ -125,7 +153,13 @@ class Perftest(Tool):
         if given["test"] == "ib_read_lat" and max(load.values()) > 1:
             raise Problem("ib_read_lat has one operation in flight.", "Set threads and iodepth to 1.")
         iterations = profile.iterations or given.get("iterations", 10**6)
-        return {"test": given["test"], "rw": "read", "bs": parse_size(given["bs"], "bs"), **load, "iterations": iterations}
+        return {
+            "test": given["test"],
+            "rw": "read",
+            "bs": parse_size(given["bs"], "bs"),
+            **load,
+            "iterations": iterations,
+        }
 
     def seconds(self, parameters: Parameters) -> float:
         on_the_wire = parameters["bs"] * 8 / REFERENCE_BITS_PER_SECOND

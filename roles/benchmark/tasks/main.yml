@@ -5,6 +5,9 @@
     - name: Read the hosts
       ansible.builtin.import_tasks: inspect.yml
 
+    - name: End what an interrupted run left behind
+      rpma.testbed.run_sweep:
+
     - name: Open the run's folder
       rpma.testbed.run_open:
         settings: "{{ testbed_plan.settings }}"

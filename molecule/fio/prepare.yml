@@ -1,0 +1,13 @@
+---
+- name: Set the traps
+  hosts: bare
+  gather_facts: false
+  tasks:
+    - name: Find that --check installed and built nothing
+      ansible.builtin.command: test ! -e /usr/bin/gcc -a ! -e /opt/rpma-testbed
+      changed_when: false
+
+    - name: Install libpmem2's headers, and Debian's fio, which lacks the engines
+      ansible.builtin.apt:
+        name: [fio, libpmem2-dev]
+        install_recommends: false

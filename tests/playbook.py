@@ -1,0 +1,31 @@
+"""Runs a playbook as a user would: from the project's root, with its ansible.cfg."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+PROJECT = Path(__file__).parents[1]
+
+
+def launch(playbook, *options, env=None, **variables):
+    # Under molecule, the environment holds its own settings.
+    own = {name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE_")}
+    command = [Path(sys.executable).with_name("ansible-playbook"), playbook, *options]
+    return subprocess.Popen(
+        [*command, "--extra-vars", json.dumps(variables, default=str)],
+        cwd=PROJECT,
+        env={**own, "NO_COLOR": "1", **(env or {})},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+
+
+def play(playbook, *options, **variables):
+    """Returns the exit status and all output."""
+    process = launch(playbook, *options, **variables)
+    output = process.communicate()[0]
+    return process.returncode, output

@@ -1,0 +1,39 @@
+import copy
+
+import pytest
+import yaml
+from fakes import FakeHost
+from hypothesis import settings
+
+from plugins.plugin_utils.planner import make_plan
+from plugins.plugin_utils.profiles import PROFILES
+from plugins.plugin_utils.suites import load_suites
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+SUITE = {
+    "name": "mine",
+    "sweeps": {"size": {"x": "bs", "values": ["4KiB", "8KiB", "16KiB"]}},
+    "series": {"reads": {"tool": "fio", "parameters": {"method": "apm", "memory": "pmem", "rw": "read"}}},
+}
+
+
+@pytest.fixture
+def host(tmp_path):
+    return FakeHost(tmp_path.resolve())
+
+
+@pytest.fixture
+def suite():
+    return copy.deepcopy(SUITE)
+
+
+@pytest.fixture
+def plan_of(tmp_path):
+    def plan(suite, profile="smoke"):
+        path = tmp_path / "suite.yml"
+        path.write_text(suite if isinstance(suite, str) else yaml.safe_dump(suite, sort_keys=False))
+        return make_plan(load_suites([str(path)]), PROFILES[profile])
+
+    return plan

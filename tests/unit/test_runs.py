@@ -1,0 +1,191 @@
+"""A run from its folder to its table, with scripted replies in place of the hosts."""
+
+import copy
+import csv
+import io
+
+import pytest
+from outputs import LATENCY_TABLE, direction, fio_report
+
+from plugins.module_utils.problem import Problem
+from plugins.plugin_utils import preflight, results, terminal
+from plugins.plugin_utils.attempt import Attempt
+from plugins.plugin_utils.runs import open_run
+from plugins.plugin_utils.stages import folder_of, stages_of, steps_of
+
+PAIR = {"name": "a--t", "initiator": "a", "target": "t"}
+DDIO_ON = {"state": "on", "source": "register", "guards": []}
+OPTIONS = ["direct_write_to_pmem", "busy_wait_polling"]
+HOST = {
+    "system": {"virtual_machine": False, "kernel": "6.1", "guards": [{"what": "the boot id", "value": "1"}]},
+    "link": {"address": "192.0.2.2", "soft": False, "device": "mlx5_0", "port": 1, "active_mtu": 4096},
+    "numa": {"prefix": ["numactl"]},
+    "fio": {"binary": "fio", "version": "fio-3", "engines": {f"librpma_{m}_server": OPTIONS for m in ("apm", "gpspm")}},
+    "pmem": {"device": "/dev/dax1.0", "medium": "Optane"},
+}
+HOST["link"] |= {"gid_is_chosen": False, "gid_index": 3}
+
+
+def outcome(stdout="", **other):
+    ended = {"status": 0, "stopped": False, "timed_out": False, "disturbances": [], "stderr": ""}
+    return {"outcome": {**ended, "stdout": stdout, **other}}
+
+
+@pytest.fixture
+def hosts():
+    return {"a": copy.deepcopy(HOST), "t": copy.deepcopy(HOST)}
+
+
+@pytest.fixture
+def start(tmp_path, suite, plan_of, hosts):
+    def run(name="r", profile="smoke"):
+        settings = {"results_dir": tmp_path / "out", "run": name, "suites": ["x"], "profile": profile, "attempts": 2}
+        return open_run(settings, plan_of(suite, profile), [PAIR], hosts)
+
+    return run
+
+
+def measure(folder, number=0, ddio=DDIO_ON, **replies):
+    replies = {"serve": {}, "run": outcome(fio_report()), "collect": outcome(), **replies}
+
+    def supervise(request):
+        if isinstance(replies[request["verb"]], Problem):
+            raise replies[request["verb"]]
+        return replies[request["verb"]]
+
+    attempt = Attempt(folder, PAIR, folder.plan["points"][number]["id"], ddio, 7204, 10)
+    attempt.serve(supervise)
+    attempt.run(supervise)
+    return attempt.collect(supervise)
+
+
+def slot(folder, number=0):
+    return folder.slot(PAIR["name"], folder.plan["points"][number]["id"])
+
+
+def table(folder):
+    return list(csv.DictReader(io.StringIO(results.as_csv(folder, results.entries_of(folder)))))
+
+
+def pending(folder):
+    return {step["number"] for step in steps_of(stages_of(folder, 1)[0], PAIR)}
+
+
+def test_a_point_is_stored_with_its_evidence_and_labels(start):
+    folder = start()
+    measure(folder, collect=outcome("the server's words"))
+    files = {f"{side}.{kind}" for side in ("client", "server") for kind in ("fio", "command", "stdout", "stderr")}
+    assert {path.name for path in slot(folder).path.iterdir()} == {*files, "result.json"}
+    assert "filename=/dev/dax1.0\n" in (slot(folder).path / "server.fio").read_text()
+    (row,) = [row for row in table(folder) if row["metric"] == "bw_avg"]
+    expected = {"value": "0.032768", "bs": "4096", "medium": "Optane", "ddio": "on", "flush": "none"}
+    assert row.items() >= {**expected, "run": "r", "suite": "mine", "emulated": "false"}.items()
+
+
+@pytest.mark.parametrize(
+    ("trouble", "cause"),
+    [
+        ({"serve": outcome(stderr="map failed")}, "On t: the server ended at its start: map failed"),
+        ({"serve": outcome(stopped=True)}, "did not listen within 10 s"),
+        ({"serve": Problem("port taken")}, "On t: port taken"),
+        ({"run": Problem("The connection failed")}, "On a: The connection failed"),
+        ({"run": outcome(fio_report(), status=1)}, "exited with 1"),
+        ({"run": outcome(fio_report(), status=124, timed_out=True)}, "at its deadline"),
+        ({"run": outcome(fio_report(error=5))}, "error 5"),
+        ({"run": outcome(fio_report(read=direction(runtime=500)))}, "ran for 0.5 s"),
+        ({"run": outcome(fio_report(write=direction()))}, "no lat_avg for reads"),
+        ({"collect": outcome(disturbances=["the link went"])}, "On t, during the point: the link went"),
+        ({"collect": Problem("gone")}, "On t: gone"),
+        ({"ddio": {**DDIO_ON, "state": "off"}}, "DDIO is off, and was to be on"),
+        ({"ddio": None}, "DDIO is not readable"),
+    ],
+)
+def test_a_failed_point_has_a_cause_and_no_number(start, trouble, cause):
+    folder = start()
+    result = measure(folder, **trouble)
+    assert result["status"] == "failed"
+    assert cause in result["cause"]
+    assert "metrics" not in slot(folder).result()
+    assert table(folder) == []
+    assert cause in terminal.summary(results.entries_of(folder))
+
+
+def test_a_server_that_aborts_after_a_good_run_is_recorded_and_costs_no_point(start):
+    result = measure(start(), collect=outcome(status=134))
+    assert (result["status"], result["server"]["status"]) == ("measured", 134)
+
+
+def test_unknown_ddio_is_labelled_as_unknown(start):
+    result = measure(start(), ddio={"state": "unknown", "source": "none"})
+    assert result["conditions"]["ddio"] == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("server_status", "text", "status"),
+    [
+        (0, LATENCY_TABLE, "measured"),
+        (1, LATENCY_TABLE, "failed"),
+        (0, LATENCY_TABLE.replace("4096[", "1024["), "failed"),
+    ],
+)
+def test_perftest_needs_both_ends_and_the_full_mtu(start, suite, server_status, text, status):
+    suite["series"]["reads"] = {"tool": "perftest", "parameters": {"test": "ib_read_lat"}}
+    assert measure(start(), run=outcome(text), collect=outcome(status=server_status))["status"] == status
+
+
+def test_a_retry_keeps_the_earlier_attempt(start):
+    folder = start()
+    measure(folder, run=outcome("first", status=1))
+    assert pending(folder) == {1, 2}
+    measure(folder)
+    assert pending(folder) == {2}
+    assert (slot(folder).path / "attempts/1/client.stdout").read_text() == "first"
+
+
+def test_a_damaged_result_is_measured_again(start):
+    folder = start()
+    measure(folder)
+    (slot(folder).path / "result.json").write_text('{"format": 1, "status": "meas')
+    assert table(folder) == []
+    assert pending(folder) == {1, 2}
+
+
+def test_series_that_use_a_missing_option_are_not_run(start, suite, hosts):
+    suite["series"]["gpspm"] = {"tool": "fio", "parameters": {"method": "gpspm", "memory": "pmem", "rw": "write"}}
+    hosts["t"]["fio"]["engines"]["librpma_gpspm_server"] = OPTIONS[:1]
+    folder = start()
+    assert pending(folder) == {1, 2}
+    assert "NOT RUN 2 points of gpspm: The target's fio-3 lacks the option busy_wait_polling" in terminal.summary(
+        results.entries_of(folder)
+    )
+
+
+def test_a_run_resumes_after_a_reboot_but_not_on_another_kernel_or_plan(start, hosts):
+    measure(start())
+    hosts["t"]["system"]["guards"][0]["value"] = "2"
+    assert pending(start()) == {2}
+    with pytest.raises(Problem, match="has another plan"):
+        start(profile="full")
+    hosts["t"]["system"]["kernel"] = "6.2"
+    with pytest.raises(Problem, match=r"t\.system\.kernel was '6\.1' and is '6\.2'"):
+        start()
+
+
+def test_unnamed_runs_never_share_a_folder(start):
+    assert len({start("").path for _ in range(3)}) == 3
+
+
+@pytest.mark.parametrize("name", ["../up", "a/b", "..", "a\nb", "theirs"])
+def test_a_name_cannot_lead_into_other_files(start, tmp_path, name):
+    (tmp_path / "out/theirs/thesis").mkdir(parents=True)
+    with pytest.raises(Problem, match="testbed_run"):
+        start(name)
+
+
+def test_each_preflight_has_new_patterns_and_needs_its_writes(start):
+    probes = [folder_of(preflight.prepare(start())[0]) for _ in range(2)]
+    assert len({point["parameters"]["pattern"] for probe in probes for point in probe.plan["points"]}) == 4
+    measure(probes[0], 0)
+    measure(probes[0], 1, serve=outcome(status=139))
+    with pytest.raises(Problem, match="over GPSPM failed"):
+        preflight.written_patterns(probes[0], PAIR["name"])

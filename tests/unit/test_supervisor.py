@@ -1,0 +1,90 @@
+"""The supervisor, with real processes on loopback."""
+
+import socket
+import sys
+
+import pytest
+
+from plugins.module_utils import guards
+from plugins.module_utils.host import Host
+from plugins.module_utils.problem import Problem
+from plugins.module_utils.process import Process
+from plugins.modules import supervisor
+
+STUBBORN = "trap '' TERM; sleep 600 & echo $!; wait"
+
+
+@pytest.fixture
+def supervise(tmp_path):
+    defaults = {name: spec.get("default") for name, spec in supervisor.ARGUMENTS.items()}
+    defaults |= {"directory": tmp_path / "jobs", "job": "one", "deadline": 60, "protocol": "tcp"}
+    return lambda verb, **params: supervisor.supervise(Host(), {**defaults, "verb": verb, **params}, False)
+
+
+@pytest.fixture
+def port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def late_server(port):
+    code = f"import socket, time; time.sleep(0.5); s = socket.create_server(('127.0.0.1', {port})); s.accept()"
+    return {"argv": [sys.executable, "-c", code], "ports": [port], "patience": 60}
+
+
+def test_output_and_status_come_back_and_nothing_stays(supervise, tmp_path):
+    argv = ["sh", "-c", 'cat job; echo "$0" >&2; exit 3', "$(a) 'b'"]
+    outcome = supervise("run", argv=argv, files={"job": "text"})["outcome"]
+    assert (outcome["status"], outcome["stdout"], outcome["stderr"]) == (3, "text", "$(a) 'b'\n")
+    assert not outcome["timed_out"]
+    assert list((tmp_path / "jobs").iterdir()) == []
+
+
+def test_the_deadline_ends_a_process_and_its_children_that_ignore_sigterm(supervise):
+    outcome = supervise("run", argv=["sh", "-c", STUBBORN], deadline=1)["outcome"]
+    assert outcome["timed_out"]
+    assert Process.of(int(outcome["stdout"])).ends_within(30)
+
+
+def test_serve_returns_when_the_server_listens_and_uses_up_no_accept(supervise, port):
+    assert supervise("serve", **late_server(port), owner=[1, "x"]) == {}
+    assert supervise("list") == {"jobs": {"one": [1, "x"]}}
+    socket.create_connection(("127.0.0.1", port)).close()
+    outcome = supervise("collect", patience=60)["outcome"]
+    assert (outcome["status"], outcome["stopped"]) == (0, False)
+    assert outcome["placement"]["cpus"]
+
+
+def test_a_server_that_hangs_is_ended(supervise, port):
+    supervise("serve", **late_server(port))
+    assert supervise("collect")["outcome"]["stopped"]
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(("127.0.0.1", port))
+
+
+@pytest.mark.parametrize(("script", "patience", "stopped"), [("echo no", 60, False), ("echo no; sleep 600", 1, True)])
+def test_a_server_that_never_listens_is_reported(supervise, port, script, patience, stopped):
+    outcome = supervise("serve", argv=["sh", "-c", script], ports=[port], patience=patience)["outcome"]
+    assert (outcome["stdout"], outcome["stopped"]) == ("no\n", stopped)
+
+
+def test_a_taken_port_is_refused(supervise, port):
+    with socket.create_server(("127.0.0.1", port)), pytest.raises(Problem, match=f"listens on tcp port {port}"):
+        supervise("serve", **late_server(port))
+
+
+def test_guards(supervise, tmp_path):
+    counter = tmp_path / "counter"
+    counter.write_text("4")
+    argv = ["sh", "-c", 'echo 5 >"$0"', str(counter)]
+    with pytest.raises(Problem, match="the MTU went from 4200 to 4"):
+        supervise("run", argv=argv, guards=[guards.fixed("the MTU", counter, "4200")])
+    outcome = supervise("run", argv=argv, guards=[guards.steady("losses", counter)])["outcome"]
+    assert outcome["disturbances"] == ["losses went from 4 to 5"]
+
+
+def test_a_reused_process_id_is_not_signalled():
+    sent = []
+    assert Process(1, "another boot/0").end(0, lambda *signal: sent.append(signal))
+    assert sent == []
+    assert not Process(1, "another boot/0").died_here()

@@ -1,0 +1,64 @@
+"""These tests use the pair of VMs named `test`. `make test-vms` runs them on it once it is provisioned."""
+
+import csv
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from playbook import PROJECT, launch, play
+
+
+class Testbed:
+    __test__ = False
+
+    def __init__(self, directory, results):
+        self.directory, self.folder = directory, results / "run"
+        self.variables = {"virtual_testbed_name": "test", "testbed_results_dir": results, "testbed_run": "run"}
+
+    def ssh(self, guest, command, *options, stdin="", check=True):
+        login = ["ssh", *options, "-F", self.directory / "ssh_config", guest, command]
+        return subprocess.run(login, input=stdin, text=True, capture_output=True, check=check)
+
+    def play(self, playbook, **variables):
+        return play(playbook, **self.variables, **variables)
+
+    def launch(self, playbook, **variables):
+        return launch(playbook, **self.variables, **variables)
+
+    def rows(self):
+        with (self.folder / "results.csv").open() as table:
+            return list(csv.DictReader(table))
+
+    def manifest(self):
+        return json.loads((self.folder / "manifest.json").read_text())
+
+    def slot(self, point):
+        return self.folder / "points/initiator--target" / point / "1"
+
+    def leftovers(self):
+        """Jobs, benchmark processes and switched DDIO registers."""
+        look = "find /run/rpma-testbed -type f; ps -eo comm | sed -n '/^fio$/p; /^ib_/p'"
+        return [line for guest in ("initiator", "target") for line in self.ssh(guest, look).stdout.split()]
+
+
+@pytest.fixture(scope="session")
+def directory():
+    status, output = play("playbooks/virtual_up.yml", virtual_testbed_name="test")
+    assert status == 0, output
+    return Path(re.search(r"ssh -F '?(.*?)'?/ssh_config", output).group(1))
+
+
+@pytest.fixture
+def testbed(directory, tmp_path):
+    return Testbed(directory, tmp_path)
+
+
+@pytest.fixture
+def stand_in_fio(testbed):
+    script = (PROJECT / "tests/stand_ins/fio").read_text()
+    for guest in ("initiator", "target"):
+        testbed.ssh(guest, "cat >/root/fio && chmod +x /root/fio", stdin=script)
+    yield {"fio_binary": "/root/fio", "testbed_suites": "tests/suites/small.yml", "testbed_attempts": 1}
+    testbed.ssh("initiator", "rm -f /run/fault /run/faulting")

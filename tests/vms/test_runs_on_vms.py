@@ -1,0 +1,98 @@
+import json
+import re
+
+import pytest
+
+from plugins.module_utils.process import wait_until
+
+
+def progress(output):
+    return re.findall(r"^\[ *(\d+) of \d+, .* left\]", output, re.MULTILINE)
+
+
+def test_a_short_real_run(testbed):
+    status, output = testbed.play("site.yml", testbed_suites="tests/suites/each_kind.yml")
+    assert status == 0, output
+    assert "Preflight: what initiator wrote over APM and GPSPM is in target's" in output
+    assert sorted(set(progress(output))) == list("123456")
+    assert len(output.splitlines()) < 60
+    assert f"Results: {testbed.folder}" in output
+    assert "make down" in output
+
+    rows = testbed.rows()
+    assert {(row["series"], row["direction"], row["medium"], row["ddio"], row["flush"]) for row in rows} == {
+        ("ib_read_lat", "read", "DRAM", "on", "none"),
+        ("ib_read_bw", "read", "DRAM", "on", "none"),
+        ("dram", "read", "DRAM", "on", "none"),
+        ("gpspm-rt", "write", "emulated", "on", "GPSPM-RT"),
+        ("gpspm", "write", "emulated", "on", "GPSPM"),
+        ("mix", "read", "emulated", "off", "APM"),
+        ("mix", "write", "emulated", "off", "APM"),
+    }
+    assert {(row["emulated"], row["ddio_source"]) for row in rows} == {("true", "emulated")}
+    assert all(float(row["value"]) > 0 for row in rows)
+    for row in rows:
+        slot = testbed.slot(row["point"])
+        if (row["tool"], row["metric"]) == ("fio", "lat_avg"):
+            report = json.loads("{" + (slot / "client.stdout").read_text().partition("{")[2])
+            assert float(row["value"]) == pytest.approx(report["jobs"][0][row["direction"]]["lat_ns"]["mean"] / 1000)
+        result = json.loads((slot / "result.json").read_text())
+        for side in ("client", "server"):
+            assert result[side]["placement"] == {"cpus": "1", "memlock": "unlimited", "memory_policy": "bind:1"}
+            assert (slot / f"{side}.stdout").stat().st_size
+    assert testbed.leftovers() == []
+
+
+def test_a_failed_point_costs_only_itself_and_is_made_up_for(testbed, stand_in_fio):
+    # The client measures in full, and then ends as one that lost its link does.
+    testbed.ssh("initiator", "cat >/run/fault", stdin='"$@"; exit 1')
+    status, output = testbed.play("site.yml", **stand_in_fio)
+    assert status != 0
+    assert "On initiator: the client exited with 1" in output, output
+    assert "lacks the option busy_wait_polling" in output
+    assert testbed.manifest()["counts"] == {"measured": 1, "failed": 1, "not run": 1}
+    kept = testbed.rows()
+    assert {row["bs"] for row in kept} == {"4096"}
+    assert testbed.leftovers() == []
+
+    testbed.ssh("initiator", "rm /run/fault")
+    status, output = testbed.play("site.yml", **stand_in_fio)
+    assert status == 0, output
+    assert progress(output) == ["1"]
+    assert [row for row in testbed.rows() if row["bs"] == "4096"] == kept
+    assert testbed.manifest()["counts"] == {"measured": 2, "failed": 0, "not run": 1}
+
+
+def test_after_kill_9_the_stock_strategy_clears_up_and_finishes(testbed, stand_in_fio):
+    testbed.ssh("initiator", "cat >/run/fault", stdin="touch /run/faulting; exec sleep 600")
+    with testbed.launch("site.yml", **stand_in_fio, benchmark_grace_seconds=900) as ansible:
+        try:
+            wait_until(lambda: ansible.poll() is not None or any(testbed.folder.glob("points/*/*/1/client.fio")), 900)
+            assert wait_until(lambda: not testbed.ssh("initiator", "ls /run/faulting", check=False).returncode, 120)
+        finally:
+            ansible.kill()
+    assert "fio" in testbed.leftovers()
+
+    testbed.ssh("initiator", "rm /run/fault")
+    status, output = testbed.play("site.yml", **stand_in_fio, env={"ANSIBLE_STRATEGY": "linear"})
+    assert status == 0, output
+    assert {row["bs"] for row in testbed.rows()} == {"512", "4096"}
+    assert testbed.leftovers() == []
+
+
+@pytest.mark.parametrize(
+    ("variables", "cause"),
+    [
+        ({"roce_interface": "{{ 'eth9' if 'targets' in group_names else 'test0' }}"}, "no network interface 'eth9'"),
+        ({"pmem_namespaces": [{"name": "rpma-devdax", "mode": "devdax", "size": "2M"}]}, "rpma-devdax is too small"),
+        ({"fio_binary": "{{ '/bin/true' if 'targets' in group_names else '' }}"}, "cannot load the engine"),
+    ],
+)
+def test_bad_input_on_one_host_changes_neither(testbed, variables, cause):
+    status, output = testbed.play("site.yml", roce_mtu=9000, **variables)
+    assert status != 0
+    assert re.search(rf"^target: FAILED.*\n.*{cause}.*\nRemedy: ", output, re.MULTILINE), output
+    assert output.count("FAILED") == 1
+    for guest in ("initiator", "target"):
+        assert testbed.ssh(guest, "cat /sys/class/net/test0/mtu").stdout == "4200\n"
+    assert not testbed.folder.exists()
