@@ -21,7 +21,7 @@ overruns: list[float] = []
 
 
 def exit_if_orphaned() -> None:
-    """A worker outlives `kill -9` of Ansible, and would go on measuring beside the next run."""
+    """A worker outlives `kill -9` of Ansible, and would go on measuring and writing beside the next run."""
     controller = multiprocessing.parent_process()
     if controller and os.getppid() != controller.pid:
         os._exit(1)
@@ -39,7 +39,10 @@ class ActionModule(Action):
         )
 
         def supervise(request: dict[str, Any]) -> dict[str, Any]:
-            return self.caller(task_vars)("supervisor", {**request, "owner": list(Process.of(os.getppid()))})
+            try:
+                return self.caller(task_vars)("supervisor", {**request, "owner": list(Process.of(os.getppid()))})
+            finally:
+                exit_if_orphaned()
 
         if step["verb"] == "serve":
             attempt.serve(supervise)

@@ -14,5 +14,5 @@ class ActionModule(Action):
         jobs = call("supervisor", {"verb": "list"})["jobs"]
         orphans = [str(job) for job, owner in jobs.items() if owner and Process(*owner).died_here()]
         for job in orphans:
-            call("supervisor", {"verb": "collect", "job": job})
-        return {"changed": bool(orphans), "changes": orphans}
+            call("supervisor", {"verb": "discard", "job": job})
+        return {"changed": bool(orphans), "changes": [f"end job {job}" for job in orphans]}

@@ -12,7 +12,7 @@ def run_module(work: Callable[[Host, Dict[str, Any], bool], Result], module: Any
     """Call work(host, params, check_mode). Any `changes` in its result count as changed; `notes` are warnings."""
     try:
         result = work(Host(), module.params, module.check_mode)
-    except Problem as problem:
+    except (Problem, OSError) as problem:
         module.fail_json(msg=str(problem))
     for note in result.pop("notes", []):
         module.warn(note)

@@ -1,5 +1,6 @@
 """A supervised command. It ends by its deadline even if the control node is never heard from again."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -79,9 +80,7 @@ class Job:
         if not self.record:
             raise Problem("The job is gone without a trace.", "Check whether the host rebooted.")
         stopped = not self._process("shell").ends_within(patience)
-        ended = self._process("group").end(KILL_AFTER_SECONDS, os.killpg)
-        if not (ended and self._process("command").end(0) and self._process("shell").ends_within(10)):
-            raise Problem(f"The job in {self.directory} survives SIGKILL.", "See the kernel's log; reboot the host.")
+        self._end()
         self.wait()
         seconds, status = time.monotonic() - self.record["started"], self.host.read(self.directory / "status")
         outcome = {
@@ -96,6 +95,17 @@ class Job:
         }
         shutil.rmtree(self.directory)
         return outcome
+
+    def discard(self) -> None:
+        self._end()
+        # The call that started the job may still be waiting for it, and then collects it at this very moment.
+        with contextlib.suppress(FileNotFoundError):
+            shutil.rmtree(self.directory)
+
+    def _end(self) -> None:
+        ended = self._process("group").end(KILL_AFTER_SECONDS, os.killpg)
+        if not (ended and self._process("command").end(0) and self._process("shell").ends_within(10)):
+            raise Problem(f"The job in {self.directory} survives SIGKILL.", "See the kernel's log; reboot the host.")
 
     def _output(self, name: str) -> str:
         with (self.directory / name).open("rb") as stream:

@@ -25,14 +25,16 @@ class Namespace(NamedTuple):
     usable: int
     # None while it is disabled.
     device: Optional[str]
+    # Its physical address.
+    start: int
+    device_number_file: str = ""
 
 
 class Region(NamedTuple):
     dev: str
     node: int
     size: int
-    available: int
-    largest_extent: int
+    start: int
     align: int
     ways: int
     has_labels: bool
@@ -54,7 +56,8 @@ def _number(host: Host, path: Path, default: int = 0) -> int:
 def _namespace(host: Host, path: Path) -> Namespace:
     holder = host.read(path / "holder")
     front = path.parent / holder if holder else path
-    nodes = [*front.glob("block/*"), *(entry.parent for entry in front.glob("dax*/dev"))]
+    # Kernels with the older device-dax class have one more level.
+    numbers = [entry for pattern in ("block/*/dev", "dax*/dev", "dax/dax*/dev") for entry in front.glob(pattern)]
     return Namespace(
         dev=path.name,
         name=host.read(path / "alt_name"),
@@ -62,7 +65,9 @@ def _namespace(host: Host, path: Path) -> Namespace:
         mode=MODES.get(holder[:3], "raw"),
         size=_number(host, path / "size"),
         usable=_number(host, front / "size"),
-        device=f"/dev/{nodes[0].name}" if nodes else None,
+        device=f"/dev/{numbers[0].parent.name}" if numbers else None,
+        start=_number(host, path / "resource"),
+        device_number_file=str(numbers[0]) if numbers else "",
     )
 
 
@@ -73,19 +78,17 @@ def _medium(host: Host, region: Path) -> str:
     # memmap= makes a region of DRAM, with no module behind it.
     if not module or host.read(region / "devtype") == "nd_volatile":
         return "volatile DAX"
-    # Intel's JEDEC id.
-    return "Optane" if host.read(f"{BUS}/{module}/nfit/vendor") == "0x8980" else "NVDIMM"
+    # Intel's JEDEC id, as it also opens a module's id in `ndctl list --dimms`.
+    return "Optane" if host.read(f"{BUS}/{module}/nfit/vendor") == "0x8089" else "NVDIMM"
 
 
 def _region(host: Host, path: Path) -> Region:
-    available = _number(host, path / "available_size")
     namespaces = [_namespace(host, entry) for entry in sorted(path.glob("namespace[0-9]*"))]
     return Region(
         dev=path.name,
         node=_number(host, path / "numa_node", -1),
         size=_number(host, path / "size"),
-        available=available,
-        largest_extent=_number(host, path / "max_available_extent", available),
+        start=_number(host, path / "resource"),
         align=_number(host, path / "align", 16 * MIB),
         ways=_number(host, path / "mappings") or 1,
         has_labels=host.read(path / "nstype") != LABELLESS_TYPE,
@@ -132,6 +135,4 @@ def user_of(host: Host, namespace: Namespace) -> Optional[str]:
 
 def holds_data(host: Host, namespace: Namespace) -> bool:
     """Whether someone has put a file system or a partition table on it. blkid exits 2 for "nothing found"."""
-    if namespace.mode == "devdax":
-        return False
     return namespace.device is None or host.attempt(["blkid", "--probe", namespace.device]).returncode != 2

@@ -19,6 +19,8 @@ class Wanted(NamedTuple):
     name: str
     mode: str
     usable: int
+    # Every run overwrites the measured namespace, so it never holds anything to keep.
+    measured: bool = False
 
 
 class Layout(NamedTuple):
@@ -55,7 +57,7 @@ def parse_wanted(entries: List[Dict[str, Any]], needed: int) -> List[Wanted]:
             raise Problem(
                 f"{name!r} cannot name a namespace.", "Use up to 63 letters, digits and -_. ; each name once."
             )
-        size = max(needed, SMALLEST)
+        size = max(needed, SMALLEST) if entry is measured else SMALLEST
         if entry.get("size") is not None:
             size = parse_size(entry["size"], f"The size of namespace {name}")
         if entry is measured and size < needed:
@@ -63,7 +65,7 @@ def parse_wanted(entries: List[Dict[str, Any]], needed: int) -> List[Wanted]:
                 f"Namespace {name} is too small: it is {show_size(size)}, and the plan needs {show_size(needed)}.",
                 "Raise its size in pmem_namespaces, or leave the size out to have it fit the plan.",
             )
-        wanted.append(Wanted(name, entry["mode"], size))
+        wanted.append(Wanted(name, entry["mode"], size, entry is measured))
     return wanted
 
 
@@ -94,8 +96,8 @@ def _fit(region: Region, wanted: List[Wanted], consent: Set[str], holds_data: Ca
     if not region.has_labels:
         raise Problem(
             f"{region.dev} has no namespace labels, so it cannot hold named namespaces.",
-            f"If nothing on it is needed, run `ndctl disable-region {region.dev}`, `ndctl init-labels` on its modules "
-            f"and `ndctl enable-region {region.dev}`.",
+            f"If it is made of modules and nothing on it is needed, run `ndctl disable-region {region.dev}`, "
+            f"`ndctl init-labels` on them and `ndctl enable-region {region.dev}`. A memmap= region cannot be used.",
         )
     destroy, create, kept = [], [], []
     for entry in wanted:
@@ -106,34 +108,57 @@ def _fit(region: Region, wanted: List[Wanted], consent: Set[str], holds_data: Ca
         create.append(entry)
         if found is None:
             continue
-        if not _consented(region, found, consent) and (not is_ours(region, found) or holds_data(found)):
-            why = "must be made anew, but holds data" if is_ours(region, found) else "was not made by this role"
+        scratch = is_ours(region, found) and (entry.measured if found.mode == "devdax" else not holds_data(found))
+        if not scratch and not _consented(region, found, consent):
+            why = "must be made anew, but may hold data" if is_ours(region, found) else "was not made by this role"
             raise Problem(
                 f"{_show(found)} {why}.",
                 f"Use another name in pmem_namespaces, or add {found.uuid} to testbed_allow_erase to lose its data.",
             )
         destroy.append(found)
 
-    needed = sum(raw_size(region, entry.usable) for entry in create)
+    sizes = [raw_size(region, entry.usable) for entry in create]
     others = [namespace for namespace in region.namespaces if namespace not in destroy + kept]
-    # Consent is no order: a namespace goes only if its room is needed.
-    erasable = sorted((other for other in others if _consented(region, other, consent)), key=lambda other: other.size)
-    while needed > _room(region, destroy) and erasable:
-        enough = [other for other in erasable if needed <= _room(region, [*destroy, other])]
-        destroy.append(enough[0] if enough else erasable[-1])
-        erasable.remove(destroy[-1])
-    if needed > _room(region, destroy):
+    room = _make_room(region, sizes, destroy, [other for other in others if _consented(region, other, consent)])
+    if room is None:
+        largest = max(_gaps(region, destroy))
         raise Problem(
-            f"{region.dev} is too small: it has room for {show_size(_room(region, destroy))}, and the namespaces need "
-            f"{show_size(needed)}. Also in it: {', '.join(map(_show, others)) or 'nothing'}.",
+            f"{region.dev} is too small: its largest free range is {show_size(largest)}, and the namespaces need "
+            f"{' and '.join(map(show_size, sizes))}. Also in it: {', '.join(map(_show, others)) or 'nothing'}.",
             "Free some room, name what may be erased in testbed_allow_erase, or use testbed_profile=smoke.",
         )
-    return Layout(region, destroy, create)
+    return Layout(region, destroy + room, create)
 
 
-def _room(region: Region, destroyed: List[Namespace]) -> int:
-    # A namespace is one extent. Whether a freed one adjoins the free space is known only afterwards.
-    return region.available + sum(namespace.size for namespace in destroyed) if destroyed else region.largest_extent
+def _gaps(region: Region, gone: List[Namespace]) -> List[int]:
+    """The sizes of the free ranges, in the order of their addresses."""
+    staying = sorted((one for one in region.namespaces if one not in gone), key=lambda one: one.start)
+    starts = [region.start, *(one.start + one.size for one in staying)]
+    ends = [*(one.start for one in staying), region.start + region.size]
+    return [(end - start) // region.align * region.align for start, end in zip(starts, ends)]
+
+
+def _holds(gaps: List[int], sizes: List[int]) -> bool:
+    """A namespace is one range, and the kernel gives it the first that is large enough."""
+    for size in sizes:
+        index = next((index for index, gap in enumerate(gaps) if gap >= size), None)
+        if index is None:
+            return False
+        gaps[index] -= size
+    return True
+
+
+def _make_room(
+    region: Region, sizes: List[int], gone: List[Namespace], erasable: List[Namespace]
+) -> Optional[List[Namespace]]:
+    """Consent is no order: of what may be erased, all that can be spared is spared, the largest first."""
+    if not _holds(_gaps(region, gone + erasable), sizes):
+        return None
+    for namespace in sorted(erasable, key=lambda one: -one.size):
+        rest = [one for one in erasable if one != namespace]
+        if _holds(_gaps(region, gone + rest), sizes):
+            erasable = rest
+    return erasable
 
 
 def _candidates(regions: List[Region], node: int, override: Optional[str]) -> List[Region]:
@@ -171,6 +196,6 @@ def decide(
 
     def disturbance(layout: Layout) -> List[int]:
         foreign = sum(not is_ours(layout.region, namespace) for namespace in layout.destroy)
-        return [foreign, len(layout.create), -len(layout.destroy), -layout.region.available]
+        return [foreign, len(layout.create), -len(layout.destroy), -max(_gaps(layout.region, []))]
 
     return min(layouts, key=disturbance)

@@ -50,15 +50,19 @@ JOURNALS = "/run/rpma-testbed"
 
 
 def find_root_port(host: Host, params: Dict[str, Any]) -> Optional[Path]:
-    if params["root_port"]:
-        port = host.path("/sys/bus/pci/devices") / str(params["root_port"])
-        if not nic.PCI_ADDRESS.fullmatch(params["root_port"]) or not port.exists():
-            raise Problem(
-                f"There is no PCI device {params['root_port']}.", "Write testbed_root_port as `lspci -D` does."
-            )
-        return port
-    chain = nic.pci_chain(host, params["interface"])
-    return chain[0] if len(chain) > 1 else None
+    above, chosen = nic.pci_chain(host, params["interface"])[:-1], str(params["root_port"])
+    if not chosen:
+        return above[0] if above else None
+    port = host.path("/sys/bus/pci/devices") / chosen
+    if not nic.PCI_ADDRESS.fullmatch(chosen) or not port.exists():
+        raise Problem(f"There is no PCI device {chosen}.", "Write testbed_root_port as `lspci -D` does.")
+    # Another port would read back just as well, while the NIC's own stayed as it was.
+    if above and chosen not in [device.name for device in above]:
+        raise Problem(
+            f"{chosen} is not above {params['interface']}, whose root port is {above[0].name}.",
+            "Leave testbed_root_port out.",
+        )
+    return port
 
 
 def read_bytes(host: Host, config: Path) -> List[int]:

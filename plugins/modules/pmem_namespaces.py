@@ -13,10 +13,10 @@ module: pmem_namespaces
 short_description: Make named namespaces in the region on a NUMA node
 description:
   - Destroys a namespace only if it is in the way and not in use, and if this module made it or the user allows it.
-  - One of its own that holds a file system needs that consent too.
+  - Of its own, only the measured one and those without a file system go without that consent.
 options:
   namespaces:
-    description: Each with a C(name), a C(mode) and, if it is not to fit O(needed_bytes), the C(size) it must hold.
+    description: Each with a C(name), a C(mode) and, unless it is the first devdax one, the C(size) it must hold.
     type: list
     elements: dict
     required: true
@@ -49,6 +49,8 @@ pmem:
   returned: unless changes are pending in check mode
 """
 
+SHOWN = ("dev", "name", "uuid", "mode", "size", "usable", "device")
+
 
 def commands_for(layout: pmem_layout.Layout) -> List[List[str]]:
     region = layout.region
@@ -74,7 +76,17 @@ def require_unused(host: Host, namespaces: List[nvdimm.Namespace]) -> None:
             raise Problem(f"{namespace.dev} would have to be destroyed, but {user}.", "Release it, and run again.")
 
 
-def describe(region: nvdimm.Region, wanted: List[pmem_layout.Wanted]) -> Dict[str, Any]:
+def identity_guards(host: Host, namespace: nvdimm.Namespace) -> List[guards.Guard]:
+    """Device names are reused, and a point must never write into a namespace that took the place of ours."""
+    directory, number = f"{nvdimm.BUS}/{namespace.dev}", namespace.device_number_file
+    return [
+        guards.fixed("the namespace's UUID", f"{directory}/uuid", namespace.uuid),
+        guards.fixed("the namespace's holder", f"{directory}/holder", host.read(f"{directory}/holder")),
+        guards.fixed(f"the number of {namespace.device}", number, host.read(number)),
+    ]
+
+
+def describe(host: Host, region: nvdimm.Region, wanted: List[pmem_layout.Wanted]) -> Dict[str, Any]:
     by_name = {namespace.name: namespace for namespace in region.namespaces}
     ours = [by_name[entry.name] for entry in wanted]
     measured = [namespace for namespace in ours if namespace.mode == "devdax"][:1]
@@ -85,21 +97,9 @@ def describe(region: nvdimm.Region, wanted: List[pmem_layout.Wanted]) -> Dict[st
         "interleave_ways": region.ways,
         "medium": region.medium,
         "persistence_domain": region.persistence_domain,
-        "namespaces": [dict(namespace._asdict()) for namespace in ours],
+        "namespaces": [{key: getattr(namespace, key) for key in SHOWN} for namespace in ours],
         "device": measured[0].device if measured else None,
-        # Device names are reused, and a point must never write into a namespace that took the place of ours.
-        "guards": [
-            guard
-            for namespace in measured
-            for guard in (
-                guards.fixed("the namespace's UUID", f"{nvdimm.BUS}/{namespace.dev}/uuid", namespace.uuid),
-                guards.fixed(
-                    f"the namespace behind {namespace.device}",
-                    f"/sys/bus/dax/devices/{str(namespace.device).rpartition('/')[2]}/../namespace",
-                    namespace.dev,
-                ),
-            )
-        ],
+        "guards": identity_guards(host, measured[0]) if measured else [],
     }
 
 
@@ -123,7 +123,7 @@ def ensure(host: Host, params: Dict[str, Any], check_mode: bool) -> Result:
         host.run(command, "See `ndctl list -RNi` and the kernel's log.", timeout=1800)
     if commands and not wait_until(lambda: not decide(layout.region.dev).create, 30, 0.2):
         raise Problem("ndctl succeeded, but the namespaces are not as asked.", "See `ndctl list -RNi`.")
-    return {"changes": changes, "pmem": describe(decide(layout.region.dev).region, wanted)}
+    return {"changes": changes, "pmem": describe(host, decide(layout.region.dev).region, wanted)}
 
 
 ARGUMENTS = {

@@ -21,9 +21,9 @@ options:
     description:
       - V(run) runs a command to its end.
       - V(serve) starts one and returns when it listens. V(collect) later waits for it, or ends it.
-      - V(list) returns the jobs that have not been collected.
+      - V(list) returns the jobs that have not been collected. V(discard) ends one and drops its output.
     type: str
-    choices: [run, serve, collect, list]
+    choices: [run, serve, collect, list, discard]
     required: true
   job:
     description: A name for the job that is unique on the host.
@@ -119,6 +119,9 @@ def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
     job = Job(host, host.path(params["directory"]) / params["job"])
     if params["verb"] == "serve":
         return serve(host, job, params)
+    if params["verb"] == "discard":
+        job.discard()
+        return {}
     if params["verb"] == "run":
         start(host, job, params)
         job.wait()
@@ -126,7 +129,7 @@ def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
 
 
 ARGUMENTS = {
-    "verb": {"type": "str", "choices": ["run", "serve", "collect", "list"], "required": True},
+    "verb": {"type": "str", "choices": ["run", "serve", "collect", "list", "discard"], "required": True},
     "job": {"type": "str"},
     "owner": {"type": "raw"},
     "argv": {"type": "list", "elements": "str"},

@@ -40,7 +40,8 @@ class Action(ActionBase):
             except AnsibleError as error:
                 raise Problem(f"The connection failed: {tail(str(error), 3)}") from error
             if result.get("failed"):
-                raise Problem(f"{result.get('msg')}\n{tail(result.get('module_stderr', ''))}".strip())
+                cause = result.get("msg") or f"{module} crashed: {result.get('exception')}"
+                raise Problem(f"{cause}\n{tail(result.get('module_stderr', ''))}".strip())
             return dict(result)
 
         return call

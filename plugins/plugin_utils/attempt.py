@@ -38,8 +38,8 @@ class Attempt:
     def serve(self, supervise: Supervise) -> None:
         self.slot.set_aside()
         notes: dict[str, Any] = {"format": FORMAT, "started": now(), "job": secrets.token_hex(6), "causes": []}
-        wanted, found = self.point["state"].get("ddio"), self.ddio["state"] if self.ddio else "not readable"
-        if self.ddio is None or (wanted and found not in (wanted, "unknown")):
+        wanted, found = self.point["state"]["ddio"], self.ddio["state"] if self.ddio else "not readable"
+        if found not in (wanted, "unknown"):
             notes["causes"].append(f"On {self.pair['target']}: DDIO is {found}, and was to be {wanted}.")
         else:
             server = self.tool.server(self.parameters, self.ends)

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..module_utils.problem import Problem
 from .inventory import turns
-from .planner import make_point, target_needs
+from .planner import make_point, states_of, target_needs
 from .stages import Stage, stages_of
 from .storage import FORMAT, MEASURED, RunFolder, write_json
 from .tools.fio_pattern import METHODS, probe_parameters
@@ -15,10 +15,12 @@ def prepare(run: RunFolder) -> list[Stage]:
     """New patterns for every start and every turn, so that what was written before cannot pass for them."""
     if not target_needs(run.plan).pmem_bytes:
         return []
+    # DDIO is on as servers ship, so only switching it off shows a locked register, which must not wait for hours.
+    state = {"ddio": "off" if {"ddio": "off"} in states_of(run.plan["points"]) else "on"}
     stages = []
     for turn, pairs in enumerate(turns(run.manifest["pairs"]), start=1):
         folder = RunFolder(run.path, f"preflight/{len(run.manifest['started'])}.{turn}")
-        points = [make_point("fio_pattern", probe_parameters(name, secrets.token_bytes(32)), {}) for name in METHODS]
+        points = [make_point("fio_pattern", probe_parameters(name, secrets.token_bytes(32)), state) for name in METHODS]
         write_json(folder.part / "plan.json", {"format": FORMAT, "points": points})
         stages.append({**stages_of(folder, attempts=1)[0], "pairs": pairs})
     return stages

@@ -41,6 +41,13 @@ def test_an_unknown_root_port_is_left_alone_and_claims_nothing(host):
     assert host.path(CONFIG).read_bytes() == before
 
 
+def test_a_port_that_is_not_above_the_nic_is_refused(host):
+    host.add_nic()
+    host.write("/sys/bus/pci/devices/0000:3a:00.0", vendor="0x8086", device="0x2030")
+    with pytest.raises(Problem, match="is not above ens1"):
+        ddio_switch.ensure(host, {"interface": "ens1", "root_port": "0000:3a:00.0", "state": "off"}, False)
+
+
 def test_a_write_that_does_not_read_back_is_an_error(host, monkeypatch):
     host.add_nic()
     monkeypatch.setattr(guards, "read_byte", lambda *_: 0x80)

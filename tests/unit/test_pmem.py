@@ -8,21 +8,28 @@ from plugins.module_utils.pmem_layout import Wanted, decide, our_uuid, parse_con
 from plugins.module_utils.problem import Problem
 from plugins.module_utils.units import GIB, MIB
 
-WANTED = Wanted("bench", "devdax", GIB)
+WANTED = Wanted("bench", "devdax", GIB, measured=True)
 
 
 def region(*namespaces, dev="region0", node=1, size=12 * GIB, ways=6, **other):
-    free = size - sum(namespace.size for namespace in namespaces)
-    plain = Region(dev, node, size, free, free, 16 * MIB * ways, ways, True, "0x1", "Optane", "unknown", [*namespaces])
+    """The namespaces lie one after the other from its start. A number among them is a gap of that size."""
+    placed, at = [], 64 * GIB
+    for one in namespaces:
+        if not isinstance(one, int):
+            placed.append(one._replace(start=at))
+        at += one if isinstance(one, int) else one.size
+    plain = Region(dev, node, size, 64 * GIB, 16 * MIB * ways, ways, True, "0x1", "Optane", "unknown", placed)
     return plain._replace(**other)
 
 
 def theirs(name, size, number=0):
-    return Namespace(f"namespace0.{number}", name, f"uuid-{name}", "fsdax", size, size, f"/dev/pmem0.{number}")
+    return Namespace(f"namespace0.{number}", name, f"uuid-{name}", "fsdax", size, size, f"/dev/pmem0.{number}", 0)
 
 
 def ours(usable, mode="devdax"):
-    return Namespace("namespace0.9", "bench", our_uuid(region(), "bench"), mode, usable, usable, "/dev/dax0.9")
+    return Namespace(
+        "namespace0.9", "bench", our_uuid(region(), "bench"), mode, usable, usable, "/dev/dax0.9", 64 * GIB
+    )
 
 
 def layout(*regions, consent=(), override=None, data=False):
@@ -62,11 +69,13 @@ def test_consent_erases_the_least(word):
         ([region(node=0)], {}, "no region on NUMA node 1.*region0 on node 0"),
         ([region()], {"override": "region7"}, "no region7"),
         ([region(size=GIB)], {}, "too small"),
-        ([region(largest_extent=GIB)], {}, "too small"),
+        ([region(GIB, theirs("a", 10 * GIB))], {}, "too small"),
+        # Erasing would free enough, but not in one piece.
+        ([region(theirs("a", GIB), theirs("b", 10 * GIB, 1))], {"consent": ["a"]}, "too small"),
         ([region(has_labels=False)], {}, "no namespace labels"),
         ([region(theirs("a", 12 * GIB))], {"consent": ["region1", "b"]}, r"too small.*\(a, fsdax"),
         ([region(theirs("bench", GIB))], {}, "not made by this role"),
-        ([region(ours(GIB, "fsdax"))], {"data": True}, "holds data"),
+        ([region(ours(GIB, "fsdax"))], {"data": True}, "may hold data"),
     ],
 )
 def test_refusals(regions, options, message):
@@ -103,8 +112,23 @@ def test_there_is_no_host_wide_consent(value):
         parse_consent(value)
 
 
+def test_only_the_measured_namespace_grows_with_the_plan_or_counts_as_scratch():
+    entries = [{"name": "a", "mode": "devdax"}, {"name": "bench", "mode": "devdax"}]
+    assert parse_wanted(entries, GIB)[1] == parse_wanted(entries, 6 * GIB)[1]
+    with pytest.raises(Problem, match="may hold data"):
+        decide([region(ours(GIB // 2))], 1, None, [WANTED._replace(measured=False)], set(), lambda _: False)
+
+
+@pytest.mark.parametrize("below_holder", ["dax2.0", "dax/dax2.0"])
+def test_the_device_is_found_in_both_of_the_kernels_layouts(host, below_holder):
+    host.write(f"{nvdimm.BUS}/region2/namespace2.0", size=GIB, holder="dax2.1", resource="0x100000000")
+    host.write(f"{nvdimm.BUS}/region2/dax2.1/{below_holder}", dev="252:0")
+    (found,) = nvdimm.regions(host)[0].namespaces
+    assert (found.device, found.mode, found.start) == ("/dev/dax2.0", "devdax", 4 * GIB)
+
+
 def test_a_size_below_the_plans_is_refused():
-    assert parse_wanted([{"name": "a", "mode": "devdax"}], GIB) == [Wanted("a", "devdax", GIB)]
+    assert parse_wanted([{"name": "a", "mode": "devdax"}], GIB) == [Wanted("a", "devdax", GIB, True)]
     with pytest.raises(Problem, match=r"too small.*512 MiB.*1 GiB"):
         parse_wanted([{"name": "a", "mode": "devdax", "size": "512M"}], GIB)
     with pytest.raises(Problem, match="needs a devdax"):
@@ -114,10 +138,10 @@ def test_a_size_below_the_plans_is_refused():
 @pytest.mark.parametrize(
     ("flags", "mapping", "vendor", "medium"),
     [
-        ("sse2", "nmem0,0,1,0", "0x8980", "Optane"),
+        ("sse2", "nmem0,0,1,0", "0x8089", "Optane"),
         ("sse2", "nmem0,0,1,0", "0x2c80", "NVDIMM"),
         ("sse2", "", "", "volatile DAX"),
-        ("sse2 hypervisor", "nmem0,0,1,0", "0x8980", "emulated"),
+        ("sse2 hypervisor", "nmem0,0,1,0", "0x8089", "emulated"),
     ],
 )
 def test_the_medium(host, flags, mapping, vendor, medium):

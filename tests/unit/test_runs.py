@@ -182,10 +182,15 @@ def test_a_name_cannot_lead_into_other_files(start, tmp_path, name):
         start(name)
 
 
+def test_the_preflight_tries_the_ddio_switch_that_the_plan_needs(start, suite):
+    suite["series"]["later"] = {**suite["series"]["reads"], "state": {"ddio": "off"}}
+    assert [stage["state"] for stage in preflight.prepare(start())] == [{"ddio": "off"}]
+
+
 def test_each_preflight_has_new_patterns_and_needs_its_writes(start):
     probes = [folder_of(preflight.prepare(start())[0]) for _ in range(2)]
     assert len({point["parameters"]["pattern"] for probe in probes for point in probe.plan["points"]}) == 4
-    measure(probes[0], 0)
+    assert measure(probes[0], 0)["status"] == "measured"
     measure(probes[0], 1, serve=outcome(status=139))
     with pytest.raises(Problem, match="over GPSPM failed"):
         preflight.written_patterns(probes[0], PAIR["name"])

@@ -68,6 +68,14 @@ def test_a_server_that_never_listens_is_reported(supervise, port, script, patien
     assert (outcome["stdout"], outcome["stopped"]) == ("no\n", stopped)
 
 
+def test_a_job_can_be_discarded_twice(supervise, port):
+    supervise("serve", **late_server(port))
+    assert supervise("discard") == supervise("discard") == {}
+    assert supervise("list") == {"jobs": {}}
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(("127.0.0.1", port))
+
+
 def test_a_taken_port_is_refused(supervise, port):
     with socket.create_server(("127.0.0.1", port)), pytest.raises(Problem, match=f"listens on tcp port {port}"):
         supervise("serve", **late_server(port))

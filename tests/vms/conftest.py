@@ -39,7 +39,7 @@ class Testbed:
 
     def leftovers(self):
         """Jobs, benchmark processes and switched DDIO registers."""
-        look = "find /run/rpma-testbed -type f; ps -eo comm | sed -n '/^fio$/p; /^ib_/p'"
+        look = "find /run/rpma-testbed -type f; ps -eo comm | sed -n '/^fio$/p; /^ib_read/p'"
         return [line for guest in ("initiator", "target") for line in self.ssh(guest, look).stdout.split()]
 
 

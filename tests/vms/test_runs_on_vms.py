@@ -5,13 +5,21 @@ import pytest
 
 from plugins.module_utils.process import wait_until
 
+ADD_USER = """
+id tester || useradd --create-home tester
+install -D --owner=tester /root/.ssh/authorized_keys /home/tester/.ssh/authorized_keys
+echo 'tester ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/tester
+"""
+
 
 def progress(output):
     return re.findall(r"^\[ *(\d+) of \d+, .* left\]", output, re.MULTILINE)
 
 
-def test_a_short_real_run(testbed):
-    status, output = testbed.play("site.yml", testbed_suites="tests/suites/each_kind.yml")
+def test_a_short_real_run_by_a_user_with_sudo(testbed):
+    for guest in ("initiator", "target"):
+        testbed.ssh(guest, "sh -e", stdin=ADD_USER)
+    status, output = testbed.play("site.yml", testbed_suites="tests/suites/each_kind.yml", ansible_user="tester")
     assert status == 0, output
     assert "Preflight: what initiator wrote over APM and GPSPM is in target's" in output
     assert sorted(set(progress(output))) == list("123456")
@@ -61,6 +69,19 @@ def test_a_failed_point_costs_only_itself_and_is_made_up_for(testbed, stand_in_f
     assert progress(output) == ["1"]
     assert [row for row in testbed.rows() if row["bs"] == "4096"] == kept
     assert testbed.manifest()["counts"] == {"measured": 2, "failed": 0, "not run": 1}
+
+
+def test_a_server_that_puts_the_data_elsewhere_fails_the_preflight(testbed, stand_in_fio):
+    into_dram = """#!/bin/sh
+    [ -e server.fio ] && sed -i 's/^filename=.*/filename=malloc/' server.fio
+    exec /opt/rpma-testbed/fio/current/bin/fio "$@"
+    """
+    testbed.ssh("target", "cat >/root/fio", stdin=into_dram)
+    status, output = testbed.play("site.yml", **stand_in_fio)
+    assert status != 0
+    assert "What was written over APM is not in /dev/dax" in output, output
+    assert progress(output) == []
+    assert testbed.leftovers() == []
 
 
 def test_after_kill_9_the_stock_strategy_clears_up_and_finishes(testbed, stand_in_fio):

@@ -163,8 +163,10 @@ class Fio(Tool):
         if "busy_wait_polling" in parameters:
             options["busy_wait_polling"] = int(parameters["busy_wait_polling"])
         if parameters["method"] == "gpspm":
+            # It polls into the slot after its queued requests, unchecked, so it needs more slots than the client fills.
+            options["iodepth"] = 2 * parameters["iodepth"] + 2
             # It serves until the client says that it is done.
-            options |= {"iodepth": parameters["iodepth"], "time_based": True, "runtime": "365d"}
+            options |= {"time_based": True, "runtime": "365d"}
         command = job_command("server", ends.target["fio"]["binary"], options)
         return Server(command.argv, command.files, ports=[ends.port + job for job in range(parameters["threads"])])
 

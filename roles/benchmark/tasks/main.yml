@@ -16,14 +16,21 @@
       run_once: true # noqa: run-once[task]
       register: benchmark_run
 
+- name: Measure
+  block:
     - name: Run the preflight
-      ansible.builtin.include_tasks: preflight.yml
+      ansible.builtin.include_tasks:
+        file: preflight.yml
+        apply:
+          any_errors_fatal: true
       loop: "{{ benchmark_run.preflight }}"
       loop_control:
         loop_var: __benchmark_stage
 
-- name: Measure
-  block:
+    - name: Note that it passed
+      ansible.builtin.set_fact:
+        __benchmark_measuring: true
+
     - name: Go through the stages
       ansible.builtin.include_tasks: stage.yml
       loop: "{{ benchmark_run.stages }}"
@@ -41,4 +48,5 @@
       rpma.testbed.run_close:
         folder: "{{ benchmark_run.folder }}"
         reminder: "{{ testbed_reminder | default('') }}"
+      when: __benchmark_measuring is defined
       run_once: true # noqa: run-once[task]

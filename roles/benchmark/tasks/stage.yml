@@ -8,7 +8,7 @@
   ansible.builtin.import_role:
     name: rpma.testbed.ddio
   vars:
-    ddio_state: "{{ __benchmark_stage.state.ddio | default('unchanged') }}"
+    ddio_state: "{{ __benchmark_stage.state.ddio }}"
   when: __benchmark_work.serves
 
 # The initiator drives both ends. A step that fails is recorded, and does not end the loop.

@@ -19,7 +19,9 @@ argument_specs:
             choices: [devdax, fsdax]
             required: true
           size:
-            description: What it must hold at least, such as C(12GiB). By default O(pmem_needed_bytes).
+            description: >-
+              What it must hold at least, such as C(12GiB).
+              By default O(pmem_needed_bytes) for the measured one, and 16 MiB for others.
             type: raw
       pmem_needed_bytes:
         description: What the measured namespace must hold. By default what the plan needs.
