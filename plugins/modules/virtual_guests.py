@@ -69,9 +69,12 @@ def running(directory: Path) -> List[Process]:
 
 
 def discard(directory: Path) -> None:
-    for process in running(directory):
+    guests = running(directory)
+    for process in guests:
         if not process.end(patience=10):
             raise Problem(f"QEMU (process {process.pid}) does not end.", "Look for a hung file system under it.")
+    # They stay in the process list until init reaps them, which a container's may do late or never.
+    wait_until(lambda: not any(Path(f"/proc/{process.pid}").exists() for process in guests), 5)
     if directory.exists():
         shutil.rmtree(directory)
 
