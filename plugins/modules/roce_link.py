@@ -188,7 +188,6 @@ def describe(host: Host, params: Params, address: str, gid: rdma.Gid) -> Dict[st
         "port": gid.port,
         "gid": gid.value,
         "gid_index": gid.slot,
-        "gid_is_chosen": params["gid_index"] not in (None, ""),
         "speed_mbps": int(speed) if speed.isdigit() else None,
         "pci_id": nic.pci_id(host, chain[-1]) if chain else None,
         "firmware": host.read(f"{rdma.DEVICES}/{gid.device}/fw_ver") or None,

@@ -23,7 +23,7 @@ HOST = {
     "fio": {"binary": "fio", "version": "fio-3", "engines": {f"librpma_{m}_server": OPTIONS for m in ("apm", "gpspm")}},
     "pmem": {"device": "/dev/dax1.0", "medium": "Optane"},
 }
-HOST["link"] |= {"gid_is_chosen": False, "gid_index": 3}
+HOST["link"] |= {"gid_index": 3}
 
 
 def outcome(stdout="", **other):

@@ -120,16 +120,12 @@ def parse(text: str) -> list[Metric]:
 def _argv(parameters: Parameters, link: dict[str, Any], ends: Ends) -> list[str]:
     """The same on both ends, or the server's output has the wrong unit."""
     argv = [parameters["test"], f"--ib-dev={link['device']}", f"--ib-port={link['port']}", f"--port={ends.port}"]
-    argv.append("--rdma_cm" if _uses_rdma_cm(ends) else f"--gid-index={link['gid_index']}")
+    # Not --rdma_cm: with it the client connects a second time, and now and then before the server listens again.
+    argv.append(f"--gid-index={link['gid_index']}")
     argv += [f"--size={parameters['bs']}", f"--iters={parameters['iterations']}"]
     if parameters["test"] == "ib_read_lat":
         return [*argv, "--perform_warm_up"]
     return [*argv, f"--qp={parameters['threads']}", f"--tx-depth={parameters['iodepth']}", "--report_gbits"]
-
-
-def _uses_rdma_cm(ends: Ends) -> bool:
-    """rdma_cm is how librpma connects, and needs no TCP port. But it picks the GID itself."""
-    return not (ends.initiator["link"]["gid_is_chosen"] or ends.target["link"]["gid_is_chosen"])
 
 
 class Perftest(Tool):
@@ -178,8 +174,7 @@ class Perftest(Tool):
         return "none"
 
     def server(self, parameters: Parameters, ends: Ends) -> Server:
-        protocol = "rdma" if _uses_rdma_cm(ends) else "tcp"
-        return Server(_argv(parameters, ends.target["link"], ends), protocol=protocol, ports=[ends.port])
+        return Server(_argv(parameters, ends.target["link"], ends), protocol="tcp", ports=[ends.port])
 
     def client(self, parameters: Parameters, ends: Ends) -> Command:
         return Command([*_argv(parameters, ends.initiator["link"], ends), ends.target["link"]["address"]])

@@ -25,7 +25,7 @@ argument_specs:
         description: The device's port. By default C(testbed_rdma_port), or else discovered.
         type: raw
       roce_gid_index:
-        description: The GID index, which perftest is then given. By default C(testbed_gid_index), or else discovered.
+        description: The GID index that perftest is given. By default C(testbed_gid_index), or else discovered.
         type: raw
       roce_peers:
         description: The play's hosts at the other end of the link. By default those that this host is paired with.
