@@ -5,5 +5,8 @@
     librpma: "{{ fio_librpma_source }}"
     cache: "{{ fio_cache_dir }}"
   delegate_to: localhost
-  become: false
+  vars:
+    # The hosts' settings may be in the group all. Mitogen cannot start a Python whose path has a space.
+    ansible_become: false
+    ansible_python_interpreter: "{{ 'python3' if ' ' in ansible_playbook_python else ansible_playbook_python }}"
   register: fio_fetched

@@ -4,4 +4,7 @@
     state: absent
     directory: "{{ virtual_testbed_dir }}"
   delegate_to: localhost
-  become: false
+  vars:
+    # The hosts' settings may be in the group all. Mitogen cannot start a Python whose path has a space.
+    ansible_become: false
+    ansible_python_interpreter: "{{ 'python3' if ' ' in ansible_playbook_python else ansible_playbook_python }}"

@@ -6,8 +6,10 @@
 
 - name: Work on the control node
   delegate_to: localhost
-  become: false
   vars:
+    # The hosts' settings may be in the group all. Mitogen cannot start a Python whose path has a space.
+    ansible_become: false
+    ansible_python_interpreter: "{{ 'python3' if ' ' in ansible_playbook_python else ansible_playbook_python }}"
     __virtual_testbed_image_inputs:
       directory: "{{ virtual_testbed_image_dir }}"
       collection: "{{ role_path }}/../.."
