@@ -27,6 +27,10 @@ def _number(value: float) -> str:
     return f"{value:.0f}" if value >= 1000 else f"{value:.4g}"
 
 
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
 def _x(use: dict[str, Any]) -> str:
     return f"{use['x_name']}={show_size(use['x']).replace(' ', '') if use['x_name'] == 'bs' else use['x']}"
 
@@ -37,10 +41,10 @@ def name_of(point: Point) -> str:
 
 
 def plan_headline(plan: Plan, profile: str, turns: int) -> str:
-    figures = f" for {len(plan['figures'])} figures" if plan["figures"] else ""
+    figures = f" for {_count(len(plan['figures']), 'figure')}" if plan["figures"] else ""
     waiting = f", as pairs that share a target take {turns} turns" if turns > 1 else ""
     time = duration(turns * plan["estimated_seconds"])
-    return f"{len(plan['points'])} points{figures}, profile {profile}: about {time}{waiting}."
+    return f"{_count(len(plan['points']), 'point')}{figures}, profile {profile}: about {time}{waiting}."
 
 
 def plan_listing(plan: Plan) -> str:
