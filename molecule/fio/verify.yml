@@ -49,7 +49,7 @@
         expected_librpma: /opt/rpma-testbed/fio/builds/
 
     - name: Refuse what cannot work
-      ansible.builtin.include_tasks: ../shared/tasks/refusal.yml
+      ansible.builtin.include_tasks: ../common/tasks/refusal.yml
       vars:
         refusal: "{{ case.refusal }}"
         fio_source: "{{ case.source | default('distribution') }}"

@@ -31,7 +31,7 @@
       - "['policy: bind', 'physcpubind: 1', 'membind: 1', 'unlimited'] is subset(bound.stdout_lines | map('trim'))"
 
 - name: Refuse the interface that carries SSH
-  ansible.builtin.include_tasks: ../../shared/tasks/refusal.yml
+  ansible.builtin.include_tasks: ../../common/tasks/refusal.yml
   vars:
     refusing_role: roce
     refusal: mgmt0 carries an SSH session
@@ -39,14 +39,14 @@
     roce_address: 10.0.2.15
 
 - name: Refuse a NIC without RDMA
-  ansible.builtin.include_tasks: ../../shared/tasks/refusal.yml
+  ansible.builtin.include_tasks: ../../common/tasks/refusal.yml
   vars:
     refusing_role: roce
     refusal: test0 has no RDMA device
     roce_soft: false
 
 - name: Refuse unequal MTUs
-  ansible.builtin.include_tasks: ../../shared/tasks/refusal.yml
+  ansible.builtin.include_tasks: ../../common/tasks/refusal.yml
   vars:
     refusing_role: roce
     refusal: active_mtu is (1024 here and 4096|4096 here and 1024)
@@ -62,7 +62,7 @@
   changed_when: true
 
 - name: Refuse a link that drops full-size frames
-  ansible.builtin.include_tasks: ../../shared/tasks/refusal.yml
+  ansible.builtin.include_tasks: ../../common/tasks/refusal.yml
   vars:
     refusing_role: roce
     refusal: frames of 4200 bytes do not

@@ -30,19 +30,19 @@
       changed_when: true
 
     - name: Refuse to erase it without consent
-      ansible.builtin.include_tasks: ../../shared/tasks/refusal.yml
+      ansible.builtin.include_tasks: ../../common/tasks/refusal.yml
       vars:
         refusal: region0 is too small.*theirs
         testbed_allow_erase: "false"
 
     - name: Refuse to take its name
-      ansible.builtin.include_tasks: ../../shared/tasks/refusal.yml
+      ansible.builtin.include_tasks: ../../common/tasks/refusal.yml
       vars:
         refusal: theirs.*was not made by this role
         pmem_namespaces: [{ name: theirs, mode: devdax }]
 
     - name: Refuse to erase it while it is mounted
-      ansible.builtin.include_tasks: ../../shared/tasks/refusal.yml
+      ansible.builtin.include_tasks: ../../common/tasks/refusal.yml
       vars:
         refusal: is mounted
         testbed_allow_erase: [theirs]
@@ -56,7 +56,7 @@
       changed_when: true
 
     - name: Refuse to replace it while it is open
-      ansible.builtin.include_tasks: ../../shared/tasks/refusal.yml
+      ansible.builtin.include_tasks: ../../common/tasks/refusal.yml
       vars:
         refusal: has /dev/dax0.0 open
         testbed_allow_erase: [theirs]
