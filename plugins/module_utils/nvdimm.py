@@ -131,8 +131,3 @@ def user_of(host: Host, namespace: Namespace) -> Optional[str]:
                 raise
             return f"{device} is mounted, or part of another device"
     return None
-
-
-def holds_data(host: Host, namespace: Namespace) -> bool:
-    """Whether someone has put a file system or a partition table on it. blkid exits 2 for "nothing found"."""
-    return namespace.device is None or host.attempt(["blkid", "--probe", namespace.device]).returncode != 2

@@ -3,7 +3,7 @@
 import math
 import re
 import uuid
-from typing import Any, Callable, Dict, List, NamedTuple, Optional, Set
+from typing import Any, Dict, List, NamedTuple, Optional, Set
 
 from .nvdimm import Namespace, Region
 from .problem import Problem
@@ -29,13 +29,17 @@ class Layout(NamedTuple):
     create: List[Wanted]
 
 
-def our_uuid(region: Region, name: str) -> str:
-    """The mark of a namespace that we made. Unlike a file, it survives a reinstall; unlike a name, no one picks it."""
-    return str(uuid.uuid5(UUID_SEED, f"{region.cookie}/{name}"))
+def our_uuid(region: Region, name: str, measured: bool) -> str:
+    """The mark of a namespace that we made. Unlike a file, it survives a reinstall; unlike a name, no one picks it.
+
+    It holds the purpose too, so that no edit of the inventory turns one with the user's data into the measured one.
+    """
+    return str(uuid.uuid5(UUID_SEED, f"{region.cookie}/{name}/{'measured' if measured else 'extra'}"))
 
 
-def is_ours(region: Region, namespace: Namespace) -> bool:
-    return namespace.uuid == our_uuid(region, namespace.name)
+def is_scratch(region: Region, namespace: Namespace) -> bool:
+    """Made to be measured, and not put to another use since."""
+    return namespace.uuid == our_uuid(region, namespace.name, measured=True) and namespace.mode == "devdax"
 
 
 def raw_size(region: Region, usable: int) -> int:
@@ -89,10 +93,11 @@ def _show(namespace: Namespace) -> str:
 
 
 def _serves(region: Region, found: Namespace, wanted: Wanted) -> bool:
-    return is_ours(region, found) and bool(found.device) and found.mode == wanted.mode and found.usable >= wanted.usable
+    made_for_this = found.uuid == our_uuid(region, wanted.name, wanted.measured)
+    return made_for_this and bool(found.device) and found.mode == wanted.mode and found.usable >= wanted.usable
 
 
-def _fit(region: Region, wanted: List[Wanted], consent: Set[str], holds_data: Callable[[Namespace], bool]) -> Layout:
+def _fit(region: Region, wanted: List[Wanted], consent: Set[str]) -> Layout:
     if not region.has_labels:
         raise Problem(
             f"{region.dev} has no namespace labels, so it cannot hold named namespaces.",
@@ -108,9 +113,9 @@ def _fit(region: Region, wanted: List[Wanted], consent: Set[str], holds_data: Ca
         create.append(entry)
         if found is None:
             continue
-        scratch = is_ours(region, found) and (entry.measured if found.mode == "devdax" else not holds_data(found))
-        if not scratch and not _consented(region, found, consent):
-            why = "must be made anew, but may hold data" if is_ours(region, found) else "was not made by this role"
+        if not is_scratch(region, found) and not _consented(region, found, consent):
+            ours = found.uuid in (our_uuid(region, found.name, measured) for measured in (True, False))
+            why = "must be made anew, but may hold data" if ours else "was not made by this role"
             raise Problem(
                 f"{_show(found)} {why}.",
                 f"Use another name in pmem_namespaces, or add {found.uuid} to testbed_allow_erase to lose its data.",
@@ -178,24 +183,19 @@ def _candidates(regions: List[Region], node: int, override: Optional[str]) -> Li
 
 
 def decide(
-    regions: List[Region],
-    node: int,
-    override: Optional[str],
-    wanted: List[Wanted],
-    consent: Set[str],
-    holds_data: Callable[[Namespace], bool],
+    regions: List[Region], node: int, override: Optional[str], wanted: List[Wanted], consent: Set[str]
 ) -> Layout:
     layouts, problems = [], []
     for region in _candidates(regions, node, override):
         try:
-            layouts.append(_fit(region, wanted, consent, holds_data))
+            layouts.append(_fit(region, wanted, consent))
         except Problem as problem:
             problems.append(problem)
     if not layouts:
         raise Problem(" ".join(problem.cause for problem in problems), problems[0].remedy)
 
     def disturbance(layout: Layout) -> List[int]:
-        foreign = sum(not is_ours(layout.region, namespace) for namespace in layout.destroy)
-        return [foreign, len(layout.create), -len(layout.destroy), -max(_gaps(layout.region, []))]
+        losses = sum(not is_scratch(layout.region, namespace) for namespace in layout.destroy)
+        return [losses, len(layout.create), -len(layout.destroy), -max(_gaps(layout.region, []))]
 
     return min(layouts, key=disturbance)

@@ -12,8 +12,8 @@ DOCUMENTATION = """
 module: pmem_namespaces
 short_description: Make named namespaces in the region on a NUMA node
 description:
-  - Destroys a namespace only if it is in the way and not in use, and if this module made it or the user allows it.
-  - Of its own, only the measured one and those without a file system go without that consent.
+  - Destroys a namespace only if it is in the way and not in use.
+  - Unless this module made it to be measured, that also needs the user's consent.
 options:
   namespaces:
     description: Each with a C(name), a C(mode) and, unless it is the first devdax one, the C(size) it must hold.
@@ -63,7 +63,7 @@ def commands_for(layout: pmem_layout.Layout) -> List[List[str]]:
             f"--mode={wanted.mode}",
             f"--size={pmem_layout.raw_size(region, wanted.usable)}",
             f"--align={pmem_layout.PAGE}",
-            f"--uuid={pmem_layout.our_uuid(region, wanted.name)}",
+            f"--uuid={pmem_layout.our_uuid(region, wanted.name, wanted.measured)}",
         ]
         for wanted in layout.create
     ]
@@ -108,9 +108,7 @@ def ensure(host: Host, params: Dict[str, Any], check_mode: bool) -> Result:
     consent = pmem_layout.parse_consent(params["allow_erase"])
 
     def decide(region: str) -> pmem_layout.Layout:
-        return pmem_layout.decide(
-            nvdimm.regions(host), params["node"], region, wanted, consent, lambda found: nvdimm.holds_data(host, found)
-        )
+        return pmem_layout.decide(nvdimm.regions(host), params["node"], region, wanted, consent)
 
     layout = decide(params["region"])
     commands = commands_for(layout)

@@ -26,14 +26,13 @@ def theirs(name, size, number=0):
     return Namespace(f"namespace0.{number}", name, f"uuid-{name}", "fsdax", size, size, f"/dev/pmem0.{number}", 0)
 
 
-def ours(usable, mode="devdax"):
-    return Namespace(
-        "namespace0.9", "bench", our_uuid(region(), "bench"), mode, usable, usable, "/dev/dax0.9", 64 * GIB
-    )
+def ours(usable, mode="devdax", measured=True):
+    uuid = our_uuid(region(), "bench", measured)
+    return Namespace("namespace0.9", "bench", uuid, mode, usable, usable, "/dev/dax0.9", 64 * GIB)
 
 
-def layout(*regions, consent=(), override=None, data=False):
-    return decide(list(regions), 1, override, [WANTED], set(consent), lambda namespace: data)
+def layout(*regions, consent=(), override=None, wanted=WANTED):
+    return decide(list(regions), 1, override, [wanted], set(consent))
 
 
 def test_the_region_is_chosen_by_node_and_not_by_number():
@@ -46,7 +45,7 @@ def test_a_large_enough_namespace_of_ours_is_kept_wherever_it_is():
     assert layout(region(dev="region1", size=99 * GIB), region(ours(2 * GIB)))[1:] == ([], [])
 
 
-@pytest.mark.parametrize("found", [ours(GIB // 2), ours(GIB, "fsdax"), ours(GIB)._replace(device=None)])
+@pytest.mark.parametrize("found", [ours(GIB // 2), ours(GIB)._replace(device=None)])
 def test_one_of_ours_that_does_not_serve_is_replaced(found):
     assert layout(region(found, theirs("other", GIB)))[1:] == ([found], [WANTED])
 
@@ -75,7 +74,7 @@ def test_consent_erases_the_least(word):
         ([region(has_labels=False)], {}, "no namespace labels"),
         ([region(theirs("a", 12 * GIB))], {"consent": ["region1", "b"]}, r"too small.*\(a, fsdax"),
         ([region(theirs("bench", GIB))], {}, "not made by this role"),
-        ([region(ours(GIB, "fsdax"))], {"data": True}, "may hold data"),
+        ([region(ours(GIB, "fsdax"))], {}, "may hold data"),
     ],
 )
 def test_refusals(regions, options, message):
@@ -112,11 +111,26 @@ def test_there_is_no_host_wide_consent(value):
         parse_consent(value)
 
 
-def test_only_the_measured_namespace_grows_with_the_plan_or_counts_as_scratch():
+def test_only_the_measured_namespace_grows_with_the_plan():
     entries = [{"name": "a", "mode": "devdax"}, {"name": "bench", "mode": "devdax"}]
     assert parse_wanted(entries, GIB)[1] == parse_wanted(entries, 6 * GIB)[1]
+
+
+@pytest.mark.parametrize(
+    ("mode", "wanted"),
+    [
+        # It has become the first devdax one in the list, which runs overwrite.
+        ("devdax", WANTED),
+        ("devdax", Wanted("bench", "devdax", 2 * GIB)),
+        ("fsdax", Wanted("bench", "fsdax", 2 * GIB)),
+        ("fsdax", Wanted("bench", "devdax", GIB)),
+    ],
+)
+def test_an_extra_namespace_of_ours_is_neither_measured_nor_remade_without_consent(mode, wanted):
+    extra = ours(GIB, mode, measured=False)
     with pytest.raises(Problem, match="may hold data"):
-        decide([region(ours(GIB // 2))], 1, None, [WANTED._replace(measured=False)], set(), lambda _: False)
+        layout(region(extra), wanted=wanted)
+    assert layout(region(extra), wanted=wanted, consent=[extra.uuid])[1:] == ([extra], [wanted])
 
 
 @pytest.mark.parametrize("below_holder", ["dax2.0", "dax/dax2.0"])

@@ -7,5 +7,4 @@ pmem_node: ""
 pmem_region: "{{ testbed_pmem_region | default('') }}"
 pmem_allow_erase: "{{ testbed_allow_erase | default([]) }}"
 pmem_tools:
-  blkid: util-linux
   ndctl: ndctl
