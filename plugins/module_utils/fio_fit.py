@@ -1,6 +1,7 @@
 """Whether a fio has the librpma engines, and whether it fits a librpma."""
 
 import re
+from pathlib import Path
 from typing import Any, Dict, Iterable, Set
 
 from .host import Host
@@ -49,6 +50,11 @@ def engine_options(host: Host, binary: str, remedy: str) -> Dict[str, Any]:
         if done.returncode or "serverip" not in options[engine]:
             raise Problem(f"{binary} cannot load the engine {engine}: {tail(done.stderr + done.stdout, 2)}", remedy)
     return options
+
+
+def knows_native_flush(librpma: Path) -> bool:
+    """The file's name has no version. But functions name themselves in their log messages, even once stripped."""
+    return b"rpma_utils_ibv_context_is_flush_capable" in librpma.read_bytes()
 
 
 def require_no_libpmem2(binary: str, libraries: Iterable[str], remedy: str) -> None:

@@ -7,12 +7,15 @@ import re
 from pathlib import Path
 from typing import Iterator, List, NamedTuple, Optional
 
+from . import nic
 from .host import Host
 from .problem import Problem
 
 DEVICES = "/sys/class/infiniband"
 CM_SETTINGS = "/sys/kernel/config/rdma_cm"
 ROCE_V2 = "RoCE v2"
+# IB_UVERBS_DEVICE_FLUSH_GLOBAL and IB_UVERBS_DEVICE_FLUSH_PERSISTENT.
+FLUSH_CAPABILITIES = 1 << 38 | 1 << 39
 
 
 class Gid(NamedTuple):
@@ -24,6 +27,16 @@ class Gid(NamedTuple):
     @property
     def port_directory(self) -> str:
         return f"{DEVICES}/{self.device}/ports/{self.port}"
+
+
+class Attributes(NamedTuple):
+    active_mtu: int
+    native_flush: bool
+
+
+def own_devices(host: Host, interface: str) -> List[str]:
+    chain = nic.pci_chain(host, interface)
+    return sorted(path.name for path in chain[-1].glob("infiniband/*")) if chain else []
 
 
 def soft_devices(host: Host, interface: str) -> List[str]:
@@ -48,12 +61,14 @@ def port_is_active(host: Host, gid: Gid) -> bool:
     return host.read(f"{gid.port_directory}/state").endswith(": ACTIVE")
 
 
-def active_mtu(host: Host, gid: Gid) -> int:
-    report = host.run(["ibv_devinfo", "-d", gid.device, "-i", str(gid.port)], "Install the NIC's verbs provider.")
-    match = re.search(r"active_mtu:\s+(\d+)", report)
-    if not match:
-        raise Problem(f"ibv_devinfo shows no active_mtu for {gid.device}.", "Install the NIC's verbs provider.")
-    return int(match.group(1))
+def query(host: Host, gid: Gid) -> Attributes:
+    remedy = "Install the NIC's verbs provider."
+    report = host.run(["ibv_devinfo", "-v", "-d", gid.device, "-i", str(gid.port)], remedy)
+    mtu = re.search(r"active_mtu:\s+(\d+)", report)
+    if not mtu:
+        raise Problem(f"ibv_devinfo shows no active_mtu for {gid.device}.", remedy)
+    flags = re.search(r"device_cap_flags_ex:\s+(0x\w+)", report)
+    return Attributes(int(mtu.group(1)), bool(flags and int(flags.group(1), 16) & FLUSH_CAPABILITIES))
 
 
 def mtu_within(frame_mtu: int, soft: bool) -> Optional[int]:
@@ -62,14 +77,20 @@ def mtu_within(frame_mtu: int, soft: bool) -> Optional[int]:
 
 
 @contextlib.contextmanager
-def default_mode_setting(host: Host, gid: Gid) -> Iterator[Path]:
-    """The file that says which RoCE version rdma_cm uses. It exists on request; its value outlives it."""
+def cm_defaults(host: Host, gid: Gid) -> Iterator[Path]:
+    """The directory of rdma_cm's settings for the port. It exists on request; their values outlive it."""
     directory = host.path(CM_SETTINGS) / gid.device
     requested = not directory.exists()
     if requested:
         directory.mkdir()
     try:
-        yield directory / f"ports/{gid.port}/default_roce_mode"
+        yield directory / f"ports/{gid.port}"
     finally:
         if requested:
             directory.rmdir()
+
+
+def traffic_class(host: Host, gid: Gid) -> int:
+    """What rdma_cm, and so fio, marks its packets with. It selects the lossless queue where there is one."""
+    with cm_defaults(host, gid) as defaults:
+        return int(host.read(defaults / "default_roce_tos") or 0)

@@ -49,6 +49,7 @@ def inspect(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
             "version": host.run([binary, "--version"]).strip(),
             "sha256": digest.of_file(host.path(binary)),
             "librpma": {"path": str(librpma[0]), "sha256": digest.of_file(librpma[0])} if librpma else None,
+            "native_flush": fio_fit.knows_native_flush(librpma[0] if librpma else host.path(binary)),
             "sources": json.loads(record) if record else None,
             "engines": engines,
         }

@@ -76,14 +76,25 @@ def require_rdma(host: Host, params: Params) -> None:
     interface = params["interface"]
     if host.read(nic.directory(host, interface) / "type") == INFINIBAND:
         raise Problem(f"{interface} is an InfiniBand interface.", "Use an Ethernet port: only RoCE is supported.")
-    if not params["soft"]:
-        chain = nic.pci_chain(host, interface)
-        if not (chain and list(chain[-1].glob("infiniband/*"))):
-            raise Problem(
-                f"{interface} has no RDMA device.",
-                "Name an RDMA NIC in testbed_interface and load its RDMA driver, or set roce_soft: true.",
-            )
-    elif not host.path("/sys/module/rdma_rxe").exists() and host.attempt(["modprobe", "-n", "rdma_rxe"]).returncode:
+    own, soft = rdma.own_devices(host, interface), rdma.soft_devices(host, interface)
+    if not own and not params["soft"]:
+        raise Problem(
+            f"{interface} has no RDMA device.",
+            "Name an RDMA NIC in testbed_interface and load its RDMA driver, or set roce_soft: true.",
+        )
+    # Between two devices on one interface the kernel chooses for fio, so results could name the wrong one.
+    if own and params["soft"]:
+        raise Problem(
+            f"roce_soft is set, but {interface} has the RDMA device {own[0]}, which fio might use instead.",
+            "Set roce_soft: false, or unload that device's RDMA driver.",
+        )
+    if own and soft:
+        raise Problem(
+            f"{interface} has the Soft-RoCE device {soft[0]} beside {own[0]}, and fio might use either.",
+            f"If no one needs it, run `rdma link delete {soft[0]}`.",
+        )
+    loaded = host.path("/sys/module/rdma_rxe").exists()
+    if params["soft"] and not loaded and host.attempt(["modprobe", "-n", "rdma_rxe"]).returncode:
         raise Problem("This kernel has no rdma_rxe module.", "Install it; Ubuntu has it in linux-modules-extra.")
 
 
@@ -97,19 +108,29 @@ def require_no_ssh(host: Host, interface: str, addresses: List[str]) -> None:
         )
 
 
+def require_own_subnet(links: Dict[str, Any], interface: str, address: ipaddress.IPv4Interface) -> None:
+    """A new address brings a route, which could take another interface's traffic away."""
+    for name, link in links.items():
+        for entry in link.get("addr_info", []):
+            network = ipaddress.ip_interface(f"{entry['local']}/{entry['prefixlen']}").network
+            if name != interface and isinstance(network, ipaddress.IPv4Network) and network.overlaps(address.network):
+                raise Problem(
+                    f"{address.network} overlaps {network}, which is in use on {name}.",
+                    "Give both hosts' testbed_address a subnet that only the test link uses.",
+                )
+
+
 def pending_commands(host: Host, params: Params, address: ipaddress.IPv4Interface) -> List[List[str]]:
     interface = params["interface"]
     links = {link["ifname"]: link for link in json.loads(host.run(["ip", "-json", "address", "show"]))}
-    addresses = {name: [entry["local"] for entry in link.get("addr_info", [])] for name, link in links.items()}
-    for name in links:
-        if name != interface and str(address.ip) in addresses[name]:
-            raise Problem(f"{address.ip} is in use on {name}.", f"Give {interface} another testbed_address.")
+    addresses = [entry["local"] for entry in links[interface].get("addr_info", [])]
     commands = []
     if links[interface]["mtu"] != params["mtu"]:
         if not params["allow_ssh_interface"]:
-            require_no_ssh(host, interface, addresses[interface])
+            require_no_ssh(host, interface, addresses)
         commands.append(["ip", "link", "set", "dev", interface, "mtu", str(params["mtu"])])
-    if str(address.ip) not in addresses[interface]:
+    if str(address.ip) not in addresses:
+        require_own_subnet(links, interface, address)
         commands.append(["ip", "address", "add", str(address), "dev", interface])
     if "UP" not in links[interface]["flags"]:
         commands.append(["ip", "link", "set", "dev", interface, "up"])
@@ -122,12 +143,9 @@ def pending_commands(host: Host, params: Params, address: ipaddress.IPv4Interfac
 
 
 def choose_gid(host: Host, params: Params, address: str) -> Optional[rdma.Gid]:
-    soft = rdma.soft_devices(host, params["interface"])
     for gid in rdma.roce_v2_gids(host, params["interface"], address):
         overrides = ((params["device"], gid.device), (params["port"], gid.port), (params["gid_index"], gid.slot))
-        if (gid.device in soft) == params["soft"] and all(
-            wanted in (None, "") or str(wanted) == str(found) for wanted, found in overrides
-        ):
+        if all(wanted in (None, "") or str(wanted) == str(found) for wanted, found in overrides):
             return gid
     return None
 
@@ -157,7 +175,8 @@ def ensure_roce_v2(host: Host, gid: rdma.Gid, dry: bool) -> List[str]:
     # systemd mounts configfs by itself, a moment after rdma_cm is loaded.
     if not wait_until(host.path(rdma.CM_SETTINGS).exists, 10, 0.1):
         raise Problem(f"{rdma.CM_SETTINGS} does not exist.", "Run `mount -t configfs none /sys/kernel/config`.")
-    with rdma.default_mode_setting(host, gid) as setting:
+    with rdma.cm_defaults(host, gid) as defaults:
+        setting = defaults / "default_roce_mode"
         if host.read(setting) == rdma.ROCE_V2:
             return []
         if not dry:
@@ -169,7 +188,7 @@ def ensure_roce_v2(host: Host, gid: rdma.Gid, dry: bool) -> List[str]:
 
 def describe(host: Host, params: Params, address: str, gid: rdma.Gid) -> Dict[str, Any]:
     netdev, port = f"/sys/class/net/{params['interface']}", gid.port_directory
-    mtu, active = int(host.read(f"{netdev}/mtu")), rdma.active_mtu(host, gid)
+    mtu, (active, native_flush) = int(host.read(f"{netdev}/mtu")), rdma.query(host, gid)
     expected = rdma.mtu_within(params["mtu"], params["soft"])
     if (mtu, active) != (params["mtu"], expected):
         raise Problem(
@@ -188,6 +207,8 @@ def describe(host: Host, params: Params, address: str, gid: rdma.Gid) -> Dict[st
         "port": gid.port,
         "gid": gid.value,
         "gid_index": gid.slot,
+        "traffic_class": rdma.traffic_class(host, gid),
+        "native_flush": native_flush,
         "speed_mbps": int(speed) if speed.isdigit() else None,
         "pci_id": nic.pci_id(host, chain[-1]) if chain else None,
         "firmware": host.read(f"{rdma.DEVICES}/{gid.device}/fw_ver") or None,

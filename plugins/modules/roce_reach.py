@@ -1,3 +1,4 @@
+import json
 from typing import Any, Dict
 
 from ansible.module_utils.basic import AnsibleModule
@@ -8,7 +9,7 @@ from ..module_utils.problem import Problem
 
 DOCUMENTATION = """
 module: roce_reach
-short_description: Check that full-size frames cross the test link
+short_description: Check that the route takes the test link, and that full-size frames cross it
 description:
   - With unequal MTUs writes succeed, reads hang and perftest lowers its MTU in silence, so both ends are compared.
 options:
@@ -33,6 +34,14 @@ def answers(host: Host, link: Dict[str, Any], address: str, size: int) -> bool:
     return host.attempt(ping).returncode == 0
 
 
+def require_route(host: Host, interface: str, address: str) -> None:
+    """fio names no device: rdma_cm takes the one that the route leads through, and results would describe another."""
+    remedy = "Give both hosts' testbed_address a subnet that only the test link uses."
+    (route,) = json.loads(host.run(["ip", "-json", "route", "get", address], remedy))
+    if route["dev"] != interface:
+        raise Problem(f"The route to {address} leads through {route['dev']}, not through {interface}.", remedy)
+
+
 def check(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
     link = params["link"]
     for peer in params["peers"]:
@@ -42,6 +51,7 @@ def check(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
                 f"active_mtu is {link['active_mtu']} here and {peer['active_mtu']} at {address}.",
                 "Give both hosts the same roce_mtu.",
             )
+        require_route(host, link["interface"], address)
         size = min(link["mtu"], peer["mtu"])
         if answers(host, link, address, size):
             continue

@@ -129,7 +129,7 @@ class Attempt:
             "medium": self.ends.target["pmem"]["medium"] if self.tool.needs(self.parameters).pmem_bytes else "DRAM",
             "ddio": self.ddio["state"] if self.ddio else "unknown",
             "ddio_source": self.ddio["source"] if self.ddio else "none",
-            "flush": self.tool.flush(self.parameters),
+            "flush": self.tool.flush(self.parameters, self.ends),
             "transport": "Soft-RoCE" if soft else "RoCEv2",
             "emulated": soft or any(host["system"]["virtual_machine"] for host in hosts),
         }

@@ -69,7 +69,7 @@ class Tool(ABC):
     def needs(self, parameters: Parameters) -> Needs: ...
 
     @abstractmethod
-    def flush(self, parameters: Parameters) -> str:
+    def flush(self, parameters: Parameters, ends: Ends) -> str:
         """How writes are flushed."""
 
     def obstacle(self, parameters: Parameters, initiator: HostFacts, target: HostFacts) -> str | None:  # noqa: ARG002

@@ -6,7 +6,7 @@ from fakes import NIC
 from plugins.module_utils import rdma
 from plugins.module_utils.problem import Problem
 from plugins.module_utils.units import GIB
-from plugins.modules import numa_binding, roce_link
+from plugins.modules import numa_binding, roce_link, roce_reach
 
 PORT = f"{rdma.DEVICES}/mlx5_0/ports/1"
 OURS, EMPTY = "0000:" * 5 + "ffff:c000:0201", "0000:" * 7 + "0000"
@@ -17,12 +17,11 @@ LINK = {
 
 
 def addresses(mtu=4200, flags=("UP",), on_nic=("192.0.2.1",)):
-    return json.dumps(
-        [
-            {"ifname": "ens1", "mtu": mtu, "flags": flags, "addr_info": [{"local": one} for one in on_nic]},
-            {"ifname": "eno1", "mtu": 1500, "flags": ["UP"], "addr_info": [{"local": "198.51.100.7"}]},
-        ]
-    )
+    def link(name, mtu, flags, held):
+        entries = [{"local": address, "prefixlen": 64 if ":" in address else 24} for address in held]
+        return {"ifname": name, "mtu": mtu, "flags": flags, "addr_info": entries}
+
+    return json.dumps([link("ens1", mtu, flags, on_nic), link("eno1", 1500, ["UP"], ["fe80::1", "198.51.100.7"])])
 
 
 @pytest.fixture
@@ -71,16 +70,48 @@ def test_check_mode_lists_the_commands_and_runs_none(server):
     [
         ({"interface": "eth0"}, {}, "no network interface 'eth0'; this host has ens1"),
         ({"address": "198.51.100.7"}, {}, "in use on eno1"),
+        ({"address": "198.51.100.200/25"}, {}, "overlaps 198.51.100.0/24, which is in use on eno1"),
         ({"mtu": 9000, "verify_only": True}, {}, "not provisioned"),
         ({"mtu": 9000}, {"ss": '0 0 [::ffff:192.0.2.1]:22 [::1]:5 users:(("sshd",pid=1,fd=4))'}, "carries an SSH"),
         ({}, {"ibv_devinfo": "active_mtu: 1024 (3)"}, "active_mtu 1024"),
-        ({"soft": True}, {"modprobe": 1}, "no rdma_rxe"),
+        ({"soft": True}, {}, "has the RDMA device mlx5_0"),
     ],
 )
 def test_link_refusals(server, params, answers, message):
     server.answers.update(answers)
     with pytest.raises(Problem, match=message):
         roce_link.ensure(server, {**LINK, **params}, False)
+
+
+def test_a_kernel_without_soft_roce_is_refused(host):
+    host.add_nic()
+    host.answers = {"modprobe": 1}
+    with pytest.raises(Problem, match="no rdma_rxe"):
+        roce_link.ensure(host, {**LINK, "soft": True}, False)
+
+
+def test_a_soft_device_beside_the_nics_own_is_refused(server):
+    server.write(f"{rdma.DEVICES}/rxe0", parent="ens1")
+    with pytest.raises(Problem, match="rxe0 beside mlx5_0"):
+        roce_link.ensure(server, LINK, False)
+
+
+@pytest.mark.parametrize(("flags", "native_flush"), [("0x15ED721C36", False), ("0x1C001223C76", True)])
+def test_what_bears_on_the_tools_is_read(server, flags, native_flush):
+    server.answers["ibv_devinfo"] += f"\tdevice_cap_flags_ex:\t\t{flags}\n"
+    server.write(f"{rdma.CM_SETTINGS}/mlx5_0/ports/1", default_roce_tos=106)
+    link = roce_link.ensure(server, LINK, False)["link"]
+    assert (link["traffic_class"], link["native_flush"]) == (106, native_flush)
+
+
+def test_a_route_through_another_port_is_refused_although_pings_pass(server):
+    link = roce_link.ensure(server, LINK, False)["link"]
+    ends = {"link": link, "peers": [{**link, "address": "192.0.2.2"}]}
+    server.answers = {"ping": 0, "ip -json route get 192.0.2.2": '[{"dev": "ens1"}]'}
+    assert roce_reach.check(server, ends, False) == {}
+    server.answers["ip -json route get 192.0.2.2"] = '[{"dev": "ens2"}]'
+    with pytest.raises(Problem, match="leads through ens2, not through ens1"):
+        roce_reach.check(server, ends, False)
 
 
 def test_the_frame_must_be_larger_than_the_payload():

@@ -23,7 +23,7 @@ HOST = {
     "fio": {"binary": "fio", "version": "fio-3", "engines": {f"librpma_{m}_server": OPTIONS for m in ("apm", "gpspm")}},
     "pmem": {"device": "/dev/dax1.0", "medium": "Optane"},
 }
-HOST["link"] |= {"gid_index": 3}
+HOST["link"] |= {"gid_index": 3, "traffic_class": 106, "native_flush": False}
 
 
 def outcome(stdout="", **other):
@@ -131,6 +131,23 @@ def test_unknown_ddio_is_labelled_as_unknown(start):
 def test_perftest_needs_both_ends_and_the_full_mtu(start, suite, server_status, text, status):
     suite["series"]["reads"] = {"tool": "perftest", "parameters": {"test": "ib_read_lat"}}
     assert measure(start(), run=outcome(text), collect=outcome(status=server_status))["status"] == status
+
+
+def test_perftest_takes_the_gid_and_traffic_class_of_fio(start, suite):
+    suite["series"]["reads"] = {"tool": "perftest", "parameters": {"test": "ib_read_lat"}}
+    folder = start()
+    measure(folder, run=outcome(LATENCY_TABLE))
+    for side in ("client", "server"):
+        assert "--gid-index=3 --tclass=106" in (slot(folder).path / f"{side}.command").read_text()
+
+
+@pytest.mark.parametrize(
+    ("nic", "librpma", "flush"), [(True, True, "APM or native"), (True, False, "APM"), (False, True, "APM")]
+)
+def test_a_flush_that_may_not_be_a_read_is_not_called_apm(start, suite, hosts, nic, librpma, flush):
+    suite["series"]["reads"]["parameters"]["rw"] = "write"
+    hosts["a"]["link"]["native_flush"], hosts["a"]["fio"]["native_flush"] = nic, librpma
+    assert measure(start(), run=outcome(fio_report(write=direction())))["conditions"]["flush"] == flush
 
 
 def test_a_retry_keeps_the_earlier_attempt(start):

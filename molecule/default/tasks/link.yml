@@ -68,6 +68,17 @@
     refusal: frames of 4200 bytes do not
     roce_peers: "{{ ansible_play_hosts_all | reject('eq', inventory_hostname) }}"
 
-- name: Let all frames through again
+- name: Route the test subnet through another interface
+  ansible.builtin.command: ip route replace 192.0.2.0/30 dev mgmt0
+  changed_when: true
+
+- name: Refuse that route, which fio would follow
+  ansible.builtin.include_tasks: ../../common/tasks/refusal.yml
+  vars:
+    refusing_role: roce
+    refusal: leads through mgmt0, not through test0
+    roce_peers: "{{ ansible_play_hosts_all | reject('eq', inventory_hostname) }}"
+
+- name: Put the route back
   ansible.builtin.command: ip route delete 192.0.2.0/30 dev test0
   changed_when: true

@@ -136,10 +136,14 @@ class Fio(Tool):
     def needs(self, parameters: Parameters) -> Needs:
         return Needs(**{f"{parameters['memory']}_bytes": parameters["threads"] * parameters["size"]})
 
-    def flush(self, parameters: Parameters) -> str:
+    def flush(self, parameters: Parameters, ends: Ends) -> str:
         if "write" not in _directions(parameters):
             return "none"
-        return "GPSPM-RT" if parameters.get("busy_wait_polling") else str(parameters["method"]).upper()
+        if parameters["method"] == "apm":
+            # librpma prefers the NIC's flush operation to a read where it can, and does not say which it took.
+            native = ends.initiator["link"]["native_flush"] and ends.initiator["fio"]["native_flush"]
+            return "APM or native" if native else "APM"
+        return "GPSPM-RT" if parameters.get("busy_wait_polling") else "GPSPM"
 
     def obstacle(self, parameters: Parameters, _initiator: HostFacts, target: HostFacts) -> str | None:
         fio = target["fio"]

@@ -121,7 +121,7 @@ def _argv(parameters: Parameters, link: dict[str, Any], ends: Ends) -> list[str]
     """The same on both ends, or the server's output has the wrong unit."""
     argv = [parameters["test"], f"--ib-dev={link['device']}", f"--ib-port={link['port']}", f"--port={ends.port}"]
     # Not --rdma_cm: with it the client connects a second time, and now and then before the server listens again.
-    argv.append(f"--gid-index={link['gid_index']}")
+    argv += [f"--gid-index={link['gid_index']}", f"--tclass={link['traffic_class']}"]
     argv += [f"--size={parameters['bs']}", f"--iters={parameters['iterations']}"]
     if parameters["test"] == "ib_read_lat":
         return [*argv, "--perform_warm_up"]
@@ -170,7 +170,7 @@ class Perftest(Tool):
     def needs(self, parameters: Parameters) -> Needs:
         return Needs(dram_bytes=2 * parameters["bs"] * parameters["threads"])
 
-    def flush(self, _parameters: Parameters) -> str:
+    def flush(self, _parameters: Parameters, _ends: Ends) -> str:
         return "none"
 
     def server(self, parameters: Parameters, ends: Ends) -> Server:
