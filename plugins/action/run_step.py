@@ -38,9 +38,12 @@ class ActionModule(Action):
             folder, step["pair"], step["point"], args["ddio"], int(args["port"]), int(args["grace_seconds"])
         )
 
+        # Two hosts of the inventory can be one machine, whose pairs run at once.
+        owner = {"controller": list(Process.of(os.getppid())), "host": step["host"]}
+
         def supervise(request: dict[str, Any]) -> dict[str, Any]:
             try:
-                return self.caller(task_vars)("supervisor", {**request, "owner": list(Process.of(os.getppid()))})
+                return self.caller(task_vars)("supervisor", {**request, "owner": owner})
             finally:
                 exit_if_orphaned()
 

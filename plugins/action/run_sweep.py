@@ -12,7 +12,7 @@ class ActionModule(Action):
     def work(self, _args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         call = self.caller(task_vars)
         jobs = call("supervisor", {"verb": "list"})["jobs"]
-        orphans = [str(job) for job, owner in jobs.items() if owner and Process(*owner).died_here()]
+        orphans = [str(job) for job, owner in jobs.items() if owner and Process(*owner["controller"]).died_here()]
         for job in orphans:
             call("supervisor", {"verb": "discard", "job": job})
         return {"changed": bool(orphans), "changes": [f"end job {job}" for job in orphans]}

@@ -1,5 +1,5 @@
 import re
-from typing import Any, Dict
+from typing import Any, Dict, List
 
 from ansible.module_utils.basic import AnsibleModule
 
@@ -29,7 +29,9 @@ options:
     description: A name for the job that is unique on the host.
     type: str
   owner:
-    description: Who started the job, for V(list) to return.
+    description:
+      - Who started the job, for V(list) to return.
+      - An owner has one job at a time. One that it never collected is ended when its next one starts.
     type: raw
   argv:
     description: The command. It runs in a directory of its own.
@@ -83,6 +85,10 @@ jobs:
 """
 
 
+def jobs(host: Host, directory: str) -> List[Job]:
+    return [Job(host, path.parent) for path in host.glob(directory, "*/job.json")]
+
+
 def start(host: Host, job: Job, params: Dict[str, Any]) -> None:
     pinned = guards.pin(host, params["guards"])
     broken = guards.broken(host, pinned)
@@ -112,11 +118,15 @@ def serve(host: Host, job: Job, params: Dict[str, Any]) -> Result:
 
 def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
     if params["verb"] == "list":
-        records = host.glob(params["directory"], "*/job.json")
-        return {"jobs": {path.parent.name: Job(host, path.parent).record.get("owner") for path in records}}
+        return {"jobs": {job.directory.name: job.record.get("owner") for job in jobs(host, params["directory"])}}
     if not re.fullmatch(r"[\w-]+", params["job"] or ""):
         raise Problem(f"{params['job']!r} cannot name a job.", "Use letters, digits and hyphens.")
     job = Job(host, host.path(params["directory"]) / params["job"])
+    if params["verb"] in ("serve", "run") and params["owner"]:
+        # A job whose call was lost may spin until its deadline, on the CPUs that the next one is measured on.
+        for earlier in jobs(host, params["directory"]):
+            if earlier.record.get("owner") == params["owner"]:
+                earlier.discard()
     if params["verb"] == "serve":
         return serve(host, job, params)
     if params["verb"] == "discard":

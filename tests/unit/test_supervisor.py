@@ -76,6 +76,16 @@ def test_a_job_can_be_discarded_twice(supervise, port):
         socket.create_connection(("127.0.0.1", port))
 
 
+def test_an_owners_next_job_ends_the_one_that_it_lost_and_no_one_elses(supervise, port):
+    supervise("serve", **late_server(port), owner="me", job="lost")
+    supervise("run", argv=["true"], owner="a colleague")
+    assert supervise("list") == {"jobs": {"lost": "me"}}
+    assert supervise("run", argv=["true"], owner="me")["outcome"]["status"] == 0
+    assert supervise("list") == {"jobs": {}}
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(("127.0.0.1", port))
+
+
 def test_a_taken_port_is_refused(supervise, port):
     with socket.create_server(("127.0.0.1", port)), pytest.raises(Problem, match=f"listens on tcp port {port}"):
         supervise("serve", **late_server(port))

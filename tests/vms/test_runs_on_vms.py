@@ -71,6 +71,23 @@ def test_a_failed_point_costs_only_itself_and_is_made_up_for(testbed, stand_in_f
     assert testbed.manifest()["counts"] == {"measured": 2, "failed": 0, "not run": 1}
 
 
+def test_a_client_whose_connection_is_lost_does_not_run_on_under_the_next_point(testbed, stand_in_fio):
+    # It ends the SSH session that started it, once its job is on record, and then hangs.
+    cut_off = """
+    until [ -s job.json ]; do sleep 1; done
+    pid=$$
+    until [ "$(cat /proc/$pid/comm)" = sshd ]; do pid=$(ps -o ppid= -p $pid | tr -d ' '); done
+    kill $pid
+    exec sleep 600
+    """
+    testbed.ssh("initiator", "cat >/run/fault", stdin=cut_off)
+    status, output = testbed.play("site.yml", **stand_in_fio, benchmark_grace_seconds=900)
+    assert status != 0
+    assert "On initiator: The connection failed" in output, output
+    assert testbed.manifest()["counts"] == {"measured": 1, "failed": 1, "not run": 1}, output
+    assert testbed.leftovers() == []
+
+
 def test_a_server_that_puts_the_data_elsewhere_fails_the_preflight(testbed, stand_in_fio):
     into_dram = """#!/bin/sh
     [ -e server.fio ] && sed -i 's/^filename=.*/filename=malloc/' server.fio
