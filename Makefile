@@ -2,6 +2,8 @@
 BIN := .venv/bin
 # molecule and ansible-lint look for Ansible on the path.
 test-fio test-vms lint: export PATH := $(CURDIR)/$(BIN):$(PATH)
+# The packages are installed uncompiled, so with this set every start of Ansible would compile them again.
+unexport PYTHONDONTWRITEBYTECODE
 
 # Whoever names an inventory is not asked to install QEMU.
 TESTBED := $(if $(filter -i% --inventory%,$(ARGS)),python-tools,setup)

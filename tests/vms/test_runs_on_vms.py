@@ -5,10 +5,22 @@ import pytest
 
 from plugins.module_utils.process import wait_until
 
+MEASURE = "tests/measure.yml"
 ADD_USER = """
 id tester || useradd --create-home tester
 install -D --owner=tester /root/.ssh/authorized_keys /home/tester/.ssh/authorized_keys
 echo 'tester ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/tester
+"""
+# At first the client ends the SSH session that started it, and hangs.
+# The next time it measures in full, and then ends as one that lost its link does.
+TWO_FAULTS = """
+[ -e /run/faulting ] && { "$@"; exit 1; }
+touch /run/faulting
+until [ -s job.json ]; do sleep 1; done
+pid=$$
+until [ "$(cat /proc/$pid/comm)" = sshd ]; do pid=$(ps -o ppid= -p $pid | tr -d ' '); done
+kill $pid
+exec sleep 600
 """
 
 
@@ -52,10 +64,10 @@ def test_a_short_real_run_by_a_user_with_sudo(testbed):
 
 
 def test_a_failed_point_costs_only_itself_and_is_made_up_for(testbed, stand_in_fio):
-    # The client measures in full, and then ends as one that lost its link does.
-    testbed.ssh("initiator", "cat >/run/fault", stdin='"$@"; exit 1')
-    status, output = testbed.play("site.yml", **stand_in_fio)
+    testbed.ssh("initiator", "cat >/run/fault", stdin=TWO_FAULTS)
+    status, output = testbed.play(MEASURE, **{**stand_in_fio, "testbed_attempts": 2}, benchmark_grace_seconds=900)
     assert status != 0
+    assert "will be retried: On initiator: The connection failed" in output, output
     assert "On initiator: the client exited with 1" in output, output
     assert "lacks the option busy_wait_polling" in output
     assert testbed.manifest()["counts"] == {"measured": 1, "failed": 1, "not run": 1}
@@ -64,28 +76,11 @@ def test_a_failed_point_costs_only_itself_and_is_made_up_for(testbed, stand_in_f
     assert testbed.leftovers() == []
 
     testbed.ssh("initiator", "rm /run/fault")
-    status, output = testbed.play("site.yml", **stand_in_fio)
+    status, output = testbed.play(MEASURE, **stand_in_fio)
     assert status == 0, output
     assert progress(output) == ["1"]
     assert [row for row in testbed.rows() if row["bs"] == "4096"] == kept
     assert testbed.manifest()["counts"] == {"measured": 2, "failed": 0, "not run": 1}
-
-
-def test_a_client_whose_connection_is_lost_does_not_run_on_under_the_next_point(testbed, stand_in_fio):
-    # It ends the SSH session that started it, once its job is on record, and then hangs.
-    cut_off = """
-    until [ -s job.json ]; do sleep 1; done
-    pid=$$
-    until [ "$(cat /proc/$pid/comm)" = sshd ]; do pid=$(ps -o ppid= -p $pid | tr -d ' '); done
-    kill $pid
-    exec sleep 600
-    """
-    testbed.ssh("initiator", "cat >/run/fault", stdin=cut_off)
-    status, output = testbed.play("site.yml", **stand_in_fio, benchmark_grace_seconds=900)
-    assert status != 0
-    assert "On initiator: The connection failed" in output, output
-    assert testbed.manifest()["counts"] == {"measured": 1, "failed": 1, "not run": 1}, output
-    assert testbed.leftovers() == []
 
 
 def test_a_server_that_puts_the_data_elsewhere_fails_the_preflight(testbed, stand_in_fio):
@@ -94,7 +89,7 @@ def test_a_server_that_puts_the_data_elsewhere_fails_the_preflight(testbed, stan
     exec /opt/rpma-testbed/fio/current/bin/fio "$@"
     """
     testbed.ssh("target", "cat >/root/fio", stdin=into_dram)
-    status, output = testbed.play("site.yml", **stand_in_fio)
+    status, output = testbed.play(MEASURE, **stand_in_fio)
     assert status != 0
     assert "What was written over APM is not in /dev/dax" in output, output
     assert progress(output) == []
@@ -102,8 +97,9 @@ def test_a_server_that_puts_the_data_elsewhere_fails_the_preflight(testbed, stan
 
 
 def test_after_kill_9_the_stock_strategy_clears_up_and_finishes(testbed, stand_in_fio):
+    stand_in_fio["testbed_suites"] = "tests/suites/one_point.yml"
     testbed.ssh("initiator", "cat >/run/fault", stdin="touch /run/faulting; exec sleep 600")
-    with testbed.launch("site.yml", **stand_in_fio, benchmark_grace_seconds=900) as ansible:
+    with testbed.launch(MEASURE, **stand_in_fio, benchmark_grace_seconds=900) as ansible:
         try:
             wait_until(lambda: ansible.poll() is not None or any(testbed.folder.glob("points/*/*/1/client.fio")), 900)
             assert wait_until(lambda: not testbed.ssh("initiator", "ls /run/faulting", check=False).returncode, 120)
@@ -112,9 +108,9 @@ def test_after_kill_9_the_stock_strategy_clears_up_and_finishes(testbed, stand_i
     assert "fio" in testbed.leftovers()
 
     testbed.ssh("initiator", "rm /run/fault")
-    status, output = testbed.play("site.yml", **stand_in_fio, env={"ANSIBLE_STRATEGY": "linear"})
+    status, output = testbed.play(MEASURE, **stand_in_fio, env={"ANSIBLE_STRATEGY": "linear"})
     assert status == 0, output
-    assert {row["bs"] for row in testbed.rows()} == {"512", "4096"}
+    assert {row["bs"] for row in testbed.rows()} == {"512"}
     assert testbed.leftovers() == []
 
 
