@@ -80,5 +80,5 @@
     roce_peers: "{{ ansible_play_hosts_all | reject('eq', inventory_hostname) }}"
 
 - name: Put the route back
-  ansible.builtin.command: ip route delete 192.0.2.0/30 dev test0
+  ansible.builtin.command: ip route delete 192.0.2.0/30 dev mgmt0
   changed_when: true
