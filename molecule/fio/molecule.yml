@@ -14,6 +14,8 @@ ansible:
         - --inventory=${MOLECULE_SCENARIO_DIRECTORY}/inventory
 scenario:
   test_sequence:
+    # There is nothing to destroy. This makes molecule forget that it prepared the last run's root file system.
+    - destroy
     - check
     - prepare
     - converge
