@@ -4,6 +4,8 @@
 
 - name: Provision
   ansible.builtin.import_playbook: parts/provision.yml
+  vars:
+    __testbed_measures: true
 
 - name: Measure
   ansible.builtin.import_playbook: parts/measure.yml

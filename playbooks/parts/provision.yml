@@ -1,39 +1,28 @@
 ---
-- name: Check the hosts before changing anything
-  hosts: initiators:targets
-  gather_facts: false
-  become: true
-  any_errors_fatal: true
-  tasks:
-    - name: Check the link, the memory and fio
-      ansible.builtin.include_role:
-        name: rpma.testbed.{{ item }}
-        tasks_from: check
-      loop: [roce, numa, fio]
-
-    - name: Check the namespaces
-      ansible.builtin.include_role:
-        name: rpma.testbed.pmem
-        tasks_from: check
-      when: testbed_plan.needs[inventory_hostname].pmem_bytes > 0
-
-    - name: Check the root port
-      ansible.builtin.include_role:
-        name: rpma.testbed.ddio
-      vars:
-        ddio_state: unchanged
-      when: inventory_hostname in testbed_plan.targets
-
-# fio comes first: a source can still fail to compile, and then no setting has been touched.
-# DDIO is not here, because the plan switches it per series.
 - name: Provision
   hosts: initiators:targets
   gather_facts: false
   become: true
-  any_errors_fatal: true
-  roles:
-    - rpma.testbed.fio
-    - rpma.testbed.roce
-    - rpma.testbed.numa
-    - role: rpma.testbed.pmem
-      when: testbed_plan.needs[inventory_hostname].pmem_bytes > 0
+  tasks:
+    - name: Hold the lease
+      any_errors_fatal: true
+      block:
+        - name: Take the lease
+          ansible.builtin.import_role:
+            name: rpma.testbed.lease
+          vars:
+            lease_purpose: provisioning
+
+        - name: Provision
+          ansible.builtin.import_role:
+            name: rpma.testbed.provision
+
+        - name: Keep the lease for the run that follows
+          ansible.builtin.set_fact:
+            __testbed_keeps_lease: "{{ __testbed_measures | default(false) }}"
+      always:
+        - name: Release the lease
+          ansible.builtin.import_role:
+            name: rpma.testbed.lease
+            tasks_from: release
+          when: not __testbed_keeps_lease | default(false)

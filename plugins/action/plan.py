@@ -33,6 +33,8 @@ class ActionModule(Action):
 
         if args.get("show"):
             self.say(terminal.plan_listing(plan))
+            if plan["ddio_reboots"]:
+                self.say(f"A target that switches DDIO in its BIOS adds {plan['ddio_reboots']} reboots.")
             if settings["run"] and not self._task.check_mode:
                 write_json(results / settings["run"] / "plan.json", plan)
         self.say(terminal.plan_headline(plan, settings["profile"], len(inventory.turns(pairs))))
@@ -42,6 +44,7 @@ class ActionModule(Action):
             "settings": settings,
             "pairs": pairs,
             "targets": targets,
+            "seconds": plan["estimated_seconds"] * len(inventory.turns(pairs)),
             "peers": {host: inventory.peers_of(host, pairs) for host in hosts},
             "needs": {host: (needs if host in targets else Needs())._asdict() for host in hosts},
         }

@@ -9,8 +9,7 @@ from typing import Any
 
 from ansible import constants
 
-from ..module_utils.process import Process
-from ..plugin_utils import terminal
+from ..plugin_utils import leases, terminal
 from ..plugin_utils.action import Action
 from ..plugin_utils.attempt import Attempt
 from ..plugin_utils.storage import MEASURED, RunFolder
@@ -39,11 +38,11 @@ class ActionModule(Action):
         )
 
         # Two hosts of the inventory can be one machine, whose pairs run at once.
-        owner = {"controller": list(Process.of(os.getppid())), "host": step["host"]}
+        owner = {"controller": list(leases.controller()), "host": step["host"]}
 
         def supervise(request: dict[str, Any]) -> dict[str, Any]:
             try:
-                return self.caller(task_vars)("supervisor", {**request, "owner": owner})
+                return self.caller(task_vars)("supervisor", {**request, "owner": owner, "lease": leases.lease_id()})
             finally:
                 exit_if_orphaned()
 

@@ -13,6 +13,7 @@ AnyPath = Union[str, Path]
 
 # A login shell that is not root's lacks these, and sudo does not always add them.
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+BOOT_ID = "/proc/sys/kernel/random/boot_id"
 
 
 def environment(**extra: str) -> Dict[str, str]:
@@ -42,6 +43,20 @@ class Host:
             return self.path(path).read_text(encoding="utf-8", errors="replace").strip()
         except OSError:
             return ""
+
+    def write_whole(self, path: AnyPath, text: str) -> None:
+        """The file appears whole or not at all, even if the power goes."""
+        target = self.path(path)
+        partial = target.with_name(f".{target.name}.partial")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("w", encoding="utf-8") as stream:
+            stream.write(text)
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(target)
+
+    def boot_id(self) -> str:
+        return self.read(BOOT_ID)
 
     def has(self, program: str) -> bool:
         return shutil.which(program, path=environment()["PATH"]) is not None

@@ -9,10 +9,14 @@ from pathlib import Path
 from typing import List, NamedTuple, Optional
 
 from .host import Host
+from .problem import Problem
 from .units import MIB
 
 BUS = "/sys/bus/nd/devices"
 LABELLESS_TYPE = "4"
+# Intel's JEDEC id, as it also opens a module's id in `ndctl list --dimms`.
+OPTANE_VENDOR = "0x8089"
+PERSISTENT_MEDIA = ("Optane", "NVDIMM")
 MODES = {"dax": "devdax", "pfn": "fsdax", "btt": "sector"}
 
 
@@ -42,6 +46,8 @@ class Region(NamedTuple):
     medium: str
     persistence_domain: str
     namespaces: List[Namespace]
+    # A disabled region does not show its namespaces.
+    enabled: bool = True
 
 
 def is_virtual_machine(host: Host) -> bool:
@@ -71,15 +77,19 @@ def _namespace(host: Host, path: Path) -> Namespace:
     )
 
 
+def has_optane(host: Host) -> bool:
+    """Also of modules that are in no region."""
+    return any(host.read(path) == OPTANE_VENDOR for path in host.glob(BUS, "nmem*/nfit/vendor"))
+
+
 def _medium(host: Host, region: Path) -> str:
-    if is_virtual_machine(host):
-        return "emulated"
     module = host.read(region / "mapping0").partition(",")[0]
     # memmap= makes a region of DRAM, with no module behind it.
     if not module or host.read(region / "devtype") == "nd_volatile":
         return "volatile DAX"
-    # Intel's JEDEC id, as it also opens a module's id in `ndctl list --dimms`.
-    return "Optane" if host.read(f"{BUS}/{module}/nfit/vendor") == "0x8089" else "NVDIMM"
+    if is_virtual_machine(host):
+        return "emulated"
+    return "Optane" if host.read(f"{BUS}/{module}/nfit/vendor") == OPTANE_VENDOR else "NVDIMM"
 
 
 def _region(host: Host, path: Path) -> Region:
@@ -97,6 +107,7 @@ def _region(host: Host, path: Path) -> Region:
         persistence_domain=host.read(path / "persistence_domain") or "unknown",
         # Every region has an empty namespace from which the next one is made.
         namespaces=[namespace for namespace in namespaces if namespace.size],
+        enabled=(path / "driver").exists(),
     )
 
 
@@ -113,6 +124,13 @@ def _holds_open(host: Host, process: Path, device: str) -> bool:
     return device in opened or any(line.endswith(f" {device}") for line in host.read(process / "maps").splitlines())
 
 
+def process_using(host: Host, device: str) -> Optional[str]:
+    for process in host.glob("/proc", "[0-9]*"):
+        if _holds_open(host, process, device):
+            return f"process {process.name} ({host.read(process / 'comm')}) has {device} open"
+    return None
+
+
 def user_of(host: Host, namespace: Namespace) -> Optional[str]:
     """What has the namespace in use. Forcing ndctl past a mapping has been seen to panic the kernel."""
     device = namespace.device
@@ -120,9 +138,9 @@ def user_of(host: Host, namespace: Namespace) -> Optional[str]:
         return None
     if host.path(f"/sys/bus/dax/drivers/kmem/{Path(device).name}").exists():
         return "it is online as system memory"
-    for process in host.glob("/proc", "[0-9]*"):
-        if _holds_open(host, process, device):
-            return f"process {process.name} ({host.read(process / 'comm')}) has {device} open"
+    process = process_using(host, device)
+    if process:
+        return process
     if namespace.mode != "devdax":
         try:
             os.close(os.open(host.path(device), os.O_RDONLY | os.O_EXCL))
@@ -131,3 +149,14 @@ def user_of(host: Host, namespace: Namespace) -> Optional[str]:
                 raise
             return f"{device} is mounted, or part of another device"
     return None
+
+
+def require_unused(host: Host, namespaces: List[Namespace], fate: str = "destroyed") -> None:
+    for namespace in namespaces:
+        user = user_of(host, namespace)
+        if user:
+            raise Problem(f"{namespace.dev} would have to be {fate}, but {user}.", "Release it, and run again.")
+
+
+def destroy_command(namespace: Namespace) -> List[str]:
+    return ["ndctl", "destroy-namespace", "--force", namespace.dev]

@@ -78,12 +78,12 @@ def parse_consent(value: Any) -> Set[str]:
     if {word.lower() for word in words} & {"true", "yes", "on", "1", "all", "*"}:
         raise Problem(
             f"testbed_allow_erase is {value!r}, but erasing is never allowed host-wide.",
-            "List the namespaces, devices or regions that may be erased.",
+            "List the namespaces, devices, regions or sockets that may be erased.",
         )
     return {word for word in words if word.lower() not in ("", "false", "no", "off", "0", "none")}
 
 
-def _consented(region: Region, namespace: Namespace, consent: Set[str]) -> bool:
+def consented(region: Region, namespace: Namespace, consent: Set[str]) -> bool:
     device = namespace.device or ""
     return bool(consent & {region.dev, namespace.dev, namespace.name, namespace.uuid, device, device[len("/dev/") :]})
 
@@ -98,12 +98,6 @@ def _serves(region: Region, found: Namespace, wanted: Wanted) -> bool:
 
 
 def _fit(region: Region, wanted: List[Wanted], consent: Set[str]) -> Layout:
-    if not region.has_labels:
-        raise Problem(
-            f"{region.dev} has no namespace labels, so it cannot hold named namespaces.",
-            f"If it is made of modules and nothing on it is needed, run `ndctl disable-region {region.dev}`, "
-            f"`ndctl init-labels` on them and `ndctl enable-region {region.dev}`. A memmap= region cannot be used.",
-        )
     destroy, create, kept = [], [], []
     for entry in wanted:
         found = next((namespace for namespace in region.namespaces if namespace.name == entry.name), None)
@@ -113,7 +107,7 @@ def _fit(region: Region, wanted: List[Wanted], consent: Set[str]) -> Layout:
         create.append(entry)
         if found is None:
             continue
-        if not is_scratch(region, found) and not _consented(region, found, consent):
+        if not is_scratch(region, found) and not consented(region, found, consent):
             ours = found.uuid in (our_uuid(region, found.name, measured) for measured in (True, False))
             why = "must be made anew, but may hold data" if ours else "was not made by this role"
             raise Problem(
@@ -124,7 +118,7 @@ def _fit(region: Region, wanted: List[Wanted], consent: Set[str]) -> Layout:
 
     sizes = [raw_size(region, entry.usable) for entry in create]
     others = [namespace for namespace in region.namespaces if namespace not in destroy + kept]
-    room = _make_room(region, sizes, destroy, [other for other in others if _consented(region, other, consent)])
+    room = _make_room(region, sizes, destroy, [other for other in others if consented(region, other, consent)])
     if room is None:
         largest = max(_gaps(region, destroy))
         raise Problem(
@@ -166,13 +160,8 @@ def _make_room(
     return erasable
 
 
-def _candidates(regions: List[Region], node: int, override: Optional[str]) -> List[Region]:
-    if not regions:
-        raise Problem(
-            "This host has no persistent memory region.",
-            "Put its modules in App Direct mode (`ipmctl create -goal`), or run a suite that uses only DRAM.",
-        )
-    listed = ", ".join(f"{region.dev} on node {region.node}" for region in regions)
+def candidates(regions: List[Region], node: int, override: Optional[str]) -> List[Region]:
+    listed = ", ".join(f"{region.dev} on node {region.node}" for region in regions) or "none"
     chosen = [region for region in regions if (region.dev == override if override else region.node == node)]
     if not chosen:
         raise Problem(
@@ -186,7 +175,7 @@ def decide(
     regions: List[Region], node: int, override: Optional[str], wanted: List[Wanted], consent: Set[str]
 ) -> Layout:
     layouts, problems = [], []
-    for region in _candidates(regions, node, override):
+    for region in (one for one in candidates(regions, node, override) if one.has_labels):
         try:
             layouts.append(_fit(region, wanted, consent))
         except Problem as problem:

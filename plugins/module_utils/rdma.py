@@ -1,10 +1,8 @@
 """RDMA devices, as sysfs and the rdma-core tools show them."""
 
-import contextlib
 import ipaddress
 import os
 import re
-from pathlib import Path
 from typing import Iterator, List, NamedTuple, Optional
 
 from . import nic
@@ -12,7 +10,6 @@ from .host import Host
 from .problem import Problem
 
 DEVICES = "/sys/class/infiniband"
-CM_SETTINGS = "/sys/kernel/config/rdma_cm"
 ROCE_V2 = "RoCE v2"
 # IB_UVERBS_DEVICE_FLUSH_GLOBAL and IB_UVERBS_DEVICE_FLUSH_PERSISTENT.
 FLUSH_CAPABILITIES = 1 << 38 | 1 << 39
@@ -57,6 +54,15 @@ def roce_v2_gids(host: Host, interface: str, address: str) -> Iterator[Gid]:
                 yield Gid(port.parent.parent.name, int(port.name), slot, wanted)
 
 
+def infiniband_gids(host: Host, interface: str) -> Iterator[Gid]:
+    """An IPoIB interface's hardware address ends in its port's GID."""
+    wanted = host.read(f"/sys/class/net/{interface}/address").replace(":", "")[-16:]
+    for port in host.glob(DEVICES, "*/ports/*"):
+        value = host.read(port / "gids/0")
+        if wanted and value.replace(":", "").endswith(wanted):
+            yield Gid(port.parent.parent.name, int(port.name), 0, value)
+
+
 def port_is_active(host: Host, gid: Gid) -> bool:
     return host.read(f"{gid.port_directory}/state").endswith(": ACTIVE")
 
@@ -74,23 +80,3 @@ def query(host: Host, gid: Gid) -> Attributes:
 def mtu_within(frame_mtu: int, soft: bool) -> Optional[int]:
     """The largest RDMA payload that fits a frame beside the headers for which Linux reserves room."""
     return max((mtu for mtu in (256, 512, 1024, 2048, 4096) if mtu <= frame_mtu - (80 if soft else 96)), default=None)
-
-
-@contextlib.contextmanager
-def cm_defaults(host: Host, gid: Gid) -> Iterator[Path]:
-    """The directory of rdma_cm's settings for the port. It exists on request; their values outlive it."""
-    directory = host.path(CM_SETTINGS) / gid.device
-    requested = not directory.exists()
-    if requested:
-        directory.mkdir()
-    try:
-        yield directory / f"ports/{gid.port}"
-    finally:
-        if requested:
-            directory.rmdir()
-
-
-def traffic_class(host: Host, gid: Gid) -> int:
-    """What rdma_cm, and so fio, marks its packets with. It selects the lossless queue where there is one."""
-    with cm_defaults(host, gid) as defaults:
-        return int(host.read(defaults / "default_roce_tos") or 0)

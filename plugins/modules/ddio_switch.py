@@ -1,20 +1,22 @@
-import json
+import re
 from pathlib import Path
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, Optional
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import guards, nic
-from ..module_utils.entry import Result, run_module
+from ..module_utils import nic, nvdimm, rows, undo
+from ..module_utils.ddio_register import BITS, SOURCES, DdioRegister
+from ..module_utils.entry import run_module
 from ..module_utils.host import Host
 from ..module_utils.problem import Problem
+from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
 
 DOCUMENTATION = """
 module: ddio_switch
-short_description: Read or switch DDIO on the PCIe root port above a NIC
+short_description: Find how DDIO is switched for a NIC, and switch it where a register does that
 description:
   - Writes only to root ports whose register is known, and reads every write back.
-  - On any other port the state is C(unknown).
+extends_documentation_fragment: [rpma.testbed.work]
 options:
   interface:
     description: The network interface.
@@ -28,25 +30,41 @@ options:
     description: V(on), V(off), V(restored) for the state before the first switch, or V(unchanged).
     type: raw
     default: unchanged
+  method:
+    description: V(bios) for a platform that has the switch there and is not known for it, or V(none) to keep off it.
+    type: str
+    choices: [auto, bios, none]
+    default: auto
+  declared:
+    description: The state that the user has set by hand, where it cannot be read.
+    type: raw
+  bios:
+    description: DDIO in the BIOS, as M(rpma.testbed.bios_settings) returns it.
+    type: dict
+  allow_reboot:
+    description: Whether the BIOS's switch may be used, which takes a reboot.
+    type: bool
+    default: false
 author: The rpma.testbed maintainers
 """
 
 RETURN = """
 ddio:
-  description: The C(state) as read back, its C(source) (register, emulated or none) and the C(root_port).
+  description:
+    - The C(state), the C(source) of that knowledge, and the C(root_port).
+    - The C(states) in which points can be measured now, and C(how) the other is reached if there is only one.
   type: dict
-  returned: always
+  returned: unless there is a fault
+through_bios:
+  description: Whether the wanted state is for the bios role to reach.
+  type: bool
+  returned: unless there is a fault
 """
 
-# The root ports of Skylake-SP and Cascade Lake, and QEMU's, where the same bytes exist and do nothing.
-SOURCES = {"1b36:000c": "emulated", **{f"8086:203{digit}": "register" for digit in "0123"}}
-# perfctrlsts_0: bit 7 selects allocating writes, bit 3 allows no-snoop writes.
-# perfctrlsts_1: bit 8 disables TLP processing hints. These are the bits that Intel switched for the RPMA report.
-OFFSETS = (0x180, 0x185)
-MASKS = (0x88, 0x01)
-BITS = {"on": [0x80, 0x00], "off": [0x00, 0x01]}
-# A reboot resets the register and empties /run alike.
-JOURNALS = "/run/rpma-testbed"
+# Intel's family 6 models from Ice Lake on: Ice Lake, Sapphire, Emerald and Granite Rapids, and Sierra Forest.
+BIOS_MODELS = (0x6A, 0x6C, 0x8F, 0xCF, 0xAD, 0xAE, 0xAF)
+IN_THE_BIOS = "switch DDIO {} in the target's BIOS (PCIe Allocating Write Flows), reboot, and resume"
+Ddio = Dict[str, Any]
 
 
 def find_root_port(host: Host, params: Dict[str, Any]) -> Optional[Path]:
@@ -65,84 +83,106 @@ def find_root_port(host: Host, params: Dict[str, Any]) -> Optional[Path]:
     return port
 
 
-def read_bytes(host: Host, config: Path) -> List[int]:
-    found = [guards.read_byte(host, config, offset) for offset in OFFSETS]
-    if None in found:
-        raise Problem(f"The DDIO register is beyond what can be read of {config}.", "Run as root (become).")
-    return [byte for byte in found if byte is not None]
-
-
-def read_bits(host: Host, config: Path) -> List[int]:
-    return [byte & mask for byte, mask in zip(read_bytes(host, config), MASKS)]
-
-
-def write_bits(host: Host, config: Path, wanted: List[int]) -> None:
-    remedy = "Kernel lockdown (Secure Boot) and some BIOS settings lock this register. Turn them off."
-    try:
-        with config.open("r+b", buffering=0) as registers:
-            for offset, mask, byte, value in zip(OFFSETS, MASKS, read_bytes(host, config), wanted):
-                registers.seek(offset)
-                registers.write(bytes([byte & ~mask | value]))
-    except OSError as error:
-        raise Problem(f"The DDIO register in {config} cannot be written: {error.strerror}.", remedy) from error
-    if read_bits(host, config) != wanted:
-        raise Problem(f"The DDIO register in {config} ignored the write.", remedy)
-
-
-def state_of(bits: List[int]) -> str:
-    """Bits that are neither the default nor Intel's "off" have no documented effect."""
-    return next((state for state, pattern in BITS.items() if bits == pattern), "mixed")
-
-
-def wanted_state(value: Any) -> str:
+def parse_state(value: Any, variable: str, *others: str) -> str:
     # YAML reads a bare on or off as a boolean.
-    state = {"true": "on", "false": "off"}.get(str(value).lower(), str(value).lower())
-    if state not in (*BITS, "restored", "unchanged"):
-        raise Problem(f"ddio_state is {value!r}.", "Set it to on, off, restored or unchanged.")
+    state = {"true": "on", "false": "off", "none": ""}.get(str(value).lower(), str(value).lower())
+    if state not in (*BITS, *others):
+        raise Problem(f"{variable} is {value!r}.", f"Set it to {', '.join(filter(None, (*BITS, *others)))}.")
     return state
 
 
-def switch(host: Host, port: Path, state: str, check_mode: bool) -> List[str]:
-    config, journal = port / "config", host.path(JOURNALS) / f"ddio-{port.name}.json"
-    found = read_bits(host, config)
-    original = json.loads(journal.read_text()) if journal.exists() else found
-    wanted = {**BITS, "restored": original, "unchanged": found}[state]
-    if not check_mode:
-        if wanted != found:
-            if not journal.exists():
-                journal.parent.mkdir(parents=True, exist_ok=True)
-                journal.write_text(json.dumps(found))
-            write_bits(host, config, wanted)
-        if state == "restored" and journal.exists():
-            journal.unlink()
-    return [] if wanted == found else [f"DDIO {state} at {port.name}"]
+def has_eadr(host: Host) -> bool:
+    """Then the CPU's caches are flushed when the power goes, and it does not matter where a write stops."""
+    domains = {region.persistence_domain for region in nvdimm.regions(host) if region.medium in nvdimm.PERSISTENT_MEDIA}
+    return domains == {"cpu_cache"}
 
 
-def ensure(host: Host, params: Dict[str, Any], check_mode: bool) -> Result:
-    state, port = wanted_state(params["state"]), find_root_port(host, params)
-    identity = nic.pci_id(host, port) if port else None
-    ddio: Dict[str, Any] = {"root_port": port.name if port else None, "pci_id": identity}
-    if port is None or identity not in SOURCES:
-        warning = (
-            f"DDIO cannot be read or switched on this root port ({identity or 'none found'}). Results will say "
-            f"ddio=unknown, not {state}: APM writes may then stop in the CPU's cache."
-        )
-        unknown = {**ddio, "state": "unknown", "source": "none", "guards": []}
-        return {"ddio": unknown, "notes": [warning] if state in BITS else []}
-    changes = switch(host, port, state, check_mode)
-    found = read_bits(host, port / "config")
-    watched = [guards.bits("the DDIO register", port / "config", *spot) for spot in zip(OFFSETS, MASKS, found)]
+def is_switched_in_the_bios(host: Host) -> bool:
+    model = re.search(r"GenuineIntel\s+cpu family\s*: 6\s+model\s*: (\d+)", host.read("/proc/cpuinfo"))
+    return bool(model and int(model.group(1)) in BIOS_MODELS)
+
+
+def by_register(work: Work, port: Path, state: str, source: str) -> Ddio:
+    register = DdioRegister(work, port=port.name)
+    if state == "restored":
+        undo.restore(work, lambda entry: entry["name"] == register.name)
+        for row in (row for row in work.rows if row["status"] == rows.FAULT):
+            raise Problem(row["found"], row["remedy"])
+    elif state in BITS:
+        work.want(register, state)
+    return {"state": register.read().split()[0], "source": source, "states": list(BITS), "guards": register.watched()}
+
+
+def by_bios(work: Work, bios: Dict[str, Any]) -> Ddio:
+    found, (other,) = bios["state"], set(BITS) - {bios["state"]}
+    if bios["writable"] and work.params["allow_reboot"]:
+        return {"state": found, "source": "bios", "states": [found, other]}
+    how = "resume with -e testbed_allow_reboot=true" if bios["writable"] else IN_THE_BIOS.format(other)
+    return {"state": found, "source": "bios", "states": [found], "how": how}
+
+
+def by_hand(declared: str) -> Ddio:
+    """Undeclared, it is taken to be on, as servers ship. Results do not claim so."""
+    (other,) = set(BITS) - {declared or "on"}
     return {
-        "changes": changes,
-        "ddio": {**ddio, "state": state_of(found), "source": SOURCES[identity], "guards": watched},
+        "state": declared or "unknown",
+        "source": "declared" if declared else "none",
+        "states": [declared or "on"],
+        "how": f"{IN_THE_BIOS.format(other)} with -e ddio_declared={other}",
     }
 
 
+def find(work: Work, port: Optional[Path], identity: Optional[str], state: str) -> Ddio:
+    host, params, method = work.host, work.params, work.params["method"]
+    declared, bios = parse_state(params["declared"], "ddio_declared", ""), params["bios"] or {}
+    if method == "auto" and port and identity in SOURCES:
+        return by_register(work, port, state, SOURCES[identity])
+    if method == "auto" and has_eadr(host):
+        return {"state": "eADR", "source": "eadr", "states": list(BITS)}
+    in_bios = method == "bios" or (method == "auto" and is_switched_in_the_bios(host))
+    if in_bios and bios.get("state"):
+        if declared not in ("", bios["state"]):
+            raise Problem(f"ddio_declared is {declared}, but the BIOS has it {bios['state']}.", "Leave that out.")
+        return by_bios(work, bios)
+    if in_bios or declared:
+        return by_hand(declared)
+    if state in BITS:
+        work.notes.append(
+            f"DDIO cannot be read or switched on this root port ({identity or 'none found'}). Results will say "
+            f"ddio=unknown, not {state}, and no APM write will be called persistent."
+        )
+    return {"state": "unknown", "source": "none", "states": list(BITS)}
+
+
+def switch(work: Work) -> None:
+    state = parse_state(work.params["state"], "ddio_state", "restored", "unchanged")
+    port = find_root_port(work.host, work.params)
+    identity = nic.pci_id(work.host, port) if port else None
+    ddio: Ddio = {"root_port": port.name if port else None, "pci_id": identity, "guards": []}
+    ddio.update(find(work, port, identity, state))
+    if state in BITS and state not in ddio["states"]:
+        raise Problem(
+            f"DDIO is {ddio['state']}, and cannot be switched {state} from here.", f"To go on, {ddio['how']}."
+        )
+    switchable = ddio["source"] == "bios" and len(ddio["states"]) > 1
+    work.facts.update(ddio=ddio, through_bios=switchable and state not in ("unchanged", ddio["state"]))
+    known, remedy = ddio["source"] not in ("none", "declared"), "Set ddio_declared to what you have set it to."
+    if state == "unchanged":
+        found = f"{ddio['state']} ({ddio['source']})"
+        work.report("DDIO", "as each series needs", found, rows.OK if known else rows.UNVERIFIED, remedy)
+
+
 ARGUMENTS = {
+    **COMMON_ARGUMENTS,
     "interface": {"type": "str", "required": True},
     "root_port": {"type": "str", "default": ""},
     "state": {"type": "raw", "default": "unchanged"},
+    "method": {"type": "str", "choices": ["auto", "bios", "none"], "default": "auto"},
+    "declared": {"type": "raw"},
+    "bios": {"type": "dict"},
+    "allow_reboot": {"type": "bool", "default": False},
 }
+ensure = as_role("ddio", switch)
 
 if __name__ == "__main__":
     run_module(ensure, AnsibleModule(ARGUMENTS, supports_check_mode=True))

@@ -3,15 +3,18 @@ from typing import Any, Dict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.entry import Result, run_module
+from ..module_utils import rows
+from ..module_utils.entry import run_module
 from ..module_utils.host import Host
 from ..module_utils.problem import Problem
+from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
 
 DOCUMENTATION = """
 module: roce_reach
 short_description: Check that the route takes the test link, and that full-size frames cross it
 description:
   - With unequal MTUs writes succeed, reads hang and perftest lowers its MTU in silence, so both ends are compared.
+extends_documentation_fragment: [rpma.testbed.work]
 options:
   link:
     description: This end, as M(rpma.testbed.roce_link) returns it.
@@ -42,9 +45,9 @@ def require_route(host: Host, interface: str, address: str) -> None:
         raise Problem(f"The route to {address} leads through {route['dev']}, not through {interface}.", remedy)
 
 
-def check(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
-    link = params["link"]
-    for peer in params["peers"]:
+def check(work: Work) -> None:
+    host, link = work.host, work.params["link"]
+    for peer in work.params["peers"]:
         address = peer["address"]
         if peer["active_mtu"] != link["active_mtu"]:
             raise Problem(
@@ -54,6 +57,7 @@ def check(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
         require_route(host, link["interface"], address)
         size = min(link["mtu"], peer["mtu"])
         if answers(host, link, address, size):
+            work.report(f"frames of {size} bytes to {address}", "answered", "answered", rows.OK)
             continue
         if answers(host, link, address, 84):
             raise Problem(
@@ -64,13 +68,14 @@ def check(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
             f"{address} does not answer through {link['interface']}.",
             "Check the cable, both hosts' testbed_interface and testbed_address, and that no firewall drops pings.",
         )
-    return {}
 
 
 ARGUMENTS = {
+    **COMMON_ARGUMENTS,
     "link": {"type": "dict", "required": True},
     "peers": {"type": "list", "elements": "dict", "required": True},
 }
+ensure = as_role("roce", check)
 
 if __name__ == "__main__":
-    run_module(check, AnsibleModule(ARGUMENTS, supports_check_mode=True))
+    run_module(ensure, AnsibleModule(ARGUMENTS, supports_check_mode=True))

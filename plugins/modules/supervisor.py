@@ -3,7 +3,7 @@ from typing import Any, Dict, List
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import guards
+from ..module_utils import guards, lease
 from ..module_utils.entry import Result, run_module
 from ..module_utils.host import Host
 from ..module_utils.job import Job
@@ -54,6 +54,9 @@ options:
     type: list
     elements: dict
     default: []
+  lease:
+    description: The id of the lease that must be held, and is extended to outlast the command.
+    type: str
   protocol:
     description: What a server listens on.
     type: str
@@ -90,6 +93,8 @@ def jobs(host: Host, directory: str) -> List[Job]:
 
 
 def start(host: Host, job: Job, params: Dict[str, Any]) -> None:
+    if params["lease"]:
+        lease.extend(host, params["lease"], params["deadline"])
     pinned = guards.pin(host, params["guards"])
     broken = guards.broken(host, pinned)
     if broken:
@@ -147,6 +152,7 @@ ARGUMENTS = {
     "files": {"type": "dict", "default": {}},
     "deadline": {"type": "float"},
     "guards": {"type": "list", "elements": "dict", "default": []},
+    "lease": {"type": "str"},
     "protocol": {"type": "str", "choices": ["rdma", "tcp"]},
     "ports": {"type": "list", "elements": "int"},
     "patience": {"type": "float", "default": 0},

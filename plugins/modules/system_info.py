@@ -1,20 +1,30 @@
 import os
 import re
+import shutil
+from pathlib import Path
 from typing import Any, Dict, Optional
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import guards
-from ..module_utils.entry import Result, run_module
-from ..module_utils.host import Host
+from ..module_utils import digest, dimms, guards, lease, nic
+from ..module_utils.entry import run_module
+from ..module_utils.host import BOOT_ID, Host, environment
+from ..module_utils.nodes import CPUS
 from ..module_utils.nvdimm import is_virtual_machine
 from ..module_utils.packages import installed_versions
+from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
 
 DOCUMENTATION = """
 module: system_info
-short_description: Describe a host's hardware, firmware and software for a run's manifest
+short_description: Describe what no role manages, but an update may change
 description:
   - Reads what bears on results, in a fraction of the time that gathering facts takes.
+extends_documentation_fragment: [rpma.testbed.work]
+options:
+  interface:
+    description: The interface on the test link.
+    type: str
+    required: true
 author: The rpma.testbed maintainers
 """
 
@@ -22,13 +32,19 @@ RETURN = """
 system:
   description: The description. What the host does not report is null.
   type: dict
-  returned: always
+  returned: unless there is a fault
+lease:
+  description: Who holds the host, in words.
+  type: str
+  returned: unless there is a fault
 """
 
-CPU = "/sys/devices/system/cpu"
-BOOT_ID = "/proc/sys/kernel/random/boot_id"
 DMI = ("sys_vendor", "product_name", "board_name", "bios_vendor", "bios_version", "bios_date")
-PACKAGES = ("ibverbs-providers", "libibverbs1", "libpmem1", "librdmacm1", "librpma0", "ndctl", "perftest", "rdma-core")
+PACKAGES = (
+    *("ibverbs-providers", "libibverbs", "libibverbs1", "libpmem", "libpmem1", "librdmacm", "librdmacm1"),
+    *("librpma", "librpma0", "ndctl", "perftest", "rdma-core"),
+)
+BINARIES = ("ib_read_lat", "ib_read_bw")
 
 
 def field(text: str, name: str) -> Optional[str]:
@@ -36,29 +52,49 @@ def field(text: str, name: str) -> Optional[str]:
     return match.group(1) if match else None
 
 
-def describe(host: Host, _params: Dict[str, Any], _check_mode: bool) -> Result:
-    cpuinfo = host.read("/proc/cpuinfo")
-    return {
-        "system": {
-            "virtual_machine": is_virtual_machine(host),
-            "platform": {name: host.read(f"/sys/class/dmi/id/{name}") or None for name in DMI},
-            "cpu": {
-                "model": field(cpuinfo, "model name"),
-                "microcode": field(cpuinfo, "microcode"),
-                "online": host.read(f"{CPU}/online"),
-                "smt": host.read(f"{CPU}/smt/control") or None,
-                "governor": host.read(f"{CPU}/cpu0/cpufreq/scaling_governor") or None,
-            },
-            "memory": field(host.read("/proc/meminfo"), "MemTotal"),
-            "os": field(host.read("/etc/os-release"), "PRETTY_NAME"),
-            "kernel": os.uname().release,
-            "kernel_arguments": host.read("/proc/cmdline"),
-            "mitigations": {path.name: host.read(path) for path in host.glob(f"{CPU}/vulnerabilities", "*")},
-            "packages": installed_versions(host, PACKAGES),
-            "guards": [guards.fixed("the boot id", BOOT_ID, host.read(BOOT_ID))],
-        }
+def iommu(host: Host, interface: str) -> str:
+    """How the NIC's DMA is translated: `identity` is pass-through."""
+    chain = nic.pci_chain(host, interface)
+    if not chain or not (chain[-1] / "iommu_group").exists():
+        return "off"
+    return host.read(chain[-1] / "iommu_group/type") or "on"
+
+
+def hashes() -> Dict[str, Any]:
+    paths = {name: shutil.which(name, path=environment()["PATH"]) for name in BINARIES}
+    return {name: digest.of_file(Path(path)) if path else None for name, path in paths.items()}
+
+
+def describe(work: Work) -> None:
+    host = work.host
+    cpuinfo, held = host.read("/proc/cpuinfo"), lease.read(host)
+    # A host without SMBIOS tables has nothing for dmidecode to read.
+    readable = host.path("/sys/firmware/dmi/tables").exists() and work.require(tools={"dmidecode": "dmidecode"})
+    work.facts["lease"] = lease.describe(held) if held else None
+    work.facts["system"] = {
+        "virtual_machine": is_virtual_machine(host),
+        "platform": {name: host.read(f"/sys/class/dmi/id/{name}") or None for name in DMI},
+        "cpu": {
+            "model": field(cpuinfo, "model name"),
+            "microcode": field(cpuinfo, "microcode"),
+            "online": host.read(f"{CPUS}/online"),
+            "smt": host.read(f"{CPUS}/smt/control") or None,
+        },
+        "memory": field(host.read("/proc/meminfo"), "MemTotal"),
+        "dimms": dimms.parse(host.run(["dmidecode", "--type", "17"], "Run as root (become).")) if readable else None,
+        "iommu": iommu(host, work.params["interface"]),
+        "os": field(host.read("/etc/os-release"), "PRETTY_NAME"),
+        "kernel": os.uname().release,
+        "kernel_arguments": host.read("/proc/cmdline"),
+        "mitigations": {path.name: host.read(path) for path in host.glob(f"{CPUS}/vulnerabilities", "*")},
+        "packages": installed_versions(host, PACKAGES),
+        "binaries": hashes(),
+        "guards": [guards.fixed("the boot id", BOOT_ID, host.boot_id())],
     }
 
 
+ARGUMENTS = {**COMMON_ARGUMENTS, "interface": {"type": "str", "required": True}}
+ensure = as_role("system", describe)
+
 if __name__ == "__main__":
-    run_module(describe, AnsibleModule({}, supports_check_mode=True))
+    run_module(ensure, AnsibleModule(ARGUMENTS, supports_check_mode=True))

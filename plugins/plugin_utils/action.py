@@ -13,6 +13,10 @@ from ..module_utils.problem import Problem, tail
 Call = Callable[[str, dict[str, Any]], dict[str, Any]]
 
 
+class Unreachable(Problem):
+    """The host could not be asked."""
+
+
 class Action(ActionBase):
     TRANSFERS_FILES = False
     _requires_connection = False
@@ -38,7 +42,7 @@ class Action(ActionBase):
             try:
                 result = self._execute_module(f"rpma.testbed.{module}", arguments, task_vars=task_vars)
             except AnsibleError as error:
-                raise Problem(f"The connection failed: {tail(str(error), 3)}") from error
+                raise Unreachable(f"The connection failed: {tail(str(error), 3)}") from error
             if result.get("failed"):
                 cause = result.get("msg") or f"{module} crashed: {result.get('exception')}"
                 raise Problem(f"{cause}\n{tail(result.get('module_stderr', ''))}".strip())

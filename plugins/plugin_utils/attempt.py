@@ -21,6 +21,20 @@ def _last_words(outcome: Outcome) -> str:
     return tail(outcome["stderr"], 3) or tail(before_the_report, 3) or "it printed nothing"
 
 
+def persistence(pmem: dict[str, Any] | None, ddio: dict[str, Any], flush: str) -> str:
+    """Whether a completed write would have survived a loss of power; empty where nothing is written."""
+    if flush == "none":
+        return ""
+    if not (pmem and pmem["persistent"]):
+        return "no"
+    # GPSPM flushes the cache itself.
+    if flush.startswith("GPSPM") or ddio["state"] == "eADR":
+        return "yes"
+    if ddio["state"] == "off":
+        return "declared" if ddio["source"] == "declared" else "yes"
+    return "no" if ddio["state"] == "on" else "unverified"
+
+
 class Attempt:
     """Each step is a call of its own, so what one leaves for the next is kept in the point's folder."""
 
@@ -39,7 +53,7 @@ class Attempt:
         self.slot.set_aside()
         notes: dict[str, Any] = {"format": FORMAT, "started": now(), "job": secrets.token_hex(6), "causes": []}
         wanted, found = self.point["state"]["ddio"], self.ddio["state"] if self.ddio else "not readable"
-        if found not in (wanted, "unknown"):
+        if not self.ddio or (wanted != "unchanged" and found not in (wanted, "unknown", "eADR")):
             notes["causes"].append(f"On {self.pair['target']}: DDIO is {found}, and was to be {wanted}.")
         else:
             server = self.tool.server(self.parameters, self.ends)
@@ -125,11 +139,14 @@ class Attempt:
         """As read from the hosts, which is not always as planned."""
         hosts = (self.ends.initiator, self.ends.target)
         soft = any(host["link"]["soft"] for host in hosts)
+        pmem = self.ends.target["pmem"] if self.tool.needs(self.parameters).pmem_bytes else None
+        ddio, flush = self.ddio or {"state": "unknown", "source": "none"}, self.tool.flush(self.parameters, self.ends)
         return {
-            "medium": self.ends.target["pmem"]["medium"] if self.tool.needs(self.parameters).pmem_bytes else "DRAM",
-            "ddio": self.ddio["state"] if self.ddio else "unknown",
-            "ddio_source": self.ddio["source"] if self.ddio else "none",
-            "flush": self.tool.flush(self.parameters, self.ends),
-            "transport": "Soft-RoCE" if soft else "RoCEv2",
+            "medium": pmem["medium"] if pmem else "DRAM",
+            "ddio": ddio["state"],
+            "ddio_source": ddio["source"],
+            "flush": flush,
+            "persistent": persistence(pmem, ddio, flush),
+            "transport": "Soft-RoCE" if soft else self.ends.target["link"]["transport"],
             "emulated": soft or any(host["system"]["virtual_machine"] for host in hosts),
         }

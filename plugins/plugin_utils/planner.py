@@ -1,6 +1,7 @@
 """The plan: a pure function of the suites and the profile."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from ..module_utils import digest
@@ -69,6 +70,7 @@ def make_plan(suites: list[Suite], profile: Profile) -> Plan:
     return {
         "format": FORMAT,
         "estimated_seconds": round(sum(point["estimated_seconds"] for point in ordered)),
+        "ddio_reboots": switches("on", in_order(states, first="on")),
         "points": ordered,
         "figures": [{"suite": suite["name"], **figure} for suite in suites for figure in suite.get("figures", [])],
     }
@@ -76,6 +78,15 @@ def make_plan(suites: list[Suite], profile: Profile) -> Plan:
 
 def states_of(points: list[Point]) -> list[dict[str, str]]:
     return list({digest.of_data(point["state"]): point["state"] for point in points}.values())
+
+
+def in_order(states: list[dict[str, str]], first: str) -> list[dict[str, str]]:
+    return sorted(states, key=lambda state: state["ddio"] != first)
+
+
+def switches(found: str, states: list[dict[str, str]]) -> int:
+    """How often DDIO changes on the way through the states, and back to how it was found."""
+    return sum(a != b for a, b in pairwise([found, *(state["ddio"] for state in states), found]))
 
 
 def target_needs(plan: Plan) -> Needs:

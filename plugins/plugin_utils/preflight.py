@@ -15,10 +15,13 @@ def prepare(run: RunFolder) -> list[Stage]:
     """New patterns for every start and every turn, so that what was written before cannot pass for them."""
     if not target_needs(run.plan).pmem_bytes:
         return []
+    hosts, stages = run.manifest["hosts"], []
     # DDIO is on as servers ship, so only switching it off shows a locked register, which must not wait for hours.
-    state = {"ddio": "off" if {"ddio": "off"} in states_of(run.plan["points"]) else "on"}
-    stages = []
-    for turn, pairs in enumerate(turns(run.manifest["pairs"]), start=1):
+    # Any other switch would cost a reboot.
+    registers = all(host["ddio"]["source"] in ("register", "emulated") for host in hosts.values() if host.get("ddio"))
+    state = {"ddio": "off" if registers and {"ddio": "off"} in states_of(run.plan["points"]) else "unchanged"}
+    with_pmem = [pair for pair in run.manifest["pairs"] if hosts[pair["target"]]["pmem"]["device"]]
+    for turn, pairs in enumerate(turns(with_pmem) if with_pmem else [], start=1):
         folder = RunFolder(run.path, f"preflight/{len(run.manifest['started'])}.{turn}")
         points = [make_point("fio_pattern", probe_parameters(name, secrets.token_bytes(32)), state) for name in METHODS]
         write_json(folder.part / "plan.json", {"format": FORMAT, "points": points})

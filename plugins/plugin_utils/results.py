@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from .storage import MEASURED, RunFolder
 
 PARAMETERS = ("rw", "bs", "threads", "iodepth", "rwmixread")
-CONDITIONS = ("medium", "ddio", "ddio_source", "flush", "transport", "emulated")
+CONDITIONS = ("medium", "ddio", "ddio_source", "flush", "persistent", "transport", "emulated")
 COLUMNS = (
     *("run", "pair", "suite", "metric", "value", "unit", "repeat"),
     *("series", "sweep", "direction", "tool", *PARAMETERS, *CONDITIONS, "profile", "point"),

@@ -8,21 +8,28 @@ from typing import Any
 
 from ..module_utils.problem import Problem
 from .inventory import Pair
-from .planner import Plan
-from .storage import FAILED, FORMAT, NOT_RUN, RunFolder, write_json
+from .planner import Plan, Point
+from .storage import FAILED, FORMAT, MEASURED, NOT_RUN, RunFolder, write_json
 from .tool import HostFacts, find_tool
 
 # What a reboot or the run itself may change, with no effect on results.
 INCIDENTAL = {
-    "guards",
+    "audit",
+    "bios.ddio",
+    "ddio.how",
+    "ddio.source",
     "ddio.state",
+    "ddio.states",
     "link.gid_index",
     "pmem.device",
     "pmem.namespaces",
+    "pmem.region",
     "system.memory",
     "fio.binary",
     "fio.sources",
 }
+# Some BIOSes list their clock among their attributes.
+CLOCK = re.compile(r"bios\.attributes\..*(System|Rtc) ?(Date|Time)$", re.IGNORECASE)
 
 
 def now() -> str:
@@ -71,7 +78,8 @@ def _new_folder(results: Path) -> Path:
 
 
 def _differences(before: Any, after: Any, keys: tuple[str, ...]) -> Iterator[str]:
-    if keys[-1] in INCIDENTAL or ".".join(keys[1:]) in INCIDENTAL or before == after:
+    path = ".".join(keys[1:])
+    if keys[-1] == "guards" or path in INCIDENTAL or CLOCK.match(path) or before == after:
         return
     if isinstance(before, dict) and isinstance(after, dict):
         for key in {**before, **after}:
@@ -93,14 +101,46 @@ def _require_same_testbed(folder: RunFolder, pairs: list[Pair], hosts: dict[str,
         )
 
 
+def _require_reboot_since(earlier: dict[str, HostFacts], hosts: dict[str, HostFacts]) -> None:
+    """A declaration cannot be checked, but one that no reboot preceded cannot be true."""
+    for name, host in hosts.items():
+        before, ddio = earlier[name].get("ddio"), host.get("ddio")
+        declared_anew = before and ddio and ddio["source"] == "declared" and ddio["state"] not in before["states"]
+        if declared_anew and earlier[name]["system"]["guards"] == host["system"]["guards"]:
+            raise Problem(
+                f"ddio_declared has changed, but {name} has not rebooted since this run was last started.",
+                "Switch DDIO in its BIOS and reboot it, or leave ddio_declared as it was.",
+            )
+
+
+def _obstacle(point: Point, initiator: HostFacts, target: HostFacts) -> str | None:
+    tool, ddio = find_tool(point["tool"]), target["ddio"]
+    if tool.needs(point["parameters"]).pmem_bytes and not target["pmem"]["device"]:
+        return "The target has no PMem. Set pmem_device or pmem_memmap, or run the suite mix_dram for mixed loads."
+    if point["state"]["ddio"] not in ddio["states"]:
+        return f"These need DDIO {point['state']['ddio']}. To measure them, {ddio['how']}."
+    return tool.obstacle(point["parameters"], initiator, target)
+
+
 def _mark_what_cannot_run(folder: RunFolder) -> None:
+    """What could not run at an earlier start is looked at anew."""
     hosts = folder.manifest["hosts"]
     for pair in folder.manifest["pairs"]:
         for point in folder.plan["points"]:
-            tool, slot = find_tool(point["tool"]), folder.slot(pair["name"], point["id"])
-            cause = tool.obstacle(point["parameters"], hosts[pair["initiator"]], hosts[pair["target"]])
-            if cause and slot.result()["status"] == FAILED:
+            slot = folder.slot(pair["name"], point["id"])
+            status, cause = slot.result()["status"], _obstacle(point, hosts[pair["initiator"]], hosts[pair["target"]])
+            if cause and status != MEASURED:
+                if status == FAILED:
+                    slot.set_aside()
                 slot.finish({"point": point["id"], "pair": pair["name"], "status": NOT_RUN, "cause": cause})
+            elif status == NOT_RUN:
+                (slot.path / "result.json").unlink()
+
+
+def refresh_hosts(folder: RunFolder, hosts: dict[str, HostFacts]) -> None:
+    stored = folder.manifest["hosts"]
+    _require_same_testbed(folder, folder.manifest["pairs"], hosts)
+    write_json(folder.path / "manifest.json", {**folder.manifest, "hosts": {**stored, **hosts}})
 
 
 def open_run(settings: dict[str, Any], plan: Plan, pairs: list[Pair], hosts: dict[str, HostFacts]) -> RunFolder:
@@ -111,6 +151,7 @@ def open_run(settings: dict[str, Any], plan: Plan, pairs: list[Pair], hosts: dic
     if (path / "manifest.json").exists():
         earlier = RunFolder(path)
         _require_same_testbed(earlier, pairs, hosts)
+        _require_reboot_since(earlier.manifest["hosts"], hosts)
         starts = earlier.manifest["started"]
     kept = {key: settings[key] for key in ("suites", "profile", "attempts")}
     manifest = {"format": FORMAT, "run": path.name, "started": [*starts, now()], "finished": None, "settings": kept}

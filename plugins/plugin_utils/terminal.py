@@ -72,7 +72,7 @@ def _series_row(entries: list[Entry]) -> list[str]:
     measured = [entry for entry in entries if entry.result["status"] == MEASURED]
     count = f"{len(measured)}/{len(entries)}"
     if not measured:
-        return [count, *"-----"]
+        return [count, *"------"]
     conditions = measured[0].result["conditions"]
 
     def is_latency_point(entry: Entry) -> bool:
@@ -82,7 +82,8 @@ def _series_row(entries: list[Entry]) -> list[str]:
     latency = next((_values(entry.result, "lat_avg") for entry in measured if is_latency_point(entry)), [])
     best = max(sum(_values(entry.result, "bw_avg")) for entry in measured)
     numbers = ["/".join(map(_number, latency)) or "-", _number(best) if best else "-"]
-    return [count, conditions["medium"], conditions["ddio"], conditions["flush"], *numbers]
+    ddio = conditions["ddio"] + " (declared)" * (conditions["ddio_source"] == "declared")
+    return [count, conditions["medium"], ddio, conditions["flush"], conditions["persistent"] or "-", *numbers]
 
 
 def _series_table(entries: list[Entry]) -> str:
@@ -91,7 +92,7 @@ def _series_table(entries: list[Entry]) -> str:
         # A series that two suites share is shown once.
         first = entry.point["uses"][0]
         by_series.setdefault(f"{first['suite']}/{first['series']}", []).append(entry)
-    heading = ["series", "measured", "medium", "DDIO", "flush", "usec at 4 KiB", "best Gb/s"]
+    heading = ["series", "measured", "medium", "DDIO", "flush", "persistent", "usec at 4 KiB", "best Gb/s"]
     return table([heading, *([name, *_series_row(group)] for name, group in sorted(by_series.items()))])
 
 

@@ -64,14 +64,13 @@ def test_consent_erases_the_least(word):
 @pytest.mark.parametrize(
     ("regions", "options", "message"),
     [
-        ([], {}, "no persistent memory"),
+        ([], {}, "this host has none"),
         ([region(node=0)], {}, "no region on NUMA node 1.*region0 on node 0"),
         ([region()], {"override": "region7"}, "no region7"),
         ([region(size=GIB)], {}, "too small"),
         ([region(GIB, theirs("a", 10 * GIB))], {}, "too small"),
         # Erasing would free enough, but not in one piece.
         ([region(theirs("a", GIB), theirs("b", 10 * GIB, 1))], {"consent": ["a"]}, "too small"),
-        ([region(has_labels=False)], {}, "no namespace labels"),
         ([region(theirs("a", 12 * GIB))], {"consent": ["region1", "b"]}, r"too small.*\(a, fsdax"),
         ([region(theirs("bench", GIB))], {}, "not made by this role"),
         ([region(ours(GIB, "fsdax"))], {}, "may hold data"),
@@ -155,6 +154,7 @@ def test_a_size_below_the_plans_is_refused():
         ("sse2", "nmem0,0,1,0", "0x8089", "Optane"),
         ("sse2", "nmem0,0,1,0", "0x2c80", "NVDIMM"),
         ("sse2", "", "", "volatile DAX"),
+        ("sse2 hypervisor", "", "", "volatile DAX"),
         ("sse2 hypervisor", "nmem0,0,1,0", "0x8089", "emulated"),
     ],
 )

@@ -10,20 +10,21 @@ from outputs import LATENCY_TABLE, direction, fio_report
 from plugins.module_utils.problem import Problem
 from plugins.plugin_utils import preflight, results, terminal
 from plugins.plugin_utils.attempt import Attempt
-from plugins.plugin_utils.runs import open_run
-from plugins.plugin_utils.stages import folder_of, stages_of, steps_of
+from plugins.plugin_utils.runs import open_run, refresh_hosts
+from plugins.plugin_utils.stages import folder_of, reboots_of, stages_of, steps_of
 
 PAIR = {"name": "a--t", "initiator": "a", "target": "t"}
-DDIO_ON = {"state": "on", "source": "register", "guards": []}
+DDIO_ON = {"state": "on", "source": "register", "states": ["on", "off"], "guards": []}
 OPTIONS = ["direct_write_to_pmem", "busy_wait_polling"]
 HOST = {
     "system": {"virtual_machine": False, "kernel": "6.1", "guards": [{"what": "the boot id", "value": "1"}]},
     "link": {"address": "192.0.2.2", "soft": False, "device": "mlx5_0", "port": 1, "active_mtu": 4096},
     "numa": {"prefix": ["numactl"]},
     "fio": {"binary": "fio", "version": "fio-3", "engines": {f"librpma_{m}_server": OPTIONS for m in ("apm", "gpspm")}},
-    "pmem": {"device": "/dev/dax1.0", "medium": "Optane"},
+    "pmem": {"device": "/dev/dax1.0", "medium": "Optane", "persistent": True},
+    "ddio": DDIO_ON,
 }
-HOST["link"] |= {"gid_index": 3, "traffic_class": 106, "native_flush": False}
+HOST["link"] |= {"gid_index": 3, "traffic_class": 106, "native_flush": False, "transport": "RoCEv2"}
 
 
 def outcome(stdout="", **other):
@@ -68,7 +69,7 @@ def table(folder):
 
 
 def pending(folder):
-    return {step["number"] for step in steps_of(stages_of(folder, 1)[0], PAIR)}
+    return {step["number"] for stage in stages_of(folder, 1) for step in steps_of(stage, PAIR)}
 
 
 def test_a_point_is_stored_with_its_evidence_and_labels(start):
@@ -211,3 +212,82 @@ def test_each_preflight_has_new_patterns_and_needs_its_writes(start):
     measure(probes[0], 1, serve=outcome(status=139))
     with pytest.raises(Problem, match="over GPSPM failed"):
         preflight.written_patterns(probes[0], PAIR["name"])
+
+
+@pytest.mark.parametrize(
+    ("parameters", "persistent_medium", "state", "source", "expected"),
+    [
+        ({}, True, "off", "register", "yes"),
+        ({}, True, "off", "bios", "yes"),
+        ({}, True, "eADR", "eadr", "yes"),
+        ({}, True, "off", "declared", "declared"),
+        ({}, True, "unknown", "none", "unverified"),
+        ({}, True, "on", "register", "no"),
+        ({}, False, "off", "register", "no"),
+        ({"memory": "dram"}, True, "off", "register", "no"),
+        ({"method": "gpspm"}, True, "unknown", "none", "yes"),
+        ({"method": "gpspm"}, False, "on", "register", "no"),
+    ],
+)
+def test_a_write_is_called_persistent_only_if_that_is_known(
+    start, suite, hosts, parameters, persistent_medium, state, source, expected
+):
+    suite["series"]["reads"]["parameters"] |= {"rw": "write", **parameters}
+    suite["series"]["reads"]["state"] = {"ddio": "on" if state == "on" else "off"}
+    hosts["t"]["pmem"]["persistent"] = persistent_medium
+    folder = start()
+    measure(folder, ddio={"state": state, "source": source}, run=outcome(fio_report(write=direction())))
+    assert {row["persistent"] for row in table(folder)} == {expected}
+
+
+def test_without_pmem_the_dram_series_run_and_a_dram_mix_is_offered(start, suite, hosts):
+    suite["series"]["dram"] = {"tool": "fio", "parameters": {"method": "apm", "memory": "dram", "rw": "read"}}
+    hosts["t"]["pmem"] = {"device": None}
+    folder = start()
+    assert (pending(folder), preflight.prepare(folder)) == ({3, 4}, [])
+    summary = terminal.summary(results.entries_of(folder))
+    assert "NOT RUN 2 points of reads: The target has no PMem" in summary
+    assert "mix_dram" in summary
+
+
+@pytest.fixture
+def both_states(suite):
+    suite["series"]["later"] = {**suite["series"]["reads"], "state": {"ddio": "off"}}
+
+
+def test_a_switch_by_hand_is_asked_for_and_the_run_resumes_after_the_reboot(start, both_states, hosts):
+    hosts["t"]["ddio"] = {"state": "unknown", "source": "none", "states": ["on"], "how": "switch it by hand"}
+    folder = start()
+    assert pending(folder) == {1, 2}
+    assert [stage["state"] for stage in preflight.prepare(folder)] == [{"ddio": "unchanged"}]
+    for number in (0, 1):
+        measure(folder, number, hosts["t"]["ddio"])
+    assert "need DDIO off. To measure them, switch it by hand." in terminal.summary(results.entries_of(folder))
+
+    hosts["t"]["ddio"] = {"state": "off", "source": "declared", "states": ["off"], "how": "switch it back"}
+    with pytest.raises(Problem, match="has not rebooted"):
+        start()
+    hosts["t"]["system"]["guards"][0]["value"] = "2"
+    folder = start()
+    assert pending(folder) == {3, 4}
+    measure(folder, 2, hosts["t"]["ddio"])
+    assert {(row["ddio"], row["ddio_source"]) for row in table(folder)} == {("unknown", "none"), ("off", "declared")}
+
+
+@pytest.mark.parametrize("found", ["on", "off"])
+def test_through_the_bios_the_state_at_hand_comes_first_and_reboots_are_counted(start, both_states, hosts, found):
+    hosts["t"]["ddio"] = {"state": found, "source": "bios", "states": ["on", "off"]}
+    folder = start()
+    assert stages_of(folder, 1)[0]["state"] == {"ddio": found}
+    assert (folder.plan["ddio_reboots"], reboots_of(folder), pending(folder)) == (2, {"t": 2}, {1, 2, 3, 4})
+
+
+def test_a_reboot_within_a_run_may_move_the_gid_and_not_change_the_bios(start, hosts):
+    hosts["t"]["bios"] = {"attributes": {"C1E": "Disabled", "Main::System Time": "1"}}
+    folder = start()
+    hosts["t"]["link"]["gid_index"], hosts["t"]["bios"]["attributes"]["Main::System Time"] = 5, "2"
+    refresh_hosts(folder, hosts)
+    assert '"gid_index": 5' in (folder.path / "manifest.json").read_text()
+    hosts["t"]["bios"]["attributes"]["C1E"] = "Enabled"
+    with pytest.raises(Problem, match="C1E was 'Disabled'"):
+        refresh_hosts(folder, hosts)

@@ -121,7 +121,9 @@ def _argv(parameters: Parameters, link: dict[str, Any], ends: Ends) -> list[str]
     """The same on both ends, or the server's output has the wrong unit."""
     argv = [parameters["test"], f"--ib-dev={link['device']}", f"--ib-port={link['port']}", f"--port={ends.port}"]
     # Not --rdma_cm: with it the client connects a second time, and now and then before the server listens again.
-    argv += [f"--gid-index={link['gid_index']}", f"--tclass={link['traffic_class']}"]
+    # Within an InfiniBand subnet a GID would add a header that fio's packets lack.
+    if link["transport"] != "InfiniBand":
+        argv += [f"--gid-index={link['gid_index']}", f"--tclass={link['traffic_class']}"]
     argv += [f"--size={parameters['bs']}", f"--iters={parameters['iterations']}"]
     if parameters["test"] == "ib_read_lat":
         return [*argv, "--perform_warm_up"]

@@ -2,17 +2,24 @@
 - name: Check that the hosts are ready
   any_errors_fatal: true
   block:
-    - name: Read the hosts
-      ansible.builtin.import_tasks: inspect.yml
+    - name: Take the lease
+      ansible.builtin.import_role:
+        name: rpma.testbed.lease
+      vars:
+        lease_purpose: "{{ __benchmark_purpose }}"
+        lease_seconds: "{{ testbed_plan.seconds }}"
 
     - name: End what an interrupted run left behind
       rpma.testbed.run_sweep:
+
+    - name: Read the hosts
+      ansible.builtin.import_tasks: inspect.yml
 
     - name: Open the run's folder
       rpma.testbed.run_open:
         settings: "{{ testbed_plan.settings }}"
         pairs: "{{ testbed_plan.pairs }}"
-        hosts: "{{ dict(ansible_play_hosts | zip(ansible_play_hosts | map('extract', hostvars, '__benchmark_host'))) }}"
+        hosts: "{{ __benchmark_hosts }}"
       run_once: true # noqa: run-once[task]
       register: benchmark_run
 
@@ -37,16 +44,19 @@
       loop_control:
         loop_var: __benchmark_stage
   always:
-    - name: Put DDIO back
-      ansible.builtin.import_role:
-        name: rpma.testbed.ddio
-      vars:
-        ddio_state: restored
-      when: inventory_hostname in testbed_plan.targets
-
-    - name: Write the results
-      rpma.testbed.run_close:
-        folder: "{{ benchmark_run.folder }}"
-        reminder: "{{ testbed_reminder | default('') }}"
-      when: __benchmark_measuring is defined
-      run_once: true # noqa: run-once[task]
+    # The results are written even if this fails.
+    - name: Wind up
+      block:
+        - name: Put DDIO back
+          ansible.builtin.include_role:
+            name: rpma.testbed.ddio
+          vars:
+            ddio_state: restored
+          when: inventory_hostname in testbed_plan.targets
+      always:
+        - name: Write the results
+          rpma.testbed.run_close:
+            folder: "{{ benchmark_run.folder }}"
+            reminder: "{{ testbed_reminder | default('') }}"
+          when: __benchmark_measuring is defined
+          run_once: true # noqa: run-once[task]

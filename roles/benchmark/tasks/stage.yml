@@ -4,12 +4,9 @@
     stage: "{{ __benchmark_stage }}"
   register: __benchmark_work
 
-- name: Switch DDIO
-  ansible.builtin.import_role:
-    name: rpma.testbed.ddio
-  vars:
-    ddio_state: "{{ __benchmark_stage.state.ddio }}"
-  when: __benchmark_work.serves
+- name: Enter its state
+  ansible.builtin.include_tasks: enter.yml
+  when: __benchmark_work.busy
 
 # The initiator drives both ends. A step that fails is recorded, and does not end the loop.
 - name: Measure the points

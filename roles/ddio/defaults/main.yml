@@ -2,3 +2,5 @@
 ddio_interface: "{{ testbed_interface }}"
 ddio_root_port: "{{ testbed_root_port | default('') }}"
 ddio_state: unchanged
+ddio_method: auto
+ddio_declared: ""

@@ -1,11 +1,11 @@
 ---
 argument_specs:
   main:
-    short_description: Read or switch DDIO on the root port above the NIC
-    description: Exports C(ddio_found.ddio). On a root port that it does not know, it writes nothing.
+    short_description: Read or switch DDIO for the NIC, on its root port or through the BIOS
+    description: Exports C(ddio_found.ddio). It writes to no unknown port, and reboots only with C(testbed_allow_reboot).
     options:
       ddio_interface:
-        description: The interface on the test link. By default C(testbed_interface).
+        description: The interface on the test link, or its PCI address. By default C(testbed_interface).
         type: str
       ddio_root_port:
         description: The root port's PCI address. By default C(testbed_root_port), or else discovered.
@@ -14,3 +14,12 @@ argument_specs:
         description: C(on), C(off), C(restored) for the state before the first switch, or C(unchanged).
         type: raw
         default: unchanged
+      ddio_method:
+        description: V(bios) for a CPU that has the switch there and is not known for it. V(none) never switches.
+        type: str
+        default: auto
+        choices: [auto, bios, none]
+      ddio_declared:
+        description: C(on) or C(off), as you have set it by hand. Results say that it was only declared.
+        type: raw
+        default: ""

@@ -1,7 +1,14 @@
 ---
-- name: Set DDIO and read it back
-  rpma.testbed.ddio_switch:
-    interface: "{{ ddio_interface }}"
-    root_port: "{{ ddio_root_port }}"
-    state: "{{ ddio_state }}"
-  register: ddio_found
+- name: Look for a switch in the BIOS
+  ansible.builtin.include_role:
+    name: rpma.testbed.bios
+  vars:
+    __bios_ddio: unchanged
+  when: bios_found is not defined
+
+- name: Use the register, where there is one
+  ansible.builtin.import_tasks: switch.yml
+
+- name: Use the BIOS, where there is not
+  ansible.builtin.include_tasks: bios.yml
+  when: ddio_found.through_bios | default(false)

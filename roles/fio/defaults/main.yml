@@ -8,6 +8,7 @@ fio_build_packages:
   - gcc
   - libc6-dev
   - make
+  - tar
   - dpkg-dev
   - libaio-dev
   - libibverbs-dev

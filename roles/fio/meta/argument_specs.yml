@@ -26,21 +26,14 @@ argument_specs:
         description: Where sources are kept on the control node. By default under C(testbed_cache_dir).
         type: str
       fio_build_packages:
-        description: The packages that compiling fio needs.
+        description: The packages that compiling fio needs, by Debian's names.
         type: list
         elements: str
       fio_librpma_packages:
         description: The packages that supply librpma, or that compiling it needs.
         type: list
         elements: str
-  check:
-    short_description: Refuse a fio or a source without the engines, changing nothing on the host
-    options: *options
   fetch:
     short_description: Fetch the sources to the control node
     description: Exports C(fio_fetched).
-    options: *options
-  verify:
-    short_description: Check the installed fio
-    description: Exports C(fio_found).
     options: *options

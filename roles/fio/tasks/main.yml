@@ -1,11 +1,11 @@
 ---
-- name: Check the inputs
-  ansible.builtin.import_tasks: check.yml
-
-- name: Build
+- name: Provide a build
   ansible.builtin.include_tasks: build.yml
-  when: not fio_binary and __fio_pending.changes | length > 0
+  when: not fio_binary and __testbed_mode | default('apply') not in ['audit', 'reapply']
 
-- name: Verify
-  ansible.builtin.import_tasks: verify.yml
-  when: not (ansible_check_mode and __fio_pending.changes | default([]))
+- name: Load the librpma engines, unless the build is still to come
+  rpma.testbed.fio_info:
+    mode: "{{ __testbed_mode | default('apply') }}"
+    binary: "{{ fio_binary or fio_prefix ~ '/current/bin/fio' }}"
+  register: fio_found
+  when: fio_binary | length > 0 or not (__fio_dry and __fio_pending.changes | default([]))

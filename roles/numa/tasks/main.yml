@@ -1,11 +1,11 @@
 ---
-- name: Install numactl
-  ansible.builtin.include_role:
-    name: rpma.testbed.packages
-  vars:
-    packages_tools: "{{ numa_tools }}"
-
-- name: Bind a process, unless a dry run left numactl out
-  ansible.builtin.import_tasks: check.yml
-  vars:
-    __numa_prove: "{{ not (ansible_check_mode and packages_found.missing) }}"
+- name: Keep the benchmark and the NIC's interrupts on the NIC's node
+  rpma.testbed.numa_binding:
+    mode: "{{ __testbed_mode | default('apply') }}"
+    allow_install: "{{ testbed_allow_install | default(true) }}"
+    package_names: "{{ testbed_package_names | default({}) }}"
+    interface: "{{ numa_interface }}"
+    node: "{{ numa_node }}"
+    needed_bytes: "{{ numa_needed_bytes }}"
+    irqs: "{{ numa_irqs }}"
+  register: numa_found

@@ -1,11 +1,17 @@
 ---
 argument_specs:
   main:
-    short_description: Make named namespaces in the region next to the NIC
+    short_description: Provide a device DAX to measure, next to the NIC
     description: Exports C(pmem_found.pmem). Namespaces that are not listed stay, unless their room is needed and given.
-    options: &options
+    options:
+      pmem_interface:
+        description: The interface on the test link, or its PCI address. By default C(testbed_interface).
+        type: str
+      pmem_node:
+        description: The memory's NUMA node. By default C(testbed_numa_node), or else the NIC's.
+        type: raw
       pmem_namespaces:
-        description: The namespaces. The first devdax one is measured, and overwritten. By default there is only that.
+        description: The namespaces, for a region with labels. The first devdax one is measured, and overwritten.
         type: list
         elements: dict
         options:
@@ -24,26 +30,29 @@ argument_specs:
               By default O(pmem_needed_bytes) for the measured one, and 16 MiB for others.
             type: raw
       pmem_needed_bytes:
-        description: What the measured namespace must hold. By default what the plan needs.
+        description: What the measured device must hold. By default what the plan needs.
         type: int
-      pmem_node:
-        description: The region's NUMA node. By default the one that the numa role finds.
-        type: raw
       pmem_region:
         description: The region, such as C(region1). By default C(testbed_pmem_region), or else one on that node.
         type: str
+      pmem_device:
+        description: A DAX device to measure instead, such as C(dax1.0). It must also be in O(pmem_allow_erase).
+        type: str
+        default: ""
+      pmem_memmap:
+        description: DRAM to reserve and measure instead, such as C(8GiB); or V(true) for what the plan needs.
+        type: raw
+        default: false
+      pmem_ipmctl:
+        description: Whether ipmctl checks the modules and sets their goal. V(auto) does so for Optane.
+        type: raw
+        default: auto
+      pmem_interleave:
+        description: Whether Optane modules are interleaved. V(any) takes the App Direct regions that there are.
+        type: raw
+        default: true
       pmem_allow_erase:
         description: >-
-          Regions, and namespaces by id, name, UUID or device, that may be erased if they are in the way.
-          By default C(testbed_allow_erase).
+          Sockets, regions, devices, and namespaces by id, name or UUID, that may be erased if they are in the way. By
+          default C(testbed_allow_erase).
         type: raw
-      pmem_tools:
-        description: Programs that must be on the path, each mapped to the package that has it.
-        type: dict
-  check:
-    short_description: Refuse namespaces that cannot be made, changing nothing
-    options: *options
-  verify:
-    short_description: Fail unless the namespaces are there
-    description: Exports C(pmem_found.pmem).
-    options: *options

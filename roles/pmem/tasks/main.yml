@@ -1,15 +1,17 @@
 ---
-- name: Find the node
-  ansible.builtin.import_tasks: node.yml
-
-- name: Install ndctl
-  ansible.builtin.include_role:
-    name: rpma.testbed.packages
-  vars:
-    packages_tools: "{{ pmem_tools }}"
-
-- name: Make the namespaces
-  rpma.testbed.pmem_namespaces:
-  module_defaults:
-    rpma.testbed.pmem_namespaces: "{{ __pmem_namespaces }}"
+- name: Provide the memory to measure
+  rpma.testbed.pmem_device:
+    mode: "{{ __testbed_mode | default('apply') }}"
+    allow_install: "{{ testbed_allow_install | default(true) }}"
+    package_names: "{{ testbed_package_names | default({}) }}"
+    interface: "{{ pmem_interface }}"
+    node: "{{ pmem_node }}"
+    namespaces: "{{ pmem_namespaces }}"
+    needed_bytes: "{{ pmem_needed_bytes }}"
+    region: "{{ pmem_region }}"
+    device: "{{ pmem_device }}"
+    memmap: "{{ pmem_memmap }}"
+    ipmctl: "{{ omit if pmem_ipmctl == 'auto' else pmem_ipmctl }}"
+    interleave: "{{ pmem_interleave }}"
+    allow_erase: "{{ pmem_allow_erase }}"
   register: pmem_found

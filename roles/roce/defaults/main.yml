@@ -1,18 +1,21 @@
 ---
 roce_interface: "{{ testbed_interface }}"
 roce_address: "{{ testbed_address }}"
+roce_peers: "{{ testbed_plan.peers[inventory_hostname] | default([]) }}"
 roce_mtu: 4200
 roce_soft: false
 roce_device: "{{ testbed_rdma_device | default('') }}"
 roce_port: "{{ testbed_rdma_port | default('') }}"
 roce_gid_index: "{{ testbed_gid_index | default('') }}"
-roce_peers: "{{ testbed_plan.peers[inventory_hostname] | default([]) }}"
+roce_speed_mbps: unchanged
+roce_tos: unchanged
+roce_open_firewall: true
 roce_allow_ssh_interface: false
-roce_packages:
-  - ibverbs-providers
-roce_tools:
-  ib_read_lat: perftest
-  ibv_devinfo: ibverbs-utils
-  modprobe: kmod
-  ping: iputils-ping
-  rdma: iproute2
+
+roce_mellanox: auto
+roce_mlnx_tools_source: distribution
+roce_link_type: unchanged
+roce_pcie_width: auto
+roce_read_request_bytes: auto
+roce_trust: unchanged
+roce_pfc: unchanged

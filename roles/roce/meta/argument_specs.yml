@@ -1,17 +1,21 @@
 ---
 argument_specs:
   main:
-    short_description: Set the test link up for RoCEv2, and check it from end to end
-    description: Exports C(roce_found.link). The settings last until the next reboot.
-    options: &options
+    short_description: Set the test link up for RDMA, and check it from end to end
+    description: Exports C(roce_found). V(unchanged) leaves a setting alone. Only the link type outlasts a reboot.
+    options:
       roce_interface:
-        description: The interface on the test link. By default C(testbed_interface).
+        description: The interface on the test link, or its PCI address. By default C(testbed_interface).
         type: str
       roce_address:
         description: Its IPv4 address, with a prefix length unless that is 24. By default C(testbed_address).
         type: str
+      roce_peers:
+        description: The play's hosts at the other end. By default those that this host is paired with.
+        type: list
+        elements: str
       roce_mtu:
-        description: The interface's MTU. RDMA's largest, 4096, needs at least 4192.
+        description: The MTU of an Ethernet interface. RDMA's largest, 4096, needs at least 4192.
         type: int
         default: 4200
       roce_soft:
@@ -27,25 +31,49 @@ argument_specs:
       roce_gid_index:
         description: The GID index that perftest is given. By default C(testbed_gid_index), or else discovered.
         type: raw
-      roce_peers:
-        description: The play's hosts at the other end of the link. By default those that this host is paired with.
-        type: list
-        elements: str
+      roce_speed_mbps:
+        description: The link's speed. It is fixed, without negotiation, if the link does not reach it by itself.
+        type: raw
+        default: unchanged
+      roce_tos:
+        description: The type of service of RDMA connections, 0 to 255.
+        type: raw
+        default: unchanged
+      roce_open_firewall:
+        description: Let the peers in through firewalld, ufw, iptables or nftables.
+        type: bool
+        default: true
       roce_allow_ssh_interface:
-        description: Allow a new MTU on an interface that carries an SSH session.
+        description: Allow changes to an interface that carries an SSH session.
         type: bool
         default: false
-      roce_packages:
-        description: Packages that must be installed.
-        type: list
-        elements: str
-      roce_tools:
-        description: Programs that must be on the path, each mapped to the package that has it.
-        type: dict
-  check:
-    short_description: Refuse an interface or address that cannot work, changing nothing
-    options: *options
-  verify:
-    short_description: Fail unless the link is set up and works
-    description: Exports C(roce_found.link).
-    options: *options
+      roce_mellanox:
+        description: Whether to take the Mellanox steps. With V(auto) the PCI vendor decides.
+        type: raw
+        default: auto
+      roce_mlnx_tools_source:
+        description: C(distribution) for the package, or a git ref or an archive as for C(fio_source).
+        type: raw
+        default: distribution
+      roce_link_type:
+        description: V(ethernet) converts an InfiniBand port, which must be named by its PCI address.
+        type: str
+        default: unchanged
+        choices: [unchanged, ethernet]
+      roce_pcie_width:
+        description: The lanes that the card must have. V(auto) holds a Mellanox card to all that it can use.
+        type: raw
+        default: auto
+      roce_read_request_bytes:
+        description: The PCIe read request size. V(auto) gives a Mellanox card 4096.
+        type: raw
+        default: auto
+      roce_trust:
+        description: What the NIC takes a packet's priority from.
+        type: str
+        default: unchanged
+        choices: [unchanged, pcp, dscp]
+      roce_pfc:
+        description: The priorities with flow control, such as C([3]).
+        type: raw
+        default: unchanged

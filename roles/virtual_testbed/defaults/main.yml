@@ -14,11 +14,22 @@ virtual_testbed_packages:
   - openssh-server
   - sudo
   - procps
-  - python3
   - python3-apt
+  - python3
+  - irqbalance
+  # Masked, until someone wants to try the roles against them
+  - dbus
+  - firewalld
+  - iptables
+  - network-manager
+  - nftables
   # What the roles would install, had the guests a mirror
+  - daxctl
+  - dmidecode
+  - ethtool
   - ibverbs-providers
   - ibverbs-utils
+  - ipmctl
   - iproute2
   - iputils-ping
   - kmod

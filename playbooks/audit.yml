@@ -1,0 +1,13 @@
+---
+- name: Prepare
+  ansible.builtin.import_playbook: parts/prepare.yml
+
+- name: Audit
+  hosts: initiators:targets
+  gather_facts: false
+  become: true
+  tasks:
+    - name: Audit
+      ansible.builtin.import_role:
+        name: rpma.testbed.provision
+        tasks_from: audit

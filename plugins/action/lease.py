@@ -1,0 +1,31 @@
+"""Takes, renews or releases the host's lease for this playbook."""
+
+from typing import Any
+
+from ..module_utils.lease import describe
+from ..module_utils.problem import Problem
+from ..module_utils.process import Process
+from ..plugin_utils.action import Action, Unreachable
+from ..plugin_utils.leases import claim
+
+
+class ActionModule(Action):
+    _requires_connection = True
+
+    def work(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        call = self.caller(task_vars)
+        request = {"state": args["state"], "claim": claim(args.get("owner", ""), args.get("purpose", ""))}
+        request["seconds"] = args.get("seconds", 0)
+        try:
+            reply = call("host_lease", request)
+        except Unreachable as problem:
+            return {"unreachable": True, "msg": str(problem)}
+        held, given = reply["held"], str(args.get("take_over", "")).split(",")
+        if held and (Process(*held["controller"]).died_here() or held["id"] in given):
+            reply = call("host_lease", {**request, "replacing": held["id"]})
+        if reply["held"]:
+            raise Problem(
+                f"This host is in use. {describe(reply['held'])}",
+                f"Wait, or ask them. If their run is dead, take over with -e lease_take_over={reply['held']['id']}.",
+            )
+        return {"boot_id": reply["boot_id"]}

@@ -1,0 +1,13 @@
+"""After a reboot within a run: makes sure that it is the same testbed, and notes what has moved."""
+
+from typing import Any
+
+from ..plugin_utils.action import Action
+from ..plugin_utils.runs import refresh_hosts
+from ..plugin_utils.storage import RunFolder
+
+
+class ActionModule(Action):
+    def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
+        refresh_hosts(RunFolder(args["folder"]), args["hosts"])
+        return {}

@@ -1,0 +1,54 @@
+"""Stops the play unless the hosts are as wanted, and lists what could not be verified."""
+
+from typing import Any
+
+from ..module_utils import rows
+from ..module_utils.problem import Problem
+from ..plugin_utils import audit
+from ..plugin_utils.action import Action
+
+# What a host cannot be measured without, whatever drift is allowed.
+ESSENTIAL = ("system", "link", "numa", "fio")
+
+
+def _lines(hosts: dict[str, Any], statuses: tuple[str, ...]) -> list[str]:
+    return [
+        f"  {name}: {line}"
+        for name, found in hosts.items()
+        for line in audit.sentences([row for row in found["settings"] if row["status"] in statuses])
+    ]
+
+
+def _is_measurable(found: dict[str, Any]) -> bool:
+    return all(found["facts"][key] for key in (*ESSENTIAL, *(["pmem"] if found["needs_pmem"] else [])))
+
+
+class ActionModule(Action):
+    def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
+        hosts = args["hosts"]
+        waiting = _lines(hosts, (rows.WAITS,))
+        if waiting:
+            raise Problem(
+                "\n".join(["Changes wait for a reboot, and nothing is measured as if they were applied:", *waiting]),
+                "Reboot these hosts and run again, or run again with -e testbed_allow_reboot=true.",
+            )
+        if args.get("only_waiting"):
+            return {}
+        drift = _lines(hosts, (rows.DIFFERS, rows.FAULT))
+        if not all(map(_is_measurable, hosts.values())):
+            remedy = "Run provision.yml with the same suites and profile, or site.yml, which does both."
+            raise Problem("\n".join(["The hosts are not provisioned for this run:", *drift]), remedy)
+        if drift and not (args["allow_drift"] and not _lines(hosts, (rows.FAULT,))):
+            remedy = "Mend these. With -e testbed_allow_drift=true, what merely differs is recorded and measured."
+            raise Problem("\n".join(["The hosts are not as the inventory wants them:", *drift]), remedy)
+        if drift:
+            self.say("\n".join(["Going on although these differ:", *drift]))
+        checklist = [
+            f"  [ ] {name}: {row['setting']}: {row['wanted']}. {row['remedy']}"
+            for name, found in hosts.items()
+            for row in found["settings"]
+            if row["status"] == rows.UNVERIFIED
+        ]
+        if checklist and args.get("checklist"):
+            self.say("\n".join(["These could not be verified:", *checklist]))
+        return {}

@@ -1,0 +1,26 @@
+"""The options that every provisioning module takes."""
+
+
+class ModuleDocFragment:
+    DOCUMENTATION = """
+options:
+  mode:
+    description:
+      - V(apply) makes every change.
+      - V(check) changes nothing, and refuses what V(apply) would refuse. V(install) also installs missing packages.
+      - V(stage) makes only the changes that need a reboot.
+      - V(audit) changes nothing, and returns a fault as a row of C(settings).
+      - V(reapply) is V(audit), but first puts back what a reboot has undone.
+      - V(restore) returns to the values in the host's journal.
+    type: str
+    choices: [check, install, stage, apply, reapply, audit, restore]
+    default: apply
+  allow_install:
+    description: Whether missing packages may be installed.
+    type: bool
+    default: true
+  package_names:
+    description: This host's names for packages, by Debian's. An empty name is not needed.
+    type: dict
+    default: {}
+"""

@@ -1,0 +1,182 @@
+"""The pmem role's steps for regions: named namespaces where there are labels, and the whole region where not."""
+
+from typing import Any, Dict, List, Optional, Tuple
+
+from . import guards, nvdimm, pmem_layout, rows
+from .host import Host, command_line
+from .nvdimm import Namespace, Region
+from .problem import Problem
+from .process import wait_until
+from .setting import Keep, Setting
+from .units import show_size
+from .work import PROVISION, Work
+
+SHOWN = ("dev", "name", "uuid", "mode", "size", "usable", "device")
+REMEDY = "See `ndctl list -RNi` and the kernel's log."
+NDCTL_SECONDS = 1800
+
+
+def _all(host: Host) -> List[Tuple[Region, Namespace]]:
+    return [(region, namespace) for region in nvdimm.regions(host) for namespace in region.namespaces]
+
+
+class OurNamespace(Setting):
+    """provide_named makes them, since that takes a layout. This is how restore.yml takes one away."""
+
+    title = "the namespace {name} ({uuid})"
+    lasts = True
+    remedy = REMEDY
+
+    def _find(self) -> List[Tuple[Region, Namespace]]:
+        return [pair for pair in _all(self.host) if pair[1].uuid == self.args["uuid"]]
+
+    def read(self) -> str:
+        return "present" if self._find() else "absent"
+
+    def write(self, _value: str) -> None:
+        consent = pmem_layout.parse_consent(self.params["allow_erase"])
+        for region, namespace in self._find():
+            if not (pmem_layout.is_scratch(region, namespace) or pmem_layout.consented(region, namespace, consent)):
+                raise Keep("It may hold your data.", f"Add {namespace.name} to testbed_allow_erase to lose that.")
+            nvdimm.require_unused(self.host, [namespace])
+            self.host.run(nvdimm.destroy_command(namespace), REMEDY, timeout=NDCTL_SECONDS)
+
+
+class WholeRegionMode(Setting):
+    """A region without labels has one namespace, which can be reconfigured and never removed."""
+
+    title = "the mode of the label-less region at {start:#x}"
+    lasts = True
+    settles_within = 30
+    remedy = REMEDY
+
+    def _find(self) -> List[Namespace]:
+        return [one for region, one in _all(self.host) if region.start == self.args["start"] and not region.has_labels]
+
+    def read(self) -> Optional[str]:
+        return next((namespace.mode if namespace.device else "disabled" for namespace in self._find()), None)
+
+    def permit(self, _value: str) -> None:
+        nvdimm.require_unused(self.host, self._find())
+
+    def write(self, value: str) -> None:
+        (namespace,) = self._find()
+        mode = "raw" if value == "disabled" else value
+        # Without --no-autolabel, ndctl would write labels to the modules.
+        command = ["ndctl", "create-namespace", f"--reconfig={namespace.dev}", "--force", "--no-autolabel"]
+        align = [f"--align={pmem_layout.PAGE}"] if mode == "devdax" else []
+        self.host.run([*command, f"--mode={mode}", *align], REMEDY, timeout=NDCTL_SECONDS)
+        if value == "disabled":
+            self.host.run(["ndctl", "disable-namespace", namespace.dev], REMEDY)
+
+
+def _create_command(region: Region, wanted: pmem_layout.Wanted) -> List[str]:
+    return [
+        "ndctl",
+        "create-namespace",
+        f"--region={region.dev}",
+        f"--name={wanted.name}",
+        f"--mode={wanted.mode}",
+        f"--size={pmem_layout.raw_size(region, wanted.usable)}",
+        f"--align={pmem_layout.PAGE}",
+        f"--uuid={pmem_layout.our_uuid(region, wanted.name, wanted.measured)}",
+    ]
+
+
+def _identity_guards(host: Host, namespace: Namespace) -> List[guards.Guard]:
+    """Device names are reused, and a point must never write into a namespace that took the place of ours."""
+    directory, number = f"{nvdimm.BUS}/{namespace.dev}", namespace.device_number_file
+    return [
+        guards.fixed("the namespace's UUID", f"{directory}/uuid", namespace.uuid),
+        guards.fixed("the namespace's holder", f"{directory}/holder", host.read(f"{directory}/holder")),
+        guards.fixed(f"the number of {namespace.device}", number, host.read(number)),
+    ]
+
+
+def describe_region(region: Region) -> Dict[str, Any]:
+    return {
+        "region": region.dev,
+        "node": region.node,
+        "size": region.size,
+        "interleave_ways": region.ways,
+        "medium": region.medium,
+        "persistent": region.medium in nvdimm.PERSISTENT_MEDIA,
+        "persistence_domain": region.persistence_domain,
+    }
+
+
+def _describe(host: Host, region: Region, ours: List[Namespace]) -> Dict[str, Any]:
+    measured = [namespace for namespace in ours if namespace.mode == "devdax"][:1]
+    return {
+        **describe_region(region),
+        "namespaces": [{key: getattr(namespace, key) for key in SHOWN} for namespace in ours],
+        "device": measured[0].device if measured else None,
+        "guards": _identity_guards(host, measured[0]) if measured else [],
+    }
+
+
+def provide_named(work: Work, node: int, wanted: List[pmem_layout.Wanted]) -> None:
+    host, consent = work.host, pmem_layout.parse_consent(work.params["allow_erase"])
+
+    def decide(region: str) -> pmem_layout.Layout:
+        return pmem_layout.decide(nvdimm.regions(host), node, region, wanted, consent)
+
+    layout = decide(work.params["region"])
+    region = layout.region
+    nvdimm.require_unused(host, layout.destroy)
+    commands = [*map(nvdimm.destroy_command, layout.destroy), *(_create_command(region, one) for one in layout.create)]
+
+    def carry_out() -> None:
+        with work.journal.editing():
+            for one in layout.create:
+                uuid = pmem_layout.our_uuid(region, one.name, one.measured)
+                work.journal.record(OurNamespace(work, name=one.name, uuid=uuid), "absent", "present")
+        for command in commands:
+            host.run(command, REMEDY, timeout=NDCTL_SECONDS)
+        if not wait_until(lambda: not decide(region.dev).create, 30, 0.2):
+            raise Problem("ndctl succeeded, but the namespaces are not as asked.", REMEDY)
+
+    if commands and work.act("\n    ".join(map(command_line, commands)), carry_out, lasts=True):
+        layout = decide(region.dev)
+    by_name = {namespace.name: namespace for namespace in layout.region.namespaces}
+    for one in wanted:
+        found = by_name.get(one.name)
+        work.report(
+            f"the namespace {one.name} in {region.dev}",
+            f"{one.mode}, {show_size(one.usable)} or more",
+            f"{found.mode}, {show_size(found.usable)}" if found else "absent",
+            rows.DIFFERS if one in layout.create else rows.OK,
+            PROVISION,
+        )
+    if not layout.create:
+        work.facts["pmem"] = _describe(host, layout.region, [by_name[one.name] for one in wanted])
+
+
+def provide_whole(work: Work, region: Region, needed: int, ours: bool) -> None:
+    """Every run overwrites it, so unless we reserved it the consent must stand for as long as it is used."""
+    if not region.namespaces:
+        raise Problem(f"{region.dev} is disabled.", f"Run `ndctl enable-region {region.dev}`.")
+    (namespace,) = region.namespaces
+    if region.size < pmem_layout.raw_size(region._replace(ways=1, align=pmem_layout.PAGE), needed):
+        raise Problem(
+            f"{region.dev} is too small: it is {show_size(region.size)}, and the plan needs {show_size(needed)}.",
+            "Use a larger one, or testbed_profile=smoke.",
+        )
+    if not ours and not pmem_layout.consented(region, namespace, pmem_layout.parse_consent(work.params["allow_erase"])):
+        raise Problem(
+            f"{region.dev} has no labels, so it can only be used whole, and {namespace.dev} may hold data.",
+            f"Add {region.dev} to testbed_allow_erase to lose that.",
+        )
+    mode = WholeRegionMode(work, start=region.start)
+    if ours and mode.read() != "devdax":
+        # DRAM forgets its mode at a reboot, and the region goes with the kernel argument: there is nothing to journal.
+        mode.permit("devdax")
+        work.act(f"{mode.name}: {mode.read()} -> devdax", lambda: mode.write("devdax"))
+        ready = wait_until(lambda: mode.read() == "devdax", mode.settles_within * work.live, 0.2)
+        work.compare(mode.name, "devdax", mode.read(), PROVISION)
+    else:
+        ready = work.want(mode, "devdax")
+    if ready:
+        (region,) = [one for one in nvdimm.regions(work.host) if one.dev == region.dev]
+        nvdimm.require_unused(work.host, region.namespaces, "overwritten")
+        work.facts["pmem"] = _describe(work.host, region, region.namespaces)

@@ -1,0 +1,47 @@
+"""NUMA nodes, their CPUs and their sockets."""
+
+from typing import Any, List, Optional
+
+from . import nic
+from .host import Host
+from .problem import Problem
+
+NODES = "/sys/devices/system/node"
+CPUS = "/sys/devices/system/cpu"
+
+
+def parse_list(text: str) -> List[int]:
+    """As in 0-3,8."""
+    spans = [[int(end) for end in span.split("-")] for span in text.split(",") if span]
+    return [cpu for span in spans for cpu in range(span[0], span[-1] + 1)]
+
+
+def cpus_of(host: Host, node: int) -> List[int]:
+    return parse_list(host.read(f"{NODES}/node{node}/cpulist"))
+
+
+def socket_of(host: Host, node: int) -> Optional[int]:
+    """With sub-NUMA clustering a socket has several nodes."""
+    cpus = cpus_of(host, node)
+    return int(host.read(f"{CPUS}/cpu{cpus[0]}/topology/physical_package_id")) if cpus else None
+
+
+def nic_node(host: Host, interface: str) -> int:
+    """-1 where the firmware does not say."""
+    chain = nic.pci_chain(host, interface)
+    return int(host.read(chain[-1] / "numa_node") or -1) if chain else -1
+
+
+def choose(host: Host, interface: str, override: Any) -> int:
+    nodes = sorted(int(path.name[4:]) for path in host.glob(NODES, "node[0-9]*") if host.read(path / "cpulist"))
+    remedy = f"Set testbed_numa_node to the NIC's node, one of {nodes}."
+    if override not in (None, ""):
+        if str(override) not in map(str, nodes):
+            raise Problem(f"There is no NUMA node {override} with CPUs.", remedy)
+        return int(override)
+    found = nic_node(host, interface)
+    if found in nodes:
+        return found
+    if len(nodes) == 1:
+        return nodes[0]
+    raise Problem(f"The firmware does not say which CPUs are next to {interface}.", remedy)

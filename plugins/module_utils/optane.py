@@ -1,0 +1,195 @@
+"""The pmem role's steps for Optane: the modules' health, and an App Direct goal on the NIC's socket."""
+
+import re
+from typing import List, Optional
+
+from . import ipmctl, nodes, nvdimm, pmem_layout, rows
+from .ipmctl import Record
+from .problem import Problem
+from .setting import Keep, Setting
+from .work import Work
+
+INTERLEAVED, NOT_INTERLEAVED = "AppDirect", "AppDirectNotInterleaved"
+INTERLEAVES = {"true": True, "yes": True, "false": False, "no": False, "any": None}
+# Alignment takes a percent or two of every module.
+PERCENT_STEP = 5
+DESCRIBED = ("DimmID", "DeviceLocator", "Capacity", "FWVersion", "PartNumber", "AvgPowerLimit", "AvgPowerBudget")
+
+
+def _properties(capacity: float, memory: float, persistent: float, interleaved: bool) -> str:
+    """A goal, as `ipmctl create -goal` takes it. Modules that were never configured are wholly reserved."""
+    memory_share, reserved = (
+        PERCENT_STEP * round(100 * part / (capacity or 1) / PERCENT_STEP)
+        for part in (memory, capacity - memory - persistent)
+    )
+    words = [f"MemoryMode={memory_share}"] * bool(memory_share)
+    words += [f"PersistentMemoryType={INTERLEAVED if interleaved else NOT_INTERLEAVED}"] * bool(persistent)
+    return " ".join(words + [f"Reserved={reserved}"] * bool(reserved))
+
+
+class Goal(Setting):
+    title = "the PMem goal of socket {socket}"
+    lasts = needs_reboot = True
+    remedy = (
+        "Check `ipmctl show -goal`, the BIOS's PMem settings, and that the modules' slots follow the board's rules."
+    )
+
+    def _own(self, found: List[Record]) -> List[Record]:
+        return ipmctl.on_socket(found, self.args["socket"])
+
+    def read(self) -> str:
+        modules, regions = self._own(ipmctl.modules(self.host)), self._own(ipmctl.regions(self.host))
+        # A lone module's region is called not interleaved, whatever was asked for.
+        interleaved = len(modules) == 1 or any(region["PersistentMemoryType"] == INTERLEAVED for region in regions)
+        sizes = (ipmctl.total(modules, "Capacity"), ipmctl.total(modules, "MemoryCapacity"))
+        return _properties(sizes[0], sizes[1], ipmctl.total(regions, "Capacity"), interleaved)
+
+    def staged(self) -> str:
+        goals = self._own(ipmctl.goals(self.host))
+        if not goals:
+            return self.read()
+        interleaved = len(goals) == 1 or any(
+            not re.match(r"x1\b", goal.get("AppDirect1Settings", "")) for goal in goals
+        )
+        capacity = ipmctl.total(self._own(ipmctl.modules(self.host)), "Capacity")
+        persistent = ipmctl.total(goals, "AppDirect1Size") + ipmctl.total(goals, "AppDirect2Size")
+        return _properties(capacity, ipmctl.total(goals, "MemorySize"), persistent, interleaved)
+
+    def why_stuck(self) -> str:
+        statuses = {goal.get("Status", "Unknown") for goal in self._own(ipmctl.goals(self.host))}
+        return f"Its status is {', '.join(sorted(statuses))}." if statuses else ""
+
+    def linux_regions(self) -> List[nvdimm.Region]:
+        cookies = {int(region["ISetID"], 0) for region in self._own(ipmctl.regions(self.host))}
+        return [region for region in nvdimm.regions(self.host) if region.cookie and int(region.cookie, 0) in cookies]
+
+    def namespaces(self) -> List[nvdimm.Namespace]:
+        return [namespace for region in self.linux_regions() for namespace in region.namespaces]
+
+    def permit(self, value: str) -> None:
+        if value == self.read():
+            return
+        ipmctl.require_working_goals(self.host)
+        allowed = ipmctl.capabilities(self.host)
+        # A goal that is at odds with the BIOS erases the regions, and leaves all capacity inaccessible.
+        if "PersistentMemoryType" in value and "App Direct" not in allowed.get("AllowedAppDirectMode", ""):
+            raise Problem("The BIOS does not allow App Direct mode.", "Allow it in the BIOS's memory settings.")
+        if "MemoryMode" in value and allowed.get("AllowedVolatileMode") == "1LM":
+            raise Problem("The BIOS does not allow Memory Mode.", "Set its volatile memory mode to 2LM or Auto.")
+        nvdimm.require_unused(self.host, self.namespaces())
+
+    def write(self, value: str) -> None:
+        place = ["-socket", str(self.args["socket"])]
+        if self._own(ipmctl.goals(self.host)):
+            self.host.run(["ipmctl", "delete", "-goal", *place], ipmctl.REMEDY)
+        if value != self.read():
+            for namespace in self.namespaces():
+                self.host.run(nvdimm.destroy_command(namespace), timeout=1800)
+            self.host.run(["ipmctl", "create", "-f", "-goal", *place, *value.split()], ipmctl.REMEDY, timeout=1800)
+
+    def undo(self, value: str) -> None:
+        if value != self.read():
+            regions = self.linux_regions()
+            hidden = len(regions) < len(self._own(ipmctl.regions(self.host))) or not all(one.enabled for one in regions)
+            if self.namespaces() or hidden:
+                raise Keep("Its regions may hold namespaces.", "Remove them, and run restore.yml again.")
+        super().undo(value)
+
+
+def _require_health(modules: List[Record], regions: List[Record]) -> None:
+    for module in modules:
+        states = [module.get(key, "") for key in ("HealthState", "ManageabilityState", "LockState")]
+        if states[0] != "Healthy" or states[1] == "Unmanageable" or "Locked" in states[2].split(", "):
+            raise Problem(
+                f"The PMem module {module['DimmID']} ({module.get('DeviceLocator', 'slot unknown')}) is "
+                f"{', '.join(filter(None, states))}.",
+                "Unlock or replace it; `ipmctl start -diagnostic` says more. To measure it as it is, set "
+                "pmem_ipmctl: false.",
+            )
+    for region in regions:
+        if region.get("HealthState") in ("Error", "Locked"):
+            raise Problem(
+                f"The interleave set {region['ISetID']} is in the state {region['HealthState']}.",
+                "Put its missing or moved modules back, or unlock them.",
+            )
+
+
+def _require_true_nodes(work: Work, regions: List[Record], socket: int) -> None:
+    """Some firmware gives a region the wrong node. The interleave set's id joins the two views."""
+    sockets = {int(region["ISetID"], 0): ipmctl.socket_of(region) for region in regions}
+    for region in nvdimm.regions(work.host):
+        claimed, true = nodes.socket_of(work.host, region.node), sockets.get(int(region.cookie or "0", 0))
+        if true is not None and claimed != true and socket in (claimed, true):
+            raise Problem(
+                f"Linux puts {region.dev} on node {region.node}, but its modules are on socket {true}.",
+                f"Update the BIOS, or name the region of socket {socket}, where the NIC is, in testbed_pmem_region.",
+            )
+
+
+def _require_consent(work: Work, goal: Goal, wanted: str) -> None:
+    socket, found = goal.args["socket"], goal.read()
+    ours = (work.journal.waiting(goal.name) or {}).get("value")
+    if goal.staged() not in (found, wanted, ours):
+        raise Problem(
+            f"Someone else's goal is pending on socket {socket}: {goal.staged()}.",
+            f"Ask them; then reboot to apply it, or run `ipmctl delete -goal -socket {socket}`.",
+        )
+    consent = pmem_layout.parse_consent(work.params["allow_erase"])
+    if found != wanted and ours != wanted and f"socket{socket}" not in consent:
+        held = ", ".join(f"{one.dev} ({one.name or 'unnamed'})" for one in goal.namespaces()) or "none"
+        raise Problem(
+            f"The modules of socket {socket} are set to {found}, not {wanted}. A new goal erases all that is on them. "
+            f"Their namespaces: {held}.",
+            f"Add socket{socket} to testbed_allow_erase, or set pmem_interleave: any to use the present regions.",
+        )
+
+
+def _wanted(found: str, interleave: Optional[bool], modules: int) -> str:
+    if interleave is None and "PersistentMemoryType" in found:
+        return found
+    wanted = f"PersistentMemoryType={NOT_INTERLEAVED if interleave is False and modules > 1 else INTERLEAVED}"
+    return found if found.startswith(f"{wanted} Reserved") else wanted
+
+
+def configure(work: Work, node: int) -> bool:
+    """False while the regions are not those that are wanted."""
+    host, told, given = work.host, work.params["ipmctl"], str(work.params["interleave"]).lower()
+    if given not in INTERLEAVES:
+        raise Problem(f"pmem_interleave is {given!r}.", "Set it to true, false or any.")
+    interleave = INTERLEAVES[given]
+    if not (nvdimm.has_optane(host) if told is None else told):
+        work.not_applicable("the PMem goal", "App Direct", "no Optane modules" if told is None else "not managed")
+        return True
+    if not work.require(tools={"ipmctl": "ipmctl"}):
+        return False
+    modules, socket = ipmctl.modules(host), nodes.socket_of(host, node) or 0
+    if not modules:
+        work.not_applicable("the PMem goal", "App Direct", "ipmctl finds no modules")
+        return True
+    work.facts["optane"] = {"modules": [{key: one[key] for key in DESCRIBED if key in one} for one in modules]}
+    regions = ipmctl.regions(host)
+    if work.params["region"]:
+        chosen = [int(one.cookie or "0", 0) for one in nvdimm.regions(host) if one.dev == work.params["region"]]
+        socket = next((ipmctl.socket_of(one) or 0 for one in regions if int(one["ISetID"], 0) in chosen), socket)
+    else:
+        _require_true_nodes(work, regions, socket)
+    # A module that does not work may not say where it is.
+    own = [module for module in modules if ipmctl.socket_of(module) in (socket, None)]
+    if not own:
+        raise Problem(
+            f"The NIC is on socket {socket}, which has no PMem modules.",
+            "Use a NIC next to them, or choose their node with pmem_node.",
+        )
+    _require_health(own, ipmctl.on_socket(regions, socket))
+    work.report(f"the {len(own)} PMem modules of socket {socket}", "healthy", "healthy", rows.OK)
+    goal = Goal(work, socket=socket)
+    wanted = _wanted(goal.read(), interleave, len(own))
+    if work.mode not in ("audit", "reapply"):
+        _require_consent(work, goal, wanted)
+    if any(ipmctl.socket_of(other) != socket for other in ipmctl.goals(host)):
+        work.notes.append("Someone else's PMem goal is pending on another socket. Any reboot applies it.")
+    if not work.want(goal, wanted):
+        return False
+    remedy = "DRAM is only a cache in Memory Mode. Give every socket an App Direct goal."
+    work.compare("the volatile memory mode", "1LM", ipmctl.capabilities(host).get("CurrentVolatileMode"), remedy)
+    return True

@@ -1,0 +1,179 @@
+"""The roce role's steps for the interface and its RDMA port."""
+
+import ipaddress
+import re
+from typing import Any, Dict, Iterator, Optional
+
+from . import firewalls, guards, netdev, network_managers, nic, rdma, rdma_settings, rows
+from .problem import Problem
+from .process import wait_until
+from .work import PROVISION, Work
+
+CARRIER_SECONDS = 60
+NEGOTIATION_SECONDS = 20
+
+
+def parse_address(text: str) -> ipaddress.IPv4Interface:
+    try:
+        return ipaddress.IPv4Interface(text if "/" in text else f"{text}/24")
+    except ValueError as error:
+        raise Problem(f"{text!r} is not an IPv4 address.", "Write testbed_address like 192.0.2.1/24.") from error
+
+
+class Port:
+    def __init__(self, work: Work, interface: str) -> None:
+        self.work, self.host, self.params, self.interface = work, work.host, work.params, interface
+        self.address = parse_address(self.params["address"])
+        self.infiniband = nic.is_infiniband(self.host, interface)
+        self.netdev = f"/sys/class/net/{interface}"
+        # The other end may be coming up at this moment.
+        self.patient = work.mode in ("apply", "reapply") and not work.check_mode
+
+    def require_rdma(self) -> None:
+        interface, wants_soft = self.interface, self.params["soft"]
+        own, soft = rdma.own_devices(self.host, interface), rdma.soft_devices(self.host, interface)
+        if not own and not wants_soft:
+            raise Problem(
+                f"{interface} has no RDMA device.",
+                "Name an RDMA NIC in testbed_interface and load its RDMA driver, or set roce_soft: true.",
+            )
+        # Between two devices on one interface the kernel chooses for fio, so results could name the wrong one.
+        if own and wants_soft:
+            raise Problem(
+                f"roce_soft is set, but {interface} has the RDMA device {own[0]}, which fio might use instead.",
+                "Set roce_soft: false, or unload that device's RDMA driver.",
+            )
+        if own and soft:
+            raise Problem(
+                f"{interface} has the Soft-RoCE device {soft[0]} beside {own[0]}, and fio might use either.",
+                f"If no one needs it, run `rdma link delete {soft[0]}`.",
+            )
+
+    def bring_up(self) -> bool:
+        work, interface = self.work, self.interface
+        wishes = [
+            (netdev.Mtu(work, interface=interface), self.params["mtu"]),
+            (netdev.Address(work, interface=interface, address=str(self.address)), "present"),
+            (netdev.LinkState(work, interface=interface), "up"),
+        ]
+        if self.infiniband:
+            work.not_applicable(wishes.pop(0)[0].name, self.params["mtu"], "InfiniBand")
+        # A manager that has set the interface up as wanted may keep it.
+        if any(setting.read() != value for setting, value in wishes):
+            managers = network_managers.managing(work, interface, str(self.address.ip))
+            work.want_all([(manager, "unmanaged") for manager in managers])
+        if self.params["soft"]:
+            wishes.append((rdma_settings.SoftRoce(work, interface=interface), "present"))
+        up = work.want_all(wishes)
+        if self.host.path("/sys/class/misc/rdma_cm").exists():
+            return up
+        if work.act("load rdma_ucm", lambda: self.host.run(["modprobe", "rdma_ucm"], "Install the kernel's modules.")):
+            return up
+        work.report("the kernel module rdma_ucm", "loaded", "not loaded", rows.DIFFERS, PROVISION)
+        return False
+
+    def open_firewall(self) -> None:
+        if self.params["open_firewall"]:
+            peers = [str(parse_address(peer).ip) for peer in self.params["peers"]]
+            self.work.want_all([(rule, "open") for rule in firewalls.openings(self.work, self.interface, peers)])
+
+    def has_carrier(self, seconds: float) -> bool:
+        return wait_until(lambda: self.host.read(f"{self.netdev}/carrier") == "1", seconds * self.patient, 0.2)
+
+    def set_speed(self) -> None:
+        """A link that negotiates the wanted speed by itself is left to."""
+        wanted, setting = self.params["speed_mbps"], netdev.Speed(self.work, interface=self.interface)
+        if not wanted:
+            return
+        if self.infiniband:
+            self.work.not_applicable(setting.name, wanted, "InfiniBand")
+        elif self.has_carrier(NEGOTIATION_SECONDS) and self.host.read(f"{self.netdev}/speed") == str(wanted):
+            self.work.report(setting.name, wanted, wanted, rows.OK)
+        else:
+            self.work.want(setting, str(wanted))
+
+    def _gids(self) -> Iterator[rdma.Gid]:
+        if self.infiniband:
+            return rdma.infiniband_gids(self.host, self.interface)
+        return rdma.roce_v2_gids(self.host, self.interface, str(self.address.ip))
+
+    def _active_gid(self) -> Optional[rdma.Gid]:
+        params = self.params
+        for gid in self._gids():
+            overrides = ((params["device"], gid.device), (params["port"], gid.port), (params["gid_index"], gid.slot))
+            if all(wanted in (None, "") or str(wanted) == str(found) for wanted, found in overrides):
+                return gid if rdma.port_is_active(self.host, gid) else None
+        return None
+
+    def await_gid(self) -> rdma.Gid:
+        if not self.has_carrier(CARRIER_SECONDS):
+            also = ", that a subnet manager runs" if self.infiniband else ""
+            raise Problem(f"{self.interface} has no carrier.", f"Check the cable{also}, and that the other end is up.")
+        gid = self._active_gid() if wait_until(lambda: bool(self._active_gid()), 10 * self.patient, 0.2) else None
+        if gid is None:
+            known = ", ".join(f"{one.device} port {one.port} index {one.slot}" for one in self._gids())
+            raise Problem(
+                f"No active {'InfiniBand' if self.infiniband else 'RoCEv2'} GID for {self.address.ip} on "
+                f"{self.interface} matches the inventory. Found: {known or 'none'}.",
+                "Enable RDMA on the NIC, or correct testbed_rdma_device, testbed_rdma_port and testbed_gid_index.",
+            )
+        return gid
+
+    def set_cm_defaults(self, gid: rdma.Gid, mellanox: bool) -> Optional[int]:
+        """The traffic class; None while the mode is not RoCEv2."""
+        if self.infiniband:
+            self.work.not_applicable("the RoCE mode", rdma.ROCE_V2, "InfiniBand")
+            return 0
+        # systemd mounts configfs by itself, a moment after rdma_cm is loaded.
+        if not wait_until(self.host.path(rdma_settings.CM_SETTINGS).exists, 10, 0.1):
+            raise Problem(
+                f"{rdma_settings.CM_SETTINGS} does not exist.", "Run `mount -t configfs none /sys/kernel/config`."
+            )
+        place = {"device": gid.device, "port": gid.port, "mellanox": mellanox}
+        is_v2 = self.work.want(rdma_settings.RoceMode(self.work, **place), rdma.ROCE_V2)
+        tos = rdma_settings.TypeOfService(self.work, **place)
+        if self.params["tos"] is not None:
+            self.work.want(tos, str(self.params["tos"]))
+        return int(tos.read() or 0) if is_v2 else None
+
+    def _fec(self) -> Optional[str]:
+        """Many NICs cannot say."""
+        report = self.host.attempt(["ethtool", "--show-fec", self.interface]).stdout
+        active = re.search(r"^Active FEC encodings?: (.+)", report, re.MULTILINE)
+        return active.group(1).strip() if active else None
+
+    def describe(self, gid: rdma.Gid, traffic_class: int) -> Dict[str, Any]:
+        host, netdev, port = self.host, self.netdev, gid.port_directory
+        mtu, (active, native_flush) = int(host.read(f"{netdev}/mtu")), rdma.query(host, gid)
+        expected = active if self.infiniband else rdma.mtu_within(self.params["mtu"], self.params["soft"])
+        if active != expected:
+            raise Problem(
+                f"{gid.device} has MTU {mtu} and active_mtu {active}, not {expected}.",
+                "Check that the NIC allows this roce_mtu.",
+            )
+        self.work.report(f"the active MTU of {gid.device}", expected, active, rows.OK)
+        chain, speed = nic.pci_chain(host, self.interface), host.read(f"{netdev}/speed")
+        flaps = [f"{netdev}/carrier_changes", f"{port}/counters/link_downed", f"{port}/hw_counters/link_downed"]
+        return {
+            "interface": self.interface,
+            "address": str(self.address.ip),
+            "transport": "InfiniBand" if self.infiniband else "Soft-RoCE" if self.params["soft"] else "RoCEv2",
+            "mtu": mtu,
+            "active_mtu": active,
+            "soft": self.params["soft"],
+            "device": gid.device,
+            "port": gid.port,
+            "gid": gid.value,
+            "gid_index": gid.slot,
+            "traffic_class": traffic_class,
+            "native_flush": native_flush,
+            "speed_mbps": int(speed) if speed.isdigit() else None,
+            "fec": self._fec(),
+            "pci_id": nic.pci_id(host, chain[-1]) if chain else None,
+            "firmware": host.read(f"{rdma.DEVICES}/{gid.device}/fw_ver") or None,
+            "guards": [
+                guards.fixed("the MTU", f"{netdev}/mtu", str(mtu)),
+                guards.fixed("the GID", f"{port}/gids/{gid.slot}", gid.value),
+                *(guards.steady("the count of link losses", path) for path in flaps if host.read(path)),
+            ],
+        }

@@ -1,0 +1,30 @@
+"""The rows in which every role says how it found a host."""
+
+from collections import Counter
+from typing import Any, Dict, Sequence
+
+Row = Dict[str, Any]
+
+OK = "ok"
+DIFFERS = "differs"
+WAITS = "waits for a reboot"
+FAULT = "fault"
+UNVERIFIED = "unverified"
+NOT_APPLICABLE = "not applicable"
+RESTORED = "restored"
+LEFT = "left"
+DRIFT = (DIFFERS, WAITS, FAULT)
+MOST_VALUES_SHOWN = 4
+
+
+def show(value: Any) -> str:
+    return "none" if value in (None, "") else str(value)
+
+
+def summarise(values: Sequence[Any]) -> str:
+    """The values of like settings, such as one per CPU."""
+    counts = Counter(map(show, values))
+    if len(counts) == 1:
+        return next(iter(counts))
+    shown = [f"{value} ({count}x)" for value, count in counts.most_common(MOST_VALUES_SHOWN)]
+    return ", ".join(shown + ["..."] * (len(counts) > MOST_VALUES_SHOWN))

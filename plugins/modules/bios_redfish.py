@@ -1,0 +1,173 @@
+import time
+from typing import Any, Dict, List, Optional
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils import redfish
+from ..module_utils.bios_map import SECRET, Attributes
+from ..module_utils.entry import Result, run_module
+from ..module_utils.host import Host
+from ..module_utils.problem import Problem
+
+DOCUMENTATION = """
+module: bios_redfish
+short_description: Read a BIOS's current and pending attributes from its BMC, and withdraw pending ones
+description:
+  - Runs on a host that reaches the BMC. M(community.general.redfish_config) sets attributes, but sees no pending ones.
+  - While Dell's job is running the attributes cannot be trusted, so it is waited for.
+options:
+  address:
+    description: The BMC's host name or address, with a port unless that is 443.
+    type: str
+    required: true
+  username:
+    description: The BMC account.
+    type: str
+    required: true
+  password:
+    description: Its password.
+    type: str
+    required: true
+  validate_certs:
+    description: Whether the BMC's certificate is checked.
+    type: bool
+    default: true
+  ca_path:
+    description: The file of the certificate's issuer.
+    type: path
+  system:
+    description: The system's id, where the BMC has several.
+    type: str
+    default: ""
+  timeout:
+    description: The seconds that a request may take.
+    type: int
+    default: 60
+  job_seconds:
+    description: How long a running job is waited for.
+    type: int
+    default: 1200
+  cancel_jobs:
+    description: Jobs to delete first.
+    type: list
+    elements: str
+    default: []
+  withdraw:
+    description: Attributes that are to have no pending value.
+    type: list
+    elements: str
+    default: []
+  expect:
+    description: Attributes that must be staged with these values.
+    type: dict
+    default: {}
+author: The rpma.testbed maintainers
+"""
+
+RETURN = """
+bmc:
+  description:
+    - The C(attributes), those C(pending), Dell's C(jobs), and the server's C(uuid) and C(serials).
+    - A mere reading that fails has only a C(fault), so that an audit can go on.
+  type: dict
+  returned: always
+"""
+
+POLL_SECONDS = 2
+
+
+def settled_jobs(bmc: redfish.Bmc, root: redfish.Resource) -> Optional[List[str]]:
+    deadline = time.monotonic() + bmc.params["job_seconds"]
+    while True:
+        jobs = bmc.bios_jobs(root)
+        running = [job["Id"] for job in jobs or [] if job["JobState"] == "Running"]
+        if not running:
+            return None if jobs is None else [job["@odata.id"] for job in jobs]
+        if time.monotonic() > deadline:
+            raise Problem(f"The BIOS job {running[0]} is still running.", "See the BMC's job queue, and run again.")
+        time.sleep(POLL_SECONDS)
+
+
+def without_secrets(attributes: Attributes) -> Attributes:
+    return {name: value for name, value in attributes.items() if not SECRET.search(name)}
+
+
+def read(bmc: redfish.Bmc) -> Dict[str, Any]:
+    root = bmc.get("/redfish/v1/")
+    system, jobs = bmc.system(root), settled_jobs(bmc, root)
+    bios_uri = redfish.link(system, "Bios")
+    if not bios_uri:
+        raise Problem(f"The BMC {bmc.address} has no Bios resource.", "Update or license it, or leave bios_bmc out.")
+    bios = bmc.get(bios_uri)
+    current, settings_uri = bios["Attributes"], redfish.link(bios, "@Redfish.Settings", "SettingsObject")
+    # Some vendors list what is pending, and others a full copy.
+    staged = (bmc.get(settings_uri).get("Attributes") or {}) if settings_uri else {}
+    return {
+        "system": system["Id"],
+        "manufacturer": system.get("Manufacturer") or "",
+        "uuid": system.get("UUID"),
+        # Dell's service tag, which Linux shows as the serial number, is its SKU.
+        "serials": [system[key] for key in ("SerialNumber", "SKU") if system.get(key)],
+        "attributes": without_secrets(current),
+        "pending": without_secrets({name: value for name, value in staged.items() if value != current.get(name)}),
+        "settings_uri": settings_uri,
+        "jobs": jobs,
+    }
+
+
+def withdraw(bmc: redfish.Bmc, names: List[str]) -> Dict[str, Any]:
+    found = read(bmc)
+    still = {name: found["attributes"][name] for name in names if name in found["pending"]}
+    if still:
+        bmc.call("PATCH", found["settings_uri"], {"Attributes": still})
+        found = read(bmc)
+    stuck = [name for name in names if name in found["pending"]]
+    if stuck:
+        raise Problem(f"The BMC keeps {', '.join(stuck)} pending.", "Discard the pending values in its own interface.")
+    return found
+
+
+def require_staged(found: Dict[str, Any], wanted: Attributes) -> None:
+    staged = {**found["attributes"], **({} if found["jobs"] == [] else found["pending"])}
+    ignored = [name for name, value in wanted.items() if staged.get(name) != value]
+    if ignored:
+        raise Problem(
+            f"The BMC took the request, but has not staged {', '.join(ignored)} for the next boot.",
+            "See its log. Dell needs community.general 9.5.1 or later, which makes its job.",
+        )
+
+
+def ensure(_host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
+    try:
+        try:
+            bmc = redfish.Bmc(params)
+            for job in params["cancel_jobs"]:
+                bmc.call("DELETE", job)
+            found = withdraw(bmc, params["withdraw"])
+        except (KeyError, TypeError, AttributeError) as error:
+            raise Problem(f"The BMC's answer is not as Redfish has it: {error!r}.", "Update its firmware.") from error
+    except Problem as problem:
+        if params["cancel_jobs"] or params["withdraw"] or params["expect"]:
+            raise
+        return {"bmc": {"fault": [problem.cause, problem.remedy]}}
+    require_staged(found, params["expect"])
+    return {"bmc": found}
+
+
+ARGUMENTS = {
+    "address": {"type": "str", "required": True},
+    "username": {"type": "str", "required": True},
+    "password": {"type": "str", "required": True, "no_log": True},
+    "validate_certs": {"type": "bool", "default": True},
+    "ca_path": {"type": "path"},
+    "system": {"type": "str", "default": ""},
+    "timeout": {"type": "int", "default": 60},
+    "job_seconds": {"type": "int", "default": 1200},
+    "cancel_jobs": {"type": "list", "elements": "str", "default": []},
+    "withdraw": {"type": "list", "elements": "str", "default": []},
+    "expect": {"type": "dict", "default": {}},
+}
+
+if __name__ == "__main__":
+    # The role changes nothing in check mode, and needs a reading then too.
+    run_module(ensure, AnsibleModule(ARGUMENTS, supports_check_mode=True))

@@ -1,0 +1,158 @@
+import re
+from pathlib import Path
+from typing import List, Tuple
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils import boot_arguments, guards, rows
+from ..module_utils.entry import run_module
+from ..module_utils.host import Host
+from ..module_utils.nodes import CPUS
+from ..module_utils.problem import Problem
+from ..module_utils.setting import Attribute
+from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+
+DOCUMENTATION = """
+module: cpu_tuning
+short_description: Set the CPUs' governor, frequency and idle states, and the kernel's arguments
+description:
+  - What the host lacks is reported as not applicable. V(unchanged) leaves a setting alone.
+extends_documentation_fragment: [rpma.testbed.work]
+options:
+  governor:
+    description: The cpufreq governor.
+    type: str
+    default: unchanged
+  frequency_khz:
+    description: The least and the greatest frequency alike. V(max) is the highest that the CPU offers.
+    type: str
+    default: unchanged
+  idle_states:
+    description: The idle states that stay enabled, by name.
+    type: list
+    elements: str
+    default: [unchanged]
+  kernel_arguments:
+    description: Arguments that the kernel must have been started with.
+    type: list
+    elements: str
+    default: []
+author: The rpma.testbed maintainers
+"""
+
+RETURN = """
+cpu:
+  description: The C(driver), C(governor), frequency limits and enabled C(idle_states), as read back.
+  type: dict
+  returned: unless there is a fault
+"""
+
+UNCHANGED = "unchanged"
+NO_CPUFREQ = "no cpufreq driver: the firmware or a hypervisor decides"
+
+
+def policies(host: Host) -> List[Path]:
+    """Those of CPUs that are offline cannot be read."""
+    return [path for path in host.glob(f"{CPUS}/cpufreq", "policy*") if host.read(path / "scaling_governor")]
+
+
+def idle_states(host: Host) -> List[Tuple[str, Path]]:
+    """C1-SKX, C1_ACPI and a guest's "haltpoll idle" are C1. C1E is not."""
+    paths = host.glob(CPUS, "cpu[0-9]*/cpuidle/state*")
+    names = [re.split(r"[-_ ]", host.read(path / "name"))[0].upper().replace("HALTPOLL", "C1") for path in paths]
+    return [(name, path / "disable") for name, path in zip(names, paths)]
+
+
+def attribute(work: Work, path: Path) -> Attribute:
+    return Attribute(work, path=f"/{path.relative_to(work.host.root)}")
+
+
+def set_governor(work: Work, governor: str) -> None:
+    found = policies(work.host)
+    if not found:
+        work.not_applicable("the CPU governor", governor, NO_CPUFREQ)
+        return
+    offered = work.host.read(found[0] / "scaling_available_governors").split()
+    if governor not in offered:
+        raise Problem(f"There is no governor {governor!r}.", f"Set cpu_governor to one of {', '.join(offered)}.")
+    work.want_all([(attribute(work, path / "scaling_governor"), governor) for path in found], "the CPU governor")
+
+
+def frequency_of(host: Host, policy: Path, given: str) -> int:
+    """With acpi-cpufreq, cpuinfo_max_freq can be a turbo frequency that cannot be asked for."""
+    steps = [int(step) for step in host.read(policy / "scaling_available_frequencies").split()]
+    least, most = (int(host.read(policy / f"cpuinfo_{end}_freq")) for end in ("min", "max"))
+    if given == "max":
+        return max(steps or [most])
+    if not given.isdigit() or not (int(given) in steps if steps else least <= int(given) <= most):
+        offered = ", ".join(map(str, steps)) or f"{least} to {most}"
+        raise Problem(f"cpu_frequency_khz is {given!r}.", f"Set it to max, unchanged, or {offered}.")
+    return int(given)
+
+
+def set_frequency(work: Work, given: str) -> None:
+    host, wishes = work.host, []
+    for policy in policies(host):
+        wanted = frequency_of(host, policy, given)
+        # Older kernels refuse a least frequency above the greatest.
+        ends = ("min", "max") if wanted < int(host.read(policy / "scaling_min_freq")) else ("max", "min")
+        wishes += [(attribute(work, policy / f"scaling_{end}_freq"), str(wanted)) for end in ends]
+    if wishes:
+        work.want_all(wishes, "the CPU frequency limits, in kHz")
+    else:
+        work.not_applicable("the CPU frequency limits", given, NO_CPUFREQ)
+
+
+def set_idle_states(work: Work, kept: List[str]) -> None:
+    states = idle_states(work.host)
+    kept = [name.upper() for name in kept]
+    if not states:
+        work.not_applicable("the CPU idle states", ", ".join(kept), "no cpuidle driver")
+    names = sorted({name for name, _ in states})
+    unknown = [name for name in kept if not re.fullmatch(r"POLL|C\d+\w*", name) and name not in names]
+    if unknown:
+        raise Problem(f"There is no idle state {unknown[0]}.", f"Choose cpu_idle_states from {', '.join(names)}.")
+    for name in names:
+        wishes = [(attribute(work, path), str(int(name not in kept))) for other, path in states if other == name]
+        work.want_all(wishes, f"the idle state {name} (1 is disabled)")
+
+
+def set_kernel_arguments(work: Work, words: List[str]) -> None:
+    keys = [boot_arguments.key_of(word) for word in words]
+    if len(set(keys)) < len(keys) or "memmap" in keys:
+        raise Problem("cpu_kernel_arguments repeats a key, or has memmap.", "Give each key once, and use pmem_memmap.")
+    work.want_all([(boot_arguments.argument(work, word), word) for word in words])
+
+
+def tune(work: Work) -> None:
+    host, params = work.host, work.params
+    set_kernel_arguments(work, params["kernel_arguments"])
+    if params["governor"] != UNCHANGED:
+        set_governor(work, params["governor"])
+    if params["frequency_khz"] != UNCHANGED:
+        set_frequency(work, params["frequency_khz"])
+    if params["idle_states"] != [UNCHANGED]:
+        set_idle_states(work, params["idle_states"])
+    found, names = policies(host), ("scaling_driver", "scaling_governor", "scaling_min_freq", "scaling_max_freq")
+    work.facts["cpu"] = {
+        **{name: rows.summarise([host.read(path / name) for path in found]) if found else None for name in names},
+        "idle_states": sorted({name for name, path in idle_states(host) if host.read(path) == "0"}),
+        # tuned and its like change all CPUs at once, so one stands for them.
+        "guards": [
+            guards.fixed("the CPU governor", path, host.read(path))
+            for path in [one / "scaling_governor" for one in found[:1]]
+        ],
+    }
+
+
+ARGUMENTS = {
+    **COMMON_ARGUMENTS,
+    "governor": {"type": "str", "default": UNCHANGED},
+    "frequency_khz": {"type": "str", "default": UNCHANGED},
+    "idle_states": {"type": "list", "elements": "str", "default": [UNCHANGED]},
+    "kernel_arguments": {"type": "list", "elements": "str", "default": []},
+}
+ensure = as_role("cpu", tune)
+
+if __name__ == "__main__":
+    run_module(ensure, AnsibleModule(ARGUMENTS, supports_check_mode=True))

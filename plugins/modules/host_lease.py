@@ -1,0 +1,64 @@
+from typing import Any, Dict
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils import lease
+from ..module_utils.entry import Result, run_module
+from ..module_utils.host import Host
+
+DOCUMENTATION = """
+module: host_lease
+short_description: Take, renew or release a host's lease
+description:
+  - The C(lease) action calls it. A lease is no setting, so it never counts as a change.
+options:
+  state:
+    description: Whether the lease is to be held.
+    type: str
+    choices: [taken, released]
+    required: true
+  claim:
+    description: The lease's C(id), C(owner), C(purpose) and C(controller).
+    type: dict
+    required: true
+  seconds:
+    description: How much longer it is expected to be needed.
+    type: float
+    default: 0
+  replacing:
+    description: The id of a lease that may be taken over.
+    type: str
+    default: ""
+author: The rpma.testbed maintainers
+"""
+
+RETURN = """
+held:
+  description: Someone else's lease, if one stands in the way.
+  type: dict
+  returned: always
+boot_id:
+  description: By which a reboot since an earlier call shows.
+  type: str
+  returned: always
+"""
+
+
+def ensure(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
+    held = None
+    if params["state"] == "taken":
+        held = lease.take(host, params["claim"], params["seconds"], params["replacing"])
+    else:
+        lease.release(host, params["claim"]["id"])
+    return {"held": held, "boot_id": host.boot_id()}
+
+
+ARGUMENTS = {
+    "state": {"type": "str", "choices": ["taken", "released"], "required": True},
+    "claim": {"type": "dict", "required": True},
+    "seconds": {"type": "float", "default": 0},
+    "replacing": {"type": "str", "default": ""},
+}
+
+if __name__ == "__main__":
+    run_module(ensure, AnsibleModule(ARGUMENTS))

@@ -1,0 +1,46 @@
+from pathlib import Path
+from typing import Any, Dict
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils import sources
+from ..module_utils.entry import Result, run_module
+from ..module_utils.host import Host
+from ..module_utils.problem import Problem
+
+DOCUMENTATION = """
+module: mlnx_tools_source
+short_description: Fetch the source of mlnx-tools to the control node
+description:
+  - As M(rpma.testbed.fio_sources) does for fio.
+options:
+  source:
+    description: C({git, ref}) or C({archive, checksum}).
+    type: raw
+    required: true
+  cache:
+    description: The directory that keeps what was fetched.
+    type: path
+    required: true
+author: The rpma.testbed maintainers
+"""
+
+RETURN = """
+source:
+  description: Its C(origin), C(id) and C(archive).
+  type: dict
+  returned: always
+"""
+
+
+def fetch(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
+    source, files = sources.fetch(host, Path(params["cache"]), "roce_mlnx_tools_source", params["source"])
+    if "python/mlnx_qos" not in files:
+        raise Problem(f"{source['origin']} has no python/mlnx_qos.", "Point roce_mlnx_tools_source at mlnx-tools.")
+    return {"source": source}
+
+
+ARGUMENTS = {"source": {"type": "raw", "required": True}, "cache": {"type": "path", "required": True}}
+
+if __name__ == "__main__":
+    run_module(fetch, AnsibleModule(ARGUMENTS, supports_check_mode=True))

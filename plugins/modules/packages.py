@@ -1,0 +1,37 @@
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.entry import run_module
+from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+
+DOCUMENTATION = """
+module: packages
+short_description: Install those of some packages that a host lacks, with apt or dnf
+description:
+  - Removes nothing, and leaves the packages of MLNX_OFED and DOCA as they are.
+extends_documentation_fragment: [rpma.testbed.work]
+options:
+  names:
+    description: The packages, by Debian's names.
+    type: list
+    elements: str
+    required: true
+author: The rpma.testbed maintainers
+"""
+
+RETURN = """
+missing:
+  description: What is still missing, by this host's names.
+  type: list
+  returned: always
+"""
+
+
+def provide(work: Work) -> None:
+    work.require(work.params["names"])
+
+
+ARGUMENTS = {**COMMON_ARGUMENTS, "names": {"type": "list", "elements": "str", "required": True}}
+ensure = as_role("fio", provide)
+
+if __name__ == "__main__":
+    run_module(ensure, AnsibleModule(ARGUMENTS, supports_check_mode=True))

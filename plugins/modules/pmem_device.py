@@ -1,0 +1,146 @@
+from typing import List
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils import dax, memmap, namespaces, nodes, nvdimm, optane, pmem_layout
+from ..module_utils.entry import run_module
+from ..module_utils.problem import Problem
+from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+
+DOCUMENTATION = """
+module: pmem_device
+short_description: Provide a device DAX to measure, on the NIC's NUMA node
+description:
+  - It is the O(device) that is named, or DRAM reserved by O(memmap), or else a namespace in a region.
+  - Destroys only what is in the way and not in use. Unless this module made it to be measured, that needs consent.
+extends_documentation_fragment: [rpma.testbed.work]
+options:
+  interface:
+    description: The interface on the test link.
+    type: str
+    required: true
+  node:
+    description: The NUMA node, instead of the NIC's.
+    type: raw
+  namespaces:
+    description: Each with a C(name), a C(mode) and, unless it is the first devdax one, the C(size) it must hold.
+    type: list
+    elements: dict
+    required: true
+  needed_bytes:
+    description: What the measured device must hold.
+    type: int
+    default: 0
+  region:
+    description: The region to use, wherever it is.
+    type: str
+    default: ""
+  device:
+    description: A DAX device that exists already.
+    type: str
+    default: ""
+  memmap:
+    description: How much DRAM to reserve, or V(true) for as much as is needed.
+    type: raw
+    default: false
+  ipmctl:
+    description: Whether the modules are managed with ipmctl. By default, if they are Optane.
+    type: bool
+  interleave:
+    description: Whether Optane modules are to be interleaved. V(any) takes whatever App Direct regions there are.
+    type: raw
+    default: true
+  allow_erase:
+    description: Sockets, regions, devices, and namespaces by id, name or UUID, that may be erased.
+    type: raw
+author: The rpma.testbed maintainers
+"""
+
+RETURN = """
+pmem:
+  description: The C(device) to measure, or null; its C(medium), and whether it is C(persistent).
+  type: dict
+  returned: once it is ready
+optane:
+  description: The C(modules), with their firmware and power limit.
+  type: dict
+  returned: where ipmctl finds any
+"""
+
+TITLE = "a device DAX to measure"
+
+
+def from_memmap(work: Work, node: int, needed: int) -> None:
+    # Page metadata takes 1/64, and its header a page.
+    start = memmap.reserve(work, node, -(-(needed + 2 * pmem_layout.PAGE) * 64 // 63))
+    if work.require(tools={"ndctl": "ndctl"}) and start is not None:
+        regions = [region for region in nvdimm.regions(work.host) if region.start == start]
+        if not regions:
+            raise Problem("The memory is reserved, but is no region.", "Use a kernel with CONFIG_X86_PMEM_LEGACY.")
+        namespaces.provide_whole(work, regions[0], needed, ours=True)
+
+
+def from_regions(work: Work, node: int, wanted: List[pmem_layout.Wanted], needed: int) -> None:
+    host, override = work.host, work.params["region"]
+    # A new goal needs the old namespaces gone.
+    if nvdimm.regions(host):
+        work.require(tools={"ndctl": "ndctl"})
+    if not optane.configure(work, node):
+        return
+    if not nvdimm.regions(host) and not override and "optane" not in work.facts:
+        offers = "".join(f"pmem_device: {name}, " for name in dax.devices(host))
+        work.not_applicable(TITLE, "present", f"no PMem; see {offers}pmem_memmap")
+        work.facts["pmem"] = {"device": None, "guards": []}
+        return
+    candidates = pmem_layout.candidates(nvdimm.regions(host), node, override)
+    if any(region.has_labels for region in candidates):
+        namespaces.provide_named(work, node, wanted)
+        return
+    consent = pmem_layout.parse_consent(work.params["allow_erase"])
+    given = [one for one in candidates if any(pmem_layout.consented(one, inner, consent) for inner in one.namespaces)]
+    namespaces.provide_whole(work, max(given or candidates, key=lambda region: region.size), needed, ours=False)
+
+
+def provide(work: Work) -> None:
+    params = work.params
+    wanted = pmem_layout.parse_wanted(params["namespaces"], params["needed_bytes"])
+    needed = max([params["needed_bytes"], *(one.usable for one in wanted if one.measured)])
+    pmem_layout.parse_consent(params["allow_erase"])
+    node = nodes.choose(work.host, params["interface"], params["node"])
+    reserving = str(params["memmap"]).lower() not in ("false", "none", "")
+    if params["device"] and reserving:
+        raise Problem("Both pmem_device and pmem_memmap are set.", "Leave one out.")
+    if params["device"]:
+        dax.provide(work, node, params["needed_bytes"])
+    elif reserving:
+        from_memmap(work, node, needed)
+    else:
+        from_regions(work, node, wanted, needed)
+
+
+ARGUMENTS = {
+    **COMMON_ARGUMENTS,
+    "interface": {"type": "str", "required": True},
+    "node": {"type": "raw"},
+    "namespaces": {
+        "type": "list",
+        "elements": "dict",
+        "required": True,
+        "options": {
+            "name": {"type": "str", "required": True},
+            "mode": {"type": "str", "choices": ["devdax", "fsdax"], "required": True},
+            "size": {"type": "raw"},
+        },
+    },
+    "needed_bytes": {"type": "int", "default": 0},
+    "region": {"type": "str", "default": ""},
+    "device": {"type": "str", "default": ""},
+    "memmap": {"type": "raw", "default": False},
+    "ipmctl": {"type": "bool"},
+    "interleave": {"type": "raw", "default": True},
+    "allow_erase": {"type": "raw"},
+}
+ensure = as_role("pmem", provide)
+
+if __name__ == "__main__":
+    run_module(ensure, AnsibleModule(ARGUMENTS, supports_check_mode=True))

@@ -1,0 +1,64 @@
+from ansible.module_utils.basic import AnsibleModule
+
+# Importing a kind of setting makes it known by its name.
+from ..module_utils import (  # noqa: F401
+    boot_arguments,
+    dax,
+    ddio_register,
+    firewalls,
+    irqs,
+    mellanox,
+    namespaces,
+    netdev,
+    network_managers,
+    optane,
+    pcie,
+    rdma_settings,
+    undo,
+)
+from ..module_utils.entry import run_module
+from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+
+DOCUMENTATION = """
+module: settings_restore
+short_description: Return every setting in a host's journal to its value from before the first provisioning
+description:
+  - A setting that someone else has changed since is reported, and left.
+  - BIOS attributes are for M(rpma.testbed.bios_settings), since they may need a BMC.
+extends_documentation_fragment: [rpma.testbed.work]
+options:
+  allow_erase:
+    description: The namespaces that may be removed although they may hold data.
+    type: raw
+  allow_ssh_interface:
+    description: Whether an interface that carries an SSH session may be changed.
+    type: bool
+    default: false
+author: The rpma.testbed maintainers
+"""
+
+RETURN = """
+settings:
+  description: A row for each setting, whose C(wanted) is its earlier value.
+  type: list
+  returned: always
+"""
+
+
+def restore(work: Work) -> None:
+    undo.restore(work, lambda entry: "attribute" not in entry["args"])
+    if work.journal.boots and not work.check_mode:
+        # From now on, a reboot is no reason to put anything back.
+        with work.journal.editing():
+            work.journal.boots.clear()
+
+
+ARGUMENTS = {
+    **COMMON_ARGUMENTS,
+    "allow_erase": {"type": "raw"},
+    "allow_ssh_interface": {"type": "bool", "default": False},
+}
+ensure = as_role("restore", restore)
+
+if __name__ == "__main__":
+    run_module(ensure, AnsibleModule(ARGUMENTS, supports_check_mode=True))

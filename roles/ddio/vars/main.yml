@@ -1,0 +1,2 @@
+---
+__ddio_bios_mode: "{{ 'restore' if ddio_state == 'restored' else 'apply' }}"

@@ -1,3 +1,0 @@
----
-packages_names: []
-packages_tools: {}

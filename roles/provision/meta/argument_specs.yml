@@ -1,0 +1,36 @@
+---
+argument_specs:
+  main:
+    short_description: Check the hosts, and take them through every provisioning role with at most one reboot
+    description: It needs the C(testbed_plan) that the testbed role exports, and exports C(provision_found).
+    options:
+      testbed_allow_reboot: &reboot
+        description: Whether a host may be rebooted. By default it may not.
+        type: bool
+      testbed_reboot_seconds: &patience
+        description: How long a reboot may take. By default 1800.
+        type: int
+      testbed_allow_drift: &drift
+        description: Whether to go on although a setting differs from what is wanted. By default not.
+        type: bool
+      testbed_allow_install:
+        description: Whether missing packages are installed, as by default, or only listed.
+        type: bool
+      testbed_package_names:
+        description: This host's names for packages, by Debian's. An empty name is not needed.
+        type: dict
+  verify:
+    short_description: Put back what a reboot has undone, and fail unless the hosts are as wanted
+    options:
+      testbed_allow_drift: *drift
+  audit:
+    short_description: Print how the hosts differ from what is wanted, changing nothing
+    options:
+      testbed_audit_file:
+        description: Where the JSON goes. By default C(audit.json) in C(testbed_results_dir).
+        type: str
+  restore:
+    short_description: Return every setting to its value from before the first provisioning
+    options:
+      testbed_allow_reboot: *reboot
+      testbed_reboot_seconds: *patience

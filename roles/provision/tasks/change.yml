@@ -1,0 +1,38 @@
+---
+- name: Install the tools, and check what only they can see
+  ansible.builtin.include_tasks: pass.yml
+  vars:
+    __testbed_mode: install
+  when: provision_found.missing | length > 0
+
+- name: Stage all that needs a reboot
+  ansible.builtin.include_tasks: pass.yml
+  vars:
+    __testbed_mode: stage
+  when: >-
+    provision_found.settings | selectattr('needs_reboot', 'defined') | selectattr('needs_reboot')
+    | rejectattr('status', 'eq', 'ok') | list != []
+
+- name: List what waits for a reboot
+  rpma.testbed.settings_gate:
+    hosts: "{{ __provision_hosts }}"
+    only_waiting: true
+  run_once: true # noqa: run-once[task]
+  when: not __provision_may_reboot
+
+- name: Reboot once
+  ansible.builtin.reboot:
+    reboot_timeout: "{{ testbed_reboot_seconds | default(1800) }}"
+  when: __provision_may_reboot and provision_found.settings | selectattr('status', 'eq', 'waits for a reboot') | list != []
+
+- name: Apply the rest
+  ansible.builtin.include_tasks: pass.yml
+  vars:
+    __testbed_mode: apply
+
+- name: Require that all is as wanted
+  rpma.testbed.settings_gate:
+    hosts: "{{ __provision_hosts }}"
+    allow_drift: "{{ testbed_allow_drift | default(false) | bool }}"
+    checklist: true
+  run_once: true # noqa: run-once[task]

@@ -1,0 +1,62 @@
+---
+# Every role once, in the mode __testbed_mode. fio comes first: a source can still fail to compile, and then no
+# setting has been touched. The NIC has its interrupts once the link is up.
+- name: Go through fio
+  ansible.builtin.import_role:
+    name: rpma.testbed.fio
+
+- name: Describe the system
+  rpma.testbed.system_info:
+    mode: "{{ __testbed_mode }}"
+    allow_install: "{{ testbed_allow_install | default(true) }}"
+    package_names: "{{ testbed_package_names | default({}) }}"
+    interface: "{{ testbed_interface }}"
+  register: __provision_system
+
+- name: Go through pmem
+  ansible.builtin.import_role:
+    name: rpma.testbed.pmem
+  when: __provision_needs_pmem
+
+- name: Go through bios
+  ansible.builtin.import_role:
+    name: rpma.testbed.bios
+
+- name: Go through cpu
+  ansible.builtin.import_role:
+    name: rpma.testbed.cpu
+
+- name: Go through roce
+  ansible.builtin.import_role:
+    name: rpma.testbed.roce
+
+- name: Go through numa
+  ansible.builtin.import_role:
+    name: rpma.testbed.numa
+
+# The plan switches it per series.
+- name: Read DDIO
+  ansible.builtin.import_role:
+    name: rpma.testbed.ddio
+  vars:
+    ddio_state: unchanged
+  when: inventory_hostname in testbed_plan.targets
+
+- name: Gather the findings
+  ansible.builtin.set_fact:
+    provision_found:
+      settings: "{{ __provision_results | map(attribute='settings', default=[]) | flatten }}"
+      missing: "{{ __provision_results | map(attribute='missing', default=[]) | flatten | unique | sort }}"
+      lease: "{{ __provision_system.lease | default(none) }}"
+      needs_pmem: "{{ __provision_needs_pmem }}"
+      facts:
+        system: "{{ __provision_system.system | default(none) }}"
+        bios: "{{ bios_found.bios | default(none) }}"
+        cpu: "{{ cpu_found.cpu | default(none) }}"
+        adapter: "{{ roce_found.adapter | default(none) }}"
+        link: "{{ roce_found.link | default(none) }}"
+        numa: "{{ numa_found.binding | default(none) }}"
+        fio: "{{ fio_found.fio | default(none) }}"
+        optane: "{{ pmem_found.optane | default(none) }}"
+        pmem: "{{ pmem_found.pmem | default(none) }}"
+        ddio: "{{ ddio_found.ddio | default(none) }}"

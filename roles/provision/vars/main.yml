@@ -1,0 +1,15 @@
+---
+__provision_hosts: "{{ dict(ansible_play_hosts | zip(ansible_play_hosts | map('extract', hostvars, 'provision_found'))) }}"
+__provision_results:
+  - "{{ fio_packages_found | default({}) }}"
+  - "{{ fio_found }}"
+  - "{{ __provision_system }}"
+  - "{{ pmem_found }}"
+  - "{{ bios_found }}"
+  - "{{ cpu_found }}"
+  - "{{ roce_found }}"
+  - "{{ roce_reached }}"
+  - "{{ numa_found }}"
+  - "{{ ddio_found }}"
+__provision_needs_pmem: "{{ testbed_plan.needs[inventory_hostname].pmem_bytes > 0 }}"
+__provision_may_reboot: "{{ testbed_allow_reboot | default(false) | bool and not ansible_check_mode }}"
