@@ -1,14 +1,14 @@
 # `make run` and `make test` set up what they need. ARGS is passed on to ansible-playbook.
 BIN := .venv/bin
 # molecule and ansible-lint look for Ansible on the path.
-test-fio test-vms lint: export PATH := $(CURDIR)/$(BIN):$(PATH)
+test-bare test-vms lint: export PATH := $(CURDIR)/$(BIN):$(PATH)
 # The packages are installed uncompiled, so with this set every start of Ansible would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
 # Whoever names an inventory is not asked to install QEMU.
 TESTBED := $(if $(filter -i% --inventory%,$(ARGS)),python-tools,setup)
 
-.PHONY: run plan down setup python-tools test check lint unit test-vms test-fio
+.PHONY: run plan audit restore down setup python-tools test check lint unit test-vms test-bare
 .NOTPARALLEL:
 
 run: $(TESTBED)
@@ -17,6 +17,9 @@ run: $(TESTBED)
 plan: python-tools
 	$(BIN)/ansible-playbook playbooks/plan.yml $(ARGS)
 
+audit restore: $(TESTBED)
+	$(BIN)/ansible-playbook playbooks/$@.yml $(ARGS)
+
 down: python-tools
 	$(BIN)/ansible-playbook playbooks/virtual_down.yml $(ARGS)
 
@@ -24,10 +27,10 @@ setup: python-tools
 	@scripts/install-packages e2fsprogs fdisk mmdebstrap qemu-system-x86 qemu-utils uidmap
 
 python-tools:
-	@scripts/install-packages ca-certificates git openssh-client python3-venv
+	@scripts/install-packages ca-certificates git openssh-client openssl python3-venv
 	@scripts/make-venv
 
-test: check test-fio test-vms
+test: check test-bare test-vms
 
 # The checks that need no VM.
 check: lint unit
@@ -41,8 +44,8 @@ lint: python-tools
 unit: python-tools
 	$(BIN)/pytest -q
 
-test-fio: setup
-	tests/in-bare-root '$(BIN)/molecule test --scenario-name fio'
+test-bare: setup
+	tests/in-bare-root 'for name in packages bios fio; do molecule test --scenario-name $$name || exit; done'
 
 test-vms: setup
-	$(BIN)/molecule test
+	tests/on-vms

@@ -13,7 +13,7 @@ tags:
   - networking
   - storage
 dependencies:
-  community.general: ">=8.0.0"
+  community.general: ">=10.6.0"
 build_ignore:
   - .*
   - collections

@@ -1,18 +1,8 @@
 ---
-# Reads back with the real tools, and not through the modules under test.
-- name: Verify the link and the binding
+- name: Verify that --check left the hosts as installed
   hosts: virtual
   gather_facts: false
   tasks:
-    - name: Check roce and numa
-      ansible.builtin.import_tasks: tasks/link.yml
-
-- name: Verify the target
-  hosts: targets
-  gather_facts: false
-  tasks:
-    - name: Check ddio
-      ansible.builtin.import_tasks: tasks/ddio.yml
-
-    - name: Check pmem
-      ansible.builtin.import_tasks: tasks/pmem.yml
+    - name: Compare
+      ansible.builtin.script: ../../tests/snapshot compare
+      changed_when: false

@@ -1,17 +1,13 @@
 ---
 # The fio role in a bare Debian root file system, at native speed. tests/in-bare-root supplies BARE_ROOT.
-prerun: false
 ansible:
   cfg:
     defaults:
-      display_skipped_hosts: false
-      callback_result_format: yaml
-  env:
-    ANSIBLE_COLLECTIONS_PATH: ${MOLECULE_PROJECT_DIRECTORY}/collections
+      strategy: ansible.builtin.linear
   executor:
     args:
       ansible_playbook:
-        - --inventory=${MOLECULE_SCENARIO_DIRECTORY}/inventory
+        - --inventory=${MOLECULE_PROJECT_DIRECTORY}/molecule/common/bare_root.yml
 scenario:
   test_sequence:
     # There is nothing to destroy. This makes molecule forget that it prepared the last run's root file system.

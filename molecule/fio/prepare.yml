@@ -11,3 +11,4 @@
       ansible.builtin.apt:
         name: [fio, libpmem2-dev]
         install_recommends: false
+        update_cache: true

@@ -64,7 +64,8 @@
     - name: Find the last good build still in place
       ansible.builtin.include_role:
         name: rpma.testbed.fio
-        tasks_from: verify
+      vars:
+        fio_binary: /opt/rpma-testbed/fio/current/bin/fio
 
     - name: Compare it
       ansible.builtin.assert:

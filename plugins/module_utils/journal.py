@@ -24,7 +24,7 @@ class Journal:
     ours        the values that we may have left: the last one, and the one before in case that write failed
     boot        the boot in which it was last written
     waiting     until a reboot has been seen to apply it: the `value`, the one `running` meanwhile, and the `boot`
-    left        restore.yml found someone else's value
+    left        restore.yml left it. If that was for someone else's value, the next change starts from theirs
     """
 
     def __init__(self, host: Host) -> None:
@@ -70,7 +70,7 @@ class Journal:
     def record(self, setting: Setting, found: Any, value: Any) -> None:
         """Within editing()."""
         entry = self.entries.get(setting.name)
-        if entry is None or entry.get("left"):
+        if entry is None or (entry.pop("left", False) and found not in entry["ours"]):
             entry = self.entries[setting.name] = {"name": setting.name, "before": found, "ours": []}
         ours = [found, value] if found in entry["ours"] and found != value else [value]
         entry.update(kind=type(setting).__name__, args=setting.args, ours=ours, boot=self.boot)

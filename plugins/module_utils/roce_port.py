@@ -53,8 +53,8 @@ class Port:
         work, interface = self.work, self.interface
         wishes = [
             (netdev.Mtu(work, interface=interface), self.params["mtu"]),
-            (netdev.Address(work, interface=interface, address=str(self.address)), "present"),
             (netdev.LinkState(work, interface=interface), "up"),
+            (netdev.Address(work, interface=interface, address=str(self.address)), "present"),
         ]
         if self.infiniband:
             work.not_applicable(wishes.pop(0)[0].name, self.params["mtu"], "InfiniBand")

@@ -1,14 +1,16 @@
 """Stands in for a BMC: Redfish over TLS on loopback, with BIOS values that stay pending until the server resets.
 
-Usage: redfish_server.py VENDOR DIRECTORY PORT. It leaves its certificate.pem in DIRECTORY.
+Usage: redfish_server.py VENDOR DIRECTORY. It leaves its certificate.pem and port there, and ends when that is removed.
 """
 
 import base64
 import json
+import os
 import ssl
 import subprocess
 import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -188,16 +190,33 @@ def make_certificate(directory):
     subprocess.run(command, cwd=directory, check=True, capture_output=True)
 
 
-def start(vendor, directory, port=0):
+def start(vendor, directory):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(Path(directory, "certificate.pem"), Path(directory, "key.pem"))
-    server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.socket, server.bios = context.wrap_socket(server.socket, server_side=True), Bios(vendor)
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     return server
 
 
+def serve_in_the_background(vendor, directory):
+    make_certificate(directory)
+    if os.fork():
+        deadline = time.monotonic() + 60
+        while not (directory / "port").exists() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return
+    os.setsid()
+    for stream in (0, 1, 2):
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    server = start(vendor, directory)
+    # Any serial number would be that of another server than this machine.
+    server.bios.serial = ""
+    (directory / "partial").write_text(str(server.server_port))
+    (directory / "partial").rename(directory / "port")
+    while directory.exists():
+        time.sleep(0.5)
+
+
 if __name__ == "__main__":
-    make_certificate(sys.argv[2])
-    start(sys.argv[1], sys.argv[2], int(sys.argv[3]))
-    threading.Event().wait()
+    serve_in_the_background(sys.argv[1], Path(sys.argv[2]))

@@ -163,8 +163,8 @@ def test_check_mode_lists_the_changes_and_makes_none(server):
     assert set_up(server, check_mode=True)["changes"] == [
         f"the PCIe read request size of {PCI}: 512 -> 4096",
         "the MTU of ens1: 1500 -> 4200",
-        "the address 192.0.2.1/24 on ens1: absent -> present",
         "the state of ens1: down -> up",
+        "the address 192.0.2.1/24 on ens1: absent -> present",
     ]
     assert server.files() == before
     assert all(

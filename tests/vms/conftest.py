@@ -1,4 +1,4 @@
-"""These tests use the pair of VMs named `test`. `make test-vms` runs them on it once it is provisioned."""
+"""These tests use the pair of VMs named `test`. tests/on-vms runs them in their order."""
 
 import csv
 import json
@@ -21,8 +21,8 @@ class Testbed:
         login = ["ssh", *options, "-F", self.directory / "ssh_config", guest, command]
         return subprocess.run(login, input=stdin, text=True, capture_output=True, check=check)
 
-    def play(self, playbook, **variables):
-        return play(playbook, **self.variables, **variables)
+    def play(self, playbook, *options, **variables):
+        return play(playbook, *options, **{**self.variables, **variables})
 
     def launch(self, playbook, **variables):
         return launch(playbook, **self.variables, **variables)
@@ -38,8 +38,11 @@ class Testbed:
         return self.folder / "points/initiator--target" / point / "1"
 
     def leftovers(self):
-        """Jobs, benchmark processes and switched DDIO registers."""
-        look = "find /run/rpma-testbed -type f; ps -eo comm | sed -n '/^fio$/p; /^ib_read/p'"
+        """Jobs, benchmark processes, leases and switched DDIO registers."""
+        look = (
+            "find /run/rpma-testbed -type f; ps -eo comm | sed -n '/^fio$/p; /^ib_read/p';"
+            "cd /var/lib/rpma-testbed; find -name lease.json; sed -n /DdioRegister/p journal.json"
+        )
         return [line for guest in ("initiator", "target") for line in self.ssh(guest, look).stdout.split()]
 
 

@@ -1,5 +1,6 @@
 import json
 import re
+import shlex
 
 import pytest
 
@@ -28,11 +29,21 @@ def progress(output):
     return re.findall(r"^\[ *(\d+) of \d+, .* left\]", output, re.MULTILINE)
 
 
-def test_a_short_real_run_by_a_user_with_sudo(testbed):
+def behind_a_jump_host(testbed):
+    """The initiator's sshd is the jump host, from which it is reached again on its own loopback."""
+    config = testbed.folder.with_name("ssh_config")
+    inner = "Host initiator.*\n HostName 127.0.0.1\n Port 22\n ProxyJump initiator\n"
+    config.write_text(inner + (testbed.directory / "ssh_config").read_text())
+    return {"ansible_ssh_common_args": f"-F {shlex.quote(str(config))}"}
+
+
+def test_a_short_real_run_by_a_user_with_sudo_through_a_jump_host(testbed):
     for guest in ("initiator", "target"):
         testbed.ssh(guest, "sh -e", stdin=ADD_USER)
-    status, output = testbed.play("site.yml", testbed_suites="tests/suites/each_kind.yml", ansible_user="tester")
+    access = {"ansible_user": "tester", **behind_a_jump_host(testbed)}
+    status, output = testbed.play("site.yml", testbed_suites="tests/suites/each_kind.yml", **access)
     assert status == 0, output
+    assert "for tester from 127.0.0.1" in testbed.ssh("initiator", "journalctl --unit=ssh").stdout
     assert "Preflight: what initiator wrote over APM and GPSPM is in target's" in output
     assert sorted(set(progress(output))) == list("123456")
     assert len(output.splitlines()) < 60
@@ -105,7 +116,7 @@ def test_after_kill_9_the_stock_strategy_clears_up_and_finishes(testbed, stand_i
             assert wait_until(lambda: not testbed.ssh("initiator", "ls /run/faulting", check=False).returncode, 120)
         finally:
             ansible.kill()
-    assert "fio" in testbed.leftovers()
+    assert {"fio", "./lease.json"} <= set(testbed.leftovers())
 
     testbed.ssh("initiator", "rm /run/fault")
     status, output = testbed.play(MEASURE, **stand_in_fio, env={"ANSIBLE_STRATEGY": "linear"})

@@ -1,13 +1,42 @@
 ---
-# Root, or a user with sudo (add -K if sudo asks for a password).
-ansible_user: root
+# A user with sudo (add -K if sudo asks for a password), or root.
+ansible_user: admin
+# ansible_ssh_common_args: -o ProxyJump=gateway.example
+
+# Consent. provision.yml with --check shows what it would be used for.
+testbed_allow_reboot: false
+# What may be erased to make room, as in [socket1] for modules that are not in App Direct mode yet. Its data is lost.
+testbed_allow_erase: []
 
 # The published method takes eight hours. Try smoke first.
 testbed_profile: full
 
-# The distribution's fio source is used where it has the librpma engines, as Debian 12's does. Otherwise:
-# fio_source: { git: https://github.com/axboe/fio.git, ref: fio-3.32 }
-# fio_librpma_source: { git: https://github.com/pmem/rpma.git, ref: "1.2.0" }
+# The BIOS gets the report's settings. Intel's boards need syscfg on the host. Dell, HPE, Lenovo and Supermicro need
+# bios_bmc in hosts.yml, and an account. With neither you get a checklist.
+# bios_bmc_username: admin
+# bios_bmc_password: "{{ vault_bmc_password }}"
+# bios_bmc_ca_path: /etc/ssl/certs/lab.pem
+# bios_delegate: gateway.example
 
-# If the region next to the NIC is full, what may be erased to make room. Its data is lost.
-# testbed_allow_erase: [namespace0.0]
+# The rest of Intel's procedure, beyond the roles' defaults.
+cpu_kernel_arguments: [intel_pstate=disable]
+roce_speed_mbps: 100000
+pmem_namespaces:
+  - { name: rpma-devdax, mode: devdax, size: 12GiB }
+
+# Through a switch, mark the traffic and make its priority lossless, as the switch expects it.
+# roce_tos: 106
+# roce_trust: dscp
+# roce_pfc: [3]
+# roce_mlnx_tools_source: { git: https://github.com/Mellanox/mlnx-tools.git, ref: master }
+
+# Without Optane, measure another DAX device or reserved DRAM.
+# pmem_device: dax0.0
+# pmem_memmap: true
+
+# The control node fetches these, and they build on any of the distributions. On Debian 12, leave both out to use its own.
+fio_source: { git: https://github.com/axboe/fio.git, ref: fio-3.32 }
+fio_librpma_source: { git: https://github.com/pmem/rpma.git, ref: "1.2.0" }
+
+# For hosts without a package mirror: install nothing, and list what is missing.
+# testbed_allow_install: false

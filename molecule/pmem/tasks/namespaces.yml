@@ -21,7 +21,6 @@
 - name: Work around it
   vars:
     their_device: /dev/{{ (theirs.stdout | from_json).blockdev }}
-    refusing_role: pmem
     pmem_needed_bytes: 104857600
   block:
     - name: Put a file on it
@@ -84,3 +83,24 @@
       - (before.stdout | from_json | selectattr('mode', 'eq', 'fsdax') | first).uuid in after.stdout
   vars:
     sizes: "{{ after.stdout | from_json | items2dict(key_name='name', value_name='size') }}"
+
+- name: Refuse a region on the wrong node
+  ansible.builtin.include_tasks: ../../common/tasks/refusal.yml
+  vars:
+    refusal: no region on NUMA node 0.*region0 on node 1
+    pmem_node: 0
+
+- name: Restore without consent
+  ansible.builtin.include_role:
+    name: rpma.testbed.provision
+    tasks_from: restore
+
+- name: List the namespaces once more
+  ansible.builtin.command: ndctl list
+  changed_when: false
+  register: kept
+
+- name: Find the one that may hold data, and no other
+  ansible.builtin.assert:
+    that:
+      - kept.stdout | from_json | map(attribute='name') == ['rpma-fsdax']

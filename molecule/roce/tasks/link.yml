@@ -1,7 +1,7 @@
 ---
 - name: Ask the tools
   ansible.builtin.command: "{{ item }}"
-  loop: [ip address show test0, ibv_devinfo -v, ip route, "ip address show mgmt0"]
+  loop: [ip address show test0, ibv_devinfo -v, ip route, ip address show mgmt0, ethtool test0, lspci -vvs 81:00.0]
   changed_when: false
   register: shown
 
@@ -14,26 +14,12 @@
       - ('::ffff:' ~ testbed_address.split('/')[0] ~ ', RoCE v2') in shown.results[1].stdout
       - "'default' not in shown.results[2].stdout"
       - "'mtu 1500' in shown.results[3].stdout"
-
-- name: Find the NIC's node
-  ansible.builtin.include_role:
-    name: rpma.testbed.numa
-
-- name: Run a process with the prefix
-  ansible.builtin.command:
-    argv: "{{ numa_found.binding.prefix + ['sh', '-c', 'numactl --show; ulimit -l'] }}"
-  changed_when: false
-  register: bound
-
-- name: Find it on node 1
-  ansible.builtin.assert:
-    that:
-      - "['policy: bind', 'physcpubind: 1', 'membind: 1', 'unlimited'] is subset(bound.stdout_lines | map('trim'))"
+      - "'Speed: 25000Mb/s' in shown.results[4].stdout"
+      - "'MaxReadReq 1024 bytes' in shown.results[5].stdout"
 
 - name: Refuse the interface that carries SSH
   ansible.builtin.include_tasks: ../../common/tasks/refusal.yml
   vars:
-    refusing_role: roce
     refusal: mgmt0 carries an SSH session
     roce_interface: mgmt0
     roce_address: 10.0.2.15
@@ -41,17 +27,14 @@
 - name: Refuse a NIC without RDMA
   ansible.builtin.include_tasks: ../../common/tasks/refusal.yml
   vars:
-    refusing_role: roce
     refusal: test0 has no RDMA device
     roce_soft: false
 
 - name: Refuse unequal MTUs
   ansible.builtin.include_tasks: ../../common/tasks/refusal.yml
   vars:
-    refusing_role: roce
     refusal: active_mtu is (1024 here and 4096|4096 here and 1024)
     roce_mtu: "{{ 1500 if 'targets' in group_names else 4200 }}"
-    roce_peers: "{{ ansible_play_hosts_all | reject('eq', inventory_hostname) }}"
 
 - name: Set the MTU back
   ansible.builtin.include_role:
@@ -64,9 +47,7 @@
 - name: Refuse a link that drops full-size frames
   ansible.builtin.include_tasks: ../../common/tasks/refusal.yml
   vars:
-    refusing_role: roce
     refusal: frames of 4200 bytes do not
-    roce_peers: "{{ ansible_play_hosts_all | reject('eq', inventory_hostname) }}"
 
 - name: Route the test subnet through another interface
   ansible.builtin.command: ip route replace 192.0.2.0/30 dev mgmt0
@@ -75,9 +56,7 @@
 - name: Refuse that route, which fio would follow
   ansible.builtin.include_tasks: ../../common/tasks/refusal.yml
   vars:
-    refusing_role: roce
     refusal: leads through mgmt0, not through test0
-    roce_peers: "{{ ansible_play_hosts_all | reject('eq', inventory_hostname) }}"
 
 - name: Put the route back
   ansible.builtin.command: ip route delete 192.0.2.0/30 dev mgmt0

@@ -1,0 +1,4 @@
+---
+# The register of QEMU's root port, where the bits exist and do nothing.
+scenario:
+  name: ddio

@@ -1,0 +1,4 @@
+---
+tested_role: ddio
+refusing_role: ddio
+ddio_state: "off"

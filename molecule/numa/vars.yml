@@ -1,0 +1,3 @@
+---
+tested_role: numa
+refusing_role: numa

@@ -1,0 +1,4 @@
+---
+# The real ndctl, daxctl and ipmctl on an emulated NVDIMM, and a stand-in for ipmctl with Optane modules.
+scenario:
+  name: pmem

@@ -1,0 +1,3 @@
+---
+tested_role: pmem
+refusing_role: pmem

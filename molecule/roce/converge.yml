@@ -1,0 +1,8 @@
+---
+- name: Converge
+  hosts: virtual
+  gather_facts: false
+  vars_files: [vars.yml]
+  tasks:
+    - name: Converge
+      ansible.builtin.import_tasks: ../common/tasks/converge.yml

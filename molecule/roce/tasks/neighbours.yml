@@ -1,0 +1,38 @@
+---
+# The initiator runs NetworkManager and firewalld. The target runs systemd-networkd, iptables and nftables.
+- name: Start them, with the test link in their hands and closed to the peer
+  ansible.builtin.script: start-neighbours {{ inventory_hostname }}
+  changed_when: true
+
+- name: Note their state
+  ansible.builtin.script: show-neighbours
+  changed_when: false
+  register: found
+
+- name: Set the link up, which includes a ping from either end
+  ansible.builtin.include_role:
+    name: rpma.testbed.roce
+
+- name: Find that each of them was dealt with
+  ansible.builtin.assert:
+    that: roce_found.changes | map('split') | map('first') is superset(expected[inventory_hostname])
+  vars:
+    expected: { initiator: [NetworkManager, firewalld], target: [systemd-networkd, iptables, nftables] }
+
+- name: Restore
+  ansible.builtin.include_role:
+    name: rpma.testbed.provision
+    tasks_from: restore
+
+- name: Note their state again
+  ansible.builtin.script: show-neighbours
+  changed_when: false
+  register: left
+
+- name: Find it the same
+  ansible.builtin.assert:
+    that: left.stdout == found.stdout
+
+- name: Stop them
+  ansible.builtin.script: stop-neighbours {{ inventory_hostname }}
+  changed_when: true
