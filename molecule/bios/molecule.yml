@@ -9,4 +9,4 @@ ansible:
       ansible_playbook:
         - --inventory=${MOLECULE_PROJECT_DIRECTORY}/molecule/common/bare_root.yml
 scenario:
-  test_sequence: [side_effect start_bmc.yml, check, converge, idempotence, verify, cleanup]
+  test_sequence: [side_effect, check, converge, idempotence, verify, cleanup]

@@ -5,5 +5,3 @@ bios_bmc: 127.0.0.1:{{ lookup('ansible.builtin.file', bmc_directory ~ '/port') }
 bios_bmc_username: tester
 bios_bmc_password: s3cret-of-the-bmc
 bios_bmc_ca_path: "{{ bmc_directory }}/certificate.pem"
-# The root file system shows this machine's processor and serial number.
-bios_settings: { energy_efficient_turbo: null, thermal_monitor: null }

@@ -1,5 +1,6 @@
 """The pmem role's steps for a DAX device that exists already, such as CXL memory or an NVDIMM-N's namespace."""
 
+import re
 from pathlib import Path
 from typing import Any, Dict
 
@@ -24,8 +25,16 @@ class DaxMode(Setting):
     title = "the mode of {device}"
     remedy = "Memory that is in use cannot go offline. Reboot with the kernel argument memhp_default_state=offline."
 
+    def is_system_ram(self) -> bool:
+        return self.host.path(f"/sys/bus/dax/drivers/kmem/{self.args['device']}").exists()
+
     def read(self) -> str:
-        return "system-ram" if self.host.path(f"/sys/bus/dax/drivers/kmem/{self.args['device']}").exists() else "devdax"
+        if not self.is_system_ram():
+            return "devdax"
+        offline = re.search(
+            r'"online_memblocks": *0\b', self.host.run(["daxctl", "list", "--dev", self.args["device"]])
+        )
+        return "system-ram, offline" if offline else "system-ram"
 
     def permit(self, _value: str) -> None:
         user = nvdimm.process_using(self.host, f"/dev/{self.args['device']}")
@@ -33,8 +42,9 @@ class DaxMode(Setting):
             raise Problem(f"{self.args['device']} is in use: {user}.", "Release it, and run again.")
 
     def write(self, value: str) -> None:
-        command = ["daxctl", "reconfigure-device", f"--mode={value}", "--force", self.args["device"]]
-        self.host.run(command, self.remedy, timeout=1800)
+        mode, _, offline = value.partition(", ")
+        command = ["daxctl", "reconfigure-device", f"--mode={mode}", "--no-online" if offline else "--force"]
+        self.host.run([*command, self.args["device"]], self.remedy, timeout=1800)
 
 
 def _describe(host: Host, path: Path) -> Dict[str, Any]:
@@ -68,7 +78,7 @@ def provide(work: Work, node: int, needed: int) -> None:
         )
     mode = DaxMode(work, device=name)
     mode.permit("devdax")
-    if (mode.read() == "devdax" or work.require(tools={"daxctl": "daxctl"})) and work.want(mode, "devdax"):
+    if (not mode.is_system_ram() or work.require(tools={"daxctl": "daxctl"})) and work.want(mode, "devdax"):
         watched = [
             guards.fixed(f"the {key} of {name}", path / key, host.read(path / key)) for key in ("size", "resource")
         ]

@@ -75,10 +75,10 @@ def is_mellanox(host: Host, device: Path) -> bool:
 def script(host: Host, name: str) -> Optional[List[str]]:
     """The command for one of mlnx-tools: from the source that the inventory named, or else from the path."""
     for path in host.glob(f"{TOOLS_DIRECTORY}/current", f"*/{name}"):
-        # The source's Python scripts start with a `python` that few hosts have.
-        return (
-            [sys.executable, "-B", str(path)] if "python" in host.read(path).partition("\n")[0] else ["bash", str(path)]
-        )
+        if "python" not in host.read(path).partition("\n")[0]:
+            return ["bash", str(path)]
+        # It starts with a `python` that few hosts have, and looks for its modules where they would be installed.
+        return ["env", f"PYTHONPATH={path.parent / 'Python'}", sys.executable, "-B", str(path)]
     return [name] if host.has(name) else None
 
 

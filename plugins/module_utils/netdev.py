@@ -140,6 +140,10 @@ class Speed(InterfaceSetting):
         speed = re.search(r"Speed: (\d+)", report)
         return speed.group(1) if speed else "unknown"
 
+    def conceals(self, value: str) -> bool:
+        """The link goes down as soon as its other end is restored."""
+        return value == "unknown"
+
     def write(self, value: str) -> None:
         fixed = ["speed", self.UNKNOWN if value == "unknown" else value, "autoneg", "off"]
         words = ["autoneg", "on"] if value == "negotiated" else fixed

@@ -7,7 +7,7 @@ from . import ipmctl, nodes, nvdimm, pmem_layout, rows
 from .ipmctl import Record
 from .problem import Problem
 from .setting import Keep, Setting
-from .work import Work
+from .work import Wish, Work
 
 INTERLEAVED, NOT_INTERLEAVED = "AppDirect", "AppDirectNotInterleaved"
 INTERLEAVES = {"true": True, "yes": True, "false": False, "no": False, "any": None}
@@ -134,8 +134,12 @@ def _require_consent(work: Work, goal: Goal, wanted: str) -> None:
             f"Someone else's goal is pending on socket {socket}: {goal.staged()}.",
             f"Ask them; then reboot to apply it, or run `ipmctl delete -goal -socket {socket}`.",
         )
-    consent = pmem_layout.parse_consent(work.params["allow_erase"])
-    if found != wanted and ours != wanted and f"socket{socket}" not in consent:
+    if found == wanted:
+        return
+    nvdimm.require_unused(work.host, goal.namespaces())
+    # The consent that our pending goal had does not reach to what has been made since.
+    given_earlier = ours == wanted == goal.staged() and not goal.namespaces()
+    if not given_earlier and f"socket{socket}" not in pmem_layout.parse_consent(work.params["allow_erase"]):
         held = ", ".join(f"{one.dev} ({one.name or 'unnamed'})" for one in goal.namespaces()) or "none"
         raise Problem(
             f"The modules of socket {socket} are set to {found}, not {wanted}. A new goal erases all that is on them. "
@@ -149,6 +153,23 @@ def _wanted(found: str, interleave: Optional[bool], modules: int) -> str:
         return found
     wanted = f"PersistentMemoryType={NOT_INTERLEAVED if interleave is False and modules > 1 else INTERLEAVED}"
     return found if found.startswith(f"{wanted} Reserved") else wanted
+
+
+def _wish(work: Work, socket: int, modules: List[Record], regions: List[Record], interleave: Optional[bool]) -> Wish:
+    # A module that does not work may not say where it is.
+    own = [module for module in modules if ipmctl.socket_of(module) in (socket, None)]
+    if not own:
+        raise Problem(
+            f"The NIC is on socket {socket}, which has no PMem modules.",
+            "Use a NIC next to them, or choose their node with pmem_node.",
+        )
+    _require_health(own, ipmctl.on_socket(regions, socket))
+    work.report(f"the {len(own)} PMem modules of socket {socket}", "healthy", "healthy", rows.OK)
+    goal = Goal(work, socket=socket)
+    wanted = _wanted(goal.read(), interleave, len(own))
+    if work.mode not in ("audit", "reapply"):
+        _require_consent(work, goal, wanted)
+    return goal, wanted
 
 
 def configure(work: Work, node: int) -> bool:
@@ -173,23 +194,15 @@ def configure(work: Work, node: int) -> bool:
         socket = next((ipmctl.socket_of(one) or 0 for one in regions if int(one["ISetID"], 0) in chosen), socket)
     else:
         _require_true_nodes(work, regions, socket)
-    # A module that does not work may not say where it is.
-    own = [module for module in modules if ipmctl.socket_of(module) in (socket, None)]
-    if not own:
-        raise Problem(
-            f"The NIC is on socket {socket}, which has no PMem modules.",
-            "Use a NIC next to them, or choose their node with pmem_node.",
-        )
-    _require_health(own, ipmctl.on_socket(regions, socket))
-    work.report(f"the {len(own)} PMem modules of socket {socket}", "healthy", "healthy", rows.OK)
-    goal = Goal(work, socket=socket)
-    wanted = _wanted(goal.read(), interleave, len(own))
-    if work.mode not in ("audit", "reapply"):
-        _require_consent(work, goal, wanted)
-    if any(ipmctl.socket_of(other) != socket for other in ipmctl.goals(host)):
-        work.notes.append("Someone else's PMem goal is pending on another socket. Any reboot applies it.")
-    if not work.want(goal, wanted):
+    # Memory Mode is host-wide, so it must end on every socket at once.
+    caching = {ipmctl.socket_of(module) for module in modules if ipmctl.total([module], "MemoryCapacity")}
+    sockets = [socket, *sorted(one for one in caching - {socket} if one is not None and interleave is not None)]
+    wishes = [_wish(work, one, modules, regions, interleave) for one in sockets]
+    theirs = {ipmctl.socket_of(goal) for goal in ipmctl.goals(host)} - set(sockets)
+    if theirs:
+        work.hold_reboot("PMem goal", f"on socket {', '.join(sorted(map(str, theirs)))}")
+    if not work.want_all(wishes):
         return False
-    remedy = "DRAM is only a cache in Memory Mode. Give every socket an App Direct goal."
+    remedy = "DRAM is only a cache in Memory Mode. Leave pmem_interleave out, to give every socket a goal."
     work.compare("the volatile memory mode", "1LM", ipmctl.capabilities(host).get("CurrentVolatileMode"), remedy)
     return True

@@ -55,6 +55,10 @@ class Setting(ABC):
         self.permit(value)
         self.write(value)
 
+    def conceals(self, value: Any) -> bool:  # noqa: ARG002
+        """Whether this reading may stand for a value that we wrote."""
+        return False
+
     def why_stuck(self) -> str:
         """What the tool says of a staged value that a reboot did not apply."""
         return ""

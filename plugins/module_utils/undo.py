@@ -19,7 +19,7 @@ def _put_back(work: Work, entry: Entry) -> bool:
         return True
     running, staged = journal.in_force(setting), setting.staged()
     if staged != before:
-        if staged not in entry["ours"]:
+        if staged not in entry["ours"] and not setting.conceals(staged):
             raise Keep(f"Someone else has changed it to {rows.show(staged)}.", "Ask them, and set it by hand.")
         if not work.check_mode:
             setting.undo(before)

@@ -70,6 +70,11 @@ class Work(Context):
     def not_applicable(self, setting: str, wanted: Any, why: str) -> None:
         self.report(setting, wanted, why, rows.NOT_APPLICABLE)
 
+    def hold_reboot(self, what: str, found: str) -> None:
+        """A reboot of ours would apply someone else's change, at a time that they did not choose."""
+        remedy = "Ask them; then reboot to apply that, or withdraw it."
+        self.report(f"someone else's pending {what}", "none", found, rows.UNVERIFIED, remedy, holds_reboot=True)
+
     def act(self, change: str, action: Callable[[], Any], lasts: bool = False) -> bool:
         """Make a change that is no Setting, if this mode may. True if it was made."""
         self._may_be_undone |= not lasts
@@ -114,6 +119,7 @@ class Work(Context):
         pending = [reading for reading in readings if reading.staged != reading.wanted]
         if self.mode != "audit" and (intends or self.mode != "reapply"):
             for reading in pending:
+                self._spare_their_pending_value(reading)
                 reading.setting.permit(reading.wanted)
         if intends:
             for name, group in _grouped(pending, title):
@@ -128,6 +134,14 @@ class Work(Context):
     def _read(self, setting: Setting, wanted: Any) -> Reading:
         found = self.journal.in_force(setting)
         return Reading(setting, wanted, found, setting.staged() if setting.needs_reboot else found)
+
+    def _spare_their_pending_value(self, reading: Reading) -> None:
+        entry = self.journal.entries.get(reading.setting.name)
+        if reading.staged not in [reading.found, *(entry["ours"] + [entry["before"]] if entry else [])]:
+            raise Problem(
+                f"Someone else has set {reading.setting.name} to become {rows.show(reading.staged)} at the next boot.",
+                "Ask them; then reboot to apply that, or withdraw it.",
+            )
 
     def _refuse_another_reboot(self, readings: List[Reading], writing: bool) -> None:
         """A change gets one reboot. One that the firmware dropped is reported, and may then be asked for anew."""

@@ -150,7 +150,8 @@ def check_by_eye(work: Work, settings: Dict[str, str]) -> None:
             work.report(f"the BIOS setting {name}", value, "cannot be read", rows.UNVERIFIED, "Check the BIOS's setup.")
 
 
-def apply(work: Work, access: Access, current: Attributes) -> None:
+def apply(work: Work, access: Access, current: Attributes) -> Attributes:
+    """Returns the attributes that are wanted."""
     params, raw = work.params, work.params["attributes"]
     if params["ddio"]:
         settings, raw = {} if params["ddio"] == "unchanged" else {"ddio": bios_map.neutral(params["ddio"])}, {}
@@ -162,7 +163,7 @@ def apply(work: Work, access: Access, current: Attributes) -> None:
         if raw:
             raise Problem("bios_attributes needs a BMC or syscfg.", "Set bios_bmc, or leave it out.")
         check_by_eye(work, settings)
-        return
+        return {}
     translation = bios_map.translate(access.vendor, settings, raw, current)
     work.want_all([(access.setting(name), value) for name, value in translation.attributes.items()])
     for name in translation.hidden:
@@ -174,6 +175,7 @@ def apply(work: Work, access: Access, current: Attributes) -> None:
             "Reboot, and run provision.yml again.",
         )
     check_by_eye(work, {name: settings[name] for name in translation.unmapped})
+    return translation.attributes
 
 
 def spellings(access: Access, settings: List[str]) -> List[str]:
@@ -193,19 +195,24 @@ def configure(work: Work) -> None:
     # Runs switch DDIO, so it stands apart from what must stay the same.
     dump = {name: value for name, value in access.dump.items() if name.rpartition("::")[2] not in ddio}
     writable = access.source == "syscfg" or bool(bmc and bmc["settings_uri"])
+    ours = [entry for entry in work.journal.entries.values() if entry["args"].get("attribute") in ddio]
+    # syscfg would show the same of a value that someone has staged, with no reboot since.
+    verified = access.source != "syscfg" or any(one["ours"][-1] == current[one["args"]["attribute"]] for one in ours)
+    switch = {"state": state, "writable": writable, "verified": verified}
     work.facts["bios"] = {
         "source": access.source,
         "attributes": dump,
-        "ddio": {"state": state, "writable": writable, "attributes": {name: current[name] for name in ddio}},
+        "ddio": {**switch, "attributes": {name: current[name] for name in ddio}},
     }
     if restoring:
         chosen = (lambda name: name in ddio) if work.params["ddio"] else bool
         undo.restore(work, lambda entry: chosen(entry["args"].get("attribute")))
-    else:
-        apply(work, access, current)
+    wanted = {} if restoring else apply(work, access, current)
     if access.source == "redfish":
-        if bmc["theirs"]:
-            work.notes.append(f"Someone else's BIOS changes are pending, and any reboot applies them: {bmc['theirs']}")
+        # A value that someone else staged is ours too once we want it.
+        theirs = [name for name in bmc["theirs"] if name not in wanted]
+        if theirs or (bmc["jobs"] and not bmc["pending"]):
+            work.hold_reboot("BIOS changes", ", ".join(theirs or bmc["jobs"]))
         request = bios_bmc.request(bmc, spellings(access, (access.vendor.get("unlock") or {}).get("settings", [])))
         if request:
             work.facts["request"] = request

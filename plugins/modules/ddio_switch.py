@@ -113,12 +113,17 @@ def by_register(work: Work, port: Path, state: str, source: str) -> Ddio:
     return {"state": register.read().split()[0], "source": source, "states": list(BITS), "guards": register.watched()}
 
 
-def by_bios(work: Work, bios: Dict[str, Any]) -> Ddio:
+def by_bios(work: Work, bios: Dict[str, Any], declared: str) -> Ddio:
     found, (other,) = bios["state"], set(BITS) - {bios["state"]}
+    ddio = {
+        "state": found,
+        "source": "bios",
+        "trust": "yes" if bios["verified"] else "declared" if declared else "unverified",
+    }
     if bios["writable"] and work.params["allow_reboot"]:
-        return {"state": found, "source": "bios", "states": [found, other]}
+        return {**ddio, "states": [found, other]}
     how = "resume with -e testbed_allow_reboot=true" if bios["writable"] else IN_THE_BIOS.format(other)
-    return {"state": found, "source": "bios", "states": [found], "how": how}
+    return {**ddio, "states": [found], "how": how}
 
 
 def by_hand(declared: str) -> Ddio:
@@ -143,7 +148,7 @@ def find(work: Work, port: Optional[Path], identity: Optional[str], state: str) 
     if in_bios and bios.get("state"):
         if declared not in ("", bios["state"]):
             raise Problem(f"ddio_declared is {declared}, but the BIOS has it {bios['state']}.", "Leave that out.")
-        return by_bios(work, bios)
+        return by_bios(work, bios, declared)
     if in_bios or declared:
         return by_hand(declared)
     if state in BITS:

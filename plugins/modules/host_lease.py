@@ -13,9 +13,9 @@ description:
   - The C(lease) action calls it. A lease is no setting, so it never counts as a change.
 options:
   state:
-    description: Whether the lease is to be held.
+    description: V(kept) fails unless the lease is still ours.
     type: str
-    choices: [taken, released]
+    choices: [taken, kept, released]
     required: true
   claim:
     description: The lease's C(id), C(owner), C(purpose) and C(controller).
@@ -48,13 +48,15 @@ def ensure(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
     held = None
     if params["state"] == "taken":
         held = lease.take(host, params["claim"], params["seconds"], params["replacing"])
+    elif params["state"] == "kept":
+        lease.extend(host, params["claim"]["id"], params["seconds"])
     else:
         lease.release(host, params["claim"]["id"])
     return {"held": held, "boot_id": host.boot_id()}
 
 
 ARGUMENTS = {
-    "state": {"type": "str", "choices": ["taken", "released"], "required": True},
+    "state": {"type": "str", "choices": ["taken", "kept", "released"], "required": True},
     "claim": {"type": "dict", "required": True},
     "seconds": {"type": "float", "default": 0},
     "replacing": {"type": "str", "default": ""},

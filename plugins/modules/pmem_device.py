@@ -82,8 +82,7 @@ def from_memmap(work: Work, node: int, needed: int) -> None:
 
 def from_regions(work: Work, node: int, wanted: List[pmem_layout.Wanted], needed: int) -> None:
     host, override = work.host, work.params["region"]
-    # A new goal needs the old namespaces gone.
-    if nvdimm.regions(host):
+    if nvdimm.regions(host) or nvdimm.has_optane(host):
         work.require(tools={"ndctl": "ndctl"})
     if not optane.configure(work, node):
         return

@@ -31,7 +31,7 @@ def persistence(pmem: dict[str, Any] | None, ddio: dict[str, Any], flush: str) -
     if flush.startswith("GPSPM") or ddio["state"] == "eADR":
         return "yes"
     if ddio["state"] == "off":
-        return "declared" if ddio["source"] == "declared" else "yes"
+        return "declared" if ddio["source"] == "declared" else str(ddio.get("trust", "yes"))
     return "no" if ddio["state"] == "on" else "unverified"
 
 

@@ -1,7 +1,6 @@
 """Starts a run, or resumes it if it is the same run on the same testbed."""
 
 import re
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -9,27 +8,9 @@ from typing import Any
 from ..module_utils.problem import Problem
 from .inventory import Pair
 from .planner import Plan, Point
+from .sameness import require_same_testbed
 from .storage import FAILED, FORMAT, MEASURED, NOT_RUN, RunFolder, write_json
 from .tool import HostFacts, find_tool
-
-# What a reboot or the run itself may change, with no effect on results.
-INCIDENTAL = {
-    "audit",
-    "bios.ddio",
-    "ddio.how",
-    "ddio.source",
-    "ddio.state",
-    "ddio.states",
-    "link.gid_index",
-    "pmem.device",
-    "pmem.namespaces",
-    "pmem.region",
-    "system.memory",
-    "fio.binary",
-    "fio.sources",
-}
-# Some BIOSes list their clock among their attributes.
-CLOCK = re.compile(r"bios\.attributes\..*(System|Rtc) ?(Date|Time)$", re.IGNORECASE)
 
 
 def now() -> str:
@@ -77,42 +58,6 @@ def _new_folder(results: Path) -> Path:
             return path
 
 
-def _differences(before: Any, after: Any, keys: tuple[str, ...]) -> Iterator[str]:
-    path = ".".join(keys[1:])
-    if keys[-1] == "guards" or path in INCIDENTAL or CLOCK.match(path) or before == after:
-        return
-    if isinstance(before, dict) and isinstance(after, dict):
-        for key in {**before, **after}:
-            yield from _differences(before.get(key), after.get(key), (*keys, key))
-    else:
-        yield f"{'.'.join(keys)} was {before!r} and is {after!r}"
-
-
-def _require_same_testbed(folder: RunFolder, pairs: list[Pair], hosts: dict[str, HostFacts]) -> None:
-    stored = folder.manifest
-    if stored["pairs"] != pairs:
-        differences = [f"it has the pairs {', '.join(pair['name'] for pair in stored['pairs'])}"]
-    else:
-        differences = [line for name in hosts for line in _differences(stored["hosts"].get(name), hosts[name], (name,))]
-    if differences:
-        raise Problem(
-            "\n  ".join([f"The run {folder.path.name} was started on another testbed:", *differences]),
-            "Put that back, or choose another testbed_run.",
-        )
-
-
-def _require_reboot_since(earlier: dict[str, HostFacts], hosts: dict[str, HostFacts]) -> None:
-    """A declaration cannot be checked, but one that no reboot preceded cannot be true."""
-    for name, host in hosts.items():
-        before, ddio = earlier[name].get("ddio"), host.get("ddio")
-        declared_anew = before and ddio and ddio["source"] == "declared" and ddio["state"] not in before["states"]
-        if declared_anew and earlier[name]["system"]["guards"] == host["system"]["guards"]:
-            raise Problem(
-                f"ddio_declared has changed, but {name} has not rebooted since this run was last started.",
-                "Switch DDIO in its BIOS and reboot it, or leave ddio_declared as it was.",
-            )
-
-
 def _obstacle(point: Point, initiator: HostFacts, target: HostFacts) -> str | None:
     tool, ddio = find_tool(point["tool"]), target["ddio"]
     if tool.needs(point["parameters"]).pmem_bytes and not target["pmem"]["device"]:
@@ -139,7 +84,7 @@ def _mark_what_cannot_run(folder: RunFolder) -> None:
 
 def refresh_hosts(folder: RunFolder, hosts: dict[str, HostFacts]) -> None:
     stored = folder.manifest["hosts"]
-    _require_same_testbed(folder, folder.manifest["pairs"], hosts)
+    require_same_testbed(folder, folder.manifest["pairs"], hosts)
     write_json(folder.path / "manifest.json", {**folder.manifest, "hosts": {**stored, **hosts}})
 
 
@@ -147,16 +92,15 @@ def open_run(settings: dict[str, Any], plan: Plan, pairs: list[Pair], hosts: dic
     results = Path(settings["results_dir"])
     check_run(results, settings["run"], plan)
     path = results / settings["run"] if settings["run"] else _new_folder(results)
-    starts = []
+    starts, by_hand = [], []
     if (path / "manifest.json").exists():
         earlier = RunFolder(path)
-        _require_same_testbed(earlier, pairs, hosts)
-        _require_reboot_since(earlier.manifest["hosts"], hosts)
+        by_hand = earlier.manifest["switched_by_hand"] + require_same_testbed(earlier, pairs, hosts)
         starts = earlier.manifest["started"]
     kept = {key: settings[key] for key in ("suites", "profile", "attempts")}
     manifest = {"format": FORMAT, "run": path.name, "started": [*starts, now()], "finished": None, "settings": kept}
     write_json(path / "plan.json", plan)
-    write_json(path / "manifest.json", {**manifest, "pairs": pairs, "hosts": hosts})
+    write_json(path / "manifest.json", {**manifest, "pairs": pairs, "switched_by_hand": by_hand, "hosts": hosts})
     folder = RunFolder(path)
     _mark_what_cannot_run(folder)
     return folder

@@ -166,6 +166,7 @@ class Handler(BaseHTTPRequestHandler):
             status, reply = 400, {"error": {"@Message.ExtendedInfo": [{"Message": str(refusal)}]}}
         data = json.dumps(reply).encode()
         self.send_response(status)
+        self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()
         self.wfile.write(data)

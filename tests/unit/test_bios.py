@@ -85,7 +85,7 @@ def test_the_reports_settings_take_one_request_and_one_reboot_and_are_put_back(s
     before = copy.copy(server.bios.current)
     assert of_attributes(server.play("audit")) == {"differs", "ok"}
     for _ in range(2):
-        assert of_attributes(server.play()) == {"waits for a reboot"}
+        assert of_attributes(server.play()) == {"waits for a reboot", "ok"}
     assert (len(server.bios.patches), server.bios.current) == (1, before)
     server.reboot()
     result = server.play()
@@ -127,11 +127,15 @@ def test_a_profile_that_gives_the_wanted_values_is_not_unlocked(server):
 
 
 @pytest.mark.parametrize("server", ["lenovo"], indirect=True)
-def test_an_unwanted_pending_value_is_drift_and_other_peoples_stay(server):
-    server.bios.pending = {"Processors_TurboMode": "Disabled", "BootDelay": 7}
+def test_other_peoples_pending_values_are_drift_or_hold_the_reboot_and_stay(server):
+    theirs = {"Processors_TurboMode": "Disabled", "BootDelay": 7}
+    server.bios.pending = dict(theirs)
     assert of_attributes(server.play("audit", settings={"turbo": True})) == {"differs"}
-    assert "BootDelay" in server.play(settings={"turbo": True})["notes"][0]
-    assert server.bios.pending == {"BootDelay": 7}
+    with pytest.raises(Problem, match="Someone else has set the BIOS attribute Processors_TurboMode"):
+        server.play(settings={"turbo": True})
+    holding = [row["found"] for row in server.play(settings={"turbo": False})["settings"] if row.get("holds_reboot")]
+    assert holding == ["BootDelay"]
+    assert server.bios.pending.items() >= theirs.items()
 
 
 @pytest.mark.parametrize(("pending", "jobs"), [({"BootDelay": 7}, ["J"]), ({"BootDelay": 7}, []), ({}, ["J"])])
@@ -275,6 +279,15 @@ def test_syscfg_stages_by_its_own_codes_and_is_not_believed_before_the_reboot(ho
     assert intel("audit")["bios"]["attributes"] == before
 
 
+def test_syscfgs_ddio_is_verified_only_by_a_reboot_after_our_own_change(host, intel):
+    host.attempt(["/usr/bin/syscfg/syscfg", "/bcs", "", "PCIe Allocating Write Flows", "00"])
+    assert intel("audit")["bios"]["ddio"].items() >= {"state": "off", "verified": False}.items()
+    for state in ("on", "off"):
+        intel(ddio=state)
+        host.reboot()
+    assert intel("audit")["bios"]["ddio"].items() >= {"state": "off", "verified": True}.items()
+
+
 def test_a_write_that_syscfg_ignores_is_an_error(host, intel):
     host.stand_in("syscfg", ignores_writes=True)
     with pytest.raises(Problem, match="was set to C0/C1 state, and reads"):
@@ -293,8 +306,8 @@ def test_with_no_way_in_linux_is_asked_and_the_rest_is_a_checklist(host):
     host.path(bios_linux.MSR).write_bytes(registers)
     found = statuses(host.play(bios_settings, settings=REPORT, vendors=VENDORS))
     assert {name.split()[-1]: status for name, status in found.items()} == {
-        **dict.fromkeys(["hyper_threading", "package_c_states", "thermal_monitor"], "differs"),
+        **dict.fromkeys(["hyper_threading", "package_c_states"], "differs"),
         **dict.fromkeys(["c1e", "turbo", "energy_efficient_turbo", "virtualization"], "ok"),
-        **dict.fromkeys(["power_policy", "fan_profile"], "unverified"),
+        **dict.fromkeys(["power_policy", "fan_profile", "thermal_monitor"], "unverified"),
         **dict.fromkeys(["pmem_power_budget", "pmem_performance"], "not applicable"),
     }

@@ -4,6 +4,7 @@ from fakes import CONFIG, ROOT_PORT, statuses
 from plugins.module_utils import guards
 from plugins.module_utils.problem import Problem
 from plugins.modules import ddio_switch, settings_restore
+from plugins.plugin_utils.attempt import persistence
 
 ICE_LAKE = "vendor_id\t: GenuineIntel\ncpu family\t: 6\nmodel\t\t: 106\nmodel name\t: Xeon"
 
@@ -85,7 +86,7 @@ def test_the_guards_notice_someone_elses_switch(host):
 
 
 def test_the_bios_is_used_only_with_consent_to_reboot(ice_lake):
-    bios = {"state": "on", "writable": True}
+    bios = {"state": "on", "writable": True, "verified": True}
     result = switch(ice_lake, "off", bios=bios, allow_reboot=True)
     assert (result["through_bios"], result["ddio"]["state"], result["ddio"]["source"]) == (True, "on", "bios")
     assert not switch(ice_lake, "on", bios=bios, allow_reboot=True)["through_bios"]
@@ -102,9 +103,16 @@ def test_without_a_bmc_one_state_can_be_measured(ice_lake, declared, expected):
     assert f"ddio_declared={'on' if declared is False else 'off'}" in found["how"]
 
 
+@pytest.mark.parametrize(("declared", "trust"), [("", "unverified"), ("off", "declared")])
+def test_a_reading_that_may_be_only_staged_is_not_trusted(ice_lake, declared, trust):
+    bios = {"state": "off", "writable": True, "verified": False}
+    found = switch(ice_lake, "unchanged", bios=bios, declared=declared)["ddio"]
+    assert persistence({"persistent": True}, found, "APM") == trust
+
+
 def test_a_declaration_does_not_overrule_a_reading(ice_lake):
     with pytest.raises(Problem, match="but the BIOS has it on"):
-        switch(ice_lake, "unchanged", declared="off", bios={"state": "on", "writable": True})
+        switch(ice_lake, "unchanged", declared="off", bios={"state": "on", "writable": True, "verified": True})
 
 
 @pytest.mark.parametrize(("domain", "source"), [("cpu_cache", "eadr"), ("memory_controller", "none")])

@@ -93,15 +93,16 @@ def test_a_tool_that_exits_0_after_failing_is_caught(server, params, monkeypatch
 
 def test_mlnx_tools_run_from_a_source_that_the_inventory_names(server, tmp_path_factory):
     work = tmp_path_factory.mktemp("source")
-    (work / "tools/python").mkdir(parents=True)
-    (work / "tools/python/mlnx_qos").write_text("#!/usr/bin/python\n")
+    (work / "tools/python/Python").mkdir(parents=True)
+    (work / "tools/python/Python/dcbnetlink.py").write_text("print('found')\n")
+    (work / "tools/python/mlnx_qos").write_text("#!/usr/bin/python\nimport dcbnetlink\n")
     with tarfile.open(work / "tools.tar", "w") as archive:
         archive.add(work / "tools", "tools")
     wanted = {"archive": str(work / "tools.tar"), "checksum": f"sha256:{of_file(work / 'tools.tar')}"}
     source = mlnx_tools_source.fetch(Host(), {"source": wanted, "cache": server.path(mellanox.TOOLS_DIRECTORY)}, False)
     server.answers["tar"] = lambda argv: Host().run(argv)
     assert any("unpack mlnx-tools" in change for change in set_up(server, tools_source=source["source"])["changes"])
-    assert mellanox.script(server, "mlnx_qos")[-1].endswith("current/python/mlnx_qos")
+    assert Host().run(mellanox.script(server, "mlnx_qos")) == "found\n"
     assert set_up(server, tools_source=source["source"])["changes"] == []
 
 
@@ -143,6 +144,20 @@ def test_a_link_type_that_would_change_at_the_next_boot_is_drift(server):
     server.stand_in("mstconfig", next={"LINK_TYPE_P1": "IB(1)"})
     (row,) = [row for row in set_up(server, "audit")["settings"] if "link type" in row["setting"]]
     assert (row["status"], row["found"]) == ("differs", "ETH, and IB after a reboot")
+    with pytest.raises(Problem, match="to become IB at the next boot"):
+        set_up(server)
+    assert server.stand_in("mstconfig")["next"] == {"LINK_TYPE_P1": "IB(1)"}
+
+
+def test_a_forced_speed_is_put_back_although_the_link_has_gone(server):
+    def ethtool(argv):
+        server.answers["ethtool ens1"] = f"Speed: {argv[4]}Mb/s\nAuto-negotiation: {argv[-1]}"
+
+    server.answers |= {"ethtool ens1": "Speed: 100000Mb/s\nAuto-negotiation: on", "ethtool --change": ethtool}
+    set_up(server, speed_mbps=25000)
+    server.answers["ethtool ens1"] = "Speed: Unknown!\nAuto-negotiation: off"
+    assert statuses(server.play(settings_restore, "restore"))["the speed of ens1"] == "restored"
+    assert "ethtool --change ens1 autoneg on" in server.commands
 
 
 def test_firmware_that_cannot_be_read_is_unverified(server):

@@ -126,6 +126,35 @@ def test_namespaces_that_are_in_use_or_new_keep_their_regions(with_optane):
     assert statuses(with_optane.play(settings_restore, "restore")) == {GOAL: "left"}
 
 
+@pytest.mark.parametrize("still_pending", [True, False])
+def test_an_earlier_consent_does_not_reach_to_a_later_namespace(with_optane, still_pending):
+    with_optane.add_region(set_cookie="0xa1")
+    set_socket(with_optane, APP_DIRECT)
+    configure(with_optane, interleave=False)
+    assert configure(with_optane, interleave=False, allow_erase=[])["changes"] == []
+    if not still_pending:
+        with_optane.stand_in("ipmctl", goals={})
+    add_namespace(with_optane)
+    with pytest.raises(Problem, match="Add socket1"):
+        configure(with_optane, interleave=False, allow_erase=[])
+    assert not any("destroy" in command for command in with_optane.commands)
+
+
+def test_memory_mode_ends_on_all_sockets_or_on_none(with_optane):
+    with_optane.stand_in("ipmctl", sockets={socket: {"MemoryMode": "100"} for socket in "01"})
+    with pytest.raises(Problem, match="Add socket0"):
+        configure(with_optane)
+    assert with_optane.stand_in("ipmctl")["goals"] == {}
+    configure(with_optane, allow_erase="socket0,socket1")
+    with_optane.reboot()
+    assert set(statuses(configure(with_optane)).values()) == {"ok"}
+
+
+def test_someone_elses_goal_on_another_socket_holds_the_reboot(with_optane):
+    with_optane.stand_in("ipmctl", goals={"0": APP_DIRECT})
+    assert [row["found"] for row in configure(with_optane)["settings"] if row.get("holds_reboot")] == ["on socket 0"]
+
+
 def test_memory_mode_is_not_restored_against_the_bios(with_optane):
     set_socket(with_optane, {"MemoryMode": "100"})
     configure(with_optane)
@@ -186,6 +215,7 @@ def with_cxl(server):
     server.write(device, size=64 * GIB, numa_node=1, resource="0x1000")
     server.link("/sys/bus/dax/devices/dax0.0", device)
     server.write("/sys/bus/dax/drivers/kmem", **{"dax0.0": ""})
+    server.answers["daxctl list"] = '[{"chardev":"dax0.0", "online_memblocks":32}]'
     server.answers["daxctl reconfigure-device --mode=devdax"] = lambda _: server.path(
         "/sys/bus/dax/drivers/kmem/dax0.0"
     ).unlink()

@@ -257,6 +257,7 @@ def both_states(suite):
 
 def test_a_switch_by_hand_is_asked_for_and_the_run_resumes_after_the_reboot(start, both_states, hosts):
     hosts["t"]["ddio"] = {"state": "unknown", "source": "none", "states": ["on"], "how": "switch it by hand"}
+    hosts["t"]["bios"] = {"attributes": {"Flows": "Allocating", "C1E": "Disabled"}}
     folder = start()
     assert pending(folder) == {1, 2}
     assert [stage["state"] for stage in preflight.prepare(folder)] == [{"ddio": "unchanged"}]
@@ -268,7 +269,12 @@ def test_a_switch_by_hand_is_asked_for_and_the_run_resumes_after_the_reboot(star
     with pytest.raises(Problem, match="has not rebooted"):
         start()
     hosts["t"]["system"]["guards"][0]["value"] = "2"
+    hosts["t"]["bios"]["attributes"] = {"Flows": "Not", "C1E": "Enabled"}
+    with pytest.raises(Problem, match="another testbed"):
+        start()
+    hosts["t"]["bios"]["attributes"]["C1E"] = "Disabled"
     folder = start()
+    assert folder.manifest["switched_by_hand"] == ["t.bios.attributes.Flows was 'Allocating' and is 'Not'"]
     assert pending(folder) == {3, 4}
     measure(folder, 2, hosts["t"]["ddio"])
     assert {(row["ddio"], row["ddio_source"]) for row in table(folder)} == {("unknown", "none"), ("off", "declared")}
@@ -291,3 +297,11 @@ def test_a_reboot_within_a_run_may_move_the_gid_and_not_change_the_bios(start, h
     hosts["t"]["bios"]["attributes"]["C1E"] = "Enabled"
     with pytest.raises(Problem, match="C1E was 'Disabled'"):
         refresh_hosts(folder, hosts)
+
+
+def test_points_from_before_and_after_the_mending_of_drift_are_not_mixed(start, hosts):
+    hosts["t"]["audit"] = {"settings": [{"setting": "C-states", "status": "differs"}]}
+    start()
+    hosts["t"]["audit"]["settings"][0]["status"] = "ok"
+    with pytest.raises(Problem, match=r"t\.drift was \['C-states'\]"):
+        start()

@@ -128,7 +128,12 @@ def test_the_audit_finds_drift_and_changes_nothing(lab):
     status, output = lab.play("playbooks/audit.yml")
     assert status != 0
     audit = json.loads((lab.scratch / "audit.json").read_text())["hosts"]
-    found = {(host, row["setting"], row["found"]) for host in audit for row in audit[host]["settings"] if row["status"] == "differs"}
+    found = {
+        (host, row["setting"], row["found"])
+        for host in audit
+        for row in audit[host]["settings"]
+        if row["status"] == "differs"
+    }
     assert ("target", "the BIOS attribute ProcVirtualization", "Enabled") in found, output
     assert ("initiator", "the MTU of test0", "1400") in found
     assert [compare(lab, guest) for guest in ("initiator", "target")] == before

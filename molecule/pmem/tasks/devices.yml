@@ -39,8 +39,9 @@
         && ndctl destroy-namespace --force all
       changed_when: true
 
-- name: Take the labels away
-  ansible.builtin.shell: ndctl disable-region all && ndctl zero-labels all && ndctl enable-region all
+- name: Take the labels away, which the driver remembers until it is reloaded
+  ansible.builtin.shell: >-
+    ndctl disable-region all && ndctl zero-labels all && modprobe --remove nfit && modprobe nfit && udevadm settle
   changed_when: true
 
 - name: Refuse a region without labels, and without consent

@@ -47,6 +47,12 @@
     # The results are written even if this fails.
     - name: Wind up
       block:
+        - name: Keep off a host that someone else has taken over
+          ansible.builtin.import_role:
+            name: rpma.testbed.lease
+            tasks_from: keep
+          when: inventory_hostname in testbed_plan.targets
+
         - name: Put DDIO back
           ansible.builtin.include_role:
             name: rpma.testbed.ddio

@@ -10,17 +10,17 @@
         __testbed_mode: "{{ __ddio_bios_mode }}"
 
     - name: Apply it
-      when: not ansible_check_mode and bios_found.settings | selectattr('status', 'eq', 'waits for a reboot') | list != []
-      block:
-        - name: Reboot
-          ansible.builtin.reboot:
-            reboot_timeout: "{{ testbed_reboot_seconds | default(1800) }}"
+      ansible.builtin.include_role:
+        name: rpma.testbed.reboot
+      vars:
+        reboot_settings: "{{ bios_found.settings }}"
 
-        - name: Verify it
-          ansible.builtin.include_role:
-            name: rpma.testbed.bios
-          vars:
-            __testbed_mode: "{{ __ddio_bios_mode }}"
+    - name: Verify it
+      ansible.builtin.include_role:
+        name: rpma.testbed.bios
+      vars:
+        __testbed_mode: "{{ __ddio_bios_mode }}"
+      when: reboot_done is changed
 
 - name: Require that it took effect
   rpma.testbed.settings_restored:

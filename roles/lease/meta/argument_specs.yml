@@ -20,5 +20,7 @@ argument_specs:
         description: The ids of leases that may be taken over, comma-separated.
         type: str
         default: ""
+  keep:
+    short_description: Fail if this playbook took the lease and has lost it
   release:
     short_description: Release the lease, if this playbook holds it

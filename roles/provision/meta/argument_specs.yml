@@ -7,9 +7,6 @@ argument_specs:
       testbed_allow_reboot: &reboot
         description: Whether a host may be rebooted. By default it may not.
         type: bool
-      testbed_reboot_seconds: &patience
-        description: How long a reboot may take. By default 1800.
-        type: int
       testbed_allow_drift: &drift
         description: Whether to go on although a setting differs from what is wanted. By default not.
         type: bool
@@ -33,4 +30,3 @@ argument_specs:
     short_description: Return every setting to its value from before the first provisioning
     options:
       testbed_allow_reboot: *reboot
-      testbed_reboot_seconds: *patience

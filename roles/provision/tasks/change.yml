@@ -21,9 +21,10 @@
   when: not __provision_may_reboot
 
 - name: Reboot once
-  ansible.builtin.reboot:
-    reboot_timeout: "{{ testbed_reboot_seconds | default(1800) }}"
-  when: __provision_may_reboot and provision_found.settings | selectattr('status', 'eq', 'waits for a reboot') | list != []
+  ansible.builtin.include_role:
+    name: rpma.testbed.reboot
+  vars:
+    reboot_settings: "{{ provision_found.settings }}"
 
 - name: Apply the rest
   ansible.builtin.include_tasks: pass.yml

@@ -10,15 +10,15 @@
 - name: Undo
   ansible.builtin.import_tasks: undo.yml
 
-- name: Apply what needs a reboot
-  when: __provision_may_reboot and __provision_restored | selectattr('status', 'eq', 'waits for a reboot') | list != []
-  block:
-    - name: Reboot once
-      ansible.builtin.reboot:
-        reboot_timeout: "{{ testbed_reboot_seconds | default(1800) }}"
+- name: Reboot once
+  ansible.builtin.include_role:
+    name: rpma.testbed.reboot
+  vars:
+    reboot_settings: "{{ __provision_restored }}"
 
-    - name: Verify
-      ansible.builtin.include_tasks: undo.yml
+- name: Verify
+  ansible.builtin.include_tasks: undo.yml
+  when: reboot_done is changed
 
 - name: Report
   rpma.testbed.settings_restored:

@@ -1,0 +1,17 @@
+---
+argument_specs:
+  main:
+    short_description: Reboot once if a setting waits for that, and only with consent
+    description: Exports C(reboot_done), which is changed if it did.
+    options:
+      reboot_settings:
+        description: The C(settings) that provisioning roles have returned.
+        type: list
+        elements: dict
+        required: true
+      testbed_allow_reboot:
+        description: Whether a host may be rebooted. By default it may not.
+        type: bool
+      testbed_reboot_seconds:
+        description: How long a reboot may take. By default 1800.
+        type: int
