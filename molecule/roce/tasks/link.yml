@@ -1,7 +1,7 @@
 ---
 - name: Ask the tools
   ansible.builtin.command: "{{ item }}"
-  loop: [ip address show test0, ibv_devinfo -v, ip route, ip address show mgmt0, ethtool test0, lspci -vvs 81:00.0]
+  loop: [ip address show test0, ibv_devinfo -v, ip route, ip address show mgmt0, ethtool test0]
   changed_when: false
   register: shown
 
@@ -15,7 +15,6 @@
       - "'default' not in shown.results[2].stdout"
       - "'mtu 1500' in shown.results[3].stdout"
       - "'Speed: 25000Mb/s' in shown.results[4].stdout"
-      - "'MaxReadReq 1024 bytes' in shown.results[5].stdout"
 
 - name: Refuse the interface that carries SSH
   ansible.builtin.include_tasks: ../../common/tasks/refusal.yml
@@ -23,6 +22,12 @@
     refusal: mgmt0 carries an SSH session
     roce_interface: mgmt0
     roce_address: 10.0.2.15
+
+- name: Refuse a register that ignores the write, as QEMU's does
+  ansible.builtin.include_tasks: ../../common/tasks/refusal.yml
+  vars:
+    refusal: read request size .* was set to 1024, and reads 128
+    roce_read_request_bytes: 1024
 
 - name: Refuse a NIC without RDMA
   ansible.builtin.include_tasks: ../../common/tasks/refusal.yml

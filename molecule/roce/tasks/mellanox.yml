@@ -9,7 +9,7 @@
     name: rpma.testbed.roce
   vars:
     roce_mellanox: true
-    roce_pcie_width: 1
+    roce_read_request_bytes: unchanged
     roce_trust: dscp
     roce_pfc: [3]
 
