@@ -3,6 +3,7 @@
 import json
 import re
 import ssl
+from pathlib import Path
 from typing import Any, Dict, List, Optional
 from urllib.error import HTTPError
 
@@ -27,6 +28,8 @@ class Bmc:
         if not re.fullmatch(r"([\w.-]+|\[[0-9a-fA-F:]+\])(:\d+)?", self.address):
             # It is not repeated, as it may hold a password.
             raise Problem("bios_bmc is not a host name or address.", "Write it like bmc.example or 192.0.2.9:8443.")
+        if params["ca_path"] and not Path(params["ca_path"]).exists():
+            raise Problem(f"There is no {params['ca_path']} on the delegate.", "Correct bios_bmc_ca_path.")
         self.etag: Optional[str] = None
 
     def _refusal(self, method: str, path: str, error: HTTPError) -> Problem:

@@ -206,6 +206,7 @@ def test_what_is_unknown_is_an_error_and_nothing_is_sent(server, params, message
         ({"password": "wrong-word"}, "refuses the account"),
         ({"ca_path": None}, "is not trusted"),
         ({"address": "root:wrong-word@127.0.0.1"}, "not a host name"),
+        ({"ca_path": "/nowhere.pem"}, "no /nowhere.pem on the delegate"),
         ({"system": "2"}, "has the systems 1"),
     ],
 )

@@ -1,5 +1,5 @@
 ---
-# The initiator runs NetworkManager and firewalld. The target runs systemd-networkd, iptables and nftables.
+# The initiator runs NetworkManager and firewalld. The target runs systemd-networkd, ufw and nftables.
 - name: Start them, with the test link in their hands and closed to the peer
   ansible.builtin.script: start-neighbours {{ inventory_hostname }}
   changed_when: true

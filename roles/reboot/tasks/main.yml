@@ -19,5 +19,7 @@
 
     - name: Reboot
       ansible.builtin.reboot:
+        # The default, shutdown, fails on a host without logind.
+        reboot_command: systemctl reboot
         reboot_timeout: "{{ testbed_reboot_seconds | default(1800) }}"
       register: reboot_done

@@ -23,6 +23,7 @@ virtual_testbed_packages:
   - iptables
   - network-manager
   - nftables
+  - ufw
   # What the roles would install, had the guests a mirror
   - daxctl
   - dmidecode
