@@ -21,7 +21,7 @@ class Journal:
 
     kind, args  rebuild the Setting
     before      its value before the first change
-    ours        the values that we may have left: the last one, and the one before in case that write failed
+    ours        the values that we may have left: any that is still in force or staged, and the last one written
     boot        the boot in which it was last written
     waiting     until a reboot has been seen to apply it: the `value`, the one `running` meanwhile, and the `boot`
     left        restore.yml left it. If that was for someone else's value, the next change starts from theirs
@@ -67,12 +67,12 @@ class Journal:
         waiting = self.waiting(setting.name)
         return waiting["running"] if waiting and waiting["boot"] == self.boot else setting.read()
 
-    def record(self, setting: Setting, found: Any, value: Any) -> None:
+    def record(self, setting: Setting, found: Any, value: Any, running: Any = None) -> None:
         """Within editing()."""
         entry = self.entries.get(setting.name)
         if entry is None or (entry.pop("left", False) and found not in entry["ours"]):
             entry = self.entries[setting.name] = {"name": setting.name, "before": found, "ours": []}
-        ours = [found, value] if found in entry["ours"] and found != value else [value]
+        ours = [one for one in entry["ours"] if one in (found, running) and one != value] + [value]
         entry.update(kind=type(setting).__name__, args=setting.args, ours=ours, boot=self.boot)
 
     def await_reboot(self, name: str, running: Any, value: Any) -> None:

@@ -176,7 +176,7 @@ class Work(Context):
             return readings
         with self.journal.editing():
             for setting, wanted, found, staged in unsettled:
-                self.journal.record(setting, staged, wanted)
+                self.journal.record(setting, staged, wanted, found)
                 if setting.needs_reboot:
                     self.journal.await_reboot(setting.name, found, wanted)
         for setting, wanted, _, staged in unsettled:

@@ -155,6 +155,14 @@ def test_a_change_that_was_dropped_is_reported_before_it_is_staged_again(host):
     assert statuses(host.play(ROLE, firmware="a")) == {"firmware": "waits for a reboot"}
 
 
+def test_a_value_of_ours_that_is_in_force_is_not_forgotten_for_later_staged_ones(host):
+    host.play(ROLE, firmware="a")
+    reboot(host)
+    for value in "bbc":
+        host.play(ROLE, firmware=value)
+    assert restore(host) == {"firmware": "waits for a reboot"}
+
+
 def test_restoring_gets_one_reboot_too(host):
     host.play(ROLE, firmware="a")
     reboot(host)
