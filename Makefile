@@ -32,8 +32,9 @@ python-tools:
 
 test: check test-bare test-vms
 
-# The checks that need no VM.
-check: lint unit
+# The checks that need no VM, side by side.
+check: python-tools
+	@$(MAKE) -s lint & linting=$$!; $(MAKE) -s unit; testing=$$?; wait $$linting && exit $$testing
 
 lint: python-tools
 	$(BIN)/ruff check

@@ -2,7 +2,7 @@
 - name: Converge
   hosts: bare
   gather_facts: false
-  vars_files: [vars.yml]
+  vars_files: [vars/main.yml]
   tasks:
     - name: Run the role
       ansible.builtin.include_role:

@@ -2,7 +2,7 @@
 - name: Start the BMC
   hosts: bare
   gather_facts: false
-  vars_files: [vars.yml]
+  vars_files: [vars/main.yml]
   tasks:
     - name: Make its directory
       ansible.builtin.file:

@@ -2,7 +2,7 @@
 - name: Verify
   hosts: bare
   gather_facts: false
-  vars_files: [vars.yml]
+  vars_files: [vars/main.yml]
   tasks:
     - name: Refuse a wrong password
       ansible.builtin.include_tasks: ../common/tasks/refusal.yml

@@ -3,7 +3,7 @@
 - name: Verify
   hosts: targets
   gather_facts: false
-  vars_files: [vars.yml]
+  vars_files: [vars/main.yml]
   tasks:
     - name: Find the argument in the boot menu, and not in force
       ansible.builtin.shell: >-

@@ -3,7 +3,7 @@
 - name: Verify
   hosts: targets
   gather_facts: false
-  vars_files: [vars.yml]
+  vars_files: [vars/main.yml]
   tasks:
     - name: Switch DDIO in every way
       ansible.builtin.include_tasks: tasks/case.yml

@@ -7,7 +7,7 @@ ansible:
   executor:
     args:
       ansible_playbook:
-        - --inventory=${MOLECULE_PROJECT_DIRECTORY}/molecule/common/bare_root.yml
+        - --inventory=${MOLECULE_PROJECT_DIRECTORY}/molecule/common/inventory
 scenario:
   test_sequence:
     # There is nothing to destroy. This makes molecule forget that it prepared the last run's root file system.

@@ -3,7 +3,7 @@
 - name: Verify
   hosts: targets
   gather_facts: false
-  vars_files: [vars.yml]
+  vars_files: [vars/main.yml]
   tasks:
     - name: Move the NIC's interrupts off its node
       ansible.builtin.shell: >-

@@ -7,6 +7,6 @@ ansible:
   executor:
     args:
       ansible_playbook:
-        - --inventory=${MOLECULE_PROJECT_DIRECTORY}/molecule/common/bare_root.yml
+        - --inventory=${MOLECULE_PROJECT_DIRECTORY}/molecule/common/inventory
 scenario:
   test_sequence: [check, converge, idempotence, verify]

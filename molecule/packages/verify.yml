@@ -4,7 +4,7 @@
   gather_facts: false
   tasks:
     - name: Find every program that the roles call
-      ansible.builtin.shell: command -v {{ item }}
+      ansible.builtin.command: which {{ item }}
       loop: [daxctl, dmidecode, ethtool, ib_read_bw, ibv_devinfo, ip, ipmctl, modprobe, mstconfig, ndctl, ping, rdma, ss]
       changed_when: false
 

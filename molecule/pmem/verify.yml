@@ -3,7 +3,7 @@
 - name: Verify
   hosts: targets
   gather_facts: false
-  vars_files: [vars.yml]
+  vars_files: [vars/main.yml]
   tasks:
     - name: Check named namespaces
       ansible.builtin.import_tasks: tasks/namespaces.yml

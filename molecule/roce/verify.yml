@@ -3,7 +3,7 @@
 - name: Verify
   hosts: virtual
   gather_facts: false
-  vars_files: [vars.yml]
+  vars_files: [vars/main.yml]
   tasks:
     - name: Check the link
       ansible.builtin.import_tasks: tasks/link.yml

@@ -20,7 +20,7 @@
         name: rpma.testbed.bios
       vars:
         __testbed_mode: "{{ __ddio_bios_mode }}"
-      when: reboot_done is changed
+      when: reboot_done is not skipped
 
 - name: Require that it took effect
   rpma.testbed.settings_restored:

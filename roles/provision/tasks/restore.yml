@@ -18,7 +18,7 @@
 
 - name: Verify
   ansible.builtin.include_tasks: undo.yml
-  when: reboot_done is changed
+  when: reboot_done is not skipped
 
 - name: Report
   rpma.testbed.settings_restored:

@@ -2,7 +2,7 @@
 argument_specs:
   main:
     short_description: Reboot once if a setting waits for that, and only with consent
-    description: Exports C(reboot_done), which is changed if it did.
+    description: Exports C(reboot_done), which is skipped unless it did.
     options:
       reboot_settings:
         description: The C(settings) that provisioning roles have returned.
