@@ -7,7 +7,6 @@
   delegate_to: "{{ bios_delegate }}"
   vars:
     ansible_become: false
-    ansible_host: "{{ __bios_delegate_address }}"
     ansible_python_interpreter: "{{ __bios_delegate_python }}"
   register: __bios_reading
   when: bios_bmc | length > 0

@@ -3,7 +3,6 @@
   delegate_to: "{{ bios_delegate }}"
   vars:
     ansible_become: false
-    ansible_host: "{{ __bios_delegate_address }}"
     ansible_python_interpreter: "{{ __bios_delegate_python }}"
   module_defaults:
     rpma.testbed.bios_redfish: "{{ __bios_bmc_access | combine({'system': __bios_reading.bmc.system}) }}"

@@ -23,8 +23,6 @@ __bios_bmc_access:
   validate_certs: "{{ bios_bmc_validate_certs }}"
   ca_path: "{{ bios_bmc_ca_path or omit }}"
 
-# Under delegation, an ansible_host that is made from inventory_hostname would name the delegating host.
-__bios_delegate_address: "{{ hostvars[bios_delegate].ansible_host | default(bios_delegate) }}"
 # The hosts' settings may be in the group all. Mitogen cannot start a Python whose path has a space.
 __bios_local_python: "{{ 'python3' if ' ' in ansible_playbook_python else ansible_playbook_python }}"
 __bios_delegate_python: >-
