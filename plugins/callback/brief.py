@@ -61,12 +61,13 @@ class CallbackModule(DefaultCallback):
             self._display.display(f"{result.host}: {verb}: {result.task.name}{changes}", color=constants.COLOR_CHANGED)
 
     def _show_failure(self, result: Any, ignore_errors: bool = False) -> None:
+        ignored = ignore_errors or (result.result.get("unreachable") and result.task.ignore_unreachable)
         failed_items = [item for item in _items(result) if item.get("failed") or item.get("unreachable")]
         for outcome in failed_items or [result.result]:
             details = [outcome.get(key) for key in ("msg", "assertion", "stdout", "stderr", "module_stderr")]
             message = "\n".join(str(detail).strip() for detail in details if detail) or self._dump_results(outcome)
             self._display.display(
-                f"{result.host}: FAILED{' (ignored)' if ignore_errors else ''}: {result.task.name}\n{message}",
+                f"{result.host}: FAILED{' (ignored)' if ignored else ''}: {result.task.name}\n{message}",
                 color=constants.COLOR_ERROR,
             )
 
