@@ -6,6 +6,7 @@ required: [name, sweeps, series]
 properties:
   name: &name { type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]*\\Z" }
   title: { type: string }
+  reference: *name
   sweeps:
     type: object
     minProperties: 1
@@ -29,6 +30,7 @@ properties:
       required: [tool]
       properties:
         tool: { type: string }
+        color: { enum: [blue, vermilion, green, orange, purple, sky, black, gray] }
         parameters: { type: object }
         state:
           type: object
@@ -48,7 +50,9 @@ properties:
       properties:
         number: { type: integer }
         title: { type: string }
+        kind: { enum: [lines, bars, box, histogram] }
         sweep: { type: string }
+        at: *values
         metric: { type: string }
         lines:
           type: array
@@ -60,4 +64,18 @@ properties:
             properties:
               label: { type: string }
               series: { type: string }
-              direction: { enum: [read, write] }
+              direction: &direction { enum: [read, write, total] }
+              baseline: { type: boolean }
+  headlines:
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      required: [title, series, sweep, metric]
+      properties:
+        title: { type: string }
+        series: { type: string }
+        sweep: { type: string }
+        at: { type: [integer, string, boolean] }
+        metric: { type: string }
+        direction: *direction

@@ -2,6 +2,7 @@
 # Figures 21 to 30 of Intel's RPMA Performance Report (August 2021), with its numbering and its line labels.
 name: mix
 title: Mix against PMem
+reference: rpma-2021-08-clx
 
 sweeps:
   lat:
@@ -24,28 +25,37 @@ series:
   # The pure loads are also in the read and write suites. A run measures them once.
   read-pmem-seq:
     tool: fio
+    color: vermilion
     parameters: { method: apm, memory: pmem, rw: read }
     state: { ddio: "off" }
   read-pmem-rand:
     tool: fio
+    color: orange
     parameters: { method: apm, memory: pmem, rw: randread }
     state: { ddio: "off" }
   apm-pmem-seq:
     tool: fio
+    color: green
     parameters: { method: apm, memory: pmem, rw: write }
     state: { ddio: "off" }
   apm-pmem-rand:
     tool: fio
+    color: purple
     parameters: { method: apm, memory: pmem, rw: randwrite }
     state: { ddio: "off" }
   mix-seq:
     tool: fio
+    color: blue
     parameters: { method: apm, memory: pmem, rw: rw, rwmixread: 70 }
     state: { ddio: "off" }
   mix-rand:
     tool: fio
+    color: sky
     parameters: { method: apm, memory: pmem, rw: randrw, rwmixread: 70 }
     state: { ddio: "off" }
+
+headlines:
+  - { title: Mix against PMem, series: mix-rand, sweep: bw-th, metric: bw_avg }
 
 figures:
   - number: 21
@@ -57,6 +67,7 @@ figures:
       - { label: APM to PMEM, series: apm-pmem-seq }
       - { label: MIX read, series: mix-seq, direction: read }
       - { label: MIX write, series: mix-seq, direction: write }
+      - { label: MIX total, series: mix-seq, direction: total }
   - number: 22
     title: 99.9th percentile latency, sequential mix against pure loads
     sweep: lat
@@ -76,6 +87,7 @@ figures:
       - { label: APM to PMEM, series: apm-pmem-rand }
       - { label: MIX read, series: mix-rand, direction: read }
       - { label: MIX write, series: mix-rand, direction: write }
+      - { label: MIX total, series: mix-rand, direction: total }
   - number: 25
     title: 99.9th percentile latency, random mix against pure loads
     sweep: lat

@@ -24,22 +24,31 @@ series:
   # The pure loads are also in the read and write suites. A run measures them once.
   read-dram-seq:
     tool: fio
+    color: blue
     parameters: { method: apm, memory: dram, rw: read }
   read-dram-rand:
     tool: fio
+    color: sky
     parameters: { method: apm, memory: dram, rw: randread }
   apm-dram-seq:
     tool: fio
+    color: black
     parameters: { method: apm, memory: dram, rw: write }
   apm-dram-rand:
     tool: fio
+    color: gray
     parameters: { method: apm, memory: dram, rw: randwrite }
-  mix-seq:
+  mix-dram-seq:
     tool: fio
+    color: green
     parameters: { method: apm, memory: dram, rw: rw, rwmixread: 70 }
-  mix-rand:
+  mix-dram-rand:
     tool: fio
+    color: purple
     parameters: { method: apm, memory: dram, rw: randrw, rwmixread: 70 }
+
+headlines:
+  - { title: Mix against DRAM, series: mix-dram-rand, sweep: bw-th, metric: bw_avg }
 
 figures:
   - title: Mean latency, sequential mix against pure loads
@@ -48,8 +57,9 @@ figures:
     lines: &sequential
       - { label: rpma_read(), series: read-dram-seq }
       - { label: APM to DRAM, series: apm-dram-seq }
-      - { label: MIX read, series: mix-seq, direction: read }
-      - { label: MIX write, series: mix-seq, direction: write }
+      - { label: MIX read, series: mix-dram-seq, direction: read }
+      - { label: MIX write, series: mix-dram-seq, direction: write }
+      - { label: MIX total, series: mix-dram-seq, direction: total }
   - title: 99.9th percentile latency, sequential mix against pure loads
     sweep: lat
     metric: lat_pctl_99.9
@@ -60,8 +70,9 @@ figures:
     lines: &random
       - { label: rpma_read(), series: read-dram-rand }
       - { label: APM to DRAM, series: apm-dram-rand }
-      - { label: MIX read, series: mix-rand, direction: read }
-      - { label: MIX write, series: mix-rand, direction: write }
+      - { label: MIX read, series: mix-dram-rand, direction: read }
+      - { label: MIX write, series: mix-dram-rand, direction: write }
+      - { label: MIX total, series: mix-dram-rand, direction: total }
   - title: 99.9th percentile latency, random mix against pure loads
     sweep: lat
     metric: lat_pctl_99.9

@@ -2,6 +2,7 @@
 # Figures 1 to 10 of Intel's RPMA Performance Report (August 2021), with its numbering and its line labels.
 name: read
 title: Read from PMem
+reference: rpma-2021-08-clx
 
 sweeps:
   lat:
@@ -24,6 +25,7 @@ series:
   # The iteration counts are those that Intel used, for about 60 s a point at 100 Gb/s.
   ib_read_lat:
     tool: perftest
+    color: black
     parameters: { test: ib_read_lat }
     state: { ddio: "on" }
     table:
@@ -39,6 +41,7 @@ series:
         256KiB: { iterations: 2100000 }
   ib_read_bw:
     tool: perftest
+    color: black
     parameters: { test: ib_read_bw }
     state: { ddio: "on" }
     table:
@@ -61,20 +64,28 @@ series:
         12: { iterations: 89591370 }
   read-dram-seq:
     tool: fio
+    color: blue
     parameters: { method: apm, memory: dram, rw: read }
     state: { ddio: "on" }
   read-dram-rand:
     tool: fio
+    color: sky
     parameters: { method: apm, memory: dram, rw: randread }
     state: { ddio: "on" }
   read-pmem-seq:
     tool: fio
+    color: vermilion
     parameters: { method: apm, memory: pmem, rw: read }
     state: { ddio: "off" }
   read-pmem-rand:
     tool: fio
+    color: orange
     parameters: { method: apm, memory: pmem, rw: randread }
     state: { ddio: "off" }
+
+headlines:
+  - { title: Read from PMem, series: read-pmem-rand, sweep: lat, at: 4KiB, metric: lat_avg }
+  - { title: Read from PMem, series: read-pmem-rand, sweep: bw-th, metric: bw_avg }
 
 figures:
   - number: 1
@@ -82,7 +93,7 @@ figures:
     sweep: lat
     metric: lat_avg
     lines: &against_ib_read_lat
-      - { label: ib_read_lat, series: ib_read_lat }
+      - { label: ib_read_lat, series: ib_read_lat, baseline: true }
       - { label: rpma_read() rand, series: read-dram-rand }
       - { label: rpma_read() seq, series: read-dram-seq }
   - number: 2
@@ -121,7 +132,7 @@ figures:
     sweep: bw-bs
     metric: bw_avg
     lines: &against_ib_read_bw
-      - { label: ib_read_bw, series: ib_read_bw }
+      - { label: ib_read_bw, series: ib_read_bw, baseline: true }
       - { label: rpma_read() rand, series: read-dram-rand }
       - { label: rpma_read() seq, series: read-dram-seq }
   - number: 8

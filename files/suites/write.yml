@@ -2,6 +2,7 @@
 # Figures 11 to 20 of Intel's RPMA Performance Report (August 2021), with its numbering and its line labels.
 name: write
 title: Write to PMem
+reference: rpma-2021-08-clx
 
 sweeps:
   lat:
@@ -23,36 +24,49 @@ sweeps:
 series:
   apm-dram-seq:
     tool: fio
+    color: black
     parameters: { method: apm, memory: dram, rw: write }
     state: { ddio: "on" }
   apm-dram-rand:
     tool: fio
+    color: gray
     parameters: { method: apm, memory: dram, rw: randwrite }
     state: { ddio: "on" }
   apm-pmem-seq:
     tool: fio
+    color: green
     parameters: { method: apm, memory: pmem, rw: write }
     state: { ddio: "off" }
   apm-pmem-rand:
     tool: fio
+    color: purple
     parameters: { method: apm, memory: pmem, rw: randwrite }
     state: { ddio: "off" }
   gpspm-rt-seq:
     tool: fio
+    color: blue
     parameters: { method: gpspm, memory: pmem, rw: write, busy_wait_polling: true }
     state: { ddio: "on" }
   gpspm-rt-rand:
     tool: fio
+    color: sky
     parameters: { method: gpspm, memory: pmem, rw: randwrite, busy_wait_polling: true }
     state: { ddio: "on" }
   gpspm-seq:
     tool: fio
+    color: vermilion
     parameters: { method: gpspm, memory: pmem, rw: write, busy_wait_polling: false }
     state: { ddio: "on" }
   gpspm-rand:
     tool: fio
+    color: orange
     parameters: { method: gpspm, memory: pmem, rw: randwrite, busy_wait_polling: false }
     state: { ddio: "on" }
+
+headlines:
+  - { title: APM write to PMem, series: apm-pmem-rand, sweep: lat, at: 4KiB, metric: lat_avg }
+  - { title: GPSPM write to PMem, series: gpspm-rand, sweep: lat, at: 4KiB, metric: lat_avg }
+  - { title: APM write to PMem, series: apm-pmem-seq, sweep: bw-th, metric: bw_avg }
 
 figures:
   - number: 11

@@ -3,14 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from ..module_utils.problem import Problem
-from ..plugin_utils import inventory, terminal
+from ..plugin_utils import inventory, terminal, variables
 from ..plugin_utils.action import Action
-from ..plugin_utils.planner import make_plan, target_needs
-from ..plugin_utils.profiles import find_profile
+from ..plugin_utils.planner import plan_for, target_needs
 from ..plugin_utils.runs import check_run
 from ..plugin_utils.storage import write_json
-from ..plugin_utils.suites import load_suites, suite_names
 from ..plugin_utils.tool import Needs
 
 
@@ -19,15 +16,15 @@ class ActionModule(Action):
         hosts = list(task_vars["ansible_play_hosts_all"])
         pairs = inventory.find_pairs(task_vars["groups"], task_vars["hostvars"], hosts)
         settings = {
-            "suites": suite_names(args["suites"]),
+            "suites": variables.names(args["suites"]),
             "profile": args["profile"],
-            "attempts": int(args["attempts"]),
-            "run": "" if args["run"] is None else str(args["run"]),
+            "points": None if args["points"] == "all" else variables.names(args["points"]),
+            "repeats": variables.count(args["repeats"], "testbed_repeats"),
+            "attempts": variables.count(args["attempts"], "testbed_attempts"),
+            "run": variables.text(args["run"]),
             "results_dir": str(Path(args["results_dir"]).expanduser().absolute()),
         }
-        if settings["attempts"] < 1:
-            raise Problem(f"testbed_attempts is {settings['attempts']}.", "Set it to 1 or more.")
-        plan = make_plan(load_suites(settings["suites"]), find_profile(settings["profile"]))
+        plan = plan_for(settings)
         results = Path(settings["results_dir"])
         check_run(results, settings["run"], plan)
 
@@ -35,7 +32,9 @@ class ActionModule(Action):
             self.say(terminal.plan_listing(plan))
             if plan["ddio_reboots"]:
                 self.say(f"A target that switches DDIO in its BIOS adds {plan['ddio_reboots']} reboots.")
-            if settings["run"] and not self._task.check_mode:
+            # A run that has started keeps the plan by which it was measured.
+            started = (results / settings["run"] / "manifest.json").exists()
+            if settings["run"] and not (started or self._task.check_mode):
                 write_json(results / settings["run"] / "plan.json", plan)
         self.say(terminal.plan_headline(plan, settings["profile"], len(inventory.turns(pairs))))
 

@@ -18,8 +18,8 @@ class ActionModule(Action):
         found = Counter(entry.result["status"] for entry in entries)
         counts = {status: found[status] for status in (MEASURED, FAILED, NOT_RUN)}
         unmeasured = [
-            {"pair": pair, "point": point["id"], "status": result["status"], "cause": result["cause"]}
-            for pair, point, result in entries
+            {"pair": pair, "point": point["id"], "repeat": repeat, "status": result["status"], "cause": result["cause"]}
+            for pair, point, repeat, result in entries
             if result["status"] != MEASURED
         ]
         write_whole(folder.path / "results.csv", results.as_csv(folder, entries))

@@ -33,9 +33,8 @@ class ActionModule(Action):
         exit_if_orphaned()
         stage, step = args["stage"], args["step"]
         folder = open_folder(stage["folder"], stage["part"])
-        attempt = Attempt(
-            folder, step["pair"], step["point"], args["ddio"], int(args["port"]), int(args["grace_seconds"])
-        )
+        port, grace = int(args["port"]), int(args["grace_seconds"])
+        attempt = Attempt(folder, step["pair"], step["point"], args["ddio"], port, grace, stage["repeat"])
 
         # Two hosts of the inventory can be one machine, whose pairs run at once.
         owner = {"controller": list(leases.controller()), "host": step["host"]}
@@ -59,7 +58,7 @@ class ActionModule(Action):
     def show_progress(
         self, folder: RunFolder, stage: dict[str, Any], step: dict[str, Any], result: dict[str, Any]
     ) -> None:
-        point, total = folder.points[step["point"]], len(folder.points)
+        point, total = folder.points[step["point"]], len(folder.points) * len(folder.repeats)
         if result["status"] == MEASURED:
             took = datetime.fromisoformat(result["finished"]) - datetime.fromisoformat(result["started"])
             overruns.append(took.total_seconds() - point["estimated_seconds"])

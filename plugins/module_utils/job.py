@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from typing import Any, Dict, List, Optional
 
-from . import guards, placement
+from . import counters, guards, placement
 from .host import Host, environment
 from .problem import Problem
 from .process import Process, wait_until
@@ -31,12 +31,19 @@ class Job:
         self._shell: Optional["subprocess.Popen[bytes]"] = None  # noqa: UP037 (not subscriptable before 3.9)
 
     def start(
-        self, argv: List[str], files: Dict[str, str], deadline: float, pinned: List[guards.Guard], owner: Any
+        self,
+        argv: List[str],
+        files: Dict[str, str],
+        deadline: float,
+        pinned: List[guards.Guard],
+        owner: Any,
+        counted: Dict[str, str],
     ) -> None:
         self.directory.mkdir(mode=0o700, parents=True)
         for name, text in files.items():
             (self.directory / Path(name).name).write_text(text, encoding="utf-8")
         self.record = {"started": time.monotonic(), "deadline": deadline, "guards": pinned, "owner": owner}
+        self.record.update(counted=counted, counters=counters.read(self.host, counted))
         self._shell = subprocess.Popen(
             ["sh", "-c", WRAPPER, "rpma-testbed", f"{deadline:g}", *argv],
             stdin=subprocess.DEVNULL,
@@ -90,6 +97,7 @@ class Job:
             "seconds": round(seconds, 3),
             "placement": self.record.get("placement"),
             "disturbances": guards.broken(self.host, self.record["guards"]),
+            "counters": counters.moved(self.record["counters"], counters.read(self.host, self.record["counted"])),
             "stdout": self._output("stdout"),
             "stderr": self._output("stderr"),
         }

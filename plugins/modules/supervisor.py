@@ -54,6 +54,10 @@ options:
     type: list
     elements: dict
     default: []
+  counters:
+    description: Counters to read before and after the command, as a pattern of files for each group.
+    type: dict
+    default: {}
   lease:
     description: The id of the lease that must be held, and is extended to outlast the command.
     type: str
@@ -78,7 +82,7 @@ author: The rpma.testbed maintainers
 
 RETURN = """
 outcome:
-  description: The exit C(status), C(stdout), C(stderr), C(placement) and C(disturbances) of a command that has ended.
+  description: The C(status), C(stdout), C(stderr), C(placement), C(disturbances) and C(counters) of an ended command.
   type: dict
   returned: unless a server is left listening
 jobs:
@@ -99,7 +103,8 @@ def start(host: Host, job: Job, params: Dict[str, Any]) -> None:
     broken = guards.broken(host, pinned)
     if broken:
         raise Problem(f"The host has changed under the run: {'; '.join(broken)}.", "Resume the run with site.yml.")
-    job.start(params["prefix"] + params["argv"], params["files"], params["deadline"], pinned, params["owner"])
+    argv = params["prefix"] + params["argv"]
+    job.start(argv, params["files"], params["deadline"], pinned, params["owner"], params["counters"])
 
 
 def serve(host: Host, job: Job, params: Dict[str, Any]) -> Result:
@@ -152,6 +157,7 @@ ARGUMENTS = {
     "files": {"type": "dict", "default": {}},
     "deadline": {"type": "float"},
     "guards": {"type": "list", "elements": "dict", "default": []},
+    "counters": {"type": "dict", "default": {}},
     "lease": {"type": "str"},
     "protocol": {"type": "str", "choices": ["rdma", "tcp"]},
     "ports": {"type": "list", "elements": "int"},

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable
 from typing import Any
 
+from ..module_utils import counters
 from ..module_utils.host import command_line
 from ..module_utils.problem import Problem, tail
 from .inventory import Pair
@@ -39,14 +40,21 @@ class Attempt:
     """Each step is a call of its own, so what one leaves for the next is kept in the point's folder."""
 
     def __init__(
-        self, folder: RunFolder, pair: Pair, point_id: str, ddio: dict[str, Any] | None, port: int, grace: int
+        self,
+        folder: RunFolder,
+        pair: Pair,
+        point_id: str,
+        ddio: dict[str, Any] | None,
+        port: int,
+        grace: int,
+        repeat: int = 1,
     ) -> None:
         hosts = folder.manifest["hosts"]
         self.pair, self.point, self.grace = pair, folder.points[point_id], grace
         self.tool, self.parameters = find_tool(self.point["tool"]), self.point["parameters"]
         self.ddio = ddio
         self.ends = Ends(hosts[pair["initiator"]], {**hosts[pair["target"]], "ddio": ddio}, port)
-        self.slot = folder.slot(pair["name"], point_id)
+        self.slot = folder.slot(pair["name"], point_id, repeat)
         self.notes_file = self.slot.path / "unfinished.json"
 
     def serve(self, supervise: Supervise) -> None:
@@ -97,6 +105,7 @@ class Attempt:
             "prefix": prefix,
             "deadline": round(self.tool.time_limit(self.parameters)) + self.grace + extra_seconds,
             "guards": [guard for concern in host.values() if concern for guard in concern.get("guards", [])],
+            "counters": counters.places(host["link"]["device"], host["link"]["port"]),
         }
 
     def _call(self, side: str, supervise: Supervise, request: dict[str, Any], notes: dict[str, Any]) -> bool:

@@ -7,13 +7,14 @@ from typing import Any
 from ..module_utils import digest
 from ..module_utils.problem import Problem
 from . import schema
-from .profiles import Profile
-from .suites import Suite, sweeps_of
+from .profiles import Profile, find_profile
+from .suites import Suite, load_suites, sweeps_of
 from .tool import Needs, find_tool
 
 FORMAT = 1
 # Starting both ends and fetching their output.
 OVERHEAD_SECONDS = 3
+SHOWN = ("name", "title", "reference", "headlines")
 Point = dict[str, Any]
 Plan = dict[str, Any]
 
@@ -53,7 +54,37 @@ def make_point(tool: str, parameters: dict[str, Any], state: dict[str, str]) -> 
     return {"id": digest.of_data(essence), **essence, "estimated_seconds": seconds, "uses": []}
 
 
-def make_plan(suites: list[Suite], profile: Profile) -> Plan:
+def _selected(points: dict[str, Point], ids: list[str] | None) -> list[Point]:
+    if ids is None:
+        return list(points.values())
+    if not ids:
+        raise Problem("testbed_points selects no point.", "Name some, or leave it out to measure all.")
+    strays = [one for one in ids if one not in points]
+    if strays:
+        raise Problem(
+            f"testbed_points has {strays[0]!r}, which these suites do not plan with this profile.",
+            "Use the testbed_suites and testbed_profile that it came from; plan.yml lists the ids.",
+        )
+    wanted = set(ids)
+    return [point for point in points.values() if point["id"] in wanted]
+
+
+def _shown(suites: list[Suite], points: list[Point]) -> dict[str, Any]:
+    """What the report is to show. It reads no suite file, since those may have changed by then."""
+    planned = {(use["suite"], use["series"], use["sweep"]) for point in points for use in point["uses"]}
+    return {
+        "suites": [{key: suite[key] for key in SHOWN if key in suite} for suite in suites],
+        "colors": {name: one["color"] for suite in suites for name, one in suite["series"].items() if "color" in one},
+        "figures": [
+            {"suite": suite["name"], "number": place, **figure}
+            for suite in suites
+            for place, figure in enumerate(suite.get("figures", []), start=1)
+            if any((suite["name"], line["series"], figure["sweep"]) in planned for line in figure["lines"])
+        ],
+    }
+
+
+def make_plan(suites: list[Suite], profile: Profile, repeats: int = 1, ids: list[str] | None = None) -> Plan:
     points: dict[str, Point] = {}
     for suite in suites:
         for name in suite["series"]:
@@ -65,15 +96,22 @@ def make_plan(suites: list[Suite], profile: Profile) -> Plan:
             except Problem as problem:
                 raise Problem(f"Suite {suite['name']}, series {name}: {problem.cause}", problem.remedy) from problem
     # Grouped by host state, so that each state is entered once.
-    states = states_of(list(points.values()))
-    ordered = sorted(points.values(), key=lambda point: states.index(point["state"]))
+    chosen = _selected(points, ids)
+    states = states_of(chosen)
+    ordered = sorted(chosen, key=lambda point: states.index(point["state"]))
     return {
         "format": FORMAT,
-        "estimated_seconds": round(sum(point["estimated_seconds"] for point in ordered)),
+        "estimated_seconds": round(repeats * sum(point["estimated_seconds"] for point in ordered)),
         "ddio_reboots": switches("on", in_order(states, first="on")),
+        "repeats": repeats,
         "points": ordered,
-        "figures": [{"suite": suite["name"], **figure} for suite in suites for figure in suite.get("figures", [])],
+        **_shown(suites, ordered),
     }
+
+
+def plan_for(settings: dict[str, Any]) -> Plan:
+    suites, profile = load_suites(settings["suites"]), find_profile(settings["profile"])
+    return make_plan(suites, profile, settings["repeats"], settings["points"])
 
 
 def states_of(points: list[Point]) -> list[dict[str, str]]:

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +18,19 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
-def check_run(results: Path, name: str, plan: Plan) -> None:
-    """Refuse a name that would lead outside the results, or into something that is not this run."""
+def check_name(results: Path, name: str) -> None:
+    """Refuse a name that would lead outside the results."""
     if results.exists() and not results.is_dir():
         raise Problem(f"{results} is not a folder.", "Choose another testbed_results_dir.")
+    if name and not re.fullmatch(r"\w[\w .+=@:,-]{0,127}", name):
+        raise Problem(f"{name!r} cannot name a run.", "Give testbed_run a plain name: letters, digits and ._-")
+
+
+def check_run(results: Path, name: str, plan: Plan) -> None:
+    """Refuse a name that would lead into something that is not this run."""
+    check_name(results, name)
     if not name:
         return
-    if not re.fullmatch(r"\w[\w .+=@:,-]{0,127}", name):
-        raise Problem(f"{name!r} cannot name a run.", "Give testbed_run a plain name: letters, digits and ._-")
     folder = RunFolder(results / name)
     if (folder.path / "manifest.json").exists():
         stored, asked = set(folder.points), {point["id"] for point in plan["points"]}
@@ -36,6 +42,11 @@ def check_run(results: Path, name: str, plan: Plan) -> None:
                 f"{settings['profile']}.",
                 "Resume it with those, or choose another testbed_run.",
             )
+        if plan["repeats"] < len(folder.repeats):
+            raise Problem(
+                f"The run {name} has {len(folder.repeats)} repeats, and {plan['repeats']} would hide some.",
+                f"Resume it with testbed_repeats={len(folder.repeats)} or more.",
+            )
     elif folder.path.exists():
         if not folder.path.is_dir() or any(path.name != "plan.json" for path in folder.path.glob("[!.]*")):
             raise Problem(f"{folder.path} exists and is not a run.", "Choose another testbed_run.")
@@ -43,8 +54,8 @@ def check_run(results: Path, name: str, plan: Plan) -> None:
             raise Problem(f"{folder.path} holds a plan.json that is not ours.", "Choose another testbed_run.")
 
 
-def _new_folder(results: Path) -> Path:
-    stamp = datetime.now(UTC).strftime("%Y%m%dT%H%M%SZ")
+def new_folder(results: Path, prefix: str = "") -> Path:
+    stamp = prefix + datetime.now(UTC).strftime("%Y%m%dT%H%M%SZ")
     suffix = 1
     while True:
         path = results / (stamp if suffix == 1 else f"{stamp}-{suffix}")
@@ -71,8 +82,8 @@ def _mark_what_cannot_run(folder: RunFolder) -> None:
     """What could not run at an earlier start is looked at anew."""
     hosts = folder.manifest["hosts"]
     for pair in folder.manifest["pairs"]:
-        for point in folder.plan["points"]:
-            slot = folder.slot(pair["name"], point["id"])
+        for point, repeat in product(folder.plan["points"], folder.repeats):
+            slot = folder.slot(pair["name"], point["id"], repeat)
             status, cause = slot.result()["status"], _obstacle(point, hosts[pair["initiator"]], hosts[pair["target"]])
             if cause and status != MEASURED:
                 if status == FAILED:
@@ -91,13 +102,13 @@ def refresh_hosts(folder: RunFolder, hosts: dict[str, HostFacts]) -> None:
 def open_run(settings: dict[str, Any], plan: Plan, pairs: list[Pair], hosts: dict[str, HostFacts]) -> RunFolder:
     results = Path(settings["results_dir"])
     check_run(results, settings["run"], plan)
-    path = results / settings["run"] if settings["run"] else _new_folder(results)
+    path = results / settings["run"] if settings["run"] else new_folder(results)
     starts, by_hand = [], []
     if (path / "manifest.json").exists():
         earlier = RunFolder(path)
         by_hand = earlier.manifest["switched_by_hand"] + require_same_testbed(earlier, pairs, hosts)
         starts = earlier.manifest["started"]
-    kept = {key: settings[key] for key in ("suites", "profile", "attempts")}
+    kept = {key: settings[key] for key in ("suites", "profile", "points", "repeats", "attempts")}
     manifest = {"format": FORMAT, "run": path.name, "started": [*starts, now()], "finished": None, "settings": kept}
     write_json(path / "plan.json", plan)
     write_json(path / "manifest.json", {**manifest, "pairs": pairs, "switched_by_hand": by_hand, "hosts": hosts})

@@ -1,10 +1,11 @@
 """Stages and steps: the order in which a plan is worked off.
 
-A stage is one pass over the points of one host state, by the pairs whose turn it is. All hosts go
+A stage is one pass over the points of one repeat and host state, by the pairs whose turn it is. All hosts go
 through the same stages. A step is one call to one host.
 """
 
-from typing import Any
+from itertools import dropwhile
+from typing import Any, NamedTuple
 
 from .inventory import turns
 from .planner import Point, in_order, states_of, switches
@@ -14,6 +15,12 @@ Stage = dict[str, Any]
 Step = dict[str, Any]
 
 VERBS = (("serve", "target"), ("run", "initiator"), ("collect", "target"))
+
+
+class Lacking(NamedTuple):
+    number: int
+    point: Point
+    repeat: int
 
 
 def _in_the_bios(folder: RunFolder) -> dict[str, str]:
@@ -27,26 +34,40 @@ def _states(folder: RunFolder) -> list[dict[str, str]]:
     return next((in_order(states, first) for first in _in_the_bios(folder).values()), states)
 
 
-def _pending(folder: RunFolder, pair: dict[str, str]) -> list[tuple[int, Point]]:
-    numbered = enumerate(folder.plan["points"], start=1)
-    return [(n, point) for n, point in numbered if folder.slot(pair["name"], point["id"]).result()["status"] == FAILED]
+def _passes(folder: RunFolder) -> list[tuple[int, dict[str, str]]]:
+    """Each repeat with each state. Every other repeat takes the states backwards, so that drift favours none."""
+    states = _states(folder)
+    if _in_the_bios(folder):
+        # There a switch costs a reboot.
+        return [(repeat, state) for state in states for repeat in folder.repeats]
+    return [(repeat, state) for repeat in folder.repeats for state in (states if repeat % 2 else states[::-1])]
+
+
+def _pending(folder: RunFolder, pair: dict[str, str]) -> list[Lacking]:
+    """In the order in which they are taken."""
+    points = folder.plan["points"]
+    return [
+        Lacking((repeat - 1) * len(points) + place, point, repeat)
+        for repeat, state in _passes(folder)
+        for place, point in enumerate(points, start=1)
+        if point["state"] == state and folder.slot(pair["name"], point["id"], repeat).result()["status"] == FAILED
+    ]
 
 
 def reboots_of(folder: RunFolder) -> dict[str, int]:
     counts = {}
     for target, found in _in_the_bios(folder).items():
         pairs = [pair for pair in folder.manifest["pairs"] if pair["target"] == target]
-        needed = [point["state"] for pair in pairs for _, point in _pending(folder, pair)]
+        needed = [one.point["state"] for pair in pairs for one in _pending(folder, pair)]
         counts[target] = switches(found, [state for state in _states(folder) if state in needed])
     return {target: count for target, count in counts.items() if count}
 
 
 def stages_of(folder: RunFolder, attempts: int) -> list[Stage]:
-    states = _states(folder)
-    place = {"folder": str(folder.path), "part": str(folder.part.relative_to(folder.path)), "states": states}
+    place = {"folder": str(folder.path), "part": str(folder.part.relative_to(folder.path))}
     return [
-        {**place, "state": state, "pairs": pairs, "attempt": attempt, "attempts": attempts}
-        for state in states
+        {**place, "repeat": repeat, "state": state, "pairs": pairs, "attempt": attempt, "attempts": attempts}
+        for repeat, state in _passes(folder)
         for pairs in turns(folder.manifest["pairs"])
         for attempt in range(1, attempts + 1)
     ]
@@ -60,21 +81,20 @@ def seconds_left(stage: Stage) -> float:
     """Of the whole run. Each turn takes as long as its slowest pair."""
     run = RunFolder(stage["folder"])
     return sum(
-        max(sum(point["estimated_seconds"] for _, point in _pending(run, pair)) for pair in pairs)
+        max(sum(one.point["estimated_seconds"] for one in _pending(run, pair)) for pair in pairs)
         for pairs in turns(run.manifest["pairs"])
     )
 
 
 def steps_of(stage: Stage, pair: dict[str, str]) -> list[Step]:
     """For each point of the stage that the pair still lacks."""
-    still_to_come = stage["states"][stage["states"].index(stage["state"]) :]
-    lacking = _pending(folder_of(stage), pair)
-    pending = [(number, point) for state in still_to_come for number, point in lacking if point["state"] == state]
-    left = sum(point["estimated_seconds"] for _, point in pending)
+    folder, this_pass = folder_of(stage), (stage["repeat"], stage["state"])
+    pending = list(dropwhile(lambda one: (one.repeat, one.point["state"]) != this_pass, _pending(folder, pair)))
+    left = sum(one.point["estimated_seconds"] for one in pending)
     steps = []
-    for done, (number, point) in enumerate(pending, start=1):
+    for done, (number, point, repeat) in enumerate(pending, start=1):
         left -= point["estimated_seconds"]
-        if point["state"] == stage["state"]:
+        if (repeat, point["state"]) == this_pass:
             progress = {"number": number, "points_left": len(pending) - done, "seconds_left": left}
             steps += [
                 {"verb": verb, "host": pair[end], "pair": pair, "point": point["id"], **progress} for verb, end in VERBS

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import math
 import os
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from ..module_utils.problem import Problem
 
 FORMAT = 1
 MEASURED, FAILED, NOT_RUN = "measured", "failed", "not run"
+CONDITIONS = ("medium", "ddio", "ddio_source", "flush", "persistent", "transport", "emulated")
 
 
 def write_whole(path: Path, text: str) -> None:
@@ -24,7 +26,7 @@ def write_whole(path: Path, text: str) -> None:
         partial.replace(path)
     except OSError as error:
         raise Problem(
-            f"{path} cannot be written: {error.strerror}.", "Make room or mend the permissions, and resume the run."
+            f"{path} cannot be written: {error.strerror}.", "Make room or mend the permissions, and run it again."
         ) from error
 
 
@@ -36,10 +38,29 @@ def read_json(path: Path) -> dict[str, Any]:
     try:
         data = json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
-        raise Problem(f"{path} cannot be read: {error}.", "Restore it, or start a new testbed_run.") from error
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise Problem(f"{path} cannot be read: {cause}.", "Restore it, or start a new testbed_run.") from error
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise Problem(f"{path} is not in format {FORMAT}.", "Open it with the release that wrote it, or a later one.")
     return data
+
+
+def _is_metric(row: Any) -> bool:
+    named = isinstance(row, dict) and all(isinstance(row.get(key), str) for key in ("metric", "unit", "direction"))
+    return named and type(row.get("value")) in (int, float) and 0 <= row["value"] < math.inf
+
+
+def _damage(result: dict[str, Any]) -> str:
+    if result.get("status") in (FAILED, NOT_RUN):
+        return "" if isinstance(result.get("cause"), str) else "has no cause."
+    if result.get("status") != MEASURED:
+        return "has no status."
+    metrics, conditions = result.get("metrics"), result.get("conditions")
+    if not (isinstance(metrics, list) and all(map(_is_metric, metrics))):
+        return "has metrics that are not numbers."
+    if not (isinstance(conditions, dict) and all(isinstance(conditions.get(key), str | bool) for key in CONDITIONS)):
+        return "does not say what it was measured on."
+    return ""
 
 
 class Slot:
@@ -55,9 +76,10 @@ class Slot:
             return {"status": FAILED, "cause": "The run ended before this point was measured."}
         try:
             result = read_json(file)
+            damage = _damage(result)
         except Problem as problem:
-            return {"status": FAILED, "cause": problem.cause}
-        return result if "status" in result else {"status": FAILED, "cause": f"{file} has no status."}
+            damage = problem.cause.removeprefix(f"{file} ")
+        return {"status": FAILED, "cause": f"Damaged: its result.json {damage}", "damaged": True} if damage else result
 
     def set_aside(self) -> None:
         """Keep what an earlier attempt left."""
@@ -91,6 +113,10 @@ class RunFolder:
     @functools.cached_property
     def points(self) -> dict[str, dict[str, Any]]:
         return {point["id"]: point for point in self.plan["points"]}
+
+    @property
+    def repeats(self) -> range:
+        return range(1, self.plan.get("repeats", 1) + 1)
 
     def slot(self, pair: str, point_id: str, repeat: int = 1) -> Slot:
         return Slot(self.part / "points" / pair / point_id / str(repeat))

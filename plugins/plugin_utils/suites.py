@@ -65,11 +65,6 @@ def sweeps_of(suite: Suite, series: dict[str, Any]) -> list[str]:
     return list(series.get("sweeps") or series.get("table") or suite["sweeps"])
 
 
-def suite_names(given: Any) -> list[str]:
-    words = [str(word).strip() for word in (given if isinstance(given, list) else str(given or "").split(","))]
-    return [word for word in dict.fromkeys(words) if word]
-
-
 def load_suites(wanted: list[str]) -> list[Suite]:
     suites = [_read(_locate(name)) for name in wanted]
     if not suites:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any
 
 from ..module_utils.units import show_size
@@ -44,7 +45,8 @@ def plan_headline(plan: Plan, profile: str, turns: int) -> str:
     figures = f" for {_count(len(plan['figures']), 'figure')}" if plan["figures"] else ""
     waiting = f", as pairs that share a target take {turns} turns" if turns > 1 else ""
     time = duration(turns * plan["estimated_seconds"])
-    return f"{_count(len(plan['points']), 'point')}{figures}, profile {profile}: about {time}{waiting}."
+    repeats = f", {plan['repeats']} times each" if plan["repeats"] > 1 else ""
+    return f"{_count(len(plan['points']), 'point')}{figures}{repeats}, profile {profile}: about {time}{waiting}."
 
 
 def plan_listing(plan: Plan) -> str:
@@ -59,6 +61,10 @@ def plan_listing(plan: Plan) -> str:
 def _values(result: dict[str, Any], metric: str) -> list[float]:
     """One per direction."""
     return [row["value"] for row in result.get("metrics", []) if row["metric"] == metric]
+
+
+def _means(repeats: list[Entry], metric: str) -> list[float]:
+    return [fmean(values) for values in zip(*(_values(entry.result, metric) for entry in repeats), strict=False)]
 
 
 def reading(result: dict[str, Any]) -> str:
@@ -79,8 +85,11 @@ def _series_row(entries: list[Entry]) -> list[str]:
         parameters = entry.point["parameters"]
         return bool((parameters["bs"], parameters["threads"], parameters["iodepth"]) == (4096, 1, 1))
 
-    latency = next((_values(entry.result, "lat_avg") for entry in measured if is_latency_point(entry)), [])
-    best = max(sum(_values(entry.result, "bw_avg")) for entry in measured)
+    repeats: dict[str, list[Entry]] = {}
+    for entry in measured:
+        repeats.setdefault(entry.point["id"], []).append(entry)
+    latency = next((_means(group, "lat_avg") for group in repeats.values() if is_latency_point(group[0])), [])
+    best = max(sum(_means(group, "bw_avg")) for group in repeats.values())
     numbers = ["/".join(map(_number, latency)) or "-", _number(best) if best else "-"]
     ddio = conditions["ddio"] + " (declared)" * (conditions["ddio_source"] == "declared")
     return [count, conditions["medium"], ddio, conditions["flush"], conditions["persistent"] or "-", *numbers]

@@ -1,5 +1,6 @@
 """What a tool is: one file in tools/ that defines TOOL, and turns a point into commands and output into metrics."""
 
+import functools
 import importlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
@@ -15,6 +16,8 @@ Metric = dict[str, Any]
 Outcome = dict[str, Any]
 # A host's entry in the manifest.
 HostFacts = dict[str, Any]
+# How many operations took each time, in usec.
+Histogram = dict[float, int]
 
 SIZE = {"type": ["integer", "string"]}
 COUNT = {"type": "integer", "minimum": 1}
@@ -86,7 +89,12 @@ class Tool(ABC):
     def metrics(self, parameters: Parameters, ends: Ends, client: Outcome, server: Outcome) -> list[Metric]:
         """The numbers of a client that exited with 0. Raises Problem unless they are what was asked for."""
 
+    def histograms(self, client_output: str) -> dict[str, Histogram]:  # noqa: ARG002
+        """One for each direction, if the tool keeps them. They are large, so they stay in the raw output."""
+        return {}
 
+
+@functools.cache
 def find_tool(name: str) -> Tool:
     known = [path.stem for path in (Path(__file__).resolve().parent / "tools").glob("*.py")]
     if name not in known:

@@ -31,9 +31,9 @@ def suite():
 
 @pytest.fixture
 def plan_of(tmp_path):
-    def plan(suite, profile="smoke"):
+    def plan(suite, profile="smoke", **other):
         path = tmp_path / "suite.yml"
         path.write_text(suite if isinstance(suite, str) else yaml.safe_dump(suite, sort_keys=False))
-        return make_plan(load_suites([str(path)]), PROFILES[profile])
+        return make_plan(load_suites([str(path)]), PROFILES[profile], **other)
 
     return plan

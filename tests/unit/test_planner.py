@@ -7,7 +7,8 @@ from plugins.module_utils.problem import Problem
 from plugins.module_utils.units import MIB
 from plugins.plugin_utils.planner import make_plan, target_needs
 from plugins.plugin_utils.profiles import PROFILES, find_profile
-from plugins.plugin_utils.suites import load_suites, suite_names
+from plugins.plugin_utils.suites import load_suites
+from plugins.plugin_utils.variables import names
 
 SUITES = load_suites(["read", "write", "mix"])
 FULL, SMOKE = (make_plan(SUITES, PROFILES[name]) for name in ("full", "smoke"))
@@ -32,7 +33,8 @@ def test_full_is_the_published_matrix():
 def test_the_figures_have_the_reports_rows_and_cells():
     assert [figure["number"] for figure in FULL["figures"]] == list(range(1, 31))
     planned = lines(FULL)
-    rows = [planned[fig["suite"], line["series"], fig["sweep"]] for fig in FULL["figures"] for line in fig["lines"]]
+    published = [(fig, line) for fig in FULL["figures"] for line in fig["lines"] if line.get("direction") != "total"]
+    rows = [planned[fig["suite"], line["series"], fig["sweep"]] for fig, line in published]
     assert (len(rows), sum(map(len, rows))) == (124, 1088)
 
 
@@ -115,10 +117,23 @@ def test_a_figure_must_name_a_series(suite, plan_of):
 
 
 def test_names():
-    assert suite_names("read, write,read") == suite_names(["read", "write"]) == ["read", "write"]
+    assert names("read, write,read") == names(["read", "write"]) == ["read", "write"]
     with pytest.raises(Problem, match="Did you mean read"):
         load_suites(["raed"])
     with pytest.raises(Problem, match="names no suite"):
         load_suites([])
     with pytest.raises(Problem, match="Choose from full, smoke"):
         find_profile("quick")
+
+
+def test_a_selection_keeps_its_points_and_the_figures_that_show_them():
+    (point,) = [one for one in SMOKE["points"] if one["tool"] == "perftest" and one["parameters"]["threads"] == 2]
+    plan = make_plan(SUITES, PROFILES["smoke"], repeats=10, ids=[point["id"]])
+    assert (plan["points"], [figure["number"] for figure in plan["figures"]]) == ([point], [8])
+    assert plan["estimated_seconds"] == round(10 * point["estimated_seconds"])
+
+
+@pytest.mark.parametrize(("ids", "message"), [([], "selects no point"), ([FULL["points"][0]["id"]], "this profile")])
+def test_a_selection_that_misses_is_refused(ids, message):
+    with pytest.raises(Problem, match=message):
+        make_plan(SUITES, PROFILES["smoke"], ids=ids)

@@ -39,14 +39,15 @@ def hosts():
 
 @pytest.fixture
 def start(tmp_path, suite, plan_of, hosts):
-    def run(name="r", profile="smoke"):
+    def run(name="r", profile="smoke", repeats=1):
         settings = {"results_dir": tmp_path / "out", "run": name, "suites": ["x"], "profile": profile, "attempts": 2}
-        return open_run(settings, plan_of(suite, profile), [PAIR], hosts)
+        settings |= {"points": None, "repeats": repeats}
+        return open_run(settings, plan_of(suite, profile, repeats=repeats), [PAIR], hosts)
 
     return run
 
 
-def measure(folder, number=0, ddio=DDIO_ON, **replies):
+def measure(folder, number=0, ddio=DDIO_ON, repeat=1, **replies):
     replies = {"serve": {}, "run": outcome(fio_report()), "collect": outcome(), **replies}
 
     def supervise(request):
@@ -54,7 +55,7 @@ def measure(folder, number=0, ddio=DDIO_ON, **replies):
             raise replies[request["verb"]]
         return replies[request["verb"]]
 
-    attempt = Attempt(folder, PAIR, folder.plan["points"][number]["id"], ddio, 7204, 10)
+    attempt = Attempt(folder, PAIR, folder.plan["points"][number]["id"], ddio, 7204, 10, repeat)
     attempt.serve(supervise)
     attempt.run(supervise)
     return attempt.collect(supervise)
@@ -304,4 +305,28 @@ def test_points_from_before_and_after_the_mending_of_drift_are_not_mixed(start, 
     start()
     hosts["t"]["audit"]["settings"][0]["status"] = "ok"
     with pytest.raises(Problem, match=r"t\.drift was \['C-states'\]"):
+        start()
+
+
+def test_repeats_are_passes_that_alternate_the_order_of_states(start, both_states):
+    stages = stages_of(start(repeats=3), 1)
+    assert [(stage["repeat"], stage["state"]["ddio"]) for stage in stages] == [
+        *[(1, "on"), (1, "off"), (2, "off"), (2, "on"), (3, "on"), (3, "off")]
+    ]
+    steps = [step for stage in stages for step in steps_of(stage, PAIR) if step["verb"] == "run"]
+    assert [step["points_left"] for step in steps] == list(range(11, -1, -1))
+
+
+def test_repeats_cost_no_further_reboot(start, both_states, hosts):
+    hosts["t"]["ddio"] = {"state": "on", "source": "bios", "states": ["on", "off"]}
+    assert [stage["state"]["ddio"] for stage in stages_of(start(repeats=2), 1)] == ["on", "on", "off", "off"]
+
+
+def test_a_resumed_run_may_add_repeats_and_not_hide_any(start):
+    measure(start())
+    folder = start(repeats=2)
+    assert pending(folder) == {2, 3, 4}
+    measure(folder, repeat=2)
+    assert {row["repeat"] for row in table(folder)} == {"1", "2"}
+    with pytest.raises(Problem, match="testbed_repeats=2 or more"):
         start()

@@ -106,3 +106,12 @@ def test_a_reused_process_id_is_not_signalled():
     assert Process(1, "another boot/0").end(0, lambda *signal: sent.append(signal))
     assert sent == []
     assert not Process(1, "another boot/0").died_here()
+
+
+def test_counters_that_moved_are_summed_by_name_and_absent_ones_do_not_pass_for_quiet(supervise, tmp_path):
+    for name in ("cpu0/throttled", "cpu1/throttled", "cpu1/still", "nic/retries"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("5\n")
+    places = {"cpu": f"{tmp_path}/cpu*/*", "nic": f"{tmp_path}/nic/*", "absent": f"{tmp_path}/none/*"}
+    argv = ["sh", "-c", 'echo 7 >"$0/cpu0/throttled"; echo 6 >"$0/cpu1/throttled"', str(tmp_path)]
+    assert supervise("run", argv=argv, counters=places)["outcome"]["counters"] == {"cpu": {"throttled": 3}, "nic": {}}

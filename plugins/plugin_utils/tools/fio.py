@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from ...module_utils.problem import Problem, tail
 from ...module_utils.units import parse_size, round_up
 from ..profiles import Profile
-from ..tool import COUNT, SIZE, Command, Ends, HostFacts, Metric, Needs, Outcome, Parameters, Server, Tool
+from ..tool import COUNT, SIZE, Command, Ends, Histogram, HostFacts, Metric, Needs, Outcome, Parameters, Server, Tool
 
 DIRECTIONS = {"read": ["read"], "write": ["write"], "rw": ["read", "write"]}
 PERCENTILES = ("99", "99.9", "99.99", "99.999")
@@ -78,8 +78,9 @@ def job_command(side: str, binary: str, options: dict[str, Any]) -> Command:
     """True stands for an option without a value, and None for one that is left out."""
     lines = [name if value is True else f"{name}={value}" for name, value in options.items() if value is not None]
     job_file = "\n".join([f"[{side}]", *lines, ""])
-    # With --output, notices would go into the JSON.
-    return Command([binary, "--output-format=json", "--eta=never", f"{side}.fio"], {f"{side}.fio": job_file})
+    # With --output, notices would go into the JSON. The + adds the latency histogram.
+    form = "json+" if side == "client" else "json"
+    return Command([binary, f"--output-format={form}", "--eta=never", f"{side}.fio"], {f"{side}.fio": job_file})
 
 
 def engine_options(side: str, parameters: Parameters, ends: Ends) -> dict[str, Any]:
@@ -203,6 +204,15 @@ class Fio(Tool):
             if values[direction, "runtime"] < SHORTEST_SHARE_OF_RUNTIME * parameters["runtime"]:
                 raise Problem(f"fio ran for {values[direction, 'runtime']:g} s of {parameters['runtime']} s.")
         return [{key: row[key] for key in ("metric", "value", "unit", "direction")} for row in rows]
+
+    def histograms(self, client_output: str) -> dict[str, Histogram]:
+        try:
+            (job,) = _report(client_output)["jobs"]
+            bins = {direction: job[direction]["lat_ns"].get("bins", {}) for direction in ("read", "write")}
+            found = {name: {int(ns) / 1000: int(count) for ns, count in one.items()} for name, one in bins.items()}
+        except (KeyError, TypeError, ValueError, AttributeError) as damage:
+            raise Problem(f"fio's report is garbled: {damage!r}.") from damage
+        return {direction: histogram for direction, histogram in found.items() if histogram}
 
 
 TOOL = Fio()

@@ -12,6 +12,14 @@ argument_specs:
         description: C(full) for the published method, or C(smoke) for a short check of every series.
         type: str
         default: full
+      testbed_points:
+        description: The ids of the points to measure, as a list or comma-separated. C(plan.yml) prints them.
+        type: raw
+        default: all
+      testbed_repeats:
+        description: How often each point is measured. Each repeat is a pass over all points.
+        type: int
+        default: 1
       testbed_run:
         description: The run's name. By default a time stamp. The name of an existing run resumes it.
         type: raw

@@ -3,6 +3,8 @@
   rpma.testbed.plan:
     suites: "{{ __testbed_suites | default(testbed_suites) }}"
     profile: "{{ testbed_profile }}"
+    points: "{{ testbed_points }}"
+    repeats: "{{ testbed_repeats }}"
     run: "{{ testbed_run }}"
     results_dir: "{{ testbed_results_dir }}"
     attempts: "{{ testbed_attempts }}"
