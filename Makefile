@@ -8,14 +8,14 @@ unexport PYTHONDONTWRITEBYTECODE
 # Whoever names an inventory is not asked to install QEMU.
 TESTBED := $(if $(filter -i% --inventory%,$(ARGS)),python-tools,setup)
 
-.PHONY: run plan audit restore down setup python-tools test check lint unit test-vms test-bare
+.PHONY: run plan report compare audit restore down setup python-tools browser test check lint unit test-vms test-bare
 .NOTPARALLEL:
 
 run: $(TESTBED)
 	$(BIN)/ansible-playbook site.yml $(ARGS)
 
-plan: python-tools
-	$(BIN)/ansible-playbook playbooks/plan.yml $(ARGS)
+plan report compare: python-tools
+	$(BIN)/ansible-playbook playbooks/$@.yml $(ARGS)
 
 audit restore: $(TESTBED)
 	$(BIN)/ansible-playbook playbooks/$@.yml $(ARGS)
@@ -30,10 +30,14 @@ python-tools:
 	@scripts/install-packages ca-certificates git openssh-client openssl python3-venv
 	@scripts/make-venv
 
+# The tests open the report in a browser, and print it.
+browser:
+	@scripts/install-packages chromium poppler-utils
+
 test: check test-bare test-vms
 
 # The checks that need no VM, side by side.
-check: python-tools
+check: python-tools browser
 	@$(MAKE) -s lint & linting=$$!; $(MAKE) -s unit; testing=$$?; wait $$linting && exit $$testing
 
 lint: python-tools
@@ -42,7 +46,7 @@ lint: python-tools
 	$(BIN)/mypy
 	$(BIN)/ansible-lint
 
-unit: python-tools
+unit: python-tools browser
 	$(BIN)/pytest -q
 
 test-bare: setup

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..plugin_utils import inventory, terminal, variables
 from ..plugin_utils.action import Action
+from ..plugin_utils.libraries import require_libraries
 from ..plugin_utils.planner import plan_for, target_needs
 from ..plugin_utils.runs import check_run
 from ..plugin_utils.storage import write_json
@@ -25,6 +26,8 @@ class ActionModule(Action):
             "results_dir": str(Path(args["results_dir"]).expanduser().absolute()),
         }
         plan = plan_for(settings)
+        # Now, and not when the report is due.
+        require_libraries()
         results = Path(settings["results_dir"])
         check_run(results, settings["run"], plan)
 

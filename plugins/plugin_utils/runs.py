@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..module_utils.problem import Problem
+from .choices import unknown
 from .inventory import Pair
 from .planner import Plan, Point
 from .sameness import require_same_testbed
@@ -52,6 +53,23 @@ def check_run(results: Path, name: str, plan: Plan) -> None:
             raise Problem(f"{folder.path} exists and is not a run.", "Choose another testbed_run.")
         if (folder.path / "plan.json").exists() and "points" not in folder.plan:
             raise Problem(f"{folder.path} holds a plan.json that is not ours.", "Choose another testbed_run.")
+
+
+def find_run(results: Path, name: str, kind: str = "run") -> RunFolder:
+    """By its name or its folder's path; without either, the one that was written to last."""
+    runs = {path.parent.name: path for path in results.glob("*/manifest.json")}
+    if name in runs:
+        return RunFolder(runs[name].parent)
+    if name and (Path(name).expanduser() / "manifest.json").exists():
+        return RunFolder(Path(name).expanduser().absolute())
+    if not runs:
+        raise Problem(
+            f"There is no {kind} {name!r}, and {results} holds no run." if name else f"{results} holds no run.",
+            "Give a path that exists, or set testbed_results_dir.",
+        )
+    if name:
+        raise unknown(kind, name, runs, ", or give a path")
+    return RunFolder(max(runs.values(), key=lambda manifest: manifest.stat().st_mtime).parent)
 
 
 def new_folder(results: Path, prefix: str = "") -> Path:

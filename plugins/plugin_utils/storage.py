@@ -70,16 +70,16 @@ class Slot:
         self.path = path
 
     def result(self) -> dict[str, Any]:
-        """What is missing or damaged reads as failed."""
+        """What is missing or damaged reads as failed, with a `gap` that says which."""
         file = self.path / "result.json"
         if not file.exists():
-            return {"status": FAILED, "cause": "The run ended before this point was measured."}
+            return {"status": FAILED, "cause": "The run ended before this point was measured.", "gap": "missing"}
         try:
             result = read_json(file)
             damage = _damage(result)
         except Problem as problem:
             damage = problem.cause.removeprefix(f"{file} ")
-        return {"status": FAILED, "cause": f"Damaged: its result.json {damage}", "damaged": True} if damage else result
+        return {"status": FAILED, "cause": f"Damaged: its result.json {damage}", "gap": "damaged"} if damage else result
 
     def set_aside(self) -> None:
         """Keep what an earlier attempt left."""

@@ -6,8 +6,10 @@ from typing import Any
 import yaml
 
 from ..module_utils.problem import Problem
+from ..module_utils.units import parse_size
 from . import schema
 from .choices import unknown
+from .metrics import LATENCIES, MEANINGS
 
 FILES = Path(__file__).resolve().parents[2] / "files"
 Suite = dict[str, Any]
@@ -40,13 +42,40 @@ def _check_references(suite: Suite) -> None:
         for sweep in [*series.get("sweeps", []), *series.get("table", {})]:
             if sweep not in suite["sweeps"]:
                 raise unknown("sweep", str(sweep), suite["sweeps"])
-    for figure in suite.get("figures", []):
-        for line in figure["lines"]:
-            if line["series"] not in suite["series"]:
-                raise unknown("series", line["series"], suite["series"])
-            sweeps = sweeps_of(suite, suite["series"][line["series"]])
-            if figure["sweep"] not in sweeps:
-                raise unknown(f"sweep of series {line['series']} named", figure["sweep"], sweeps)
+    references = [path.stem for path in (FILES / "reference").glob("*.yml")]
+    if "reference" in suite and suite["reference"] not in references:
+        raise unknown("reference", suite["reference"], references)
+    figures = suite.get("figures", [])
+    numbers = [figure.get("number", place) for place, figure in enumerate(figures, start=1)]
+    if len(set(numbers)) < len(numbers):
+        raise Problem(f"Two figures have the number {max(numbers, key=numbers.count)}.", "Number all of them, or none.")
+    for figure in figures:
+        _check_shown(suite, figure, [line["series"] for line in figure["lines"]], figure.get("at", []))
+    for headline in suite.get("headlines", []):
+        _check_shown(suite, headline, [headline["series"]], [headline["at"]] if "at" in headline else [])
+
+
+def _check_shown(suite: Suite, shown: dict[str, Any], names: list[str], at: list[Any]) -> None:
+    """A mistake here would otherwise show as an empty figure, after the run."""
+    values = []
+    for name in names:
+        if name not in suite["series"]:
+            raise unknown("series", name, suite["series"])
+        series = suite["series"][name]
+        if shown["sweep"] not in sweeps_of(suite, series):
+            raise unknown(f"sweep of series {name} named", shown["sweep"], sweeps_of(suite, series))
+        values += series.get("table", {}).get(shown["sweep"]) or suite["sweeps"][shown["sweep"]]["values"]
+    x_name = suite["sweeps"][shown["sweep"]]["x"]
+    for x in at:
+        if normal_x(x_name, x) not in [normal_x(x_name, value) for value in values]:
+            raise unknown(f"{x_name} in sweep {shown['sweep']} of", str(x), set(map(str, values)))
+    metrics = [name for name in MEANINGS if name != LATENCIES or shown.get("kind") == "histogram"]
+    if shown["metric"] not in metrics:
+        raise unknown("metric", shown["metric"], metrics)
+
+
+def normal_x(x_name: str, x: Any) -> Any:
+    return parse_size(x, x_name) if x_name == "bs" else x
 
 
 def _read(path: Path) -> Suite:

@@ -5,6 +5,8 @@ from typing import Any
 
 from ..module_utils.problem import Problem
 
+TRUE, FALSE = ("true", "yes", "on"), ("false", "no", "off")
+
 
 def text(given: Any) -> str:
     return "" if given is None else str(given)
@@ -30,3 +32,18 @@ def percent(given: Any, variable: str) -> float:
     if not 0 <= number < math.inf:
         raise Problem(f"{variable} is {given!r}.", "Set it to a number of percent, such as 5.")
     return number
+
+
+def choice(given: Any, variable: str, choices: tuple[str, ...]) -> str:
+    word = text(given).strip().lower()
+    if word not in choices:
+        raise Problem(f"{variable} is {given!r}.", f"Set it to {' or '.join(choices)}.")
+    return word
+
+
+def switch(given: Any, variable: str) -> bool | None:
+    """None for auto."""
+    word = text(given).strip().lower()
+    if word not in ("auto", *TRUE, *FALSE):
+        raise Problem(f"{variable} is {given!r}.", "Set it to true, false or auto.")
+    return None if word == "auto" else word in TRUE

@@ -61,8 +61,5 @@
           when: inventory_hostname in testbed_plan.targets
       always:
         - name: Write the results
-          rpma.testbed.run_close:
-            folder: "{{ benchmark_run.folder }}"
-            reminder: "{{ testbed_reminder | default('') }}"
+          ansible.builtin.import_tasks: close.yml
           when: __benchmark_measuring is defined
-          run_once: true # noqa: run-once[task]

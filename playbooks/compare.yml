@@ -1,0 +1,6 @@
+---
+- name: Compare
+  hosts: localhost
+  gather_facts: false
+  roles:
+    - rpma.testbed.compare

@@ -1,0 +1,6 @@
+---
+- name: Report
+  hosts: localhost
+  gather_facts: false
+  roles:
+    - rpma.testbed.report

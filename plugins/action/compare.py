@@ -1,0 +1,53 @@
+"""Compares runs or CSV files, writes the comparison, and fails on a regression if asked to."""
+
+from pathlib import Path
+from typing import Any
+
+from ..module_utils.problem import Problem
+from ..plugin_utils import variables
+from ..plugin_utils.action import Action
+from ..plugin_utils.libraries import require_libraries
+from ..plugin_utils.metrics import HIGHER, LOWER
+from ..plugin_utils.runs import check_name, new_folder
+
+
+def _better(given: Any) -> dict[str, str]:
+    if not isinstance(given, dict):
+        raise Problem(
+            f"compare_better is {given!r}.", """Give a mapping: -e '{"compare_better": {"score": "higher"}}'"""
+        )
+    return {
+        name.casefold(): variables.choice(one, f"compare_better.{name}", (HIGHER, LOWER)) for name, one in given.items()
+    }
+
+
+class ActionModule(Action):
+    def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
+        require_libraries()
+        # Ansible imports this file in its main process, which every worker is a copy of.
+        from ..plugin_utils.compare import document, matching, sources, verdicts
+
+        results, name = Path(args["results_dir"]).expanduser().absolute(), variables.text(args["run"])
+        check_name(results, name)
+        threshold = variables.text(args["fail_beyond"])
+        rules = verdicts.Rules(
+            margin=variables.percent(args["margin"], "compare_margin"),
+            floor=variables.percent(args["floor"], "compare_floor"),
+            fail_beyond=variables.percent(threshold, "compare_fail_beyond") if threshold else None,
+            better=_better(args["better"]),
+        )
+        mark = variables.choice(args["decimal_mark"], "compare_decimal_mark", ("auto", "point", "comma"))
+        samples = sources.load_samples(args["samples"], results, mark, variables.names(args["metrics"]))
+        by = variables.text(args["by"]).strip().casefold()
+        pairings = matching.pairings_of(samples, by, args["baseline"], variables.names(args["ignore"]))
+        outcomes = verdicts.judge(pairings, rules)
+
+        self.say(document.for_terminal(outcomes, samples))
+        written = {}
+        if not self._task.check_mode:
+            files = document.contents(outcomes, samples, by, rules)
+            folder = results / name if name else new_folder(results, "compare-")
+            written["path"] = str(document.write_comparison(folder, files))
+            self.say(f"Comparison: {written['path']}")
+        document.require_no_regression(outcomes, rules)
+        return written

@@ -1,0 +1,28 @@
+"""Writes a run's report."""
+
+from pathlib import Path
+from typing import Any
+
+from ansible import constants
+
+from ..plugin_utils import variables
+from ..plugin_utils.action import Action
+from ..plugin_utils.libraries import require_libraries
+from ..plugin_utils.runs import find_run
+
+
+class ActionModule(Action):
+    def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
+        folder = find_run(Path(args["results_dir"]).expanduser().absolute(), variables.text(args["run"]))
+        with_reference = variables.switch(args["reference"], "report_reference")
+        require_libraries()
+        if self._task.check_mode:
+            return {}
+        # Ansible imports this file in its main process, which every worker is a copy of.
+        from ..plugin_utils.report.document import write_report
+
+        path, damaged = write_report(folder, with_reference)
+        for text in damaged:
+            self.say(f"DAMAGED {text}", constants.COLOR_WARN)
+        self.say(f"Report: {path}")
+        return {"path": str(path)}

@@ -1,0 +1,121 @@
+"""Writes a comparison's files, and says what came of it."""
+
+from collections import Counter
+from pathlib import Path
+
+from ...module_utils.problem import Problem
+from ..report import words
+from ..report.pages import SIGNATURE, render
+from ..storage import write_whole
+from . import exports
+from .intervals import draw_intervals
+from .sources import Samples
+from .testbeds import testbeds_of
+from .verdicts import BETTER, INCONCLUSIVE, UNCHANGED, WORSE, Outcome, Rules
+
+PAGE = "comparison.html"
+FILES = (PAGE, "comparison.csv", "comparison-series.csv", "comparison.xml", "changed.yml")
+MOST_CHANGES_PRINTED = 15
+
+
+def require_ours(folder: Path) -> None:
+    """The page is written first, so whatever an earlier comparison left has it beside it."""
+    if folder.exists() and not folder.is_dir():
+        raise Problem(f"{folder} is not a folder.", "Choose another testbed_run.")
+    there = [name for name in FILES if (folder / name).exists()]
+    if there and not ((folder / PAGE).is_file() and SIGNATURE.encode() in (folder / PAGE).read_bytes()):
+        raise Problem(
+            f"{folder / there[0]} exists, and is not from an earlier comparison.", "Choose another testbed_run."
+        )
+
+
+def conclusion(outcome: Outcome) -> str:
+    found = Counter(change.verdict for change in outcome.keys if change.changed)
+    series = Counter(change.verdict for change in outcome.series if change.changed)
+    if not any(change.test for change in outcome.keys):
+        return "Cannot test: a side has one sample of each key, so there are only ratios. Measure with repeats."
+    if not (found or series):
+        return "No significant change."
+
+    def listed(counts: Counter[str], noun: str) -> list[str]:
+        named = {WORSE: WORSE, BETTER: BETTER, INCONCLUSIVE: "changed in a direction that is not known"}
+        plural = {"key": "keys", "series": "series"}[noun]
+        return [f"{n} {noun if n == 1 else plural} {text}" for verdict, text in named.items() if (n := counts[verdict])]
+
+    return f"{', '.join([*listed(found, 'key'), *listed(series, 'series')])}."
+
+
+def contents(outcomes: list[Outcome], samples: Samples, by: str, rules: Rules) -> dict[str, str]:
+    parts = [
+        {
+            "outcome": outcome,
+            "conclusion": conclusion(outcome),
+            "counts": Counter(change.verdict for change in outcome.keys),
+            "emulated": exports.is_emulated(outcome),
+            "chart": draw_intervals(outcome.keys),
+            "testbeds": testbeds_of(outcome.pairing, by),
+        }
+        for outcome in outcomes
+    ]
+    sources = words.distinct(row.source.name for row in samples.rows)
+    page = render(
+        "comparison.html.j2", parts=parts, by=by, rules=rules, samples=samples, sources=sources, unit=words.unit
+    )
+    tables = (exports.as_csv(outcomes), exports.as_csv(outcomes, of_series=True))
+    return dict(
+        zip(FILES, (page, *tables, exports.as_junit(outcomes, rules), exports.as_selection(outcomes)), strict=True)
+    )
+
+
+def write_comparison(folder: Path, files: dict[str, str]) -> Path:
+    require_ours(folder)
+    for name, text in files.items():
+        write_whole(folder / name, text)
+    return folder / PAGE
+
+
+def for_terminal(outcomes: list[Outcome], samples: Samples) -> str:
+    lines = samples.notes[:MOST_CHANGES_PRINTED]
+    for outcome in outcomes:
+        pairing, counts = outcome.pairing, Counter(change.verdict for change in outcome.keys)
+        emulated = " (EMULATED)" * exports.is_emulated(outcome)
+        lines += ["", f"{pairing.candidate} against {pairing.baseline}{emulated}: {conclusion(outcome)}"]
+        tested = any(change.test for change in outcome.keys)
+        shown = [
+            f"  {change.verdict}: {change.metric}, {kind}{change.name or 'all keys'}: {change.summary}"
+            for kind, changes in (("series ", outcome.series), ("", outcome.keys))
+            for change in sorted(changes, key=lambda one: one.verdict != WORSE)
+            if change.changed or not tested
+        ]
+        lines += shown[:MOST_CHANGES_PRINTED]
+        lines += [f"  ... and {len(shown) - MOST_CHANGES_PRINTED} more"] * (len(shown) > MOST_CHANGES_PRINTED)
+        tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in (BETTER, WORSE, UNCHANGED, INCONCLUSIVE))
+        lines += [*pairing.notes[:MOST_CHANGES_PRINTED], f"Keys: {tally}."]
+    return words.printable("\n".join(lines))
+
+
+def require_no_regression(outcomes: list[Outcome], rules: Rules) -> None:
+    """A gate that could not have failed must not pass."""
+    if rules.fail_beyond is None:
+        return
+    changes = [change for outcome in outcomes for change in (*outcome.keys, *outcome.series)]
+    regressions = [change for change in changes if change.regression]
+    if regressions:
+        worst = max(regressions, key=lambda change: abs(change.change_percent or 0))
+        raise Problem(
+            f"{words.count(len(regressions), 'regression')} beyond {rules.fail_beyond:g}%. The largest is in "
+            f"{worst.metric}, {worst.name or 'all keys'}: {worst.summary}.",
+            f"Read {PAGE}. To confirm it, measure again with the selection in changed.yml.",
+        )
+    for outcome in outcomes:
+        if not any(change.test for change in outcome.keys):
+            raise Problem(
+                f"{outcome.pairing.candidate} cannot be checked for regressions: a side has one sample of each key.",
+                "Measure with testbed_repeats=3 or more, or leave compare_fail_beyond out.",
+            )
+    for change in changes:
+        if change.changed and change.better is None:
+            raise Problem(
+                f"{change.metric} changed, and it is not known whether higher or lower is better.",
+                f"Say so with compare_better, as in {{{change.metric}: lower}}.",
+            )

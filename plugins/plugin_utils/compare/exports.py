@@ -1,0 +1,119 @@
+"""A comparison for programs: CSV, JUnit XML, and a selection for a new run."""
+
+import json
+import re
+from typing import Any
+from xml.etree import ElementTree
+
+from ..report.words import printable
+from ..spreadsheet import as_text
+from .verdicts import INCONCLUSIVE, WORSE, Change, Outcome, Rules
+
+STATISTICS = ("t", "df", "ci_low", "ci_high", "pct_low", "pct_high", "significant")
+FURTHER = (
+    *("verdict", "baseline", "candidate", "n_baseline", "n_candidate", "mean_baseline", "mean_candidate", "unit"),
+    *("ratio", "detectable", "detectable_pct", "p", "q", "better", "emulated", "note"),
+)
+# Of a run's columns, those that are no keys there but say which point a row is about.
+DESCRIBING = ("bs", "threads", "iodepth", "point")
+
+
+def is_emulated(outcome: Outcome) -> bool:
+    return any(row.cells.get("emulated", "").casefold() == "true" for side in outcome.pairing.sides for row in side)
+
+
+def _cells(change: Change) -> dict[str, Any]:
+    cells = {
+        "significant": change.significant,
+        "verdict": change.verdict,
+        "n_baseline": len(change.baseline),
+        "n_candidate": len(change.candidate),
+        "ratio": change.ratio,
+        "q": change.q,
+        "better": change.better,
+        "note": " ".join(change.notes),
+    }
+    test = change.test
+    if test:
+        cells |= {"t": test.t, "df": test.df, "p": test.p, "detectable_pct": change.percent(change.detectable or 0)}
+    if test and change.significant:
+        cells |= {"pct_low": change.percent(test.low), "pct_high": change.percent(test.high)}
+    return cells
+
+
+def _amounts(change: Change) -> dict[str, Any]:
+    """In the metric's unit, which a series does not have."""
+    interval = {"ci_low": change.test.low, "ci_high": change.test.high} if change.test else {}
+    means = {"mean_baseline": change.means[0], "mean_candidate": change.means[1]}
+    return {**interval, **means, "unit": change.unit, "detectable": change.detectable}
+
+
+def as_csv(outcomes: list[Outcome], of_series: bool = False) -> str:
+    rows = []
+    for outcome in outcomes:
+        pairing = outcome.pairing
+        shared = {"baseline": pairing.baseline, "candidate": pairing.candidate}
+        if pairing.ours:
+            shared["emulated"] = str(is_emulated(outcome)).lower()
+        for change in outcome.series if of_series else outcome.keys:
+            described = {name: change.examples[0].cells[name] for name in DESCRIBING if pairing.ours and not of_series}
+            numbers = {**shared, **_cells(change), **({} if of_series else _amounts(change))}
+            rows.append(({**change.keys, **described}, change.metric, numbers))
+    keys = list(dict.fromkeys(name for row in rows for name in row[0]))
+    header = [f"key_{name}" if name in (*STATISTICS, *FURTHER) else name for name in keys]
+    return as_text(
+        [*header, "metric", *STATISTICS, *FURTHER],
+        ([*map(own.get, keys), metric, *map(numbers.get, (*STATISTICS, *FURTHER))] for own, metric, numbers in rows),
+    )
+
+
+def as_junit(outcomes: list[Outcome], rules: Rules) -> str:
+    """What is worse fails, or with a threshold what is worse beyond it. What could not be judged is skipped."""
+    root = ElementTree.Element("testsuites", name="rpma.testbed")
+    for outcome in outcomes:
+        title = f"{outcome.pairing.candidate} against {outcome.pairing.baseline}{' (emulated)' * is_emulated(outcome)}"
+        suite = ElementTree.SubElement(root, "testsuite", name=title)
+        for kind, changes in (("", outcome.keys), ("series: ", outcome.series)):
+            for change in changes:
+                case = ElementTree.SubElement(
+                    suite, "testcase", classname=change.metric, name=kind + (change.name or "all")
+                )
+                message = " ".join([f"{change.verdict}: {change.summary}.", *change.notes])
+                if change.verdict == WORSE and (change.regression or rules.fail_beyond is None):
+                    ElementTree.SubElement(case, "failure", message=message)
+                elif change.verdict == INCONCLUSIVE:
+                    ElementTree.SubElement(case, "skipped", message=message)
+                else:
+                    ElementTree.SubElement(case, "system-out").text = message
+    for element in (root, *root):
+        for attribute, tag in (
+            ("tests", "testcase"),
+            ("failures", "failure"),
+            ("errors", "error"),
+            ("skipped", "skipped"),
+        ):
+            element.set(attribute, str(len(element.findall(f".//{tag}"))))
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{printable(ElementTree.tostring(root, encoding="unicode"))}\n'
+
+
+def as_selection(outcomes: list[Outcome]) -> str:
+    """With all points of a series that shifted."""
+    changes = [change for outcome in outcomes for change in (*outcome.keys, *outcome.series) if change.changed]
+    examples = [example for change in changes for example in change.examples if example.source.ours]
+    points = {one.cells["point"]: one for one in examples if re.fullmatch("[0-9a-f]+", one.cells["point"])}
+    lines = ["---", "# The points that changed. A run measures only these with: -e @changed.yml"]
+    if points:
+        suites = [
+            suite
+            for source in dict.fromkeys(one.source for one in points.values())
+            for suite in (source.folder.manifest["settings"]["suites"] if source.folder else [])
+        ] or [one.cells["suite"] for one in points.values()]
+        # Ansible would take {{ }} in another's results as code.
+        lines += [
+            "testbed_suites:",
+            *(f"  - !unsafe {json.dumps(suite, ensure_ascii=False)}" for suite in dict.fromkeys(suites)),
+        ]
+        lines.append(f"testbed_profile: !unsafe {json.dumps(examples[0].cells['profile'])}")
+    lines.append(f"testbed_points: {json.dumps(list(points))}")
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,205 @@
+"""Splits samples into sides, and matches the baseline's with each candidate's by their keys."""
+
+import statistics
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...module_utils.problem import Problem
+from .. import variables
+from ..choices import unknown
+from ..results import PARAMETERS
+from ..storage import CONDITIONS
+from .sources import Sample, Samples
+
+NOT_KEYS = ("metric", "unit", "run", "repeat")
+MOST_VALUES_SHOWN = 4
+# By what tells a side's samples apart: the run and the repeat.
+Values = dict[tuple[str, ...], float]
+Sides = tuple[list[Sample], list[Sample]]
+
+
+class NoMatch(Problem):
+    """Two sides have no key in common."""
+
+
+@dataclass
+class Match:
+    keys: dict[str, str]
+    metric: str
+    unit: str
+    baseline: Values
+    candidate: Values
+    # One of the candidate's samples.
+    example: Sample
+
+
+class Pairing(NamedTuple):
+    """The baseline against one candidate."""
+
+    baseline: str
+    candidate: str
+    sides: Sides
+    columns: list[str]
+    ours: bool
+    matches: list[Match]
+    notes: list[str]
+
+
+def _values_of(rows: list[Sample], column: str) -> list[str]:
+    return list(dict.fromkeys(row.cells.get(column, "") for row in rows))
+
+
+def _key(row: Sample, columns: list[str], by: str) -> tuple[str, ...]:
+    # Compared by bs, the x of a sweep over bs differs between the sides as a matter of course.
+    swept = row.source.ours and row.cells["x_name"] == by
+    return (*("" if swept and name == "x" else row.cells.get(name, "") for name in columns), row.cells["metric"])
+
+
+def _own_keys(sides: Sides, by: str) -> list[str]:
+    """Most columns of a run follow from the series. So take the fewest that keep each side's points apart."""
+
+    def shared(column: str) -> bool:
+        return bool(set(_values_of(sides[0], column)) & set(_values_of(sides[1], column)))
+
+    def groups(columns: list[str]) -> int:
+        return sum(len({_key(row, columns, by) for row in side}) for side in sides)
+
+    several_pairs = any(len(_values_of(side, "pair")) > 1 for side in sides)
+    series = ["suite", "series"] if shared("series") else []
+    columns = [name for name in (*["pair"] * several_pairs, *series, "sweep", "x_name", "x", "direction") if name != by]
+    for name in () if series else ("tool", "rw", "flush", "medium", "ddio", "series"):
+        if name != by and groups([*columns, name]) > groups(columns):
+            columns.append(name)
+    return columns
+
+
+def _identity(row: Sample) -> tuple[object, ...]:
+    return (row.source, *(row.cells[name] for name in ("run", "pair", "point", "repeat", "direction", "metric")))
+
+
+def _samples(rows: list[Sample], whole_runs: bool) -> Values:
+    if whole_runs:
+        names = dict.fromkeys(row.source.name for row in rows)
+        return {(name,): statistics.fmean(row.value for row in rows if row.source.name == name) for name in names}
+    values: Values = {}
+    taken: Counter[tuple[str, ...]] = Counter()
+    for row in rows:
+        label = (row.source.name, row.cells["run"], row.cells.get("repeat", ""))
+        taken[label] += 1
+        values[*label, str(taken[label])] = row.value
+    return values
+
+
+def _unit(rows: list[Sample]) -> str:
+    units = {row.cells["unit"]: row.source.name for row in rows if row.cells.get("unit")}
+    if len(units) > 1:
+        where = " and ".join(f"in {unit!r} in {source}" for unit, source in units.items())
+        raise Problem(f"{rows[0].cells['metric']} is {where}.", "Convert the values to one unit.")
+    return next(iter(units), "")
+
+
+def _no_match(sides: Sides, labels: tuple[str, str], columns: list[str]) -> Problem:
+    for column in (*columns, "metric"):
+        values = [_values_of(side, column) for side in sides]
+        if not set(values[0]) & set(values[1]):
+            shown = [
+                f"{', '.join(map(repr, one[:MOST_VALUES_SHOWN]))} in {label}"
+                for one, label in zip(values, labels, strict=True)
+            ]
+            return NoMatch(
+                f"Nothing can be compared: the column {column} has {' and '.join(shown)}.",
+                "Give samples of the same things. If that column is no key, name it in compare_ignore.",
+            )
+    return NoMatch(f"{' and '.join(labels)} have no combination of keys in common.", "Give samples of the same things.")
+
+
+def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str, whole_runs: bool) -> Pairing:
+    ours = all(row.source.ours for side in sides for row in side)
+    grouped: list[dict[tuple[str, ...], dict[object, Sample]]] = [{}, {}]
+    for side, groups in zip(sides, grouped, strict=True):
+        for number, row in enumerate(side):
+            # A point that suites or sweeps share is one measurement, however often it is listed.
+            groups.setdefault(_key(row, columns, by), {}).setdefault(_identity(row) if ours else number, row)
+
+    pairing, seen, differences = Pairing(*labels, sides, columns, ours, [], []), set(), Counter[tuple[str, ...]]()
+    for key in (key for key in grouped[0] if key in grouped[1]):
+        before, after = (list(groups[key].values()) for groups in grouped)
+        if ours:
+            identity = (frozenset(grouped[0][key]), frozenset(grouped[1][key]))
+            if identity in seen or identity[0] & identity[1]:
+                continue
+            seen.add(identity)
+            for name in (*PARAMETERS, *CONDITIONS, "profile"):
+                if name != by and before[0].cells[name] != after[0].cells[name]:
+                    differences[name, before[0].cells[name] or "none", after[0].cells[name] or "none"] += 1
+        keys = dict(zip(columns, key, strict=False))
+        values = (_samples(before, whole_runs), _samples(after, whole_runs))
+        pairing.matches.append(Match(keys, key[-1], _unit(before + after), *values, after[0]))
+    if not pairing.matches:
+        raise _no_match(sides, labels, columns)
+
+    for (name, old, new), count in differences.items():
+        pairing.notes.append(f"{name} differs too, in {count} of the comparisons: {old} against {new}.")
+    for own, other, label in ((*grouped, labels[0]), (*grouped[::-1], labels[1])):
+        alone = [key for key in own if key not in other]
+        if alone:
+            pairing.notes.append(f"Only in {label}, and not compared: {len(alone)} keys, such as {' '.join(alone[0])}.")
+    return pairing
+
+
+def _baseline(given: Any, labels: list[str], by: str) -> str:
+    name = variables.text(given).strip()
+    if not name:
+        return labels[0]
+    spellings = [name]
+    if isinstance(given, bool):
+        # YAML reads a bare on or off as a boolean.
+        spellings += variables.TRUE if given else variables.FALSE
+    elif by == "run":
+        # As it stands in testbed_samples.
+        spellings += [Path(name).name, Path(name).stem]
+    spelt = {label.casefold(): label for label in labels}
+    found = [spelt[one.casefold()] for one in spellings if one.casefold() in spelt]
+    if not found:
+        raise unknown(f"{by} to take as testbed_baseline named", name, labels)
+    return found[0]
+
+
+def pairings_of(samples: Samples, by: str = "run", baseline: Any = "", ignored: Iterable[str] = ()) -> list[Pairing]:
+    ignored = [name.casefold() for name in ignored]
+    columns = list(dict.fromkeys(name for row in samples.rows for name in row.cells))
+    for name in (by, *ignored):
+        if name not in columns or name in ("metric", "unit"):
+            raise unknown("column to compare by or to ignore named", name, set(columns) - {"metric", "unit"})
+    sides: dict[str, list[Sample]] = {}
+    for row in samples.rows:
+        sides.setdefault(row.cells.get(by, ""), []).append(row)
+    blank = sides.pop("", [])
+    if blank:
+        samples.notes.append(f"{len(blank)} samples have no {by}, and are left out.")
+    if len(sides) < 2:
+        others = [name for name in columns if name not in NOT_KEYS and len(_values_of(samples.rows, name)) > 1]
+        raise Problem(
+            f"There is nothing to compare: the column {by} has only {', '.join(map(repr, sides)) or 'empty cells'}.",
+            f"Add to testbed_samples{', or set testbed_compare_by to one of ' * bool(others)}{', '.join(others)}.",
+        )
+    first = _baseline(baseline, list(sides), by)
+
+    pairings = []
+    for label in (label for label in sides if label != first):
+        both = (sides[first], sides[label])
+        ours = all(row.source.ours for side in both for row in side)
+        keys = _own_keys(both, by) if ours else [name for name in columns if name not in (*NOT_KEYS, by)]
+        keys = [name for name in keys if name not in ignored]
+        try:
+            pairings.append(_pair_up(both, (first, label), keys, by, samples.whole_runs))
+        except NoMatch as problem:
+            if len(sides) == 2:
+                raise
+            samples.notes.append(f"{label}: {problem.cause}")
+    if not pairings:
+        raise Problem(f"No other {by} has any key in common with {first}.", "Choose another testbed_baseline.")
+    return pairings

@@ -1,0 +1,140 @@
+"""Turns runs and CSV files into one list of samples."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...module_utils.problem import Problem
+from .. import variables
+from ..choices import unknown
+from ..metrics import percentile_of, samples_needed
+from ..report import words
+from ..results import COLUMNS, entries_of, rows_of
+from ..runs import find_run
+from ..storage import MEASURED, RunFolder
+from .tidy import Row, Table, read_table
+
+
+@dataclass(eq=False)
+class Source:
+    name: str
+    folder: RunFolder | None
+    # Whether it has the columns of results.csv, whose meaning is known.
+    ours: bool
+
+
+class Sample(NamedTuple):
+    cells: dict[str, str]
+    value: float
+    source: Source
+
+
+class Samples(NamedTuple):
+    rows: list[Sample]
+    notes: list[str]
+    # Whether a source's repeats are averaged into one sample.
+    whole_runs: bool
+
+
+def _of_run(folder: RunFolder) -> Table:
+    entries = entries_of(folder)
+    rows = [
+        {column: _text(row.get(column)) for column in COLUMNS} | {"value": row["value"]}
+        for row in rows_of(folder, entries)
+    ]
+    if not rows:
+        raise Problem(f"The run {folder.path} has no measured point.", "Resume it, or leave it out of testbed_samples.")
+    lacking = [entry for entry in entries if entry.result["status"] != MEASURED]
+    damaged = [entry for entry in lacking if entry.result.get("gap") == "damaged"]
+    notes = [
+        f"{words.point_name(one.point)} ({one.point['id']}), repeat {one.repeat}: {one.result['cause']}"
+        for one in damaged
+    ]
+    notes += [f"{len(lacking)} of its {len(entries)} planned measurements have no number."] * bool(lacking)
+    return Table(rows, [f"{folder.path.name}: {note}" for note in notes])
+
+
+def _text(cell: Any) -> str:
+    return str(cell).lower() if isinstance(cell, bool) else variables.text(cell)
+
+
+def _telling(rows: list[Row], metrics: list[str]) -> Table:
+    """Of our own metrics, those that are asked for, or else those that say something."""
+    if metrics:
+        return Table(rows, [])
+
+    def measurement(row: Row) -> tuple[str, ...]:
+        return row["run"], row["pair"], row["point"], row["direction"]
+
+    fewest: dict[tuple[str, ...], float] = {}
+    for row in rows:
+        if row["metric"] == "samples":
+            fewest[measurement(row)] = min(row["value"], fewest.get(measurement(row), math.inf))
+    wanted = [row for row in rows if row["metric"] in ("lat_avg", "bw_avg") or percentile_of(row["metric"])]
+    kept = [row for row in wanted if fewest.get(measurement(row), 0) >= samples_needed(row["metric"])]
+    note = "percentiles with fewer than ten operations beyond them are left out."
+    return Table(kept, [note] * (len(kept) < len(wanted)))
+
+
+def _locate(given: str, results: Path) -> Path:
+    path = Path(given).expanduser()
+    return path if path.is_file() else find_run(results, given, "run or file").path
+
+
+def _names(paths: list[Path]) -> list[str]:
+    short = [path.stem if path.is_file() else path.resolve().name for path in paths]
+    uses = Counter(name.casefold() for name in short)
+    return [name if uses[name.casefold()] == 1 else str(path) for name, path in zip(short, paths, strict=True)]
+
+
+def _spell_alike(rows: list[Sample]) -> None:
+    """Letter case tells no keys apart. It does tell units apart: Mb from MB."""
+    spellings: dict[tuple[str, str], str] = {}
+    for row in rows:
+        for column, cell in row.cells.items():
+            if column != "unit":
+                row.cells[column] = spellings.setdefault((column, cell.casefold()), cell)
+
+
+def load_samples(given: Any, results: Path, decimal_mark: str = "auto", metrics: list[str] | None = None) -> Samples:
+    """`given` lists runs and files, or maps labels to such lists."""
+    groups = (
+        {str(label): variables.names(one) for label, one in given.items()}
+        if isinstance(given, dict)
+        else {"": variables.names(given)}
+    )
+    labelled = [(label, _locate(name, results)) for label, names in groups.items() for name in names]
+    if not labelled:
+        raise Problem(
+            "testbed_samples names nothing to compare.", "Give runs or CSV files: -e testbed_samples=before,after"
+        )
+    paths = [path for _, path in labelled]
+    twice = [path for path, uses in Counter(path.resolve() for path in paths).items() if uses > 1]
+    if twice:
+        raise Problem(f"testbed_samples has {twice[0]} twice, and its samples would count twice.", "Name it once.")
+
+    samples = Samples([], [], whole_runs="" not in groups and len(labelled) > len(groups))
+    for (label, path), name in zip(labelled, _names(paths), strict=True):
+        folder = RunFolder(path) if path.is_dir() else None
+        rows, notes = _of_run(folder) if folder else read_table(path, decimal_mark)
+        source = Source(name, folder, ours=set(rows[0]) >= set(COLUMNS))
+        if source.ours:
+            rows, left_out = _telling(rows, metrics or [])
+            notes += [f"{name}: {note}" for note in left_out]
+        samples.notes.extend(notes)
+        for row in rows:
+            value = row.pop("value")
+            samples.rows.append(Sample({**row, "run": label or (not folder and row.get("run")) or name}, value, source))
+    _spell_alike(samples.rows)
+    return samples._replace(rows=_only(samples.rows, metrics)) if metrics else samples
+
+
+def _only(rows: list[Sample], metrics: list[str]) -> list[Sample]:
+    known = {row.cells["metric"].casefold() for row in rows}
+    for metric in metrics:
+        if metric.casefold() not in known:
+            raise unknown("metric", metric, known)
+    wanted = set(map(str.casefold, metrics))
+    return [row for row in rows if row.cells["metric"].casefold() in wanted]

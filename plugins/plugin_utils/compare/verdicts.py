@@ -1,0 +1,181 @@
+"""From matched samples to verdicts."""
+
+import re
+import statistics
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..metrics import HIGHER, LOWER, MEANINGS
+from ..report import words
+from .matching import Match, Pairing
+from .sources import Sample
+from .welch import Test, adjusted, shared_shift, welch
+
+BETTER, WORSE, UNCHANGED, INCONCLUSIVE = "better", "worse", "unchanged", "inconclusive"
+FALSE_DISCOVERY_RATE = 0.05
+# The first that fits a metric's name or unit decides: a loss rate is a loss, and MiB/s are no seconds.
+SIGNS = (
+    (r"latency|c?lat|errors?|loss|lost|drop\w*|retr(y|ies|ans\w*)|jitter|miss(es)?|faults?|overhead|delay", LOWER),
+    (r"throughput|goodput|bandwidth|bw|[kmg]?i?ops|[kmg]?(b|bit|p)ps|[qrtf]ps|speed\w*|[kmgt]i?b(it)? s(ec)?", HIGHER),
+    (r"(per|/) s(ec|econd)?", HIGHER),
+    (r"(run)?time|duration|elapsed|rtt|[mnuμ]?s(ec|ecs|econds)?", LOWER),
+)
+
+
+class Rules(NamedTuple):
+    # In percent of the baseline's mean. A key is unchanged if its interval is within the margin, or its change is
+    # below the floor.
+    margin: float = 5
+    floor: float = 0.5
+    fail_beyond: float | None = None
+    # By metric, where its name does not say.
+    better: dict[str, str] | None = None
+
+
+@dataclass
+class Change:
+    """Of one key, or of a series."""
+
+    keys: dict[str, str]
+    metric: str
+    unit: str
+    baseline: list[float]
+    candidate: list[float]
+    test: Test | None
+    # Of the candidate, one for each key.
+    examples: list[Sample]
+    q: float | None = None
+    verdict: str = INCONCLUSIVE
+    better: str | None = None
+    regression: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def means(self) -> tuple[float, float]:
+        return statistics.fmean(self.baseline), statistics.fmean(self.candidate)
+
+    @property
+    def ratio(self) -> float | None:
+        return self.means[1] / self.means[0] if self.means[0] else None
+
+    @property
+    def significant(self) -> bool:
+        return self.q is not None and self.q <= FALSE_DISCOVERY_RATE
+
+    @property
+    def changed(self) -> bool:
+        return self.significant and self.verdict != UNCHANGED
+
+    def percent(self, amount: float) -> float | None:
+        return 100 * amount / abs(self.means[0]) if self.means[0] else None
+
+    @property
+    def change_percent(self) -> float | None:
+        return self.percent(self.means[1] - self.means[0])
+
+    @property
+    def detectable(self) -> float | None:
+        """The least difference of the means whose interval would leave out zero."""
+        return (self.test.high - self.test.low) / 2 if self.test else None
+
+    @property
+    def name(self) -> str:
+        keys = dict(self.keys)
+        if not self.examples[0].source.ours:
+            return ", ".join(f"{name}={value}" for name, value in keys.items() if value)
+        x_name, x = keys.pop("x_name", ""), keys.pop("x", "")
+        place = words.place(x_name, int(x) if x.isdecimal() else x) if x else ""
+        return ", ".join(filter(None, [*(value for name, value in keys.items() if name != "suite"), place]))
+
+    @property
+    def summary(self) -> str:
+        if self.test is None:
+            return f"{'' if self.ratio is None else f'ratio {words.number(self.ratio)}; '}cannot test"
+        if not self.significant:
+            return "no significant change"
+        ends = [self.percent(end) for end in (self.test.low, self.test.high)]
+        if ends[0] is None or ends[1] is None:
+            return f"{words.signed(self.test.low)} to {words.signed(self.test.high)} {self.unit}".strip()
+        return f"{ends[0]:+.2f}% to {ends[1]:+.2f}%"
+
+
+class Outcome(NamedTuple):
+    pairing: Pairing
+    keys: list[Change]
+    series: list[Change]
+
+
+def which_is_better(metric: str, unit: str, given: dict[str, str]) -> str | None:
+    name = metric.casefold()
+    if name in given:
+        return given[name]
+    if name in MEANINGS and name != "runtime":
+        return MEANINGS[name].better
+    spaced = " ".join(re.findall(r"[^\W\d_]+|/", f"{name} , {unit.casefold()}"))
+    return next((sign for pattern, sign in SIGNS if re.search(rf"(^| )({pattern})( |$)", spaced)), None)
+
+
+def _judge(change: Change, rules: Rules) -> None:
+    change.better = which_is_better(change.metric, change.unit, rules.better or {})
+    test, size = change.test, change.change_percent
+    if test is None:
+        change.notes.append("One sample on a side cannot be tested.")
+        return
+    if test.t is None:
+        change.notes.append("Neither side's samples vary, so they are taken as rounded to 1 part in 64.")
+    if not change.significant:
+        if max(-test.low, test.high) <= rules.margin / 100 * abs(change.means[0]):
+            change.verdict = UNCHANGED
+    elif size is not None and abs(size) < rules.floor:
+        change.verdict = UNCHANGED
+        change.notes.append(f"The change is below the floor of {rules.floor:g}%.")
+    elif change.better is None:
+        change.notes.append("It changed, but it is not known whether higher or lower is better: set compare_better.")
+    else:
+        rose = change.means[1] > change.means[0]
+        change.verdict = BETTER if rose == (change.better == HIGHER) else WORSE
+    if change.verdict == WORSE and rules.fail_beyond is not None:
+        change.regression = size is None or abs(size) > rules.fail_beyond
+
+
+def _series_columns(pairing: Pairing) -> list[str]:
+    """Without a column `series`, a series is what differs only in keys that are numbers."""
+    if pairing.ours:
+        return [name for name in pairing.columns if name not in ("sweep", "x_name", "x")]
+    if "series" in pairing.columns:
+        return [name for name in pairing.columns if name in ("pair", "suite", "series", "direction")]
+    texts = [name for name in pairing.columns if not all(one.keys[name][:1].isdecimal() for one in pairing.matches)]
+    return texts if len(texts) < len(pairing.columns) else []
+
+
+def _series(pairing: Pairing) -> list[Change]:
+    columns, groups = _series_columns(pairing), dict[tuple[str, ...], list[Match]]()
+    for match in pairing.matches:
+        groups.setdefault((*(match.keys[name] for name in columns), match.metric), []).append(match)
+    return [
+        Change(dict(zip(columns, key, strict=False)), key[-1], group[0].unit, *found, [one.example for one in group])
+        for key, group in groups.items()
+        if (found := shared_shift(group))
+    ]
+
+
+def _key(match: Match) -> Change:
+    baseline, candidate = list(match.baseline.values()), list(match.candidate.values())
+    return Change(
+        match.keys, match.metric, match.unit, baseline, candidate, welch(baseline, candidate), [match.example]
+    )
+
+
+def judge(pairings: list[Pairing], rules: Rules) -> list[Outcome]:
+    """False discoveries are controlled over the keys of all candidates together, and likewise over the series."""
+    outcomes = [Outcome(pairing, list(map(_key, pairing.matches)), _series(pairing)) for pairing in pairings]
+    for family in (
+        [one for outcome in outcomes for one in outcome.keys],
+        [one for outcome in outcomes for one in outcome.series],
+    ):
+        tested = [change for change in family if change.test]
+        for change, q in zip(tested, adjusted([change.test.p for change in tested if change.test]), strict=True):
+            change.q = q
+        for change in family:
+            _judge(change, rules)
+    return outcomes

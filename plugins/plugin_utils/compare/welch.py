@@ -1,0 +1,93 @@
+"""The tests: Welch's for a key, and one for a shift that a series shares."""
+
+import math
+import statistics
+import warnings
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from scipy import stats
+
+from .matching import Match, Values
+
+# The width of fio's latency bins, as a share of the value.
+RESOLUTION = 1 / 64
+LEAST_KEYS_IN_A_SERIES = 3
+
+
+class Test(NamedTuple):
+    """Of the candidate's mean minus the baseline's."""
+
+    t: float | None
+    df: float | None
+    p: float
+    low: float
+    high: float
+
+
+def welch(baseline: list[float], candidate: list[float]) -> Test | None:
+    if min(len(baseline), len(candidate)) < 2:
+        return None
+    if len(set(baseline)) == len(set(candidate)) == 1:
+        return _without_spread(baseline, candidate)
+    with warnings.catch_warnings():
+        # SciPy says that of a side whose samples are all equal, which the test can bear.
+        warnings.filterwarnings("ignore", "Precision loss", RuntimeWarning)
+        result = stats.ttest_ind(candidate, baseline, equal_var=False)
+    interval = result.confidence_interval(0.95)
+    return Test(
+        float(result.statistic), float(result.df), float(result.pvalue), float(interval.low), float(interval.high)
+    )
+
+
+def _without_spread(baseline: list[float], candidate: list[float]) -> Test:
+    """Equal samples were rounded, not exact. Taken as exact, a step of one bin would be certain."""
+    difference, sizes = candidate[0] - baseline[0], (len(baseline), len(candidate))
+    error = RESOLUTION / 2 * max(abs(baseline[0]), abs(candidate[0])) * math.sqrt(1 / sizes[0] + 1 / sizes[1])
+    distribution = stats.t(sum(sizes) - 2)
+    p = 2 * float(distribution.sf(abs(difference) / error)) if error else 1.0
+    margin = float(distribution.ppf(0.975)) * error
+    return Test(None, None, p, difference - margin, difference + margin)
+
+
+def _mean_log(values: Values) -> float:
+    return statistics.fmean(map(math.log, values.values()))
+
+
+def _scores(sides: Iterable[tuple[Values, float]]) -> list[float]:
+    """For each repeat, the geometric mean over the keys, each taken relative to its own level."""
+    logs: dict[tuple[str, ...], list[float]] = {}
+    for values, level in sides:
+        for repeat, value in values.items():
+            logs.setdefault(repeat, []).append(math.log(value) - level)
+    return [math.exp(statistics.fmean(one)) for one in logs.values()]
+
+
+def shared_shift(matches: list[Match]) -> tuple[list[float], list[float], Test] | None:
+    """Each side's scores, and their test.
+
+    Points that were measured in one pass share its disturbances, so a repeat is one sample, however many keys it has.
+    The shift must also stand out among the keys, or one large change would pass for a small shared one.
+    """
+    usable = [
+        one
+        for one in matches
+        if min(len(one.baseline), len(one.candidate)) > 1 and min(*one.baseline.values(), *one.candidate.values()) > 0
+    ]
+    if len(usable) < LEAST_KEYS_IN_A_SERIES:
+        return None
+    means = [(_mean_log(one.baseline), _mean_log(one.candidate)) for one in usable]
+    levels, shifts = [(old + new) / 2 for old, new in means], [new - old for old, new in means]
+    baseline = _scores(zip((one.baseline for one in usable), levels, strict=True))
+    candidate = _scores(zip((one.candidate for one in usable), levels, strict=True))
+    test = welch(baseline, candidate)
+    if test is None:
+        return None
+    error = statistics.stdev(shifts) / math.sqrt(len(shifts))
+    among_keys = 2 * float(stats.t.sf(abs(statistics.fmean(shifts)) / error, len(shifts) - 1)) if error else 0
+    return baseline, candidate, test._replace(p=max(test.p, among_keys))
+
+
+def adjusted(p_values: list[float]) -> list[float]:
+    """Benjamini and Hochberg's q values."""
+    return [float(q) for q in stats.false_discovery_control(p_values)] if p_values else []

@@ -1,0 +1,97 @@
+"""Puts a run's report together, and writes it."""
+
+from collections import Counter
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from ..storage import RunFolder, write_whole
+from . import hosts, summary, words
+from .evidence import Listings
+from .figures import figures_of
+from .findings import Subject, findings_of, marks_of
+from .measurements import Measurements, by_pair
+from .pages import plate_of, render
+from .reference import Reference, load_reference
+
+
+def _references(data: Measurements, wanted: bool | None) -> dict[str, Reference]:
+    """By suite. Unless asked for, only with Optane: on other media the ratios would mean little."""
+    if not (hosts.medium(data.target) == "Optane" if wanted is None else wanted):
+        return {}
+    return {
+        suite["name"]: load_reference(suite["reference"])
+        for suite in data.folder.plan["suites"]
+        if "reference" in suite
+    }
+
+
+def _against(data: Measurements, reference: Reference) -> list[tuple[str, str, str]]:
+    timed = [point["parameters"] for point in data.folder.plan["points"] if point["tool"] == "fio"]
+    ours = hosts.essentials(data.target)
+    for item, value in hosts.essentials(data.initiator).items():
+        if item not in ("Medium", "Interleave") and value != ours[item]:
+            ours[item] = f"target: {ours[item]}; initiator: {value}"
+    ours["Time per fio point"] = words.distinct(f"{one['ramp']} s ramp, {one['runtime']} s measured" for one in timed)
+    return [(item, ours.get(item) or "–", theirs) for item, theirs in reference.testbed.items()]
+
+
+def _part(data: Measurements, with_reference: bool | None) -> dict[str, Any]:
+    """All that is said of one pair."""
+    figures, references, listings = figures_of(data), _references(data, with_reference), Listings(data)
+    for figure in figures:
+        if figure.suite in references:
+            references[figure.suite].lay_over(figure)
+    findings = findings_of(Subject(data, figures, references))
+    marks = marks_of(findings)
+    return {
+        "pair": data.pair,
+        "id": words.slug(data.pair["name"]),
+        "emulated": data.emulated,
+        "target": hosts.essentials(data.target),
+        "initiator": hosts.essentials(data.initiator),
+        "counts": Counter(entry.result["status"] for entry in data.entries),
+        "planned": len(data.entries),
+        "retried": summary.retried(data),
+        "headlines": summary.headlines_of(data, figures, marks),
+        "findings": findings,
+        "setup": hosts.side_by_side(hosts.describe(data.initiator), hosts.describe(data.target)),
+        "references": {one.credit: (one, _against(data, one)) for one in references.values()}.values(),
+        "plates": [plate_of(figure, len(data.folder.repeats), marks) for figure in figures],
+        "listings": {figure.id: listings.of(figure) for figure in figures},
+        "all_listings": listings.all.values(),
+        # Last, when all has been read that could turn out damaged.
+        "notices": summary.notices_of(data, listings.lacking),
+    }
+
+
+def _minute(stamp: str) -> str:
+    return datetime.fromisoformat(stamp).strftime("%Y-%m-%d %H:%M UTC")
+
+
+def write_report(folder: RunFolder, with_reference: bool | None = None) -> tuple[Path, list[str]]:
+    """Returns the report's path, and what it found damaged."""
+    manifest, parts = folder.manifest, [_part(data, with_reference) for data in by_pair(folder)]
+    for part in parts:
+        for figure, chart, _ in part["plates"]:
+            path = folder.path / "figures" / part["id"] / f"{figure.id}.svg"
+            if chart:
+                write_whole(path, chart.svg)
+            else:
+                # An earlier report may have drawn what has since been damaged.
+                path.unlink(missing_ok=True)
+    page = render(
+        "report.html.j2",
+        run=manifest["run"],
+        started=_minute(manifest["started"][0]),
+        finished=manifest["finished"] and _minute(manifest["finished"]),
+        starts=len(manifest["started"]),
+        profile=manifest["settings"]["profile"],
+        repeats=len(folder.repeats),
+        suites={suite["name"]: suite.get("title", suite["name"]) for suite in folder.plan["suites"]},
+        parts=parts,
+        folded=hosts.ALL_BIOS_ATTRIBUTES,
+    )
+    write_whole(folder.path / "report.html", page)
+    notices = [notice for part in parts for notice in part["notices"] if notice.kind == "Damaged"]
+    return folder.path / "report.html", ["\n  ".join([notice.text, *notice.details]) for notice in notices]

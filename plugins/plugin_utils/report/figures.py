@@ -1,0 +1,141 @@
+"""Fills the figures that the suites declare with what was measured."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..metrics import TOTAL
+from ..planner import Point
+from ..suites import normal_x
+from . import words
+from .measurements import Cell, Measurements
+from .styles import PART_MARKERS, Style, styles_of
+
+
+@dataclass
+class Curve:
+    label: str
+    series: str
+    direction: str
+    style: Style
+    points: dict[Any, Point]
+    cells: dict[Any, Cell]
+    # Those of the measured repeats.
+    conditions: list[dict[str, Any]]
+    is_baseline: bool
+    # What is laid over it: published values, or another run's.
+    beside: dict[Any, Cell] = field(default_factory=dict)
+
+    def condition(self, name: str) -> set[str]:
+        return {one[name] for one in self.conditions}
+
+
+@dataclass
+class Figure:
+    suite: str
+    number: int
+    name: str
+    title: str
+    kind: str
+    sweep: str
+    metric: str
+    x_name: str
+    xs: list[Any]
+    curves: list[Curve]
+    beside_label: str = ""
+    # Goes wherever the chart goes.
+    beside_note: str = ""
+
+    @property
+    def id(self) -> str:
+        return words.slug(f"{self.suite}-{self.number:02}")
+
+    @property
+    def emulated(self) -> bool:
+        return any(one["emulated"] for curve in self.curves for one in curve.conditions)
+
+    @property
+    def empty(self) -> bool:
+        return all(cell.gap for curve in self.curves for cell in curve.cells.values())
+
+    def ddio_warning(self) -> str:
+        def states(in_dram: bool) -> set[str]:
+            found = [one for curve in self.curves for one in curve.conditions]
+            return {one["ddio"] for one in found if (one["medium"] == "DRAM") == in_dram}
+
+        dram, pmem = states(True), states(False)
+        if dram and pmem and dram != pmem:
+            return (
+                f"DDIO changes with the medium: {' or '.join(sorted(dram))} for DRAM, {' or '.join(sorted(pmem))} "
+                "for PMem. The distance between them is not that of the media alone."
+            )
+        return ""
+
+
+def _declared(data: Measurements) -> list[dict[str, Any]]:
+    """A suite that declares no figure gets one of latency and one of bandwidth for each sweep."""
+    figures = list(data.folder.plan["figures"])
+    illustrated = {figure["suite"] for figure in figures}
+    for suite, sweep in data.x_names:
+        if suite not in illustrated:
+            lines = [{"label": key[1], "series": key[1]} for key in data.sweeps if key[::2] == (suite, sweep)]
+            for metric, title in (("lat_avg", "Mean latency"), ("bw_avg", "Bandwidth")):
+                number = 1 + sum(figure["suite"] == suite for figure in figures)
+                shown = {"title": f"{title}, sweep {sweep}", "sweep": sweep, "metric": metric, "lines": lines}
+                figures.append({"suite": suite, "number": number, **shown})
+    return figures
+
+
+def _curves(data: Measurements, declared: dict[str, Any], line: dict[str, Any], style: Style) -> Iterator[Curve]:
+    suite, sweep = declared["suite"], declared["sweep"]
+    points = data.sweeps.get((suite, line["series"], sweep), {})
+    if "at" in declared:
+        wanted = [normal_x(data.x_names[suite, sweep], x) for x in declared["at"]]
+        points = {x: point for x, point in points.items() if x in wanted}
+    if not points:
+        return
+    points = {x: points[x] for x in in_order(list(points))}
+    mixed = any(len(data.directions(point)) > 1 for point in points.values())
+    split = mixed and "direction" not in line
+    conditions = [entry.result["conditions"] for point in points.values() for entry in data.repeats(point)]
+    for direction in ("read", "write", TOTAL) if split else (line.get("direction", TOTAL),):
+        yield Curve(
+            label=f"{line['label']} {direction}" if split else line["label"],
+            series=line["series"],
+            direction=direction,
+            style=style._replace(marker=PART_MARKERS.get(direction, style.marker)) if mixed else style,
+            points=points,
+            cells={x: data.cell(point, declared["metric"], direction) for x, point in points.items()},
+            conditions=conditions,
+            is_baseline=line.get("baseline", False),
+        )
+
+
+def in_order(xs: list[Any]) -> list[Any]:
+    return sorted(xs) if all(type(x) is int for x in xs) else xs
+
+
+def figures_of(data: Measurements) -> list[Figure]:
+    declared = _declared(data)
+    styles = styles_of(declared, data.folder.plan["colors"])
+    numbers = [figure["number"] for figure in declared]
+    figures = []
+    for one in declared:
+        curves = [curve for line in one["lines"] for curve in _curves(data, one, line, styles[line["series"]])]
+        if curves:
+            suite, number = one["suite"], one["number"]
+            figures.append(
+                Figure(
+                    suite=suite,
+                    number=number,
+                    name=f"Figure {number}" if numbers.count(number) == 1 else f"Figure {number} of {suite}",
+                    title=one["title"],
+                    kind=one.get("kind", "lines"),
+                    sweep=one["sweep"],
+                    metric=one["metric"],
+                    x_name=data.x_names[suite, one["sweep"]],
+                    xs=in_order(list(dict.fromkeys(x for curve in curves for x in curve.points))),
+                    curves=curves,
+                )
+            )
+    return figures

@@ -1,0 +1,261 @@
+"""What in the data should make a reader doubt it."""
+
+import math
+import statistics
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..metrics import HIGHER, MEANINGS, TOTAL, samples_needed
+from ..results import Entry
+from . import words
+from .figures import Curve, Figure
+from .measurements import Cell, Measurements, readings
+from .reference import Reference
+from .tables import Marks
+
+# Twice the most by which the published report's duplicate points differ.
+NOISY_SPREAD = 0.05
+# Throughput times latency is the number of operations in flight. Some time always passes between two of them.
+PLAUSIBLE_SHARE_OF_DEPTH = (0.5, 1.1)
+FAR_RATIO = 1.5
+# Of Soft-RoCE, mlx5, irdma and bnxt_re.
+RETRANSMISSIONS = {
+    *("completer_retry_err", "duplicate_request", "out_of_seq_request", "rcvd_seq_err", "rcvd_rnr_err"),
+    *("out_of_sequence", "packet_seq_err", "local_ack_timeout_err", "implied_nak_seq_err", "rnr_nak_retry_err"),
+    *("roce_adp_retrans", "RetransSegs", "to_retransmits", "seq_err_naks_rcvd", "rnr_naks_rcvd", "dup_req"),
+}
+
+
+class Case(NamedTuple):
+    text: str
+    # The keys of the cells to mark.
+    cells: list[tuple[str, ...]]
+
+
+class CannotCheck(Exception):
+    """The run lacks what the check needs."""
+
+
+class Subject(NamedTuple):
+    data: Measurements
+    figures: list[Figure]
+    references: dict[str, Reference]
+
+    def curves(self) -> Iterator[tuple[Figure, Curve]]:
+        return ((figure, curve) for figure in self.figures for curve in figure.curves)
+
+    def name(self, entry: Entry) -> str:
+        return words.point_name(entry.point) + f", repeat {entry.repeat}" * (len(self.data.folder.repeats) > 1)
+
+
+@dataclass
+class Finding:
+    letter: str
+    title: str
+    advice: str
+    cases: list[Case]
+    unchecked: str
+
+
+def _published_above_link(subject: Subject) -> Iterator[Case]:
+    for figure, curve in subject.curves():
+        for x, cell in curve.beside.items():
+            source = subject.references[figure.suite]
+            if figure.metric == "bw_avg" and cell.mean > source.link_gbps:
+                text = (
+                    f"Published by {source.publisher}, not measured here: {cell.mean:.2f} Gb/s on a link of "
+                    f"{source.link_gbps:g} Gb/s ({figure.name}, {curve.label}, {words.place(figure.x_name, x)})"
+                )
+                yield Case(text, [(figure.id, curve.label, str(x))])
+
+
+def _above_link(subject: Subject) -> Iterator[Case]:
+    """Each direction by itself: reads and writes travel opposite ways."""
+    hosts = (subject.data.initiator, subject.data.target)
+    speeds = [speed / 1000 for host in hosts if (speed := (host.get("link") or {}).get("speed_mbps"))]
+    for entry in subject.data.measured if speeds else ():
+        for direction, value in readings(entry, "bw_avg").items():
+            if value > min(speeds):
+                text = f"{subject.name(entry)}: {value:.2f} Gb/s of {direction}s on a link of {min(speeds):g} Gb/s"
+                yield Case(text, [(entry.point["id"], "bw_avg", one) for one in (direction, TOTAL)])
+    yield from _published_above_link(subject)
+    if not speeds:
+        raise CannotCheck("the link reports no speed")
+
+
+def _few_samples(subject: Subject) -> Iterator[Case]:
+    for figure, curve in subject.curves():
+        needed = samples_needed(figure.metric)
+        drawn = [point for x, point in curve.points.items() if needed and not curve.cells[x].gap]
+        counts = {point["id"]: subject.data.cell(point, "samples", curve.direction).values for point in drawn}
+        few = {point: min(values) for point, values in counts.items() if values and min(values) < needed}
+        if few:
+            text = (
+                f"{figure.name}, {curve.label}: as few as {min(few.values()):,.0f} operations at "
+                f"{words.count(len(few), 'point')}, where the {MEANINGS[figure.metric].label} needs {needed:,}"
+            )
+            yield Case(text, [(point, figure.metric, curve.direction) for point in few])
+
+
+def _counted(subject: Subject, group: str, counts: Callable[[str], bool], lack: str) -> Iterator[Case]:
+    seen = False
+    for entry in subject.data.measured:
+        moved = []
+        for side, end in (("client", "initiator"), ("server", "target")):
+            counters = entry.result.get(side, {}).get("counters", {})
+            seen |= group in counters
+            rises = [f"{name} +{rise:,}" for name, rise in counters.get(group, {}).items() if counts(name) and rise > 0]
+            moved += [f"{', '.join(rises)} on {subject.data.pair[end]}"] * bool(rises)
+        if moved:
+            yield Case(f"{subject.name(entry)}: {'; '.join(moved)}", [(entry.point["id"],)])
+    if not seen:
+        raise CannotCheck(lack)
+
+
+def _retransmissions(subject: Subject) -> Iterator[Case]:
+    return _counted(subject, "rdma", RETRANSMISSIONS.__contains__, "the NICs gave no counters")
+
+
+def _throttling(subject: Subject) -> Iterator[Case]:
+    return _counted(subject, "throttling", bool, "the CPUs gave no counters")
+
+
+def _against_depth(subject: Subject) -> Iterator[Case]:
+    """Little's law."""
+    seen = False
+    for entry in subject.data.measured:
+        rates, times, load = readings(entry, "iops"), readings(entry, "lat_avg"), entry.point["parameters"]
+        if rates and set(rates) == set(times):
+            seen, depth = True, load["threads"] * load["iodepth"]
+            in_flight = sum(rates[direction] * times[direction] / 1e6 for direction in rates)
+            if not PLAUSIBLE_SHARE_OF_DEPTH[0] <= in_flight / depth <= PLAUSIBLE_SHARE_OF_DEPTH[1]:
+                text = f"{subject.name(entry)}: {words.number(in_flight)} operations in flight, not {depth}"
+                yield Case(text, [(entry.point["id"],)])
+    if not seen:
+        raise CannotCheck("no point has both")
+
+
+def _noise(subject: Subject) -> Iterator[Case]:
+    seen = False
+    for point in subject.data.folder.plan["points"]:
+        cells = {metric: subject.data.cell(point, metric) for metric in ("lat_avg", "bw_avg")}
+        spreads = {
+            metric: statistics.stdev(cell.values) / cell.mean
+            for metric, cell in cells.items()
+            if len(cell.values) > 1 and cell.mean
+        }
+        seen |= bool(spreads)
+        if spreads and max(spreads.values()) > NOISY_SPREAD:
+            metric = max(spreads, key=spreads.__getitem__)
+            cell, meaning = cells[metric], MEANINGS[metric]
+            middle = statistics.median(cell.values)
+            repeat, value = max(cell.by_repeat.items(), key=lambda item: abs(item[1] - middle))
+            text = (
+                f"{words.point_name(point)}: {meaning.label} varies by {spreads[metric]:.0%}; repeat {repeat} has "
+                f"{words.number(value)} {words.unit(meaning.unit)} against a median of {words.number(middle)}"
+            )
+            yield Case(text, [(point["id"],)])
+    if not seen:
+        raise CannotCheck("no point was repeated")
+
+
+def _typical_ratio(cells: dict[object, Cell], others: dict[object, Cell]) -> float | None:
+    both = [(cell.mean, others[x].mean) for x, cell in cells.items() if x in others]
+    logs = [math.log(own / other) for own, other in both if own > 0 and other > 0]
+    return math.exp(statistics.fmean(logs)) if logs else None
+
+
+def _far_from_baseline(subject: Subject) -> Iterator[Case]:
+    seen = False
+    for figure, curve in subject.curves():
+        # Tails differ by more than this between sound testbeds.
+        if figure.metric not in ("lat_avg", "bw_avg", "iops") and not any(one.is_baseline for one in figure.curves):
+            continue
+        baselines = {one.label: one.cells for one in figure.curves if one.is_baseline and one is not curve}
+        if curve.beside:
+            baselines[f"the values that {subject.references[figure.suite].publisher} published"] = curve.beside
+        for label, cells in baselines.items():
+            ratio = _typical_ratio(curve.cells, cells)
+            seen |= ratio is not None
+            if ratio and not 1 / FAR_RATIO <= ratio <= FAR_RATIO:
+                better = (ratio > 1) == (MEANINGS[figure.metric].better == HIGHER)
+                text = f"{figure.name}, {curve.label}: {words.number(ratio)} times {label}, which is "
+                keys = [(cell.point, figure.metric, curve.direction) for cell in curve.cells.values()]
+                yield Case(text + ("better" if better else "worse"), list(keys))
+    if not seen:
+        raise CannotCheck("no figure has a measured baseline")
+
+
+CHECKS = (
+    (
+        "L",
+        "Bandwidth above the link rate",
+        "No link carries more than its rate. Check the link's speed, the hosts' clocks, and whether all threads ran "
+        "for the whole time. Do not quote these values.",
+        _above_link,
+    ),
+    (
+        "S",
+        "Percentiles from too few samples",
+        "Fewer than ten operations lie beyond these percentiles. Check them with a longer run, such as the profile "
+        "full, before quoting them.",
+        _few_samples,
+    ),
+    (
+        "R",
+        "Retransmissions during a point",
+        "They lengthen the tail and cost bandwidth. Check flow control (PFC, ECN) on the NICs and the switch, the "
+        "cables, and other traffic on the link. Soft-RoCE also retransmits when its CPU is busy.",
+        _retransmissions,
+    ),
+    (
+        "T",
+        "CPU throttling during a point",
+        "The CPU slowed itself down. Check the fans' profile, the inlet temperature and the power limits.",
+        _throttling,
+    ),
+    (
+        "Q",
+        "Throughput that disagrees with latency and queue depth",
+        "Operations per second times mean latency should come to threads times depth. If it is less, check whether "
+        "the initiator lacks CPUs for its threads. If it is more, check its clock source.",
+        _against_depth,
+    ),
+    (
+        "N",
+        "Noisy repeats",
+        f"The standard deviation is above {NOISY_SPREAD:.0%} of the mean. Check for other load, changes of frequency "
+        "and interrupts on the benchmark's CPUs, and add repeats.",
+        _noise,
+    ),
+    (
+        "B",
+        "Series far from their baselines",
+        f"The geometric mean of the ratios is beyond a factor of {FAR_RATIO:g}. Check NUMA placement, the MTU, DDIO "
+        "and the PCIe link, and for published values how the testbeds differ.",
+        _far_from_baseline,
+    ),
+)
+
+
+def findings_of(subject: Subject) -> list[Finding]:
+    """One for each check, also if it found nothing."""
+    findings = []
+    for letter, title, advice, check in CHECKS:
+        finding = Finding(letter, title, advice, [], "")
+        try:
+            for case in check(subject):
+                finding.cases.append(case)
+        except CannotCheck as lack:
+            finding.unchecked = str(lack)
+        findings.append(finding)
+    return findings
+
+
+def marks_of(findings: list[Finding]) -> Marks:
+    marks: Marks = {}
+    for finding in findings:
+        for key in (key for case in finding.cases for key in case.cells):
+            marks.setdefault(key, set()).add(finding.letter)
+    return marks

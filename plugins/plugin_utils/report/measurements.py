@@ -1,0 +1,144 @@
+"""What one pair measured, looked up by series and x."""
+
+import math
+import statistics
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from scipy.special import stdtrit
+
+from ...module_utils.problem import Problem
+from ..inventory import Pair
+from ..metrics import LATENCIES, TOTAL, percentile_of
+from ..planner import Point
+from ..results import Entry, entries_of
+from ..storage import MEASURED, RunFolder
+from ..tool import Histogram, HostFacts, find_tool
+
+SUMMED = ("bw_avg", "iops", "samples")
+
+
+@dataclass
+class Cell:
+    """One metric of one point. Without a value it is a gap, and says why."""
+
+    point: str = ""
+    by_repeat: dict[int, float] = field(default_factory=dict)
+    histogram: Histogram = field(default_factory=dict)
+    gap: str = ""
+
+    @property
+    def values(self) -> list[float]:
+        return list(self.by_repeat.values())
+
+    @property
+    def mean(self) -> float:
+        return statistics.fmean(self.values) if self.by_repeat else math.nan
+
+    @property
+    def margin(self) -> float:
+        """Half of Student's 95% interval."""
+        size = len(self.by_repeat)
+        return float(stdtrit(size - 1, 0.975)) * statistics.stdev(self.values) / size**0.5 if size > 1 else math.nan
+
+
+def percentile(histogram: Histogram, level: float) -> float | None:
+    """As fio has it: the first bin by which that share of the operations is reached."""
+    reached, wanted = 0, level / 100 * sum(histogram.values())
+    for time in sorted(histogram):
+        reached += histogram[time]
+        if reached >= wanted:
+            return time
+    return None
+
+
+def readings(entry: Entry, metric: str) -> dict[str, float]:
+    """By direction."""
+    return {row["direction"]: row["value"] for row in entry.result["metrics"] if row["metric"] == metric}
+
+
+class Measurements:
+    def __init__(self, folder: RunFolder, pair: Pair, entries: list[Entry]) -> None:
+        self.folder, self.pair = folder, pair
+        self.entries = [entry for entry in entries if entry.pair == pair["name"]]
+        self.measured = [entry for entry in self.entries if entry.result["status"] == MEASURED]
+        self.initiator: HostFacts = folder.manifest["hosts"].get(pair["initiator"], {})
+        self.target: HostFacts = folder.manifest["hosts"].get(pair["target"], {})
+        # Raw output that was needed and could not be read, by point.
+        self.unreadable: dict[str, str] = {}
+        self._histograms: dict[tuple[str, int], dict[str, Histogram]] = {}
+        self._repeats: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            self._repeats.setdefault(entry.point["id"], []).append(entry)
+        self.sweeps: dict[tuple[str, str, str], dict[Any, Point]] = {}
+        self.x_names: dict[tuple[str, str], str] = {}
+        for point in folder.plan["points"]:
+            for use in point["uses"]:
+                self.sweeps.setdefault((use["suite"], use["series"], use["sweep"]), {})[use["x"]] = point
+                self.x_names[use["suite"], use["sweep"]] = use["x_name"]
+
+    @property
+    def emulated(self) -> bool:
+        return any(entry.result["conditions"]["emulated"] for entry in self.measured)
+
+    def repeats(self, point: Point) -> list[Entry]:
+        """Those that were measured."""
+        return [entry for entry in self._repeats[point["id"]] if entry.result["status"] == MEASURED]
+
+    def directions(self, point: Point) -> list[str]:
+        return sorted({row["direction"] for entry in self.repeats(point) for row in entry.result["metrics"]})
+
+    def cell(self, point: Point, metric: str, direction: str = TOTAL) -> Cell:
+        cell, repeats = Cell(point["id"]), self.repeats(point)
+        if metric == LATENCIES:
+            cell.histogram = sum((Counter(self._histogram(entry, direction)) for entry in repeats), Counter())
+        else:
+            values = {entry.repeat: self._value(entry, metric, direction) for entry in repeats}
+            cell.by_repeat = {repeat: value for repeat, value in values.items() if value is not None}
+        if not repeats:
+            result = self._repeats[point["id"]][0].result
+            cell.gap = result.get("gap", result["status"])
+        elif not (cell.by_repeat or cell.histogram):
+            cell.gap = "not recorded"
+        return cell
+
+    def _value(self, entry: Entry, metric: str, direction: str) -> float | None:
+        found = readings(entry, metric)
+        if direction != TOTAL:
+            return found.get(direction)
+        if len(found) < 2:
+            return next(iter(found.values()), None)
+        if metric in SUMMED:
+            return sum(found.values())
+        weights, level = readings(entry, "samples"), percentile_of(metric)
+        if metric == "lat_avg" and all(map(weights.get, found)):
+            return statistics.fmean(found.values(), [weights[one] for one in found])
+        # The percentile of a mix does not follow from those of its parts.
+        return percentile(self._histogram(entry, TOTAL), level) if level else None
+
+    def _histogram(self, entry: Entry, direction: str) -> Histogram:
+        key = (entry.point["id"], entry.repeat)
+        if key not in self._histograms:
+            self._histograms[key] = self._read_histograms(entry)
+        merged: Counter[float] = Counter()
+        for name, histogram in self._histograms[key].items():
+            if direction in (name, TOTAL):
+                merged.update(histogram)
+        return merged
+
+    def _read_histograms(self, entry: Entry) -> dict[str, Histogram]:
+        path = self.folder.slot(entry.pair, entry.point["id"], entry.repeat).path / "client.stdout"
+        try:
+            found = find_tool(entry.point["tool"]).histograms(path.read_text(encoding="utf-8", errors="replace"))
+            if found and {name: sum(one.values()) for name, one in found.items()} != readings(entry, "samples"):
+                raise Problem("Its histogram does not add up to the operations that were timed.")
+        except (OSError, Problem) as error:
+            self.unreadable[entry.point["id"]] = error.cause if isinstance(error, Problem) else f"{error.strerror}."
+            return {}
+        return found
+
+
+def by_pair(folder: RunFolder) -> list[Measurements]:
+    entries = entries_of(folder)
+    return [Measurements(folder, pair, entries) for pair in folder.manifest["pairs"]]

@@ -1,0 +1,41 @@
+"""Renders the templates in files/pages."""
+
+from typing import Any, NamedTuple
+
+import jinja2
+from markupsafe import Markup
+
+from ..suites import FILES
+from . import words
+from .charts import draw
+from .figures import Figure
+from .svg import Chart
+from .tables import Marks, Table, tables_of
+
+# In every page, and so the sign that a file may be replaced.
+SIGNATURE = '<meta name="generator" content="rpma.testbed">'
+
+
+class Plate(NamedTuple):
+    """A figure as a page shows it."""
+
+    figure: Figure
+    chart: Chart | None
+    tables: list[Table]
+
+
+def plate_of(figure: Figure, repeats: int, marks: Marks) -> Plate:
+    return Plate(figure, None if figure.empty else draw(figure), tables_of(figure, repeats, marks))
+
+
+def render(template: str, **values: Any) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(FILES / "pages"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {name: getattr(words, name) for name in ("number", "signed", "slug")}
+    environment.globals |= {"count": words.count, "signature": Markup(SIGNATURE)}
+    return words.printable(environment.get_template(template).render(values))

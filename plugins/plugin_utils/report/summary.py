@@ -1,0 +1,129 @@
+"""What a reader wants first."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ..metrics import LATENCIES, LOWER, MEANINGS, TOTAL
+from ..results import Entry
+from ..storage import MEASURED, NOT_RUN
+from ..suites import normal_x
+from . import hosts, words
+from .figures import Figure
+from .measurements import Measurements
+from .tables import Marks
+
+MOST_DEFAULT_HEADLINES = 3
+
+
+class Headline(NamedTuple):
+    title: str
+    value: str
+    unit: str
+    margin: str
+    detail: str
+    marks: str
+
+
+class Notice(NamedTuple):
+    kind: str
+    text: str
+    details: tuple[str, ...] = ()
+
+
+def _headline(data: Measurements, suite: str, asked: dict[str, Any], marks: Marks) -> Iterator[Headline]:
+    points = data.sweeps.get((suite, asked["series"], asked["sweep"]))
+    if not points:
+        return
+    x_name, metric, direction = data.x_names[suite, asked["sweep"]], asked["metric"], asked.get("direction", TOTAL)
+    at = [normal_x(x_name, asked["at"])] if "at" in asked else list(points)
+    cells = {x: cell for x in at if x in points and not (cell := data.cell(points[x], metric, direction)).gap}
+    if not cells:
+        return
+    meaning = MEANINGS[metric]
+    x = (min if meaning.better == LOWER else max)(cells, key=lambda one: cells[one].mean)
+    cell, conditions = cells[x], data.repeats(points[x])[0].result["conditions"]
+    best = "best measured " if len(at) > 1 and meaning.better else ""
+    detail = f"{best}{meaning.label}, at {words.place(x_name, x)}; {asked['series']}, DDIO {conditions['ddio']}"
+    margin = words.margin(cell.margin, cell.mean) if len(cell.values) > 1 else ""
+    letters = "".join(sorted(marks.get((cell.point,), set()) | marks.get((cell.point, metric, direction), set())))
+    yield Headline(asked["title"], words.number(cell.mean), words.unit(meaning.unit), margin, detail, letters)
+
+
+def _from_figures(figures: list[Figure]) -> list[dict[str, Any]]:
+    chosen: dict[tuple[str, str], dict[str, Any]] = {}
+    for figure in figures:
+        for curve in figure.curves:
+            if figure.metric != LATENCIES and not all(cell.gap for cell in curve.cells.values()):
+                asked = {"title": curve.label, "series": curve.series, "direction": curve.direction}
+                chosen.setdefault(
+                    (figure.sweep, figure.metric), {**asked, "sweep": figure.sweep, "metric": figure.metric}
+                )
+    return list(chosen.values())[:MOST_DEFAULT_HEADLINES]
+
+
+def headlines_of(data: Measurements, figures: list[Figure], marks: Marks) -> list[Headline]:
+    """A suite that declares none, or none that was measured, is shown by its first figures."""
+    headlines = []
+    for suite in data.folder.plan["suites"]:
+        for wanted in (
+            suite.get("headlines", []),
+            _from_figures([one for one in figures if one.suite == suite["name"]]),
+        ):
+            found = [headline for asked in wanted for headline in _headline(data, suite["name"], asked, marks)]
+            headlines += found
+            if found:
+                break
+    return headlines
+
+
+def _unmeasured(data: Measurements) -> Iterator[Notice]:
+    groups: dict[tuple[str, str], list[Entry]] = {}
+    for entry in data.entries:
+        if entry.result["status"] != MEASURED:
+            kind = "Skipped" if entry.result["status"] == NOT_RUN else entry.result.get("gap", "failed").capitalize()
+            groups.setdefault((kind, entry.result["cause"].removeprefix("Damaged: ")), []).append(entry)
+    repeated = len(data.folder.repeats) > 1
+    for (kind, cause), entries in sorted(groups.items(), key=lambda item: item[0][0]):
+        names = [
+            f"{words.point_name(one.point)}{f', repeat {one.repeat}' * repeated} ({one.point['id']})" for one in entries
+        ]
+        if len(names) == 1:
+            yield Notice(kind, f"{names[0]}: {cause}")
+        else:
+            series = words.distinct(one.point["uses"][0]["series"] for one in entries)
+            yield Notice(kind, f"{len(names)} measurements of {series}: {cause}", tuple(names))
+
+
+def notices_of(data: Measurements, without_commands: set[str]) -> list[Notice]:
+    notices, manifest = [], data.folder.manifest
+    if data.emulated:
+        text = "These numbers come from virtual machines or Soft-RoCE, and say nothing about hardware."
+        notices.append(Notice("Emulated", text))
+    elif any(entry.result["conditions"]["medium"].startswith(("volatile", "emulated")) for entry in data.measured):
+        notices.append(
+            Notice("Emulated", f"What the figures call PMem is {hosts.medium(data.target)}, and is not persistent.")
+        )
+    if not manifest.get("finished"):
+        notices.append(Notice("Unfinished", "The run was interrupted, or is still going on."))
+    if manifest["settings"]["profile"] == "smoke":
+        notices.append(Notice("Short", "The profile smoke shows that everything works. It is too short to publish."))
+    if manifest["settings"].get("points"):
+        notices.append(Notice("Selection", "Only the points in testbed_points were planned."))
+    notices += _unmeasured(data)
+    broken = {**dict.fromkeys(sorted(without_commands), "Its commands are missing."), **data.unreadable}
+    for point, cause in broken.items():
+        name = f"{words.point_name(data.folder.points[point])} ({point})"
+        notices.append(
+            Notice("Damaged", f"{name}: its raw files cannot be read, and its stored numbers are shown. {cause}")
+        )
+    for end, host in (("initiator", data.initiator), ("target", data.target)):
+        notices += [Notice("Drifted", f"On {data.pair[end]}, {text}.") for text in hosts.drift(host)]
+    notices += [
+        Notice("Drifted", f"DDIO was switched by hand: {text}.") for text in manifest.get("switched_by_hand", [])
+    ]
+    return notices
+
+
+def retried(data: Measurements) -> int:
+    slots = (data.folder.slot(entry.pair, entry.point["id"], entry.repeat) for entry in data.measured)
+    return sum((slot.path / "attempts").exists() for slot in slots)

@@ -1,0 +1,120 @@
+"""The table under a figure."""
+
+import statistics
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..metrics import LATENCIES
+from . import words
+from .bins import bin_edges, shares
+from .figures import Curve, Figure
+from .measurements import Cell
+
+# As many as fit across a printed page.
+MOST_COLUMNS = 9
+# The letters of the findings, by point, and by metric and direction unless they concern the whole point.
+Marks = dict[tuple[str, ...], set[str]]
+
+
+class Shown(NamedTuple):
+    text: str
+    detail: str = ""
+    marks: str = ""
+    gap: bool = False
+
+
+class Row(NamedTuple):
+    label: str
+    detail: str
+    color: str
+    cells: list[Shown]
+    beside: bool = False
+
+
+class Table(NamedTuple):
+    corner: str
+    columns: list[str]
+    rows: list[Row]
+
+
+def conditions_of(curve: Curve) -> str:
+    def words_for(one: dict[str, Any]) -> str:
+        source = {"declared": " (declared)", "emulated": " (emulated)"}.get(one["ddio_source"], "")
+        lasting = {"": "", "yes": "persistent", "no": "not persistent"}.get(one["persistent"])
+        parts = [
+            "emulated PMem" if one["medium"] == "emulated" else one["medium"],
+            f"DDIO {one['ddio']}{source}",
+            "" if one["flush"] == "none" else one["flush"],
+            f"persistence {one['persistent']}" if lasting is None else lasting,
+        ]
+        return ", ".join(filter(None, parts))
+
+    planned = words.distinct(point["state"]["ddio"] for point in curve.points.values())
+    return words.distinct(map(words_for, curve.conditions), "; ") or f"planned with DDIO {planned}"
+
+
+def _middle(figure: Figure, cell: Cell) -> float:
+    return statistics.median(cell.values) if figure.kind == "box" else cell.mean
+
+
+def _shown(figure: Figure, cell: Cell | None, repeats: int) -> Shown:
+    if cell is None or cell.gap:
+        return Shown(cell.gap if cell else "–", gap=True)
+    detail = ""
+    if len(cell.values) > 1 and figure.kind == "box":
+        detail = " to ".join(words.number(float(value)) for value in np.quantile(cell.values, [0.25, 0.75]))
+    elif len(cell.values) > 1:
+        detail = words.margin(cell.margin, cell.mean)
+    if len(cell.values) < repeats:
+        detail += f" (n={len(cell.values)})"
+    return Shown(words.number(_middle(figure, cell)), detail.strip())
+
+
+def _rows_over_x(figure: Figure, curve: Curve, repeats: int, marks: Marks) -> Iterator[Row]:
+    def letters(*key: str) -> str:
+        return "".join(sorted(marks.get(key[:1], set()) | marks.get(key, set())))
+
+    own, other = [], []
+    for x in figure.xs:
+        cell, beside = curve.cells.get(x), curve.beside.get(x)
+        own.append(_shown(figure, cell, repeats))
+        other.append(_shown(figure, beside, 1)._replace(marks=letters(figure.id, curve.label, str(x))))
+        if cell and not cell.gap:
+            own[-1] = own[-1]._replace(marks=letters(cell.point, figure.metric, curve.direction))
+            if beside and not beside.gap and _middle(figure, beside):
+                ratio = f"×{words.number(_middle(figure, cell) / _middle(figure, beside))}"
+                other[-1] = other[-1]._replace(detail=ratio)
+    yield Row(curve.label, conditions_of(curve), curve.style.color, own)
+    if curve.beside:
+        yield Row(figure.beside_label, "and the row above as a multiple", "", other, beside=True)
+
+
+def _binned(figure: Figure) -> Table:
+    edges, rows = bin_edges(figure, MOST_COLUMNS - 1), []
+    for curve in figure.curves:
+        for x in curve.points:
+            label = f"{curve.label}, {words.place(figure.x_name, x)}"
+            for cell, beside in ((curve.cells[x], False), (curve.beside.get(x), True)):
+                if cell:
+                    gaps = [Shown(cell.gap, gap=True)] * (len(edges) - 1)
+                    cells = gaps if cell.gap else [Shown(words.number(share)) for share in shares(cell, edges)]
+                    head = (figure.beside_label, "", "") if beside else (label, conditions_of(curve), curve.style.color)
+                    rows.append(Row(*head, cells, beside))
+    what = "operations" if figure.metric == LATENCIES else "repeats"
+    columns = [f"{words.number(low)} to {words.number(high)}" for low, high in pairwise(edges)]
+    return Table(f"{words.quantity(figure.metric)}: % of {what}", columns, rows)
+
+
+def tables_of(figure: Figure, repeats: int, marks: Marks) -> list[Table]:
+    """A wide table comes in parts."""
+    if figure.kind == "histogram" and not figure.empty:
+        return [_binned(figure)]
+    rows = [row for curve in figure.curves for row in _rows_over_x(figure, curve, repeats, marks)]
+    columns = [words.place(figure.x_name, x) for x in figure.xs]
+    summary = ": median and quartiles" if figure.kind == "box" else ": mean and 95% interval"
+    corner = words.quantity(figure.metric) + summary * (repeats > 1)
+    parts = [slice(start, start + MOST_COLUMNS) for start in range(0, len(columns), MOST_COLUMNS)]
+    return [Table(corner, columns[part], [row._replace(cells=row.cells[part]) for row in rows]) for part in parts]

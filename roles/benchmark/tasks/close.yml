@@ -1,0 +1,15 @@
+---
+- name: Close the run
+  run_once: true # noqa: run-once[task]
+  block:
+    - name: Write the results
+      rpma.testbed.run_close:
+        folder: "{{ benchmark_run.folder }}"
+        reminder: "{{ testbed_reminder | default('') }}"
+  always:
+    # Failed points fail that task, and belong in the report.
+    - name: Report
+      ansible.builtin.import_role:
+        name: rpma.testbed.report
+      vars:
+        __report_folder: "{{ benchmark_run.folder }}"
