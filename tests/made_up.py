@@ -52,7 +52,7 @@ QUIET = {"rdma": {}, "throttling": {}}
 
 
 def hosts():
-    return copy.deepcopy({"left": HOST, "right": {**HOST, **TARGET}})
+    return {"left": copy.deepcopy(HOST), "right": copy.deepcopy({**HOST, **TARGET})}
 
 
 def model(load, direction):

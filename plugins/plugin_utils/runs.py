@@ -11,7 +11,7 @@ from .choices import unknown
 from .inventory import Pair
 from .planner import Plan, Point
 from .sameness import require_same_testbed
-from .storage import FAILED, FORMAT, MEASURED, NOT_RUN, RunFolder, write_json
+from .storage import FAILED, FORMAT, MEASURED, NOT_RUN, RunFolder, read_json, write_json
 from .tool import HostFacts, find_tool
 
 
@@ -51,7 +51,7 @@ def check_run(results: Path, name: str, plan: Plan) -> None:
     elif folder.path.exists():
         if not folder.path.is_dir() or any(path.name != "plan.json" for path in folder.path.glob("[!.]*")):
             raise Problem(f"{folder.path} exists and is not a run.", "Choose another testbed_run.")
-        if (folder.path / "plan.json").exists() and "points" not in folder.plan:
+        if (folder.path / "plan.json").exists() and "points" not in read_json(folder.path / "plan.json"):
             raise Problem(f"{folder.path} holds a plan.json that is not ours.", "Choose another testbed_run.")
 
 

@@ -34,7 +34,7 @@ def write_json(path: Path, data: Any) -> None:
     write_whole(path, json.dumps(data, indent=1) + "\n")
 
 
-def read_json(path: Path) -> dict[str, Any]:
+def read_json(path: Path, required: tuple[str, ...] = ()) -> dict[str, Any]:
     try:
         data = json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
@@ -42,12 +42,22 @@ def read_json(path: Path) -> dict[str, Any]:
         raise Problem(f"{path} cannot be read: {cause}.", "Restore it, or start a new testbed_run.") from error
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise Problem(f"{path} is not in format {FORMAT}.", "Open it with the release that wrote it, or a later one.")
+    lacking = [key for key in required if key not in data]
+    if lacking:
+        raise Problem(f"{path} is damaged: it has no {lacking[0]}.", "Restore it, or start a new testbed_run.")
     return data
 
 
 def _is_metric(row: Any) -> bool:
     named = isinstance(row, dict) and all(isinstance(row.get(key), str) for key in ("metric", "unit", "direction"))
     return named and type(row.get("value")) in (int, float) and 0 <= row["value"] < math.inf
+
+
+def _has_sound_counters(process: Any) -> bool:
+    groups = process.get("counters", {}) if isinstance(process, dict) else None
+    return isinstance(groups, dict) and all(
+        isinstance(group, dict) and all(type(rise) is int for rise in group.values()) for group in groups.values()
+    )
 
 
 def _damage(result: dict[str, Any]) -> str:
@@ -60,6 +70,8 @@ def _damage(result: dict[str, Any]) -> str:
         return "has metrics that are not numbers."
     if not (isinstance(conditions, dict) and all(isinstance(conditions.get(key), str | bool) for key in CONDITIONS)):
         return "does not say what it was measured on."
+    if not all(map(_has_sound_counters, (result.get("client", {}), result.get("server", {})))):
+        return "has counters that are not numbers."
     return ""
 
 
@@ -104,11 +116,11 @@ class RunFolder:
 
     @functools.cached_property
     def manifest(self) -> dict[str, Any]:
-        return read_json(self.path / "manifest.json")
+        return read_json(self.path / "manifest.json", ("run", "started", "finished", "settings", "pairs", "hosts"))
 
     @functools.cached_property
     def plan(self) -> dict[str, Any]:
-        return read_json(self.part / "plan.json")
+        return read_json(self.part / "plan.json", ("points",))
 
     @functools.cached_property
     def points(self) -> dict[str, dict[str, Any]]:

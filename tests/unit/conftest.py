@@ -4,6 +4,7 @@ import pytest
 import yaml
 from fakes import FakeHost
 from hypothesis import settings
+from made_up import make_run
 
 from plugins.plugin_utils.planner import make_plan
 from plugins.plugin_utils.profiles import PROFILES
@@ -37,3 +38,13 @@ def plan_of(tmp_path):
         return make_plan(load_suites([str(path)]), PROFILES[profile], **other)
 
     return plan
+
+
+@pytest.fixture
+def run_of(tmp_path):
+    def run(suite, name="run", **other):
+        path = tmp_path / "suite.yml"
+        path.write_text(yaml.safe_dump(suite, sort_keys=False))
+        return make_run(tmp_path / "results" / name, [path], **other)
+
+    return run

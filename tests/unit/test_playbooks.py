@@ -31,3 +31,27 @@ def test_bad_input_stops_before_the_vms_are_built(tmp_path, options, message):
     assert status != 0
     assert output.count(message) == output.count("Remedy:") == 1, output
     assert list(tmp_path.iterdir()) == []
+
+
+def test_report_takes_the_latest_run_and_names_what_is_damaged(suite, run_of):
+    folder = run_of(suite)
+    (folder.slot("left--right", folder.plan["points"][0]["id"]).path / "result.json").write_text("{")
+    status, output = play("playbooks/report.yml", testbed_results_dir=folder.path.parent)
+    assert status == 0, output
+    assert "DAMAGED reads, size, 4 KiB" in output
+    assert f"Report: {folder.path}/report.html" in output
+    assert "Made-up CPU" in (folder.path / "report.html").read_text()
+
+
+def test_compare_fails_on_a_regression_and_a_new_run_takes_its_selection(suite, run_of):
+    run_of(suite, "old", repeats=3, noise=0.001)
+    new = run_of(suite, "new", repeats=3, noise=0.001, twist=lambda use, _: {"slowdown": 2 if use["x"] == 8192 else 1})
+    options = ["-e", "testbed_samples=old,new compare_fail_beyond=10% testbed_run=verdict"]
+    status, output = play("playbooks/compare.yml", *options, testbed_results_dir=new.path.parent)
+    assert status != 0
+    assert "regressions beyond 10%" in output, output
+
+    status, output = play("playbooks/plan.yml", "-e", f"@{new.path.parent}/verdict/changed.yml")
+    assert status == 0, output
+    assert "1 point, profile full" in output
+    assert "bs=8KiB" in output

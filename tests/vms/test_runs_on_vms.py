@@ -3,6 +3,7 @@ import re
 import shlex
 
 import pytest
+from reading import Page
 
 from plugins.module_utils.process import wait_until
 
@@ -71,6 +72,13 @@ def test_a_short_real_run_by_a_user_with_sudo_through_a_jump_host(testbed):
         for side in ("client", "server"):
             assert result[side]["placement"] == {"cpus": "1", "memlock": "unlimited", "memory_policy": "bind:1"}
             assert (slot / f"{side}.stdout").stat().st_size
+            assert result[side]["counters"]["rdma"]["sent_pkts"] > 0
+
+    assert f"Report: {testbed.folder}/report.html" in output
+    page = Page((testbed.folder / "report.html").read_text())
+    assert page.notices()[0].startswith("Emulated")
+    rates = [float(row["value"]) for row in rows if (row["series"], row["metric"]) == ("mix", "bw_avg")]
+    assert float(page.cell("Figure 2", "mix total", "4 KiB").split()[0]) == pytest.approx(sum(rates), rel=0.01)
     assert testbed.leftovers() == []
 
 
@@ -82,6 +90,8 @@ def test_a_failed_point_costs_only_itself_and_is_made_up_for(testbed, stand_in_f
     assert "On initiator: the client exited with 1" in output, output
     assert "lacks the option busy_wait_polling" in output
     assert testbed.manifest()["counts"] == {"measured": 1, "failed": 1, "not run": 1}
+    notices = Page((testbed.folder / "report.html").read_text()).notices()
+    assert {"Failed", "Skipped"} <= {notice.split()[0] for notice in notices}
     kept = testbed.rows()
     assert {row["bs"] for row in kept} == {"4096"}
     assert testbed.leftovers() == []

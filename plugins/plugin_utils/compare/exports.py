@@ -35,7 +35,9 @@ def _cells(change: Change) -> dict[str, Any]:
     }
     test = change.test
     if test:
-        cells |= {"t": test.t, "df": test.df, "p": test.p, "detectable_pct": change.percent(change.detectable or 0)}
+        cells |= {"p": test.p, "detectable_pct": change.percent(change.detectable or 0)}
+    if test and test.t is not None:
+        cells |= {"t": test.t, "df": test.df}
     if test and change.significant:
         cells |= {"pct_low": change.percent(test.low), "pct_high": change.percent(test.high)}
     return cells

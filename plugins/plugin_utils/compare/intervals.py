@@ -27,8 +27,8 @@ def draw_intervals(changes: list[Change]) -> Chart | None:
         axes.axvline(0, color="#666666", linewidth=0.8)
         for row, change in enumerate(shown):
             color, middle = COLORS.get(change.verdict, PALETTE["gray"].color), change.change_percent or 0
-            margin = change.percent(change.detectable) if change.detectable else None
-            axes.errorbar(middle, row, xerr=margin, fmt="o", color=color, capsize=3, markersize=4)
+            width = change.percent(change.test.high - change.test.low) if change.test else None
+            axes.errorbar(middle, row, xerr=width and width / 2, fmt="o", color=color, capsize=3, markersize=4)
             axes.text(1.02, row, change.verdict, color=color, va="center", transform=axes.get_yaxis_transform())
         axes.set_yticks(range(len(shown)), [short(f"{one.metric}: {one.name}".rstrip(": "), 64) for one in shown])
         axes.set_ylim(len(shown), -1)

@@ -12,7 +12,7 @@ from .. import variables
 from ..choices import unknown
 from ..results import PARAMETERS
 from ..storage import CONDITIONS
-from .sources import Sample, Samples
+from .sources import Sample, Samples, folded
 
 NOT_KEYS = ("metric", "unit", "run", "repeat")
 MOST_VALUES_SHOWN = 4
@@ -161,8 +161,8 @@ def _baseline(given: Any, labels: list[str], by: str) -> str:
     elif by == "run":
         # As it stands in testbed_samples.
         spellings += [Path(name).name, Path(name).stem]
-    spelt = {label.casefold(): label for label in labels}
-    found = [spelt[one.casefold()] for one in spellings if one.casefold() in spelt]
+    spelt = {folded(label): label for label in labels}
+    found = [spelt[folded(one)] for one in spellings if folded(one) in spelt]
     if not found:
         raise unknown(f"{by} to take as testbed_baseline named", name, labels)
     return found[0]

@@ -1,6 +1,8 @@
 """Turns runs and CSV files into one list of samples."""
 
+import functools
 import math
+import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -89,13 +91,19 @@ def _names(paths: list[Path]) -> list[str]:
     return [name if uses[name.casefold()] == 1 else str(path) for name, path in zip(short, paths, strict=True)]
 
 
+@functools.cache
+def folded(cell: str) -> str:
+    """Neither letter case nor a spreadsheet's 1.0 for 1 tells keys apart."""
+    return re.sub(r"^([0-9]+)\.0+$", r"\1", cell.casefold())
+
+
 def _spell_alike(rows: list[Sample]) -> None:
-    """Letter case tells no keys apart. It does tell units apart: Mb from MB."""
+    """But for units, where Mb is not MB."""
     spellings: dict[tuple[str, str], str] = {}
     for row in rows:
         for column, cell in row.cells.items():
             if column != "unit":
-                row.cells[column] = spellings.setdefault((column, cell.casefold()), cell)
+                row.cells[column] = spellings.setdefault((column, folded(cell)), cell)
 
 
 def load_samples(given: Any, results: Path, decimal_mark: str = "auto", metrics: list[str] | None = None) -> Samples:

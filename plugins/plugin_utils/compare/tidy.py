@@ -13,6 +13,8 @@ import charset_normalizer
 from ...module_utils.problem import Problem
 
 DELIMITERS = ",;\t|"
+# Those that spreadsheets write. What can be read as UTF-8 is that, and UTF-16 is tried only after its BOM.
+ENCODINGS = ("utf_8", "utf_16", "cp1252")
 MARKS = {"point": ".", "comma": ","}
 MOST_ROWS_ABOVE_HEADER = 50
 NO_VALUE = ("", "na", "n/a", "#n/a", "nan", "null", "-")
@@ -154,7 +156,8 @@ def _parse(text: str, decimal_mark: str) -> Table:
 
 def read_table(path: Path, decimal_mark: str = "auto") -> Table:
     try:
-        text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+        readable = charset_normalizer.from_path(path, cp_isolation=list(ENCODINGS), threshold=1)
+        text = min(readable, key=lambda one: min(map(ENCODINGS.index, one.could_be_from_charset)), default=None)
         if text is None or "\0" in str(text):
             raise Problem("it is not text.", "Save it as CSV, in UTF-8.")
         table = _parse(str(text), decimal_mark)

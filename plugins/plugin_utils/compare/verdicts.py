@@ -9,10 +9,9 @@ from ..metrics import HIGHER, LOWER, MEANINGS
 from ..report import words
 from .matching import Match, Pairing
 from .sources import Sample
-from .welch import Test, adjusted, shared_shift, welch
+from .welch import FALSE_DISCOVERY_RATE, Test, adjusted, alpha_per_discovery, shared_shift, welch
 
 BETTER, WORSE, UNCHANGED, INCONCLUSIVE = "better", "worse", "unchanged", "inconclusive"
-FALSE_DISCOVERY_RATE = 0.05
 # The first that fits a metric's name or unit decides: a loss rate is a loss, and MiB/s are no seconds.
 SIGNS = (
     (r"latency|c?lat|errors?|loss|lost|drop\w*|retr(y|ies|ans\w*)|jitter|miss(es)?|faults?|overhead|delay", LOWER),
@@ -45,6 +44,8 @@ class Change:
     # Of the candidate, one for each key.
     examples: list[Sample]
     q: float | None = None
+    # The least difference of the means that would be significant, among the other tests as they are.
+    detectable: float | None = None
     verdict: str = INCONCLUSIVE
     better: str | None = None
     regression: bool = False
@@ -72,11 +73,6 @@ class Change:
     @property
     def change_percent(self) -> float | None:
         return self.percent(self.means[1] - self.means[0])
-
-    @property
-    def detectable(self) -> float | None:
-        """The least difference of the means whose interval would leave out zero."""
-        return (self.test.high - self.test.low) / 2 if self.test else None
 
     @property
     def name(self) -> str:
@@ -166,6 +162,17 @@ def _key(match: Match) -> Change:
     )
 
 
+def _control_discoveries(family: list[Change]) -> None:
+    tested = [(change, change.test) for change in family if change.test]
+    if not tested:
+        return
+    for (change, _), q in zip(tested, adjusted([test.p for _, test in tested]), strict=True):
+        change.q = q
+    discoveries, alpha = sum(change.significant for change in family), alpha_per_discovery(len(tested))
+    for change, test in tested:
+        change.detectable = test.least_difference(alpha * (discoveries + (not change.significant)))
+
+
 def judge(pairings: list[Pairing], rules: Rules) -> list[Outcome]:
     """False discoveries are controlled over the keys of all candidates together, and likewise over the series."""
     outcomes = [Outcome(pairing, list(map(_key, pairing.matches)), _series(pairing)) for pairing in pairings]
@@ -173,9 +180,7 @@ def judge(pairings: list[Pairing], rules: Rules) -> list[Outcome]:
         [one for outcome in outcomes for one in outcome.keys],
         [one for outcome in outcomes for one in outcome.series],
     ):
-        tested = [change for change in family if change.test]
-        for change, q in zip(tested, adjusted([change.test.p for change in tested if change.test]), strict=True):
-            change.q = q
+        _control_discoveries(family)
         for change in family:
             _judge(change, rules)
     return outcomes

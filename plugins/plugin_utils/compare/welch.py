@@ -7,9 +7,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from scipy import stats
+from scipy.special import stdtrit
 
 from .matching import Match, Values
 
+FALSE_DISCOVERY_RATE = 0.05
 # The width of fio's latency bins, as a share of the value.
 RESOLUTION = 1 / 64
 LEAST_KEYS_IN_A_SERIES = 3
@@ -18,11 +20,16 @@ LEAST_KEYS_IN_A_SERIES = 3
 class Test(NamedTuple):
     """Of the candidate's mean minus the baseline's."""
 
+    # None if neither side has any spread.
     t: float | None
-    df: float | None
+    df: float
     p: float
     low: float
     high: float
+
+    def least_difference(self, alpha: float) -> float:
+        """Whose p would be alpha."""
+        return (self.high - self.low) / 2 * float(stdtrit(self.df, alpha / 2) / stdtrit(self.df, 0.025))
 
 
 def welch(baseline: list[float], candidate: list[float]) -> Test | None:
@@ -47,7 +54,7 @@ def _without_spread(baseline: list[float], candidate: list[float]) -> Test:
     distribution = stats.t(sum(sizes) - 2)
     p = 2 * float(distribution.sf(abs(difference) / error)) if error else 1.0
     margin = float(distribution.ppf(0.975)) * error
-    return Test(None, None, p, difference - margin, difference + margin)
+    return Test(None, sum(sizes) - 2, p, difference - margin, difference + margin)
 
 
 def _mean_log(values: Values) -> float:
@@ -89,5 +96,10 @@ def shared_shift(matches: list[Match]) -> tuple[list[float], list[float], Test] 
 
 
 def adjusted(p_values: list[float]) -> list[float]:
-    """Benjamini and Hochberg's q values."""
-    return [float(q) for q in stats.false_discovery_control(p_values)] if p_values else []
+    """Benjamini and Yekutieli's q values, which hold for tests that depend on each other, as a point's metrics do."""
+    return [float(q) for q in stats.false_discovery_control(p_values, method="by")] if p_values else []
+
+
+def alpha_per_discovery(tests: int) -> float:
+    """Under that procedure a test is significant if its p is at most this, times the discoveries with it."""
+    return FALSE_DISCOVERY_RATE / tests / sum(1 / rank for rank in range(1, tests + 1))

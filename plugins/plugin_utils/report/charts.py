@@ -106,7 +106,12 @@ def _over_x(axes: Axes, figure: Figure) -> None:
         at = [positions[x] + (index - (len(figure.curves) - 1) / 2) * width for x in curve.points]
         {"lines": _line, "bars": _bars, "box": _boxes}[figure.kind](axes, curve, at, width)
         if curve.beside:
-            hollow: dict[str, Any] = {"marker": curve.style.marker, "markerfacecolor": "white", "linewidth": 1}
+            hollow: dict[str, Any] = {
+                "marker": curve.style.marker,
+                "markerfacecolor": "white",
+                "markersize": 6.5,
+                "linewidth": 1,
+            }
             dots = "none" if side_by_side else ":"
             axes.plot(
                 at, _means(curve.beside, curve.points), color=curve.style.color, linestyle=dots, **hollow, zorder=1.9

@@ -18,7 +18,7 @@ PALETTE = {
     "orange": Style("#e69f00", "P"),
     "purple": Style("#cc79a7", "X"),
     "sky": Style("#56b4e9", "p"),
-    "black": Style("#000000", "*"),
+    "black": Style("#000000", ">"),
     "gray": Style("#888888", "h"),
 }
 # For the parts of a mixed load, which share its colour.

@@ -44,6 +44,7 @@ def _headline(data: Measurements, suite: str, asked: dict[str, Any], marks: Mark
     cell, conditions = cells[x], data.repeats(points[x])[0].result["conditions"]
     best = "best measured " if len(at) > 1 and meaning.better else ""
     detail = f"{best}{meaning.label}, at {words.place(x_name, x)}; {asked['series']}, DDIO {conditions['ddio']}"
+    detail += "; emulated" * conditions["emulated"]
     margin = words.margin(cell.margin, cell.mean) if len(cell.values) > 1 else ""
     letters = "".join(sorted(marks.get((cell.point,), set()) | marks.get((cell.point, metric, direction), set())))
     yield Headline(asked["title"], words.number(cell.mean), words.unit(meaning.unit), margin, detail, letters)

@@ -1,0 +1,67 @@
+"""How often a comparison sees a change that is not there, and one that is, in simulated samples."""
+
+import random
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from plugins.plugin_utils.compare.matching import pairings_of
+from plugins.plugin_utils.compare.sources import Sample, Samples, Source
+from plugins.plugin_utils.compare.verdicts import Rules, judge
+
+SERIES, KEYS, NOISE, TRIALS = 8, 20, 0.01, 200
+SOURCE = Source("simulated", None, ours=False)
+
+
+class Case(NamedTuple):
+    name: str
+    # What all keys share within a repeat, and within a run, as standard deviations.
+    per_repeat: float = 0
+    per_run: float = 0
+    # Of the first series, and of its first key.
+    series_shift: float = 1
+    key_shift: float = 1
+
+
+CASES = [
+    Case("no change"),
+    Case("no change, and 2% of noise that a repeat's keys share", per_repeat=0.02),
+    Case("no change, and 1% of noise that a run's keys share", per_run=0.01),
+    Case("one series 1.5% worse", series_shift=1.015),
+    Case("one key 10% worse", key_shift=1.1),
+    Case("one key 30% worse", key_shift=1.3),
+]
+
+
+def sees_change(case: Case, repeats: int, chance: random.Random) -> bool:
+    rows = []
+    for run in ("old", "new"):
+        of_run = chance.gauss(1, case.per_run)
+        for repeat in range(repeats):
+            level = of_run * chance.gauss(1, case.per_repeat)
+            for series in range(SERIES):
+                for key in range(KEYS):
+                    shift = case.series_shift * (1 if key else case.key_shift) if (run, series) == ("new", 0) else 1
+                    cells = {"run": run, "repeat": str(repeat), "series": str(series), "x": str(key), "metric": "lat"}
+                    rows.append(Sample(cells, level * shift * chance.gauss(1, NOISE), SOURCE))
+    (outcome,) = judge(pairings_of(Samples(rows, [], whole_runs=False)), Rules())
+    return any(change.changed for change in (*outcome.keys, *outcome.series))
+
+
+def main() -> None:
+    print(f"Of {TRIALS} comparisons of {SERIES} series of {KEYS} keys with {NOISE:.0%} of noise, those with a change:")
+    for case in CASES:
+        chance = random.Random(0)
+        shares = {
+            repeats: sum(sees_change(case, repeats, chance) for _ in range(TRIALS)) / TRIALS for repeats in (3, 5)
+        }
+        print(
+            f"{case.name}: {', '.join(f'{share:.1%} with {repeats} repeats' for repeats, share in shares.items())}",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+"""Reads a report as its reader would: by figure, row and column."""
+
+from html.parser import HTMLParser
+from xml.etree.ElementTree import Element, SubElement
+
+VOID = {"meta", "link", "br"}
+
+
+class _Builder(HTMLParser):
+    def __init__(self):
+        super().__init__()
+        self.open = [Element("document")]
+
+    def handle_starttag(self, tag, attrs):
+        element = SubElement(self.open[-1], tag, {name: value or "" for name, value in attrs})
+        if tag not in VOID:
+            self.open.append(element)
+
+    def handle_endtag(self, tag):
+        assert self.open.pop().tag == tag
+
+    def handle_data(self, data):
+        parent = self.open[-1]
+        if len(parent):
+            parent[-1].tail = (parent[-1].tail or "") + data
+        else:
+            parent.text = (parent.text or "") + data
+
+
+def text(element):
+    return " ".join(" ".join(element.itertext()).split())
+
+
+class Page:
+    def __init__(self, html):
+        builder = _Builder()
+        builder.feed(html)
+        (self.root,) = builder.open
+        self.body = self.root.find(".//body")
+        self.text = text(self.body)
+        self.figures = {text(one.find(".//h3")).partition(". ")[0]: one for one in self.body.iter("figure")}
+
+    def rows(self, figure):
+        return [[text(cell) for cell in row] for row in self.figures[figure].iter("tr")]
+
+    def cell(self, figure, label, column, below=0):
+        rows = self.rows(figure)
+        place = next(place for place, row in enumerate(rows) if place and row[0].startswith(label))
+        return rows[place + below][rows[0].index(column)]
+
+    def notices(self):
+        return [text(one) for one in self.body.iter("div") if one.get("class", "").startswith("notice")]
+
+    def facts(self):
+        tables = self.body.iterfind(".//table[@class='facts']")
+        return [[text(cell) for cell in row] for table in tables for row in table.iter("tr")]

@@ -1,0 +1,334 @@
+"""Comparisons, from samples to the files that they leave."""
+
+import csv
+import io
+import random
+from decimal import Decimal
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from made_up import hosts
+from reading import Page
+
+from plugins.module_utils.problem import Problem
+from plugins.plugin_utils.compare import document, exports
+from plugins.plugin_utils.compare.matching import pairings_of
+from plugins.plugin_utils.compare.sources import load_samples
+from plugins.plugin_utils.compare.verdicts import Rules, judge, which_is_better
+
+PUBLISHED = Path(__file__).parents[1] / "published"
+
+
+class Comparison:
+    def __init__(self, given, by="run", baseline="", ignored=(), **rules):
+        self.by, self.rules = by, Rules(**rules)
+        self.samples = load_samples(given if isinstance(given, dict) else list(map(str, given)), Path("/nowhere"))
+        self.outcomes = judge(pairings_of(self.samples, by, baseline, ignored), self.rules)
+        self.rows = list(csv.DictReader(io.StringIO(exports.as_csv(self.outcomes))))
+        self.conclusion = document.conclusion(self.outcomes[0])
+
+    def files(self):
+        return document.contents(self.outcomes, self.samples, self.by, self.rules)
+
+    def gate(self):
+        document.require_no_regression(self.outcomes, self.rules)
+
+
+@pytest.fixture
+def table(tmp_path):
+    def write(rows, header="run,key,metric,value", name="samples"):
+        with (tmp_path / f"{name}.csv").open("w") as stream:
+            csv.writer(stream).writerows([header.split(","), *rows])
+        return [tmp_path / f"{name}.csv"]
+
+    return write
+
+
+@pytest.fixture
+def sides(table):
+    def compare(old, new, metric="latency", **rules):
+        rows = [(run, "k", metric, value) for run, values in (("old", old), ("new", new)) for value in values]
+        return Comparison(table(rows), **rules)
+
+    return compare
+
+
+def published_results():
+    with (PUBLISHED / "mglru-expected.csv").open() as stream:
+        return list(csv.DictReader(stream))
+
+
+def test_all_18_published_mglru_results_to_the_printed_digits():
+    samples = [PUBLISHED / "mglru-samples.csv"]
+    ours = {
+        "baseline_vs_patched": Comparison(samples, "kernel"),
+        "jobs1_vs_jobs2": Comparison(samples, "jobs_per_cpu", 1),
+    }
+    assert len(published_results()) == 18
+    for expected in published_results():
+        keys = dict(key.split("=") for key in expected["keys"].split(";")) | {"metric": expected["metric"]}
+        (row,) = [row for row in ours[expected["comparison"]].rows if keys.items() <= row.items()]
+        assert row["significant"] == expected["significant"]
+        # There, t and its interval are the baseline minus the candidate.
+        found = {**row, "t": -float(row["t"]), "ci_low": -float(row["ci_high"]), "ci_high": -float(row["ci_low"])}
+        for name in ("t", "df", "ci_low", "ci_high", "pct_low", "pct_high"):
+            printed = expected[name] and Decimal(expected[name])
+            assert (found[name] and Decimal(found[name]).quantize(printed)) == printed, (name, expected)
+
+
+def test_the_columns_are_the_keys_and_then_the_statistics(sides):
+    assert list(sides([1, 2], [3, 4]).rows[0])[:9] == [
+        *("key", "metric", "t", "df", "ci_low", "ci_high", "pct_low", "pct_high", "significant")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "metric", "verdict"),
+    [
+        ([10, 10.1, 9.9], [12, 12.1, 11.9], "latency", "worse"),
+        ([10, 10.1, 9.9], [12, 12.1, 11.9], "throughput", "better"),
+        ([10, 10.1, 9.9], [12, 12.1, 11.9], "score", "inconclusive"),
+        ([10, 10.1, 9.9], [10.1, 10, 10], "latency", "unchanged"),
+        ([10, 14, 6], [12, 16, 8], "latency", "inconclusive"),
+        ([10, 10.001, 9.999], [10.02, 10.021, 10.019], "latency", "unchanged"),
+        # Percentiles come in bins, 1.6% apart.
+        ([128] * 3, [128] * 3, "latency", "unchanged"),
+        ([128] * 3, [130] * 3, "latency", "unchanged"),
+        ([128] * 3, [256] * 3, "latency", "worse"),
+        ([0] * 3, [0] * 3, "errors", "unchanged"),
+        ([0] * 3, [7, 8, 9], "errors", "worse"),
+    ],
+)
+def test_verdicts(sides, old, new, metric, verdict):
+    comparison = sides(old, new, metric)
+    assert comparison.rows[0]["verdict"] == verdict
+    assert not any(word in text for text in comparison.files().values() for word in (",nan", "inf,", ">nan", "None"))
+
+
+@pytest.mark.parametrize("keys", [1, 30])
+def test_the_smallest_change_that_could_show_is_where_significance_begins(table, keys):
+    def first_row(shift):
+        samples = [(run, key, value) for run in "ab" for key in range(keys) for value in (100, 102, 98, 101)]
+        return Comparison(
+            table([(run, key, "lat", value + shift * ((run, key) == ("b", 0))) for run, key, value in samples])
+        ).rows[0]
+
+    least = float(first_row(0)["detectable"])
+    assert [first_row(share * least)["significant"] for share in (0.99, 1.01)] == ["false", "true"]
+
+
+@pytest.mark.parametrize(
+    ("metric", "unit", "better"),
+    [
+        ("p99_latency_us", "", "lower"),
+        ("throughput_mib_s", "", "higher"),
+        ("copy", "MiB/s", "higher"),
+        ("copy", "requests/s", "higher"),
+        ("copy", "µs", "lower"),
+        ("packet_loss", "1/s", "lower"),
+        ("read_iops", "", "higher"),
+        ("Build time", "", "lower"),
+        ("platters", "", None),
+        ("samples", "count", None),
+        ("Score", "", "lower"),
+    ],
+)
+def test_it_knows_whether_higher_or_lower_is_better(metric, unit, better):
+    assert which_is_better(metric, unit, {"score": "lower"}) == better
+
+
+def test_one_sample_a_side_gives_the_ratio_and_passes_no_gate(sides):
+    comparison = sides([10], [15], fail_beyond=5)
+    (row,) = comparison.rows
+    assert (row["ratio"], row["t"], row["significant"], row["verdict"]) == ("1.5", "", "false", "inconclusive")
+    assert "ratio 1.50; cannot test" in document.for_terminal(comparison.outcomes, comparison.samples)
+    with pytest.raises(Problem, match="cannot be checked"):
+        comparison.gate()
+
+
+def noisy(table, seed, shift=lambda series, x: 1, series=8, passes=0.0):
+    chance = random.Random(seed)
+    levels = {(run, repeat): chance.gauss(1, passes) for run in ("old", "new") for repeat in range(5)}
+    rows = [
+        (run, f"s{one}", x, repeat, "lat", x * level * chance.gauss(1, 0.02) * (shift(one, x) if run == "new" else 1))
+        for (run, repeat), level in levels.items()
+        for one in range(series)
+        for x in range(1, 21)
+    ]
+    return Comparison(table(rows, "run,load,x,repeat,metric,value"))
+
+
+@pytest.mark.parametrize("passes", [0, 0.03])
+def test_the_same_set_up_is_no_change_though_some_keys_alone_would_say_otherwise(table, passes):
+    comparisons = [noisy(table, seed, passes=passes) for seed in range(4)]
+    assert {one.conclusion for one in comparisons} == {"No significant change."}
+    assert any(float(row["p"]) < 0.05 for one in comparisons for row in one.rows)
+
+
+def test_a_shift_too_small_for_any_key_shows_in_its_series(table):
+    comparison = noisy(table, 0, lambda series, x: 1.015 if series == 3 else 1)
+    assert comparison.conclusion == "1 series worse."
+    (shifted,) = [one for one in comparison.outcomes[0].series if one.changed]
+    assert shifted.keys == {"load": "s3"}
+    assert shifted.percent(shifted.test.low) < 1.5 < shifted.percent(shifted.test.high)
+
+
+def test_one_large_change_does_not_pass_for_a_shared_one(table):
+    assert noisy(table, 0, lambda series, x: 2 if x == 7 else 1, series=1).conclusion == "1 key worse."
+
+
+@pytest.mark.parametrize(("threshold", "failures"), [(15, 1), (25, 0)])
+def test_the_gate_and_junit_fail_beyond_the_threshold(sides, threshold, failures):
+    comparison = sides([10, 10.1, 9.9], [12, 12.1, 11.9], fail_beyond=threshold)
+    junit = ElementTree.fromstring(comparison.files()["comparison.xml"])
+    assert (junit.get("tests"), junit.get("failures"), len(junit.findall(".//failure"))) == (
+        "1",
+        str(failures),
+        failures,
+    )
+    if failures:
+        with pytest.raises(Problem, match="1 regression beyond 15%"):
+            comparison.gate()
+    else:
+        comparison.gate()
+
+
+def test_a_change_of_unknown_direction_passes_no_gate(sides):
+    with pytest.raises(Problem, match="compare_better"):
+        sides([10, 10.1], [20, 20.1], "score", fail_beyond=5).gate()
+
+
+def test_files_are_runs_and_letter_case_tells_no_keys_apart(table):
+    files = [
+        table([(key, metric, value + 0.1 * n) for n in range(3)], "key,metric,value", name)[0]
+        for name, key, metric, value in (("a", "Rand", "IOPS", 10), ("b", "RAND", "iops", 20), ("c", "rand", "Iops", 5))
+    ]
+    rows = Comparison(files, baseline=str(files[1])).rows
+    assert [(row["baseline"], row["candidate"], row["verdict"]) for row in rows] == [
+        ("b", "a", "worse"),
+        ("b", "c", "worse"),
+    ]
+
+
+def test_a_bare_off_in_yaml_names_the_baseline(table):
+    rows = [(state, "bw", value) for state in ("on", "off") for value in (1, 2)]
+    assert Comparison(table(rows, "ddio,metric,value"), "ddio", False).rows[0]["baseline"] == "off"
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "message"),
+    [
+        ([("a", "k", "us", 1)], {}, "the column run has only 'a'"),
+        ([("a", "k", "us", 1), ("b", "k", "us", 1)], {"by": "kye"}, "Did you mean key"),
+        ([("old", "k", "us", 1), ("b", "k", "us", 1)], {"baseline": "olde"}, "Did you mean old"),
+        ([("a", "mon", "us", 1), ("b", "tue", "us", 1)], {}, "key has 'mon' in a and 'tue' in b.*compare_ignore"),
+        ([("a", "k", "Mb/s", 1), ("b", "k", "MB/s", 1)], {}, "in 'Mb/s' in samples and in 'MB/s'"),
+    ],
+)
+def test_what_cannot_be_compared_is_refused(table, rows, options, message):
+    with pytest.raises(Problem, match=f"(?s){message}"):
+        Comparison(table([("m", *row) for row in rows], "metric,run,key,unit,value"), **options)
+
+
+def test_a_column_can_be_ignored(table):
+    rows = [(run, f"{run}{day}", "bw", day) for run in "ab" for day in (1, 2)]
+    assert Comparison(table(rows), ignored=["Key"]).rows[0]["n_baseline"] == "2"
+
+
+def test_text_from_files_stays_text(table):
+    hostile = '=cmd()</svg><script>"$a_$"\x01'
+    rows = [(run, hostile, hostile, value) for run in ("a", hostile) for value in (1, 2)]
+    files = Comparison(table(rows, "run,t,metric,value")).files()
+    page = Page(files["comparison.html"])
+    assert page.root.find(".//script") is None
+    assert hostile[:-1] in page.text
+    assert hostile[:-1] in ElementTree.fromstring(files["comparison.xml"]).find(".//testcase").get("classname")
+    (row,) = csv.DictReader(io.StringIO(files["comparison.csv"]))
+    assert row["key_t"] == row["metric"] == row["candidate"] == f"'{hostile}"
+
+
+def test_only_an_earlier_comparison_is_replaced(sides, tmp_path):
+    files = sides([1, 2], [3, 4]).files()
+    for _ in range(2):
+        document.write_comparison(tmp_path / "ours", files)
+    (tmp_path / "changed.yml").write_text("theirs")
+    with pytest.raises(Problem, match="not from an earlier comparison"):
+        document.write_comparison(tmp_path, files)
+    assert (tmp_path / "changed.yml").read_text() == "theirs"
+
+
+@pytest.fixture
+def runs(suite, run_of):
+    """In the second, 8 KiB from PMem is slower. Both sweeps have the point at 4 KiB."""
+    suite["sweeps"]["threads"] = {"x": "threads", "values": [1, 2], "parameters": {"bs": 4096}}
+    suite["series"]["reads"]["state"] = {"ddio": "off"}
+    suite["series"]["dram"] = {"tool": "fio", "parameters": {"method": "apm", "memory": "dram", "rw": "read"}}
+    suite["figures"] = [
+        {"title": "t", "sweep": "size", "metric": "lat_avg", "lines": [{"label": "R", "series": "reads"}]}
+    ]
+    found = hosts()
+    found["right"] |= {
+        "link": {**found["right"]["link"], "firmware": "17"},
+        "bios": {"attributes": {"ProcC1E": "Enabled"}},
+    }
+
+    def twist(use, _repeat):
+        return {"slowdown": 1.5} if (use["series"], use["x"]) == ("reads", 8192) else None
+
+    return run_of(suite, "old", repeats=3, noise=0.001), run_of(
+        suite, "new", repeats=3, noise=0.001, found=found, twist=twist
+    )
+
+
+def test_two_runs_with_what_differed_their_figures_and_the_points_to_measure_again(runs):
+    comparison = Comparison([run.path for run in runs])
+    latencies = [row for row in comparison.rows if row["metric"] == "lat_avg"]
+    assert sorted(row["point"] for row in latencies) == sorted(runs[0].points)
+    assert {row["n_baseline"] for row in comparison.rows} == {"3"}
+    (worse,) = [row for row in latencies if row["verdict"] == "worse"]
+    assert (worse["series"], worse["bs"]) == ("reads", "8192")
+
+    files = comparison.files()
+    page = Page(files["comparison.html"])
+    assert page.facts()[1:] == [
+        ["Target, NIC: Firmware", "16.35.1012", "17"],
+        ["Target, All BIOS attributes: ProcC1E", "Disabled", "Enabled"],
+    ]
+    assert page.cell("Figure 1", "R", "8 KiB", below=1) == "3.00 ×1.50"
+    assert f'testbed_points: ["{worse["point"]}"]' in files["changed.yml"]
+    assert Comparison([run.path / "results.csv" for run in runs]).rows == comparison.rows
+
+
+@pytest.mark.parametrize(("by", "baseline"), [("medium", "dram"), ("series", "dram"), ("ddio", "on")])
+def test_one_run_by_a_column_says_what_else_differs(runs, by, baseline):
+    comparison = Comparison([runs[0].path], by, baseline)
+    assert len([row for row in comparison.rows if row["metric"] == "lat_avg"]) == 4
+    assert {row["verdict"] for row in comparison.rows} == {"worse"}
+    other = "medium differs too" if by == "ddio" else "ddio differs too"
+    assert any(note.startswith(other) for note in comparison.outcomes[0].pairing.notes)
+
+
+def test_one_run_by_what_it_sweeps(runs):
+    rows = Comparison([runs[0].path], "threads").rows
+    assert [(row["series"], row["verdict"]) for row in rows if row["metric"] == "bw_avg"] == [
+        ("reads", "better"),
+        ("dram", "better"),
+    ]
+
+
+def test_with_several_runs_a_side_each_is_one_sample(suite, run_of):
+    made = {side: [str(run_of(suite, f"{side}{n}", repeats=2, noise=0.01).path) for n in range(3)] for side in "ab"}
+    assert {(row["baseline"], row["n_baseline"], row["n_candidate"]) for row in Comparison(made).rows} == {
+        ("a", "3", "3")
+    }
+    with pytest.raises(Problem, match="twice"):
+        Comparison({"a": made["a"], "b": made["a"]})
+
+
+def test_a_damaged_point_is_named_and_the_rest_is_compared(runs):
+    point = runs[1].plan["points"][0]["id"]
+    (runs[1].slot("left--right", point, 2).path / "result.json").write_text("{")
+    comparison = Comparison([run.path for run in runs])
+    assert f"({point}), repeat 2: Damaged" in comparison.samples.notes[0]
+    assert {(row["point"] == point, row["n_candidate"]) for row in comparison.rows} == {(True, "2"), (False, "3")}
