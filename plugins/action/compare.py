@@ -42,7 +42,7 @@ class ActionModule(Action):
         pairings = matching.pairings_of(samples, by, args["baseline"], variables.names(args["ignore"]))
         outcomes = verdicts.judge(pairings, rules)
 
-        self.say(document.for_terminal(outcomes, samples))
+        self.say(document.for_terminal(outcomes, samples, rules))
         written = {}
         if not self._task.check_mode:
             files = document.contents(outcomes, samples, by, rules)

@@ -74,6 +74,7 @@ def _shown(suites: list[Suite], points: list[Point]) -> dict[str, Any]:
     planned = {(use["suite"], use["series"], use["sweep"]) for point in points for use in point["uses"]}
     return {
         "suites": [{key: suite[key] for key in SHOWN if key in suite} for suite in suites],
+        "orders": {one["name"]: {name: sweep["values"] for name, sweep in one["sweeps"].items()} for one in suites},
         "colors": {name: one["color"] for suite in suites for name, one in suite["series"].items() if "color" in one},
         "figures": [
             {"suite": suite["name"], "number": place, **figure}

@@ -14,6 +14,11 @@ MEASURED, FAILED, NOT_RUN = "measured", "failed", "not run"
 CONDITIONS = ("medium", "ddio", "ddio_source", "flush", "persistent", "transport", "emulated")
 
 
+def is_stand_in(medium: str) -> bool:
+    """Whether what a result calls PMem is ordinary memory."""
+    return medium.startswith(("volatile", "emulated"))
+
+
 def write_whole(path: Path, text: str) -> None:
     """The file appears whole or not at all."""
     partial = path.with_name(f".{path.name}.partial")
@@ -60,7 +65,7 @@ def _has_sound_counters(process: Any) -> bool:
     )
 
 
-def _damage(result: dict[str, Any]) -> str:
+def _damage(result: dict[str, Any], with_numbers: bool) -> str:
     if result.get("status") in (FAILED, NOT_RUN):
         return "" if isinstance(result.get("cause"), str) else "has no cause."
     if result.get("status") != MEASURED:
@@ -68,6 +73,8 @@ def _damage(result: dict[str, Any]) -> str:
     metrics, conditions = result.get("metrics"), result.get("conditions")
     if not (isinstance(metrics, list) and all(map(_is_metric, metrics))):
         return "has metrics that are not numbers."
+    if with_numbers and not metrics:
+        return "has no metrics."
     if not (isinstance(conditions, dict) and all(isinstance(conditions.get(key), str | bool) for key in CONDITIONS)):
         return "does not say what it was measured on."
     if not all(map(_has_sound_counters, (result.get("client", {}), result.get("server", {})))):
@@ -78,8 +85,8 @@ def _damage(result: dict[str, Any]) -> str:
 class Slot:
     """The place of one point, for one pair and one repeat."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, with_numbers: bool = True) -> None:
+        self.path, self.with_numbers = path, with_numbers
 
     def result(self) -> dict[str, Any]:
         """What is missing or damaged reads as failed, with a `gap` that says which."""
@@ -88,7 +95,7 @@ class Slot:
             return {"status": FAILED, "cause": "The run ended before this point was measured.", "gap": "missing"}
         try:
             result = read_json(file)
-            damage = _damage(result)
+            damage = _damage(result, self.with_numbers)
         except Problem as problem:
             damage = problem.cause.removeprefix(f"{file} ")
         return {"status": FAILED, "cause": f"Damaged: its result.json {damage}", "gap": "damaged"} if damage else result
@@ -120,7 +127,9 @@ class RunFolder:
 
     @functools.cached_property
     def plan(self) -> dict[str, Any]:
-        return read_json(self.part / "plan.json", ("points",))
+        return {"suites": [], "colors": {}, "figures": [], "orders": {}} | read_json(
+            self.part / "plan.json", ("points",)
+        )
 
     @functools.cached_property
     def points(self) -> dict[str, dict[str, Any]]:
@@ -131,4 +140,4 @@ class RunFolder:
         return range(1, self.plan.get("repeats", 1) + 1)
 
     def slot(self, pair: str, point_id: str, repeat: int = 1) -> Slot:
-        return Slot(self.part / "points" / pair / point_id / str(repeat))
+        return Slot(self.part / "points" / pair / point_id / str(repeat), with_numbers=self.part == self.path)

@@ -13,9 +13,10 @@ from reading import Page
 
 from plugins.module_utils.problem import Problem
 from plugins.plugin_utils.compare import document, exports
+from plugins.plugin_utils.compare.directions import which_is_better
 from plugins.plugin_utils.compare.matching import pairings_of
 from plugins.plugin_utils.compare.sources import load_samples
-from plugins.plugin_utils.compare.verdicts import Rules, judge, which_is_better
+from plugins.plugin_utils.compare.verdicts import Rules, judge
 
 PUBLISHED = Path(__file__).parents[1] / "published"
 
@@ -129,6 +130,13 @@ def test_the_smallest_change_that_could_show_is_where_significance_begins(table,
         ("packet_loss", "1/s", "lower"),
         ("read_iops", "", "higher"),
         ("Build time", "", "lower"),
+        ("copy_1GB", "s", "lower"),
+        ("ops_duration", "ms", "lower"),
+        ("timeouts", "1/s", "lower"),
+        ("requests", "req/ms", "higher"),
+        ("cost", "ns/op", "lower"),
+        ("throughput_under_loss", "Gb/s", None),
+        ("bandwidth", "s", None),
         ("platters", "", None),
         ("samples", "count", None),
         ("Score", "", "lower"),
@@ -142,7 +150,7 @@ def test_one_sample_a_side_gives_the_ratio_and_passes_no_gate(sides):
     comparison = sides([10], [15], fail_beyond=5)
     (row,) = comparison.rows
     assert (row["ratio"], row["t"], row["significant"], row["verdict"]) == ("1.5", "", "false", "inconclusive")
-    assert "ratio 1.50; cannot test" in document.for_terminal(comparison.outcomes, comparison.samples)
+    assert "ratio 1.50; cannot test" in document.for_terminal(comparison.outcomes, comparison.samples, Rules())
     with pytest.raises(Problem, match="cannot be checked"):
         comparison.gate()
 
@@ -295,7 +303,7 @@ def test_two_runs_with_what_differed_their_figures_and_the_points_to_measure_aga
         ["Target, NIC: Firmware", "16.35.1012", "17"],
         ["Target, All BIOS attributes: ProcC1E", "Disabled", "Enabled"],
     ]
-    assert page.cell("Figure 1", "R", "8 KiB", below=1) == "3.00 ×1.50"
+    assert page.cell("Figure 1", "R", "8 KiB", below=1) == "3.00 ± 0.01 ×1.50"
     assert f'testbed_points: ["{worse["point"]}"]' in files["changed.yml"]
     assert Comparison([run.path / "results.csv" for run in runs]).rows == comparison.rows
 
@@ -332,3 +340,68 @@ def test_a_damaged_point_is_named_and_the_rest_is_compared(runs):
     comparison = Comparison([run.path for run in runs])
     assert f"({point}), repeat 2: Damaged" in comparison.samples.notes[0]
     assert {(row["point"] == point, row["n_candidate"]) for row in comparison.rows} == {(True, "2"), (False, "3")}
+
+
+STEADY = [(run, "steady", "lat", value) for run in ("old", "new") for value in (10, 10.1, 9.9)]
+OLD = [("old", "other", "lat", value) for value in (10, 10.1, 9.9)]
+
+
+@pytest.mark.parametrize(
+    ("new", "doubt", "refusal"),
+    [
+        ([], "new has no number for 1 key", "no number for 1 key of the baseline, such as other lat"),
+        ([30], "1 of 2 keys, 1 of them with one sample", "may have regressed.*ratio 3.00"),
+        ([15, 30, 45], "In 1, a regression beyond 5% is not ruled out", None),
+    ],
+)
+def test_what_could_hide_a_regression_is_said_and_is_not_green(table, new, doubt, refusal):
+    comparison = Comparison(table(STEADY + OLD + [("new", "other", "lat", one) for one in new]), fail_beyond=5)
+    said = document.for_terminal(comparison.outcomes, comparison.samples, comparison.rules)
+    assert doubt in said
+    assert ("ratio 3.00" in said) == bool(new)
+    assert "notice good" not in comparison.files()["comparison.html"]
+    assert "notice good" in Comparison(table(STEADY), fail_beyond=5).files()["comparison.html"]
+    if refusal:
+        with pytest.raises(Problem, match=refusal):
+            comparison.gate()
+
+
+def test_a_failed_point_passes_no_gate_and_one_that_was_not_planned_does(suite, run_of):
+    old = run_of(suite, "old", repeats=3)
+    failed = run_of(suite, "failed", repeats=3, twist=lambda use, _: {"failure": "gone"} if use["x"] == 4096 else None)
+    with pytest.raises(Problem, match="no number for 2 keys"):
+        Comparison([old.path, failed.path], fail_beyond=5).gate()
+    suite["sweeps"]["size"]["values"].pop()
+    Comparison([old.path, run_of(suite, "fewer", repeats=3).path], fail_beyond=5).gate()
+
+
+def test_a_run_and_its_own_csv_are_not_pooled(runs):
+    with pytest.raises(Problem, match="both hold a run named 'old'"):
+        Comparison([runs[0].path, runs[0].path / "results.csv", runs[1].path])
+
+
+def test_files_that_share_a_run_are_said_to_be_pooled(table):
+    comparison = Comparison(table(STEADY, name="monday") + table(STEADY, name="tuesday"))
+    assert "are pooled" in comparison.outcomes[0].pairing.notes[0]
+
+
+def test_a_parameter_without_a_column_is_named_if_it_differs(suite, run_of):
+    old = run_of(suite, "old")
+    suite["series"]["reads"]["parameters"]["sync"] = True
+    new = run_of(suite, "new")
+    assert Comparison([old.path, new.path]).outcomes[0].pairing.notes[0].startswith("sync differs too")
+    assert "point differs" in Comparison([one.path / "results.csv" for one in (old, new)]).outcomes[0].pairing.notes[0]
+
+
+def test_within_a_run_both_sides_are_selected_for_the_next(runs):
+    selection = Comparison([runs[0].path], "medium", "dram").files()["changed.yml"]
+    assert all(point in selection for point in runs[0].points)
+
+
+def test_ordinary_memory_in_place_of_pmem_is_labelled_on_real_hosts_too(suite, run_of):
+    found = hosts()
+    found["right"]["pmem"] |= {"medium": "emulated", "persistent": False}
+    old, new = run_of(suite, "old"), run_of(suite, "new", found=found)
+    comparison = Comparison([old.path, new.path])
+    assert comparison.rows[0]["emulated"] == "true"
+    assert "EMULATED" in comparison.files()["comparison.html"]

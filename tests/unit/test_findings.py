@@ -80,3 +80,10 @@ def test_a_noisy_repeat_is_named(findings):
 
 def test_a_series_far_from_its_baseline(findings):
     assert findings({"slowdown": 2}, everywhere=True)["B"][0] == "Figure 1, reads: 2.22 times bare, which is worse"
+
+
+def test_a_mixed_baseline_is_not_far_from_its_own_parts(suite, findings):
+    suite["series"]["reads"]["parameters"] |= {"rw": "rw", "rwmixread": 70}
+    lines = [{"label": "mix", "series": "reads", "baseline": True}]
+    suite["figures"] = [{"title": "t", "sweep": "size", "metric": "bw_avg", "lines": lines}]
+    assert findings()["B"] == "no figure has a measured baseline"

@@ -344,3 +344,22 @@ def test_a_run_is_found_by_name_by_path_or_as_the_latest(suite, run_of, tmp_path
     (old.path / "manifest.json").write_text('{"format": 1}')
     with pytest.raises(Problem, match=r"manifest\.json is damaged"):
         write_report(find_run(results, "zero"))
+
+
+@pytest.mark.parametrize("name", ["report.html", "figures/left--right/mine-01.svg"])
+def test_only_an_earlier_report_is_replaced(suite, run_of, name):
+    folder = run_of(suite)
+    report(folder)
+    report(folder)
+    (folder.path / name).write_text("theirs")
+    with pytest.raises(Problem, match="not from an earlier report"):
+        report(folder)
+    assert (folder.path / name).read_text() == "theirs"
+
+
+def test_values_that_are_no_numbers_keep_the_suites_order(suite, run_of):
+    suite["sweeps"] = {
+        "first": {"x": "rw", "values": ["read", "randread"], "parameters": {"bs": 4096}},
+        "second": {"x": "rw", "values": ["randread", "read"], "parameters": {"bs": 4096}},
+    }
+    assert report(run_of(suite)).rows("Figure 3")[0][1:] == ["rw randread", "rw read"]

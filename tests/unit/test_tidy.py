@@ -60,6 +60,8 @@ def test_the_same_rows_however_they_were_saved(read, content):
         ("metric,value\na,1e999\n", "row 2: the value '1e999'"),
         ("metric,value\na,1,5\n", "row 2 has '5' in a column without a name"),
         ("metric,key,value\na,k,1\na,k\n", "row 3 ends after 'k'"),
+        ("run,metric,value\nold,a,1\n,a,2\n", "row 3 has no run"),
+        ('key,metric,value\n"a,m,1\nb,m,2\nc",m,3\n', "row 2 has a cell with further rows"),
         ("metric,value\n,1\n", "row 2 has no metric"),
         ("metric;value\na;1,5\na;2.5\n", r"row 3 has a decimal point \(2.5\), and row 2 a decimal comma"),
         ("metric;value\na;12\na;1.234\n", "row 3: the mark in 1.234 could be"),
@@ -92,3 +94,7 @@ def test_formulas_are_written_as_text_and_read_back(read):
     written = spreadsheet.as_text(["metric", "value"], [[cell, -1.5] for cell in cells])
     assert written.splitlines()[1:6] == ["'=1+1,-1.5", "'@SUM(1),-1.5", "'-2+3,-1.5", "'+x,-1.5", "-5,-1.5"]
     assert [row["metric"] for row in read(written).rows] == [*cells[:5], "a\n=b"]
+
+
+def test_a_key_that_only_some_rows_have_is_named(read):
+    assert "key is empty in 1 rows, from row 3" in read("key,metric,value\nk,a,1\n,a,2\n").notes[0]

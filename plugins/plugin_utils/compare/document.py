@@ -45,11 +45,27 @@ def conclusion(outcome: Outcome) -> str:
     return f"{', '.join([*listed(found, 'key'), *listed(series, 'series')])}."
 
 
+def doubts(outcome: Outcome, rules: Rules) -> str:
+    """What the conclusion does not cover."""
+    open_ones = [change for change in outcome.keys if change.verdict == INCONCLUSIVE and not change.changed]
+    untested, parts = sum(not change.test for change in open_ones), []
+    if open_ones and untested < len(outcome.keys):
+        of_them = f", {untested} of them with one sample on a side" * bool(untested)
+        parts.append(f"Inconclusive: {len(open_ones)} of {words.count(len(outcome.keys), 'key')}{of_them}.")
+    if rules.fail_beyond is not None:
+        hidden = sum(change.worst_percent > rules.fail_beyond for change in outcome.keys if not change.significant)
+        parts += [f"In {hidden}, a regression beyond {rules.fail_beyond:g}% is not ruled out."] * bool(hidden)
+    lost = outcome.pairing.lost
+    parts += [f"{outcome.pairing.candidate} has no number for {words.count(len(lost), 'key')}."] * bool(lost)
+    return " ".join(parts)
+
+
 def contents(outcomes: list[Outcome], samples: Samples, by: str, rules: Rules) -> dict[str, str]:
     parts = [
         {
             "outcome": outcome,
             "conclusion": conclusion(outcome),
+            "doubts": doubts(outcome, rules),
             "counts": Counter(change.verdict for change in outcome.keys),
             "emulated": exports.is_emulated(outcome),
             "chart": draw_intervals(outcome.keys),
@@ -74,18 +90,19 @@ def write_comparison(folder: Path, files: dict[str, str]) -> Path:
     return folder / PAGE
 
 
-def for_terminal(outcomes: list[Outcome], samples: Samples) -> str:
+def for_terminal(outcomes: list[Outcome], samples: Samples, rules: Rules) -> str:
     lines = samples.notes[:MOST_CHANGES_PRINTED]
     for outcome in outcomes:
         pairing, counts = outcome.pairing, Counter(change.verdict for change in outcome.keys)
         emulated = " (EMULATED)" * exports.is_emulated(outcome)
         lines += ["", f"{pairing.candidate} against {pairing.baseline}{emulated}: {conclusion(outcome)}"]
+        lines += filter(None, [doubts(outcome, rules)])
         tested = any(change.test for change in outcome.keys)
         shown = [
             f"  {change.verdict}: {change.metric}, {kind}{change.name or 'all keys'}: {change.summary}"
             for kind, changes in (("series ", outcome.series), ("", outcome.keys))
-            for change in sorted(changes, key=lambda one: one.verdict != WORSE)
-            if change.changed or not tested
+            for change in sorted(changes, key=lambda one: (one.verdict != WORSE, not one.changed))
+            if change.changed or (change.suspect and not kind) or not tested
         ]
         lines += shown[:MOST_CHANGES_PRINTED]
         lines += [f"  ... and {len(shown) - MOST_CHANGES_PRINTED} more"] * (len(shown) > MOST_CHANGES_PRINTED)
@@ -113,7 +130,18 @@ def require_no_regression(outcomes: list[Outcome], rules: Rules) -> None:
                 f"{outcome.pairing.candidate} cannot be checked for regressions: a side has one sample of each key.",
                 "Measure with testbed_repeats=3 or more, or leave compare_fail_beyond out.",
             )
+        if outcome.pairing.lost:
+            raise Problem(
+                f"{outcome.pairing.candidate} cannot be checked for regressions: it has no number for "
+                f"{words.count(len(outcome.pairing.lost), 'key')} of the baseline, such as {outcome.pairing.lost[0]}.",
+                "Measure what is missing, or leave it out of the baseline too.",
+            )
     for change in changes:
+        if not change.test and change.worst_percent > rules.fail_beyond:
+            raise Problem(
+                f"{change.metric}, {change.name} may have regressed, and has one sample on a side: {change.summary}.",
+                "Measure it with repeats.",
+            )
         if change.changed and change.better is None:
             raise Problem(
                 f"{change.metric} changed, and it is not known whether higher or lower is better.",

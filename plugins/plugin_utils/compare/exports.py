@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 from ..report.words import printable
 from ..spreadsheet import as_text
+from ..storage import is_stand_in
 from .verdicts import INCONCLUSIVE, WORSE, Change, Outcome, Rules
 
 STATISTICS = ("t", "df", "ci_low", "ci_high", "pct_low", "pct_high", "significant")
@@ -19,7 +20,11 @@ DESCRIBING = ("bs", "threads", "iodepth", "point")
 
 
 def is_emulated(outcome: Outcome) -> bool:
-    return any(row.cells.get("emulated", "").casefold() == "true" for side in outcome.pairing.sides for row in side)
+    return any(
+        row.cells.get("emulated", "").casefold() == "true" or (row.source.ours and is_stand_in(row.cells["medium"]))
+        for side in outcome.pairing.sides
+        for row in side
+    )
 
 
 def _cells(change: Change) -> dict[str, Any]:
@@ -102,7 +107,9 @@ def as_junit(outcomes: list[Outcome], rules: Rules) -> str:
 def as_selection(outcomes: list[Outcome]) -> str:
     """With all points of a series that shifted."""
     changes = [change for outcome in outcomes for change in (*outcome.keys, *outcome.series) if change.changed]
-    examples = [example for change in changes for example in change.examples if example.source.ours]
+    examples = [
+        example for change in changes for example in (*change.examples, *change.counterparts) if example.source.ours
+    ]
     points = {one.cells["point"]: one for one in examples if re.fullmatch("[0-9a-f]+", one.cells["point"])}
     lines = ["---", "# The points that changed. A run measures only these with: -e @changed.yml"]
     if points:

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 from ...module_utils.problem import Problem
 from .. import variables
 from ..choices import unknown
+from ..metrics import percentile_of
 from ..results import PARAMETERS
 from ..storage import CONDITIONS
-from .sources import Sample, Samples, folded
+from .sources import Sample, Samples, Source, folded
 
 NOT_KEYS = ("metric", "unit", "run", "repeat")
 MOST_VALUES_SHOWN = 4
@@ -32,8 +33,9 @@ class Match:
     unit: str
     baseline: Values
     candidate: Values
-    # One of the candidate's samples.
+    # One of the candidate's samples, and one of the baseline's.
     example: Sample
+    counterpart: Sample
 
 
 class Pairing(NamedTuple):
@@ -46,6 +48,8 @@ class Pairing(NamedTuple):
     ours: bool
     matches: list[Match]
     notes: list[str]
+    # Keys that the baseline has and the candidate should have.
+    lost: list[str]
 
 
 def _values_of(rows: list[Sample], column: str) -> list[str]:
@@ -116,6 +120,30 @@ def _no_match(sides: Sides, labels: tuple[str, str], columns: list[str]) -> Prob
     return NoMatch(f"{' and '.join(labels)} have no combination of keys in common.", "Give samples of the same things.")
 
 
+def _differences(old: Sample, new: Sample, by: str) -> list[tuple[str, str, str]]:
+    """The name, and each side's value, of what else differs between two measurements of ours."""
+    sides = [{name: row.cells[name] for name in (*PARAMETERS, *CONDITIONS, "profile")} for row in (old, new)]
+    if by == "run" and sides[0]["profile"] == sides[1]["profile"]:
+        loads = [row.source.folder.points[row.cells["point"]]["parameters"] for row in (old, new) if row.source.folder]
+        if len(loads) == 2:
+            sides = [
+                {name: variables.text(value) for name, value in load.items()} | side
+                for load, side in zip(loads, sides, strict=True)
+            ]
+        elif sides[0] == sides[1]:
+            sides = [{"point": row.cells["point"]} for row in (old, new)]
+    found = [(name, sides[0].get(name) or "none", sides[1].get(name) or "none") for name in sides[0] | sides[1]]
+    return [(name, was, now) for name, was, now in found if name != by and was != now]
+
+
+def _is_due(row: Sample, candidates: set[Source], by: str) -> bool:
+    """Whether the candidate should have a counterpart. A run need not have what it did not plan."""
+    if not row.source.ours:
+        return True
+    planned = any(not one.folder or row.cells["point"] in one.folder.points for one in candidates)
+    return by in ("run", "pair") and planned and not percentile_of(row.cells["metric"])
+
+
 def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str, whole_runs: bool) -> Pairing:
     ours = all(row.source.ours for side in sides for row in side)
     grouped: list[dict[tuple[str, ...], dict[object, Sample]]] = [{}, {}]
@@ -124,7 +152,7 @@ def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str,
             # A point that suites or sweeps share is one measurement, however often it is listed.
             groups.setdefault(_key(row, columns, by), {}).setdefault(_identity(row) if ours else number, row)
 
-    pairing, seen, differences = Pairing(*labels, sides, columns, ours, [], []), set(), Counter[tuple[str, ...]]()
+    pairing, seen, differences = Pairing(*labels, sides, columns, ours, [], [], []), set(), Counter[tuple[str, ...]]()
     for key in (key for key in grouped[0] if key in grouped[1]):
         before, after = (list(groups[key].values()) for groups in grouped)
         if ours:
@@ -132,17 +160,26 @@ def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str,
             if identity in seen or identity[0] & identity[1]:
                 continue
             seen.add(identity)
-            for name in (*PARAMETERS, *CONDITIONS, "profile"):
-                if name != by and before[0].cells[name] != after[0].cells[name]:
-                    differences[name, before[0].cells[name] or "none", after[0].cells[name] or "none"] += 1
+            differences.update(_differences(before[0], after[0], by))
         keys = dict(zip(columns, key, strict=False))
         values = (_samples(before, whole_runs), _samples(after, whole_runs))
-        pairing.matches.append(Match(keys, key[-1], _unit(before + after), *values, after[0]))
+        pairing.matches.append(Match(keys, key[-1], _unit(before + after), *values, after[0], before[0]))
     if not pairing.matches:
         raise _no_match(sides, labels, columns)
 
     for (name, old, new), count in differences.items():
         pairing.notes.append(f"{name} differs too, in {count} of the comparisons: {old} against {new}.")
+    pooled = sum(
+        len({label[0] for label in side}) > 1 for one in pairing.matches for side in (one.baseline, one.candidate)
+    )
+    if pooled and not whole_runs:
+        pairing.notes.append("Samples of the same key from several files or runs are pooled, as if they were repeats.")
+    candidates = {row.source for row in sides[1]}
+    pairing.lost.extend(
+        " ".join(filter(None, key))
+        for key, rows in grouped[0].items()
+        if key not in grouped[1] and _is_due(next(iter(rows.values())), candidates, by)
+    )
     for own, other, label in ((*grouped, labels[0]), (*grouped[::-1], labels[1])):
         alone = [key for key in own if key not in other]
         if alone:
@@ -182,6 +219,9 @@ def pairings_of(samples: Samples, by: str = "run", baseline: Any = "", ignored: 
         samples.notes.append(f"{len(blank)} samples have no {by}, and are left out.")
     if len(sides) < 2:
         others = [name for name in columns if name not in NOT_KEYS and len(_values_of(samples.rows, name)) > 1]
+        others = [
+            name for name in others if name not in ("point", "sweep", "x_name", "x") or not samples.rows[0].source.ours
+        ]
         raise Problem(
             f"There is nothing to compare: the column {by} has only {', '.join(map(repr, sides)) or 'empty cells'}.",
             f"Add to testbed_samples{', or set testbed_compare_by to one of ' * bool(others)}{', '.join(others)}.",

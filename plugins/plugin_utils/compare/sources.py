@@ -106,6 +106,17 @@ def _spell_alike(rows: list[Sample]) -> None:
                 row.cells[column] = spellings.setdefault((column, folded(cell)), cell)
 
 
+def _require_distinct_runs(rows: list[Sample]) -> None:
+    first: dict[str, Source] = {}
+    for row in (row for row in rows if row.source.ours):
+        other = first.setdefault(row.cells["run"], row.source)
+        if other is not row.source:
+            raise Problem(
+                f"{other.name} and {row.source.name} both hold a run named {row.cells['run']!r}.",
+                """Name it once. If they are two runs, label them: {"testbed_samples": {"old": ..., "new": ...}}""",
+            )
+
+
 def load_samples(given: Any, results: Path, decimal_mark: str = "auto", metrics: list[str] | None = None) -> Samples:
     """`given` lists runs and files, or maps labels to such lists."""
     groups = (
@@ -136,6 +147,8 @@ def load_samples(given: Any, results: Path, decimal_mark: str = "auto", metrics:
             value = row.pop("value")
             samples.rows.append(Sample({**row, "run": label or (not folder and row.get("run")) or name}, value, source))
     _spell_alike(samples.rows)
+    if "" in groups:
+        _require_distinct_runs(samples.rows)
     return samples._replace(rows=_only(samples.rows, metrics)) if metrics else samples
 
 

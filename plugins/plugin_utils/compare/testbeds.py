@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..report import hosts
-from ..report.figures import figures_of
+from ..report.figures import Figure, figures_of
 from ..report.findings import Subject, findings_of, marks_of
 from ..report.measurements import Measurements, by_pair
 from ..report.pages import Plate, plate_of
+from ..report.tables import Marks
 from ..tool import HostFacts
 from .matching import Pairing
 from .sources import Sample
@@ -42,18 +43,27 @@ def _differences(old: Measurements, new: Measurements) -> Iterator[tuple[str, st
             yield from ((f"{end}, {section}: {label}", was, now) for label, was, now in rows if was != now)
 
 
+def _few_samples(data: Measurements, figures: list[Figure]) -> Marks:
+    return marks_of([one for one in findings_of(Subject(data, figures, {})) if one.letter == "S"])
+
+
 def _overlays(old: Measurements, new: Measurements, pairing: Pairing) -> list[Plate]:
+    old_figures = figures_of(old)
     earlier = {
         (figure.suite, figure.sweep, figure.metric, curve.series, curve.direction): curve
-        for figure in figures_of(old)
+        for figure in old_figures
         for curve in figure.curves
     }
     figures = figures_of(new)
-    marks = marks_of([one for one in findings_of(Subject(new, figures, {})) if one.letter == "S"])
+    marks, old_marks = _few_samples(new, figures), _few_samples(old, old_figures)
     for figure in figures:
         for curve in figure.curves:
             other = earlier.get((figure.suite, figure.sweep, figure.metric, curve.series, curve.direction))
             curve.beside = {x: cell for x, cell in other.cells.items() if x in curve.cells} if other else {}
+            curve.beside_marks = {
+                x: "S" for x, cell in curve.beside.items() if (cell.point, figure.metric, curve.direction) in old_marks
+            }
+        figure.beside_repeats = len(old.folder.repeats)
         figure.beside_label = f"{pairing.baseline} (baseline)"
         figure.beside_note = f"Solid: {pairing.candidate}. Hollow: {pairing.baseline}{' (emulated)' * old.emulated}."
     shared = [figure for figure in figures if any(curve.beside for curve in figure.curves)]

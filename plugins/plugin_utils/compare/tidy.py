@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import charset_normalizer
 
 from ...module_utils.problem import Problem
+from ..results import COLUMNS
 
 DELIMITERS = ",;\t|"
 # Those that spreadsheets write. What can be read as UTF-8 is that, and UTF-16 is tried only after its BOM.
@@ -79,6 +80,8 @@ def _records(text: str, delimiter: str, header: int, names: list[str]) -> Iterat
                 f"row {number} has {strays[0][:40]!r} in a column without a name.",
                 f"Name the column or remove it. A cell with {delimiter!r} in it needs quotation marks.",
             )
+        if any("\n" in cell and cell.count(delimiter) >= width - 1 for cell in cells):
+            raise Problem(f"row {number} has a cell with further rows in it.", "Look for a stray quotation mark.")
         yield number, {name: cell for name, cell in zip(names, cells, strict=False) if name}
 
 
@@ -124,12 +127,28 @@ def _unguarded(cell: str, mark: str) -> str:
     return re.sub(r"^'(?=[=+\-@])", "", cell)
 
 
+def _require_runs(records: dict[int, Row]) -> None:
+    """A pivot table names a run only in its first row."""
+    blank = [number for number, record in records.items() if record.get("run") == ""]
+    if blank and len(blank) < len(records):
+        raise Problem(f"row {blank[0]} has no run, and other rows have.", "Fill in the run in every row.")
+
+
+def _blank_keys(records: dict[int, Row], names: list[str]) -> Iterator[str]:
+    for name in (name for name in names if name not in ("", "value", "unit", "repeat")):
+        blank = [number for number, record in records.items() if not record[name]]
+        if blank and len(blank) < len(records):
+            yield f"{name} is empty in {len(blank)} rows, from row {blank[0]} on. Empty counts as a value of its own."
+
+
 def _parse(text: str, decimal_mark: str) -> Table:
     delimiter, header, names = _find_header(text)
     records = dict(_records(text, delimiter, header, names))
     values = {number: row["value"].replace("\u2212", "-") for number, row in records.items()}
     mark = MARKS.get(decimal_mark) or _decimal_mark(values, delimiter)
-    table, seen = Table([], []), dict[tuple[str, ...], int]()
+    _require_runs(records)
+    notes = [] if set(names) >= set(COLUMNS) else list(_blank_keys(records, names))
+    table, seen = Table([], notes), dict[tuple[str, ...], int]()
     for number, record in records.items():
         if not record["metric"]:
             raise Problem(f"row {number} has no metric.", "Fill it in, or remove the row.")

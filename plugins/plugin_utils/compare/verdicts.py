@@ -1,24 +1,18 @@
 """From matched samples to verdicts."""
 
-import re
+import math
 import statistics
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..metrics import HIGHER, LOWER, MEANINGS
+from ..metrics import HIGHER
 from ..report import words
+from .directions import which_is_better
 from .matching import Match, Pairing
 from .sources import Sample
 from .welch import FALSE_DISCOVERY_RATE, Test, adjusted, alpha_per_discovery, shared_shift, welch
 
 BETTER, WORSE, UNCHANGED, INCONCLUSIVE = "better", "worse", "unchanged", "inconclusive"
-# The first that fits a metric's name or unit decides: a loss rate is a loss, and MiB/s are no seconds.
-SIGNS = (
-    (r"latency|c?lat|errors?|loss|lost|drop\w*|retr(y|ies|ans\w*)|jitter|miss(es)?|faults?|overhead|delay", LOWER),
-    (r"throughput|goodput|bandwidth|bw|[kmg]?i?ops|[kmg]?(b|bit|p)ps|[qrtf]ps|speed\w*|[kmgt]i?b(it)? s(ec)?", HIGHER),
-    (r"(per|/) s(ec|econd)?", HIGHER),
-    (r"(run)?time|duration|elapsed|rtt|[mnuμ]?s(ec|ecs|econds)?", LOWER),
-)
 
 
 class Rules(NamedTuple):
@@ -43,12 +37,16 @@ class Change:
     test: Test | None
     # Of the candidate, one for each key.
     examples: list[Sample]
+    # The same of the baseline, where that is other points of the same run.
+    counterparts: list[Sample]
     q: float | None = None
     # The least difference of the means that would be significant, among the other tests as they are.
     detectable: float | None = None
     verdict: str = INCONCLUSIVE
     better: str | None = None
     regression: bool = False
+    # No change was shown, yet the means are further apart than the margin.
+    suspect: bool = False
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -75,6 +73,14 @@ class Change:
         return self.percent(self.means[1] - self.means[0])
 
     @property
+    def worst_percent(self) -> float:
+        """How much worse it may be: the interval's bad end, or without one the difference itself."""
+        low, high = (self.test.low, self.test.high) if self.test else (self.means[1] - self.means[0],) * 2
+        amount = max(-low, high) if self.better is None else -low if self.better == HIGHER else high
+        percent = self.percent(amount)
+        return (math.inf if amount > 0 else 0) if percent is None else percent
+
+    @property
     def name(self) -> str:
         keys = dict(self.keys)
         if not self.examples[0].source.ours:
@@ -88,7 +94,7 @@ class Change:
         if self.test is None:
             return f"{'' if self.ratio is None else f'ratio {words.number(self.ratio)}; '}cannot test"
         if not self.significant:
-            return "no significant change"
+            return "no significant change" + (f"; ratio {words.number(self.ratio or 0)}" if self.suspect else "")
         ends = [self.percent(end) for end in (self.test.low, self.test.high)]
         if ends[0] is None or ends[1] is None:
             return f"{words.signed(self.test.low)} to {words.signed(self.test.high)} {self.unit}".strip()
@@ -101,19 +107,10 @@ class Outcome(NamedTuple):
     series: list[Change]
 
 
-def which_is_better(metric: str, unit: str, given: dict[str, str]) -> str | None:
-    name = metric.casefold()
-    if name in given:
-        return given[name]
-    if name in MEANINGS and name != "runtime":
-        return MEANINGS[name].better
-    spaced = " ".join(re.findall(r"[^\W\d_]+|/", f"{name} , {unit.casefold()}"))
-    return next((sign for pattern, sign in SIGNS if re.search(rf"(^| )({pattern})( |$)", spaced)), None)
-
-
 def _judge(change: Change, rules: Rules) -> None:
     change.better = which_is_better(change.metric, change.unit, rules.better or {})
     test, size = change.test, change.change_percent
+    change.suspect = not change.significant and abs(size or 0) > rules.margin
     if test is None:
         change.notes.append("One sample on a side cannot be tested.")
         return
@@ -144,12 +141,17 @@ def _series_columns(pairing: Pairing) -> list[str]:
     return texts if len(texts) < len(pairing.columns) else []
 
 
+def _examples(matches: list[Match]) -> tuple[list[Sample], list[Sample]]:
+    within_a_run = [one.counterpart for one in matches if one.counterpart.source is one.example.source]
+    return [one.example for one in matches], within_a_run
+
+
 def _series(pairing: Pairing) -> list[Change]:
     columns, groups = _series_columns(pairing), dict[tuple[str, ...], list[Match]]()
     for match in pairing.matches:
-        groups.setdefault((*(match.keys[name] for name in columns), match.metric), []).append(match)
+        groups.setdefault((*(match.keys[name] for name in columns), match.unit, match.metric), []).append(match)
     return [
-        Change(dict(zip(columns, key, strict=False)), key[-1], group[0].unit, *found, [one.example for one in group])
+        Change(dict(zip(columns, key, strict=False)), key[-1], group[0].unit, *found, *_examples(group))
         for key, group in groups.items()
         if (found := shared_shift(group))
     ]
@@ -157,9 +159,8 @@ def _series(pairing: Pairing) -> list[Change]:
 
 def _key(match: Match) -> Change:
     baseline, candidate = list(match.baseline.values()), list(match.candidate.values())
-    return Change(
-        match.keys, match.metric, match.unit, baseline, candidate, welch(baseline, candidate), [match.example]
-    )
+    test = welch(baseline, candidate)
+    return Change(match.keys, match.metric, match.unit, baseline, candidate, test, *_examples([match]))
 
 
 def _control_discoveries(family: list[Change]) -> None:

@@ -5,14 +5,16 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from ...module_utils.problem import Problem
 from ..storage import RunFolder, write_whole
 from . import hosts, summary, words
 from .evidence import Listings
 from .figures import figures_of
 from .findings import Subject, findings_of, marks_of
 from .measurements import Measurements, by_pair
-from .pages import plate_of, render
+from .pages import SIGNATURE, plate_of, render
 from .reference import Reference, load_reference
+from .svg import CREATOR
 
 
 def _references(data: Measurements, wanted: bool | None) -> dict[str, Reference]:
@@ -69,17 +71,28 @@ def _minute(stamp: str) -> str:
     return datetime.fromisoformat(stamp).strftime("%Y-%m-%d %H:%M UTC")
 
 
+def _require_ours(path: Path, sign: str) -> None:
+    if path.exists() and not (path.is_file() and sign.encode() in path.read_bytes()):
+        raise Problem(f"{path} exists, and is not from an earlier report.", "Move it away, and run report.yml.")
+
+
 def write_report(folder: RunFolder, with_reference: bool | None = None) -> tuple[Path, list[str]]:
     """Returns the report's path, and what it found damaged."""
     manifest, parts = folder.manifest, [_part(data, with_reference) for data in by_pair(folder)]
-    for part in parts:
-        for figure, chart, _ in part["plates"]:
-            path = folder.path / "figures" / part["id"] / f"{figure.id}.svg"
-            if chart:
-                write_whole(path, chart.svg)
-            else:
-                # An earlier report may have drawn what has since been damaged.
-                path.unlink(missing_ok=True)
+    charts = {
+        folder.path / "figures" / part["id"] / f"{figure.id}.svg": chart
+        for part in parts
+        for figure, chart, _ in part["plates"]
+    }
+    _require_ours(folder.path / "report.html", SIGNATURE)
+    for path in charts:
+        _require_ours(path, f"<dc:title>{CREATOR}</dc:title>")
+    for path, chart in charts.items():
+        if chart:
+            write_whole(path, chart.svg)
+        else:
+            # An earlier report may have drawn what has since been damaged.
+            path.unlink(missing_ok=True)
     page = render(
         "report.html.j2",
         run=manifest["run"],

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..metrics import TOTAL
 from ..planner import Point
+from ..storage import is_stand_in
 from ..suites import normal_x
 from . import words
 from .measurements import Cell, Measurements
@@ -21,10 +22,16 @@ class Curve:
     points: dict[Any, Point]
     cells: dict[Any, Cell]
     # Those of the measured repeats.
-    conditions: list[dict[str, Any]]
+    conditions_at: dict[Any, list[dict[str, Any]]]
     is_baseline: bool
     # What is laid over it: published values, or another run's.
     beside: dict[Any, Cell] = field(default_factory=dict)
+    # The letters of the findings about the other run's values.
+    beside_marks: dict[Any, str] = field(default_factory=dict)
+
+    @property
+    def conditions(self) -> list[dict[str, Any]]:
+        return [one for some in self.conditions_at.values() for one in some]
 
     def condition(self, name: str) -> set[str]:
         return {one[name] for one in self.conditions}
@@ -45,6 +52,7 @@ class Figure:
     beside_label: str = ""
     # Goes wherever the chart goes.
     beside_note: str = ""
+    beside_repeats: int = 1
 
     @property
     def id(self) -> str:
@@ -52,7 +60,7 @@ class Figure:
 
     @property
     def emulated(self) -> bool:
-        return any(one["emulated"] for curve in self.curves for one in curve.conditions)
+        return any(one["emulated"] or is_stand_in(one["medium"]) for curve in self.curves for one in curve.conditions)
 
     @property
     def empty(self) -> bool:
@@ -94,10 +102,10 @@ def _curves(data: Measurements, declared: dict[str, Any], line: dict[str, Any], 
         points = {x: point for x, point in points.items() if x in wanted}
     if not points:
         return
-    points = {x: points[x] for x in in_order(list(points))}
+    points = {x: points[x] for x in in_order(data, declared, list(points))}
     mixed = any(len(data.directions(point)) > 1 for point in points.values())
     split = mixed and "direction" not in line
-    conditions = [entry.result["conditions"] for point in points.values() for entry in data.repeats(point)]
+    conditions = {x: [entry.result["conditions"] for entry in data.repeats(point)] for x, point in points.items()}
     for direction in ("read", "write", TOTAL) if split else (line.get("direction", TOTAL),):
         yield Curve(
             label=f"{line['label']} {direction}" if split else line["label"],
@@ -106,13 +114,17 @@ def _curves(data: Measurements, declared: dict[str, Any], line: dict[str, Any], 
             style=style._replace(marker=PART_MARKERS.get(direction, style.marker)) if mixed else style,
             points=points,
             cells={x: data.cell(point, declared["metric"], direction) for x, point in points.items()},
-            conditions=conditions,
+            conditions_at=conditions,
             is_baseline=line.get("baseline", False),
         )
 
 
-def in_order(xs: list[Any]) -> list[Any]:
-    return sorted(xs) if all(type(x) is int for x in xs) else xs
+def in_order(data: Measurements, declared: dict[str, Any], xs: list[Any]) -> list[Any]:
+    """Numbers rise, and anything else is as the suite lists it."""
+    if all(type(x) is int for x in xs):
+        return sorted(xs)
+    listed = data.folder.plan["orders"].get(declared["suite"], {}).get(declared["sweep"], [])
+    return sorted(xs, key=lambda x: listed.index(x) if x in listed else len(listed))
 
 
 def figures_of(data: Measurements) -> list[Figure]:
@@ -134,7 +146,7 @@ def figures_of(data: Measurements) -> list[Figure]:
                     sweep=one["sweep"],
                     metric=one["metric"],
                     x_name=data.x_names[suite, one["sweep"]],
-                    xs=in_order(list(dict.fromkeys(x for curve in curves for x in curve.points))),
+                    xs=in_order(data, one, list(dict.fromkeys(x for curve in curves for x in curve.points))),
                     curves=curves,
                 )
             )

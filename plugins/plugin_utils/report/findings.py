@@ -172,7 +172,9 @@ def _far_from_baseline(subject: Subject) -> Iterator[Case]:
         # Tails differ by more than this between sound testbeds.
         if figure.metric not in ("lat_avg", "bw_avg", "iops") and not any(one.is_baseline for one in figure.curves):
             continue
-        baselines = {one.label: one.cells for one in figure.curves if one.is_baseline and one is not curve}
+        others = [one for one in figure.curves if one.is_baseline and one.series != curve.series]
+        alike = [one for one in others if one.direction == curve.direction]
+        baselines = {one.label: one.cells for one in alike or [one for one in others if one.direction == TOTAL]}
         if curve.beside:
             baselines[f"the values that {subject.references[figure.suite].publisher} published"] = curve.beside
         for label, cells in baselines.items():

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ..metrics import LATENCIES, LOWER, MEANINGS, TOTAL
 from ..results import Entry
-from ..storage import MEASURED, NOT_RUN
+from ..storage import MEASURED, NOT_RUN, is_stand_in
 from ..suites import normal_x
 from . import hosts, words
 from .figures import Figure
@@ -100,7 +100,7 @@ def notices_of(data: Measurements, without_commands: set[str]) -> list[Notice]:
     if data.emulated:
         text = "These numbers come from virtual machines or Soft-RoCE, and say nothing about hardware."
         notices.append(Notice("Emulated", text))
-    elif any(entry.result["conditions"]["medium"].startswith(("volatile", "emulated")) for entry in data.measured):
+    elif any(is_stand_in(entry.result["conditions"]["medium"]) for entry in data.measured):
         notices.append(
             Notice("Emulated", f"What the figures call PMem is {hosts.medium(data.target)}, and is not persistent.")
         )

@@ -16,6 +16,8 @@ from . import words
 
 # In inches.
 WIDTH, TITLE_HEIGHT = 9.0, 0.4
+# In every chart, and so the sign that a file may be replaced.
+CREATOR = "rpma.testbed"
 SETTINGS = {
     # Text stays text: it can be searched and edited, and $ starts no formula.
     "svg.fonttype": "none",
@@ -64,5 +66,5 @@ def finish(canvas: Canvas, title: str) -> Chart:
     height = canvas.get_figheight()
     canvas.text(0.01, 1 - 0.27 / height, short(title, 100), fontsize=10.5, fontweight="bold", gid="title")
     text = io.StringIO()
-    canvas.savefig(text, format="svg", metadata={"Date": None, "Creator": "rpma.testbed"})
+    canvas.savefig(text, format="svg", metadata={"Date": None, "Creator": CREATOR})
     return Chart(text.getvalue(), height)

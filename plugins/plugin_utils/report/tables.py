@@ -40,7 +40,7 @@ class Table(NamedTuple):
     rows: list[Row]
 
 
-def conditions_of(curve: Curve) -> str:
+def conditions_of(curve: Curve, xs: list[Any]) -> str:
     def words_for(one: dict[str, Any]) -> str:
         source = {"declared": " (declared)", "emulated": " (emulated)"}.get(one["ddio_source"], "")
         lasting = {"": "", "yes": "persistent", "no": "not persistent"}.get(one["persistent"])
@@ -52,8 +52,9 @@ def conditions_of(curve: Curve) -> str:
         ]
         return ", ".join(filter(None, parts))
 
-    planned = words.distinct(point["state"]["ddio"] for point in curve.points.values())
-    return words.distinct(map(words_for, curve.conditions), "; ") or f"planned with DDIO {planned}"
+    planned = words.distinct(curve.points[x]["state"]["ddio"] for x in xs)
+    found = words.distinct((words_for(one) for x in xs for one in curve.conditions_at[x]), "; ")
+    return found or f"planned with DDIO {planned}"
 
 
 def _middle(figure: Figure, cell: Cell) -> float:
@@ -81,13 +82,14 @@ def _rows_over_x(figure: Figure, curve: Curve, repeats: int, marks: Marks) -> It
     for x in figure.xs:
         cell, beside = curve.cells.get(x), curve.beside.get(x)
         own.append(_shown(figure, cell, repeats))
-        other.append(_shown(figure, beside, 1)._replace(marks=letters(figure.id, curve.label, str(x))))
+        theirs = curve.beside_marks.get(x) or letters(figure.id, curve.label, str(x))
+        other.append(_shown(figure, beside, figure.beside_repeats)._replace(marks=theirs))
         if cell and not cell.gap:
             own[-1] = own[-1]._replace(marks=letters(cell.point, figure.metric, curve.direction))
             if beside and not beside.gap and _middle(figure, beside):
                 ratio = f"×{words.number(_middle(figure, cell) / _middle(figure, beside))}"
-                other[-1] = other[-1]._replace(detail=ratio)
-    yield Row(curve.label, conditions_of(curve), curve.style.color, own)
+                other[-1] = other[-1]._replace(detail=f"{other[-1].detail} {ratio}".strip())
+    yield Row(curve.label, conditions_of(curve, list(curve.points)), curve.style.color, own)
     if curve.beside:
         yield Row(figure.beside_label, "and the row above as a multiple", "", other, beside=True)
 
@@ -101,7 +103,11 @@ def _binned(figure: Figure) -> Table:
                 if cell:
                     gaps = [Shown(cell.gap, gap=True)] * (len(edges) - 1)
                     cells = gaps if cell.gap else [Shown(words.number(share)) for share in shares(cell, edges)]
-                    head = (figure.beside_label, "", "") if beside else (label, conditions_of(curve), curve.style.color)
+                    head = (
+                        (figure.beside_label, "", "")
+                        if beside
+                        else (label, conditions_of(curve, [x]), curve.style.color)
+                    )
                     rows.append(Row(*head, cells, beside))
     what = "operations" if figure.metric == LATENCIES else "repeats"
     columns = [f"{words.number(low)} to {words.number(high)}" for low, high in pairwise(edges)]
