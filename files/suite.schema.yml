@@ -7,6 +7,14 @@ properties:
   name: &name { type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]*\\Z" }
   title: { type: string }
   reference: *name
+  repeats: { type: integer, minimum: 1 }
+  timing:
+    type: object
+    additionalProperties: false
+    required: [runtime]
+    properties:
+      ramp: { type: number, minimum: 0, maximum: 86400 }
+      runtime: { type: number, minimum: 0.01, maximum: 86400 }
   sweeps:
     type: object
     minProperties: 1

@@ -9,8 +9,9 @@ from plugins.module_utils.problem import Problem
 from plugins.plugin_utils import results
 from plugins.plugin_utils.attempt import Attempt
 from plugins.plugin_utils.planner import plan_for
-from plugins.plugin_utils.runs import now, open_run
-from plugins.plugin_utils.storage import NOT_RUN, RunFolder, write_json
+from plugins.plugin_utils.runs import close_run, open_run
+from plugins.plugin_utils.selection import read_choices
+from plugins.plugin_utils.storage import NOT_RUN, RunFolder
 
 OPTIONS = ["direct_write_to_pmem", "busy_wait_polling"]
 DIMM = {"kind": "DRAM", "bytes": 32 << 30, "type": "DDR4", "configured_speed": "2666 MT/s", "part": "MADE-UP-32G"}
@@ -48,7 +49,9 @@ TARGET = {
     "optane": {"modules": [{"Capacity": "256 GiB", "FWVersion": "01.02.00.5446"}] * 6},
     "ddio": {"state": "on", "source": "register", "states": ["on", "off"], "guards": []},
 }
-QUIET = {"rdma": {}, "throttling": {}}
+QUIET = {"rdma": {}, "throttling": {}, "driver": {}}
+ALONE = {"other_queue_pairs": {}, "kernel_messages": []}
+SETTINGS = {"points": None, "attempts": 1, "choices": {}, "switches": {}, "hooks": {}}
 
 
 def hosts():
@@ -87,7 +90,7 @@ def _fio_direction(load, usec, operations):
     }
 
 
-def output(point, slowdown=1.0, rate=1.0):
+def output(point, slowdown=1.0, rate=1.0, steady=True):
     load = point["parameters"]
     depth = rate * load["threads"] * load["iodepth"]
     if point["tool"] == "perftest":
@@ -104,20 +107,19 @@ def output(point, slowdown=1.0, rate=1.0):
     operations = depth * load["runtime"] * 1e6 / sum(shares[one] * times[one] for one in shares)
     job = {"jobname": "client", "error": 0, **{idle: {"io_bytes": 0, "lat_ns": {}} for idle in ("read", "write")}}
     job |= {one: _fio_direction(load, times[one], shares[one] * operations) for one in shares}
+    if "steady_rule" in load:
+        job["steadystate"] = {"attained": int(steady)}
     return json.dumps({"fio version": "fio-3.33", "jobs": [job]}, indent=2)
 
 
-def _measure(folder, pair, point, repeat, noise, slowdown=1.0, rate=1.0, counters=QUIET, failure=None):
+def _measure(folder, pair, point, repeat, noise, slowdown=1.0, counters=QUIET, around=ALONE, failure=None, **other):
     def supervise(request):
         if failure:
             raise Problem(failure)
         ended = {"status": 0, "stopped": False, "timed_out": False, "disturbances": [], "stderr": "", "stdout": ""}
-        client = (
-            {**ended, "stdout": output(point, slowdown * noise, rate), "counters": counters}
-            if request["verb"] == "run"
-            else ended
-        )
-        return {} if request["verb"] == "serve" else {"outcome": client}
+        if request["verb"] == "run":
+            ended |= {"stdout": output(point, slowdown * noise, **other), "counters": counters, "surroundings": around}
+        return {} if request["verb"] == "serve" else {"outcome": ended}
 
     ddio = {"state": point["state"]["ddio"], "source": "register"}
     attempt = Attempt(folder, pair, point["id"], ddio, 7204, 10, repeat)
@@ -126,19 +128,18 @@ def _measure(folder, pair, point, repeat, noise, slowdown=1.0, rate=1.0, counter
     attempt.collect(supervise)
 
 
-def make_run(path, suites, profile="full", repeats=1, pairs=1, noise=0.0, found=None, twist=None):
+def make_run(path, suites, profile="full", repeats=1, pairs=1, noise=0.0, found=None, twist=None, **choices):
     """`twist` takes a point's first use and the repeat, and returns further arguments of _measure, or None."""
-    settings = {"results_dir": path.parent, "run": path.name, "suites": list(map(str, suites)), "profile": profile}
-    settings |= {"repeats": repeats, "points": None, "attempts": 1}
+    settings = {**SETTINGS, "suites": list(map(str, suites)), "profile": profile, "repeats": repeats}
+    settings["choices"] = read_choices(choices)
     found, chance = found or hosts(), random.Random(path.name)
     names = ["left", *(f"left{number}" for number in range(2, pairs + 1))]
     made = [{"name": f"{name}--right", "initiator": name, "target": "right"} for name in names]
-    folder = open_run(settings, plan_for(settings), made, {**dict.fromkeys(names, found["left"]), **found})
+    folder = open_run(path, settings, plan_for(settings), made, {**dict.fromkeys(names, found["left"]), **found})
     for entry in results.entries_of(folder):
         if entry.result["status"] != NOT_RUN:
             pair = next(pair for pair in made if pair["name"] == entry.pair)
             other = (twist and twist(entry.point["uses"][0], entry.repeat)) or {}
             _measure(folder, pair, entry.point, entry.repeat, chance.lognormvariate(0, noise), **other)
-    (path / "results.csv").write_text(results.as_csv(folder, results.entries_of(folder)))
-    write_json(path / "manifest.json", {**folder.manifest, "finished": now()})
+    close_run(folder, results.entries_of(folder), {})
     return RunFolder(path)

@@ -21,6 +21,8 @@ def launch(playbook, *options, env=None, **variables):
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
+        # So that a test can send it what a terminal would.
+        start_new_session=True,
     )
 
 

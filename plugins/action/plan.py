@@ -1,52 +1,85 @@
 """Checks the inventory, makes the plan, and tells each host what the plan needs of it."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from ..plugin_utils import inventory, terminal, variables
+from ansible import constants
+
+from ..module_utils.problem import Problem
+from ..plugin_utils import folder_lock, inventory, terminal, variables
 from ..plugin_utils.action import Action
 from ..plugin_utils.libraries import require_libraries
-from ..plugin_utils.planner import plan_for, target_needs
+from ..plugin_utils.planner import Plan, plan_for, target_needs, tools_of
 from ..plugin_utils.runs import check_run
+from ..plugin_utils.selection import read_choices
 from ..plugin_utils.storage import write_json
 from ..plugin_utils.tool import Needs
+
+
+def _hook(given: Any, variable: str) -> str:
+    path = Path(given).expanduser().absolute()
+    if not path.is_file():
+        raise Problem(f"{variable} is {given!r}, and {path} is not a file.", "Give the path of a file of tasks.")
+    return str(path)
+
+
+def _settings(args: dict[str, Any]) -> dict[str, Any]:
+    stop_by = args["stop_by"] and variables.moment(args["stop_by"], "testbed_stop_by", datetime.now(UTC)).timestamp()
+    return {
+        "suites": variables.names(args["suites"]),
+        "profile": args["profile"],
+        "points": None if args["points"] == "all" else variables.names(args["points"]),
+        "choices": read_choices(args),
+        "repeats": None if args["repeats"] == "auto" else variables.count(args["repeats"], "testbed_repeats"),
+        "attempts": variables.count(args["attempts"], "testbed_attempts"),
+        "give_up_after": variables.count(args["give_up_after"], "testbed_give_up_after"),
+        "stop_by": stop_by or None,
+        "hooks": {when: _hook(path, f"testbed_{when}_point") for when, path in args["hooks"].items() if path},
+        "run": variables.text(args["run"]),
+        "results_dir": str(Path(args["results_dir"]).expanduser().absolute()),
+    }
 
 
 class ActionModule(Action):
     def work(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         hosts = list(task_vars["ansible_play_hosts_all"])
         pairs = inventory.find_pairs(task_vars["groups"], task_vars["hostvars"], hosts)
-        settings = {
-            "suites": variables.names(args["suites"]),
-            "profile": args["profile"],
-            "points": None if args["points"] == "all" else variables.names(args["points"]),
-            "repeats": variables.count(args["repeats"], "testbed_repeats"),
-            "attempts": variables.count(args["attempts"], "testbed_attempts"),
-            "run": variables.text(args["run"]),
-            "results_dir": str(Path(args["results_dir"]).expanduser().absolute()),
-        }
-        plan = plan_for(settings)
+        settings = {**_settings(args), "switches": inventory.switches_of(hosts, task_vars["hostvars"])}
+        plan, turns = plan_for(settings), inventory.turns(pairs, settings["switches"])
         # Now, and not when the report is due.
         require_libraries()
         results = Path(settings["results_dir"])
         check_run(results, settings["run"], plan)
 
         if args.get("show"):
-            self.say(terminal.plan_listing(plan))
-            if plan["ddio_reboots"]:
-                self.say(f"A target that switches DDIO in its BIOS adds {plan['ddio_reboots']} reboots.")
-            # A run that has started keeps the plan by which it was measured.
-            started = (results / settings["run"] / "manifest.json").exists()
-            if settings["run"] and not (started or self._task.check_mode):
-                write_json(results / settings["run"] / "plan.json", plan)
-        self.say(terminal.plan_headline(plan, settings["profile"], len(inventory.turns(pairs))))
+            self.show(plan, results / settings["run"] if settings["run"] else None)
+        elif settings["run"]:
+            folder_lock.require_free(results / settings["run"], args["take_over"])
+        self.say(terminal.plan_headline(plan, settings["profile"], len(turns)))
+        if settings["stop_by"]:
+            self.say(f"It stops by {datetime.fromtimestamp(settings['stop_by']).astimezone():%Y-%m-%d %H:%M %Z}.")
+        at_once, forks = max(map(len, turns)), task_vars["ansible_forks"]
+        if forks < at_once:
+            text = f"{at_once} pairs could be measured at once, but Ansible has {forks} forks, so some will wait."
+            self.say(f"WARNING: {text} Run with --forks={len(hosts)}.", constants.COLOR_WARN)
 
-        targets, needs = sorted({pair["target"] for pair in pairs}), target_needs(plan)
+        targets, needs, tools = sorted({pair["target"] for pair in pairs}), target_needs(plan), tools_of(plan)
         return {
             "settings": settings,
             "pairs": pairs,
             "targets": targets,
-            "seconds": plan["estimated_seconds"] * len(inventory.turns(pairs)),
+            "seconds": plan["estimated_seconds"] * len(turns),
             "peers": {host: inventory.peers_of(host, pairs) for host in hosts},
             "needs": {host: (needs if host in targets else Needs())._asdict() for host in hosts},
+            "rdma": any(tool.transport is None for tool in tools),
+            "programs": {name: package for tool in tools for name, package in tool.programs.items()},
         }
+
+    def show(self, plan: Plan, folder: Path | None) -> None:
+        self.say(terminal.plan_listing(plan))
+        if plan["ddio_reboots"]:
+            self.say(f"A target that switches DDIO in its BIOS adds {plan['ddio_reboots']} reboots.")
+        # A run that has started keeps the plan by which it was measured.
+        if folder and not ((folder / "manifest.json").exists() or self._task.check_mode):
+            write_json(folder / "plan.json", plan)

@@ -1,38 +1,42 @@
-"""Writes results.csv, prints the summary, and fails if a point did."""
+"""Writes results.csv, prints the summary, and fails if a point did or a pair was stopped by a fault."""
 
 import shlex
 from collections import Counter
 from typing import Any
 
 from ..module_utils.problem import Problem
-from ..plugin_utils import results, terminal
+from ..plugin_utils import folder_lock, results, terminal
 from ..plugin_utils.action import Action
-from ..plugin_utils.runs import now
-from ..plugin_utils.storage import FAILED, MEASURED, NOT_RUN, RunFolder, write_json, write_whole
+from ..plugin_utils.course import OUT_OF_TIME
+from ..plugin_utils.rounds import stopped_pairs
+from ..plugin_utils.runs import close_run
+from ..plugin_utils.storage import FAILED, LEFT, MEASURED, RunFolder, standing
 
 
 class ActionModule(Action):
     def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
         folder = RunFolder(args["folder"])
-        entries = results.entries_of(folder)
-        found = Counter(entry.result["status"] for entry in entries)
-        counts = {status: found[status] for status in (MEASURED, FAILED, NOT_RUN)}
-        unmeasured = [
-            {"pair": pair, "point": point["id"], "repeat": repeat, "status": result["status"], "cause": result["cause"]}
-            for pair, point, repeat, result in entries
-            if result["status"] != MEASURED
-        ]
-        write_whole(folder.path / "results.csv", results.as_csv(folder, entries))
-        closing = {"finished": now(), "counts": counts, "unmeasured": unmeasured}
-        write_json(folder.path / "manifest.json", {**folder.manifest, **closing})
+        try:
+            entries, stopped = results.entries_of(folder), stopped_pairs(folder, args["pairs"], args["halts"])
+            counts = close_run(folder, entries, stopped)
+        finally:
+            folder_lock.release(folder.path)
+        summary = terminal.summary(entries, stopped)
+        self.say("\n".join(filter(None, [summary, args.get("reminder"), f"Results: {folder.path}"])))
 
-        self.say("\n".join(filter(None, [terminal.summary(entries), args.get("reminder"), f"Results: {folder.path}"])))
-        if counts[FAILED]:
-            resume = shlex.quote(f"testbed_run={shlex.quote(folder.path.name)}")
+        # Pairs that --limit left out are not this playbook's to answer for.
+        names = [pair["name"] for pair in args["pairs"]]
+        own = Counter(standing(entry.result) for entry in entries if entry.pair in names)
+        again = f"run again with `-e {shlex.quote(f'testbed_run={shlex.quote(folder.path.name)}')}`"
+        faults = [pair for pair, cause in stopped.items() if cause != OUT_OF_TIME]
+        if own[FAILED] or faults or (own[LEFT] and not stopped):
+            early = f" {', '.join(faults)} stopped early." if faults else ""
             raise Problem(
-                f"{counts[FAILED]} of {len(entries)} points failed.",
-                f"Mend the causes above, and run again with `-e {resume}` to measure only those.",
+                f"{own[FAILED]} of {own.total()} points failed, with {own[LEFT]} not yet tried.{early}",
+                f"Mend the causes above, and {again} to measure only those.",
             )
-        if not counts[MEASURED]:
+        if own[LEFT]:
+            self.say(f"To measure what is left, {again}.")
+        elif not own[MEASURED]:
             raise Problem("No point could be run.", "Mend the causes above.")
         return {"counts": counts}

@@ -13,12 +13,10 @@ class ActionModule(Action):
     _requires_connection = True
 
     def work(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        host, folder = task_vars["inventory_hostname"], folder_of(args["stage"])
-        for pair in args["stage"]["pairs"]:
-            if pair["target"] == host:
-                device = folder.manifest["hosts"][host]["pmem"]["device"]
-                request = {"device": device, "patterns": written_patterns(folder, pair["name"])}
-                self.caller(task_vars)("pmem_pattern", request)
-                write_json(folder.part / f"{pair['name']}.found.json", {"format": FORMAT, "time": now(), **request})
-                self.say(f"Preflight: what {pair['initiator']} wrote over APM and GPSPM is in {host}'s {device}.")
+        pair, folder = args["pair"], folder_of(args["stage"])
+        device = folder.manifest["hosts"][pair["target"]]["pmem"]["device"]
+        request = {"device": device, "patterns": written_patterns(folder, pair["name"])}
+        self.caller(task_vars, float(args["patience"]))("pmem_pattern", request)
+        write_json(folder.part / f"{pair['name']}.found.json", {"format": FORMAT, "time": now(), **request})
+        self.say(f"Preflight: what {pair['initiator']} wrote over APM and GPSPM is in {pair['target']}'s {device}.")
         return {}

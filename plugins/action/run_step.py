@@ -1,62 +1,73 @@
 """Takes one step of one point on the delegated host, and prints the progress."""
 
 import functools
-import multiprocessing
-import os
 import statistics
+from collections import deque
 from datetime import datetime
 from typing import Any
 
 from ansible import constants
 
+from ..module_utils.problem import Problem
 from ..plugin_utils import leases, terminal
 from ..plugin_utils.action import Action
 from ..plugin_utils.attempt import Attempt
+from ..plugin_utils.course import Course
 from ..plugin_utils.storage import MEASURED, RunFolder
 
-# One worker process runs the whole loop, so these last for a stage.
+# One worker process runs the whole loop, so these last for a round.
 open_folder = functools.cache(RunFolder)
-overruns: list[float] = []
-
-
-def exit_if_orphaned() -> None:
-    """A worker outlives `kill -9` of Ansible, and would go on measuring and writing beside the next run."""
-    controller = multiprocessing.parent_process()
-    if controller and os.getppid() != controller.pid:
-        os._exit(1)
+overruns: deque[float] = deque(maxlen=50)
+# Ansible goes on with a loop whose item has failed.
+faults: list[Problem] = []
 
 
 class ActionModule(Action):
     _requires_connection = True
 
     def work(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        exit_if_orphaned()
-        stage, step = args["stage"], args["step"]
-        folder = open_folder(stage["folder"], stage["part"])
-        port, grace = int(args["port"]), int(args["grace_seconds"])
-        attempt = Attempt(folder, step["pair"], step["point"], args["ddio"], port, grace, stage["repeat"])
-
-        # Two hosts of the inventory can be one machine, whose pairs run at once.
-        owner = {"controller": list(leases.controller()), "host": step["host"]}
-
-        def supervise(request: dict[str, Any]) -> dict[str, Any]:
-            try:
-                return self.caller(task_vars)("supervisor", {**request, "owner": owner, "lease": leases.lease_id()})
-            finally:
-                exit_if_orphaned()
-
-        if step["verb"] == "serve":
-            attempt.serve(supervise)
-        elif step["verb"] == "run":
-            attempt.run(supervise)
-        else:
-            result = attempt.collect(supervise)
-            if folder.part == folder.path:
-                self.show_progress(folder, stage, step, result)
+        leases.exit_if_orphaned()
+        try:
+            if not faults:
+                self.take_step(args, task_vars)
+        except Problem as problem:
+            faults.append(problem)
+            raise
         return {}
 
+    def take_step(self, args: dict[str, Any], task_vars: dict[str, Any]) -> None:
+        stage, step, pair, verb = args["stage"], args["step"], args["pair"], args["step"]["verb"]
+        folder = open_folder(stage["folder"], stage["part"])
+        point, course = folder.points[step["point"]], Course(folder, pair["name"])
+        # A point that has begun is finished, whatever the time.
+        if not course.may_start(point, stage["stop_by"] if verb in ("serve", "alone") else None, args["round"]):
+            return
+        port, grace = int(args["port"]), int(args["grace_seconds"])
+        attempt = Attempt(folder, pair, point["id"], args["ddio"], port, grace, stage["repeat"])
+        call = self.caller(task_vars, float(args["patience"]))
+        # Two hosts of the inventory can be one machine, whose pairs run at once.
+        owner = {"controller": leases.controller(), "host": step["host"]}
+
+        def supervise(request: dict[str, Any]) -> dict[str, Any]:
+            return call("supervisor", {**request, "owner": owner, "lease": leases.lease_id()})
+
+        if verb in ("serve", "alone"):
+            attempt.serve(supervise)
+        if verb in ("run", "alone"):
+            attempt.run(supervise)
+        if verb in ("collect", "alone"):
+            attempt.collect(supervise)
+            # As it reads back, or a result that counts as damaged would be measured for ever.
+            result = attempt.slot.result()
+            course.note(point["id"], stage["repeat"], result, args["round"], stage["give_up_after"])
+            if folder.part == folder.path:
+                again = not course.halt and course.failures(point["id"], stage["repeat"]) < stage["attempts"]
+                self.show_progress(folder, pair["name"], step, result, again)
+            if course.halt:
+                self.say(f"{pair['name']} stops. {course.halt}", constants.COLOR_ERROR)
+
     def show_progress(
-        self, folder: RunFolder, stage: dict[str, Any], step: dict[str, Any], result: dict[str, Any]
+        self, folder: RunFolder, pair: str, step: dict[str, Any], result: dict[str, Any], again: bool
     ) -> None:
         point, total = folder.points[step["point"]], len(folder.points) * len(folder.repeats)
         if result["status"] == MEASURED:
@@ -64,9 +75,9 @@ class ActionModule(Action):
             overruns.append(took.total_seconds() - point["estimated_seconds"])
             news, color = terminal.reading(result), None
         else:
-            again = "will be retried" if stage["attempt"] < stage["attempts"] else "FAILED"
-            news, color = f"{again}: {result['cause'].splitlines()[0]}", constants.COLOR_ERROR
+            news = f"{'will be retried' if again else 'FAILED'}: {result['cause'].splitlines()[0]}"
+            color = constants.COLOR_ERROR
         left = step["seconds_left"] + step["points_left"] * (statistics.median(overruns) if overruns else 0)
-        pair = f"{step['pair']['name']} " if len(folder.manifest["pairs"]) > 1 else ""
+        whose = f"{pair} " if len(folder.manifest["pairs"]) > 1 else ""
         count = f"{step['number']:{len(str(total))}} of {total}"
-        self.say(f"[{count}, {terminal.duration(left)} left] {pair}{terminal.name_of(point)}: {news}", color)
+        self.say(f"[{count}, {terminal.duration(left)} left] {whose}{terminal.name_of(point)}: {news}", color)

@@ -8,7 +8,7 @@ from ..plugin_utils import audit
 from ..plugin_utils.action import Action
 
 # What a host cannot be measured without, whatever drift is allowed.
-ESSENTIAL = ("system", "link", "numa", "fio")
+ESSENTIAL = ("system", "link", "numa")
 
 
 def _lines(hosts: dict[str, Any], statuses: tuple[str, ...]) -> list[str]:
@@ -20,7 +20,9 @@ def _lines(hosts: dict[str, Any], statuses: tuple[str, ...]) -> list[str]:
 
 
 def _is_measurable(found: dict[str, Any]) -> bool:
-    return all(found["facts"][key] for key in (*ESSENTIAL, *(["pmem"] if found["needs_pmem"] else [])))
+    return all(
+        found["facts"][key] for key in (*ESSENTIAL, *(name for name, needed in found["needs"].items() if needed))
+    )
 
 
 class ActionModule(Action):

@@ -1,20 +1,27 @@
 """Counters that may move while a point is measured. Unlike guards they fail no point: the report weighs them."""
 
-from typing import Dict
+import re
+from typing import Any, Dict
 
 from .host import Host
 from .nodes import CPUS
 from .rdma import DEVICES
 
 Readings = Dict[str, Dict[str, int]]
+# Drivers name these as they like, among thousands of others.
+LINK_TROUBLE = re.compile(r"pause|xoff|xon|pfc|crc|fcs|symbol_err|ecn|cnp|cong|discard|out_of_buffer", re.IGNORECASE)
 
 
-def places(device: str, port: int) -> Dict[str, str]:
+def places(link: Dict[str, Any]) -> Dict[str, str]:
     """A pattern of files for each group."""
-    return {
-        "rdma": f"{DEVICES}/{device}/ports/{port}/hw_counters/*",
+    found = {
+        "interface": f"/sys/class/net/{link['interface']}/statistics/*",
         "throttling": f"{CPUS}/cpu[0-9]*/thermal_throttle/*_count",
     }
+    if link.get("device"):
+        port = f"{DEVICES}/{link['device']}/ports/{link['port']}"
+        found.update(rdma=f"{port}/hw_counters/*", port=f"{port}/counters/*")
+    return found
 
 
 def read(host: Host, patterns: Dict[str, str]) -> Readings:
@@ -27,6 +34,14 @@ def read(host: Host, patterns: Dict[str, str]) -> Readings:
                 sums = readings.setdefault(group, {})
                 sums[path.name] = sums.get(path.name, 0) + int(text)
     return readings
+
+
+def of_driver(host: Host, interface: str) -> Readings:
+    """Pause frames and the like, which only ethtool shows. Many drivers have none."""
+    listing = host.attempt(["ethtool", "--statistics", interface]).stdout if host.has("ethtool") else ""
+    rows = re.findall(r"^\s*(\S.*?): (\d+)$", listing, re.MULTILINE)
+    found = {name: int(value) for name, value in rows if LINK_TROUBLE.search(name)}
+    return {"driver": found} if found else {}
 
 
 def moved(before: Readings, after: Readings) -> Readings:

@@ -50,4 +50,5 @@ class DdioRegister(Setting):
             raise Problem(f"{self.name} cannot be written: {error.strerror}.", self.remedy) from error
 
     def watched(self) -> List[guards.Guard]:
-        return [guards.bits("the DDIO register", self.config, *spot) for spot in zip(OFFSETS, MASKS, self._bits())]
+        spots = zip(OFFSETS, MASKS, self._bits())
+        return [guards.bits(f"the DDIO register at {spot[0]:#x}", self.config, *spot) for spot in spots]

@@ -46,10 +46,14 @@ def pin(host: Host, guards: List[Guard]) -> List[Guard]:
     return [guard if "value" in guard else dict(guard, value=_read(host, guard)) for guard in guards]
 
 
+def readings(host: Host, guards: List[Guard]) -> Dict[str, str]:
+    return {guard["what"]: _read(host, guard) for guard in guards}
+
+
 def broken(host: Host, pinned: List[Guard]) -> List[str]:
-    readings = ((guard, _read(host, guard)) for guard in pinned)
+    found = ((guard, _read(host, guard)) for guard in pinned)
     return [
         f"{guard['what']} went from {guard['value']} to {reading or 'nothing'}"
-        for guard, reading in readings
+        for guard, reading in found
         if reading != guard["value"]
     ]

@@ -1,6 +1,5 @@
 """A supervised command. It ends by its deadline even if the control node is never heard from again."""
 
-import contextlib
 import json
 import os
 import shutil
@@ -9,7 +8,7 @@ import time
 from pathlib import Path
 from typing import Any, Dict, List, Optional
 
-from . import counters, guards, placement
+from . import counters, guards, placement, surroundings
 from .host import Host, environment
 from .problem import Problem
 from .process import Process, wait_until
@@ -22,28 +21,27 @@ OUTPUT_LIMIT = 16 << 20
 
 
 class Job:
-    """All that is known of a job is in its directory, so one call can start it and another collect it."""
+    """All that is known of a job is in its directory, so one call can start it and any other collect it."""
 
     def __init__(self, host: Host, directory: Path) -> None:
         self.host = host
         self.directory = directory
-        self.record: Dict[str, Any] = json.loads(host.read(directory / "job.json") or "{}")
+        self.record: Dict[str, Any] = {}
         self._shell: Optional["subprocess.Popen[bytes]"] = None  # noqa: UP037 (not subscriptable before 3.9)
+        self.load()
 
-    def start(
-        self,
-        argv: List[str],
-        files: Dict[str, str],
-        deadline: float,
-        pinned: List[guards.Guard],
-        owner: Any,
-        counted: Dict[str, str],
-    ) -> None:
-        self.directory.mkdir(mode=0o700, parents=True)
+    def load(self) -> None:
+        self.record = json.loads(self.host.read(self.directory / "job.json") or "{}")
+
+    def _save(self) -> None:
+        self.host.write_whole(self.directory / "job.json", json.dumps(self.record))
+
+    def start(self, argv: List[str], files: Dict[str, str], deadline: float, owner: Any, watch: Dict[str, Any]) -> None:
+        self.directory.mkdir(mode=0o700, parents=True, exist_ok=True)
         for name, text in files.items():
             (self.directory / Path(name).name).write_text(text, encoding="utf-8")
-        self.record = {"started": time.monotonic(), "deadline": deadline, "guards": pinned, "owner": owner}
-        self.record.update(counted=counted, counters=counters.read(self.host, counted))
+        self.record = {"before": surroundings.snapshot(self.host, watch), "watch": watch}
+        self.record.update(started=time.monotonic(), deadline=deadline, owner=owner)
         self._shell = subprocess.Popen(
             ["sh", "-c", WRAPPER, "rpma-testbed", f"{deadline:g}", *argv],
             stdin=subprocess.DEVNULL,
@@ -54,11 +52,13 @@ class Job:
             start_new_session=True,
         )
         self.record["shell"] = Process.of(self._shell.pid)
-        if not wait_until(lambda: bool(self.host.read(self.directory / "group")), 30):
+        if not wait_until(lambda: bool(self.host.read(self.directory / "group")), 30, 0.002):
             raise Problem(f"The job in {self.directory} did not start.", "Check that /run has room.")
         self.record["group"] = Process.of(int(self.host.read(self.directory / "group")))
-        wait_until(lambda: self._observe() or not self.running(), 30, 0.05)
-        (self.directory / "job.json").write_text(json.dumps(self.record))
+        # This call may die with its connection at any moment.
+        self._save()
+        wait_until(lambda: self._observe() or not self.running(), 30)
+        self._save()
 
     def _observe(self) -> bool:
         """Once the prefix has handed over to the command, note where the command runs."""
@@ -78,40 +78,47 @@ class Job:
         return self._process("shell").alive()
 
     def wait(self) -> None:
-        """Sleep until the job that this object started ends. Polling would disturb the measurement."""
+        """Sleep until the job ends. Polling disturbs the measurement, but only a parent can do without."""
         if self._shell:
             self._shell.wait()
+        else:
+            self._process("shell").ends_within(self.record["deadline"] + 2 * KILL_AFTER_SECONDS, interval=1)
 
-    def collect(self, patience: float) -> Dict[str, Any]:
-        """Let the job end, or else end it; return what it left, and remove that from the host."""
+    def collect(self, patience: float, last_words: bool = True) -> Dict[str, Any]:
+        """Let the job end, or else end it, and return what it left. That is kept, in case the reply is lost."""
+        self.load()
         if not self.record:
             raise Problem("The job is gone without a trace.", "Check whether the host rebooted.")
+        if "outcome" not in self.record:
+            self.record["outcome"] = self._conclude(patience, last_words)
+            self._save()
+        return {**self.record["outcome"], "stdout": self._output("stdout"), "stderr": self._output("stderr")}
+
+    def _conclude(self, patience: float, last_words: bool) -> Dict[str, Any]:
         stopped = not self._process("shell").ends_within(patience)
-        self._end()
+        self._end(last_words)
         self.wait()
         seconds, status = time.monotonic() - self.record["started"], self.host.read(self.directory / "status")
-        outcome = {
+        watch, before = self.record["watch"], self.record["before"]
+        after = surroundings.snapshot(self.host, watch, since=before)
+        return {
             "status": int(status) if status else None,
             "stopped": stopped,
             "timed_out": status in ("124", "137") and not stopped and seconds >= self.record["deadline"],
             "seconds": round(seconds, 3),
             "placement": self.record.get("placement"),
-            "disturbances": guards.broken(self.host, self.record["guards"]),
-            "counters": counters.moved(self.record["counters"], counters.read(self.host, self.record["counted"])),
-            "stdout": self._output("stdout"),
-            "stderr": self._output("stderr"),
+            "disturbances": guards.broken(self.host, watch["guards"]),
+            "counters": counters.moved(before["counters"], after["counters"]),
+            "surroundings": surroundings.between(self.host, before, after),
         }
-        shutil.rmtree(self.directory)
-        return outcome
 
     def discard(self) -> None:
-        self._end()
-        # The call that started the job may still be waiting for it, and then collects it at this very moment.
-        with contextlib.suppress(FileNotFoundError):
+        self._end(last_words=False)
+        if self.directory.exists():
             shutil.rmtree(self.directory)
 
-    def _end(self) -> None:
-        ended = self._process("group").end(KILL_AFTER_SECONDS, os.killpg)
+    def _end(self, last_words: bool) -> None:
+        ended = self._process("group").end(KILL_AFTER_SECONDS * last_words, os.killpg)
         if not (ended and self._process("command").end(0) and self._process("shell").ends_within(10)):
             raise Problem(f"The job in {self.directory} survives SIGKILL.", "See the kernel's log; reboot the host.")
 

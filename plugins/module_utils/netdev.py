@@ -40,6 +40,14 @@ def carries_ssh(host: Host, interface: str) -> bool:
     return False
 
 
+def require_route(host: Host, interface: str, address: str) -> None:
+    """The tools name no interface. They take the route, and results would describe another link."""
+    remedy = "Give both hosts' testbed_address a subnet that only the test link uses."
+    (route,) = json.loads(host.run(["ip", "-json", "route", "get", address], remedy))
+    if route["dev"] != interface:
+        raise Problem(f"The route to {address} leads through {route['dev']}, not through {interface}.", remedy)
+
+
 def require_no_ssh(setting: Setting, interface: str) -> None:
     if not setting.params.get("allow_ssh_interface") and carries_ssh(setting.host, interface):
         raise Problem(

@@ -45,6 +45,13 @@ def interface_of(host: Host, name: str) -> Optional[str]:
     return found[0] if found else None
 
 
+def is_backed(host: Host, interface: str) -> bool:
+    """Whether a device lies under it, also through bonds and VLANs. None does under a veth."""
+    place = f"/sys/class/net/{interface}"
+    lower = [path.name[len("lower_") :] for path in host.glob(place, "lower_*")]
+    return host.path(f"{place}/device").exists() or any(is_backed(host, name) for name in lower)
+
+
 def is_infiniband(host: Host, interface: str) -> bool:
     return host.read(f"/sys/class/net/{interface}/type") == INFINIBAND
 

@@ -13,6 +13,10 @@ class Problem(Exception):
         return f"{self.cause}\nRemedy: {self.remedy}" if self.remedy else self.cause
 
 
+class Unreachable(Problem):
+    """A host could not be asked."""
+
+
 def tail(text: str, lines: int = 8) -> str:
     """The end of a tool's output, where it says why it gave up."""
     return "\n".join([line.strip() for line in text.splitlines() if line.strip()][-lines:])

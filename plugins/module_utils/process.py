@@ -44,12 +44,8 @@ class Process(NamedTuple):
     def alive(self) -> bool:
         return self.identity is not None and _identity(self.pid) == self.identity
 
-    def died_here(self) -> bool:
-        """Of a process on another machine, or from before a reboot, nothing can be said."""
-        return str(self.identity).startswith(f"{_boot_id()}/") and not self.alive()
-
-    def ends_within(self, seconds: float) -> bool:
-        return wait_until(lambda: not self.alive(), seconds)
+    def ends_within(self, seconds: float, interval: float = 0.01) -> bool:
+        return wait_until(lambda: not self.alive(), seconds, interval)
 
     def end(self, patience: float, send: Callable[[int, int], None] = os.kill) -> bool:
         """Ask, then insist. False if the process is stuck in the kernel."""

@@ -1,34 +1,18 @@
 """The roce role's steps for the interface and its RDMA port."""
 
-import ipaddress
 import re
-from typing import Any, Dict, Iterator, Optional
+from typing import Any, Dict, Iterator, List, Optional
 
-from . import firewalls, guards, netdev, network_managers, nic, rdma, rdma_settings, rows
+from . import guards, netdev, rdma, rdma_settings, rows
+from .ip_port import IpPort
 from .problem import Problem
 from .process import wait_until
-from .work import PROVISION, Work
+from .work import PROVISION, Wish
 
-CARRIER_SECONDS = 60
 NEGOTIATION_SECONDS = 20
 
 
-def parse_address(text: str) -> ipaddress.IPv4Interface:
-    try:
-        return ipaddress.IPv4Interface(text if "/" in text else f"{text}/24")
-    except ValueError as error:
-        raise Problem(f"{text!r} is not an IPv4 address.", "Write testbed_address like 192.0.2.1/24.") from error
-
-
-class Port:
-    def __init__(self, work: Work, interface: str) -> None:
-        self.work, self.host, self.params, self.interface = work, work.host, work.params, interface
-        self.address = parse_address(self.params["address"])
-        self.infiniband = nic.is_infiniband(self.host, interface)
-        self.netdev = f"/sys/class/net/{interface}"
-        # The other end may be coming up at this moment.
-        self.patient = work.mode in ("apply", "reapply") and not work.check_mode
-
+class Port(IpPort):
     def require_rdma(self) -> None:
         interface, wants_soft = self.interface, self.params["soft"]
         own, soft = rdma.own_devices(self.host, interface), rdma.soft_devices(self.host, interface)
@@ -51,17 +35,10 @@ class Port:
 
     def bring_up(self) -> bool:
         work, interface = self.work, self.interface
-        wishes = [
-            (netdev.Mtu(work, interface=interface), self.params["mtu"]),
-            (netdev.LinkState(work, interface=interface), "up"),
-            (netdev.Address(work, interface=interface, address=str(self.address)), "present"),
-        ]
+        wishes: List[Wish] = [(netdev.Mtu(work, interface=interface), self.params["mtu"]), *self.wishes()]
         if self.infiniband:
             work.not_applicable(wishes.pop(0)[0].name, self.params["mtu"], "InfiniBand")
-        # A manager that has set the interface up as wanted may keep it.
-        if any(setting.read() != value for setting, value in wishes):
-            managers = network_managers.managing(work, interface, str(self.address.ip))
-            work.want_all([(manager, "unmanaged") for manager in managers])
+        self.take_from_managers(wishes)
         if self.params["soft"]:
             wishes.append((rdma_settings.SoftRoce(work, interface=interface), "present"))
         up = work.want_all(wishes)
@@ -71,14 +48,6 @@ class Port:
             return up
         work.report("the kernel module rdma_ucm", "loaded", "not loaded", rows.DIFFERS, PROVISION)
         return False
-
-    def open_firewall(self) -> None:
-        if self.params["open_firewall"]:
-            peers = [str(parse_address(peer).ip) for peer in self.params["peers"]]
-            self.work.want_all([(rule, "open") for rule in firewalls.openings(self.work, self.interface, peers)])
-
-    def has_carrier(self, seconds: float) -> bool:
-        return wait_until(lambda: self.host.read(f"{self.netdev}/carrier") == "1", seconds * self.patient, 0.2)
 
     def set_speed(self) -> None:
         """A link that negotiates the wanted speed by itself is left to."""
@@ -106,9 +75,7 @@ class Port:
         return None
 
     def await_gid(self) -> rdma.Gid:
-        if not self.has_carrier(CARRIER_SECONDS):
-            also = ", that a subnet manager runs" if self.infiniband else ""
-            raise Problem(f"{self.interface} has no carrier.", f"Check the cable{also}, and that the other end is up.")
+        self.require_carrier()
         gid = self._active_gid() if wait_until(lambda: bool(self._active_gid()), 10 * self.patient, 0.2) else None
         if gid is None:
             known = ", ".join(f"{one.device} port {one.port} index {one.slot}" for one in self._gids())
@@ -143,22 +110,19 @@ class Port:
         return active.group(1).strip() if active else None
 
     def describe(self, gid: rdma.Gid, traffic_class: int) -> Dict[str, Any]:
-        host, netdev, port = self.host, self.netdev, gid.port_directory
-        mtu, (active, native_flush) = int(host.read(f"{netdev}/mtu")), rdma.query(host, gid)
+        host, port, link = self.host, gid.port_directory, self.describe_interface()
+        active, native_flush = rdma.query(host, gid)
         expected = active if self.infiniband else rdma.mtu_within(self.params["mtu"], self.params["soft"])
         if active != expected:
             raise Problem(
-                f"{gid.device} has MTU {mtu} and active_mtu {active}, not {expected}.",
+                f"{gid.device} has MTU {link['mtu']} and active_mtu {active}, not {expected}.",
                 "Check that the NIC allows this roce_mtu.",
             )
         self.work.report(f"the active MTU of {gid.device}", expected, active, rows.OK)
-        chain, speed = nic.pci_chain(host, self.interface), host.read(f"{netdev}/speed")
-        flaps = [f"{netdev}/carrier_changes", f"{port}/counters/link_downed", f"{port}/hw_counters/link_downed"]
+        flaps = [f"{port}/counters/link_downed", f"{port}/hw_counters/link_downed"]
         return {
-            "interface": self.interface,
-            "address": str(self.address.ip),
+            **link,
             "transport": "InfiniBand" if self.infiniband else "Soft-RoCE" if self.params["soft"] else "RoCEv2",
-            "mtu": mtu,
             "active_mtu": active,
             "soft": self.params["soft"],
             "device": gid.device,
@@ -167,12 +131,10 @@ class Port:
             "gid_index": gid.slot,
             "traffic_class": traffic_class,
             "native_flush": native_flush,
-            "speed_mbps": int(speed) if speed.isdigit() else None,
             "fec": self._fec(),
-            "pci_id": nic.pci_id(host, chain[-1]) if chain else None,
             "firmware": host.read(f"{rdma.DEVICES}/{gid.device}/fw_ver") or None,
             "guards": [
-                guards.fixed("the MTU", f"{netdev}/mtu", str(mtu)),
+                *link["guards"],
                 guards.fixed("the GID", f"{port}/gids/{gid.slot}", gid.value),
                 *(guards.steady("the count of link losses", path) for path in flaps if host.read(path)),
             ],

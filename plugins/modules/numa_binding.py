@@ -12,7 +12,7 @@ DOCUMENTATION = """
 module: numa_binding
 short_description: Keep a NIC's interrupts on its NUMA node, and find the command prefix that binds a process there
 description:
-  - The prefix also lifts the memlock limit. A process is started with it, and its binding read back.
+  - A process is started with the prefix, and its binding read back.
 extends_documentation_fragment: [rpma.testbed.work]
 options:
   interface:
@@ -28,6 +28,10 @@ options:
     default: 0
   irqs:
     description: Whether to stop irqbalance and move the NIC's interrupts.
+    type: bool
+    default: true
+  lift_memlock:
+    description: Whether the prefix also lifts the memlock limit, as RDMA needs.
     type: bool
     default: true
 author: The rpma.testbed maintainers
@@ -60,11 +64,13 @@ def bind(work: Work) -> None:
         )
     if work.require(tools={"numactl": "numactl", "prlimit": "util-linux"}):
         cpus = host.read(f"{nodes.NODES}/node{node}/cpulist")
-        prefix = ["prlimit", "--memlock=unlimited", "numactl", f"--cpunodebind={node}", f"--membind={node}"]
+        prefix = ["numactl", f"--cpunodebind={node}", f"--membind={node}"]
+        wanted = {"cpus": cpus, "memory_policy": f"bind:{node}"}
+        if params["lift_memlock"]:
+            prefix, wanted["memlock"] = ["prlimit", "--memlock=unlimited", *prefix], "unlimited"
         remedy = "Run as root (become), outside any cpuset, and without isolcpus on this node."
         seen = placement.parse(host.run([*prefix, "cat", *(f"/proc/self/{name}" for name in placement.FILES)], remedy))
-        wanted = {"cpus": cpus, "memlock": "unlimited", "memory_policy": f"bind:{node}"}
-        if seen != wanted:
+        if any(seen[key] != value for key, value in wanted.items()):
             raise Problem(f"A process bound to node {node} got {seen}, not {wanted}.", remedy)
         for key, value in wanted.items():
             work.report(f"a benchmark process's {key.replace('_', ' ')}", value, seen[key], rows.OK)
@@ -84,6 +90,7 @@ ARGUMENTS = {
     "node": {"type": "raw"},
     "needed_bytes": {"type": "int", "default": 0},
     "irqs": {"type": "bool", "default": True},
+    "lift_memlock": {"type": "bool", "default": True},
 }
 ensure = as_role("numa", bind)
 

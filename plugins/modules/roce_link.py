@@ -144,9 +144,7 @@ def set_up(work: Work) -> None:
     up = port.bring_up()
     port.open_firewall()
     adapter.set_flow_control()
-    # A dry run may come before the other end is up.
-    dry = work.check_mode or work.mode in ("check", "install", "stage")
-    if not (up and equipped) or (dry and work.mode != "audit" and not port.has_carrier(0)):
+    if not (up and equipped) or port.is_too_early():
         return
     port.set_speed()
     gid = port.await_gid()

@@ -1,4 +1,3 @@
-import json
 from typing import Any, Dict
 
 from ansible.module_utils.basic import AnsibleModule
@@ -6,6 +5,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils import rows
 from ..module_utils.entry import run_module
 from ..module_utils.host import Host
+from ..module_utils.netdev import require_route
 from ..module_utils.problem import Problem
 from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
 
@@ -35,14 +35,6 @@ def answers(host: Host, link: Dict[str, Any], address: str, size: int) -> bool:
     payload = str(size - IP_AND_ICMP_HEADERS)
     ping = ["ping", "-n", "-c1", "-w10", "-Mdo", "-s", payload, "-I", link["interface"], address]
     return host.attempt(ping).returncode == 0
-
-
-def require_route(host: Host, interface: str, address: str) -> None:
-    """fio names no device: rdma_cm takes the one that the route leads through, and results would describe another."""
-    remedy = "Give both hosts' testbed_address a subnet that only the test link uses."
-    (route,) = json.loads(host.run(["ip", "-json", "route", "get", address], remedy))
-    if route["dev"] != interface:
-        raise Problem(f"The route to {address} leads through {route['dev']}, not through {interface}.", remedy)
 
 
 def check(work: Work) -> None:

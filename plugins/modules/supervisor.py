@@ -1,5 +1,5 @@
 import re
-from typing import Any, Dict, List
+from typing import Any, ContextManager, Dict, List
 
 from ansible.module_utils.basic import AnsibleModule
 
@@ -8,6 +8,7 @@ from ..module_utils.entry import Result, run_module
 from ..module_utils.host import Host
 from ..module_utils.job import Job
 from ..module_utils.listeners import listening
+from ..module_utils.locking import locked
 from ..module_utils.problem import Problem
 from ..module_utils.process import wait_until
 
@@ -16,12 +17,13 @@ module: supervisor
 short_description: Run a benchmark process with a deadline, and return its output
 description:
   - Knows nothing of suites or tools. It ends only what it started, by process id.
+  - A call may be repeated after a lost connection. It then joins the job that the first one started.
 options:
   verb:
     description:
       - V(run) runs a command to its end.
       - V(serve) starts one and returns when it listens. V(collect) later waits for it, or ends it.
-      - V(list) returns the jobs that have not been collected. V(discard) ends one and drops its output.
+      - V(list) returns the jobs on the host. V(discard) ends one and drops its output.
     type: str
     choices: [run, serve, collect, list, discard]
     required: true
@@ -31,7 +33,7 @@ options:
   owner:
     description:
       - Who started the job, for V(list) to return.
-      - An owner has one job at a time. One that it never collected is ended when its next one starts.
+      - An owner has one job at a time. It is discarded when the owner's next one starts.
     type: raw
   argv:
     description: The command. It runs in a directory of its own.
@@ -54,8 +56,17 @@ options:
     type: list
     elements: dict
     default: []
-  counters:
-    description: Counters to read before and after the command, as a pattern of files for each group.
+  boot_id:
+    description: The boot in which the host is expected to be. In another, nothing is done.
+    type: str
+  last_words:
+    description: Whether a command that has to be ended is given time to print.
+    type: bool
+    default: true
+  watch:
+    description:
+      - What to read before and after the command, beside the CPUs and the kernel's log.
+      - C(counters) has a pattern of files for each group. C(interface) and C(device) name the NIC.
     type: dict
     default: {}
   lease:
@@ -82,70 +93,91 @@ author: The rpma.testbed maintainers
 
 RETURN = """
 outcome:
-  description: The C(status), C(stdout), C(stderr), C(placement), C(disturbances) and C(counters) of an ended command.
+  description: The C(status), C(stdout), C(stderr), C(placement), C(disturbances), C(counters) and C(surroundings).
   type: dict
-  returned: unless a server is left listening
+  returned: once the command has ended
+rebooted:
+  description: That the host is in another boot than O(boot_id).
+  type: bool
+  returned: if so
 jobs:
   description: Each job's name, mapped to its owner.
   type: dict
   returned: for V(list)
 """
 
+# Asking for RDMA's listeners takes a process.
+POLL_SECONDS = {"rdma": 0.1, "tcp": 0.01}
+
 
 def jobs(host: Host, directory: str) -> List[Job]:
     return [Job(host, path.parent) for path in host.glob(directory, "*/job.json")]
 
 
-def start(host: Host, job: Job, params: Dict[str, Any]) -> None:
-    if params["lease"]:
-        lease.extend(host, params["lease"], params["deadline"])
-    pinned = guards.pin(host, params["guards"])
-    broken = guards.broken(host, pinned)
-    if broken:
-        raise Problem(f"The host has changed under the run: {'; '.join(broken)}.", "Resume the run with site.yml.")
-    argv = params["prefix"] + params["argv"]
-    job.start(argv, params["files"], params["deadline"], pinned, params["owner"], params["counters"])
+def turn(host: Host, params: Dict[str, Any]) -> ContextManager[None]:
+    """A call whose connection was lost may still be at work beside the one that repeats it."""
+    return locked(host.path(f"{params['directory']}.lock"))
 
 
-def serve(host: Host, job: Job, params: Dict[str, Any]) -> Result:
-    ports = set(params["ports"])
-    # The client would be served by whoever holds the port, and report success.
-    taken = sorted(ports & listening(host, params["protocol"]))
+def require_free_ports(host: Host, params: Dict[str, Any]) -> None:
+    """The client would be served by whoever holds the port, and report success."""
+    taken = sorted(set(params["ports"]) & listening(host, params["protocol"]))
     if taken:
         raise Problem(
             f"Another process listens on {params['protocol']} port {taken[0]}.",
             "Check that no one else is measuring here, or choose other ports with benchmark_port.",
         )
-    start(host, job, params)
 
+
+def start(host: Host, job: Job, params: Dict[str, Any]) -> None:
+    """Unless an earlier call has."""
+    job.load()
+    if job.record:
+        return
+    if params["lease"]:
+        lease.extend(host, params["lease"], params["deadline"])
+    # A job whose call was lost may spin until its deadline, on the CPUs that the next one is measured on.
+    for earlier in jobs(host, params["directory"]):
+        if params["owner"] and earlier.record["owner"] == params["owner"]:
+            earlier.discard()
+    if params["verb"] == "serve":
+        require_free_ports(host, params)
+    pinned = guards.pin(host, params["guards"])
+    broken = guards.broken(host, pinned)
+    if broken:
+        raise Problem(f"The host has changed under the run: {'; '.join(broken)}.", "Resume the run with site.yml.")
+    watch = {**params["watch"], "guards": pinned}
+    job.start(params["prefix"] + params["argv"], params["files"], params["deadline"], params["owner"], watch)
+
+
+def listens(host: Host, job: Job, params: Dict[str, Any]) -> bool:
     def settled() -> bool:
-        return not job.running() or ports <= listening(host, params["protocol"])
+        return not job.running() or set(params["ports"]) <= listening(host, params["protocol"])
 
-    if wait_until(settled, params["patience"], 0.1) and job.running():
-        return {}
-    return {"outcome": job.collect(patience=0)}
+    return wait_until(settled, params["patience"], POLL_SECONDS[params["protocol"]]) and job.running()
 
 
 def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
-    if params["verb"] == "list":
+    verb = params["verb"]
+    if params["boot_id"] not in (None, host.boot_id()):
+        return {"rebooted": True}
+    if verb == "list":
         return {"jobs": {job.directory.name: job.record.get("owner") for job in jobs(host, params["directory"])}}
     if not re.fullmatch(r"[\w-]+", params["job"] or ""):
         raise Problem(f"{params['job']!r} cannot name a job.", "Use letters, digits and hyphens.")
     job = Job(host, host.path(params["directory"]) / params["job"])
-    if params["verb"] in ("serve", "run") and params["owner"]:
-        # A job whose call was lost may spin until its deadline, on the CPUs that the next one is measured on.
-        for earlier in jobs(host, params["directory"]):
-            if earlier.record.get("owner") == params["owner"]:
-                earlier.discard()
-    if params["verb"] == "serve":
-        return serve(host, job, params)
-    if params["verb"] == "discard":
-        job.discard()
+    if verb in ("serve", "run"):
+        with turn(host, params):
+            start(host, job, params)
+    if verb == "serve" and listens(host, job, params):
         return {}
-    if params["verb"] == "run":
-        start(host, job, params)
+    if verb == "run":
         job.wait()
-    return {"outcome": job.collect(params["patience"])}
+    with turn(host, params):
+        if verb == "discard":
+            job.discard()
+            return {}
+        return {"outcome": job.collect(params["patience"] * (verb == "collect"), params["last_words"])}
 
 
 ARGUMENTS = {
@@ -157,7 +189,9 @@ ARGUMENTS = {
     "files": {"type": "dict", "default": {}},
     "deadline": {"type": "float"},
     "guards": {"type": "list", "elements": "dict", "default": []},
-    "counters": {"type": "dict", "default": {}},
+    "boot_id": {"type": "str"},
+    "last_words": {"type": "bool", "default": True},
+    "watch": {"type": "dict", "default": {}},
     "lease": {"type": "str"},
     "protocol": {"type": "str", "choices": ["rdma", "tcp"]},
     "ports": {"type": "list", "elements": "int"},

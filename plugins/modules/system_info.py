@@ -2,7 +2,7 @@ import os
 import re
 import shutil
 from pathlib import Path
-from typing import Any, Dict, Optional
+from typing import Any, Dict, Iterable, Optional
 
 from ansible.module_utils.basic import AnsibleModule
 
@@ -25,6 +25,10 @@ options:
     description: The interface on the test link.
     type: str
     required: true
+  programs:
+    description: Further programs that the plan runs, each mapped to its Debian package. They are installed and hashed.
+    type: dict
+    default: {}
 author: The rpma.testbed maintainers
 """
 
@@ -60,8 +64,8 @@ def iommu(host: Host, interface: str) -> str:
     return host.read(chain[-1] / "iommu_group/type") or "on"
 
 
-def hashes() -> Dict[str, Any]:
-    paths = {name: shutil.which(name, path=environment()["PATH"]) for name in BINARIES}
+def hashes(names: Iterable[str]) -> Dict[str, Any]:
+    paths = {name: shutil.which(name, path=environment()["PATH"]) for name in names}
     return {name: digest.of_file(Path(path)) if path else None for name, path in paths.items()}
 
 
@@ -70,6 +74,9 @@ def describe(work: Work) -> None:
     cpuinfo, held = host.read("/proc/cpuinfo"), lease.read(host)
     # A host without SMBIOS tables has nothing for dmidecode to read.
     readable = host.path("/sys/firmware/dmi/tables").exists() and work.require(tools={"dmidecode": "dmidecode"})
+    programs = work.params["programs"]
+    if not work.require(tools=programs) and work.mode == "reapply":
+        return
     work.facts["lease"] = lease.describe(held) if held else None
     work.facts["system"] = {
         "virtual_machine": is_virtual_machine(host),
@@ -87,13 +94,17 @@ def describe(work: Work) -> None:
         "kernel": os.uname().release,
         "kernel_arguments": host.read("/proc/cmdline"),
         "mitigations": {path.name: host.read(path) for path in host.glob(f"{CPUS}/vulnerabilities", "*")},
-        "packages": installed_versions(host, PACKAGES),
-        "binaries": hashes(),
+        "packages": installed_versions(host, (*PACKAGES, *programs.values())),
+        "binaries": hashes((*BINARIES, *programs)),
         "guards": [guards.fixed("the boot id", BOOT_ID, host.boot_id())],
     }
 
 
-ARGUMENTS = {**COMMON_ARGUMENTS, "interface": {"type": "str", "required": True}}
+ARGUMENTS = {
+    **COMMON_ARGUMENTS,
+    "interface": {"type": "str", "required": True},
+    "programs": {"type": "dict", "default": {}},
+}
 ensure = as_role("system", describe)
 
 if __name__ == "__main__":

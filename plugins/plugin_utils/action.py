@@ -1,20 +1,21 @@
 """What the action plugins share."""
 
 import json
+import time
 from collections.abc import Callable
 from typing import Any
 
+from ansible import constants
 from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ..module_utils.problem import Problem, tail
+from ..module_utils.problem import Problem, Unreachable, tail
+from .leases import exit_if_orphaned
 
 Call = Callable[[str, dict[str, Any]], dict[str, Any]]
-
-
-class Unreachable(Problem):
-    """The host could not be asked."""
+LONGEST_PAUSE_SECONDS = 15
+MITOGEN_PREAMBLE = "last 100 lines received:"
 
 
 class Action(ActionBase):
@@ -35,14 +36,34 @@ class Action(ActionBase):
     def say(self, text: str, color: str | None = None) -> None:
         Display().display(text, color=color)
 
-    def caller(self, task_vars: dict[str, Any]) -> Call:
-        """A function that runs one of our modules on the task's host, and raises Problem for any failure."""
+    def _ask(self, module: str, arguments: dict[str, Any], task_vars: dict[str, Any], patience: float) -> Any:
+        lost = None
+        while True:
+            try:
+                return self._execute_module(f"rpma.testbed.{module}", dict(arguments), task_vars=task_vars)
+            except AnsibleError as error:
+                cause = tail(str(error).rpartition(MITOGEN_PREAMBLE)[2], 3)
+            finally:
+                exit_if_orphaned()
+            if lost is None and patience:
+                host = self._task.delegate_to or task_vars["inventory_hostname"]
+                self.say(f"{host} does not answer. Waiting for up to {patience:g} s.", constants.COLOR_WARN)
+            lost = lost or time.monotonic()
+            waited = time.monotonic() - lost
+            if waited >= patience:
+                raise Unreachable(f"The connection failed{f' for {patience:g} s' if patience else ''}: {cause}")
+            self._connection.close()
+            time.sleep(min(1 + waited / 4, LONGEST_PAUSE_SECONDS))
+            exit_if_orphaned()
+
+    def caller(self, task_vars: dict[str, Any], patience: float = 0) -> Call:
+        """A function that runs one of our modules on the task's host, and raises Problem for any failure.
+
+        For `patience` seconds after a connection is lost, it makes the same call again.
+        """
 
         def call(module: str, arguments: dict[str, Any]) -> dict[str, Any]:
-            try:
-                result = self._execute_module(f"rpma.testbed.{module}", arguments, task_vars=task_vars)
-            except AnsibleError as error:
-                raise Unreachable(f"The connection failed: {tail(str(error), 3)}") from error
+            result = self._ask(module, arguments, task_vars, patience)
             if result.get("failed"):
                 cause = result.get("msg") or f"{module} crashed: {result.get('exception')}"
                 raise Problem(f"{cause}\n{tail(result.get('module_stderr', ''))}".strip())

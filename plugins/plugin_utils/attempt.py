@@ -6,10 +6,11 @@ from typing import Any
 
 from ..module_utils import counters
 from ..module_utils.host import command_line
-from ..module_utils.problem import Problem, tail
+from ..module_utils.problem import Problem, Unreachable, tail
+from .course import LOST, REBOOTED
 from .inventory import Pair
 from .runs import now
-from .storage import FAILED, FORMAT, MEASURED, RunFolder, read_json, write_json, write_whole
+from .storage import FAILED, FORMAT, LEFT, MEASURED, RunFolder, read_json, standing, write_json, write_whole
 from .tool import Command, Ends, HostFacts, Metric, Outcome, find_tool
 
 Supervise = Callable[[dict[str, Any]], dict[str, Any]]
@@ -58,12 +59,13 @@ class Attempt:
         self.notes_file = self.slot.path / "unfinished.json"
 
     def serve(self, supervise: Supervise) -> None:
-        self.slot.set_aside()
         notes: dict[str, Any] = {"format": FORMAT, "started": now(), "job": secrets.token_hex(6), "causes": []}
+        notes["first_try"] = standing(self.slot.result()) == LEFT
+        self.slot.set_aside()
         wanted, found = self.point["state"]["ddio"], self.ddio["state"] if self.ddio else "not readable"
         if not self.ddio or (wanted != "unchanged" and found not in (wanted, "unknown", "eADR")):
             notes["causes"].append(f"On {self.pair['target']}: DDIO is {found}, and was to be {wanted}.")
-        else:
+        elif self.tool.has_server:
             server = self.tool.server(self.parameters, self.ends)
             # It must outlast its own start, the client, and the calls between them.
             request = self._request("server", server, self.ends.target, extra_seconds=2 * self.grace)
@@ -76,7 +78,7 @@ class Attempt:
 
     def run(self, supervise: Supervise) -> None:
         notes = read_json(self.notes_file)
-        if notes.get("serving"):
+        if not notes["causes"]:
             request = self._request("client", self.tool.client(self.parameters, self.ends), self.ends.initiator)
             self._call("client", supervise, {**request, "verb": "run"}, notes)
             write_json(self.notes_file, notes)
@@ -84,8 +86,9 @@ class Attempt:
     def collect(self, supervise: Supervise) -> dict[str, Any]:
         notes = read_json(self.notes_file)
         if notes.get("serving"):
-            patience = SERVER_EXIT_SECONDS if notes.get("client", {}).get("status") == 0 else 0
-            self._call("server", supervise, {"verb": "collect", "patience": patience}, notes)
+            ends_itself = self.tool.server_ends_itself
+            patience = SERVER_EXIT_SECONDS if ends_itself and notes.get("client", {}).get("status") == 0 else 0
+            self._call("server", supervise, {"verb": "collect", "patience": patience, "last_words": ends_itself}, notes)
         result = {"point": self.point["id"], "pair": self.pair["name"], **self._verdict(notes)}
         result |= {"started": notes["started"], "finished": now(), "conditions": self._conditions()}
         for side in ("client", "server"):
@@ -96,7 +99,7 @@ class Attempt:
         return result
 
     def _request(self, side: str, command: Command, host: HostFacts, extra_seconds: int = 0) -> dict[str, Any]:
-        prefix = host["numa"]["prefix"]
+        prefix, link = host["numa"]["prefix"], host["link"]
         for name, text in {**command.files, f"{side}.command": command_line(prefix + command.argv) + "\n"}.items():
             write_whole(self.slot.path / name, text)
         return {
@@ -105,14 +108,22 @@ class Attempt:
             "prefix": prefix,
             "deadline": round(self.tool.time_limit(self.parameters)) + self.grace + extra_seconds,
             "guards": [guard for concern in host.values() if concern for guard in concern.get("guards", [])],
-            "counters": counters.places(host["link"]["device"], host["link"]["port"]),
+            "watch": {"counters": counters.places(link), "interface": link["interface"], "device": link.get("device")},
         }
 
     def _call(self, side: str, supervise: Supervise, request: dict[str, Any], notes: dict[str, Any]) -> bool:
+        system = (self.ends.initiator if side == "client" else self.ends.target)["system"]
+        boot_id = next((guard["value"] for guard in system["guards"]), None)
         try:
-            reply = supervise({**request, "job": f"{notes['job']}-{side}"})
+            reply = supervise({**request, "job": f"{notes['job']}-{side}", "boot_id": boot_id})
         except Problem as problem:
             notes["causes"].append(f"On {self._host(side)}: {problem}")
+            if isinstance(problem, Unreachable):
+                notes["upset"] = LOST
+            return False
+        if reply.get("rebooted"):
+            notes["causes"].append(f"{self._host(side)} has rebooted.")
+            notes.setdefault("upset", REBOOTED)
             return False
         if "outcome" in reply:
             notes[side] = reply["outcome"]
@@ -126,23 +137,33 @@ class Attempt:
     def _metrics(self, notes: dict[str, Any]) -> list[Metric]:
         if notes["causes"]:
             raise Problem(notes["causes"][0])
-        client, server = notes["client"], notes["server"]
+        client, server = notes["client"], notes.get("server", {})
         for side in ("client", "server"):
-            if notes[side]["disturbances"]:
+            if notes.get(side, {}).get("disturbances"):
                 raise Problem(f"On {self._host(side)}, during the point: {'; '.join(notes[side]['disturbances'])}.")
         if client["status"] != 0:
             how = "was ended at its deadline" if client["timed_out"] else f"exited with {client['status']}"
             cause = f"On {self._host('client')}: the client {how}: {_last_words(client)}"
-            if not server["stopped"] and (server["status"] != 0 or server["stderr"]):
+            if server and not server["stopped"] and (server["status"] != 0 or server["stderr"]):
                 cause += f"\nThe server exited with {server['status']}: {_last_words(server)}"
             raise Problem(cause)
         return self.tool.metrics(self.parameters, self.ends, client, server)
 
     def _verdict(self, notes: dict[str, Any]) -> dict[str, Any]:
         try:
-            return {"status": MEASURED, "metrics": self._metrics(notes)}
+            metrics = self._metrics(notes)
+            return {
+                "status": MEASURED,
+                "metrics": metrics,
+                "ending": self.tool.ending(self.parameters, notes["client"]),
+            }
         except Problem as problem:
-            return {"status": FAILED, "cause": str(problem)}
+            return {
+                "status": FAILED,
+                "cause": str(problem),
+                "upset": notes.get("upset"),
+                "first_try": notes["first_try"],
+            }
 
     def _conditions(self) -> dict[str, Any]:
         """As read from the hosts, which is not always as planned."""
@@ -156,6 +177,6 @@ class Attempt:
             "ddio_source": ddio["source"],
             "flush": flush,
             "persistent": persistence(pmem, ddio, flush),
-            "transport": "Soft-RoCE" if soft else self.ends.target["link"]["transport"],
+            "transport": self.tool.transport or ("Soft-RoCE" if soft else self.ends.target["link"]["transport"]),
             "emulated": soft or any(host["system"]["virtual_machine"] for host in hosts),
         }

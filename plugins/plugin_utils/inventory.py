@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from ..module_utils.problem import Problem
+from .variables import text
 
 Pair = dict[str, str]
 Hostvars = Mapping[str, Mapping[str, Any]]
@@ -57,10 +58,22 @@ def peers_of(host: str, pairs: list[Pair]) -> list[str]:
     return [other for pair in ends if host in pair for other in pair if other != host]
 
 
-def turns(pairs: list[Pair]) -> list[list[Pair]]:
-    """Sets of pairs that can be measured at once. Pairs that share a target take turns."""
-    by_target: dict[str, list[Pair]] = {}
+def switches_of(hosts: Sequence[str], hostvars: Hostvars) -> dict[str, str]:
+    return {host: name for host in hosts if (name := text(hostvars[host].get("testbed_switch")))}
+
+
+def turns(pairs: list[Pair], switches: Mapping[str, str]) -> list[list[Pair]]:
+    """Sets of pairs that can be measured at once. Pairs take turns that share a target, or a host's named switch."""
+
+    def used(pair: Pair) -> set[tuple[str, str]]:
+        ends = (pair["initiator"], pair["target"])
+        return {("target", pair["target"]), *(("switch", switches[end]) for end in ends if end in switches)}
+
+    found: list[list[Pair]] = []
     for pair in pairs:
-        by_target.setdefault(pair["target"], []).append(pair)
-    count = max(map(len, by_target.values()))
-    return [[queue[turn] for queue in by_target.values() if turn < len(queue)] for turn in range(count)]
+        free = next((turn for turn in found if not any(used(pair) & used(other) for other in turn)), None)
+        if free is None:
+            found.append([pair])
+        else:
+            free.append(pair)
+    return found

@@ -1,17 +1,48 @@
-"""The control node's side of a host's lease."""
+"""Who this playbook is, to the hosts and folders that it holds."""
 
 import getpass
+import multiprocessing
 import os
 import socket
+from pathlib import Path
 from typing import Any
 
 from ..module_utils import digest
+from ..module_utils.host import Host
 from ..module_utils.process import Process
 
+Controller = dict[str, Any]
 
-def controller() -> Process:
+
+def _whereabouts() -> dict[str, str]:
+    """Containers share their machine's boot id, and not its process ids."""
+    host = Host()
+    installation = host.read("/etc/machine-id")
+    return {
+        "machine": installation and digest.of_data([installation, socket.gethostname()]),
+        "boot": host.boot_id(),
+        "processes": str(Path("/proc/self/ns/pid").readlink()),
+    }
+
+
+def controller() -> Controller:
     """The ansible-playbook process, of which every action's worker is a child."""
-    return Process.of(os.getppid())
+    return {**_whereabouts(), "process": list(Process.of(os.getppid()))}
+
+
+def is_dead(other: Controller) -> bool:
+    """Of one that ran elsewhere, nothing can be said."""
+    here = _whereabouts()
+    if other["boot"] != here["boot"]:
+        return bool(here["machine"]) and other["machine"] == here["machine"]
+    return other["processes"] == here["processes"] and not Process(*other["process"]).alive()
+
+
+def exit_if_orphaned() -> None:
+    """A worker outlives `kill -9` of Ansible, and would go on measuring and writing beside the next run."""
+    parent = multiprocessing.parent_process()
+    if parent and os.getppid() != parent.pid:
+        os._exit(1)
 
 
 def lease_id() -> str:
@@ -20,4 +51,8 @@ def lease_id() -> str:
 
 def claim(owner: str, purpose: str) -> dict[str, Any]:
     owner = owner or f"{getpass.getuser()}@{socket.gethostname()}"
-    return {"id": lease_id(), "owner": owner, "purpose": purpose, "controller": list(controller())}
+    return {"id": lease_id(), "owner": owner, "purpose": purpose, "controller": controller()}
+
+
+def may_replace(held: dict[str, Any], take_over: str) -> bool:
+    return is_dead(held["controller"]) or held["id"] in take_over.split(",")

@@ -1,57 +1,19 @@
-"""The plan: a pure function of the suites and the profile."""
+"""The plan: a pure function of the suites, the profile and the user's choices."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
 from ..module_utils import digest
 from ..module_utils.problem import Problem
-from . import schema
 from .profiles import Profile, find_profile
-from .suites import Suite, load_suites, sweeps_of
-from .tool import Needs, find_tool
+from .selection import select
+from .series import Point, points_of
+from .suites import Suite, load_suites, normal_x
+from .tool import Needs, Tool, find_tool
 
 FORMAT = 1
-# Starting both ends and fetching their output.
-OVERHEAD_SECONDS = 3
 SHOWN = ("name", "title", "reference", "headlines")
-Point = dict[str, Any]
 Plan = dict[str, Any]
-
-
-def _state(series: dict[str, Any]) -> dict[str, str]:
-    # YAML reads a bare on or off as a boolean. On is how servers ship.
-    return {"ddio": "off" if series.get("state", {}).get("ddio") in (False, "off") else "on"}
-
-
-def _parameter_sets(sweep: dict[str, Any], series: dict[str, Any], name: str, profile: Profile) -> list[dict[str, Any]]:
-    table = series.get("table", {}).get(name) or {value: {} for value in sweep["values"]}
-    values = list(table)
-    if profile.abridged:
-        chosen = [value for value in sweep.get("smoke", []) if value in table]
-        values = chosen if chosen and chosen == sweep["smoke"] else values[:2]
-    common = {**sweep.get("parameters", {}), **series.get("parameters", {})}
-    return [{**common, **table[value], sweep["x"]: value} for value in values]
-
-
-def _series_points(suite: Suite, name: str, profile: Profile) -> Iterator[tuple[Point, dict[str, Any]]]:
-    series = suite["series"][name]
-    tool = find_tool(series["tool"])
-    for sweep_name in sweeps_of(suite, series):
-        sweep = suite["sweeps"][sweep_name]
-        for given in _parameter_sets(sweep, series, sweep_name, profile):
-            schema.validate(given, tool.schema)
-            parameters = tool.resolve(given, profile)
-            x = parameters.get(sweep["x"], given[sweep["x"]])
-            use = {"suite": suite["name"], "series": name, "sweep": sweep_name, "x_name": sweep["x"], "x": x}
-            yield make_point(series["tool"], parameters, _state(series)), use
-
-
-def make_point(tool: str, parameters: dict[str, Any], state: dict[str, str]) -> Point:
-    """What is the same measurement gets the same id, whichever suite asks for it."""
-    essence = {"tool": tool, "parameters": parameters, "state": state}
-    seconds = round(find_tool(tool).seconds(parameters) + OVERHEAD_SECONDS, 1)
-    return {"id": digest.of_data(essence), **essence, "estimated_seconds": seconds, "uses": []}
 
 
 def _selected(points: dict[str, Point], ids: list[str] | None) -> list[Point]:
@@ -74,7 +36,12 @@ def _shown(suites: list[Suite], points: list[Point]) -> dict[str, Any]:
     planned = {(use["suite"], use["series"], use["sweep"]) for point in points for use in point["uses"]}
     return {
         "suites": [{key: suite[key] for key in SHOWN if key in suite} for suite in suites],
-        "orders": {one["name"]: {name: sweep["values"] for name, sweep in one["sweeps"].items()} for one in suites},
+        "orders": {
+            suite["name"]: {
+                name: [normal_x(one["x"], x) for x in one["values"]] for name, one in suite["sweeps"].items()
+            }
+            for suite in suites
+        },
         "colors": {name: one["color"] for suite in suites for name, one in suite["series"].items() if "color" in one},
         "figures": [
             {"suite": suite["name"], "number": place, **figure}
@@ -90,7 +57,7 @@ def make_plan(suites: list[Suite], profile: Profile, repeats: int = 1, ids: list
     for suite in suites:
         for name in suite["series"]:
             try:
-                for point, use in _series_points(suite, name, profile):
+                for point, use in points_of(suite, name, profile.timed(suite.get("timing"))):
                     uses = points.setdefault(point["id"], point)["uses"]
                     if use not in uses:
                         uses.append(use)
@@ -110,9 +77,18 @@ def make_plan(suites: list[Suite], profile: Profile, repeats: int = 1, ids: list
     }
 
 
+def _repeats(suites: list[Suite]) -> int:
+    wanted = {suite["name"]: int(suite.get("repeats", 1)) for suite in suites}
+    if len(set(wanted.values())) > 1:
+        listing = ", ".join(f"{name} {count}" for name, count in wanted.items())
+        raise Problem(f"The suites ask for different numbers of repeats: {listing}.", "Set testbed_repeats.")
+    return max(wanted.values())
+
+
 def plan_for(settings: dict[str, Any]) -> Plan:
     suites, profile = load_suites(settings["suites"]), find_profile(settings["profile"])
-    return make_plan(suites, profile, settings["repeats"], settings["points"])
+    chosen = select(suites, settings["choices"], profile) if settings["choices"] else suites
+    return make_plan(chosen, profile, settings["repeats"] or _repeats(suites), settings["points"])
 
 
 def states_of(points: list[Point]) -> list[dict[str, str]]:
@@ -125,9 +101,14 @@ def in_order(states: list[dict[str, str]], first: str) -> list[dict[str, str]]:
 
 def switches(found: str, states: list[dict[str, str]]) -> int:
     """How often DDIO changes on the way through the states, and back to how it was found."""
-    return sum(a != b for a, b in pairwise([found, *(state["ddio"] for state in states), found]))
+    wanted = [state["ddio"] for state in states if state["ddio"] != "unchanged"]
+    return sum(a != b for a, b in pairwise([found, *wanted, found]))
 
 
 def target_needs(plan: Plan) -> Needs:
     needs = [find_tool(point["tool"]).needs(point["parameters"]) for point in plan["points"]]
     return Needs(max(need.dram_bytes for need in needs), max(need.pmem_bytes for need in needs))
+
+
+def tools_of(plan: Plan) -> list[Tool]:
+    return [find_tool(name) for name in dict.fromkeys(point["tool"] for point in plan["points"])]

@@ -4,14 +4,15 @@ import secrets
 from typing import Any
 
 from ..module_utils.problem import Problem
-from .inventory import turns
-from .planner import make_point, states_of, target_needs
-from .stages import Stage, stages_of
+from .inventory import Pair
+from .planner import states_of, target_needs
+from .series import make_point
+from .stages import Stage, stages_of, turns_of
 from .storage import FORMAT, MEASURED, RunFolder, write_json
 from .tools.fio_pattern import METHODS, probe_parameters
 
 
-def prepare(run: RunFolder) -> list[Stage]:
+def prepare(run: RunFolder, pairs: list[Pair]) -> list[Stage]:
     """New patterns for every start and every turn, so that what was written before cannot pass for them."""
     if not target_needs(run.plan).pmem_bytes:
         return []
@@ -20,12 +21,12 @@ def prepare(run: RunFolder) -> list[Stage]:
     # Any other switch would cost a reboot.
     registers = all(host["ddio"]["source"] in ("register", "emulated") for host in hosts.values() if host.get("ddio"))
     state = {"ddio": "off" if registers and {"ddio": "off"} in states_of(run.plan["points"]) else "unchanged"}
-    with_pmem = [pair for pair in run.manifest["pairs"] if hosts[pair["target"]]["pmem"]["device"]]
-    for turn, pairs in enumerate(turns(with_pmem) if with_pmem else [], start=1):
-        folder = RunFolder(run.path, f"preflight/{len(run.manifest['started'])}.{turn}")
+    with_pmem = [pair for pair in pairs if hosts[pair["target"]]["pmem"]["device"]]
+    for number, turn in enumerate(turns_of(run, with_pmem), start=1):
+        folder = RunFolder(run.path, f"preflight/{len(run.manifest['started'])}.{number}")
         points = [make_point("fio_pattern", probe_parameters(name, secrets.token_bytes(32)), state) for name in METHODS]
         write_json(folder.part / "plan.json", {"format": FORMAT, "points": points})
-        stages.append({**stages_of(folder, attempts=1)[0], "pairs": pairs})
+        stages += stages_of(folder, turn, {"attempts": 1, "give_up_after": len(points) + 1, "stop_by": None})
     return stages
 
 

@@ -1,6 +1,6 @@
 """Profiles: how long and how thoroughly a suite is measured."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..module_utils.units import MIB
 from .choices import unknown
@@ -8,17 +8,37 @@ from .choices import unknown
 
 @dataclass(frozen=True)
 class Profile:
-    ramp_seconds: int
-    runtime_seconds: int
+    ramp_seconds: float
+    runtime_seconds: float
     bytes_per_thread: int
     # For tools that count operations instead of seconds. None leaves the suite's count.
     iterations: int | None
     # Whether a sweep is cut down to its `smoke` values.
     abridged: bool
+    # If set, fio ends before its runtime once it has been steady for this long.
+    steady_seconds: int | None = None
+    # If set, how long the other tools run, at most.
+    short_seconds: float | None = None
+
+    def timed(self, timing: dict[str, float] | None) -> "Profile":
+        """With a suite's own times. An abridged profile stays as short as it is."""
+        if not timing or self.abridged:
+            return self
+        ramp, runtime = timing.get("ramp", 0), timing["runtime"]
+        return replace(self, ramp_seconds=ramp, runtime_seconds=runtime, steady_seconds=None, short_seconds=runtime)
 
 
 PROFILES = {
     "full": Profile(ramp_seconds=15, runtime_seconds=60, bytes_per_thread=100 * MIB, iterations=None, abridged=False),
+    "adaptive": Profile(
+        ramp_seconds=3,
+        runtime_seconds=30,
+        bytes_per_thread=100 * MIB,
+        iterations=None,
+        abridged=False,
+        steady_seconds=10,
+        short_seconds=10,
+    ),
     "smoke": Profile(ramp_seconds=0, runtime_seconds=1, bytes_per_thread=2 * MIB, iterations=200, abridged=True),
 }
 

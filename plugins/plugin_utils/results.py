@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from .metrics import samples_needed
 from .spreadsheet import as_text
 from .storage import CONDITIONS, MEASURED, RunFolder
 
@@ -11,6 +12,8 @@ COLUMNS = (
     *("run", "pair", "suite", "metric", "value", "unit", "repeat"),
     *("series", "sweep", "x_name", "x", "direction", "tool", *PARAMETERS, *CONDITIONS, "profile", "point"),
 )
+# They follow those, and qualify a number without telling it from another.
+REMARKS = ("ending", "few_samples")
 
 
 class Entry(NamedTuple):
@@ -35,10 +38,15 @@ def rows_of(folder: RunFolder, entries: list[Entry]) -> Iterator[dict[str, Any]]
     for pair, point, repeat, result in entries:
         if result["status"] == MEASURED:
             keys = {"pair": pair, "repeat": repeat, "point": point["id"], "tool": point["tool"], **point["parameters"]}
+            samples = {row["direction"]: row["value"] for row in result["metrics"] if row["metric"] == "samples"}
             for use in point["uses"]:
                 for metric in result["metrics"]:
-                    yield {**run, **keys, **result["conditions"], **use, **metric}
+                    needed = samples_needed(metric["metric"])
+                    few = samples.get(metric["direction"], 0) < needed if needed else None
+                    remarks = {"ending": result.get("ending"), "few_samples": few}
+                    yield {**run, **keys, **result["conditions"], **use, **metric, **remarks}
 
 
 def as_csv(folder: RunFolder, entries: list[Entry]) -> str:
-    return as_text(COLUMNS, ([row.get(column) for column in COLUMNS] for row in rows_of(folder, entries)))
+    columns = (*COLUMNS, *REMARKS)
+    return as_text(columns, ([row.get(column) for column in columns] for row in rows_of(folder, entries)))

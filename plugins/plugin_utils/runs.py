@@ -1,6 +1,7 @@
 """Starts a run, or resumes it if it is the same run on the same testbed."""
 
 import re
+from collections import Counter
 from datetime import UTC, datetime
 from itertools import product
 from pathlib import Path
@@ -9,10 +10,14 @@ from typing import Any
 from ..module_utils.problem import Problem
 from .choices import unknown
 from .inventory import Pair
-from .planner import Plan, Point
-from .sameness import require_same_testbed
-from .storage import FAILED, FORMAT, MEASURED, NOT_RUN, RunFolder, read_json, write_json
+from .planner import Plan
+from .results import Entry, as_csv
+from .sameness import require_same_plan, require_same_testbed, require_same_turns
+from .series import Point
+from .storage import FAILED, FORMAT, LEFT, MEASURED, NOT_RUN, RunFolder, read_json, standing, write_json, write_whole
 from .tool import HostFacts, find_tool
+
+KEPT_SETTINGS = ("suites", "profile", "points", "choices", "attempts", "switches", "hooks")
 
 
 def now() -> str:
@@ -34,20 +39,7 @@ def check_run(results: Path, name: str, plan: Plan) -> None:
         return
     folder = RunFolder(results / name)
     if (folder.path / "manifest.json").exists():
-        stored, asked = set(folder.points), {point["id"] for point in plan["points"]}
-        if stored != asked:
-            settings = folder.manifest["settings"]
-            raise Problem(
-                f"The run {name} has another plan: {len(stored - asked)} of its points are not asked for now, and "
-                f"{len(asked - stored)} are new. It has the suites {','.join(settings['suites'])} and the profile "
-                f"{settings['profile']}.",
-                "Resume it with those, or choose another testbed_run.",
-            )
-        if plan["repeats"] < len(folder.repeats):
-            raise Problem(
-                f"The run {name} has {len(folder.repeats)} repeats, and {plan['repeats']} would hide some.",
-                f"Resume it with testbed_repeats={len(folder.repeats)} or more.",
-            )
+        require_same_plan(folder, plan)
     elif folder.path.exists():
         if not folder.path.is_dir() or any(path.name != "plan.json" for path in folder.path.glob("[!.]*")):
             raise Problem(f"{folder.path} exists and is not a run.", "Choose another testbed_run.")
@@ -91,15 +83,15 @@ def _obstacle(point: Point, initiator: HostFacts, target: HostFacts) -> str | No
     tool, ddio = find_tool(point["tool"]), target["ddio"]
     if tool.needs(point["parameters"]).pmem_bytes and not target["pmem"]["device"]:
         return "The target has no PMem. Set pmem_device or pmem_memmap, or run the suite mix_dram for mixed loads."
-    if point["state"]["ddio"] not in ddio["states"]:
+    if point["state"]["ddio"] not in (*ddio["states"], "unchanged"):
         return f"These need DDIO {point['state']['ddio']}. To measure them, {ddio['how']}."
     return tool.obstacle(point["parameters"], initiator, target)
 
 
-def _mark_what_cannot_run(folder: RunFolder) -> None:
+def _mark_what_cannot_run(folder: RunFolder, pairs: list[Pair]) -> None:
     """What could not run at an earlier start is looked at anew."""
     hosts = folder.manifest["hosts"]
-    for pair in folder.manifest["pairs"]:
+    for pair in pairs:
         for point, repeat in product(folder.plan["points"], folder.repeats):
             slot = folder.slot(pair["name"], point["id"], repeat)
             status, cause = slot.result()["status"], _obstacle(point, hosts[pair["initiator"]], hosts[pair["target"]])
@@ -117,19 +109,59 @@ def refresh_hosts(folder: RunFolder, hosts: dict[str, HostFacts]) -> None:
     write_json(folder.path / "manifest.json", {**folder.manifest, "hosts": {**stored, **hosts}})
 
 
-def open_run(settings: dict[str, Any], plan: Plan, pairs: list[Pair], hosts: dict[str, HostFacts]) -> RunFolder:
+def is_complete(folder: RunFolder, plan: Plan, pairs: list[Pair], hosts: dict[str, HostFacts]) -> bool:
+    """Whether resuming it would add nothing. Then its files, which may have been published, stay as they are."""
+    if not all((folder.path / name).exists() for name in ("manifest.json", "results.csv", "report.html")):
+        return False
+    if not (folder.manifest["finished"] and folder.manifest["counts"][MEASURED] and folder.plan == plan):
+        return False
+    require_same_testbed(folder, pairs, hosts)
+    for pair, point, repeat in product(pairs, plan["points"], folder.repeats):
+        status = folder.slot(pair["name"], point["id"], repeat).result()["status"]
+        if status == FAILED or (
+            status == NOT_RUN and not _obstacle(point, hosts[pair["initiator"]], hosts[pair["target"]])
+        ):
+            return False
+    return True
+
+
+def place_of(settings: dict[str, Any]) -> Path:
     results = Path(settings["results_dir"])
-    check_run(results, settings["run"], plan)
-    path = results / settings["run"] if settings["run"] else new_folder(results)
-    starts, by_hand = [], []
+    check_name(results, settings["run"])
+    return results / str(settings["run"]) if settings["run"] else new_folder(results)
+
+
+def open_run(
+    path: Path, settings: dict[str, Any], plan: Plan, pairs: list[Pair], hosts: dict[str, HostFacts]
+) -> RunFolder:
+    """A run can be resumed with some of its pairs."""
+    check_run(path.parent, path.name, plan)
+    kept = {key: settings[key] for key in KEPT_SETTINGS} | {"repeats": plan["repeats"]}
+    manifest = {"format": FORMAT, "run": path.name, "started": [now()], "finished": None, "settings": kept}
+    manifest |= {"pairs": pairs, "switched_by_hand": [], "hosts": hosts}
     if (path / "manifest.json").exists():
         earlier = RunFolder(path)
-        by_hand = earlier.manifest["switched_by_hand"] + require_same_testbed(earlier, pairs, hosts)
-        starts = earlier.manifest["started"]
-    kept = {key: settings[key] for key in ("suites", "profile", "points", "repeats", "attempts")}
-    manifest = {"format": FORMAT, "run": path.name, "started": [*starts, now()], "finished": None, "settings": kept}
+        stored, by_hand = earlier.manifest, require_same_testbed(earlier, pairs, hosts)
+        require_same_turns(earlier, settings["switches"], list(hosts))
+        kept["switches"] = stored["settings"]["switches"]
+        manifest |= {"started": [*stored["started"], now()], "pairs": stored["pairs"], "hosts": stored["hosts"] | hosts}
+        manifest["switched_by_hand"] = stored["switched_by_hand"] + by_hand
     write_json(path / "plan.json", plan)
-    write_json(path / "manifest.json", {**manifest, "pairs": pairs, "switched_by_hand": by_hand, "hosts": hosts})
+    write_json(path / "manifest.json", manifest)
     folder = RunFolder(path)
-    _mark_what_cannot_run(folder)
+    _mark_what_cannot_run(folder, pairs)
     return folder
+
+
+def close_run(folder: RunFolder, entries: list[Entry], stopped: dict[str, str]) -> dict[str, int]:
+    found = Counter(standing(entry.result) for entry in entries)
+    counts = {status: found[status] for status in (MEASURED, FAILED, NOT_RUN, LEFT)}
+    unmeasured = [
+        {"pair": pair, "point": point["id"], "repeat": repeat, "status": standing(result), "cause": result["cause"]}
+        for pair, point, repeat, result in entries
+        if result["status"] != MEASURED
+    ]
+    write_whole(folder.path / "results.csv", as_csv(folder, entries))
+    closing = {"finished": now(), "counts": counts, "stopped": stopped, "unmeasured": unmeasured}
+    write_json(folder.path / "manifest.json", {**folder.manifest, **closing})
+    return counts

@@ -1,13 +1,17 @@
-"""Whether hosts are still the testbed on which a run was started."""
+"""Whether a plan and hosts are still those with which a run was started."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from ..module_utils.problem import Problem
 from ..module_utils.rows import DIFFERS
 from .inventory import Pair
+from .planner import Plan
+from .series import Point
 from .storage import RunFolder
+from .terminal import name_of
 from .tool import HostFacts
 
 # What a reboot or the run itself may change, with no effect on results.
@@ -29,6 +33,7 @@ INCIDENTAL = {
 }
 # Some BIOSes list their clock among their attributes.
 CLOCK = re.compile(r"bios\.attributes\..*(System|Rtc) ?(Date|Time)$", re.IGNORECASE)
+MOST_SHOWN = 8
 
 
 def _differences(before: Any, after: Any, keys: tuple[str, ...]) -> Iterator[str]:
@@ -65,9 +70,9 @@ def _switched_by_hand(name: str, before: HostFacts, after: HostFacts) -> bool:
 def require_same_testbed(folder: RunFolder, pairs: list[Pair], hosts: dict[str, HostFacts]) -> list[str]:
     """Returns the differences that are excused: the one BIOS attribute of a host whose DDIO was switched by hand."""
     stored, differences, excused = folder.manifest, [], []
-    if stored["pairs"] != pairs:
+    if any(pair not in stored["pairs"] for pair in pairs):
         differences.append(f"it has the pairs {', '.join(pair['name'] for pair in stored['pairs'])}")
-    for name in hosts if stored["pairs"] == pairs else ():
+    for name in () if differences else hosts:
         before = stored["hosts"].get(name, {})
         found = list(_differences(_with_drift(before), _with_drift(hosts[name]), (name,)))
         if _switched_by_hand(name, before, hosts[name]) and len(found) == 1 and ".bios.attributes." in found[0]:
@@ -80,3 +85,55 @@ def require_same_testbed(folder: RunFolder, pairs: list[Pair], hosts: dict[str, 
             "Put that back, or choose another testbed_run.",
         )
     return excused
+
+
+def _by_name(points: list[Point]) -> dict[str, dict[str, Any]]:
+    return {
+        name_of({"uses": [use]}): {"tool": point["tool"], **point["parameters"], **point["state"]}
+        for point in points
+        for use in point["uses"]
+    }
+
+
+def _plan_differences(stored: Plan, asked: Plan) -> Iterator[str]:
+    before, after = _by_name(stored["points"]), _by_name(asked["points"])
+    changes = Counter(
+        f"{key} was {before[name].get(key, 'not set')} and is {after[name].get(key, 'not set')}"
+        for name in before
+        if name in after
+        for key in {**before[name], **after[name]}
+        if before[name].get(key) != after[name].get(key)
+    )
+    yield from (f"{change}, at {count} of its points" for change, count in changes.most_common(MOST_SHOWN))
+    for what, own, other in (("no longer asked for", before, after), ("new", after, before)):
+        names = [name for name in own if name not in other]
+        if names:
+            more = f", and {len(names) - MOST_SHOWN} more" if len(names) > MOST_SHOWN else ""
+            yield f"{what}: {', '.join(names[:MOST_SHOWN])}{more}"
+
+
+def require_same_plan(folder: RunFolder, plan: Plan) -> None:
+    name, settings = folder.path.name, folder.manifest["settings"]
+    if set(folder.points) != {point["id"] for point in plan["points"]}:
+        chosen = {key: settings[key] for key in ("suites", "profile", "points") if settings[key]} | settings["choices"]
+        first = ", ".join(f"testbed_{key}: {value}" for key, value in chosen.items())
+        raise Problem(
+            "\n  ".join([f"The run {name} has another plan:", *_plan_differences(folder.plan, plan)]),
+            f"Choose another testbed_run, or resume it with {first}.",
+        )
+    if plan["repeats"] < len(folder.repeats):
+        raise Problem(
+            f"The run {name} has {len(folder.repeats)} repeats, and {plan['repeats']} would hide some.",
+            f"Resume it with testbed_repeats={len(folder.repeats)} or more.",
+        )
+
+
+def require_same_turns(folder: RunFolder, switches: dict[str, str], hosts: list[str]) -> None:
+    """A pair that had a switch to itself for some of its points must have it for all."""
+    stored = folder.manifest["settings"]["switches"]
+    for host in (host for host in hosts if stored.get(host) != switches.get(host)):
+        raise Problem(
+            f"The run {folder.path.name} was started with other turns: {host}'s testbed_switch was "
+            f"{stored.get(host, 'not set')} and is {switches.get(host, 'not set')}.",
+            "Put that back, or choose another testbed_run.",
+        )

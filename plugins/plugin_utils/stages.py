@@ -1,20 +1,23 @@
 """Stages and steps: the order in which a plan is worked off.
 
 A stage is one pass over the points of one repeat and host state, by the pairs whose turn it is. All hosts go
-through the same stages. A step is one call to one host.
+through the same stages. A stage takes rounds until no point is left to try. A step is one call to one host.
 """
 
-from itertools import dropwhile
 from typing import Any, NamedTuple
 
-from .inventory import turns
-from .planner import Point, in_order, states_of, switches
+from .course import Course
+from .inventory import Pair, turns
+from .planner import in_order, states_of, switches
+from .series import Point
 from .storage import FAILED, RunFolder
+from .tool import find_tool
 
 Stage = dict[str, Any]
 Step = dict[str, Any]
 
-VERBS = (("serve", "target"), ("run", "initiator"), ("collect", "target"))
+WITH_SERVER = (("serve", "target"), ("run", "initiator"), ("collect", "target"))
+ALONE = (("alone", "initiator"),)
 
 
 class Lacking(NamedTuple):
@@ -63,13 +66,21 @@ def reboots_of(folder: RunFolder) -> dict[str, int]:
     return {target: count for target, count in counts.items() if count}
 
 
-def stages_of(folder: RunFolder, attempts: int) -> list[Stage]:
-    place = {"folder": str(folder.path), "part": str(folder.part.relative_to(folder.path))}
+def turns_of(folder: RunFolder, pairs: list[Pair]) -> list[list[Pair]]:
+    return turns(pairs, folder.manifest["settings"]["switches"])
+
+
+def stages_of(folder: RunFolder, pairs: list[Pair], limits: dict[str, Any]) -> list[Stage]:
+    """Those in which a point is lacking. `limits` has `attempts`, `give_up_after` and `stop_by`."""
+    common = {"folder": str(folder.path), "part": str(folder.part.relative_to(folder.path)), **limits}
+    lacking = {
+        pair["name"]: {(one.repeat, one.point["state"]["ddio"]) for one in _pending(folder, pair)} for pair in pairs
+    }
     return [
-        {**place, "repeat": repeat, "state": state, "pairs": pairs, "attempt": attempt, "attempts": attempts}
+        {**common, "repeat": repeat, "state": state, "pairs": busy}
         for repeat, state in _passes(folder)
-        for pairs in turns(folder.manifest["pairs"])
-        for attempt in range(1, attempts + 1)
+        for turn in turns_of(folder, pairs)
+        if (busy := [pair for pair in turn if (repeat, state["ddio"]) in lacking[pair["name"]]])
     ]
 
 
@@ -77,26 +88,25 @@ def folder_of(stage: Stage) -> RunFolder:
     return RunFolder(stage["folder"], stage["part"])
 
 
-def seconds_left(stage: Stage) -> float:
-    """Of the whole run. Each turn takes as long as its slowest pair."""
-    run = RunFolder(stage["folder"])
+def seconds_left(run: RunFolder, pairs: list[Pair]) -> float:
+    """Each turn takes as long as its slowest pair."""
     return sum(
-        max(sum(one.point["estimated_seconds"] for one in _pending(run, pair)) for pair in pairs)
-        for pairs in turns(run.manifest["pairs"])
+        max(sum(one.point["estimated_seconds"] for one in _pending(run, pair)) for pair in turn)
+        for turn in turns_of(run, pairs)
     )
 
 
-def steps_of(stage: Stage, pair: dict[str, str]) -> list[Step]:
-    """For each point of the stage that the pair still lacks."""
-    folder, this_pass = folder_of(stage), (stage["repeat"], stage["state"])
-    pending = list(dropwhile(lambda one: (one.repeat, one.point["state"]) != this_pass, _pending(folder, pair)))
-    left = sum(one.point["estimated_seconds"] for one in pending)
-    steps = []
-    for done, (number, point, repeat) in enumerate(pending, start=1):
+def steps_of(folder: RunFolder, stage: Stage, pair: Pair) -> list[list[Step]]:
+    """For each point of the stage that the pair still lacks, and may try again."""
+    course, this_pass = Course(folder, pair["name"]), (stage["repeat"], stage["state"])
+    due = [one for one in _pending(folder, pair) if course.failures(one.point["id"], one.repeat) < stage["attempts"]]
+    left = sum(one.point["estimated_seconds"] for one in due)
+    points = []
+    for done, (number, point, repeat) in enumerate(due, start=1):
         left -= point["estimated_seconds"]
         if (repeat, point["state"]) == this_pass:
-            progress = {"number": number, "points_left": len(pending) - done, "seconds_left": left}
-            steps += [
-                {"verb": verb, "host": pair[end], "pair": pair, "point": point["id"], **progress} for verb, end in VERBS
-            ]
-    return steps
+            verbs = WITH_SERVER if find_tool(point["tool"]).has_server else ALONE
+            steps: list[Step] = [{"verb": verb, "host": pair[end], "point": point["id"]} for verb, end in verbs]
+            steps[-1] |= {"number": number, "points_left": len(due) - done, "seconds_left": left}
+            points.append(steps)
+    return points

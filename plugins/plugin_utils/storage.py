@@ -1,9 +1,11 @@
 """A run's folder, which is the run's only state."""
 
+import contextlib
 import functools
 import json
 import math
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,8 @@ from ..module_utils.problem import Problem
 
 FORMAT = 1
 MEASURED, FAILED, NOT_RUN = "measured", "failed", "not run"
+# What a point that has no result yet is counted as.
+LEFT = "left"
 CONDITIONS = ("medium", "ddio", "ddio_source", "flush", "persistent", "transport", "emulated")
 
 
@@ -19,20 +23,30 @@ def is_stand_in(medium: str) -> bool:
     return medium.startswith(("volatile", "emulated"))
 
 
-def write_whole(path: Path, text: str) -> None:
-    """The file appears whole or not at all."""
-    partial = path.with_name(f".{path.name}.partial")
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[None]:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("w", encoding="utf-8", errors="replace", newline="") as stream:
-            stream.write(text)
-            stream.flush()
-            os.fsync(stream.fileno())
-        partial.replace(path)
+        yield
     except OSError as error:
         raise Problem(
             f"{path} cannot be written: {error.strerror}.", "Make room or mend the permissions, and run it again."
         ) from error
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """The file appears whole or not at all."""
+    partial = path.with_name(f".{path.name}.partial")
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as stream:
+                stream.write(content.encode(errors="replace") if isinstance(content, str) else content)
+                stream.flush()
+                os.fsync(stream.fileno())
+            partial.replace(path)
+        except OSError:
+            partial.unlink(missing_ok=True)
+            raise
 
 
 def write_json(path: Path, data: Any) -> None:
@@ -65,6 +79,16 @@ def _has_sound_counters(process: Any) -> bool:
     )
 
 
+def _has_sound_surroundings(process: dict[str, Any]) -> bool:
+    found = process.get("surroundings", {})
+    kinds = {"kernel_messages": list, "other_queue_pairs": dict}
+    return isinstance(found, dict) and all(isinstance(found.get(key), kind | None) for key, kind in kinds.items())
+
+
+def standing(result: dict[str, Any]) -> str:
+    return LEFT if result.get("gap") == "missing" else str(result["status"])
+
+
 def _damage(result: dict[str, Any], with_numbers: bool) -> str:
     if result.get("status") in (FAILED, NOT_RUN):
         return "" if isinstance(result.get("cause"), str) else "has no cause."
@@ -77,8 +101,11 @@ def _damage(result: dict[str, Any], with_numbers: bool) -> str:
         return "has no metrics."
     if not (isinstance(conditions, dict) and all(isinstance(conditions.get(key), str | bool) for key in CONDITIONS)):
         return "does not say what it was measured on."
-    if not all(map(_has_sound_counters, (result.get("client", {}), result.get("server", {})))):
+    processes = (result.get("client", {}), result.get("server", {}))
+    if not all(map(_has_sound_counters, processes)):
         return "has counters that are not numbers."
+    if not all(map(_has_sound_surroundings, processes)):
+        return "has garbled surroundings."
     return ""
 
 
@@ -102,13 +129,14 @@ class Slot:
 
     def set_aside(self) -> None:
         """Keep what an earlier attempt left."""
-        files = [path for path in self.path.glob("*") if path.is_file()]
+        files = [path for path in self.path.glob("*") if path.name != "attempts"]
         if files:
             numbers = [int(path.name) for path in self.path.glob("attempts/*") if path.name.isdigit()]
             attempt = self.path / "attempts" / str(max(numbers, default=0) + 1)
-            attempt.mkdir(parents=True)
-            for file in files:
-                file.rename(attempt / file.name)
+            with writing(attempt):
+                attempt.mkdir(parents=True)
+                for file in files:
+                    file.rename(attempt / file.name)
 
     def finish(self, result: dict[str, Any]) -> None:
         write_json(self.path / "result.json", {"format": FORMAT, **result})

@@ -13,6 +13,8 @@ from .metrics import LATENCIES, MEANINGS
 
 FILES = Path(__file__).resolve().parents[2] / "files"
 Suite = dict[str, Any]
+# It can be swept like a parameter, but is a state of the target.
+DDIO = "ddio"
 
 
 class _Loader(yaml.SafeLoader):
@@ -75,7 +77,15 @@ def _check_shown(suite: Suite, shown: dict[str, Any], names: list[str], at: list
 
 
 def normal_x(x_name: str, x: Any) -> Any:
-    return parse_size(x, x_name) if x_name == "bs" else x
+    return parse_size(x, x_name) if x_name == "bs" else ddio_state(x) if x_name == DDIO else x
+
+
+def ddio_state(given: Any) -> str:
+    # YAML reads a bare on or off as a boolean.
+    state = ("on" if given else "off") if isinstance(given, bool) else str(given).lower()
+    if state not in ("on", "off"):
+        raise Problem(f"ddio is {given!r}.", "Set it to on or off.")
+    return state
 
 
 def _read(path: Path) -> Suite:

@@ -6,9 +6,11 @@ from statistics import fmean
 from typing import Any
 
 from ..module_utils.units import show_size
-from .planner import Plan, Point
+from .planner import Plan
 from .results import Entry
-from .storage import FAILED, MEASURED, NOT_RUN
+from .series import Point
+from .storage import FAILED, LEFT, MEASURED, NOT_RUN, standing
+from .tool import NOT_STEADY
 
 MOST_CAUSES_SHOWN = 10
 
@@ -43,7 +45,7 @@ def name_of(point: Point) -> str:
 
 def plan_headline(plan: Plan, profile: str, turns: int) -> str:
     figures = f" for {_count(len(plan['figures']), 'figure')}" if plan["figures"] else ""
-    waiting = f", as pairs that share a target take {turns} turns" if turns > 1 else ""
+    waiting = f", as pairs that share a target or a switch take {turns} turns" if turns > 1 else ""
     time = duration(turns * plan["estimated_seconds"])
     repeats = f", {plan['repeats']} times each" if plan["repeats"] > 1 else ""
     return f"{_count(len(plan['points']), 'point')}{figures}{repeats}, profile {profile}: about {time}{waiting}."
@@ -71,7 +73,8 @@ def reading(result: dict[str, Any]) -> str:
     shown = (("lat_avg", "usec"), ("bw_avg", "Gb/s"))
     found = [("/".join(map(_number, _values(result, metric))), unit) for metric, unit in shown]
     text = ", ".join(f"{values} {unit}" for values, unit in found if values)
-    return f"{text} (emulated)" if result["conditions"]["emulated"] else text
+    remarks = [NOT_STEADY] * (result["ending"] == NOT_STEADY) + ["emulated"] * result["conditions"]["emulated"]
+    return f"{text} ({', '.join(remarks)})" if remarks else text
 
 
 def _series_row(entries: list[Entry]) -> list[str]:
@@ -83,7 +86,7 @@ def _series_row(entries: list[Entry]) -> list[str]:
 
     def is_latency_point(entry: Entry) -> bool:
         parameters = entry.point["parameters"]
-        return bool((parameters["bs"], parameters["threads"], parameters["iodepth"]) == (4096, 1, 1))
+        return [parameters.get(name) for name in ("bs", "threads", "iodepth")] == [4096, 1, 1]
 
     repeats: dict[str, list[Entry]] = {}
     for entry in measured:
@@ -108,7 +111,7 @@ def _series_table(entries: list[Entry]) -> str:
 def _causes(entries: list[Entry], status: str) -> list[str]:
     by_cause: dict[str, list[Entry]] = {}
     for entry in entries:
-        if entry.result["status"] == status:
+        if standing(entry.result) == status:
             by_cause.setdefault(entry.result["cause"], []).append(entry)
     lines = []
     for cause, group in list(by_cause.items())[:MOST_CAUSES_SHOWN]:
@@ -120,13 +123,16 @@ def _causes(entries: list[Entry], status: str) -> list[str]:
     return lines
 
 
-def summary(entries: list[Entry]) -> str:
+def summary(entries: list[Entry], stopped: dict[str, str]) -> str:
+    """`stopped` says why, for each pair that did not get to its end."""
     lines = []
     for pair in dict.fromkeys(entry.pair for entry in entries):
         own = [entry for entry in entries if entry.pair == pair]
         lines += ["", pair, _series_table(own), *_causes(own, NOT_RUN), *_causes(own, FAILED)]
-    counts = Counter(entry.result["status"] for entry in entries)
-    lines += ["", f"Points: {', '.join(f'{counts[status]} {status}' for status in (MEASURED, FAILED, NOT_RUN))}."]
+        lines += [f"STOPPED: {stopped[pair]}"] if pair in stopped else []
+    counts = Counter(standing(entry.result) for entry in entries)
+    shown = [MEASURED, FAILED, NOT_RUN, *[LEFT] * bool(counts[LEFT])]
+    lines += ["", f"Points: {', '.join(f'{counts[status]} {status}' for status in shown)}."]
     if any(entry.result.get("conditions", {}).get("emulated") for entry in entries):
-        lines.append("EMULATED: these numbers come from virtual machines or Soft-RoCE, and say nothing about hardware.")
+        lines.append("EMULATED: these numbers come from virtual machines or links, and say nothing about hardware.")
     return "\n".join(lines)

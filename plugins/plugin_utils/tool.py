@@ -21,6 +21,10 @@ Histogram = dict[float, int]
 
 SIZE = {"type": ["integer", "string"]}
 COUNT = {"type": "integer", "minimum": 1}
+# Why a measured point ended.
+TIME, ITERATIONS, STEADY, NOT_STEADY = "time", "iterations", "steady state", "not steady"
+# A tool may stop its clock a moment early.
+SHORTEST_SHARE_OF_RUNTIME = 0.95
 
 
 class Needs(NamedTuple):
@@ -55,6 +59,13 @@ class Tool(ABC):
 
     # JSON Schema of the parameters that a suite may give.
     schema: ClassVar[dict[str, Any]]
+    # What carries its load, unless that is RDMA. A plan without RDMA needs neither such a NIC nor a build of fio.
+    transport: ClassVar[str | None] = None
+    # What provisioning is to install for it, each mapped to its Debian package.
+    programs: ClassVar[dict[str, str]] = {}
+    has_server: ClassVar[bool] = True
+    # Otherwise it is ended as soon as its client has.
+    server_ends_itself: ClassVar[bool] = True
 
     @abstractmethod
     def resolve(self, given: Parameters, profile: Profile) -> Parameters:
@@ -79,8 +90,13 @@ class Tool(ABC):
         """Why these hosts cannot run the point, if they cannot."""
         return None
 
-    @abstractmethod
-    def server(self, parameters: Parameters, ends: Ends) -> Server: ...
+    def allows_ddio(self, parameters: Parameters, state: str) -> bool:  # noqa: ARG002
+        """Whether a series that is swept over DDIO still measures what it is named for."""
+        return True
+
+    def server(self, parameters: Parameters, ends: Ends) -> Server:
+        """Of a tool that has one."""
+        raise NotImplementedError
 
     @abstractmethod
     def client(self, parameters: Parameters, ends: Ends) -> Command: ...
@@ -88,6 +104,10 @@ class Tool(ABC):
     @abstractmethod
     def metrics(self, parameters: Parameters, ends: Ends, client: Outcome, server: Outcome) -> list[Metric]:
         """The numbers of a client that exited with 0. Raises Problem unless they are what was asked for."""
+
+    def ending(self, parameters: Parameters, client: Outcome) -> str:  # noqa: ARG002
+        """Why a client whose metrics are sound ended."""
+        return TIME
 
     def histograms(self, client_output: str) -> dict[str, Histogram]:  # noqa: ARG002
         """One for each direction, if the tool keeps them. They are large, so they stay in the raw output."""

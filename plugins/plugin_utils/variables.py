@@ -1,6 +1,8 @@
 """Ansible variables as people give them: in YAML with their types, or on the command line as text."""
 
 import math
+import re
+from datetime import datetime, time, timedelta
 from typing import Any
 
 from ..module_utils.problem import Problem
@@ -16,6 +18,50 @@ def names(given: Any) -> list[str]:
     """From a list, or from one comma-separated text."""
     words = [text(word).strip() for word in (given if isinstance(given, list) else text(given).split(","))]
     return [word for word in dict.fromkeys(words) if word]
+
+
+def value_lists(given: Any, variable: str) -> dict[str, list[Any]]:
+    """From a mapping of names to lists, or from a text such as `bs=4k,64k threads=1`."""
+    if not isinstance(given, dict):
+        clauses = [
+            clause.partition("=") for clause in re.sub(r"\s*([,=])\s*", r"\1", text(given)).replace(";", " ").split()
+        ]
+        given = {name: values for name, _, values in clauses} if not isinstance(given, list) else {"": ""}
+    lists = {text(name): values if isinstance(values, list) else names(values) for name, values in given.items()}
+    if not all(values and all(isinstance(one, int | str) for one in values) for values in lists.values()):
+        raise Problem(
+            f"{variable} does not give each name some values.", "Write it like iodepth=1,8 or {iodepth: [1, 8]}."
+        )
+    return {name: [_typed(one) for one in values] for name, values in lists.items()}
+
+
+def _typed(value: int | str) -> int | str:
+    word = str(value).lower()
+    return int(word) if word.isdecimal() else word == "true" if word in ("true", "false") else value
+
+
+def moment(given: Any, variable: str, now: datetime) -> datetime:
+    """From a span such as 1h30m, the next time that the clock reads 06:30, or a date with a time."""
+    word = text(given).strip()
+    span = re.fullmatch(r"(?:([0-9]{1,4}) ?h)? ?(?:([0-9]{1,6}) ?m(?:in)?)? ?(?:([0-9]{1,8}) ?s)?", word)
+    try:
+        if span:
+            hours, minutes, seconds = (int(part or 0) for part in span.groups())
+            found = now + timedelta(hours=hours, minutes=minutes, seconds=seconds)
+        elif re.fullmatch(r"[0-9]{1,2}:[0-9]{2}", word):
+            # By the local calendar, since the clocks may be put back tonight.
+            clock = time.fromisoformat(word.zfill(5))
+            days = (datetime.combine(now.astimezone().date() + timedelta(day), clock) for day in (0, 1))
+            found = next(one for one in map(datetime.astimezone, days) if one > now)
+        else:
+            # YAML reads a bare 18:30 as 1110, and a bare number could mean anything.
+            found = datetime.fromisoformat(word if ":" in word else "").astimezone()
+    except ValueError as error:
+        remedy = """Write it like 90m, 2h, "06:30" with the quotes, or 2027-01-31T06:30."""
+        raise Problem(f"{variable} is {given!r}.", remedy) from error
+    if found <= now:
+        raise Problem(f"{variable} is {given!r}, which has passed.", "Give a later time, or leave it out.")
+    return found
 
 
 def count(given: Any, variable: str) -> int:

@@ -4,10 +4,12 @@ import pytest
 import yaml
 from fakes import FakeHost
 from hypothesis import settings
-from made_up import make_run
+from made_up import SETTINGS, make_run
+from scripted import HOST, PAIR
 
 from plugins.plugin_utils.planner import make_plan
 from plugins.plugin_utils.profiles import PROFILES
+from plugins.plugin_utils.runs import open_run, place_of
 from plugins.plugin_utils.suites import load_suites
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -46,5 +48,20 @@ def run_of(tmp_path):
         path = tmp_path / "suite.yml"
         path.write_text(yaml.safe_dump(suite, sort_keys=False))
         return make_run(tmp_path / "results" / name, [path], **other)
+
+    return run
+
+
+@pytest.fixture
+def hosts():
+    return {"a": copy.deepcopy(HOST), "t": copy.deepcopy(HOST)}
+
+
+@pytest.fixture
+def start(tmp_path, suite, plan_of, hosts):
+    def run(name="r", profile="smoke", repeats=1, pairs=(PAIR,), **other):
+        settings = {**SETTINGS, "results_dir": tmp_path / "out", "run": name, "suites": ["x"], "profile": profile}
+        plan = plan_of(suite, profile, repeats=repeats)
+        return open_run(place_of(settings), settings | other, plan, list(pairs), hosts)
 
     return run

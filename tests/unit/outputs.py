@@ -33,7 +33,8 @@ def direction(ios=1000, runtime=1000):
     }
 
 
-def fio_report(error=0, **directions):
+def fio_report(error=0, steadystate=None, **directions):
     idle = {name: direction(0) for name in ("read", "write", "trim")}
     job = {"jobname": "client", "error": error, **idle, **(directions or {"read": direction()})}
+    job |= {"steadystate": steadystate} if steadystate else {}
     return json.dumps({"fio version": "fio-3.33", "jobs": [job]}, indent=2) + "\n"

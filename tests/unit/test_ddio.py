@@ -82,7 +82,7 @@ def test_the_guards_notice_someone_elses_switch(host):
     watched = switch(host, "off")["ddio"]["guards"]
     assert guards.broken(host, watched) == []
     switch(host, "on")
-    assert "the DDIO register went from 0x00 to 0x80" in guards.broken(host, watched)
+    assert "the DDIO register at 0x180 went from 0x00 to 0x80" in guards.broken(host, watched)
 
 
 def test_the_bios_is_used_only_with_consent_to_reboot(ice_lake):

@@ -33,13 +33,18 @@ def findings(suite, run_of):
 
 
 def test_sound_data_has_no_finding(findings):
-    assert findings(repeats=3, noise=0.01, twisted={"counters": {"rdma": {"sent_pkts": 9}, "throttling": {}}}) == {}
+    counters = {"rdma": {"sent_pkts": 9}, "throttling": {}}
+    assert findings(repeats=3, noise=0.01, twisted={"counters": counters}, profile="adaptive") == {}
 
 
 def test_what_cannot_be_checked_does_not_pass(findings):
     found = hosts()
     found["left"]["link"]["speed_mbps"] = found["right"]["link"]["speed_mbps"] = None
-    assert findings(found=found) == {"L": "the link reports no speed", "N": "no point was repeated"}
+    assert findings(found=found) == {
+        "L": "the link reports no speed",
+        "N": "no point was repeated",
+        "U": "only the profile adaptive tests for it",
+    }
 
 
 def test_bandwidth_above_the_slower_ends_rate(findings):
@@ -62,10 +67,22 @@ def test_a_percentile_with_too_few_samples(findings):
 
 
 @pytest.mark.parametrize(
-    ("letter", "group", "name"), [("R", "rdma", "packet_seq_err"), ("T", "throttling", "core_throttle_count")]
+    ("letter", "group", "name"),
+    [("R", "rdma", "packet_seq_err"), ("T", "throttling", "core_throttle_count"), ("P", "driver", "rx_prio3_pause")],
 )
 def test_counters_that_moved(findings, letter, group, name):
     assert findings({"counters": {group: {name: 1200}}})[letter] == [f"reads, size, 4 KiB: {name} +1,200 on left"]
+
+
+def test_what_went_on_around_a_point(findings):
+    around = {"other_queue_pairs": {"nvmf_tgt (pid 7)": 3}, "kernel_messages": ["mce: error", "mce: another"]}
+    found = findings({"around": around})
+    assert found["O"] == ["reads, size, 4 KiB: 3 of nvmf_tgt (pid 7) on left"]
+    assert found["K"] == ["reads, size, 4 KiB: “mce: error” and 1 more on left"]
+
+
+def test_a_point_that_did_not_settle(findings):
+    assert findings({"steady": False}, profile="adaptive")["U"] == ["reads, size, 4 KiB"]
 
 
 @pytest.mark.parametrize(("rate", "shown"), [(0.4, "0.400"), (1.2, "1.20")])

@@ -14,7 +14,7 @@ FACTS = {name: {"some": "facts"} for name in settings_gate.ESSENTIAL}
 def hosts(status, needs_pmem=False, **facts):
     row = {"role": "bios", "setting": "C1E", "wanted": "off", "found": "on", "status": status, "remedy": "Mend it."}
     facts = {**FACTS, "pmem": None, **facts}
-    return {"t": {"settings": [row], "facts": facts, "needs_pmem": needs_pmem, "lease": "A colleague has it."}}
+    return {"t": {"settings": [row], "facts": facts, "needs": {"pmem": needs_pmem}, "lease": "A colleague has it."}}
 
 
 def act(action, **args):

@@ -122,7 +122,7 @@ def test_names():
         load_suites(["raed"])
     with pytest.raises(Problem, match="names no suite"):
         load_suites([])
-    with pytest.raises(Problem, match="Choose from full, smoke"):
+    with pytest.raises(Problem, match="Choose from adaptive, full, smoke"):
         find_profile("quick")
 
 

@@ -1,76 +1,14 @@
 """A run from its folder to its table, with scripted replies in place of the hosts."""
 
-import copy
-import csv
-import io
-
 import pytest
 from outputs import LATENCY_TABLE, direction, fio_report
+from scripted import DDIO_ON, LIMITS, OPTIONS, PAIR, measure, outcome, pending, slot, steps, summary, table
 
 from plugins.module_utils.problem import Problem
-from plugins.plugin_utils import preflight, results, terminal
-from plugins.plugin_utils.attempt import Attempt
-from plugins.plugin_utils.runs import open_run, refresh_hosts
-from plugins.plugin_utils.stages import folder_of, reboots_of, stages_of, steps_of
-
-PAIR = {"name": "a--t", "initiator": "a", "target": "t"}
-DDIO_ON = {"state": "on", "source": "register", "states": ["on", "off"], "guards": []}
-OPTIONS = ["direct_write_to_pmem", "busy_wait_polling"]
-HOST = {
-    "system": {"virtual_machine": False, "kernel": "6.1", "guards": [{"what": "the boot id", "value": "1"}]},
-    "link": {"address": "192.0.2.2", "soft": False, "device": "mlx5_0", "port": 1, "active_mtu": 4096},
-    "numa": {"prefix": ["numactl"]},
-    "fio": {"binary": "fio", "version": "fio-3", "engines": {f"librpma_{m}_server": OPTIONS for m in ("apm", "gpspm")}},
-    "pmem": {"device": "/dev/dax1.0", "medium": "Optane", "persistent": True},
-    "ddio": DDIO_ON,
-}
-HOST["link"] |= {"gid_index": 3, "traffic_class": 106, "native_flush": False, "transport": "RoCEv2"}
-
-
-def outcome(stdout="", **other):
-    ended = {"status": 0, "stopped": False, "timed_out": False, "disturbances": [], "stderr": ""}
-    return {"outcome": {**ended, "stdout": stdout, **other}}
-
-
-@pytest.fixture
-def hosts():
-    return {"a": copy.deepcopy(HOST), "t": copy.deepcopy(HOST)}
-
-
-@pytest.fixture
-def start(tmp_path, suite, plan_of, hosts):
-    def run(name="r", profile="smoke", repeats=1):
-        settings = {"results_dir": tmp_path / "out", "run": name, "suites": ["x"], "profile": profile, "attempts": 2}
-        settings |= {"points": None, "repeats": repeats}
-        return open_run(settings, plan_of(suite, profile, repeats=repeats), [PAIR], hosts)
-
-    return run
-
-
-def measure(folder, number=0, ddio=DDIO_ON, repeat=1, **replies):
-    replies = {"serve": {}, "run": outcome(fio_report()), "collect": outcome(), **replies}
-
-    def supervise(request):
-        if isinstance(replies[request["verb"]], Problem):
-            raise replies[request["verb"]]
-        return replies[request["verb"]]
-
-    attempt = Attempt(folder, PAIR, folder.plan["points"][number]["id"], ddio, 7204, 10, repeat)
-    attempt.serve(supervise)
-    attempt.run(supervise)
-    return attempt.collect(supervise)
-
-
-def slot(folder, number=0):
-    return folder.slot(PAIR["name"], folder.plan["points"][number]["id"])
-
-
-def table(folder):
-    return list(csv.DictReader(io.StringIO(results.as_csv(folder, results.entries_of(folder)))))
-
-
-def pending(folder):
-    return {step["number"] for stage in stages_of(folder, 1) for step in steps_of(stage, PAIR)}
+from plugins.plugin_utils import preflight
+from plugins.plugin_utils.runs import refresh_hosts
+from plugins.plugin_utils.stages import folder_of, reboots_of, stages_of
+from plugins.plugin_utils.terminal import reading
 
 
 def test_a_point_is_stored_with_its_evidence_and_labels(start):
@@ -109,7 +47,7 @@ def test_a_failed_point_has_a_cause_and_no_number(start, trouble, cause):
     assert cause in result["cause"]
     assert "metrics" not in slot(folder).result()
     assert table(folder) == []
-    assert cause in terminal.summary(results.entries_of(folder))
+    assert cause in summary(folder)
 
 
 def test_a_server_that_aborts_after_a_good_run_is_recorded_and_costs_no_point(start):
@@ -174,9 +112,7 @@ def test_series_that_use_a_missing_option_are_not_run(start, suite, hosts):
     hosts["t"]["fio"]["engines"]["librpma_gpspm_server"] = OPTIONS[:1]
     folder = start()
     assert pending(folder) == {1, 2}
-    assert "NOT RUN 2 points of gpspm: The target's fio-3 lacks the option busy_wait_polling" in terminal.summary(
-        results.entries_of(folder)
-    )
+    assert "NOT RUN 2 points of gpspm: The target's fio-3 lacks the option busy_wait_polling" in summary(folder)
 
 
 def test_a_run_resumes_after_a_reboot_but_not_on_another_kernel_or_plan(start, hosts):
@@ -203,11 +139,11 @@ def test_a_name_cannot_lead_into_other_files(start, tmp_path, name):
 
 def test_the_preflight_tries_the_ddio_switch_that_the_plan_needs(start, suite):
     suite["series"]["later"] = {**suite["series"]["reads"], "state": {"ddio": "off"}}
-    assert [stage["state"] for stage in preflight.prepare(start())] == [{"ddio": "off"}]
+    assert [stage["state"] for stage in preflight.prepare(start(), [PAIR])] == [{"ddio": "off"}]
 
 
 def test_each_preflight_has_new_patterns_and_needs_its_writes(start):
-    probes = [folder_of(preflight.prepare(start())[0]) for _ in range(2)]
+    probes = [folder_of(preflight.prepare(start(), [PAIR])[0]) for _ in range(2)]
     assert len({point["parameters"]["pattern"] for probe in probes for point in probe.plan["points"]}) == 4
     assert measure(probes[0], 0)["status"] == "measured"
     measure(probes[0], 1, serve=outcome(status=139))
@@ -245,10 +181,9 @@ def test_without_pmem_the_dram_series_run_and_a_dram_mix_is_offered(start, suite
     suite["series"]["dram"] = {"tool": "fio", "parameters": {"method": "apm", "memory": "dram", "rw": "read"}}
     hosts["t"]["pmem"] = {"device": None}
     folder = start()
-    assert (pending(folder), preflight.prepare(folder)) == ({3, 4}, [])
-    summary = terminal.summary(results.entries_of(folder))
-    assert "NOT RUN 2 points of reads: The target has no PMem" in summary
-    assert "mix_dram" in summary
+    assert (pending(folder), preflight.prepare(folder, [PAIR])) == ({3, 4}, [])
+    assert "NOT RUN 2 points of reads: The target has no PMem" in summary(folder)
+    assert "mix_dram" in summary(folder)
 
 
 @pytest.fixture
@@ -261,10 +196,10 @@ def test_a_switch_by_hand_is_asked_for_and_the_run_resumes_after_the_reboot(star
     hosts["t"]["bios"] = {"attributes": {"Flows": "Allocating", "C1E": "Disabled"}}
     folder = start()
     assert pending(folder) == {1, 2}
-    assert [stage["state"] for stage in preflight.prepare(folder)] == [{"ddio": "unchanged"}]
+    assert [stage["state"] for stage in preflight.prepare(folder, [PAIR])] == [{"ddio": "unchanged"}]
     for number in (0, 1):
         measure(folder, number, hosts["t"]["ddio"])
-    assert "need DDIO off. To measure them, switch it by hand." in terminal.summary(results.entries_of(folder))
+    assert "need DDIO off. To measure them, switch it by hand." in summary(folder)
 
     hosts["t"]["ddio"] = {"state": "off", "source": "declared", "states": ["off"], "how": "switch it back"}
     with pytest.raises(Problem, match="has not rebooted"):
@@ -285,7 +220,7 @@ def test_a_switch_by_hand_is_asked_for_and_the_run_resumes_after_the_reboot(star
 def test_through_the_bios_the_state_at_hand_comes_first_and_reboots_are_counted(start, both_states, hosts, found):
     hosts["t"]["ddio"] = {"state": found, "source": "bios", "states": ["on", "off"]}
     folder = start()
-    assert stages_of(folder, 1)[0]["state"] == {"ddio": found}
+    assert stages_of(folder, [PAIR], LIMITS)[0]["state"] == {"ddio": found}
     assert (folder.plan["ddio_reboots"], reboots_of(folder), pending(folder)) == (2, {"t": 2}, {1, 2, 3, 4})
 
 
@@ -309,17 +244,22 @@ def test_points_from_before_and_after_the_mending_of_drift_are_not_mixed(start, 
 
 
 def test_repeats_are_passes_that_alternate_the_order_of_states(start, both_states):
-    stages = stages_of(start(repeats=3), 1)
+    folder = start(repeats=3)
+    stages = stages_of(folder, [PAIR], LIMITS)
     assert [(stage["repeat"], stage["state"]["ddio"]) for stage in stages] == [
         *[(1, "on"), (1, "off"), (2, "off"), (2, "on"), (3, "on"), (3, "off")]
     ]
-    steps = [step for stage in stages for step in steps_of(stage, PAIR) if step["verb"] == "run"]
-    assert [step["points_left"] for step in steps] == list(range(11, -1, -1))
+    assert [step["points_left"] for step in steps(folder)] == list(range(11, -1, -1))
 
 
 def test_repeats_cost_no_further_reboot(start, both_states, hosts):
     hosts["t"]["ddio"] = {"state": "on", "source": "bios", "states": ["on", "off"]}
-    assert [stage["state"]["ddio"] for stage in stages_of(start(repeats=2), 1)] == ["on", "on", "off", "off"]
+    assert [stage["state"]["ddio"] for stage in stages_of(start(repeats=2), [PAIR], LIMITS)] == [
+        "on",
+        "on",
+        "off",
+        "off",
+    ]
 
 
 def test_a_resumed_run_may_add_repeats_and_not_hide_any(start):
@@ -330,3 +270,40 @@ def test_a_resumed_run_may_add_repeats_and_not_hide_any(start):
     assert {row["repeat"] for row in table(folder)} == {"1", "2"}
     with pytest.raises(Problem, match="testbed_repeats=2 or more"):
         start()
+
+
+@pytest.mark.parametrize(
+    ("verdict", "seconds", "expected"),
+    [
+        ({"attained": 1}, 10, "steady state"),
+        ({"attained": 0}, 30, "not steady"),
+        ({"attained": 0}, 10, "fio ran for 10 s of 30 s."),
+        ({"attained": 1}, 2, "fio ran for 2 s of 10 s."),
+        (None, 30, "fio did not say whether it reached a steady state."),
+    ],
+)
+def test_an_adaptive_point_may_end_early_only_if_it_is_steady(start, verdict, seconds, expected):
+    folder = start(profile="adaptive")
+    result = measure(folder, run=outcome(fio_report(read=direction(runtime=1000 * seconds), steadystate=verdict)))
+    assert result.get("ending", result.get("cause")) == expected
+    assert "steadystate_duration=10\n" in (slot(folder).path / "client.fio").read_text()
+
+
+def stream(number, sent=125_000_000, rate=10**9):
+    return f"20260101120000,192.0.2.1,{40000 + number},192.0.2.2,7204,{number},0.0-1.0,{sent},{rate}\n"
+
+
+@pytest.mark.parametrize(
+    ("client", "stopped", "expected"),
+    [
+        (outcome(stream(1) + stream(2) + stream(-1, rate=2 * 10**9)), True, "2 Gb/s"),
+        (outcome(stream(1) + stream(2)), False, "server ended during the point"),
+        (outcome(stream(1)), True, "did not report 2 streams"),
+        (outcome(stream(1) + stream(2, sent=1000)), True, "iperf ran for"),
+        (outcome(stream(1) + stream(2), stderr="tcp write failed: Broken pipe"), True, "Broken pipe"),
+    ],
+)
+def test_iperf_needs_every_stream_for_the_whole_time(start, suite, client, stopped, expected):
+    suite["series"]["reads"] = {"tool": "iperf", "parameters": {"threads": 2}}
+    result = measure(start(), run=client, collect=outcome(stopped=stopped))
+    assert expected in (result.get("cause") or reading(result))

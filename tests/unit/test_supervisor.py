@@ -32,12 +32,29 @@ def late_server(port):
     return {"argv": [sys.executable, "-c", code], "ports": [port], "patience": 60}
 
 
-def test_output_and_status_come_back_and_nothing_stays(supervise, tmp_path):
+def test_output_and_status_come_back_and_nothing_stays_once_discarded(supervise, tmp_path):
     argv = ["sh", "-c", 'cat job; echo "$0" >&2; exit 3', "$(a) 'b'"]
     outcome = supervise("run", argv=argv, files={"job": "text"})["outcome"]
     assert (outcome["status"], outcome["stdout"], outcome["stderr"]) == (3, "text", "$(a) 'b'\n")
     assert not outcome["timed_out"]
+    supervise("discard")
     assert list((tmp_path / "jobs").iterdir()) == []
+
+
+def test_a_call_that_is_repeated_gets_the_first_ones_outcome_and_runs_nothing_again(supervise, tmp_path, port):
+    argv = ["sh", "-c", 'echo once >>"$0"; date +%N', str(tmp_path / "log")]
+    assert supervise("run", argv=argv) == supervise("run", argv=argv)
+    assert (tmp_path / "log").read_text() == "once\n"
+    server = {**late_server(port), "job": "server"}
+    assert supervise("serve", **server) == supervise("serve", **server) == {}
+    assert supervise("collect", job="server") == supervise("collect", job="server")
+
+
+def test_nothing_runs_in_another_boot(supervise, tmp_path):
+    argv = ["touch", str(tmp_path / "ran")]
+    assert supervise("run", argv=argv, boot_id="an earlier one") == {"rebooted": True}
+    assert not (tmp_path / "ran").exists()
+    assert supervise("run", argv=argv, boot_id=Host().boot_id())["outcome"]["status"] == 0
 
 
 def test_the_deadline_ends_a_process_and_its_children_that_ignore_sigterm(supervise):
@@ -79,9 +96,9 @@ def test_a_job_can_be_discarded_twice(supervise, port):
 def test_an_owners_next_job_ends_the_one_that_it_lost_and_no_one_elses(supervise, port):
     supervise("serve", **late_server(port), owner="me", job="lost")
     supervise("run", argv=["true"], owner="a colleague")
-    assert supervise("list") == {"jobs": {"lost": "me"}}
-    assert supervise("run", argv=["true"], owner="me")["outcome"]["status"] == 0
-    assert supervise("list") == {"jobs": {}}
+    assert supervise("list") == {"jobs": {"lost": "me", "one": "a colleague"}}
+    assert supervise("run", argv=["true"], owner="me", job="next")["outcome"]["status"] == 0
+    assert supervise("list") == {"jobs": {"next": "me", "one": "a colleague"}}
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", port))
 
@@ -105,7 +122,6 @@ def test_a_reused_process_id_is_not_signalled():
     sent = []
     assert Process(1, "another boot/0").end(0, lambda *signal: sent.append(signal))
     assert sent == []
-    assert not Process(1, "another boot/0").died_here()
 
 
 def test_counters_that_moved_are_summed_by_name_and_absent_ones_do_not_pass_for_quiet(supervise, tmp_path):
@@ -114,4 +130,5 @@ def test_counters_that_moved_are_summed_by_name_and_absent_ones_do_not_pass_for_
         (tmp_path / name).write_text("5\n")
     places = {"cpu": f"{tmp_path}/cpu*/*", "nic": f"{tmp_path}/nic/*", "absent": f"{tmp_path}/none/*"}
     argv = ["sh", "-c", 'echo 7 >"$0/cpu0/throttled"; echo 6 >"$0/cpu1/throttled"', str(tmp_path)]
-    assert supervise("run", argv=argv, counters=places)["outcome"]["counters"] == {"cpu": {"throttled": 3}, "nic": {}}
+    outcome = supervise("run", argv=argv, watch={"counters": places})["outcome"]
+    assert outcome["counters"] == {"cpu": {"throttled": 3}, "nic": {}}

@@ -40,7 +40,7 @@ class Testbed:
     def leftovers(self):
         """Jobs, benchmark processes, leases and switched DDIO registers."""
         look = (
-            "find /run/rpma-testbed -type f; ps -eo comm | sed -n '/^fio$/p; /^ib_read/p';"
+            "find /run/rpma-testbed -type f ! -name '*.lock'; ps -eo comm | sed -n '/^fio$/p; /^ib_read/p';"
             "cd /var/lib/rpma-testbed; find -name lease.json; sed -n /DdioRegister/p journal.json"
         )
         return [line for guest in ("initiator", "target") for line in self.ssh(guest, look).stdout.split()]

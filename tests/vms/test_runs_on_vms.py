@@ -13,8 +13,7 @@ id tester || useradd --create-home tester
 install -D --owner=tester /root/.ssh/authorized_keys /home/tester/.ssh/authorized_keys
 echo 'tester ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/tester
 """
-# At first the client ends the SSH session that started it, and hangs.
-# The next time it measures in full, and then ends as one that lost its link does.
+# The client ends the SSH session that started it, measures in full, and then ends as one that lost its link does.
 TWO_FAULTS = """
 [ -e /run/faulting ] && { "$@"; exit 1; }
 touch /run/faulting
@@ -22,7 +21,15 @@ until [ -s job.json ]; do sleep 1; done
 pid=$$
 until [ "$(cat /proc/$pid/comm)" = sshd ]; do pid=$(ps -o ppid= -p $pid | tr -d ' '); done
 kill $pid
-exec sleep 600
+"$@"
+exit 1
+"""
+# Meanwhile the kernel says something, and someone else takes a queue pair.
+COMPANY = """
+echo a word >/dev/kmsg
+setsid timeout 600 ibv_rc_pingpong -g 1 >/dev/null 2>&1 &
+echo $! >/run/company
+exec "$@"
 """
 
 
@@ -73,6 +80,7 @@ def test_a_short_real_run_by_a_user_with_sudo_through_a_jump_host(testbed):
             assert result[side]["placement"] == {"cpus": "1", "memlock": "unlimited", "memory_policy": "bind:1"}
             assert (slot / f"{side}.stdout").stat().st_size
             assert result[side]["counters"]["rdma"]["sent_pkts"] > 0
+            assert result[side]["surroundings"]["other_queue_pairs"] == {}
 
     assert f"Report: {testbed.folder}/report.html" in output
     page = Page((testbed.folder / "report.html").read_text())
@@ -86,10 +94,10 @@ def test_a_failed_point_costs_only_itself_and_is_made_up_for(testbed, stand_in_f
     testbed.ssh("initiator", "cat >/run/fault", stdin=TWO_FAULTS)
     status, output = testbed.play(MEASURE, **{**stand_in_fio, "testbed_attempts": 2}, benchmark_grace_seconds=900)
     assert status != 0
-    assert "will be retried: On initiator: The connection failed" in output, output
-    assert "On initiator: the client exited with 1" in output, output
+    assert "initiator does not answer" in output, output
+    assert "will be retried: On initiator: the client exited with 1" in output, output
     assert "lacks the option busy_wait_polling" in output
-    assert testbed.manifest()["counts"] == {"measured": 1, "failed": 1, "not run": 1}
+    assert testbed.manifest()["counts"] == {"measured": 1, "failed": 1, "not run": 1, "left": 0}
     notices = Page((testbed.folder / "report.html").read_text()).notices()
     assert {"Failed", "Skipped"} <= {notice.split()[0] for notice in notices}
     kept = testbed.rows()
@@ -101,7 +109,7 @@ def test_a_failed_point_costs_only_itself_and_is_made_up_for(testbed, stand_in_f
     assert status == 0, output
     assert progress(output) == ["1"]
     assert [row for row in testbed.rows() if row["bs"] == "4096"] == kept
-    assert testbed.manifest()["counts"] == {"measured": 2, "failed": 0, "not run": 1}
+    assert testbed.manifest()["counts"] == {"measured": 2, "failed": 0, "not run": 1, "left": 0}
 
 
 def test_a_server_that_puts_the_data_elsewhere_fails_the_preflight(testbed, stand_in_fio):
@@ -126,13 +134,19 @@ def test_after_kill_9_the_stock_strategy_clears_up_and_finishes(testbed, stand_i
             assert wait_until(lambda: not testbed.ssh("initiator", "ls /run/faulting", check=False).returncode, 120)
         finally:
             ansible.kill()
-    assert {"fio", "./lease.json"} <= set(testbed.leftovers())
+    assert {"fio", "./lease.json", '"DdioRegister",'} <= set(testbed.leftovers())
 
-    testbed.ssh("initiator", "rm /run/fault")
+    testbed.ssh("initiator", "cat >/run/fault", stdin=COMPANY)
     status, output = testbed.play(MEASURE, **stand_in_fio, env={"ANSIBLE_STRATEGY": "linear"})
     assert status == 0, output
+    testbed.ssh("initiator", "kill $(cat /run/company)")
     assert {row["bs"] for row in testbed.rows()} == {"512"}
     assert testbed.leftovers() == []
+    result = json.loads((testbed.slot(testbed.rows()[0]["point"]) / "result.json").read_text())
+    around = result["client"]["surroundings"]
+    assert "a word" in around["kernel_messages"]
+    assert [owner.split()[0] for owner in around["other_queue_pairs"]] == ["ibv_rc_pingpong"]
+    assert any("DDIO" in name for name in result["server"]["surroundings"]["states"]["after"])
 
 
 @pytest.mark.parametrize(

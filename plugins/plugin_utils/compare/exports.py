@@ -124,5 +124,9 @@ def as_selection(outcomes: list[Outcome]) -> str:
             *(f"  - !unsafe {json.dumps(suite, ensure_ascii=False)}" for suite in dict.fromkeys(suites)),
         ]
         lines.append(f"testbed_profile: !unsafe {json.dumps(examples[0].cells['profile'])}")
+        folder = next((one.source.folder for one in points.values() if one.source.folder), None)
+        choices = folder.manifest["settings"]["choices"] if folder else {}
+        # These make points that the suites lack.
+        lines += [f"testbed_{name}: !unsafe {json.dumps(choices[name])}" for name in ("x", "vary") if name in choices]
     lines.append(f"testbed_points: {json.dumps(list(points))}")
     return "\n".join(lines) + "\n"

@@ -34,7 +34,9 @@ def _against(data: Measurements, reference: Reference) -> list[tuple[str, str, s
     for item, value in hosts.essentials(data.initiator).items():
         if item not in ("Medium", "Interleave") and value != ours[item]:
             ours[item] = f"target: {ours[item]}; initiator: {value}"
-    ours["Time per fio point"] = words.distinct(f"{one['ramp']} s ramp, {one['runtime']} s measured" for one in timed)
+    ours["Time per fio point"] = words.distinct(
+        f"{one['ramp']} s ramp, {'up to ' * ('steady_rule' in one)}{one['runtime']} s measured" for one in timed
+    )
     return [(item, ours.get(item) or "–", theirs) for item, theirs in reference.testbed.items()]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..metrics import TOTAL
-from ..planner import Point
+from ..series import Point
 from ..storage import is_stand_in
 from ..suites import normal_x
 from . import words
@@ -81,13 +81,19 @@ class Figure:
 
 
 def _declared(data: Measurements) -> list[dict[str, Any]]:
-    """A suite that declares no figure gets one of latency and one of bandwidth for each sweep."""
+    """A suite that declares no figure gets each sweep's latency and bandwidth, as far as its tools give them."""
     figures = list(data.folder.plan["figures"])
     illustrated = {figure["suite"] for figure in figures}
     for suite, sweep in data.x_names:
         if suite not in illustrated:
             lines = [{"label": key[1], "series": key[1]} for key in data.sweeps if key[::2] == (suite, sweep)]
+            points = [
+                point for key, some in data.sweeps.items() if key[::2] == (suite, sweep) for point in some.values()
+            ]
+            given = {row["metric"] for point in points for one in data.repeats(point) for row in one.result["metrics"]}
             for metric, title in (("lat_avg", "Mean latency"), ("bw_avg", "Bandwidth")):
+                if given and metric not in given:
+                    continue
                 number = 1 + sum(figure["suite"] == suite for figure in figures)
                 shown = {"title": f"{title}, sweep {sweep}", "sweep": sweep, "metric": metric, "lines": lines}
                 figures.append({"suite": suite, "number": number, **shown})

@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...module_utils.counters import LINK_TROUBLE
 from ..metrics import HIGHER, MEANINGS, TOTAL, samples_needed
 from ..results import Entry
+from ..tool import NOT_STEADY, Outcome
 from . import words
 from .figures import Curve, Figure
 from .measurements import Cell, Measurements, readings
@@ -98,27 +100,62 @@ def _few_samples(subject: Subject) -> Iterator[Case]:
             yield Case(text, [(point, figure.metric, curve.direction) for point in few])
 
 
-def _counted(subject: Subject, group: str, counts: Callable[[str], bool], lack: str) -> Iterator[Case]:
+def _on_either_end(subject: Subject, look: Callable[[Outcome], list[str] | None], lack: str) -> Iterator[Case]:
+    """`look` says what was amiss around one process, or None if that was not watched."""
     seen = False
     for entry in subject.data.measured:
-        moved = []
-        for side, end in (("client", "initiator"), ("server", "target")):
-            counters = entry.result.get(side, {}).get("counters", {})
-            seen |= group in counters
-            rises = [f"{name} +{rise:,}" for name, rise in counters.get(group, {}).items() if counts(name) and rise > 0]
-            moved += [f"{', '.join(rises)} on {subject.data.pair[end]}"] * bool(rises)
-        if moved:
-            yield Case(f"{subject.name(entry)}: {'; '.join(moved)}", [(entry.point["id"],)])
+        ends = {"initiator": look(entry.result.get("client", {})), "target": look(entry.result.get("server", {}))}
+        seen |= any(found is not None for found in ends.values())
+        amiss = [f"{', '.join(found)} on {subject.data.pair[end]}" for end, found in ends.items() if found]
+        if amiss:
+            yield Case(f"{subject.name(entry)}: {'; '.join(amiss)}", [(entry.point["id"],)])
     if not seen:
         raise CannotCheck(lack)
 
 
+def _counted(subject: Subject, groups: list[str], counts: Callable[[str], object], lack: str) -> Iterator[Case]:
+    def rises(process: Outcome) -> list[str] | None:
+        found = [process["counters"][group] for group in groups if group in process.get("counters", {})]
+        moved = [f"{name} +{rise:,}" for one in found for name, rise in one.items() if counts(name) and rise > 0]
+        return moved if found else None
+
+    return _on_either_end(subject, rises, lack)
+
+
 def _retransmissions(subject: Subject) -> Iterator[Case]:
-    return _counted(subject, "rdma", RETRANSMISSIONS.__contains__, "the NICs gave no counters")
+    return _counted(subject, ["rdma"], RETRANSMISSIONS.__contains__, "the NICs gave no counters")
 
 
 def _throttling(subject: Subject) -> Iterator[Case]:
-    return _counted(subject, "throttling", bool, "the CPUs gave no counters")
+    return _counted(subject, ["throttling"], bool, "the CPUs gave no counters")
+
+
+def _link_trouble(subject: Subject) -> Iterator[Case]:
+    return _counted(subject, ["driver", "port", "rdma", "interface"], LINK_TROUBLE.search, "the NICs gave no counters")
+
+
+def _other_users(subject: Subject) -> Iterator[Case]:
+    def owners(process: Outcome) -> list[str] | None:
+        found = process.get("surroundings", {}).get("other_queue_pairs")
+        return None if found is None else [f"{count} of {owner}" for owner, count in found.items()]
+
+    return _on_either_end(subject, owners, "no RDMA device was watched")
+
+
+def _kernel_messages(subject: Subject) -> Iterator[Case]:
+    def first(process: Outcome) -> list[str] | None:
+        found = process.get("surroundings", {}).get("kernel_messages")
+        return found and [f"“{found[0]}”" + f" and {len(found) - 1} more" * (len(found) > 1)]
+
+    return _on_either_end(subject, first, "the kernels' logs could not be read")
+
+
+def _unsteady(subject: Subject) -> Iterator[Case]:
+    if not any("steady_rule" in entry.point["parameters"] for entry in subject.data.measured):
+        raise CannotCheck("only the profile adaptive tests for it")
+    for entry in subject.data.measured:
+        if entry.result.get("ending") == NOT_STEADY:
+            yield Case(subject.name(entry), [(entry.point["id"],)])
 
 
 def _against_depth(subject: Subject) -> Iterator[Case]:
@@ -216,6 +253,31 @@ CHECKS = (
         "CPU throttling during a point",
         "The CPU slowed itself down. Check the fans' profile, the inlet temperature and the power limits.",
         _throttling,
+    ),
+    (
+        "P",
+        "Pauses, congestion or damaged frames during a point",
+        "Pauses and congestion marks are normal where the load fills the link, and elsewhere point to other traffic. "
+        "For CRC and symbol errors, check the cables and transceivers.",
+        _link_trouble,
+    ),
+    (
+        "O",
+        "Other queue pairs on the NIC during a point",
+        "Something else had RDMA connections on the same device. Check whether it was busy.",
+        _other_users,
+    ),
+    (
+        "K",
+        "Kernel messages during a point",
+        "Check them for errors of the NIC, the memory or the CPUs. The point's result.json has them.",
+        _kernel_messages,
+    ),
+    (
+        "U",
+        "Points that did not settle",
+        "Their rate was still rising or falling when their time was up. Check them with the profile full.",
+        _unsteady,
     ),
     (
         "Q",

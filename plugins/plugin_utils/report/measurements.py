@@ -11,8 +11,8 @@ from scipy.special import stdtrit
 from ...module_utils.problem import Problem
 from ..inventory import Pair
 from ..metrics import LATENCIES, TOTAL, percentile_of
-from ..planner import Point
 from ..results import Entry, entries_of
+from ..series import Point
 from ..storage import MEASURED, RunFolder
 from ..tool import Histogram, HostFacts, find_tool
 

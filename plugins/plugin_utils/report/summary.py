@@ -98,7 +98,7 @@ def _unmeasured(data: Measurements) -> Iterator[Notice]:
 def notices_of(data: Measurements, without_commands: set[str]) -> list[Notice]:
     notices, manifest = [], data.folder.manifest
     if data.emulated:
-        text = "These numbers come from virtual machines or Soft-RoCE, and say nothing about hardware."
+        text = "These numbers come from virtual machines or links, and say nothing about hardware."
         notices.append(Notice("Emulated", text))
     elif any(is_stand_in(entry.result["conditions"]["medium"]) for entry in data.measured):
         notices.append(
@@ -106,10 +106,19 @@ def notices_of(data: Measurements, without_commands: set[str]) -> list[Notice]:
         )
     if not manifest.get("finished"):
         notices.append(Notice("Unfinished", "The run was interrupted, or is still going on."))
+    if data.pair["name"] in manifest.get("stopped", {}):
+        notices.append(Notice("Stopped", manifest["stopped"][data.pair["name"]]))
+    if manifest["settings"]["profile"] == "adaptive":
+        text = "The profile adaptive is shorter than the published method, and is unproven on real PMem."
+        notices.append(Notice("Short", text))
     if manifest["settings"]["profile"] == "smoke":
         notices.append(Notice("Short", "The profile smoke shows that everything works. It is too short to publish."))
     if manifest["settings"].get("points"):
         notices.append(Notice("Selection", "Only the points in testbed_points were planned."))
+    for name, choice in manifest["settings"]["choices"].items():
+        lists = choice.items() if isinstance(choice, dict) else [("", choice)]
+        text = "; ".join(f"{key} {words.distinct(words.tick(key, one) for one in some)}".strip() for key, some in lists)
+        notices.append(Notice("Selection", f"testbed_{name} was {text}."))
     notices += _unmeasured(data)
     broken = {**dict.fromkeys(sorted(without_commands), "Its commands are missing."), **data.unreadable}
     for point, cause in broken.items():

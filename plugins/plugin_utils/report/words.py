@@ -8,7 +8,7 @@ from typing import Any
 from ...module_utils.units import show_size
 from ..metrics import MEANINGS
 
-AXES = {"bs": "Block size", "threads": "Threads", "iodepth": "Queue depth", "rwmixread": "Reads, in %"}
+AXES = {"bs": "Block size", "threads": "Threads", "iodepth": "Queue depth", "rwmixread": "Reads, in %", "ddio": "DDIO"}
 
 
 def _decimals(value: float) -> int:

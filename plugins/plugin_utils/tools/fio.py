@@ -9,14 +9,31 @@ from typing import Any, ClassVar
 from ...module_utils.problem import Problem, tail
 from ...module_utils.units import parse_size, round_up
 from ..profiles import Profile
-from ..tool import COUNT, SIZE, Command, Ends, Histogram, HostFacts, Metric, Needs, Outcome, Parameters, Server, Tool
+from ..tool import (
+    COUNT,
+    NOT_STEADY,
+    SHORTEST_SHARE_OF_RUNTIME,
+    SIZE,
+    STEADY,
+    TIME,
+    Command,
+    Ends,
+    Histogram,
+    HostFacts,
+    Metric,
+    Needs,
+    Outcome,
+    Parameters,
+    Server,
+    Tool,
+)
 
 DIRECTIONS = {"read": ["read"], "write": ["write"], "rw": ["read", "write"]}
 PERCENTILES = ("99", "99.9", "99.99", "99.999")
 # fio prints these and may still exit 0 with a report.
 ERRORS = re.compile(r"^fio: (?:io_u error|pid=\d+, err=|.* failed\b|.* is too small).*", re.MULTILINE)
-# fio stops its clock a moment early at times.
-SHORTEST_SHARE_OF_RUNTIME = 0.95
+# The line through each second's operations rises or falls by at most this share of their mean, per second.
+STEADY_RULE = "iops_slope:0.2%"
 
 
 def _report(text: str) -> dict[str, Any]:
@@ -99,6 +116,33 @@ def _directions(parameters: Parameters) -> list[str]:
     return DIRECTIONS[parameters["rw"].removeprefix("rand")]
 
 
+def timing(profile: Profile) -> Parameters:
+    steady = {"steady_rule": STEADY_RULE, "steady_seconds": profile.steady_seconds} if profile.steady_seconds else {}
+    return {"ramp": profile.ramp_seconds, "runtime": profile.runtime_seconds, **steady}
+
+
+def _time(seconds: float) -> int | str:
+    return int(seconds) if seconds == int(seconds) else f"{round(1000 * seconds)}ms"
+
+
+def load_options(parameters: Parameters) -> dict[str, Any]:
+    return {
+        "group_reporting": 1,
+        "readwrite": parameters["rw"],
+        "rwmixread": parameters.get("rwmixread"),
+        "blocksize": parameters["bs"],
+        "iodepth": parameters["iodepth"],
+        "time_based": True,
+        "ramp_time": _time(parameters["ramp"]),
+        "runtime": _time(parameters["runtime"]),
+        "steadystate": parameters.get("steady_rule"),
+        "steadystate_duration": parameters.get("steady_seconds"),
+        "disable_clat": 1,
+        "lat_percentiles": 1,
+        "percentile_list": ":".join(PERCENTILES),
+    }
+
+
 class Fio(Tool):
     schema: ClassVar[dict[str, Any]] = {
         "type": "object",
@@ -129,9 +173,12 @@ class Fio(Tool):
         if parameters["sync"] and parameters["iodepth"] > 1:
             raise Problem("With sync, only one operation is ever in flight.", "Set sync: false, or iodepth: 1.")
         size = round_up(parameters["bs"] * parameters["iodepth"], profile.bytes_per_thread)
-        return {**parameters, "size": size, "ramp": profile.ramp_seconds, "runtime": profile.runtime_seconds}
+        return {**parameters, "size": size, **timing(profile)}
 
     def seconds(self, parameters: Parameters) -> float:
+        return float(parameters["ramp"] + parameters.get("steady_seconds", parameters["runtime"]))
+
+    def time_limit(self, parameters: Parameters) -> float:
         return float(parameters["ramp"] + parameters["runtime"])
 
     def needs(self, parameters: Parameters) -> Needs:
@@ -153,6 +200,13 @@ class Fio(Tool):
         if missing:
             return f"The target's {fio['version']} lacks the option {missing[0]}; fio 3.27 to 3.37 have it."
         return None
+
+    def allows_ddio(self, parameters: Parameters, state: str) -> bool:
+        """With DDIO on, APM's writes stop in the cache."""
+        durable = (
+            parameters["method"] == "apm" and parameters["memory"] == "pmem" and "write" in _directions(parameters)
+        )
+        return state == "off" or not durable
 
     def server(self, parameters: Parameters, ends: Ends) -> Server:
         pmem = parameters["memory"] == "pmem"
@@ -178,18 +232,8 @@ class Fio(Tool):
     def client(self, parameters: Parameters, ends: Ends) -> Command:
         options = {
             **engine_options("client", parameters, ends),
-            "group_reporting": 1,
-            "readwrite": parameters["rw"],
-            "rwmixread": parameters.get("rwmixread"),
-            "blocksize": parameters["bs"],
-            "iodepth": parameters["iodepth"],
             "sync": int(parameters["sync"]),
-            "time_based": True,
-            "ramp_time": parameters["ramp"],
-            "runtime": parameters["runtime"],
-            "disable_clat": 1,
-            "lat_percentiles": 1,
-            "percentile_list": ":".join(PERCENTILES),
+            **load_options(parameters),
         }
         return job_command("client", ends.initiator["fio"]["binary"], options)
 
@@ -197,13 +241,22 @@ class Fio(Tool):
         # The server's own numbers mean nothing, and GPSPM's may abort after a good run.
         rows = parse(f"{client['stderr']}\n{client['stdout']}")
         values = {(row["direction"], row["metric"]): row["value"] for row in rows}
+        due = parameters["steady_seconds" if self.ending(parameters, client) == STEADY else "runtime"]
         for direction in _directions(parameters):
             for metric in ("lat_avg", *(f"lat_pctl_{level}" for level in PERCENTILES)):
                 if (direction, metric) not in values:
                     raise Problem(f"fio reported no {metric} for {direction}s.")
-            if values[direction, "runtime"] < SHORTEST_SHARE_OF_RUNTIME * parameters["runtime"]:
-                raise Problem(f"fio ran for {values[direction, 'runtime']:g} s of {parameters['runtime']} s.")
+            if values[direction, "runtime"] < SHORTEST_SHARE_OF_RUNTIME * due:
+                raise Problem(f"fio ran for {values[direction, 'runtime']:g} s of {due} s.")
         return [{key: row[key] for key in ("metric", "value", "unit", "direction")} for row in rows]
+
+    def ending(self, parameters: Parameters, client: Outcome) -> str:
+        if "steady_rule" not in parameters:
+            return TIME
+        verdict = _report(client["stdout"])["jobs"][0].get("steadystate")
+        if not isinstance(verdict, dict):
+            raise Problem("fio did not say whether it reached a steady state.")
+        return STEADY if verdict.get("attained") else NOT_STEADY
 
     def histograms(self, client_output: str) -> dict[str, Histogram]:
         try:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from ...module_utils.problem import Problem, tail
 from ...module_utils.units import parse_size
 from ..profiles import Profile
-from ..tool import COUNT, SIZE, Command, Ends, Metric, Needs, Outcome, Parameters, Server, Tool
+from ..tool import COUNT, ITERATIONS, SIZE, Command, Ends, Metric, Needs, Outcome, Parameters, Server, Tool
 
 HEADING = re.compile(r"(#bytes|#iterations|BW \w+|MsgRate|t_\w+|[\d.]+% percentile|tps average)(?:\[([^\]]*)\])?")
 # perftest's MB are MiB.
@@ -38,8 +38,8 @@ ROW = re.compile(r"\s*\d+\s+\d+(?:\s+(?:\d+\.\d{2,}|-?nan|-?inf))+\s*")
 REFERENCE_BITS_PER_SECOND = 95e9
 REFERENCE_ROUND_TRIP_SECONDS = 2e-6
 SLOWEST_AGAINST_REFERENCE = 12
-# Beyond this, perftest before 23.07 refuses to start.
-MOST_ITERATIONS = 10**8
+# Beyond these, perftest before 23.07 refuses to start.
+LEAST_ITERATIONS, MOST_ITERATIONS = 5, 10**8
 
 
 def _is_cut(columns: list[tuple[str, str]], line: str) -> bool:
@@ -140,7 +140,7 @@ class Perftest(Tool):
             "bs": SIZE,
             "threads": COUNT,
             "iodepth": COUNT,
-            "iterations": {"type": "integer", "minimum": 5, "maximum": MOST_ITERATIONS},
+            "iterations": {"type": "integer", "minimum": LEAST_ITERATIONS, "maximum": MOST_ITERATIONS},
             # Allowed so that a sweep can serve fio too. The test decides it.
             "sync": {"type": "boolean"},
         },
@@ -150,14 +150,12 @@ class Perftest(Tool):
         load = {"threads": given.get("threads", 1), "iodepth": given.get("iodepth", 1)}
         if given["test"] == "ib_read_lat" and max(load.values()) > 1:
             raise Problem("ib_read_lat has one operation in flight.", "Set threads and iodepth to 1.")
+        parameters = {"test": given["test"], "rw": "read", "bs": parse_size(given["bs"], "bs"), **load}
         iterations = profile.iterations or given.get("iterations", 10**6)
-        return {
-            "test": given["test"],
-            "rw": "read",
-            "bs": parse_size(given["bs"], "bs"),
-            **load,
-            "iterations": iterations,
-        }
+        if profile.short_seconds:
+            fitting = round(profile.short_seconds / self.seconds({**parameters, "iterations": 1}))
+            iterations = min(iterations, max(fitting, LEAST_ITERATIONS))
+        return {**parameters, "iterations": iterations}
 
     def seconds(self, parameters: Parameters) -> float:
         on_the_wire = parameters["bs"] * 8 / REFERENCE_BITS_PER_SECOND
@@ -191,6 +189,9 @@ class Perftest(Tool):
         if mtu and int(mtu.group(1)) != ends.initiator["link"]["active_mtu"]:
             raise Problem(f"perftest used an MTU of {mtu.group(1)}, not {ends.initiator['link']['active_mtu']}.")
         return [{**{key: row[key] for key in ("metric", "value", "unit")}, "direction": "read"} for row in rows]
+
+    def ending(self, _parameters: Parameters, _client: Outcome) -> str:
+        return ITERATIONS
 
 
 TOOL = Perftest()

@@ -12,3 +12,7 @@ argument_specs:
         description: How long a server may take to listen, and how far a client may overrun, before it is ended.
         type: int
         default: 120
+      benchmark_reconnect_seconds:
+        description: How long a host that does not answer is waited for, before its pair stops.
+        type: int
+        default: 900

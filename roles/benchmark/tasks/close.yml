@@ -5,6 +5,8 @@
     - name: Write the results
       rpma.testbed.run_close:
         folder: "{{ benchmark_run.folder }}"
+        pairs: "{{ testbed_plan.pairs }}"
+        halts: "{{ __benchmark_halts }}"
         reminder: "{{ testbed_reminder | default('') }}"
   always:
     # Failed points fail that task, and belong in the report.

@@ -1,46 +1,43 @@
 ---
 - name: Renew the lease
+  ansible.builtin.import_role:
+    name: rpma.testbed.lease
   vars:
     lease_purpose: "{{ __benchmark_purpose }}"
-    lease_seconds: "{{ __benchmark_work.seconds_left }}"
-  block:
-    - name: Renew it if the host answers
-      ansible.builtin.import_role:
-        name: rpma.testbed.lease
-      ignore_unreachable: true
-
-    - name: Wait out a reboot that we did not ask for
-      when: lease_found is unreachable
-      block:
-        - name: Wait for the host
-          ansible.builtin.wait_for_connection:
-            timeout: "{{ testbed_reboot_seconds | default(1800) }}"
-
-        - name: Renew it now
-          ansible.builtin.include_role:
-            name: rpma.testbed.lease
+    lease_seconds: "{{ __benchmark_round.seconds_left }}"
+    __lease_patience: "{{ benchmark_reconnect_seconds }}"
 
 - name: Switch DDIO
   ansible.builtin.include_role:
     name: rpma.testbed.ddio
   vars:
     ddio_state: "{{ __benchmark_stage.state.ddio }}"
-  when: __benchmark_work.serves
+  when: inventory_hostname == __benchmark_pair.target and __benchmark_going
 
-- name: Note whether the host has rebooted
+- name: Note the state, and whether the host has rebooted
   ansible.builtin.set_fact:
-    __benchmark_rebooted: "{{ (ddio_found if __benchmark_work.serves else lease_found).boot_id != __benchmark_boot }}"
+    __benchmark_ddio: "{{ hostvars[__benchmark_pair.target].ddio_found.ddio | default(none) }}"
+    __benchmark_rebooted: >-
+      {{ (ddio_found if inventory_hostname == __benchmark_pair.target else lease_found).boot_id != __benchmark_boot }}
+  when: __benchmark_going
 
-# All hosts take part, since the link is checked from both ends.
+# Both ends take part, since the link is checked from both.
 - name: Put back what that undid
-  when: ansible_play_hosts | map('extract', hostvars, '__benchmark_rebooted') | select | list != []
-  any_errors_fatal: true
+  when: __benchmark_going and __benchmark_ends | map('extract', hostvars, '__benchmark_rebooted') | select | list != []
   block:
-    - name: Read the hosts anew
-      ansible.builtin.include_tasks: inspect.yml
+    - name: Read the host anew
+      ansible.builtin.include_role:
+        name: rpma.testbed.provision
+        tasks_from: recheck
+      vars:
+        __roce_at_hand: "{{ __benchmark_ends | difference([inventory_hostname]) }}"
+
+    - name: Keep the findings
+      ansible.builtin.import_tasks: findings.yml
 
     - name: Note what has moved
       rpma.testbed.run_refresh:
         folder: "{{ benchmark_run.folder }}"
-        hosts: "{{ __benchmark_hosts }}"
-      run_once: true # noqa: run-once[task]
+        hosts: "{{ {inventory_hostname: __benchmark_host} }}"
+      # All write one manifest.
+      throttle: 1

@@ -2,7 +2,16 @@
 - name: Write the patterns
   ansible.builtin.import_tasks: stage.yml
 
-- name: Find the patterns in the PMem
-  rpma.testbed.run_probe:
-    stage: "{{ __benchmark_stage }}"
-  when: inventory_hostname in testbed_plan.targets
+- name: Check them
+  block:
+    - name: Find the patterns in the PMem
+      rpma.testbed.run_probe:
+        stage: "{{ __benchmark_stage }}"
+        pair: "{{ item }}"
+        patience: "{{ benchmark_reconnect_seconds }}"
+      delegate_to: "{{ item.target }}"
+      loop: "{{ __benchmark_stage.pairs | selectattr('initiator', 'eq', inventory_hostname) }}"
+      when: __benchmark_halt == '' and __benchmark_halts[item.target] | default('lost') == ''
+  rescue:
+    - name: Stop the pair
+      ansible.builtin.import_tasks: halt.yml

@@ -1,3 +1,14 @@
 ---
 __benchmark_hosts: "{{ dict(ansible_play_hosts | zip(ansible_play_hosts | map('extract', hostvars, '__benchmark_host'))) }}"
 __benchmark_purpose: the run {{ testbed_plan.settings.run or 'of ' ~ testbed_plan.settings.suites | join(', ') }}
+__benchmark_halts: >-
+  {{ dict(ansible_play_hosts | zip(ansible_play_hosts | map('extract', hostvars) | map(attribute='__benchmark_halt'))) }}
+
+# Of a host that has work in the round.
+__benchmark_pair: "{{ __benchmark_round.pairs[inventory_hostname] }}"
+__benchmark_ends: "{{ [__benchmark_pair.initiator, __benchmark_pair.target] }}"
+__benchmark_going: >-
+  {{ __benchmark_ends is subset(ansible_play_hosts)
+     and __benchmark_ends | map('extract', hostvars, '__benchmark_halt') | select | list == [] }}
+__benchmark_points: "{{ __benchmark_round.points[__benchmark_pair.initiator] }}"
+__benchmark_hooked: "{{ testbed_plan.settings.hooks != {} and __benchmark_stage not in benchmark_run.preflight }}"

@@ -14,7 +14,7 @@
 - name: Set the BIOS
   rpma.testbed.bios_settings:
     mode: "{{ __testbed_mode | default('apply') }}"
-    settings: "{{ __bios_report | combine(bios_settings) }}"
+    settings: "{{ (__bios_report if testbed_plan.rdma | default(true) else {}) | combine(bios_settings) }}"
     attributes: "{{ bios_attributes }}"
     vendors: "{{ query('ansible.builtin.file', *__bios_vendor_files) | map('from_yaml') }}"
     vendor: "{{ bios_vendor }}"

@@ -2,21 +2,20 @@
 argument_specs:
   main:
     short_description: Set the CPUs' governor, frequency and idle states, and the kernel's arguments
-    description: Exports C(cpu_found). V(unchanged) leaves a setting alone. Kernel arguments wait for a reboot.
+    description:
+      - Exports C(cpu_found). Kernel arguments wait for a reboot.
+      - V(unchanged) leaves a setting alone, and is the default for a plan without RDMA.
     options:
       cpu_governor:
-        description: The cpufreq governor.
+        description: The cpufreq governor. By default V(performance).
         type: str
-        default: performance
       cpu_frequency_khz:
-        description: The least and the greatest frequency alike. V(max) is the highest on offer.
+        description: The least and the greatest frequency alike. By default V(max), the highest on offer.
         type: raw
-        default: max
       cpu_idle_states:
-        description: The idle states that stay enabled.
+        description: The idle states that stay enabled. By default V(POLL) and V(C1).
         type: list
         elements: str
-        default: [POLL, C1]
       cpu_kernel_arguments:
         description: Arguments that the kernel must have, such as C(intel_pstate=disable).
         type: list

@@ -14,6 +14,5 @@ argument_specs:
         description: The memory that the node must have to spare. By default what the plan needs.
         type: int
       numa_irqs:
-        description: Stop irqbalance, and move the NIC's interrupts to the node, until the next reboot.
+        description: Stop irqbalance, and move the NIC's interrupts to the node, until the next reboot. By default for RDMA.
         type: bool
-        default: true

@@ -20,6 +20,10 @@ argument_specs:
     short_description: Put back what a reboot has undone, and fail unless the hosts are as wanted
     options:
       testbed_allow_drift: *drift
+  recheck:
+    short_description: As C(verify), but a fault fails only the host that has it
+    options:
+      testbed_allow_drift: *drift
   audit:
     short_description: Print how the hosts differ from what is wanted, changing nothing
     options:

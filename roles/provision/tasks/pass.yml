@@ -4,6 +4,7 @@
 - name: Go through fio
   ansible.builtin.import_role:
     name: rpma.testbed.fio
+  when: testbed_plan.rdma
 
 - name: Describe the system
   rpma.testbed.system_info:
@@ -11,6 +12,7 @@
     allow_install: "{{ testbed_allow_install | default(true) }}"
     package_names: "{{ testbed_package_names | default({}) }}"
     interface: "{{ testbed_interface }}"
+    programs: "{{ testbed_plan.programs }}"
   register: __provision_system
 
 - name: Go through pmem
@@ -29,6 +31,20 @@
 - name: Go through roce
   ansible.builtin.import_role:
     name: rpma.testbed.roce
+  when: testbed_plan.rdma
+
+- name: Bring the link up
+  rpma.testbed.ip_link:
+    mode: "{{ __testbed_mode }}"
+    allow_install: "{{ testbed_allow_install | default(true) }}"
+    package_names: "{{ testbed_package_names | default({}) }}"
+    interface: "{{ roce_interface }}"
+    address: "{{ roce_address }}"
+    peers: "{{ roce_peers | map('extract', hostvars, 'testbed_address') }}"
+    open_firewall: "{{ roce_open_firewall }}"
+    allow_ssh_interface: "{{ roce_allow_ssh_interface }}"
+  register: __provision_link
+  when: not testbed_plan.rdma
 
 - name: Go through numa
   ansible.builtin.import_role:
@@ -48,13 +64,15 @@
       settings: "{{ __provision_results | map(attribute='settings', default=[]) | flatten }}"
       missing: "{{ __provision_results | map(attribute='missing', default=[]) | flatten | unique | sort }}"
       lease: "{{ __provision_system.lease | default(none) }}"
-      needs_pmem: "{{ __provision_needs_pmem }}"
+      needs:
+        pmem: "{{ __provision_needs_pmem }}"
+        fio: "{{ testbed_plan.rdma }}"
       facts:
         system: "{{ __provision_system.system | default(none) }}"
         bios: "{{ bios_found.bios | default(none) }}"
         cpu: "{{ cpu_found.cpu | default(none) }}"
         adapter: "{{ roce_found.adapter | default(none) }}"
-        link: "{{ roce_found.link | default(none) }}"
+        link: "{{ roce_found.link | default(__provision_link.link) | default(none) }}"
         numa: "{{ numa_found.binding | default(none) }}"
         fio: "{{ fio_found.fio | default(none) }}"
         optane: "{{ pmem_found.optane | default(none) }}"

@@ -9,6 +9,7 @@ __provision_results:
   - "{{ cpu_found }}"
   - "{{ roce_found }}"
   - "{{ roce_reached }}"
+  - "{{ __provision_link }}"
   - "{{ numa_found }}"
   - "{{ ddio_found }}"
 __provision_needs_pmem: "{{ testbed_plan.needs[inventory_hostname].pmem_bytes > 0 }}"

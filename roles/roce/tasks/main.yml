@@ -10,7 +10,7 @@
     package_names: "{{ testbed_package_names | default({}) }}"
     interface: "{{ roce_interface }}"
     address: "{{ roce_address }}"
-    peers: "{{ __roce_peers | map(attribute='testbed_address') }}"
+    peers: "{{ roce_peers | map('extract', hostvars, 'testbed_address') }}"
     mtu: "{{ roce_mtu }}"
     soft: "{{ roce_soft }}"
     device: "{{ roce_device }}"
@@ -34,7 +34,9 @@
   rpma.testbed.roce_reach:
     mode: "{{ __roce_mode }}"
     link: "{{ roce_found.link }}"
-    peers: "{{ __roce_peers | selectattr('roce_found.link', 'defined') | map(attribute='roce_found.link') }}"
+    peers: >-
+      {{ __roce_at_hand | default(roce_peers) | map('extract', hostvars)
+         | selectattr('roce_found.link', 'defined') | map(attribute='roce_found.link') }}
   register: roce_reached
   when:
     - roce_found.link is defined

@@ -1,3 +1,2 @@
 ---
 __roce_mode: "{{ __testbed_mode | default('apply') }}"
-__roce_peers: "{{ roce_peers | map('extract', hostvars) }}"

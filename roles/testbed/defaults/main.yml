@@ -2,7 +2,15 @@
 testbed_suites: [read, write, mix]
 testbed_profile: full
 testbed_points: all
-testbed_repeats: 1
+testbed_series: []
+testbed_sweeps: []
+testbed_x: {}
+testbed_vary: {}
+testbed_repeats: auto
 testbed_run: ""
 testbed_results_dir: results
 testbed_attempts: 2
+testbed_give_up_after: 5
+testbed_stop_by: ""
+testbed_before_point: ""
+testbed_after_point: ""

@@ -9,17 +9,33 @@ argument_specs:
         type: raw
         default: [read, write, mix]
       testbed_profile:
-        description: C(full) for the published method, or C(smoke) for a short check of every series.
+        description: C(full) for the published method, C(adaptive) for a shorter one, or C(smoke) for a short check.
         type: str
         default: full
       testbed_points:
         description: The ids of the points to measure, as a list or comma-separated. C(plan.yml) prints them.
         type: raw
         default: all
+      testbed_series:
+        description: The only series to measure, by names or patterns, as a list or comma-separated.
+        type: raw
+        default: []
+      testbed_sweeps:
+        description: The only sweeps to measure, likewise.
+        type: raw
+        default: []
+      testbed_x:
+        description: Other values for the sweeps over a parameter, as a mapping to lists or as C(bs=4k,64k threads=1).
+        type: raw
+        default: {}
+      testbed_vary:
+        description: Values for what the suites hold fixed, likewise. Each series that allows it is measured with each.
+        type: raw
+        default: {}
       testbed_repeats:
-        description: How often each point is measured. Each repeat is a pass over all points.
-        type: int
-        default: 1
+        description: How often each point is measured, in passes over all points. C(auto) is what the suites say, or 1.
+        type: raw
+        default: auto
       testbed_run:
         description: The run's name. By default a time stamp. The name of an existing run resumes it.
         type: raw
@@ -32,6 +48,22 @@ argument_specs:
         description: How often a point is tried before it counts as failed.
         type: int
         default: 2
+      testbed_give_up_after:
+        description: How many points in a row may fail at their first try before their pair stops.
+        type: int
+        default: 5
+      testbed_stop_by:
+        description: When the run must have stopped, as C(90m), C("06:30") or C(2027-01-31T06:30).
+        type: raw
+        default: ""
+      testbed_before_point:
+        description: A file of tasks that both hosts of a pair run before each point.
+        type: str
+        default: ""
+      testbed_after_point:
+        description: Likewise after it. Their files in C(testbed_point.dir) are then fetched.
+        type: str
+        default: ""
   show:
     short_description: Print the points and the expected duration
     description: With O(testbed_run), it also writes that run's C(plan.json).

@@ -4,10 +4,20 @@
     suites: "{{ __testbed_suites | default(testbed_suites) }}"
     profile: "{{ testbed_profile }}"
     points: "{{ testbed_points }}"
+    series: "{{ testbed_series }}"
+    sweeps: "{{ testbed_sweeps }}"
+    x: "{{ testbed_x }}"
+    vary: "{{ testbed_vary }}"
     repeats: "{{ testbed_repeats }}"
     run: "{{ testbed_run }}"
     results_dir: "{{ testbed_results_dir }}"
     attempts: "{{ testbed_attempts }}"
+    give_up_after: "{{ testbed_give_up_after }}"
+    stop_by: "{{ testbed_stop_by | default('', true) | string }}"
+    hooks:
+      before: "{{ testbed_before_point }}"
+      after: "{{ testbed_after_point }}"
+    take_over: "{{ lease_take_over | default('') | string }}"
     show: "{{ __testbed_show | default(false) }}"
   run_once: true # noqa: run-once[task]
   register: testbed_plan

@@ -1,0 +1,74 @@
+import base64
+import re
+import shutil
+from typing import Any, Dict
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.entry import Result, run_module
+from ..module_utils.host import Host
+from ..module_utils.problem import Problem
+from ..module_utils.units import MIB, show_size
+
+DOCUMENTATION = """
+module: hook_files
+short_description: Give the user's tasks around a point a directory, and hand over what they left in it
+options:
+  name:
+    description: The directory's name. One of that name is emptied first.
+    type: str
+    required: true
+  state:
+    description: V(fetched) returns the files and removes the directory.
+    type: str
+    choices: [empty, fetched]
+    required: true
+author: The rpma.testbed maintainers
+"""
+
+RETURN = """
+dir:
+  description: The directory.
+  type: str
+  returned: for V(empty)
+files:
+  description: The contents in base64, by relative path.
+  type: dict
+  returned: for V(fetched)
+"""
+
+DIRECTORY = "/run/rpma-testbed/hooks"
+MOST_BYTES = 64 * MIB
+
+
+def ensure(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
+    if not re.fullmatch(r"[\w-]+", params["name"]):
+        raise Problem(f"{params['name']!r} cannot name a directory.", "Use letters, digits and hyphens.")
+    place = host.path(DIRECTORY) / params["name"]
+    if params["state"] == "empty":
+        if place.exists():
+            shutil.rmtree(place)
+        place.mkdir(parents=True)
+        return {"dir": str(place)}
+    if not place.exists():
+        # A reboot took it, and the point with it.
+        return {"files": {}}
+    paths = [path for path in sorted(place.rglob("*")) if path.is_file()]
+    size = sum(path.stat().st_size for path in paths)
+    if size > MOST_BYTES:
+        raise Problem(
+            f"The tasks around a point left {show_size(size)} in {place}; the limit is {show_size(MOST_BYTES)}.",
+            "Sample less often, or compress the files in testbed_after_point.",
+        )
+    files = {str(path.relative_to(place)): base64.b64encode(path.read_bytes()).decode() for path in paths}
+    shutil.rmtree(place)
+    return {"files": files}
+
+
+ARGUMENTS = {
+    "name": {"type": "str", "required": True},
+    "state": {"type": "str", "choices": ["empty", "fetched"], "required": True},
+}
+
+if __name__ == "__main__":
+    run_module(ensure, AnsibleModule(ARGUMENTS))

@@ -1,0 +1,63 @@
+"""Keeps a second run out of a run's folder. No process of ours lives as long as a playbook, so a file names it."""
+
+import contextlib
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..module_utils.problem import Problem
+from . import leases
+from .storage import write_whole, writing
+
+NAME = ".lock"
+
+
+@contextlib.contextmanager
+def _alone(folder: Path) -> Iterator[None]:
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        # NFS locks only what is open for writing.
+        descriptor = os.open(folder / f"{NAME}.turn", os.O_WRONLY | os.O_CREAT, 0o666)
+    try:
+        with writing(folder):
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _holder(folder: Path) -> dict[str, Any] | None:
+    try:
+        held: dict[str, Any] = json.loads((folder / NAME).read_bytes())
+        return {key: held[key] for key in ("id", "owner", "controller")}
+    except FileNotFoundError:
+        return None
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise Problem(
+            f"{folder / NAME} cannot be read: {error}.", "Remove it, if no run is using the folder."
+        ) from error
+
+
+def require_free(folder: Path, take_over: str) -> None:
+    held = _holder(folder)
+    if held and held["id"] != leases.lease_id() and not leases.may_replace(held, take_over):
+        raise Problem(
+            f"The run in {folder} is going on, started by {held['owner']}.",
+            f"Wait, or choose another testbed_run. If it is dead, take over with -e lease_take_over={held['id']}.",
+        )
+
+
+def take(folder: Path, take_over: str) -> None:
+    with _alone(folder):
+        require_free(folder, take_over)
+        write_whole(folder / NAME, json.dumps(leases.claim("", "a run")))
+
+
+def release(folder: Path) -> None:
+    with _alone(folder):
+        held = _holder(folder)
+        if held and held["id"] == leases.lease_id():
+            (folder / NAME).unlink()

@@ -1,0 +1,41 @@
+"""A round: one more try at a stage's points, by the pairs that are still going."""
+
+import secrets
+from collections.abc import Mapping
+from typing import Any
+
+from .course import Course
+from .inventory import Pair
+from .stages import Stage, folder_of, seconds_left, steps_of
+from .storage import RunFolder
+
+
+def stopped_pairs(folder: RunFolder, pairs: list[Pair], halts: Mapping[str, str]) -> dict[str, str]:
+    """Each with its cause. `halts` has every host that is still in the play, with the error that stopped it, if any."""
+    stopped = {}
+    for pair in pairs:
+        ends = (pair["initiator"], pair["target"])
+        causes = [f"On {host}: {halt}" for host in ends if (halt := halts.get(host, "The connection failed."))]
+        if cause := Course(folder, pair["name"]).halt or next(iter(causes), ""):
+            stopped[pair["name"]] = cause
+    return stopped
+
+
+def next_round(stage: Stage, pairs: list[Pair], halts: Mapping[str, str]) -> dict[str, Any]:
+    folder, name = folder_of(stage), secrets.token_hex(4)
+    stopped = stopped_pairs(folder, pairs, halts)
+    going = [pair for pair in pairs if pair["name"] not in stopped]
+    work = [
+        (pair, points)
+        for pair in stage["pairs"]
+        if pair in going
+        and (points := steps_of(folder, stage, pair))
+        and Course(folder, pair["name"]).may_start(folder.points[points[0][0]["point"]], stage["stop_by"], name)
+    ]
+    return {
+        "id": name,
+        "pairs": {pair[end]: pair for pair, _ in work for end in ("initiator", "target")},
+        "points": {pair["initiator"]: points for pair, points in work},
+        "most_points": max((len(points) for _, points in work), default=0),
+        "seconds_left": seconds_left(RunFolder(folder.path), going) if work else 0,
+    }

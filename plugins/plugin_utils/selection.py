@@ -1,0 +1,164 @@
+"""Rewrites suites to what the user chose: some series and sweeps, other x values, and further things to vary."""
+
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from itertools import product
+from typing import Any
+
+from ..module_utils.problem import Problem
+from . import variables
+from .choices import unknown
+from .profiles import Profile
+from .series import parameter_sets, resolve
+from .suites import DDIO, Suite, normal_x, sweeps_of
+from .tool import find_tool
+
+Series = dict[str, Any]
+Values = dict[str, list[Any]]
+
+
+def _matching(kind: str, patterns: list[str], known: Iterable[str]) -> set[str]:
+    names = set(known)
+    found = {pattern: {name for name in names if fnmatchcase(name, pattern)} for pattern in patterns or ["*"]}
+    for pattern in (pattern for pattern, matches in found.items() if not matches):
+        raise unknown(f"{kind} in these suites named", pattern, names, ", or a pattern with *")
+    return set().union(*found.values())
+
+
+def _narrowed(suites: list[Suite], series: list[str], sweeps: list[str]) -> list[Suite]:
+    names = _matching("series", series, (name for suite in suites for name in suite["series"]))
+    own = [{name: sweeps_of(suite, one) for name, one in suite["series"].items() if name in names} for suite in suites]
+    wanted = _matching(
+        "sweep of the chosen series", sweeps, (name for one in own for some in one.values() for name in some)
+    )
+    kept = [{name: [sweep for sweep in some if sweep in wanted] for name, some in one.items()} for one in own]
+    return [
+        {**suite, "series": {name: {**suite["series"][name], "sweeps": some} for name, some in one.items() if some}}
+        for suite, one in zip(suites, kept, strict=True)
+    ]
+
+
+def _with_x(suite: Suite, chosen: Values) -> Suite:
+    """A table's further parameters stay with the x that they are for."""
+    sweeps = {
+        name: {**sweep, "values": chosen[sweep["x"]], "smoke": chosen[sweep["x"]]} if sweep["x"] in chosen else sweep
+        for name, sweep in suite["sweeps"].items()
+    }
+
+    def table(sweep: dict[str, Any], rows: dict[Any, Any]) -> dict[Any, Any]:
+        known = {normal_x(sweep["x"], x): row for x, row in rows.items()}
+        return {x: known.get(x, {}) for x in chosen[sweep["x"]]} if sweep["x"] in chosen else rows
+
+    series = {
+        name: {**one, "table": {sweep: table(sweeps[sweep], rows) for sweep, rows in one.get("table", {}).items()}}
+        for name, one in suite["series"].items()
+    }
+    return {**suite, "sweeps": sweeps, "series": series}
+
+
+def _objection(suite: Suite, series: Series, sweep: str, name: str, value: Any, profile: Profile) -> str:
+    """Why a series cannot take the value in this sweep, if it cannot."""
+    if suite["sweeps"][sweep]["x"] == name:
+        return f"The sweep {sweep} varies it already; choose its values with testbed_x."
+    for given in parameter_sets(suite, series, sweep, profile):
+        try:
+            parameters, _ = resolve(series, {**given, name: value}, profile)
+        except Problem as problem:
+            return problem.cause
+        if name == DDIO and not find_tool(series["tool"]).allows_ddio(parameters, value):
+            return f"With DDIO {value} it would not measure what it is named for."
+        if name != DDIO and name not in parameters:
+            return "It has no effect on this load."
+    return ""
+
+
+def _variant(series: Series, sweeps: list[str], values: dict[str, Any]) -> Series:
+    if not values:
+        return {**series, "sweeps": sweeps}
+    table = {
+        sweep: {x: {**row, **values} for x, row in rows.items()} for sweep, rows in series.get("table", {}).items()
+    }
+    parameters = {**series.get("parameters", {}), **values}
+    # Variants that shared a colour could not be told apart.
+    return {key: series[key] for key in series if key != "color"} | {
+        "sweeps": sweeps,
+        "table": table,
+        "parameters": parameters,
+    }
+
+
+class _Variation:
+    """Each series becomes one for every combination of the values that it allows."""
+
+    def __init__(self, vary: Values, profile: Profile) -> None:
+        self.vary, self.profile = vary, profile
+        self.objections: dict[str, list[str]] = {name: [] for name in vary}
+
+    def _combinations(self, suite: Suite, series: Series, sweep: str) -> Iterator[dict[str, Any]]:
+        allowed = {}
+        for name, values in self.vary.items():
+            found = (_objection(suite, series, sweep, name, value, self.profile) for value in values)
+            self.objections[name].append(next(filter(None, found), ""))
+            if not self.objections[name][-1]:
+                allowed[name] = values
+        return (dict(zip(allowed, values, strict=True)) for values in product(*allowed.values()))
+
+    def apply(self, suite: Suite) -> Suite:
+        series: dict[str, Series] = {}
+        # For each series and sweep: its variants' names, and what their labels gain.
+        heirs: dict[tuple[str, str], dict[str, str]] = {}
+        for name, one in suite["series"].items():
+            for sweep in one["sweeps"]:
+                for values in self._combinations(suite, one, sweep):
+                    words = [f"{key}={value}" for key, value in values.items()]
+                    heir = "@".join([name, *words])
+                    series.setdefault(heir, _variant(one, [], values))["sweeps"].append(sweep)
+                    heirs.setdefault((name, sweep), {})[heir] = "".join(f", {word}" for word in words)
+
+        def shown(item: dict[str, Any], sweep: str, label: str) -> list[dict[str, Any]]:
+            found = heirs.get((item["series"], sweep), {})
+            return [{**item, "series": heir, label: item[label] + more} for heir, more in found.items()]
+
+        figures = [
+            {**figure, "lines": [heir for line in figure["lines"] for heir in shown(line, figure["sweep"], "label")]}
+            for figure in suite.get("figures", [])
+        ]
+        headlines = [heir for one in suite.get("headlines", []) for heir in shown(one, one["sweep"], "title")]
+        return {**suite, "series": series, "figures": figures, "headlines": headlines}
+
+    def require_effect(self) -> None:
+        for name, objections in self.objections.items():
+            if all(objections):
+                raise Problem(
+                    f"No chosen series can vary {name} over {', '.join(map(str, self.vary[name]))}. {objections[-1]}",
+                    "Correct testbed_vary, or choose other series.",
+                )
+
+
+def _normal(values: Values) -> Values:
+    return {name: list(dict.fromkeys(normal_x(name, one) for one in some)) for name, some in values.items()}
+
+
+def read_choices(given: dict[str, Any]) -> dict[str, Any]:
+    """Those that were made."""
+    choices = {
+        **{name: variables.names(given.get(name)) for name in ("series", "sweeps")},
+        **{name: _normal(variables.value_lists(given.get(name), f"testbed_{name}")) for name in ("x", "vary")},
+    }
+    return {name: choice for name, choice in choices.items() if choice}
+
+
+def select(suites: list[Suite], choices: dict[str, Any], profile: Profile) -> list[Suite]:
+    suites = _narrowed(suites, choices.get("series", []), choices.get("sweeps", []))
+    swept = {
+        one["sweeps"][name]["x"] for one in suites for series in one["series"].values() for name in series["sweeps"]
+    }
+    for name in (name for name in choices.get("x", {}) if name not in swept):
+        raise unknown("x of the chosen sweeps named", name, swept, ", or use testbed_vary")
+    if "x" in choices:
+        suites = [_with_x(suite, choices["x"]) for suite in suites]
+    if "vary" in choices:
+        variation = _Variation(choices["vary"], profile)
+        suites = [variation.apply(suite) for suite in suites]
+        variation.require_effect()
+    return suites

@@ -1,0 +1,18 @@
+---
+- name: Keep off a host that someone else has taken over
+  ansible.builtin.import_role:
+    name: rpma.testbed.lease
+    tasks_from: keep
+  vars:
+    # A host that is gone has been waited for already.
+    __lease_patience: "{{ [benchmark_reconnect_seconds | int, 60] | min }}"
+
+- name: Remove the last job
+  rpma.testbed.run_sweep:
+
+- name: Put DDIO back
+  ansible.builtin.include_role:
+    name: rpma.testbed.ddio
+  vars:
+    ddio_state: restored
+  when: inventory_hostname in testbed_plan.targets

@@ -1,0 +1,172 @@
+"""Each fault strikes during the second of three points."""
+
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+from native import wait_for
+from native_run import UNREACHABLE
+
+SECONDS = 3
+STOCK = {"ANSIBLE_STRATEGY": "linear"}
+either_strategy = pytest.mark.parametrize("env", [{}, STOCK], ids=["mitogen", "stock"])
+
+
+class Scene:
+    def __init__(self, lab, run):
+        self.initiator, self.target = lab.add_pair()
+        self.run = run
+        run.variables |= {"benchmark_grace_seconds": 3}
+
+    def begin(self, **variables):
+        self.process = self.run.launch(**variables)
+        self.run.reach(self.process, self.initiator, threads=2)
+        self.first = self.run.results()[1, 1]
+        assert self.first["status"] == "measured"
+
+    def finish(self, status=0):
+        return self.run.finish(self.process, status)
+
+    def tools(self):
+        return self.initiator.processes("iperf") + self.target.processes("iperf")
+
+    def earlier_cause(self):
+        return json.loads((self.run.slots()[2, 1] / "attempts/1/result.json").read_text())["cause"]
+
+    def check_whole(self):
+        """No finished point is lost, no half point counts, and nothing is left running."""
+        assert self.run.results()[1, 1] == self.first
+        runtimes = {row["threads"]: float(row["value"]) for row in self.run.rows() if row["metric"] == "runtime"}
+        assert runtimes.keys() == {"1", "2", "3"}
+        assert min(runtimes.values()) >= SECONDS * 0.95
+        assert self.tools() == []
+
+
+@pytest.fixture
+def scene(lab, run_of):
+    return Scene(lab, run_of(SECONDS))
+
+
+def test_ctrl_c(scene):
+    scene.begin()
+    os.killpg(scene.process.pid, signal.SIGINT)
+    scene.process.communicate(timeout=60)
+    assert scene.process.returncode != 0
+    assert scene.run.measured() == [1]
+    # At once, while the server still holds the port.
+    assert "Resuming" in scene.run.play()
+    scene.check_whole()
+
+
+@either_strategy
+def test_kill_9_of_ansible(scene, env):
+    scene.begin(env=env)
+    scene.process.kill()
+    wait_for(lambda: not scene.tools())
+    assert scene.run.measured() == [1]
+    scene.run.play()
+    scene.check_whole()
+
+
+@pytest.mark.parametrize(("victim", "cause"), [("target", "server"), ("initiator", "the client exited with 137")])
+def test_a_killed_tool_costs_one_attempt(scene, victim, cause):
+    scene.begin()
+    getattr(scene, victim).kill("iperf")
+    assert "will be retried" in scene.finish()
+    assert cause in scene.earlier_cause()
+    scene.check_whole()
+
+
+def test_the_link_down(scene):
+    scene.begin()
+    scene.target.cable("fabric", "down")
+    assert "FAILED" in scene.finish(2)
+    assert (scene.run.measured(), scene.tools()) == ([1], [])
+    assert "during the point" in scene.earlier_cause()
+    scene.target.cable("fabric", "up")
+    scene.run.play()
+    scene.check_whole()
+
+
+@either_strategy
+def test_ssh_lost_for_a_moment_costs_nothing(scene, env):
+    scene.begin(env=env)
+    for host in (scene.initiator, scene.target):
+        host.drop_connections()
+    assert "does not answer" in scene.finish()
+    assert list(scene.run.folder.glob("points/*/*/*/attempts")) == []
+    scene.check_whole()
+
+
+def test_ssh_lost_for_too_long(scene):
+    scene.begin(benchmark_reconnect_seconds=2)
+    scene.initiator.refuse_logins()
+    assert "The connection failed for 2 s" in scene.finish(UNREACHABLE)
+    assert {row["threads"] for row in scene.run.rows()} == {"1"}
+    wait_for(lambda: not scene.tools())
+    scene.initiator.accept_logins()
+    scene.run.play()
+    scene.check_whole()
+
+
+def test_a_rebooted_target_is_set_up_again(scene):
+    scene.target.unconfigure()
+    scene.begin(playbook="site.yml")
+    scene.target.power_off()
+    scene.target.boot()
+    scene.finish()
+    assert (scene.run.slots()[2, 1] / "attempts/1").exists()
+    boots = [result["server"]["surroundings"]["boot_id"] for _, result in sorted(scene.run.results().items())]
+    assert boots[0] != boots[1] == boots[2]
+    scene.check_whole()
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m", "none", disk], check=True)
+    yield disk
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def test_the_results_disk_full(lab, run_of, small_disk):
+    scene = Scene(lab, run_of(SECONDS, results=small_disk))
+    scene.begin()
+    with pytest.raises(OSError, match="No space"):
+        (small_disk / "ballast").write_bytes(bytes(16 << 20))
+    output = scene.finish(2)
+    assert "No space left on device" in output
+    assert "Traceback" not in output
+    assert (scene.run.measured(), scene.tools()) == ([1], [])
+    (small_disk / "ballast").unlink()
+    scene.run.play()
+    scene.check_whole()
+
+
+def test_a_damaged_result_is_kept_aside_and_measured_again(scene):
+    scene.begin()
+    scene.finish()
+    file, third = scene.run.slots()[2, 1] / "result.json", scene.run.results()[3, 1]
+    half = file.read_text()[:200]
+    file.write_text(half)
+    scene.run.play()
+    assert (file.parent / "attempts/1/result.json").read_text() == half
+    assert scene.run.results()[3, 1] == third
+    scene.check_whole()
+
+
+def test_a_stale_server_on_the_port_is_neither_measured_nor_ended(scene):
+    server = subprocess.Popen(scene.target.command("exec iperf --server --port 7204"), stdout=subprocess.DEVNULL)
+    theirs = wait_for(scene.tools)
+    output = scene.run.play(status=2, testbed_give_up_after=2)
+    assert "Another process listens on tcp port 7204" in output
+    assert "2 points in a row failed" in output
+    assert (scene.run.rows(), sorted(scene.run.results()), scene.tools()) == ([], [(1, 1), (2, 1)], theirs)
+    scene.target.kill("iperf")
+    server.wait()
+    scene.begin()
+    scene.finish()
+    scene.check_whole()
