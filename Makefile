@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # Whoever names an inventory is not asked to install QEMU.
 TESTBED := $(if $(filter -i% --inventory%,$(ARGS)),python-tools,setup)
 
-.PHONY: run plan report compare audit restore down setup python-tools browser test check lint unit test-vms test-bare
+.PHONY: run plan report compare audit restore down setup python-tools browser test check lint unit test-vms test-bare test-native
 .NOTPARALLEL:
 
 run: $(TESTBED)
@@ -34,7 +34,7 @@ python-tools:
 browser:
 	@scripts/install-packages chromium poppler-utils
 
-test: check test-bare test-vms
+test: check test-bare test-native test-vms
 
 # The checks that need no VM, side by side.
 check: python-tools browser
@@ -51,6 +51,9 @@ unit: python-tools browser
 
 test-bare: setup
 	tests/in-bare-root 'for name in packages bios fio; do molecule test --scenario-name $$name || exit; done'
+
+test-native: setup
+	tests/on-native-hosts '$(BIN)/pytest -q tests/native_hosts'
 
 test-vms: setup
 	tests/on-vms

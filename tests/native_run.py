@@ -19,6 +19,14 @@ def write_suite(path, seconds, values, x="threads", series=None):
     return path
 
 
+def write_hooks(directory, **scripts):
+    """Returns the variables that name them."""
+    for moment, script in scripts.items():
+        task = {"ansible.builtin.shell": {"cmd": script, "chdir": "{{ testbed_point.dir }}"}}
+        (directory / f"{moment}.yml").write_text(yaml.safe_dump([task]))
+    return {f"testbed_{moment}_point": directory / f"{moment}.yml" for moment in scripts}
+
+
 class NativeRun:
     def __init__(self, lab, suite, results, name="run"):
         self.lab, self.folder, self.started = lab, results / name, []

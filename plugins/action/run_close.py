@@ -4,6 +4,8 @@ import shlex
 from collections import Counter
 from typing import Any
 
+from ansible import constants
+
 from ..module_utils.problem import Problem
 from ..plugin_utils import folder_lock, results, terminal
 from ..plugin_utils.action import Action
@@ -16,13 +18,18 @@ from ..plugin_utils.storage import FAILED, LEFT, MEASURED, RunFolder, standing
 class ActionModule(Action):
     def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
         folder = RunFolder(args["folder"])
+        folder_lock.require_ours(folder.path)
         try:
-            entries, stopped = results.entries_of(folder), stopped_pairs(folder, args["pairs"], args["halts"])
+            entries = results.entries_of(folder)
+            lacking = {entry.pair for entry in entries if entry.result["status"] == FAILED}
+            stopped = stopped_pairs(folder, [pair for pair in args["pairs"] if pair["name"] in lacking], args["halts"])
             counts = close_run(folder, entries, stopped)
         finally:
             folder_lock.release(folder.path)
         summary = terminal.summary(entries, stopped)
         self.say("\n".join(filter(None, [summary, args.get("reminder"), f"Results: {folder.path}"])))
+        for target in sorted({pair["target"] for pair in args["pairs"]} - args["halts"].keys()):
+            self.say(f"WARNING: DDIO may not be back on {target}. Resume, or run restore.yml.", constants.COLOR_WARN)
 
         # Pairs that --limit left out are not this playbook's to answer for.
         names = [pair["name"] for pair in args["pairs"]]

@@ -7,12 +7,19 @@ from urllib.parse import quote
 
 from ..module_utils import digest
 from ..module_utils.problem import Problem
-from ..plugin_utils import leases, terminal
+from ..plugin_utils import folder_lock, leases, terminal
 from ..plugin_utils.action import Action
-from ..plugin_utils.course import Course
+from ..plugin_utils.course import OUT_OF_TIME, Course
 from ..plugin_utils.stages import folder_of
-from ..plugin_utils.storage import write_whole
+from ..plugin_utils.storage import Slot, write_whole
 from ..plugin_utils.tool import find_tool
+
+
+def _store(files: dict[str, str], slot: Slot, host: str) -> None:
+    for path, content in files.items():
+        if PurePosixPath(path).is_absolute() or ".." in PurePosixPath(path).parts:
+            raise Problem(f"{host} returned the file {path!r}, which would lead out of the point's folder.")
+        write_whole(slot.path / "hooks" / quote(host, safe="") / path, base64.b64decode(content))
 
 
 class ActionModule(Action):
@@ -20,21 +27,29 @@ class ActionModule(Action):
 
     def work(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         host, stage, pair = task_vars["inventory_hostname"], args["stage"], args["pair"]
-        folder, name = folder_of(stage), digest.of_data(host)
-        point, call = folder.points[args["point"]], self.caller(task_vars, float(args["patience"]))
-        slot = folder.slot(pair["name"], point["id"], stage["repeat"])
-        if args["moment"] == "after":
-            for path, content in call("hook_files", {"name": name, "state": "fetched"})["files"].items():
-                if PurePosixPath(path).is_absolute() or ".." in PurePosixPath(path).parts:
-                    raise Problem(f"{host} returned the file {path!r}, which would lead out of the point's folder.")
-                write_whole(slot.path / "hooks" / quote(host, safe="") / path, base64.b64decode(content))
-            return {}
         leases.exit_if_orphaned()
-        if not Course(folder, pair["name"]).may_start(point, None, args["round"]):
+        folder = folder_of(stage)
+        folder_lock.require_ours(folder.path)
+        point, course = folder.points[args["point"]], Course(folder, pair["name"])
+        # A pair that has stopped has been waited for already.
+        call = self.caller(task_vars, 0 if course.halt else float(args["patience"]))
+
+        def files(state: str) -> dict[str, Any]:
+            return call("hook_files", {"name": digest.of_data(host), "state": state})
+
+        if args["moment"] == "between":
+            return {"intact": bool(files("found")["dir"])}
+        if args["moment"] == "after":
+            # Otherwise the point was not begun, and what its folder holds is from an earlier attempt.
+            if args["keep"] and course.halt != OUT_OF_TIME:
+                _store(files("fetched")["files"], folder.slot(pair["name"], point["id"], stage["repeat"]), host)
+            files("absent")
+            return {}
+        if not course.may_start(point, None, args["round"]):
             return {"due": False}
         return {
             "due": True,
-            "dir": call("hook_files", {"name": name, "state": "empty"})["dir"],
+            "dir": files("empty")["dir"],
             "end": "target" if host == pair["target"] else "initiator",
             "name": terminal.name_of(point),
             "repeat": stage["repeat"],

@@ -2,19 +2,22 @@
 
 import functools
 import statistics
+import time
 from collections import deque
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
 from ansible import constants
 
-from ..module_utils.problem import Problem
-from ..plugin_utils import leases, terminal
+from ..module_utils.problem import Problem, Unreachable
+from ..plugin_utils import folder_lock, leases, terminal
 from ..plugin_utils.action import Action
 from ..plugin_utils.attempt import Attempt
 from ..plugin_utils.course import Course
 from ..plugin_utils.storage import MEASURED, RunFolder
 
+POLL_SECONDS = 2
 # One worker process runs the whole loop, so these last for a round.
 open_folder = functools.cache(RunFolder)
 overruns: deque[float] = deque(maxlen=50)
@@ -38,18 +41,24 @@ class ActionModule(Action):
     def take_step(self, args: dict[str, Any], task_vars: dict[str, Any]) -> None:
         stage, step, pair, verb = args["stage"], args["step"], args["pair"], args["step"]["verb"]
         folder = open_folder(stage["folder"], stage["part"])
+        folder_lock.require_ours(folder.path)
         point, course = folder.points[step["point"]], Course(folder, pair["name"])
         # A point that has begun is finished, whatever the time.
         if not course.may_start(point, stage["stop_by"] if verb in ("serve", "alone") else None, args["round"]):
             return
         port, grace = int(args["port"]), int(args["grace_seconds"])
         attempt = Attempt(folder, pair, point["id"], args["ddio"], port, grace, stage["repeat"])
-        call = self.caller(task_vars, float(args["patience"]))
+        patience = float(args["patience"])
+        call = self.caller(task_vars, patience)
         # Two hosts of the inventory can be one machine, whose pairs run at once.
         owner = {"controller": leases.controller(), "host": step["host"]}
 
         def supervise(request: dict[str, Any]) -> dict[str, Any]:
-            return call("supervisor", {**request, "owner": owner, "lease": leases.lease_id()})
+            request = {**request, "owner": owner, "lease": leases.lease_id()}
+            try:
+                return self.once_as_before(lambda: call("supervisor", request), step["host"], patience)
+            finally:
+                folder_lock.require_ours(folder.path)
 
         if verb in ("serve", "alone"):
             attempt.serve(supervise)
@@ -65,6 +74,18 @@ class ActionModule(Action):
                 self.show_progress(folder, pair["name"], step, result, again)
             if course.halt:
                 self.say(f"{pair['name']} stops. {course.halt}", constants.COLOR_ERROR)
+
+    def once_as_before(self, ask: Callable[[], dict[str, Any]], host: str, patience: float) -> dict[str, Any]:
+        """A link that is down may come back. Meanwhile every point would fail at once."""
+        since = None
+        while changes := (reply := ask()).get("changed_under_us"):
+            if since is None:
+                since = time.monotonic()
+                self.say(f"On {host}, {changes}. Waiting for up to {patience:g} s.", constants.COLOR_WARN)
+            if time.monotonic() - since >= patience:
+                raise Unreachable(f"The host has changed under the run: {changes}.", "Resume the run with site.yml.")
+            time.sleep(POLL_SECONDS)
+        return reply
 
     def show_progress(
         self, folder: RunFolder, pair: str, step: dict[str, Any], result: dict[str, Any], again: bool

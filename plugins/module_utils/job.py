@@ -42,6 +42,7 @@ class Job:
             (self.directory / Path(name).name).write_text(text, encoding="utf-8")
         self.record = {"before": surroundings.snapshot(self.host, watch), "watch": watch}
         self.record.update(started=time.monotonic(), deadline=deadline, owner=owner)
+        self._save()
         self._shell = subprocess.Popen(
             ["sh", "-c", WRAPPER, "rpma-testbed", f"{deadline:g}", *argv],
             stdin=subprocess.DEVNULL,

@@ -14,7 +14,7 @@ class Problem(Exception):
 
 
 class Unreachable(Problem):
-    """A host could not be asked."""
+    """A host could not be asked, or did not come back as it was."""
 
 
 def tail(text: str, lines: int = 8) -> str:

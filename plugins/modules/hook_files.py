@@ -19,18 +19,18 @@ options:
     type: str
     required: true
   state:
-    description: V(fetched) returns the files and removes the directory.
+    description: V(found) says whether the directory is there, and V(fetched) returns its files.
     type: str
-    choices: [empty, fetched]
+    choices: [empty, found, fetched, absent]
     required: true
 author: The rpma.testbed maintainers
 """
 
 RETURN = """
 dir:
-  description: The directory.
+  description: The directory, or null if it is not there.
   type: str
-  returned: for V(empty)
+  returned: unless files are
 files:
   description: The contents in base64, by relative path.
   type: dict
@@ -45,14 +45,12 @@ def ensure(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
     if not re.fullmatch(r"[\w-]+", params["name"]):
         raise Problem(f"{params['name']!r} cannot name a directory.", "Use letters, digits and hyphens.")
     place = host.path(DIRECTORY) / params["name"]
+    if params["state"] in ("empty", "absent") and place.exists():
+        shutil.rmtree(place)
     if params["state"] == "empty":
-        if place.exists():
-            shutil.rmtree(place)
         place.mkdir(parents=True)
-        return {"dir": str(place)}
-    if not place.exists():
-        # A reboot took it, and the point with it.
-        return {"files": {}}
+    if params["state"] != "fetched":
+        return {"dir": str(place) if place.exists() else None}
     paths = [path for path in sorted(place.rglob("*")) if path.is_file()]
     size = sum(path.stat().st_size for path in paths)
     if size > MOST_BYTES:
@@ -60,14 +58,12 @@ def ensure(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
             f"The tasks around a point left {show_size(size)} in {place}; the limit is {show_size(MOST_BYTES)}.",
             "Sample less often, or compress the files in testbed_after_point.",
         )
-    files = {str(path.relative_to(place)): base64.b64encode(path.read_bytes()).decode() for path in paths}
-    shutil.rmtree(place)
-    return {"files": files}
+    return {"files": {str(path.relative_to(place)): base64.b64encode(path.read_bytes()).decode() for path in paths}}
 
 
 ARGUMENTS = {
     "name": {"type": "str", "required": True},
-    "state": {"type": "str", "choices": ["empty", "fetched"], "required": True},
+    "state": {"type": "str", "choices": ["empty", "found", "fetched", "absent"], "required": True},
 }
 
 if __name__ == "__main__":

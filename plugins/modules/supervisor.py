@@ -100,6 +100,10 @@ rebooted:
   description: That the host is in another boot than O(boot_id).
   type: bool
   returned: if so
+changed_under_us:
+  description: The guards that were broken, so that nothing was started.
+  type: str
+  returned: if any were
 jobs:
   description: Each job's name, mapped to its owner.
   type: dict
@@ -129,11 +133,13 @@ def require_free_ports(host: Host, params: Dict[str, Any]) -> None:
         )
 
 
-def start(host: Host, job: Job, params: Dict[str, Any]) -> None:
-    """Unless an earlier call has."""
+def start(host: Host, job: Job, params: Dict[str, Any]) -> List[str]:
+    """Unless an earlier call has, or guards are broken. Returns those."""
     job.load()
     if job.record:
-        return
+        if "group" not in job.record:
+            raise Problem("The connection was lost while the job started.")
+        return []
     if params["lease"]:
         lease.extend(host, params["lease"], params["deadline"])
     # A job whose call was lost may spin until its deadline, on the CPUs that the next one is measured on.
@@ -144,10 +150,10 @@ def start(host: Host, job: Job, params: Dict[str, Any]) -> None:
         require_free_ports(host, params)
     pinned = guards.pin(host, params["guards"])
     broken = guards.broken(host, pinned)
-    if broken:
-        raise Problem(f"The host has changed under the run: {'; '.join(broken)}.", "Resume the run with site.yml.")
-    watch = {**params["watch"], "guards": pinned}
-    job.start(params["prefix"] + params["argv"], params["files"], params["deadline"], params["owner"], watch)
+    if not broken:
+        watch = {**params["watch"], "guards": pinned}
+        job.start(params["prefix"] + params["argv"], params["files"], params["deadline"], params["owner"], watch)
+    return broken
 
 
 def listens(host: Host, job: Job, params: Dict[str, Any]) -> bool:
@@ -168,7 +174,9 @@ def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
     job = Job(host, host.path(params["directory"]) / params["job"])
     if verb in ("serve", "run"):
         with turn(host, params):
-            start(host, job, params)
+            broken = start(host, job, params)
+        if broken:
+            return {"changed_under_us": "; ".join(broken)}
     if verb == "serve" and listens(host, job, params):
         return {}
     if verb == "run":

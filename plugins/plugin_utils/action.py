@@ -11,7 +11,7 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils.problem import Problem, Unreachable, tail
-from .leases import exit_if_orphaned
+from .leases import exit_if_orphaned, watch_parent
 
 Call = Callable[[str, dict[str, Any]], dict[str, Any]]
 LONGEST_PAUSE_SECONDS = 15
@@ -37,6 +37,7 @@ class Action(ActionBase):
         Display().display(text, color=color)
 
     def _ask(self, module: str, arguments: dict[str, Any], task_vars: dict[str, Any], patience: float) -> Any:
+        watch_parent()
         lost = None
         while True:
             try:

@@ -8,6 +8,7 @@ from ..module_utils import counters
 from ..module_utils.host import command_line
 from ..module_utils.problem import Problem, Unreachable, tail
 from .course import LOST, REBOOTED
+from .folder_lock import TakenOver
 from .inventory import Pair
 from .runs import now
 from .storage import FAILED, FORMAT, LEFT, MEASURED, RunFolder, read_json, standing, write_json, write_whole
@@ -116,6 +117,8 @@ class Attempt:
         boot_id = next((guard["value"] for guard in system["guards"]), None)
         try:
             reply = supervise({**request, "job": f"{notes['job']}-{side}", "boot_id": boot_id})
+        except TakenOver:
+            raise
         except Problem as problem:
             notes["causes"].append(f"On {self._host(side)}: {problem}")
             if isinstance(problem, Unreachable):

@@ -15,6 +15,10 @@ from .storage import write_whole, writing
 NAME = ".lock"
 
 
+class TakenOver(Problem):
+    """Nothing more may be written to the folder, not even a failure."""
+
+
 @contextlib.contextmanager
 def _alone(folder: Path) -> Iterator[None]:
     with writing(folder):
@@ -48,6 +52,13 @@ def require_free(folder: Path, take_over: str) -> None:
             f"The run in {folder} is going on, started by {held['owner']}.",
             f"Wait, or choose another testbed_run. If it is dead, take over with -e lease_take_over={held['id']}.",
         )
+
+
+def require_ours(folder: Path) -> None:
+    """A control node that slept may wake to find its run resumed by another."""
+    held = _holder(folder)
+    if not held or held["id"] != leases.lease_id():
+        raise TakenOver(f"Another playbook has taken over the run in {folder}.", "Leave the run to that one.")
 
 
 def take(folder: Path, take_over: str) -> None:

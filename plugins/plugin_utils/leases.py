@@ -1,9 +1,12 @@
 """Who this playbook is, to the hosts and folders that it holds."""
 
+import functools
 import getpass
 import multiprocessing
 import os
 import socket
+import threading
+import time
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +46,18 @@ def exit_if_orphaned() -> None:
     parent = multiprocessing.parent_process()
     if parent and os.getppid() != parent.pid:
         os._exit(1)
+
+
+@functools.cache
+def watch_parent() -> None:
+    """If Mitogen's broker is killed with Ansible, a worker would wait for its reply for ever."""
+
+    def watch() -> None:
+        while True:
+            time.sleep(1)
+            exit_if_orphaned()
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def lease_id() -> str:

@@ -15,7 +15,7 @@ def stopped_pairs(folder: RunFolder, pairs: list[Pair], halts: Mapping[str, str]
     stopped = {}
     for pair in pairs:
         ends = (pair["initiator"], pair["target"])
-        causes = [f"On {host}: {halt}" for host in ends if (halt := halts.get(host, "The connection failed."))]
+        causes = [f"On {host}: {halt}" for host in ends if (halt := halts.get(host, "It failed, or was lost."))]
         if cause := Course(folder, pair["name"]).halt or next(iter(causes), ""):
             stopped[pair["name"]] = cause
     return stopped

@@ -12,7 +12,7 @@ from .choices import unknown
 from .inventory import Pair
 from .planner import Plan
 from .results import Entry, as_csv
-from .sameness import require_same_plan, require_same_testbed, require_same_turns
+from .sameness import require_same_hooks, require_same_plan, require_same_testbed, require_same_turns
 from .series import Point
 from .storage import FAILED, FORMAT, LEFT, MEASURED, NOT_RUN, RunFolder, read_json, standing, write_json, write_whole
 from .tool import HostFacts, find_tool
@@ -115,6 +115,9 @@ def is_complete(folder: RunFolder, plan: Plan, pairs: list[Pair], hosts: dict[st
         return False
     if not (folder.manifest["finished"] and folder.manifest["counts"][MEASURED] and folder.plan == plan):
         return False
+    # Then the report is that of an earlier, shorter end.
+    if (folder.path / "report.html").stat().st_mtime < datetime.fromisoformat(folder.manifest["finished"]).timestamp():
+        return False
     require_same_testbed(folder, pairs, hosts)
     for pair, point, repeat in product(pairs, plan["points"], folder.repeats):
         status = folder.slot(pair["name"], point["id"], repeat).result()["status"]
@@ -143,6 +146,7 @@ def open_run(
         earlier = RunFolder(path)
         stored, by_hand = earlier.manifest, require_same_testbed(earlier, pairs, hosts)
         require_same_turns(earlier, settings["switches"], list(hosts))
+        require_same_hooks(earlier, settings["hooks"])
         kept["switches"] = stored["settings"]["switches"]
         manifest |= {"started": [*stored["started"], now()], "pairs": stored["pairs"], "hosts": stored["hosts"] | hosts}
         manifest["switched_by_hand"] = stored["switched_by_hand"] + by_hand

@@ -137,3 +137,14 @@ def require_same_turns(folder: RunFolder, switches: dict[str, str], hosts: list[
             f"{stored.get(host, 'not set')} and is {switches.get(host, 'not set')}.",
             "Put that back, or choose another testbed_run.",
         )
+
+
+def require_same_hooks(folder: RunFolder, hooks: dict[str, str]) -> None:
+    """A profiler beside some of the points would set them apart. What a file says may be mended."""
+    stored = folder.manifest["settings"]["hooks"]
+    for when in (when for when in {**stored, **hooks} if stored.get(when) != hooks.get(when)):
+        raise Problem(
+            f"The run {folder.path.name} was started with other tasks around its points: testbed_{when}_point was "
+            f"{stored.get(when, 'not set')} and is {hooks.get(when, 'not set')}.",
+            "Put that back, or choose another testbed_run.",
+        )

@@ -2,8 +2,7 @@
 
 import json
 
-import yaml
-from native_run import GENTLE, write_suite
+from native_run import GENTLE, write_hooks, write_suite
 
 
 def test_a_finished_run_stays_as_it_is_and_refuses_another_plan_or_testbed(lab, run_of):
@@ -58,14 +57,9 @@ def test_the_users_tasks_run_around_each_point_and_their_files_come_back(lab, ru
     lab.add_pair("1")
     lab.add("initiator2", "initiators", testbed_target="target1")
     start = "sar -u 1 {{ testbed_point.deadline }} >sar.txt 2>&1 & echo $! >sar.pid"
-    stop = "kill $(cat sar.pid) && rm sar.pid && echo {{ testbed_point.parameters.threads }} >threads.txt"
-    hooks = {}
-    for moment, script in (("before", start), ("after", stop)):
-        task = {"ansible.builtin.shell": {"cmd": script, "chdir": "{{ testbed_point.dir }}"}}
-        hooks[f"testbed_{moment}_point"] = file = tmp_path / f"{moment}.yml"
-        file.write_text(yaml.safe_dump([task]))
+    stop = "pkill --pidfile sar.pid --exact sar && echo {{ testbed_point.parameters.threads }} >threads.txt"
     run = run_of(1.5, [1, 2])
-    run.play(**hooks)
+    run.play(**write_hooks(tmp_path, before=start, after=stop))
     for initiator in ("initiator1", "initiator2"):
         slots = run.slots(f"{initiator}--target1")
         assert len(slots) == 2
@@ -74,3 +68,12 @@ def test_the_users_tasks_run_around_each_point_and_their_files_come_back(lab, ru
             assert (slot / "hooks/target1/threads.txt").read_text() == f"{threads}\n"
             assert "%idle" in (slot / "hooks" / initiator / "sar.txt").read_text()
     assert json.loads((run.folder / "manifest.json").read_text())["settings"]["hooks"].keys() == {"before", "after"}
+
+
+def test_a_users_task_that_fails_on_the_target_stops_the_pair_before_that_point(lab, run_of, tmp_path):
+    lab.add_pair()
+    before = "[ {{ testbed_point.end }}{{ testbed_point.parameters.threads }} != target2 ]"
+    run = run_of(0.2)
+    output = run.play(status=2, **write_hooks(tmp_path, before=before, after="touch ended"))
+    assert "STOPPED: On target" in output
+    assert list(run.slots()) == [(1, 1)]

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from native import wait_for
-from native_run import UNREACHABLE
+from native_run import UNREACHABLE, write_hooks
 
 SECONDS = 3
 STOCK = {"ANSIBLE_STRATEGY": "linear"}
@@ -60,11 +60,12 @@ def test_ctrl_c(scene):
     scene.check_whole()
 
 
-@either_strategy
-def test_kill_9_of_ansible(scene, env):
+@pytest.mark.parametrize(("env", "kill"), [({}, os.killpg), (STOCK, os.kill)], ids=["mitogen, all", "stock, the first"])
+def test_kill_9_of_ansible(scene, env, kill):
     scene.begin(env=env)
-    scene.process.kill()
+    kill(scene.process.pid, signal.SIGKILL)
     wait_for(lambda: not scene.tools())
+    wait_for(lambda: subprocess.run(["pgrep", "-f", scene.run.lab.inventory], check=False).returncode == 1)
     assert scene.run.measured() == [1]
     scene.run.play()
     scene.check_whole()
@@ -79,12 +80,21 @@ def test_a_killed_tool_costs_one_attempt(scene, victim, cause):
     scene.check_whole()
 
 
-def test_the_link_down(scene):
+def test_the_link_down_for_a_while(scene):
     scene.begin()
     scene.target.cable("fabric", "down")
-    assert "FAILED" in scene.finish(2)
-    assert (scene.run.measured(), scene.tools()) == ([1], [])
+    next(line for line in scene.process.stdout if "carrier went from 1 to 0. Waiting" in line)
+    scene.target.cable("fabric", "up")
+    scene.finish()
     assert "during the point" in scene.earlier_cause()
+    scene.check_whole()
+
+
+def test_the_link_down_for_too_long(scene):
+    scene.begin(benchmark_reconnect_seconds=2)
+    scene.target.cable("fabric", "down")
+    assert "STOPPED: On target: The host has changed under the run" in scene.finish(2)
+    assert (scene.run.measured(), scene.tools()) == ([1], [])
     scene.target.cable("fabric", "up")
     scene.run.play()
     scene.check_whole()
@@ -111,15 +121,43 @@ def test_ssh_lost_for_too_long(scene):
     scene.check_whole()
 
 
-def test_a_rebooted_target_is_set_up_again(scene):
+def test_a_rebooted_target_is_set_up_again(scene, tmp_path):
     scene.target.unconfigure()
-    scene.begin(playbook="site.yml")
+    scene.begin(playbook="site.yml", **write_hooks(tmp_path, before="touch began", after="mv began ended"))
     scene.target.power_off()
     scene.target.boot()
     scene.finish()
     assert (scene.run.slots()[2, 1] / "attempts/1").exists()
     boots = [result["server"]["surroundings"]["boot_id"] for _, result in sorted(scene.run.results().items())]
     assert boots[0] != boots[1] == boots[2]
+    assert all((slot / "hooks/target/ended").exists() for slot in scene.run.slots().values())
+    scene.check_whole()
+
+
+def test_nothing_is_measured_on_a_target_that_is_found_changed_after_its_partners_reboot(scene):
+    scene.initiator.unconfigure()
+    scene.begin(playbook="site.yml")
+    scene.initiator.power_off()
+    # No guard watches this, and only the manifest knows it.
+    scene.target.shell("echo nosmt >/run/cmdline && mount --bind /run/cmdline /proc/cmdline")
+    scene.initiator.boot()
+    assert "another testbed" in scene.finish(2)
+    assert scene.run.measured() == [1]
+
+
+def test_a_run_that_slept_leaves_the_folder_to_the_one_that_took_over(scene):
+    scene.begin()
+    asleep = [scene.process.pid, *map(int, subprocess.check_output(["pgrep", "-P", str(scene.process.pid)]).split())]
+    try:
+        for pid in asleep:
+            os.kill(pid, signal.SIGSTOP)
+        scene.run.play(lease_take_over=json.loads((scene.run.folder / ".lock").read_text())["id"])
+        files = {path: path.read_bytes() for path in scene.run.folder.glob("points/**/*") if path.is_file()}
+    finally:
+        for pid in asleep:
+            os.kill(pid, signal.SIGCONT)
+    assert "has taken over the run" in scene.finish(2)
+    assert {path: path.read_bytes() for path in scene.run.folder.glob("points/**/*") if path.is_file()} == files
     scene.check_whole()
 
 

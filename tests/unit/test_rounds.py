@@ -71,7 +71,7 @@ def test_no_point_starts_that_would_end_too_late(start):
 
 
 @pytest.mark.parametrize(
-    ("halts", "cause"), [({"a": "", "t": "No DDIO."}, "On t: No DDIO."), ({"t": ""}, "On a: The connection failed.")]
+    ("halts", "cause"), [({"a": "", "t": "No DDIO."}, "On t: No DDIO."), ({"t": ""}, "On a: It failed, or was lost.")]
 )
 def test_a_host_that_failed_stops_only_its_own_pairs(start, hosts, halts, cause):
     other = {"name": "b--u", "initiator": "b", "target": "u"}
@@ -82,7 +82,8 @@ def test_a_host_that_failed_stops_only_its_own_pairs(start, hosts, halts, cause)
     assert stopped_pairs(folder, [PAIR, other], halts) == {"a--t": cause}
 
 
-def test_a_run_does_not_resume_with_other_turns(start):
-    start(switches={"t": "rack"})
-    with pytest.raises(Problem, match="testbed_switch was rack and is not set"):
+@pytest.mark.parametrize("first", [{"switches": {"t": "one"}}, {"hooks": {"after": "one"}}])
+def test_a_run_does_not_resume_with_other_turns_or_hooks(start, first):
+    start(**first)
+    with pytest.raises(Problem, match="was one and is not set"):
         start()

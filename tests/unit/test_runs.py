@@ -1,13 +1,18 @@
 """A run from its folder to its table, with scripted replies in place of the hosts."""
 
+import os
+import time
+
 import pytest
 from outputs import LATENCY_TABLE, direction, fio_report
 from scripted import DDIO_ON, LIMITS, OPTIONS, PAIR, measure, outcome, pending, slot, steps, summary, table
 
 from plugins.module_utils.problem import Problem
 from plugins.plugin_utils import preflight
-from plugins.plugin_utils.runs import refresh_hosts
+from plugins.plugin_utils.results import entries_of
+from plugins.plugin_utils.runs import close_run, is_complete, refresh_hosts
 from plugins.plugin_utils.stages import folder_of, reboots_of, stages_of
+from plugins.plugin_utils.storage import RunFolder
 from plugins.plugin_utils.terminal import reading
 
 
@@ -307,3 +312,14 @@ def test_iperf_needs_every_stream_for_the_whole_time(start, suite, client, stopp
     suite["series"]["reads"] = {"tool": "iperf", "parameters": {"threads": 2}}
     result = measure(start(), run=client, collect=outcome(stopped=stopped))
     assert expected in (result.get("cause") or reading(result))
+
+
+def test_a_run_is_complete_only_with_the_report_of_its_last_end(start, hosts):
+    folder = start()
+    for number in (0, 1):
+        measure(folder, number)
+    close_run(folder, entries_of(folder), {})
+    (folder.path / "report.html").touch()
+    for written, complete in ((0, False), (time.time() + 1, True)):
+        os.utime(folder.path / "report.html", (written, written))
+        assert is_complete(RunFolder(folder.path), folder.plan, [PAIR], hosts) == complete

@@ -112,8 +112,8 @@ def test_guards(supervise, tmp_path):
     counter = tmp_path / "counter"
     counter.write_text("4")
     argv = ["sh", "-c", 'echo 5 >"$0"', str(counter)]
-    with pytest.raises(Problem, match="the MTU went from 4200 to 4"):
-        supervise("run", argv=argv, guards=[guards.fixed("the MTU", counter, "4200")])
+    refusal = supervise("run", argv=argv, guards=[guards.fixed("the MTU", counter, "4200")])
+    assert refusal == {"changed_under_us": "the MTU went from 4200 to 4"}
     outcome = supervise("run", argv=argv, guards=[guards.steady("losses", counter)])["outcome"]
     assert outcome["disturbances"] == ["losses went from 4 to 5"]
 

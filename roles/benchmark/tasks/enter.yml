@@ -1,7 +1,9 @@
 ---
+# The roles' arguments were validated when the hosts were checked.
 - name: Renew the lease
   ansible.builtin.import_role:
     name: rpma.testbed.lease
+    rolespec_validate: false
   vars:
     lease_purpose: "{{ __benchmark_purpose }}"
     lease_seconds: "{{ __benchmark_round.seconds_left }}"
@@ -10,8 +12,9 @@
 - name: Switch DDIO
   ansible.builtin.include_role:
     name: rpma.testbed.ddio
+    rolespec_validate: false
   vars:
-    ddio_state: "{{ __benchmark_stage.state.ddio }}"
+    ddio_state: "{{ __benchmark_ddio_state }}"
   when: inventory_hostname == __benchmark_pair.target and __benchmark_going
 
 - name: Note the state, and whether the host has rebooted
@@ -23,21 +26,7 @@
 
 # Both ends take part, since the link is checked from both.
 - name: Put back what that undid
-  when: __benchmark_going and __benchmark_ends | map('extract', hostvars, '__benchmark_rebooted') | select | list != []
-  block:
-    - name: Read the host anew
-      ansible.builtin.include_role:
-        name: rpma.testbed.provision
-        tasks_from: recheck
-      vars:
-        __roce_at_hand: "{{ __benchmark_ends | difference([inventory_hostname]) }}"
-
-    - name: Keep the findings
-      ansible.builtin.import_tasks: findings.yml
-
-    - name: Note what has moved
-      rpma.testbed.run_refresh:
-        folder: "{{ benchmark_run.folder }}"
-        hosts: "{{ {inventory_hostname: __benchmark_host} }}"
-      # All write one manifest.
-      throttle: 1
+  ansible.builtin.include_tasks: rebooted.yml
+  when:
+    - __benchmark_going
+    - __benchmark_ends | map('extract', hostvars) | map(attribute='__benchmark_rebooted', default=false) is any

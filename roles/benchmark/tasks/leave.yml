@@ -3,16 +3,20 @@
   ansible.builtin.import_role:
     name: rpma.testbed.lease
     tasks_from: keep
+    rolespec_validate: false
   vars:
     # A host that is gone has been waited for already.
     __lease_patience: "{{ [benchmark_reconnect_seconds | int, 60] | min }}"
 
-- name: Remove the last job
-  rpma.testbed.run_sweep:
-
-- name: Put DDIO back
-  ansible.builtin.include_role:
-    name: rpma.testbed.ddio
-  vars:
-    ddio_state: restored
-  when: inventory_hostname in testbed_plan.targets
+- name: Clear up
+  block:
+    - name: Remove the last job
+      rpma.testbed.run_sweep:
+  always:
+    - name: Put DDIO back
+      ansible.builtin.include_role:
+        name: rpma.testbed.ddio
+        rolespec_validate: false
+      vars:
+        ddio_state: restored
+      when: inventory_hostname in testbed_plan.targets

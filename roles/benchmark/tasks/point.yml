@@ -1,6 +1,7 @@
 ---
+# Each part is a block, so that a failure on either host is known to the other before the next.
 - name: Measure one point between the user's tasks
-  when: __benchmark_going and __benchmark_index < __benchmark_points | length
+  when: __benchmark_index < __benchmark_points | length and __benchmark_halt == ''
   vars:
     __benchmark_steps: "{{ __benchmark_points[__benchmark_index] }}"
   module_defaults:
@@ -12,24 +13,47 @@
       grace_seconds: "{{ benchmark_grace_seconds }}"
       patience: "{{ benchmark_reconnect_seconds }}"
   block:
-    - name: Describe the point
-      rpma.testbed.run_hook:
-        moment: before
-      register: testbed_point
+    - name: Begin
+      block:
+        - name: Describe the point
+          rpma.testbed.run_hook:
+            moment: before
+          register: testbed_point
+          when: __benchmark_going
 
-    - name: Run the user's tasks before it
-      ansible.builtin.include_tasks: "{{ testbed_plan.settings.hooks.before }}"
-      when: testbed_point.due and testbed_plan.settings.hooks.before is defined
+        - name: Run the user's tasks before it
+          ansible.builtin.include_tasks: "{{ testbed_plan.settings.hooks.before }}"
+          when: __benchmark_due and testbed_plan.settings.hooks.before is defined
+      rescue:
+        - name: Stop the pair
+          ansible.builtin.import_tasks: halt.yml
 
-    - name: Measure it
-      ansible.builtin.include_tasks: steps.yml
-      when: testbed_point.due
+    - name: Measure
+      block:
+        - name: Take the point's steps
+          ansible.builtin.include_tasks: steps.yml
+          when: __benchmark_due and __benchmark_going
+      rescue:
+        - name: Stop the pair
+          ansible.builtin.import_tasks: halt.yml
 
-    - name: Run the user's tasks after it
-      ansible.builtin.include_tasks: "{{ testbed_plan.settings.hooks.after }}"
-      when: testbed_point.due and testbed_plan.settings.hooks.after is defined
+    - name: End
+      when: __benchmark_due
+      block:
+        - name: See whether a reboot took what the user's tasks began
+          rpma.testbed.run_hook:
+            moment: between
+          register: __benchmark_hook
 
-    - name: Fetch their files
-      rpma.testbed.run_hook:
-        moment: after
-      when: testbed_point.due
+        - name: Run the user's tasks after it
+          ansible.builtin.include_tasks: "{{ testbed_plan.settings.hooks.after }}"
+          when: __benchmark_hook.intact and testbed_plan.settings.hooks.after is defined
+
+        - name: Fetch their files
+          rpma.testbed.run_hook:
+            moment: after
+            keep: "{{ __benchmark_going }}"
+          when: __benchmark_hook.intact
+      rescue:
+        - name: Stop the pair
+          ansible.builtin.import_tasks: halt.yml

@@ -1,10 +1,17 @@
 ---
-- name: Work where it is this host's turn
+# A host learns that its partner has failed only once a block has been left, hence two of them.
+- name: Get ready where it is this host's turn
   when: inventory_hostname in __benchmark_round.pairs
   block:
     - name: Enter the stage's state
       ansible.builtin.include_tasks: enter.yml
+  rescue:
+    - name: Stop the pair
+      ansible.builtin.import_tasks: halt.yml
 
+- name: Work there
+  when: inventory_hostname in __benchmark_round.pairs
+  block:
     - name: Measure the points
       ansible.builtin.include_tasks: steps.yml
       vars:

@@ -12,3 +12,8 @@ __benchmark_going: >-
      and __benchmark_ends | map('extract', hostvars, '__benchmark_halt') | select | list == [] }}
 __benchmark_points: "{{ __benchmark_round.points[__benchmark_pair.initiator] }}"
 __benchmark_hooked: "{{ testbed_plan.settings.hooks != {} and __benchmark_stage not in benchmark_run.preflight }}"
+__benchmark_due: "{{ testbed_point.due | default(false) }}"
+# A point that asks for no state of DDIO must not inherit the last stage's, unless undoing that costs a reboot.
+__benchmark_ddio_state: >-
+  {{ 'restored' if __benchmark_stage.state.ddio == 'unchanged' and __benchmark_host.ddio.source in ['register', 'emulated']
+     else __benchmark_stage.state.ddio }}

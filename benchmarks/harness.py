@@ -1,0 +1,56 @@
+"""What the benchmarks share. Importing it puts the project and the tests' helpers on the path."""
+
+import os
+import subprocess
+import sys
+import time
+from datetime import datetime
+from pathlib import Path
+from threading import Thread
+from typing import Any, NamedTuple
+
+PROJECT = Path(__file__).parents[1]
+sys.path[:0] = [str(PROJECT), str(PROJECT / "tests")]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def resident_megabytes(pid: int) -> float:
+    """Of a process and its descendants. Pages that they share count for each."""
+    try:
+        children = [
+            int(child) for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()
+        ]
+        pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+    except (FileNotFoundError, ProcessLookupError):
+        return 0
+    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6 + sum(map(resident_megabytes, children))
+
+
+def cost_of(ansible: "subprocess.Popen[str]") -> Cost:
+    """Of a playbook that has just been launched. Its failure ends the benchmark."""
+    start, peak, output = time.monotonic(), 0.0, []
+    reader = Thread(target=lambda: output.append(ansible.communicate()[0]))
+    reader.start()
+    while reader.is_alive():
+        peak = max(peak, resident_megabytes(ansible.pid))
+        reader.join(0.1)
+    if ansible.returncode:
+        sys.exit(output[0])
+    return Cost(time.monotonic() - start, peak, output[0])
+
+
+def measuring_seconds(results: list[dict[str, Any]]) -> float:
+    """From the first point's start to the last one's end."""
+    start, end = min(one["started"] for one in results), max(one["finished"] for one in results)
+    return (datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds()
+
+
+def judge(goals: dict[str, bool]) -> int:
+    for goal, met in goals.items():
+        print(f"{'met' if met else 'MISSED'}: {goal}")
+    return int(not all(goals.values()))

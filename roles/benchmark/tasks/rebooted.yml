@@ -1,0 +1,17 @@
+---
+- name: Read the host anew
+  ansible.builtin.include_role:
+    name: rpma.testbed.provision
+    tasks_from: recheck
+  vars:
+    __roce_at_hand: "{{ __benchmark_ends | difference([inventory_hostname]) }}"
+
+- name: Keep the findings
+  ansible.builtin.import_tasks: findings.yml
+
+- name: Note what has moved
+  rpma.testbed.run_refresh:
+    folder: "{{ benchmark_run.folder }}"
+    hosts: "{{ {inventory_hostname: __benchmark_host} }}"
+  # All write one manifest.
+  throttle: 1
