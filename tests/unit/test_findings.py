@@ -4,8 +4,9 @@ import pytest
 from made_up import hosts
 
 from plugins.plugin_utils.report.figures import figures_of
-from plugins.plugin_utils.report.findings import Subject, findings_of
+from plugins.plugin_utils.report.findings import findings_of
 from plugins.plugin_utils.report.measurements import by_pair
+from plugins.plugin_utils.report.subject import Subject
 
 
 @pytest.fixture
@@ -75,7 +76,8 @@ def test_counters_that_moved(findings, letter, group, name):
 
 
 def test_what_went_on_around_a_point(findings):
-    around = {"other_queue_pairs": {"nvmf_tgt (pid 7)": 3}, "kernel_messages": ["mce: error", "mce: another"]}
+    messages = ["eth1 speed is unknown, defaulting to 1000", "mce: error", "mce: another"]
+    around = {"other_queue_pairs": {"nvmf_tgt (pid 7)": 3}, "kernel_messages": messages}
     found = findings({"around": around})
     assert found["O"] == ["reads, size, 4 KiB: 3 of nvmf_tgt (pid 7) on left"]
     assert found["K"] == ["reads, size, 4 KiB: “mce: error” and 1 more on left"]

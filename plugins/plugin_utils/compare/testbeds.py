@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from ..report import hosts
 from ..report.figures import Figure, figures_of
-from ..report.findings import Subject, findings_of, marks_of
+from ..report.findings import findings_of, marks_of
 from ..report.measurements import Measurements, by_pair
 from ..report.pages import Plate, plate_of
+from ..report.subject import Subject
 from ..report.tables import Marks
 from ..tool import HostFacts
 from .matching import Pairing

@@ -10,10 +10,11 @@ from ..storage import RunFolder, write_whole
 from . import hosts, summary, words
 from .evidence import Listings
 from .figures import figures_of
-from .findings import Subject, findings_of, marks_of
+from .findings import findings_of, marks_of
 from .measurements import Measurements, by_pair
 from .pages import SIGNATURE, plate_of, render
 from .reference import Reference, load_reference
+from .subject import Subject
 from .svg import CREATOR
 
 

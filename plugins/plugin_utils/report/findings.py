@@ -2,18 +2,14 @@
 
 import math
 import statistics
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from ...module_utils.counters import LINK_TROUBLE
 from ..metrics import HIGHER, MEANINGS, TOTAL, samples_needed
-from ..results import Entry
-from ..tool import NOT_STEADY, Outcome
-from . import words
-from .figures import Curve, Figure
-from .measurements import Cell, Measurements, readings
-from .reference import Reference
+from ..tool import NOT_STEADY
+from . import disturbances, words
+from .measurements import Cell, readings
+from .subject import CannotCheck, Case, Subject
 from .tables import Marks
 
 # Twice the most by which the published report's duplicate points differ.
@@ -21,34 +17,6 @@ NOISY_SPREAD = 0.05
 # Throughput times latency is the number of operations in flight. Some time always passes between two of them.
 PLAUSIBLE_SHARE_OF_DEPTH = (0.5, 1.1)
 FAR_RATIO = 1.5
-# Of Soft-RoCE, mlx5, irdma and bnxt_re.
-RETRANSMISSIONS = {
-    *("completer_retry_err", "duplicate_request", "out_of_seq_request", "rcvd_seq_err", "rcvd_rnr_err"),
-    *("out_of_sequence", "packet_seq_err", "local_ack_timeout_err", "implied_nak_seq_err", "rnr_nak_retry_err"),
-    *("roce_adp_retrans", "RetransSegs", "to_retransmits", "seq_err_naks_rcvd", "rnr_naks_rcvd", "dup_req"),
-}
-
-
-class Case(NamedTuple):
-    text: str
-    # The keys of the cells to mark.
-    cells: list[tuple[str, ...]]
-
-
-class CannotCheck(Exception):
-    """The run lacks what the check needs."""
-
-
-class Subject(NamedTuple):
-    data: Measurements
-    figures: list[Figure]
-    references: dict[str, Reference]
-
-    def curves(self) -> Iterator[tuple[Figure, Curve]]:
-        return ((figure, curve) for figure in self.figures for curve in figure.curves)
-
-    def name(self, entry: Entry) -> str:
-        return words.point_name(entry.point) + f", repeat {entry.repeat}" * (len(self.data.folder.repeats) > 1)
 
 
 @dataclass
@@ -98,56 +66,6 @@ def _few_samples(subject: Subject) -> Iterator[Case]:
                 f"{words.count(len(few), 'point')}, where the {MEANINGS[figure.metric].label} needs {needed:,}"
             )
             yield Case(text, [(point, figure.metric, curve.direction) for point in few])
-
-
-def _on_either_end(subject: Subject, look: Callable[[Outcome], list[str] | None], lack: str) -> Iterator[Case]:
-    """`look` says what was amiss around one process, or None if that was not watched."""
-    seen = False
-    for entry in subject.data.measured:
-        ends = {"initiator": look(entry.result.get("client", {})), "target": look(entry.result.get("server", {}))}
-        seen |= any(found is not None for found in ends.values())
-        amiss = [f"{', '.join(found)} on {subject.data.pair[end]}" for end, found in ends.items() if found]
-        if amiss:
-            yield Case(f"{subject.name(entry)}: {'; '.join(amiss)}", [(entry.point["id"],)])
-    if not seen:
-        raise CannotCheck(lack)
-
-
-def _counted(subject: Subject, groups: list[str], counts: Callable[[str], object], lack: str) -> Iterator[Case]:
-    def rises(process: Outcome) -> list[str] | None:
-        found = [process["counters"][group] for group in groups if group in process.get("counters", {})]
-        moved = [f"{name} +{rise:,}" for one in found for name, rise in one.items() if counts(name) and rise > 0]
-        return moved if found else None
-
-    return _on_either_end(subject, rises, lack)
-
-
-def _retransmissions(subject: Subject) -> Iterator[Case]:
-    return _counted(subject, ["rdma"], RETRANSMISSIONS.__contains__, "the NICs gave no counters")
-
-
-def _throttling(subject: Subject) -> Iterator[Case]:
-    return _counted(subject, ["throttling"], bool, "the CPUs gave no counters")
-
-
-def _link_trouble(subject: Subject) -> Iterator[Case]:
-    return _counted(subject, ["driver", "port", "rdma", "interface"], LINK_TROUBLE.search, "the NICs gave no counters")
-
-
-def _other_users(subject: Subject) -> Iterator[Case]:
-    def owners(process: Outcome) -> list[str] | None:
-        found = process.get("surroundings", {}).get("other_queue_pairs")
-        return None if found is None else [f"{count} of {owner}" for owner, count in found.items()]
-
-    return _on_either_end(subject, owners, "no RDMA device was watched")
-
-
-def _kernel_messages(subject: Subject) -> Iterator[Case]:
-    def first(process: Outcome) -> list[str] | None:
-        found = process.get("surroundings", {}).get("kernel_messages")
-        return found and [f"“{found[0]}”" + f" and {len(found) - 1} more" * (len(found) > 1)]
-
-    return _on_either_end(subject, first, "the kernels' logs could not be read")
 
 
 def _unsteady(subject: Subject) -> Iterator[Case]:
@@ -246,32 +164,32 @@ CHECKS = (
         "Retransmissions during a point",
         "They lengthen the tail and cost bandwidth. Check flow control (PFC, ECN) on the NICs and the switch, the "
         "cables, and other traffic on the link. Soft-RoCE also retransmits when its CPU is busy.",
-        _retransmissions,
+        disturbances.retransmissions,
     ),
     (
         "T",
         "CPU throttling during a point",
         "The CPU slowed itself down. Check the fans' profile, the inlet temperature and the power limits.",
-        _throttling,
+        disturbances.throttling,
     ),
     (
         "P",
         "Pauses, congestion or damaged frames during a point",
         "Pauses and congestion marks are normal where the load fills the link, and elsewhere point to other traffic. "
         "For CRC and symbol errors, check the cables and transceivers.",
-        _link_trouble,
+        disturbances.link_trouble,
     ),
     (
         "O",
         "Other queue pairs on the NIC during a point",
         "Something else had RDMA connections on the same device. Check whether it was busy.",
-        _other_users,
+        disturbances.other_users,
     ),
     (
         "K",
         "Kernel messages during a point",
         "Check them for errors of the NIC, the memory or the CPUs. The point's result.json has them.",
-        _kernel_messages,
+        disturbances.kernel_messages,
     ),
     (
         "U",

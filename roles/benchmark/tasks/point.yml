@@ -18,7 +18,7 @@
         - name: Describe the point
           rpma.testbed.run_hook:
             moment: before
-          register: testbed_point
+          register: testbed_point # noqa: var-naming[no-role-prefix]
           when: __benchmark_going
 
         - name: Run the user's tasks before it
