@@ -33,9 +33,11 @@ def controller() -> Controller:
     return {**_whereabouts(), "process": list(Process.of(os.getppid()))}
 
 
-def is_dead(other: Controller) -> bool:
-    """Of one that ran elsewhere, nothing can be said."""
+def is_dead(other: object) -> bool:
+    """Nothing can be said of one that ran elsewhere, or that another version has described in its own way."""
     here = _whereabouts()
+    if not isinstance(other, dict) or other.keys() != {*here, "process"}:
+        return False
     if other["boot"] != here["boot"]:
         return bool(here["machine"]) and other["machine"] == here["machine"]
     return other["processes"] == here["processes"] and not Process(*other["process"]).alive()

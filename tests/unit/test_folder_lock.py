@@ -32,3 +32,10 @@ def test_a_garbled_lock_is_named(tmp_path):
     (tmp_path / ".lock").write_text("[]")
     with pytest.raises(Problem, match=r"\.lock cannot be read"):
         folder_lock.take(tmp_path, "")
+
+
+@pytest.mark.parametrize("controller", [[1, "a machine"], {"pid": 1}, None])
+def test_a_holder_that_is_described_in_an_unknown_way_counts_as_alive(controller):
+    held = {"id": "theirs", "controller": controller}
+    assert not leases.may_replace(held, "")
+    assert leases.may_replace(held, "theirs")
