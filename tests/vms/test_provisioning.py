@@ -72,7 +72,7 @@ def compare(lab, guest):
 def test_a_colleagues_lease_keeps_everyone_else_off(lab):
     theirs = {"id": "abc", "owner": "a colleague", "purpose": "the run x", "controller": [1, "another machine"]}
     theirs |= {"since": time.time(), "until": time.time() + 7200}
-    lab.ssh("target", "cat >/var/lib/rpma-testbed/lease.json", stdin=json.dumps(theirs))
+    lab.ssh("target", "install -D /dev/stdin /var/lib/rpma-testbed/lease.json", stdin=json.dumps(theirs))
     status, output = lab.play("playbooks/provision.yml", testbed_allow_reboot=True)
     assert status != 0
     assert "a colleague has had this host since" in output, output
