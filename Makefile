@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # Whoever names an inventory is not asked to install QEMU.
 TESTBED := $(if $(filter -i% --inventory%,$(ARGS)),python-tools,setup)
 
-.PHONY: run plan report compare audit restore down setup python-tools browser test check lint unit test-vms test-bare test-native
+.PHONY: run plan report compare audit restore down setup python-tools browser test test-full check lint unit test-vms test-bare test-native
 .NOTPARALLEL:
 
 run: $(TESTBED)
@@ -34,11 +34,17 @@ python-tools:
 browser:
 	@scripts/install-packages chromium poppler-utils
 
-test: check test-bare test-native test-vms
+# Makes two lists of targets at once, and fails if either does.
+side_by_side = $(MAKE) -s $(1) & first=$$!; $(MAKE) -s $(2); second=$$?; wait $$first && exit $$second
 
-# The checks that need no VM, side by side.
+test: setup check
+	@$(call side_by_side,test-native,test-bare test-vms)
+
+test-full:
+	@$(MAKE) -s test VM_TESTS=--full
+
 check: python-tools browser
-	@$(MAKE) -s lint & linting=$$!; $(MAKE) -s unit; testing=$$?; wait $$linting && exit $$testing
+	@$(call side_by_side,lint,unit)
 
 lint: python-tools
 	$(BIN)/ruff check
@@ -56,4 +62,4 @@ test-native: setup
 	tests/on-native-hosts '$(BIN)/pytest -q tests/native_hosts'
 
 test-vms: setup
-	tests/on-vms
+	tests/on-vms $(VM_TESTS)

@@ -27,7 +27,7 @@ exit 1
 # Meanwhile the kernel says something, and someone else takes a queue pair.
 COMPANY = """
 echo a word >/dev/kmsg
-setsid timeout 600 ibv_rc_pingpong -g 1 >/dev/null 2>&1 &
+setsid timeout 3600 ibv_rc_pingpong -g 1 >/dev/null 2>&1 &
 echo $! >/run/company
 exec "$@"
 """
@@ -125,6 +125,7 @@ def test_a_server_that_puts_the_data_elsewhere_fails_the_preflight(testbed, stan
     assert testbed.leftovers() == []
 
 
+@pytest.mark.full
 def test_after_kill_9_the_stock_strategy_clears_up_and_finishes(testbed, stand_in_fio):
     stand_in_fio["testbed_suites"] = "tests/suites/one_point.yml"
     testbed.ssh("initiator", "cat >/run/fault", stdin="touch /run/faulting; exec sleep 600")
