@@ -28,6 +28,23 @@ properties:
         values: &values { type: array, minItems: 1, items: { type: [integer, string, boolean] } }
         smoke: *values
         parameters: { type: object }
+        smoke_parameters: { type: object }
+        procedure:
+          type: object
+          additionalProperties: false
+          required: [name]
+          properties:
+            name: { enum: [dirth, steady, filled] }
+            window: &rounds { type: integer, minimum: 2, maximum: 1000 }
+            most_rounds: *rounds
+            grid: { type: array, minItems: 1, items: { type: integer, minimum: 1 } }
+            sample: &number { type: number, minimum: 0 }
+            between_samples: *number
+            before_grid: *number
+            before_histogram: *number
+            histogram: *number
+            most_response_ms: *number
+            fill: { type: boolean }
   series:
     type: object
     minProperties: 1
@@ -38,6 +55,7 @@ properties:
       required: [tool]
       properties:
         tool: { type: string }
+        each_device: { type: boolean }
         color: { enum: [blue, vermilion, green, orange, purple, sky, black, gray] }
         parameters: { type: object }
         state:
@@ -74,6 +92,30 @@ properties:
               series: { type: string }
               direction: &direction { enum: [read, write, total] }
               baseline: { type: boolean }
+  tables:
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      required: [title, kind, sweep, lines]
+      properties:
+        title: { type: string }
+        kind: { enum: [ratios, split] }
+        note: { type: string }
+        sweep: { type: string }
+        lines:
+          type: array
+          minItems: 1
+          items:
+            type: object
+            additionalProperties: false
+            required: [label, series]
+            properties:
+              label: { type: string }
+              series: { type: string }
+              local: { type: string }
+              network: { type: string }
+              overlapping: { type: boolean }
   headlines:
     type: array
     items:

@@ -13,6 +13,10 @@
           vars:
             lease_purpose: provisioning
 
+        - name: End what an interrupted run left behind
+          rpma.testbed.run_sweep:
+          when: not ansible_check_mode
+
         - name: Provision
           ansible.builtin.import_role:
             name: rpma.testbed.provision

@@ -7,14 +7,15 @@ from typing import Any
 from ansible import constants
 
 from ..module_utils.problem import Problem
-from ..plugin_utils import folder_lock, inventory, terminal, variables
+from ..plugin_utils import folder_lock, inventory, requirements, terminal, variables
 from ..plugin_utils.action import Action
+from ..plugin_utils.devices import devices_of
 from ..plugin_utils.libraries import require_libraries
-from ..plugin_utils.planner import Plan, plan_for, target_needs, tools_of
+from ..plugin_utils.planner import Plan, plan_for
 from ..plugin_utils.runs import check_run
 from ..plugin_utils.selection import read_choices
 from ..plugin_utils.storage import write_json
-from ..plugin_utils.tool import Needs
+from ..plugin_utils.tool import INITIATOR, TARGET
 
 
 def _hook(given: Any, variable: str) -> str:
@@ -46,6 +47,10 @@ class ActionModule(Action):
         hosts = list(task_vars["ansible_play_hosts_all"])
         pairs = inventory.find_pairs(task_vars["groups"], task_vars["hostvars"], hosts)
         settings = {**_settings(args), "switches": inventory.switches_of(hosts, task_vars["hostvars"])}
+        ends = {host: INITIATOR if host in task_vars["groups"]["initiators"] else TARGET for host in hosts}
+        named = {host: devices_of(host, task_vars["hostvars"][host]) for host in ends}
+        settings["devices"] = named
+        settings["device_names"] = [name for host, end in ends.items() if end == TARGET for name in named[host]]
         plan, turns = plan_for(settings), inventory.turns(pairs, settings["switches"])
         # Now, and not when the report is due.
         require_libraries()
@@ -64,16 +69,15 @@ class ActionModule(Action):
             text = f"{at_once} pairs could be measured at once, but Ansible has {forks} forks, so some will wait."
             self.say(f"WARNING: {text} Run with --forks={len(hosts)}.", constants.COLOR_WARN)
 
-        targets, needs, tools = sorted({pair["target"] for pair in pairs}), target_needs(plan), tools_of(plan)
         return {
             "settings": settings,
             "pairs": pairs,
-            "targets": targets,
+            "targets": sorted({pair["target"] for pair in pairs}),
             "seconds": plan["estimated_seconds"] * len(turns),
             "peers": {host: inventory.peers_of(host, pairs) for host in hosts},
-            "needs": {host: (needs if host in targets else Needs())._asdict() for host in hosts},
-            "rdma": any(tool.transport is None for tool in tools),
-            "programs": {name: package for tool in tools for name, package in tool.programs.items()},
+            "needs": {host: requirements.memory_of(plan, end, named[host])._asdict() for host, end in ends.items()},
+            "devices": {host: requirements.overwritten(plan, end, named[host]) for host, end in ends.items()},
+            **requirements.software_of(plan),
         }
 
     def show(self, plan: Plan, folder: Path | None) -> None:

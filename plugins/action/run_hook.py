@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from ..module_utils import digest
 from ..module_utils.problem import Problem
-from ..plugin_utils import folder_lock, leases, terminal
+from ..plugin_utils import chains, folder_lock, leases, terminal
 from ..plugin_utils.action import Action
 from ..plugin_utils.course import OUT_OF_TIME, Course
 from ..plugin_utils.stages import folder_of
@@ -45,7 +45,8 @@ class ActionModule(Action):
                 _store(files("fetched")["files"], folder.slot(pair["name"], point["id"], stage["repeat"]), host)
             files("absent")
             return {}
-        if not course.may_start(point, None, args["round"]):
+        chained = (folder, pair["name"], stage["repeat"], point)
+        if not (course.may_start(point, None, args["round"]) and chains.is_due(*chained)):
             return {"due": False}
         return {
             "due": True,
@@ -54,5 +55,6 @@ class ActionModule(Action):
             "name": terminal.name_of(point),
             "repeat": stage["repeat"],
             "deadline": round(find_tool(point["tool"]).time_limit(point["parameters"])) + int(args["grace_seconds"]),
-            **{key: point[key] for key in ("id", "tool", "parameters", "state")},
+            "parameters": point["parameters"] | chains.decided(*chained),
+            **{key: point[key] for key in ("id", "tool", "state")},
         }

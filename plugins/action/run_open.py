@@ -3,13 +3,16 @@
 from pathlib import Path
 from typing import Any
 
+from ansible import constants
+
 from ..module_utils.problem import Problem
-from ..plugin_utils import folder_lock, preflight
+from ..plugin_utils import folder_lock, preflight, terminal
 from ..plugin_utils.action import Action
 from ..plugin_utils.planner import plan_for
+from ..plugin_utils.results import entries_of
 from ..plugin_utils.runs import is_complete, open_run, place_of
 from ..plugin_utils.stages import reboots_of, stages_of
-from ..plugin_utils.storage import RunFolder
+from ..plugin_utils.storage import NOT_RUN, RunFolder
 
 
 class ActionModule(Action):
@@ -30,6 +33,8 @@ class ActionModule(Action):
             return {"complete": True, "preflight": [], "stages": []}
         folder = open_run(path, settings, plan, pairs, hosts)
         self.say(f"{'Resuming' if len(folder.manifest['started']) > 1 else 'Starting'} the run in {path}")
+        for line in terminal.causes(entries_of(folder), NOT_RUN):
+            self.say(line, constants.COLOR_WARN)
         for target, count in reboots_of(folder).items():
             self.say(f"DDIO is switched through {target}'s BIOS: {count} reboots, the last to put it back.")
         stages = stages_of(folder, pairs, {key: settings[key] for key in ("attempts", "give_up_after", "stop_by")})

@@ -11,7 +11,7 @@ from typing import Any
 from ansible import constants
 
 from ..module_utils.problem import Problem, Unreachable
-from ..plugin_utils import folder_lock, leases, terminal
+from ..plugin_utils import chains, folder_lock, leases, terminal
 from ..plugin_utils.action import Action
 from ..plugin_utils.attempt import Attempt
 from ..plugin_utils.course import Course
@@ -46,17 +46,21 @@ class ActionModule(Action):
         # A point that has begun is finished, whatever the time.
         if not course.may_start(point, stage["stop_by"] if verb in ("serve", "alone") else None, args["round"]):
             return
+        if not chains.is_due(folder, pair["name"], stage["repeat"], point):
+            return
         port, grace = int(args["port"]), int(args["grace_seconds"])
-        attempt = Attempt(folder, pair, point["id"], args["ddio"], port, grace, stage["repeat"])
+        attempt = Attempt(folder, pair, point["id"], args["ddio"], port, grace, stage["repeat"], args["states"])
         patience = float(args["patience"])
         call = self.caller(task_vars, patience)
+        # What a role has set up does not come back by itself.
+        for_good = {guard["what"] for state in args["states"].values() for guard in state.get("guards", [])}
         # Two hosts of the inventory can be one machine, whose pairs run at once.
         owner = {"controller": leases.controller(), "host": step["host"]}
 
         def supervise(request: dict[str, Any]) -> dict[str, Any]:
             request = {**request, "owner": owner, "lease": leases.lease_id()}
             try:
-                return self.once_as_before(lambda: call("supervisor", request), step["host"], patience)
+                return self.once_as_before(lambda: call("supervisor", request), step["host"], patience, for_good)
             finally:
                 folder_lock.require_ours(folder.path)
 
@@ -69,16 +73,25 @@ class ActionModule(Action):
             # As it reads back, or a result that counts as damaged would be measured for ever.
             result = attempt.slot.result()
             course.note(point["id"], stage["repeat"], result, args["round"], stage["give_up_after"])
+            if result["status"] != MEASURED and stage["role"]:
+                # What the role has set up may be the cause, and no other chain is to come between a chain's points.
+                course.leave(args["round"])
+            elif "chain" in point:
+                chains.Chain.of(folder, pair["name"], stage["repeat"], point).settle()
             if folder.part == folder.path:
                 again = not course.halt and course.failures(point["id"], stage["repeat"]) < stage["attempts"]
                 self.show_progress(folder, pair["name"], step, result, again)
             if course.halt:
                 self.say(f"{pair['name']} stops. {course.halt}", constants.COLOR_ERROR)
 
-    def once_as_before(self, ask: Callable[[], dict[str, Any]], host: str, patience: float) -> dict[str, Any]:
+    def once_as_before(
+        self, ask: Callable[[], dict[str, Any]], host: str, patience: float, for_good: set[str]
+    ) -> dict[str, Any]:
         """A link that is down may come back. Meanwhile every point would fail at once."""
         since = None
         while changes := (reply := ask()).get("changed_under_us"):
+            if any(what in changes for what in for_good):
+                raise Problem(f"Before the point, {changes}.")
             if since is None:
                 since = time.monotonic()
                 self.say(f"On {host}, {changes}. Waiting for up to {patience:g} s.", constants.COLOR_WARN)

@@ -1,4 +1,7 @@
-"""Ends the jobs that this playbook, or an interrupted one of this control node, left on a host. Anyone else's stay."""
+"""Ends the jobs that this playbook, or an interrupted one of this control node, left on a host. Anyone else's stay.
+
+Then takes away what was set up for them.
+"""
 
 from typing import Any
 
@@ -11,8 +14,12 @@ class ActionModule(Action):
 
     def work(self, _args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         call, ours = self.caller(task_vars), leases.controller()
-        jobs = {str(job): owner for job, owner in call("supervisor", {"verb": "list"})["jobs"].items() if owner}
+        found = call("supervisor", {"verb": "list"})
+        jobs = {str(job): owner for job, owner in found["jobs"].items() if owner}
         orphans = [job for job, owner in jobs.items() if leases.is_dead(owner["controller"])]
         for job in (job for job, owner in jobs.items() if job in orphans or owner["controller"] == ours):
             call("supervisor", {"verb": "discard", "job": job})
-        return {"changed": bool(orphans), "changes": [f"end job {job}" for job in orphans]}
+        changes = [f"end job {job}" for job in orphans]
+        if found["fixtures"]:
+            changes += call("settings_restore", {"mode": "restore", "only_temporary": True})["changes"]
+        return {"changed": bool(changes), "changes": changes}

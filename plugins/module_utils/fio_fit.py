@@ -10,6 +10,8 @@ from .problem import Problem, tail
 ENGINES = ("librpma_apm_client", "librpma_apm_server", "librpma_gpspm_client", "librpma_gpspm_server")
 ENGINE_SOURCES = ("engines/librpma_apm.c", "engines/librpma_gpspm.c")
 UPSTREAM_WITH_ENGINES = ((3, 27), (3, 37))
+# Within a build.
+STREAMS_ENGINE = "bin/streams.so"
 ANOTHER_SOURCE = "Set fio_source to a git ref or an archive of fio 3.27 to 3.37, or of the librpma fork."
 
 

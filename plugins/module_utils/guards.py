@@ -4,11 +4,14 @@ The tools exit 0, with wrong numbers, through a link flap or a change of MTU or 
 names the files that show its state, and the supervisor reads them before and after every process.
 """
 
+import errno
+import os
 from typing import Any, Dict, List, Optional
 
 from .host import AnyPath, Host
 
 Guard = Dict[str, Any]
+FREE, CLAIMED = "free", "mounted or held"
 
 
 def fixed(what: str, path: AnyPath, value: str) -> Guard:
@@ -26,6 +29,25 @@ def bits(what: str, path: AnyPath, offset: int, mask: int, value: int) -> Guard:
     return dict(fixed(what, path, f"{value:#04x}"), offset=offset, mask=mask)
 
 
+def printed(host: Host, what: str, argv: List[str]) -> Guard:
+    """A command that must go on printing what it prints now."""
+    return {"what": what, "argv": argv, "value": host.run(argv).strip()}
+
+
+def unclaimed(device: str) -> Guard:
+    """A block device that nothing has mounted or built on."""
+    return dict(fixed(device, device, FREE), exclusive=True)
+
+
+def claim_on(host: Host, device: AnyPath) -> str:
+    """The kernel refuses an exclusive open while the device, or a partition of it, is claimed."""
+    try:
+        os.close(os.open(host.path(device), os.O_RDONLY | os.O_EXCL))
+    except OSError as error:
+        return CLAIMED if error.errno == errno.EBUSY else str(error.strerror)
+    return FREE
+
+
 def read_byte(host: Host, path: AnyPath, offset: int) -> Optional[int]:
     # Unbuffered, because reading more of a device's registers than were asked for can upset it.
     with host.path(path).open("rb", buffering=0) as stream:
@@ -35,6 +57,10 @@ def read_byte(host: Host, path: AnyPath, offset: int) -> Optional[int]:
 
 
 def _read(host: Host, guard: Guard) -> str:
+    if "argv" in guard:
+        return host.attempt(guard["argv"]).stdout.strip()
+    if "exclusive" in guard:
+        return claim_on(host, guard["path"])
     if "offset" not in guard or not host.path(guard["path"]).exists():
         return host.read(guard["path"])
     byte = read_byte(host, guard["path"], guard["offset"])

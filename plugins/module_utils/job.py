@@ -65,7 +65,7 @@ class Job:
         """Once the prefix has handed over to the command, note where the command runs."""
         group = self.record["group"].pid
         for pid in self.host.read(f"/proc/{group}/task/{group}/children").split():
-            if self.host.read(f"/proc/{pid}/comm") not in ("", "timeout", "prlimit", "numactl"):
+            if self.host.read(f"/proc/{pid}/comm") not in ("", "timeout", "prlimit", "numactl", "env"):
                 self.record["command"] = Process.of(int(pid))
                 text = "\n".join(self.host.read(f"/proc/{pid}/{name}") for name in placement.FILES)
                 self.record["placement"] = placement.parse(text)

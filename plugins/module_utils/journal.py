@@ -24,6 +24,7 @@ class Journal:
     ours        the values that we may have left: any that is still in force or staged, and the last one written
     boot        the boot in which it was last written
     waiting     until a reboot has been seen to apply it: the `value`, the one `running` meanwhile, and the `boot`
+    temporary   the next run takes it away
     left        restore.yml left it. If that was for someone else's value, the next change starts from theirs
     """
 
@@ -74,6 +75,8 @@ class Journal:
             entry = self.entries[setting.name] = {"name": setting.name, "before": found, "ours": []}
         ours = [one for one in entry["ours"] if one in (found, running) and one != value] + [value]
         entry.update(kind=type(setting).__name__, args=setting.args, ours=ours, boot=self.boot)
+        if setting.temporary:
+            entry["temporary"] = True
 
     def await_reboot(self, name: str, running: Any, value: Any) -> None:
         """Within editing()."""

@@ -24,6 +24,8 @@ ENTERPRISE_LINUX = {
     "libpmem-dev": "libpmem-devel",
     "libprotobuf-c-dev": "protobuf-c-devel",
     "librdmacm-dev": "rdma-core-devel",
+    "librpmem-dev": "librpmem-devel",
+    "openssh-client": "openssh-clients",
     "librpma-dev": "librpma-devel",
     "pkg-config": "pkgconf-pkg-config",
     "zlib1g-dev": "zlib-devel",

@@ -11,6 +11,8 @@ from .units import MIB, parse_size, round_up, show_size
 
 PAGE = 2 * MIB
 SMALLEST = 16 * MIB
+# The namespace that the suites for block devices overwrite.
+BLOCK_NAME = "rpma-block"
 # Never change this: it is how every later release knows the namespaces that this one made.
 UUID_SEED = uuid.UUID("7b1f6f0e-52a4-4c59-9d0b-3c8e5d7a41c6")
 
@@ -39,7 +41,8 @@ def our_uuid(region: Region, name: str, measured: bool) -> str:
 
 def is_scratch(region: Region, namespace: Namespace) -> bool:
     """Made to be measured, and not put to another use since."""
-    return namespace.uuid == our_uuid(region, namespace.name, measured=True) and namespace.mode == "devdax"
+    mode = "fsdax" if namespace.name == BLOCK_NAME else "devdax"
+    return namespace.uuid == our_uuid(region, namespace.name, measured=True) and namespace.mode == mode
 
 
 def raw_size(region: Region, usable: int) -> int:
@@ -49,7 +52,7 @@ def raw_size(region: Region, usable: int) -> int:
     return round_up(-(-(usable + 2 * PAGE) * 64 // 63), granule)
 
 
-def parse_wanted(entries: List[Dict[str, Any]], needed: int) -> List[Wanted]:
+def parse_wanted(entries: List[Dict[str, Any]], needed: int, block_bytes: int = 0) -> List[Wanted]:
     """The first devdax namespace is the one that is measured, so it must hold `needed` bytes."""
     measured = next((entry for entry in entries if entry["mode"] == "devdax"), None)
     if needed and measured is None:
@@ -61,6 +64,8 @@ def parse_wanted(entries: List[Dict[str, Any]], needed: int) -> List[Wanted]:
             raise Problem(
                 f"{name!r} cannot name a namespace.", "Use up to 63 letters, digits and -_. ; each name once."
             )
+        if name == BLOCK_NAME:
+            raise Problem(f"The name {name} is kept for a namespace that runs overwrite.", "Choose another.")
         size = max(needed, SMALLEST) if entry is measured else SMALLEST
         if entry.get("size") is not None:
             size = parse_size(entry["size"], f"The size of namespace {name}")
@@ -70,7 +75,7 @@ def parse_wanted(entries: List[Dict[str, Any]], needed: int) -> List[Wanted]:
                 "Raise its size in pmem_namespaces, or leave the size out to have it fit the plan.",
             )
         wanted.append(Wanted(name, entry["mode"], size, entry is measured))
-    return wanted
+    return wanted + [Wanted(BLOCK_NAME, "fsdax", max(block_bytes, SMALLEST), measured=True)] * bool(block_bytes)
 
 
 def parse_consent(value: Any) -> Set[str]:

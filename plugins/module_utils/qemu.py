@@ -6,6 +6,7 @@ from typing import List, NamedTuple
 from .host import Host
 
 LABEL_MIB = 2
+NVME_MIB = 1024
 # The image names its interfaces after these addresses.
 MAC = "52:54:00:7e:57:{:02x}"
 
@@ -47,6 +48,8 @@ def command(guest: Guest, acceleration: List[str]) -> List[str]:
         ("-device", f"nvdimm,memdev=pmem,label-size={LABEL_MIB}M,node=1"),
         ("-drive", f"if=none,id=disk,file={name}.qcow2,format=qcow2,cache=unsafe"),
         ("-device", "virtio-blk-pci,drive=disk,bus=pcie.0,bootindex=0"),
+        ("-drive", f"if=none,id=nvme,file={name}.nvme,format=raw,cache=unsafe,discard=unmap"),
+        ("-device", "nvme,drive=nvme,bus=pcie.0,serial=testbed"),
         ("-device", "virtio-rng-pci,bus=pcie.0"),
         # SSH comes in from loopback, and nothing goes out.
         ("-netdev", f"user,id=management,restrict=on,ipv6=off,hostfwd=tcp:127.0.0.1:{guest.ssh_port}-:22"),

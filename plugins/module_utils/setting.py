@@ -26,6 +26,8 @@ class Setting(ABC):
     # A setting that does not last is undone by a reboot.
     lasts: ClassVar[bool] = False
     needs_reboot: ClassVar[bool] = False
+    # It serves only the points that are being measured.
+    temporary: ClassVar[bool] = False
     # How long a written value may take to show.
     settles_within: ClassVar[float] = 0
     remedy: ClassVar[str] = "See the kernel's log."

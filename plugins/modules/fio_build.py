@@ -27,6 +27,10 @@ options:
     description: The C(fio) and C(librpma) sources, as M(rpma.testbed.fio_sources) returns them.
     type: dict
     required: true
+  engine:
+    description: The source of the engine for workloads of several streams, which is built beside fio.
+    type: str
+    required: true
 author: The rpma.testbed maintainers
 """
 
@@ -48,9 +52,9 @@ BUILD_SECONDS = 3600
 BUILD_REMEDY = "Check fio_source and fio_librpma_source, and that fio_build_packages has what they need."
 
 
-def build_id(host: Host, sources: Dict[str, Any]) -> str:
+def build_id(host: Host, sources: Dict[str, Any], engine: str) -> str:
     librpma = host.read(SYSTEM_HEADER) if from_distribution(sources["librpma"]) else sources["librpma"]["id"]
-    return digest.of_data([sources["fio"]["id"], librpma, CONFIGURE, LIBRPMA_CMAKE])
+    return digest.of_data([sources["fio"]["id"], librpma, engine, CONFIGURE, LIBRPMA_CMAKE])
 
 
 def from_distribution(source: Dict[str, Any]) -> bool:
@@ -89,7 +93,15 @@ def compile_fio(host: Host, tree: Path, build: Path, work: Path) -> None:
     fio_fit.engine_options(host, str(build / "bin/fio"), BUILD_REMEDY)
 
 
-def compile_all(host: Host, prefix: Path, sources: Dict[str, Any], build: Path, work: Path) -> None:
+def compile_engine(host: Host, tree: Path, build: Path, source: str) -> None:
+    """By fio's own rules, since it shares fio's structures."""
+    (tree / "engines/streams.c").write_text(f"{source}\n")
+    host.run(["make", "engines/streams.o", "EXTFLAGS=-fPIC"], BUILD_REMEDY, tree)
+    host.run(["gcc", "-shared", "-o", build / fio_fit.STREAMS_ENGINE, "engines/streams.o", "-laio"], BUILD_REMEDY, tree)
+
+
+def compile_all(host: Host, params: Dict[str, Any], build: Path, work: Path) -> None:
+    prefix, sources = host.path(params["prefix"]), params["sources"]
     fio, librpma = sources["fio"], sources["librpma"]
     if from_distribution(fio):
         tree = apt_source.unpack(host, "fio", work, fio_fit.ANOTHER_SOURCE)
@@ -108,6 +120,7 @@ def compile_all(host: Host, prefix: Path, sources: Dict[str, Any], build: Path, 
         raise Problem(f"{header} does not exist.", "Set fio_librpma_source to a git ref or an archive of librpma.")
     fio_fit.require_fit("".join(host.read(path) for path in engines), host.read(header))
     compile_fio(host, tree, build, work)
+    compile_engine(host, tree, build, params["engine"])
 
     # Written last: a build without this record is incomplete.
     record = {name: {key: source[key] for key in ("origin", "id")} for name, source in sources.items()}
@@ -124,7 +137,7 @@ def check_distribution(host: Host) -> None:
 
 def ensure(host: Host, params: Dict[str, Any], check_mode: bool) -> Result:
     prefix, sources = host.path(params["prefix"]), params["sources"]
-    build, current = prefix / "builds" / build_id(host, sources), prefix / "current"
+    build, current = prefix / "builds" / build_id(host, sources, params["engine"]), prefix / "current"
     if current.exists() and not current.is_symlink():
         raise Problem(f"{current} exists and was not made by this role.", "Set fio_prefix to a directory of its own.")
     compiles = not ((build / "build.json").exists() and (build / "bin/fio").exists())
@@ -140,7 +153,7 @@ def ensure(host: Host, params: Dict[str, Any], check_mode: bool) -> Result:
                     shutil.rmtree(build)
                 build.mkdir()
                 with tempfile.TemporaryDirectory(dir=str(prefix / "builds")) as work:
-                    compile_all(host, prefix, sources, build, Path(work))
+                    compile_all(host, params, build, Path(work))
             link = build / "link"
             link.symlink_to(build.relative_to(prefix))
             link.replace(current)
@@ -151,6 +164,7 @@ def ensure(host: Host, params: Dict[str, Any], check_mode: bool) -> Result:
 ARGUMENTS = {
     "prefix": {"type": "path", "required": True},
     "sources": {"type": "dict", "required": True},
+    "engine": {"type": "str", "required": True},
 }
 
 if __name__ == "__main__":

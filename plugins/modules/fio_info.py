@@ -43,6 +43,7 @@ def inspect(work: Work) -> None:
     fio_fit.require_no_libpmem2(binary, libraries, REMEDY)
     librpma = [host.path(path).resolve() for name, path in libraries.items() if name.startswith("librpma.")]
     record = host.read(host.path(binary).parent.parent / "build.json")
+    streams = host.path(binary).parent.parent / fio_fit.STREAMS_ENGINE
     work.report("fio's librpma engines", "loadable", "loadable", rows.OK)
     work.facts["fio"] = {
         "binary": binary,
@@ -52,6 +53,7 @@ def inspect(work: Work) -> None:
         "native_flush": fio_fit.knows_native_flush(librpma[0] if librpma else host.path(binary)),
         "sources": json.loads(record) if record else None,
         "engines": engines,
+        "streams_engine": str(streams) if record and streams.exists() else None,
     }
 
 

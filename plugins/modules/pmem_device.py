@@ -31,6 +31,10 @@ options:
     description: What the measured device must hold.
     type: int
     default: 0
+  block_bytes:
+    description: If not 0, what the namespace C(rpma-block) must hold. It is made only in a region with labels.
+    type: int
+    default: 0
   region:
     description: The region to use, wherever it is.
     type: str
@@ -102,8 +106,8 @@ def from_regions(work: Work, node: int, wanted: List[pmem_layout.Wanted], needed
 
 def provide(work: Work) -> None:
     params = work.params
-    wanted = pmem_layout.parse_wanted(params["namespaces"], params["needed_bytes"])
-    needed = max([params["needed_bytes"], *(one.usable for one in wanted if one.measured)])
+    wanted = pmem_layout.parse_wanted(params["namespaces"], params["needed_bytes"], params["block_bytes"])
+    needed = max([params["needed_bytes"], *(one.usable for one in wanted if one.measured and one.mode == "devdax")])
     pmem_layout.parse_consent(params["allow_erase"])
     node = nodes.choose(work.host, params["interface"], params["node"])
     reserving = str(params["memmap"]).lower() not in ("false", "none", "")
@@ -132,6 +136,7 @@ ARGUMENTS = {
         },
     },
     "needed_bytes": {"type": "int", "default": 0},
+    "block_bytes": {"type": "int", "default": 0},
     "region": {"type": "str", "default": ""},
     "device": {"type": "str", "default": ""},
     "memmap": {"type": "raw", "default": False},

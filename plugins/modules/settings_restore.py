@@ -5,15 +5,19 @@ from ..module_utils import (  # noqa: F401
     boot_arguments,
     dax,
     ddio_register,
+    drbd,
     firewalls,
+    fixture,
     irqs,
     mellanox,
     namespaces,
     netdev,
     network_managers,
+    nvmeof,
     optane,
     pcie,
     rdma_settings,
+    rpmem_access,
     undo,
 )
 from ..module_utils.entry import run_module
@@ -27,6 +31,10 @@ description:
   - BIOS attributes are for M(rpma.testbed.bios_settings), since they may need a BMC.
 extends_documentation_fragment: [rpma.testbed.work]
 options:
+  only_temporary:
+    description: Take away only what was set up for points, such as exports and mounts, and fail if that cannot be done.
+    type: bool
+    default: false
   allow_erase:
     description: The namespaces that may be removed although they may hold data.
     type: raw
@@ -46,6 +54,9 @@ settings:
 
 
 def restore(work: Work) -> None:
+    if work.params["only_temporary"]:
+        fixture.take_away(work, lambda _entry: True)
+        return
     undo.restore(work, lambda entry: "attribute" not in entry["args"])
     if work.journal.boots and not work.check_mode:
         # From now on, a reboot is no reason to put anything back.
@@ -55,6 +66,7 @@ def restore(work: Work) -> None:
 
 ARGUMENTS = {
     **COMMON_ARGUMENTS,
+    "only_temporary": {"type": "bool", "default": False},
     "allow_erase": {"type": "raw"},
     "allow_ssh_interface": {"type": "bool", "default": False},
 }

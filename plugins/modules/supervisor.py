@@ -7,6 +7,7 @@ from ..module_utils import guards, lease
 from ..module_utils.entry import Result, run_module
 from ..module_utils.host import Host
 from ..module_utils.job import Job
+from ..module_utils.journal import Journal
 from ..module_utils.listeners import listening
 from ..module_utils.locking import locked
 from ..module_utils.problem import Problem
@@ -108,6 +109,10 @@ jobs:
   description: Each job's name, mapped to its owner.
   type: dict
   returned: for V(list)
+fixtures:
+  description: Whether anything that was set up for points, such as an export, is still there.
+  type: bool
+  returned: for V(list)
 """
 
 # Asking for RDMA's listeners takes a process.
@@ -168,7 +173,8 @@ def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
     if params["boot_id"] not in (None, host.boot_id()):
         return {"rebooted": True}
     if verb == "list":
-        return {"jobs": {job.directory.name: job.record.get("owner") for job in jobs(host, params["directory"])}}
+        owners = {job.directory.name: job.record.get("owner") for job in jobs(host, params["directory"])}
+        return {"jobs": owners, "fixtures": any("temporary" in entry for entry in Journal(host).entries.values())}
     if not re.fullmatch(r"[\w-]+", params["job"] or ""):
         raise Problem(f"{params['job']!r} cannot name a job.", "Use letters, digits and hyphens.")
     job = Job(host, host.path(params["directory"]) / params["job"])

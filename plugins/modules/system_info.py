@@ -29,6 +29,11 @@ options:
     description: Further programs that the plan runs, each mapped to its Debian package. They are installed and hashed.
     type: dict
     default: {}
+  kernel_modules:
+    description: Kernel modules that the plan needs. Each is returned with its version, or null if the host lacks it.
+    type: list
+    elements: str
+    default: []
 author: The rpma.testbed maintainers
 """
 
@@ -69,6 +74,11 @@ def hashes(names: Iterable[str]) -> Dict[str, Any]:
     return {name: digest.of_file(Path(path)) if path else None for name, path in paths.items()}
 
 
+def module_version(host: Host, name: str) -> Optional[str]:
+    found = host.attempt(["modinfo", "--field=version", name])
+    return None if found.returncode else found.stdout.strip() or "the kernel's"
+
+
 def describe(work: Work) -> None:
     host = work.host
     cpuinfo, held = host.read("/proc/cpuinfo"), lease.read(host)
@@ -96,6 +106,7 @@ def describe(work: Work) -> None:
         "mitigations": {path.name: host.read(path) for path in host.glob(f"{CPUS}/vulnerabilities", "*")},
         "packages": installed_versions(host, (*PACKAGES, *programs.values())),
         "binaries": hashes((*BINARIES, *programs)),
+        "modules": {name: module_version(host, name) for name in work.params["kernel_modules"]},
         "guards": [guards.fixed("the boot id", BOOT_ID, host.boot_id())],
     }
 
@@ -104,6 +115,7 @@ ARGUMENTS = {
     **COMMON_ARGUMENTS,
     "interface": {"type": "str", "required": True},
     "programs": {"type": "dict", "default": {}},
+    "kernel_modules": {"type": "list", "elements": "str", "default": []},
 }
 ensure = as_role("system", describe)
 

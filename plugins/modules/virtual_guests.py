@@ -97,6 +97,7 @@ def launch(host: Host, directory: Path, image: str, guest: qemu.Guest) -> None:
     with (directory / "ssh_config").open("a") as config:
         config.write(SSH_HOST.format(name=name, port=guest.ssh_port, directory=directory))
     host.run(["qemu-img", "create", "-f", "qcow2", "-F", "raw", "-b", image, f"{name}.qcow2"], cwd=directory)
+    host.run(["qemu-img", "create", "-f", "raw", f"{name}.nvme", f"{qemu.NVME_MIB}M"], cwd=directory)
     log = directory / f"{name}.log"
     with log.open("w") as output:
         status = subprocess.call(

@@ -65,7 +65,10 @@ log:
 
 SCRIPTS = "roles/virtual_testbed/files"
 # The files that decide what is in the image.
-RECIPE = (f"{SCRIPTS}/**/*", "roles/fio/tasks/*", "plugins/modules/fio_build.py", "playbooks/virtual_image.yml")
+RECIPE = (
+    *(f"{SCRIPTS}/**/*", "playbooks/virtual_image.yml"),
+    *("roles/fio/tasks/*", "roles/fio/files/*", "roles/rpmem/files/*", "plugins/modules/*_build.py"),
+)
 TOOLS = ("mmdebstrap", "mke2fs", "sfdisk", "unshare")
 
 

@@ -7,12 +7,13 @@ from typing import Any
 from ..module_utils import counters
 from ..module_utils.host import command_line
 from ..module_utils.problem import Problem, Unreachable, tail
+from .chains import decided
 from .course import LOST, REBOOTED
 from .folder_lock import TakenOver
 from .inventory import Pair
 from .runs import now
 from .storage import FAILED, FORMAT, LEFT, MEASURED, RunFolder, read_json, standing, write_json, write_whole
-from .tool import Command, Ends, HostFacts, Metric, Outcome, find_tool
+from .tool import RDMA, TARGET, Command, Ends, HostFacts, Metric, Outcome, find_tool
 
 Supervise = Callable[[dict[str, Any]], dict[str, Any]]
 # How long a server gets to end by itself after its client has.
@@ -50,26 +51,30 @@ class Attempt:
         port: int,
         grace: int,
         repeat: int = 1,
+        states: dict[str, Any] | None = None,
     ) -> None:
-        hosts = folder.manifest["hosts"]
+        """`states` has what the stage's role has set up on each host."""
+        names = (pair["initiator"], pair["target"])
+        initiator, target = ({**folder.manifest["hosts"][name], "state": (states or {}).get(name)} for name in names)
         self.pair, self.point, self.grace = pair, folder.points[point_id], grace
-        self.tool, self.parameters = find_tool(self.point["tool"]), self.point["parameters"]
-        self.ddio = ddio
-        self.ends = Ends(hosts[pair["initiator"]], {**hosts[pair["target"]], "ddio": ddio}, port)
+        self.decided = decided(folder, pair["name"], repeat, self.point)
+        self.tool, self.parameters = find_tool(self.point["tool"]), self.point["parameters"] | self.decided
+        self.layout, self.ddio = self.tool.layout(self.parameters), ddio
+        self.ends = Ends(initiator, {**target, "ddio": ddio}, port)
         self.slot = folder.slot(pair["name"], point_id, repeat)
         self.notes_file = self.slot.path / "unfinished.json"
 
     def serve(self, supervise: Supervise) -> None:
-        notes: dict[str, Any] = {"format": FORMAT, "started": now(), "job": secrets.token_hex(6), "causes": []}
+        notes: dict[str, Any] = {"format": FORMAT, "started": now(), "job": secrets.token_hex(8), "causes": []}
         notes["first_try"] = standing(self.slot.result()) == LEFT
         self.slot.set_aside()
         wanted, found = self.point["state"]["ddio"], self.ddio["state"] if self.ddio else "not readable"
         if not self.ddio or (wanted != "unchanged" and found not in (wanted, "unknown", "eADR")):
             notes["causes"].append(f"On {self.pair['target']}: DDIO is {found}, and was to be {wanted}.")
-        elif self.tool.has_server:
+        elif self.layout.has_server:
             server = self.tool.server(self.parameters, self.ends)
             # It must outlast its own start, the client, and the calls between them.
-            request = self._request("server", server, self.ends.target, extra_seconds=2 * self.grace)
+            request = self._request("server", server, extra_seconds=2 * self.grace)
             request |= {"verb": "serve", "protocol": server.protocol, "ports": server.ports, "patience": self.grace}
             notes["serving"] = self._call("server", supervise, request, notes) and "server" not in notes
             if "server" in notes:
@@ -78,28 +83,38 @@ class Attempt:
         write_json(self.notes_file, notes)
 
     def run(self, supervise: Supervise) -> None:
-        notes = read_json(self.notes_file)
+        notes = self._notes()
         if not notes["causes"]:
-            request = self._request("client", self.tool.client(self.parameters, self.ends), self.ends.initiator)
+            request = self._request("client", self.tool.client(self.parameters, self.ends))
             self._call("client", supervise, {**request, "verb": "run"}, notes)
             write_json(self.notes_file, notes)
 
     def collect(self, supervise: Supervise) -> dict[str, Any]:
-        notes = read_json(self.notes_file)
+        notes = self._notes()
         if notes.get("serving"):
             ends_itself = self.tool.server_ends_itself
             patience = SERVER_EXIT_SECONDS if ends_itself and notes.get("client", {}).get("status") == 0 else 0
             self._call("server", supervise, {"verb": "collect", "patience": patience, "last_words": ends_itself}, notes)
-        result = {"point": self.point["id"], "pair": self.pair["name"], **self._verdict(notes)}
+        result = {"point": self.point["id"], "pair": self.pair["name"], **self._verdict(notes, supervise)}
         result |= {"started": notes["started"], "finished": now(), "conditions": self._conditions()}
-        for side in ("client", "server"):
+        if self.decided:
+            result["decided"] = self.decided
+        if "check" in notes and result["status"] == MEASURED:
+            result["conditions"]["replica"] = "checked"
+        for side in ("client", "server", "check"):
             if side in notes:
                 result[side] = {key: value for key, value in notes[side].items() if key not in ("stdout", "stderr")}
         self.slot.finish(result)
         self.notes_file.unlink()
         return result
 
-    def _request(self, side: str, command: Command, host: HostFacts, extra_seconds: int = 0) -> dict[str, Any]:
+    def _notes(self) -> dict[str, Any]:
+        notes = read_json(self.notes_file)
+        self.ends = self.ends._replace(stamp=notes["job"])
+        return notes
+
+    def _request(self, side: str, command: Command, extra_seconds: int = 0) -> dict[str, Any]:
+        host = self._facts(side)
         prefix, link = host["numa"]["prefix"], host["link"]
         for name, text in {**command.files, f"{side}.command": command_line(prefix + command.argv) + "\n"}.items():
             write_whole(self.slot.path / name, text)
@@ -113,7 +128,7 @@ class Attempt:
         }
 
     def _call(self, side: str, supervise: Supervise, request: dict[str, Any], notes: dict[str, Any]) -> bool:
-        system = (self.ends.initiator if side == "client" else self.ends.target)["system"]
+        system = self._facts(side)["system"]
         boot_id = next((guard["value"] for guard in system["guards"]), None)
         try:
             reply = supervise({**request, "job": f"{notes['job']}-{side}", "boot_id": boot_id})
@@ -134,8 +149,14 @@ class Attempt:
                 write_whole(self.slot.path / f"{side}.{stream}", reply["outcome"][stream])
         return True
 
+    def _end(self, side: str) -> str:
+        return self.layout.client if side == "client" else TARGET
+
     def _host(self, side: str) -> str:
-        return self.pair["initiator" if side == "client" else "target"]
+        return self.pair[self._end(side)]
+
+    def _facts(self, side: str) -> HostFacts:
+        return self.ends.target if self._end(side) == TARGET else self.ends.initiator
 
     def _metrics(self, notes: dict[str, Any]) -> list[Metric]:
         if notes["causes"]:
@@ -152,14 +173,30 @@ class Attempt:
             raise Problem(cause)
         return self.tool.metrics(self.parameters, self.ends, client, server)
 
-    def _verdict(self, notes: dict[str, Any]) -> dict[str, Any]:
+    def _check(self, notes: dict[str, Any], supervise: Supervise) -> None:
+        command = self.tool.check(self.parameters, self.ends, notes["client"])
+        if command is None:
+            return
+        if not self._call("check", supervise, {**self._request("check", command), "verb": "run"}, notes):
+            raise Problem(notes["causes"][-1])
+        try:
+            if notes["check"]["status"] != 0:
+                raise Problem(_last_words(notes["check"]))
+            self.tool.judge_check(notes["client"], notes["check"])
+        except Problem as problem:
+            raise Problem(f"What was written is not found on {self._host('check')}. {problem}") from problem
+
+    def _verdict(self, notes: dict[str, Any], supervise: Supervise) -> dict[str, Any]:
         try:
             metrics = self._metrics(notes)
+            self._check(notes, supervise)
             return {
                 "status": MEASURED,
                 "metrics": metrics,
                 "ending": self.tool.ending(self.parameters, notes["client"]),
             }
+        except TakenOver:
+            raise
         except Problem as problem:
             return {
                 "status": FAILED,
@@ -174,12 +211,14 @@ class Attempt:
         soft = any(host["link"]["soft"] for host in hosts)
         pmem = self.ends.target["pmem"] if self.tool.needs(self.parameters).pmem_bytes else None
         ddio, flush = self.ddio or {"state": "unknown", "source": "none"}, self.tool.flush(self.parameters, self.ends)
+        over_rdma = "Soft-RoCE" if soft else self.ends.target["link"]["transport"]
         return {
             "medium": pmem["medium"] if pmem else "DRAM",
             "ddio": ddio["state"],
             "ddio_source": ddio["source"],
             "flush": flush,
             "persistent": persistence(pmem, ddio, flush),
-            "transport": self.tool.transport or ("Soft-RoCE" if soft else self.ends.target["link"]["transport"]),
+            "transport": over_rdma if self.layout.transport == RDMA else self.layout.transport,
             "emulated": soft or any(host["system"]["virtual_machine"] for host in hosts),
+            **self.tool.conditions(self.parameters, self.ends),
         }

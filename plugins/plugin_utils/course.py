@@ -45,6 +45,10 @@ class Course:
             self._update(halt=OUT_OF_TIME)
         return not self.halt and self.state["left_round"] != round_id
 
+    def leave(self, round_id: str) -> None:
+        """The next round sets the hosts up again."""
+        self._update(left_round=round_id)
+
     def note(self, point: str, repeat: int, result: dict[str, Any], round_id: str, give_up_after: int) -> None:
         """Points that have failed before are tried one after another, so only first failures make a streak."""
         if result["status"] == MEASURED:

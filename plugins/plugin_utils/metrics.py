@@ -1,7 +1,7 @@
 """What the metrics mean."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 HIGHER, LOWER = "higher", "lower"
 TOTAL = "total"
@@ -43,3 +43,25 @@ def percentile_of(metric: str) -> float | None:
 def samples_needed(metric: str) -> int:
     level = percentile_of(metric)
     return round(LEAST_TAIL * 100 / (100 - level)) if level else 0
+
+
+def percentile(histogram: dict[float, int], level: float) -> float | None:
+    """As fio has it: the first bin by which that share of the operations is reached."""
+    reached, wanted = 0, level / 100 * sum(histogram.values())
+    for time in sorted(histogram):
+        reached += histogram[time]
+        if reached >= wanted:
+            return time
+    return None
+
+
+def summarise(histogram: dict[float, int], total_usec: float, iops: float, bytes_per_second: float) -> dict[str, float]:
+    """The metrics that describe all the operations in a histogram, which took `total_usec` between them."""
+    count = sum(histogram.values())
+    levels = {name: level for name in MEANINGS if (level := percentile_of(name))}
+    tail = {name: percentile(histogram, level) or 0 for name, level in levels.items()}
+    return {"lat_avg": total_usec / count, **tail, "bw_avg": bytes_per_second * 8 / 1e9, "iops": iops, "samples": count}
+
+
+def as_rows(values: dict[str, float], **keys: Any) -> list[dict[str, Any]]:
+    return [{"metric": name, "value": value, "unit": MEANINGS[name].unit, **keys} for name, value in values.items()]

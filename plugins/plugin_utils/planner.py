@@ -7,9 +7,8 @@ from ..module_utils import digest
 from ..module_utils.problem import Problem
 from .profiles import Profile, find_profile
 from .selection import select
-from .series import Point, points_of
+from .series import Point, State, expected_seconds, points_of
 from .suites import Suite, load_suites, normal_x
-from .tool import Needs, Tool, find_tool
 
 FORMAT = 1
 SHOWN = ("name", "title", "reference", "headlines")
@@ -27,7 +26,12 @@ def _selected(points: dict[str, Point], ids: list[str] | None) -> list[Point]:
             f"testbed_points has {strays[0]!r}, which these suites do not plan with this profile.",
             "Use the testbed_suites and testbed_profile that it came from; plan.yml lists the ids.",
         )
-    wanted = set(ids)
+    wanted, chains = set(ids), set()
+    for point in reversed(points.values()):
+        # A point of a chain needs those before it.
+        if "chain" in point and (point["id"] in wanted or point["chain"]["id"] in chains):
+            chains.add(point["chain"]["id"])
+            wanted.add(point["id"])
     return [point for point in points.values() if point["id"] in wanted]
 
 
@@ -43,12 +47,15 @@ def _shown(suites: list[Suite], points: list[Point]) -> dict[str, Any]:
             for suite in suites
         },
         "colors": {name: one["color"] for suite in suites for name, one in suite["series"].items() if "color" in one},
-        "figures": [
-            {"suite": suite["name"], "number": place, **figure}
-            for suite in suites
-            for place, figure in enumerate(suite.get("figures", []), start=1)
-            if any((suite["name"], line["series"], figure["sweep"]) in planned for line in figure["lines"])
-        ],
+        **{
+            kind: [
+                {"suite": suite["name"], "number": place, **one}
+                for suite in suites
+                for place, one in enumerate(suite.get(kind, []), start=1)
+                if any((suite["name"], line["series"], one["sweep"]) in planned for line in one["lines"])
+            ]
+            for kind in ("figures", "tables")
+        },
     }
 
 
@@ -69,7 +76,8 @@ def make_plan(suites: list[Suite], profile: Profile, repeats: int = 1, ids: list
     ordered = sorted(chosen, key=lambda point: states.index(point["state"]))
     return {
         "format": FORMAT,
-        "estimated_seconds": round(repeats * sum(point["estimated_seconds"] for point in ordered)),
+        "estimated_seconds": round(repeats * sum(map(expected_seconds, ordered))),
+        "most_seconds": round(repeats * sum(point["estimated_seconds"] for point in ordered)),
         "ddio_reboots": switches("on", in_order(states, first="on")),
         "repeats": repeats,
         "points": ordered,
@@ -87,28 +95,19 @@ def _repeats(suites: list[Suite]) -> int:
 
 def plan_for(settings: dict[str, Any]) -> Plan:
     suites, profile = load_suites(settings["suites"]), find_profile(settings["profile"])
-    chosen = select(suites, settings["choices"], profile) if settings["choices"] else suites
+    chosen = select(suites, settings["choices"], list(dict.fromkeys(settings["device_names"])), profile)
     return make_plan(chosen, profile, settings["repeats"] or _repeats(suites), settings["points"])
 
 
-def states_of(points: list[Point]) -> list[dict[str, str]]:
+def states_of(points: list[Point]) -> list[State]:
     return list({digest.of_data(point["state"]): point["state"] for point in points}.values())
 
 
-def in_order(states: list[dict[str, str]], first: str) -> list[dict[str, str]]:
+def in_order(states: list[State], first: str) -> list[State]:
     return sorted(states, key=lambda state: state["ddio"] != first)
 
 
-def switches(found: str, states: list[dict[str, str]]) -> int:
+def switches(found: str, states: list[State]) -> int:
     """How often DDIO changes on the way through the states, and back to how it was found."""
     wanted = [state["ddio"] for state in states if state["ddio"] != "unchanged"]
     return sum(a != b for a, b in pairwise([found, *wanted, found]))
-
-
-def target_needs(plan: Plan) -> Needs:
-    needs = [find_tool(point["tool"]).needs(point["parameters"]) for point in plan["points"]]
-    return Needs(max(need.dram_bytes for need in needs), max(need.pmem_bytes for need in needs))
-
-
-def tools_of(plan: Plan) -> list[Tool]:
-    return [find_tool(name) for name in dict.fromkeys(point["tool"] for point in plan["points"])]

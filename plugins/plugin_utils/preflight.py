@@ -5,22 +5,26 @@ from typing import Any
 
 from ..module_utils.problem import Problem
 from .inventory import Pair
-from .planner import states_of, target_needs
+from .planner import states_of
+from .requirements import layout_of
 from .series import make_point
 from .stages import Stage, stages_of, turns_of
 from .storage import FORMAT, MEASURED, RunFolder, write_json
+from .tool import find_tool
 from .tools.fio_pattern import METHODS, probe_parameters
 
 
 def prepare(run: RunFolder, pairs: list[Pair]) -> list[Stage]:
     """New patterns for every start and every turn, so that what was written before cannot pass for them."""
-    if not target_needs(run.plan).pmem_bytes:
+    with_fio = [point for point in run.plan["points"] if "fio" in layout_of(point).builds]
+    if not any(find_tool(point["tool"]).needs(point["parameters"]).pmem_bytes for point in with_fio):
         return []
     hosts, stages = run.manifest["hosts"], []
     # DDIO is on as servers ship, so only switching it off shows a locked register, which must not wait for hours.
     # Any other switch would cost a reboot.
     registers = all(host["ddio"]["source"] in ("register", "emulated") for host in hosts.values() if host.get("ddio"))
-    state = {"ddio": "off" if registers and {"ddio": "off"} in states_of(run.plan["points"]) else "unchanged"}
+    off = any(state["ddio"] == "off" for state in states_of(run.plan["points"]))
+    state = {"ddio": "off" if registers and off else "unchanged"}
     with_pmem = [pair for pair in pairs if hosts[pair["target"]]["pmem"]["device"]]
     for number, turn in enumerate(turns_of(run, with_pmem), start=1):
         folder = RunFolder(run.path, f"preflight/{len(run.manifest['started'])}.{number}")

@@ -1,19 +1,21 @@
 """A run's points, as one tidy table."""
 
+import functools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from .chains import Chain
 from .metrics import samples_needed
 from .spreadsheet import as_text
-from .storage import CONDITIONS, MEASURED, RunFolder
+from .storage import CONDITIONS, MEASURED, NOT_NEEDED, RunFolder
 
-PARAMETERS = ("rw", "bs", "threads", "iodepth", "rwmixread")
+PARAMETERS = ("rw", "bs", "threads", "iodepth", "rwmixread", "device", "path", "workload")
 COLUMNS = (
     *("run", "pair", "suite", "metric", "value", "unit", "repeat"),
-    *("series", "sweep", "x_name", "x", "direction", "tool", *PARAMETERS, *CONDITIONS, "profile", "point"),
+    *("series", "sweep", "x_name", "x", "part", "direction", "tool", *PARAMETERS, *CONDITIONS, "profile", "point"),
 )
 # They follow those, and qualify a number without telling it from another.
-REMARKS = ("ending", "few_samples")
+REMARKS = ("ending", "few_samples", "replica", "steady_state")
 
 
 class Entry(NamedTuple):
@@ -22,27 +24,45 @@ class Entry(NamedTuple):
     repeat: int
     result: dict[str, Any]
 
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """With those that earlier points decided."""
+        return {**self.point["parameters"], **self.result.get("decided", {})}
+
 
 def entries_of(folder: RunFolder) -> list[Entry]:
+    """Without the rounds that were not needed."""
     return [
-        Entry(pair["name"], point, repeat, folder.slot(pair["name"], point["id"], repeat).result())
+        Entry(pair["name"], point, repeat, result)
         for pair in folder.manifest["pairs"]
         for point in folder.plan["points"]
         for repeat in folder.repeats
+        if (result := folder.slot(pair["name"], point["id"], repeat).result())["status"] != NOT_NEEDED
     ]
+
+
+def _timed(row: dict[str, Any]) -> tuple[str, str]:
+    return row.get("part", ""), row["direction"]
 
 
 def rows_of(folder: RunFolder, entries: list[Entry]) -> Iterator[dict[str, Any]]:
     """A point that several suites or sweeps share is listed under each, with the same `point`."""
     run = {"run": folder.manifest["run"], "profile": folder.manifest["settings"]["profile"]}
-    for pair, point, repeat, result in entries:
+
+    @functools.cache
+    def steady_state(pair: str, repeat: int, chain: str | None) -> str:
+        return Chain(folder, pair, repeat, folder.chains[chain]).verdict() if chain else ""
+
+    for entry in entries:
+        pair, point, repeat, result = entry
         if result["status"] == MEASURED:
-            keys = {"pair": pair, "repeat": repeat, "point": point["id"], "tool": point["tool"], **point["parameters"]}
-            samples = {row["direction"]: row["value"] for row in result["metrics"] if row["metric"] == "samples"}
+            keys = {"pair": pair, "repeat": repeat, "point": point["id"], "tool": point["tool"], **entry.parameters}
+            keys["steady_state"] = steady_state(pair, repeat, point.get("chain", {}).get("id"))
+            samples = {_timed(row): row["value"] for row in result["metrics"] if row["metric"] == "samples"}
             for use in point["uses"]:
                 for metric in result["metrics"]:
                     needed = samples_needed(metric["metric"])
-                    few = samples.get(metric["direction"], 0) < needed if needed else None
+                    few = samples.get(_timed(metric), 0) < needed if needed else None
                     remarks = {"ending": result.get("ending"), "few_samples": few}
                     yield {**run, **keys, **result["conditions"], **use, **metric, **remarks}
 

@@ -21,6 +21,13 @@ def stopped_pairs(folder: RunFolder, pairs: list[Pair], halts: Mapping[str, str]
     return stopped
 
 
+def _settings(folder: RunFolder, stage: Stage, host: str) -> dict[str, Any]:
+    """For the stage's role, with the host's own path for a device's name."""
+    settings = stage["state"].get(stage["role"], {})
+    named = folder.manifest["settings"]["devices"].get(host, {})
+    return {**settings, "device": named.get(settings["device"], "")} if "device" in settings else settings
+
+
 def next_round(stage: Stage, pairs: list[Pair], halts: Mapping[str, str]) -> dict[str, Any]:
     folder, name = folder_of(stage), secrets.token_hex(4)
     stopped = stopped_pairs(folder, pairs, halts)
@@ -32,9 +39,11 @@ def next_round(stage: Stage, pairs: list[Pair], halts: Mapping[str, str]) -> dic
         and (points := steps_of(folder, stage, pair))
         and Course(folder, pair["name"]).may_start(folder.points[points[0][0]["point"]], stage["stop_by"], name)
     ]
+    busy = {pair[end]: pair for pair, _ in work for end in ("initiator", "target")}
     return {
         "id": name,
-        "pairs": {pair[end]: pair for pair, _ in work for end in ("initiator", "target")},
+        "pairs": busy,
+        "settings": {host: _settings(folder, stage, host) for host in busy},
         "points": {pair["initiator"]: points for pair, points in work},
         "most_points": max((len(points) for _, points in work), default=0),
         "seconds_left": seconds_left(RunFolder(folder.path), going) if work else 0,

@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from ..module_utils.problem import Problem
+from .chains import Chain
 from .choices import unknown
 from .inventory import Pair
 from .planner import Plan
+from .requirements import obstacle
 from .results import Entry, as_csv
 from .sameness import require_same_hooks, require_same_plan, require_same_testbed, require_same_turns
-from .series import Point
 from .storage import FAILED, FORMAT, LEFT, MEASURED, NOT_RUN, RunFolder, read_json, standing, write_json, write_whole
-from .tool import HostFacts, find_tool
+from .tool import HostFacts
 
-KEPT_SETTINGS = ("suites", "profile", "points", "choices", "attempts", "switches", "hooks")
+KEPT_SETTINGS = ("suites", "profile", "points", "choices", "attempts", "switches", "hooks", "devices")
 
 
 def now() -> str:
@@ -79,22 +80,13 @@ def new_folder(results: Path, prefix: str = "") -> Path:
             return path
 
 
-def _obstacle(point: Point, initiator: HostFacts, target: HostFacts) -> str | None:
-    tool, ddio = find_tool(point["tool"]), target["ddio"]
-    if tool.needs(point["parameters"]).pmem_bytes and not target["pmem"]["device"]:
-        return "The target has no PMem. Set pmem_device or pmem_memmap, or run the suite mix_dram for mixed loads."
-    if point["state"]["ddio"] not in (*ddio["states"], "unchanged"):
-        return f"These need DDIO {point['state']['ddio']}. To measure them, {ddio['how']}."
-    return tool.obstacle(point["parameters"], initiator, target)
-
-
 def _mark_what_cannot_run(folder: RunFolder, pairs: list[Pair]) -> None:
     """What could not run at an earlier start is looked at anew."""
     hosts = folder.manifest["hosts"]
     for pair in pairs:
         for point, repeat in product(folder.plan["points"], folder.repeats):
             slot = folder.slot(pair["name"], point["id"], repeat)
-            status, cause = slot.result()["status"], _obstacle(point, hosts[pair["initiator"]], hosts[pair["target"]])
+            status, cause = slot.result()["status"], obstacle(point, hosts[pair["initiator"]], hosts[pair["target"]])
             if cause and status != MEASURED:
                 if status == FAILED:
                     slot.set_aside()
@@ -122,7 +114,7 @@ def is_complete(folder: RunFolder, plan: Plan, pairs: list[Pair], hosts: dict[st
     for pair, point, repeat in product(pairs, plan["points"], folder.repeats):
         status = folder.slot(pair["name"], point["id"], repeat).result()["status"]
         if status == FAILED or (
-            status == NOT_RUN and not _obstacle(point, hosts[pair["initiator"]], hosts[pair["target"]])
+            status == NOT_RUN and not obstacle(point, hosts[pair["initiator"]], hosts[pair["target"]])
         ):
             return False
     return True
@@ -154,6 +146,8 @@ def open_run(
     write_json(path / "manifest.json", manifest)
     folder = RunFolder(path)
     _mark_what_cannot_run(folder, pairs)
+    for pair, repeat, points in product(pairs, folder.repeats, folder.chains.values()):
+        Chain(folder, pair["name"], repeat, points).settle()
     return folder
 
 

@@ -1,6 +1,7 @@
 """Whether a plan and hosts are still those with which a run was started."""
 
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -30,6 +31,7 @@ INCIDENTAL = {
     "system.memory",
     "fio.binary",
     "fio.sources",
+    "fio.streams_engine",
 }
 # Some BIOSes list their clock among their attributes.
 CLOCK = re.compile(r"bios\.attributes\..*(System|Rtc) ?(Date|Time)$", re.IGNORECASE)
@@ -95,10 +97,14 @@ def _by_name(points: list[Point]) -> dict[str, dict[str, Any]]:
     }
 
 
+def _brief(value: Any) -> str:
+    return textwrap.shorten(str(value), 200)
+
+
 def _plan_differences(stored: Plan, asked: Plan) -> Iterator[str]:
     before, after = _by_name(stored["points"]), _by_name(asked["points"])
     changes = Counter(
-        f"{key} was {before[name].get(key, 'not set')} and is {after[name].get(key, 'not set')}"
+        f"{key} was {_brief(before[name].get(key, 'not set'))} and is {_brief(after[name].get(key, 'not set'))}"
         for name in before
         if name in after
         for key in {**before[name], **after[name]}

@@ -1,6 +1,6 @@
 """Rewrites suites to what the user chose: some series and sweeps, other x values, and further things to vary."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from itertools import product
 from typing import Any
@@ -10,7 +10,7 @@ from . import variables
 from .choices import unknown
 from .profiles import Profile
 from .series import parameter_sets, resolve
-from .suites import DDIO, Suite, normal_x, sweeps_of
+from .suites import DDIO, PARTS, Suite, normal_x, sweeps_of
 from .tool import find_tool
 
 Series = dict[str, Any]
@@ -87,14 +87,55 @@ def _variant(series: Series, sweeps: list[str], values: dict[str, Any]) -> Serie
     }
 
 
+def _multiplied(suite: Suite, combinations: Callable[[Suite, Series, str], Iterable[dict[str, Any]]]) -> Suite:
+    """Each series becomes one for every combination of values, wherever it is shown."""
+    series: dict[str, Series] = {}
+    # For each series and sweep: its variants' names and values.
+    heirs: dict[tuple[str, str], dict[str, dict[str, Any]]] = {}
+    for name, one in suite["series"].items():
+        for sweep in one["sweeps"]:
+            for values in combinations(suite, one, sweep):
+                heir = "@".join([name, *(f"{key}={value}" for key, value in values.items())])
+                series.setdefault(heir, _variant(one, [], values))["sweeps"].append(sweep)
+                heirs.setdefault((name, sweep), {})[heir] = values
+
+    def partner(name: str, sweep: str, values: dict[str, Any]) -> str:
+        found = heirs.get((name, sweep), {})
+        return next((heir for heir, own in found.items() if own.items() <= values.items()), name)
+
+    def shown(item: dict[str, Any], sweep: str, label: str) -> Iterator[dict[str, Any]]:
+        for heir, values in heirs.get((item["series"], sweep), {}).items():
+            words = [str(value) if key == "device" else f"{key}={value}" for key, value in values.items()]
+            parts = {key: partner(item[key], sweep, values) for key in PARTS if key in item}
+            yield {**item, **parts, "series": heir, label: ", ".join([item[label], *words])}
+
+    def with_lines(kind: str) -> list[dict[str, Any]]:
+        return [
+            {**one, "lines": [heir for line in one["lines"] for heir in shown(line, one["sweep"], "label")]}
+            for one in suite.get(kind, [])
+        ]
+
+    headlines = [heir for one in suite.get("headlines", []) for heir in shown(one, one["sweep"], "title")]
+    return suite | {"series": series, "headlines": headlines} | {one: with_lines(one) for one in ("figures", "tables")}
+
+
+def _on_each_device(suite: Suite, devices: list[str]) -> Suite:
+    if not any(series.get("each_device") for series in suite["series"].values()):
+        return suite
+    if not devices:
+        raise Problem(f"The suite {suite['name']} needs block devices.", "Name some in testbed_devices.")
+    each = [{"device": name} for name in devices]
+    return _multiplied(suite, lambda _suite, series, _sweep: each if series.get("each_device") else [{}])
+
+
 class _Variation:
-    """Each series becomes one for every combination of the values that it allows."""
+    """The values of testbed_vary that each series allows."""
 
     def __init__(self, vary: Values, profile: Profile) -> None:
         self.vary, self.profile = vary, profile
         self.objections: dict[str, list[str]] = {name: [] for name in vary}
 
-    def _combinations(self, suite: Suite, series: Series, sweep: str) -> Iterator[dict[str, Any]]:
+    def combinations(self, suite: Suite, series: Series, sweep: str) -> Iterator[dict[str, Any]]:
         allowed = {}
         for name, values in self.vary.items():
             found = (_objection(suite, series, sweep, name, value, self.profile) for value in values)
@@ -102,29 +143,6 @@ class _Variation:
             if not self.objections[name][-1]:
                 allowed[name] = values
         return (dict(zip(allowed, values, strict=True)) for values in product(*allowed.values()))
-
-    def apply(self, suite: Suite) -> Suite:
-        series: dict[str, Series] = {}
-        # For each series and sweep: its variants' names, and what their labels gain.
-        heirs: dict[tuple[str, str], dict[str, str]] = {}
-        for name, one in suite["series"].items():
-            for sweep in one["sweeps"]:
-                for values in self._combinations(suite, one, sweep):
-                    words = [f"{key}={value}" for key, value in values.items()]
-                    heir = "@".join([name, *words])
-                    series.setdefault(heir, _variant(one, [], values))["sweeps"].append(sweep)
-                    heirs.setdefault((name, sweep), {})[heir] = "".join(f", {word}" for word in words)
-
-        def shown(item: dict[str, Any], sweep: str, label: str) -> list[dict[str, Any]]:
-            found = heirs.get((item["series"], sweep), {})
-            return [{**item, "series": heir, label: item[label] + more} for heir, more in found.items()]
-
-        figures = [
-            {**figure, "lines": [heir for line in figure["lines"] for heir in shown(line, figure["sweep"], "label")]}
-            for figure in suite.get("figures", [])
-        ]
-        headlines = [heir for one in suite.get("headlines", []) for heir in shown(one, one["sweep"], "title")]
-        return {**suite, "series": series, "figures": figures, "headlines": headlines}
 
     def require_effect(self) -> None:
         for name, objections in self.objections.items():
@@ -148,7 +166,7 @@ def read_choices(given: dict[str, Any]) -> dict[str, Any]:
     return {name: choice for name, choice in choices.items() if choice}
 
 
-def select(suites: list[Suite], choices: dict[str, Any], profile: Profile) -> list[Suite]:
+def select(suites: list[Suite], choices: dict[str, Any], devices: list[str], profile: Profile) -> list[Suite]:
     suites = _narrowed(suites, choices.get("series", []), choices.get("sweeps", []))
     swept = {
         one["sweeps"][name]["x"] for one in suites for series in one["series"].values() for name in series["sweeps"]
@@ -157,8 +175,9 @@ def select(suites: list[Suite], choices: dict[str, Any], profile: Profile) -> li
         raise unknown("x of the chosen sweeps named", name, swept, ", or use testbed_vary")
     if "x" in choices:
         suites = [_with_x(suite, choices["x"]) for suite in suites]
+    suites = [_on_each_device(suite, devices) for suite in suites]
     if "vary" in choices:
         variation = _Variation(choices["vary"], profile)
-        suites = [variation.apply(suite) for suite in suites]
+        suites = [_multiplied(suite, variation.combinations) for suite in suites]
         variation.require_effect()
     return suites

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..module_utils import digest
+from ..module_utils.problem import Problem
 from . import schema
+from .procedures import FINAL, LOADS, Link, Rules, links_of, rules_of
 from .profiles import Profile
 from .suites import DDIO, Suite, ddio_state, sweeps_of
 from .tool import Parameters, find_tool
@@ -13,13 +15,21 @@ from .tool import Parameters, find_tool
 OVERHEAD_SECONDS = 3
 Point = dict[str, Any]
 Use = dict[str, Any]
+# That of DDIO, and the settings of the role that sets up what the point needs.
+State = dict[str, Any]
 
 
-def make_point(tool: str, parameters: Parameters, state: dict[str, str]) -> Point:
+def make_point(tool: str, parameters: Parameters, state: State, **chain: Any) -> Point:
     """What is the same measurement gets the same id, whichever suite asks for it."""
-    essence = {"tool": tool, "parameters": parameters, "state": state}
+    essence = {"tool": tool, "parameters": parameters, "state": state, **({"chain": chain} if chain else {})}
     seconds = round(find_tool(tool).seconds(parameters) + OVERHEAD_SECONDS, 1)
     return {"id": digest.of_data(essence), **essence, "estimated_seconds": seconds, "uses": []}
+
+
+def expected_seconds(point: Point) -> float:
+    """None for a round that is needed only if steady state is late."""
+    chain = point.get("chain", {})
+    return 0 if "window" in chain and chain["x"] > chain["window"] else float(point["estimated_seconds"])
 
 
 def parameter_sets(suite: Suite, series: dict[str, Any], name: str, profile: Profile) -> list[Parameters]:
@@ -31,24 +41,49 @@ def parameter_sets(suite: Suite, series: dict[str, Any], name: str, profile: Pro
         chosen = [value for value in sweep.get("smoke", []) if value in table]
         values = chosen if chosen and chosen == sweep["smoke"] else values[:2]
     common = {**sweep.get("parameters", {}), **series.get("parameters", {})}
+    common |= sweep.get("smoke_parameters", {}) if profile.abridged else {}
     return [{**common, **table[value], sweep["x"]: value} for value in values]
 
 
-def resolve(series: dict[str, Any], given: Parameters, profile: Profile) -> tuple[Parameters, dict[str, str]]:
-    """The parameters and the state. DDIO is on as servers ship, and is left alone for a load that is not RDMA."""
+def resolve(series: dict[str, Any], given: Parameters, profile: Profile) -> tuple[Parameters, State]:
     tool, own = find_tool(series["tool"]), {name: value for name, value in given.items() if name != DDIO}
     schema.validate(own, tool.schema)
-    wanted = given.get(DDIO, series.get("state", {}).get(DDIO))
-    state = ddio_state(wanted) if wanted is not None else "unchanged" if tool.transport else "on"
-    return tool.resolve(own, profile), {DDIO: state}
+    parameters, wanted = tool.resolve(own, profile), given.get(DDIO, series.get("state", {}).get(DDIO))
+    layout = tool.layout(parameters)
+    return parameters, {DDIO: layout.ddio if wanted is None else ddio_state(wanted), **layout.state}
+
+
+def _chain(series: dict[str, Any], given: Parameters, rules: Rules, profile: Profile) -> Iterator[tuple[Point, Link]]:
+    if series["tool"] != "fio_block" or (rules.name != "filled" and "steps" in given):
+        raise Problem(f"The procedure {rules.name} cannot take this load.", "Use the tool fio_block, with a workload.")
+    links = [(link, *resolve(series, given | link.changes, profile)) for link in links_of(rules)]
+    # What came before a point bears on it, so no two chains share one.
+    identity = digest.of_data([links, rules.window, rules.most_response_ms])
+    for link, parameters, state in links:
+        place: dict[str, Any] = {"id": identity, "phase": link.phase, "x": link.x}
+        if link.x_name == "round":
+            place["window"] = rules.window
+        if link.phase == LOADS:
+            # The grid will decide them.
+            del parameters["threads"], parameters["iodepth"]
+            place["most_response_ms"] = rules.most_response_ms
+        yield make_point(series["tool"], parameters, state, **place), link
 
 
 def points_of(suite: Suite, name: str, profile: Profile) -> Iterator[tuple[Point, Use]]:
     series = suite["series"][name]
     for sweep in sweeps_of(suite, series):
-        x_name = suite["sweeps"][sweep]["x"]
+        x_name, procedure = suite["sweeps"][sweep]["x"], suite["sweeps"][sweep].get("procedure")
         for given in parameter_sets(suite, series, sweep, profile):
             parameters, state = resolve(series, given, profile)
             x = {**given, **parameters, **state}[x_name]
             use = {"suite": suite["name"], "series": name, "sweep": sweep, "x_name": x_name, "x": x}
-            yield make_point(series["tool"], parameters, state), use
+            if not procedure:
+                yield make_point(series["tool"], parameters, state), use
+                continue
+            chain = list(_chain(series, given, rules_of(procedure, profile), profile))
+            for point, link in chain:
+                if link.phase != FINAL:
+                    within = {"sweep": f"{sweep}/{x}/{link.phase}", "x_name": link.x_name, "x": link.x}
+                    yield point, {**use, **within, "origin": [sweep, x]}
+            yield chain[-1][0], use

@@ -4,20 +4,21 @@ A stage is one pass over the points of one repeat and host state, by the pairs w
 through the same stages. A stage takes rounds until no point is left to try. A step is one call to one host.
 """
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from .course import Course
 from .inventory import Pair, turns
 from .planner import in_order, states_of, switches
-from .series import Point
+from .requirements import layout_of
+from .series import Point, State, expected_seconds
 from .storage import FAILED, RunFolder
-from .tool import find_tool
+from .tool import INITIATOR, TARGET
 
 Stage = dict[str, Any]
 Step = dict[str, Any]
 
-WITH_SERVER = (("serve", "target"), ("run", "initiator"), ("collect", "target"))
-ALONE = (("alone", "initiator"),)
+WITH_SERVER = (("serve", TARGET), ("run", INITIATOR), ("collect", TARGET))
 
 
 class Lacking(NamedTuple):
@@ -32,12 +33,12 @@ def _in_the_bios(folder: RunFolder) -> dict[str, str]:
     return {name: ddio["state"] for name, ddio in found.items() if ddio and ddio["source"] == "bios"}
 
 
-def _states(folder: RunFolder) -> list[dict[str, str]]:
+def _states(folder: RunFolder) -> list[State]:
     states = states_of(folder.plan["points"])
     return next((in_order(states, first) for first in _in_the_bios(folder).values()), states)
 
 
-def _passes(folder: RunFolder) -> list[tuple[int, dict[str, str]]]:
+def _passes(folder: RunFolder) -> list[tuple[int, State]]:
     """Each repeat with each state. Every other repeat takes the states backwards, so that drift favours none."""
     states = _states(folder)
     if _in_the_bios(folder):
@@ -70,17 +71,20 @@ def turns_of(folder: RunFolder, pairs: list[Pair]) -> list[list[Pair]]:
     return turns(pairs, folder.manifest["settings"]["switches"])
 
 
+def _role_of(state: State) -> str:
+    """That which sets it up, apart from DDIO."""
+    return next((name for name in state if name != "ddio"), "")
+
+
 def stages_of(folder: RunFolder, pairs: list[Pair], limits: dict[str, Any]) -> list[Stage]:
     """Those in which a point is lacking. `limits` has `attempts`, `give_up_after` and `stop_by`."""
     common = {"folder": str(folder.path), "part": str(folder.part.relative_to(folder.path)), **limits}
-    lacking = {
-        pair["name"]: {(one.repeat, one.point["state"]["ddio"]) for one in _pending(folder, pair)} for pair in pairs
-    }
+    lacking = {pair["name"]: [(one.repeat, one.point["state"]) for one in _pending(folder, pair)] for pair in pairs}
     return [
-        {**common, "repeat": repeat, "state": state, "pairs": busy}
+        {**common, "repeat": repeat, "state": state, "role": _role_of(state), "pairs": busy}
         for repeat, state in _passes(folder)
         for turn in turns_of(folder, pairs)
-        if (busy := [pair for pair in turn if (repeat, state["ddio"]) in lacking[pair["name"]]])
+        if (busy := [pair for pair in turn if (repeat, state) in lacking[pair["name"]]])
     ]
 
 
@@ -91,22 +95,33 @@ def folder_of(stage: Stage) -> RunFolder:
 def seconds_left(run: RunFolder, pairs: list[Pair]) -> float:
     """Each turn takes as long as its slowest pair."""
     return sum(
-        max(sum(one.point["estimated_seconds"] for one in _pending(run, pair)) for pair in turn)
+        max(sum(expected_seconds(one.point) for one in _pending(run, pair)) for pair in turn)
         for turn in turns_of(run, pairs)
     )
 
 
+def _due(folder: RunFolder, stage: Stage, pair: Pair) -> Iterator[Lacking]:
+    """A point that is out of attempts holds up the rest of its chain."""
+    course, held_up = Course(folder, pair["name"]), set()
+    for one in _pending(folder, pair):
+        chain = (one.point.get("chain", one.point)["id"], one.repeat)
+        if course.failures(one.point["id"], one.repeat) >= stage["attempts"]:
+            held_up.add(chain)
+        if chain not in held_up:
+            yield one
+
+
 def steps_of(folder: RunFolder, stage: Stage, pair: Pair) -> list[list[Step]]:
     """For each point of the stage that the pair still lacks, and may try again."""
-    course, this_pass = Course(folder, pair["name"]), (stage["repeat"], stage["state"])
-    due = [one for one in _pending(folder, pair) if course.failures(one.point["id"], one.repeat) < stage["attempts"]]
-    left = sum(one.point["estimated_seconds"] for one in due)
+    due, this_pass = list(_due(folder, stage, pair)), (stage["repeat"], stage["state"])
+    left, count = sum(expected_seconds(one.point) for one in due), sum(bool(expected_seconds(one.point)) for one in due)
     points = []
-    for done, (number, point, repeat) in enumerate(due, start=1):
-        left -= point["estimated_seconds"]
+    for number, point, repeat in due:
+        left, count = left - expected_seconds(point), count - bool(expected_seconds(point))
         if (repeat, point["state"]) == this_pass:
-            verbs = WITH_SERVER if find_tool(point["tool"]).has_server else ALONE
+            layout = layout_of(point)
+            verbs = WITH_SERVER if layout.has_server else (("alone", layout.client),)
             steps: list[Step] = [{"verb": verb, "host": pair[end], "point": point["id"]} for verb, end in verbs]
-            steps[-1] |= {"number": number, "points_left": len(due) - done, "seconds_left": left}
+            steps[-1] |= {"number": number, "points_left": count, "seconds_left": left}
             points.append(steps)
     return points

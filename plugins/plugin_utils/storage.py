@@ -13,6 +13,8 @@ from ..module_utils.problem import Problem
 
 FORMAT = 1
 MEASURED, FAILED, NOT_RUN = "measured", "failed", "not run"
+# A round after steady state was reached.
+NOT_NEEDED = "not needed"
 # What a point that has no result yet is counted as.
 LEFT = "left"
 CONDITIONS = ("medium", "ddio", "ddio_source", "flush", "persistent", "transport", "emulated")
@@ -69,6 +71,8 @@ def read_json(path: Path, required: tuple[str, ...] = ()) -> dict[str, Any]:
 
 def _is_metric(row: Any) -> bool:
     named = isinstance(row, dict) and all(isinstance(row.get(key), str) for key in ("metric", "unit", "direction"))
+    if named and "part" in row and not all(type(row.get(key)) is int for key in ("threads", "iodepth")):
+        return False
     return named and type(row.get("value")) in (int, float) and 0 <= row["value"] < math.inf
 
 
@@ -90,7 +94,7 @@ def standing(result: dict[str, Any]) -> str:
 
 
 def _damage(result: dict[str, Any], with_numbers: bool) -> str:
-    if result.get("status") in (FAILED, NOT_RUN):
+    if result.get("status") in (FAILED, NOT_RUN, NOT_NEEDED):
         return "" if isinstance(result.get("cause"), str) else "has no cause."
     if result.get("status") != MEASURED:
         return "has no status."
@@ -155,13 +159,21 @@ class RunFolder:
 
     @functools.cached_property
     def plan(self) -> dict[str, Any]:
-        return {"suites": [], "colors": {}, "figures": [], "orders": {}} | read_json(
+        return {"suites": [], "colors": {}, "figures": [], "tables": [], "orders": {}} | read_json(
             self.part / "plan.json", ("points",)
         )
 
     @functools.cached_property
     def points(self) -> dict[str, dict[str, Any]]:
         return {point["id"]: point for point in self.plan["points"]}
+
+    @functools.cached_property
+    def chains(self) -> dict[str, list[dict[str, Any]]]:
+        chains: dict[str, list[dict[str, Any]]] = {}
+        for point in self.plan["points"]:
+            if "chain" in point:
+                chains.setdefault(point["chain"]["id"], []).append(point)
+        return chains
 
     @property
     def repeats(self) -> range:

@@ -3,40 +3,18 @@
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from ..module_utils.problem import Problem
 from ..module_utils.units import parse_size
 from . import schema
 from .choices import unknown
+from .data_files import FILES, locate, read_yaml
 from .metrics import LATENCIES, MEANINGS
 
-FILES = Path(__file__).resolve().parents[2] / "files"
 Suite = dict[str, Any]
 # It can be swept like a parameter, but is a state of the target.
 DDIO = "ddio"
-
-
-class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key, with which a copied series would replace the original in silence."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    raise yaml.MarkedYAMLError(problem=f"{key.value} is repeated", problem_mark=key.start_mark)
-                seen.add(key.value)
-        return super().construct_mapping(node, deep)
-
-
-def _locate(name: str) -> Path:
-    shipped = {path.stem: path for path in (FILES / "suites").glob("*.yml")}
-    if name in shipped:
-        return shipped[name]
-    if Path(name).expanduser().is_file():
-        return Path(name).expanduser()
-    raise unknown("suite", name, shipped, ", or give testbed_suites the path of a suite file")
+# The keys by which a table's line names the series that measure a part of its latency.
+PARTS = ("local", "network")
 
 
 def _check_references(suite: Suite) -> None:
@@ -53,6 +31,9 @@ def _check_references(suite: Suite) -> None:
         raise Problem(f"Two figures have the number {max(numbers, key=numbers.count)}.", "Number all of them, or none.")
     for figure in figures:
         _check_shown(suite, figure, [line["series"] for line in figure["lines"]], figure.get("at", []))
+    for table in suite.get("tables", []):
+        names = [line[key] for line in table["lines"] for key in ("series", *PARTS) if key in line]
+        _check_shown(suite, {"metric": "lat_avg", **table}, names, [])
     for headline in suite.get("headlines", []):
         _check_shown(suite, headline, [headline["series"]], [headline["at"]] if "at" in headline else [])
 
@@ -89,12 +70,10 @@ def ddio_state(given: Any) -> str:
 
 
 def _read(path: Path) -> Suite:
+    suite: Suite = read_yaml(path)
     try:
-        suite: Suite = yaml.load(path.read_bytes(), _Loader)
-        schema.validate(suite, yaml.safe_load((FILES / "suite.schema.yml").read_bytes()))
+        schema.validate(suite, read_yaml(FILES / "suite.schema.yml"))
         _check_references(suite)
-    except (OSError, yaml.YAMLError) as error:
-        raise Problem(f"{path} cannot be read: {error}", schema.REMEDY) from error
     except Problem as problem:
         raise Problem(f"{path}: {problem.cause}", problem.remedy) from problem
     return suite
@@ -105,7 +84,9 @@ def sweeps_of(suite: Suite, series: dict[str, Any]) -> list[str]:
 
 
 def load_suites(wanted: list[str]) -> list[Suite]:
-    suites = [_read(_locate(name)) for name in wanted]
+    suites = [
+        _read(locate("suite", name, "suites", ", or give testbed_suites the path of a suite file")) for name in wanted
+    ]
     if not suites:
         raise Problem("testbed_suites names no suite.", "Name at least one, such as read.")
     names = [suite["name"] for suite in suites]

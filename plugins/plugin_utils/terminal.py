@@ -47,6 +47,8 @@ def plan_headline(plan: Plan, profile: str, turns: int) -> str:
     figures = f" for {_count(len(plan['figures']), 'figure')}" if plan["figures"] else ""
     waiting = f", as pairs that share a target or a switch take {turns} turns" if turns > 1 else ""
     time = duration(turns * plan["estimated_seconds"])
+    if plan["most_seconds"] > plan["estimated_seconds"]:
+        time += f", and up to {duration(turns * plan['most_seconds'])} if steady state is late"
     repeats = f", {plan['repeats']} times each" if plan["repeats"] > 1 else ""
     return f"{_count(len(plan['points']), 'point')}{figures}{repeats}, profile {profile}: about {time}{waiting}."
 
@@ -62,7 +64,7 @@ def plan_listing(plan: Plan) -> str:
 
 def _values(result: dict[str, Any], metric: str) -> list[float]:
     """One per direction."""
-    return [row["value"] for row in result.get("metrics", []) if row["metric"] == metric]
+    return [row["value"] for row in result.get("metrics", []) if row["metric"] == metric and "part" not in row]
 
 
 def _means(repeats: list[Entry], metric: str) -> list[float]:
@@ -108,7 +110,7 @@ def _series_table(entries: list[Entry]) -> str:
     return table([heading, *([name, *_series_row(group)] for name, group in sorted(by_series.items()))])
 
 
-def _causes(entries: list[Entry], status: str) -> list[str]:
+def causes(entries: list[Entry], status: str) -> list[str]:
     by_cause: dict[str, list[Entry]] = {}
     for entry in entries:
         if standing(entry.result) == status:
@@ -128,7 +130,7 @@ def summary(entries: list[Entry], stopped: dict[str, str]) -> str:
     lines = []
     for pair in dict.fromkeys(entry.pair for entry in entries):
         own = [entry for entry in entries if entry.pair == pair]
-        lines += ["", pair, _series_table(own), *_causes(own, NOT_RUN), *_causes(own, FAILED)]
+        lines += ["", pair, _series_table(own), *causes(own, NOT_RUN), *causes(own, FAILED)]
         lines += [f"STOPPED: {stopped[pair]}"] if pair in stopped else []
     counts = Counter(standing(entry.result) for entry in entries)
     shown = [MEASURED, FAILED, NOT_RUN, *[LEFT] * bool(counts[LEFT])]

@@ -19,6 +19,7 @@ HostFacts = dict[str, Any]
 # How many operations took each time, in usec.
 Histogram = dict[float, int]
 
+INITIATOR, TARGET, RDMA = "initiator", "target", "RDMA"
 SIZE = {"type": ["integer", "string"]}
 COUNT = {"type": "integer", "minimum": 1}
 # Why a measured point ended.
@@ -28,16 +29,43 @@ SHORTEST_SHARE_OF_RUNTIME = 0.95
 
 
 class Needs(NamedTuple):
-    """Memory on the target."""
+    """Memory on one host."""
 
     dram_bytes: int = 0
     pmem_bytes: int = 0
+    # Of the PMem namespace that is a block device, should that be the device.
+    block_bytes: int = 0
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a point's processes run, and what must be there for them."""
+
+    # What carries its load. A plan without RDMA needs no such NIC.
+    transport: str = RDMA
+    client: str = INITIATOR
+    has_server: bool = True
+    # The roles that build what it runs.
+    builds: tuple[str, ...] = ("fio",)
+    # What provisioning is to install, each mapped to its Debian package.
+    programs: dict[str, str] = field(default_factory=dict)
+    kernel_modules: tuple[str, ...] = ()
+    # DDIO's state, unless the suite names one.
+    ddio: str = "on"
+    # What is set up for it and taken away after it: a role, mapped to its settings.
+    state: dict[str, dict[str, Any]] = field(default_factory=dict)
+    # The ends whose block device, named by the parameter `device`, it overwrites.
+    overwrites: tuple[str, ...] = ()
 
 
 class Ends(NamedTuple):
+    """Each host's `state` is what the role in the point's layout has set up there."""
+
     initiator: HostFacts
     target: HostFacts
     port: int
+    # Hexadecimal digits that no other attempt has, for marking data.
+    stamp: str = ""
 
 
 @dataclass(frozen=True)
@@ -54,16 +82,15 @@ class Server(Command):
     ports: list[int] = field(default_factory=list)
 
 
+# For a target whose kernel does the serving: around this process its guards and counters are read.
+ONLOOKER = Server(["sleep", "infinity"], protocol="tcp")
+
+
 class Tool(ABC):
-    """No method does I/O."""
+    """No method reaches a host."""
 
     # JSON Schema of the parameters that a suite may give.
     schema: ClassVar[dict[str, Any]]
-    # What carries its load, unless that is RDMA. A plan without RDMA needs neither such a NIC nor a build of fio.
-    transport: ClassVar[str | None] = None
-    # What provisioning is to install for it, each mapped to its Debian package.
-    programs: ClassVar[dict[str, str]] = {}
-    has_server: ClassVar[bool] = True
     # Otherwise it is ended as soon as its client has.
     server_ends_itself: ClassVar[bool] = True
 
@@ -79,8 +106,19 @@ class Tool(ABC):
         """How long it may take."""
         return self.seconds(parameters)
 
+    def layout(self, parameters: Parameters) -> Layout:  # noqa: ARG002
+        return Layout()
+
     @abstractmethod
-    def needs(self, parameters: Parameters) -> Needs: ...
+    def needs(self, parameters: Parameters) -> Needs:
+        """Of the target."""
+
+    def initiator_needs(self, parameters: Parameters) -> Needs:  # noqa: ARG002
+        return Needs()
+
+    def conditions(self, parameters: Parameters, ends: Ends) -> dict[str, str]:  # noqa: ARG002
+        """The `medium` and whether writes are `persistent`, where the target's memory does not decide those."""
+        return {}
 
     @abstractmethod
     def flush(self, parameters: Parameters, ends: Ends) -> str:
@@ -104,6 +142,13 @@ class Tool(ABC):
     @abstractmethod
     def metrics(self, parameters: Parameters, ends: Ends, client: Outcome, server: Outcome) -> list[Metric]:
         """The numbers of a client that exited with 0. Raises Problem unless they are what was asked for."""
+
+    def check(self, parameters: Parameters, ends: Ends, client: Outcome) -> Command | None:  # noqa: ARG002
+        """What looks on the target for the data that the client wrote. Unless it exits with 0, the point fails."""
+        return None
+
+    def judge_check(self, client: Outcome, check: Outcome) -> None:  # noqa: B027
+        """Raises Problem unless what the check printed shows the data."""
 
     def ending(self, parameters: Parameters, client: Outcome) -> str:  # noqa: ARG002
         """Why a client whose metrics are sound ended."""

@@ -81,15 +81,17 @@ def test_a_distribution_without_the_engines_is_refused_before_anything_is_made(h
     host.answers["apt-cache"] = f" fio | {version} | http://mirror.example/debian stable/main amd64 Packages\n"
     distribution = {"origin": "the distribution", "id": "distribution"}
     with pytest.raises(Problem, match="has no librpma engines"):
-        fio_build.ensure(host, {"prefix": "/opt/x", "sources": {"fio": distribution, "librpma": distribution}}, False)
+        fio_build.ensure(
+            host, {"prefix": "/opt/x", "sources": {"fio": distribution, "librpma": distribution}, "engine": ""}, False
+        )
     assert not host.path("/opt").exists()
 
 
 def test_a_new_librpma_is_a_new_build(host):
     sources = {"fio": {"id": "a"}, "librpma": {"id": "distribution"}}
-    before = fio_build.build_id(host, sources)
+    before = fio_build.build_id(host, sources, "")
     host.write("/usr/include", **{"librpma.h": "int rpma_new(void);"})
-    assert fio_build.build_id(host, sources) != before
+    assert fio_build.build_id(host, sources, "") != before
 
 
 def test_libpmem2_is_refused():

@@ -5,8 +5,9 @@ import pytest
 
 from plugins.module_utils.problem import Problem
 from plugins.module_utils.units import MIB
-from plugins.plugin_utils.planner import make_plan, target_needs
+from plugins.plugin_utils.planner import make_plan
 from plugins.plugin_utils.profiles import PROFILES, find_profile
+from plugins.plugin_utils.requirements import memory_of
 from plugins.plugin_utils.suites import load_suites
 from plugins.plugin_utils.variables import names
 
@@ -67,7 +68,7 @@ def test_profiles_share_no_point():
 
 
 def test_the_target_is_sized_for_64_threads():
-    assert target_needs(FULL) == (6400 * MIB, 6400 * MIB)
+    assert memory_of(FULL, "target", {}) == (6400 * MIB, 6400 * MIB, 0)
 
 
 def test_spellings_of_a_size_are_one_point(suite, plan_of):

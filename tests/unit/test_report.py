@@ -13,10 +13,11 @@ from made_up import hosts, make_run
 from reading import Page, text
 
 from plugins.module_utils.problem import Problem
+from plugins.plugin_utils.metrics import percentile
 from plugins.plugin_utils.report import evidence
 from plugins.plugin_utils.report.document import write_report
 from plugins.plugin_utils.report.figures import figures_of
-from plugins.plugin_utils.report.measurements import by_pair, percentile
+from plugins.plugin_utils.report.measurements import by_pair
 from plugins.plugin_utils.report.reference import load_reference
 from plugins.plugin_utils.report.styles import PALETTE
 from plugins.plugin_utils.runs import find_run

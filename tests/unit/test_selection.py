@@ -1,6 +1,7 @@
 """What a user's choices make of a suite."""
 
 import pytest
+from made_up import SETTINGS
 
 from plugins.module_utils.problem import Problem
 from plugins.plugin_utils.planner import plan_for
@@ -8,7 +9,7 @@ from plugins.plugin_utils.selection import read_choices
 
 
 def plan(suites="read", profile="full", repeats=None, **choices):
-    settings = {"suites": suites.split(), "profile": profile, "repeats": repeats, "points": None}
+    settings = {**SETTINGS, "suites": suites.split(), "profile": profile, "repeats": repeats}
     return plan_for({**settings, "choices": read_choices(choices)})
 
 

@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -38,10 +39,11 @@ class Testbed:
         return self.folder / "points/initiator--target" / point / "1"
 
     def leftovers(self):
-        """Jobs, benchmark processes, leases and switched DDIO registers."""
+        """Jobs, benchmark processes, leases, switched DDIO registers, and what was set up for points."""
         look = (
             "find /run/rpma-testbed -type f ! -name '*.lock'; ps -eo comm | sed -n '/^fio$/p; /^ib_read/p';"
-            "cd /var/lib/rpma-testbed; find -name lease.json; sed -n /DdioRegister/p journal.json"
+            "cd /var/lib/rpma-testbed; find -name lease.json; sed -n /DdioRegister/p journal.json;"
+            f"sh -c {shlex.quote((PROJECT / 'tests/fixtures-left').read_text())} || true"
         )
         return [line for guest in ("initiator", "target") for line in self.ssh(guest, look).stdout.split()]
 

@@ -8,6 +8,9 @@ testbed_allow_reboot: false
 # What may be erased to make room, as in [socket1] for modules that are not in App Direct mode yet. Its data is lost.
 testbed_allow_erase: []
 
+# What storage.yml and replication.yml overwrite: by default a PMem namespace of their own. Others need consent above.
+# testbed_devices: { pmem: pmem, ssd: /dev/disk/by-id/nvme-EXAMPLE_123 }
+
 # The published method takes eight hours. Try smoke first.
 testbed_profile: full
 

@@ -11,6 +11,10 @@ pmem_namespaces:
   - { name: rpma-devdax, mode: devdax }
   - { name: rpma-fsdax, mode: fsdax, size: 256MiB }
 
+# The drive is emulated, and holds nothing.
+testbed_devices: { pmem: pmem, nvme: /dev/nvme0n1 }
+testbed_allow_erase: [/dev/nvme0n1]
+
 # Each checkout has guests of its own, and another name gives it another pair.
 virtual_testbed_name: default
 virtual_testbed_id: "{{ ((inventory_dir | realpath ~ virtual_testbed_name) | hash('sha256'))[:8] }}"

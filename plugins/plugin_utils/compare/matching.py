@@ -74,14 +74,18 @@ def _own_keys(sides: Sides, by: str) -> list[str]:
     several_pairs = any(len(_values_of(side, "pair")) > 1 for side in sides)
     series = ["suite", "series"] if shared("series") else []
     columns = [name for name in (*["pair"] * several_pairs, *series, "sweep", "x_name", "x", "direction") if name != by]
-    for name in () if series else ("tool", "rw", "flush", "medium", "ddio", "series"):
+    columns += ["part"] * any(row.cells["part"] for side in sides for row in side)
+    for name in () if series else ("tool", "rw", "flush", "medium", "ddio", "device", "path", "series"):
         if name != by and groups([*columns, name]) > groups(columns):
             columns.append(name)
     return columns
 
 
 def _identity(row: Sample) -> tuple[object, ...]:
-    return (row.source, *(row.cells[name] for name in ("run", "pair", "point", "repeat", "direction", "metric")))
+    return (
+        row.source,
+        *(row.cells[name] for name in ("run", "pair", "point", "repeat", "part", "direction", "metric")),
+    )
 
 
 def _samples(rows: list[Sample], whole_runs: bool) -> Values:

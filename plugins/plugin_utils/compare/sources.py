@@ -68,12 +68,14 @@ def _telling(rows: list[Row], metrics: list[str]) -> Table:
         return Table(rows, [])
 
     def measurement(row: Row) -> tuple[str, ...]:
-        return row["run"], row["pair"], row["point"], row["direction"]
+        return row["run"], row["pair"], row["point"], row["part"], row["direction"]
 
     fewest: dict[tuple[str, ...], float] = {}
     for row in rows:
         if row["metric"] == "samples":
             fewest[measurement(row)] = min(row["value"], fewest.get(measurement(row), math.inf))
+    # The rounds on the way to steady state are evidence, and not results.
+    rows = [row for row in rows if row["x_name"] not in ("round", "pass")]
     wanted = [row for row in rows if row["metric"] in ("lat_avg", "bw_avg") or percentile_of(row["metric"])]
     kept = [row for row in wanted if fewest.get(measurement(row), 0) >= samples_needed(row["metric"])]
     note = "percentiles with fewer than ten operations beyond them are left out."

@@ -20,8 +20,9 @@ from .svg import TITLE_HEIGHT, WIDTH, Chart, drawing, finish, short
 
 # In inches.
 PLOT_HEIGHT, LEGEND_WIDTH, LEGEND_ROW = 2.3, 1.8, 0.2
-LEFT, BELOW, ABOVE = 0.8, 0.5, 0.1
+LEFT, BELOW, ABOVE = 0.8, 0.6, 0.1
 MOST_TICKS = 12
+EMULATED = "EMULATED: these numbers say nothing about hardware."
 # Beyond this ratio of the greatest value to the least, a linear axis would flatten the lower curves.
 LINEAR_RANGE = 100
 HATCHES = {"^": "///", "v": "\\\\\\"}
@@ -99,6 +100,10 @@ def _fill(curve: Curve) -> dict[str, Any]:
     return {"facecolor": curve.style.color, "edgecolor": "white", "hatch": HATCHES.get(curve.style.marker)}
 
 
+def _tick(text: str) -> str:
+    return short(text, 14) if " " not in text else textwrap.fill(short(text, 22), 11, max_lines=2, placeholder="…")
+
+
 def _over_x(axes: Axes, figure: Figure) -> None:
     positions, side_by_side = _positions(figure), figure.kind != "lines"
     width = min(0.8 / len(figure.curves), 0.3) if side_by_side else 0
@@ -124,7 +129,7 @@ def _over_x(axes: Axes, figure: Figure) -> None:
     for x, position in positions.items():
         if not ticks or position - positions[ticks[-1]] >= (last - first) / (1.3 * MOST_TICKS):
             ticks.append(x)
-    axes.set_xticks([positions[x] for x in ticks], [short(words.tick(figure.x_name, x), 14) for x in ticks])
+    axes.set_xticks([positions[x] for x in ticks], [_tick(words.tick(figure.x_name, x)) for x in ticks])
     axes.set_xlabel(short(words.axis(figure.x_name), 60))
 
     cells = [cell for curve in figure.curves for cell in (*curve.cells.values(), *curve.beside.values())]
@@ -176,7 +181,7 @@ def _legend(figure: Figure) -> tuple[list[Any], list[str]]:
 def draw(figure: Figure) -> Chart:
     """The figure must not be empty."""
     panels = figure.xs if figure.kind == "histogram" else [None]
-    notes = ["EMULATED: these numbers say nothing about hardware."] * figure.emulated + [figure.beside_note]
+    notes = [EMULATED] * figure.emulated + [figure.beside_note]
     note = "  ".join(filter(None, notes))
     with drawing():
         keys, labels = _legend(figure)

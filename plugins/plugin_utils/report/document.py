@@ -7,15 +7,19 @@ from typing import Any
 
 from ...module_utils.problem import Problem
 from ..storage import RunFolder, write_whole
-from . import hosts, summary, words
+from . import derived, hosts, steadiness, summary, words
+from .dirth import Dirth
 from .evidence import Listings
 from .figures import figures_of
 from .findings import findings_of, marks_of
+from .flows import flows_of
 from .measurements import Measurements, by_pair
 from .pages import SIGNATURE, plate_of, render
 from .reference import Reference, load_reference
+from .sheets import Sheet
 from .subject import Subject
 from .svg import CREATOR
+from .tables import Marks
 
 
 def _references(data: Measurements, wanted: bool | None) -> dict[str, Reference]:
@@ -41,6 +45,14 @@ def _against(data: Measurements, reference: Reference) -> list[tuple[str, str, s
     return [(item, ours.get(item) or "–", theirs) for item, theirs in reference.testbed.items()]
 
 
+def _sheets(data: Measurements, marks: Marks, listings: Listings) -> dict[str, Sheet]:
+    """By their ids."""
+    sheets = list(derived.sheets_of(data, marks))
+    for flows in flows_of(data):
+        sheets += [*Dirth(data, flows, marks, listings).sheets(), *steadiness.sheets_of(data, flows)]
+    return {words.slug(f"{one.suite}-detail-{place:02}"): one for place, one in enumerate(sheets, start=1)}
+
+
 def _part(data: Measurements, with_reference: bool | None) -> dict[str, Any]:
     """All that is said of one pair."""
     figures, references, listings = figures_of(data), _references(data, with_reference), Listings(data)
@@ -64,6 +76,7 @@ def _part(data: Measurements, with_reference: bool | None) -> dict[str, Any]:
         "references": {one.credit: (one, _against(data, one)) for one in references.values()}.values(),
         "plates": [plate_of(figure, len(data.folder.repeats), marks) for figure in figures],
         "listings": {figure.id: listings.of(figure) for figure in figures},
+        "sheets": _sheets(data, marks, listings),
         "all_listings": listings.all.values(),
         # Last, when all has been read that could turn out damaged.
         "notices": summary.notices_of(data, listings.lacking),
@@ -86,6 +99,11 @@ def write_report(folder: RunFolder, with_reference: bool | None = None) -> tuple
         folder.path / "figures" / part["id"] / f"{figure.id}.svg": chart
         for part in parts
         for figure, chart, _ in part["plates"]
+    }
+    charts |= {
+        folder.path / "figures" / part["id"] / f"{name}.svg": sheet.chart
+        for part in parts
+        for name, sheet in part["sheets"].items()
     }
     _require_ours(folder.path / "report.html", SIGNATURE)
     for path in charts:

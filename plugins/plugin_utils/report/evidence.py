@@ -76,7 +76,7 @@ class Listings:
         for path in self.data.folder.slot(self.data.pair["name"], point, repeat).path.iterdir():
             # A link in a folder from someone else could lead to any of the reader's files.
             if (
-                path.stem in ("client", "server")
+                path.stem in ("client", "server", "check")
                 and path.suffix not in (".stdout", ".stderr")
                 and not path.is_symlink()
             ):

@@ -80,12 +80,12 @@ class Figure:
         return ""
 
 
-def _declared(data: Measurements) -> list[dict[str, Any]]:
+def declared_figures(data: Measurements) -> list[dict[str, Any]]:
     """A suite that declares no figure gets each sweep's latency and bandwidth, as far as its tools give them."""
     figures = list(data.folder.plan["figures"])
     illustrated = {figure["suite"] for figure in figures}
     for suite, sweep in data.x_names:
-        if suite not in illustrated:
+        if suite not in illustrated and (suite, sweep) not in data.phases:
             lines = [{"label": key[1], "series": key[1]} for key in data.sweeps if key[::2] == (suite, sweep)]
             points = [
                 point for key, some in data.sweeps.items() if key[::2] == (suite, sweep) for point in some.values()
@@ -100,7 +100,7 @@ def _declared(data: Measurements) -> list[dict[str, Any]]:
     return figures
 
 
-def _curves(data: Measurements, declared: dict[str, Any], line: dict[str, Any], style: Style) -> Iterator[Curve]:
+def curves_of(data: Measurements, declared: dict[str, Any], line: dict[str, Any], style: Style) -> Iterator[Curve]:
     suite, sweep = declared["suite"], declared["sweep"]
     points = data.sweeps.get((suite, line["series"], sweep), {})
     if "at" in declared:
@@ -134,12 +134,12 @@ def in_order(data: Measurements, declared: dict[str, Any], xs: list[Any]) -> lis
 
 
 def figures_of(data: Measurements) -> list[Figure]:
-    declared = _declared(data)
+    declared = declared_figures(data)
     styles = styles_of(declared, data.folder.plan["colors"])
     numbers = [figure["number"] for figure in declared]
     figures = []
     for one in declared:
-        curves = [curve for line in one["lines"] for curve in _curves(data, one, line, styles[line["series"]])]
+        curves = [curve for line in one["lines"] for curve in curves_of(data, one, line, styles[line["series"]])]
         if curves:
             suite, number = one["suite"], one["number"]
             figures.append(

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from ..metrics import HIGHER, MEANINGS, TOTAL, samples_needed
 from ..tool import NOT_STEADY
-from . import disturbances, words
+from . import disturbances, lapses, words
 from .measurements import Cell, readings
-from .subject import CannotCheck, Case, Subject
+from .subject import CannotCheck, Case, NotApplicable, Subject
 from .tables import Marks
 
 # Twice the most by which the published report's duplicate points differ.
@@ -46,7 +46,7 @@ def _above_link(subject: Subject) -> Iterator[Case]:
     speeds = [speed / 1000 for host in hosts if (speed := (host.get("link") or {}).get("speed_mbps"))]
     for entry in subject.data.measured if speeds else ():
         for direction, value in readings(entry, "bw_avg").items():
-            if value > min(speeds):
+            if value > min(speeds) and entry.result["conditions"]["transport"] != "local":
                 text = f"{subject.name(entry)}: {value:.2f} Gb/s of {direction}s on a link of {min(speeds):g} Gb/s"
                 yield Case(text, [(entry.point["id"], "bw_avg", one) for one in (direction, TOTAL)])
     yield from _published_above_link(subject)
@@ -80,8 +80,8 @@ def _against_depth(subject: Subject) -> Iterator[Case]:
     """Little's law."""
     seen = False
     for entry in subject.data.measured:
-        rates, times, load = readings(entry, "iops"), readings(entry, "lat_avg"), entry.point["parameters"]
-        if rates and set(rates) == set(times):
+        rates, times, load = readings(entry, "iops"), readings(entry, "lat_avg"), entry.parameters
+        if rates and set(rates) == set(times) and "iodepth" in load:
             seen, depth = True, load["threads"] * load["iodepth"]
             in_flight = sum(rates[direction] * times[direction] / 1e6 for direction in rates)
             if not PLAUSIBLE_SHARE_OF_DEPTH[0] <= in_flight / depth <= PLAUSIBLE_SHARE_OF_DEPTH[1]:
@@ -198,6 +198,19 @@ CHECKS = (
         _unsteady,
     ),
     (
+        "W",
+        "Steady state not reached",
+        "The rate had not settled by SNIA's rule when the last round was over. The procedure went on, but its numbers "
+        "are not those of a steady state. Check the plotted rounds, and whether the device throttles.",
+        lapses.not_steady,
+    ),
+    (
+        "I",
+        "Procedures that were interrupted",
+        "An SSD that is left idle recovers, and loses its preconditioning. Check these with a run that is not stopped.",
+        lapses.interrupted,
+    ),
+    (
         "Q",
         "Throughput that disagrees with latency and queue depth",
         "Operations per second times mean latency should come to threads times depth. If it is less, check whether "
@@ -231,6 +244,8 @@ def findings_of(subject: Subject) -> list[Finding]:
                 finding.cases.append(case)
         except CannotCheck as lack:
             finding.unchecked = str(lack)
+        except NotApplicable:
+            continue
         findings.append(finding)
     return findings
 

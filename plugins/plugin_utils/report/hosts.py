@@ -102,6 +102,17 @@ def _pmem(host: HostFacts) -> dict[str, Any]:
     }
 
 
+def _block_devices(host: HostFacts) -> dict[str, str]:
+    return {
+        name: _join(
+            *(one["medium"], one["model"], _with("firmware {}", one.get("firmware")), show_size(one["size"])),
+            f"sectors of {show_size(one['sector'])}",
+        )
+        for name, one in (host.get("block") or {}).items()
+        if one
+    }
+
+
 def _nic(host: HostFacts) -> dict[str, Any]:
     def get(path: str) -> Any:
         return _get(host, path)
@@ -155,6 +166,7 @@ def describe(host: HostFacts) -> Description:
         },
         "DIMMs": _dimms(host) or {"Slots": NOT_REPORTED},
         "PMem": _pmem(host),
+        "Block devices": _block_devices(host),
         "NIC": _nic(host),
         "BIOS": {
             "Version": platform("bios_vendor", "bios_version", "bios_date") or NOT_REPORTED,
@@ -172,6 +184,8 @@ def describe(host: HostFacts) -> Description:
             "fio's SHA-256": (get("fio.sha256") or "")[:16],
             "librpma in fio": _librpma(host),
             "librpma's SHA-256": (get("fio.librpma.sha256") or "")[:16],
+            "librpmem": _join(get("rpmem.version"), _with("from {}", get("rpmem.origin"))),
+            **{f"Module {name}": version for name, version in (get("system.modules") or {}).items()},
             **(get("system.packages") or {}),
         },
         ALL_BIOS_ATTRIBUTES: {

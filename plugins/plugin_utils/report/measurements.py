@@ -10,10 +10,10 @@ from scipy.special import stdtrit
 
 from ...module_utils.problem import Problem
 from ..inventory import Pair
-from ..metrics import LATENCIES, TOTAL, percentile_of
+from ..metrics import LATENCIES, TOTAL, percentile, percentile_of, samples_needed
 from ..results import Entry, entries_of
 from ..series import Point
-from ..storage import MEASURED, RunFolder
+from ..storage import MEASURED, NOT_NEEDED, RunFolder
 from ..tool import Histogram, HostFacts, find_tool
 
 SUMMED = ("bw_avg", "iops", "samples")
@@ -27,6 +27,8 @@ class Cell:
     by_repeat: dict[int, float] = field(default_factory=dict)
     histogram: Histogram = field(default_factory=dict)
     gap: str = ""
+    # Whether it is a percentile of too few operations.
+    few: bool = False
 
     @property
     def values(self) -> list[float]:
@@ -43,19 +45,14 @@ class Cell:
         return float(stdtrit(size - 1, 0.975)) * statistics.stdev(self.values) / size**0.5 if size > 1 else math.nan
 
 
-def percentile(histogram: Histogram, level: float) -> float | None:
-    """As fio has it: the first bin by which that share of the operations is reached."""
-    reached, wanted = 0, level / 100 * sum(histogram.values())
-    for time in sorted(histogram):
-        reached += histogram[time]
-        if reached >= wanted:
-            return time
-    return None
+def _own_rows(entry: Entry) -> list[dict[str, Any]]:
+    """Without those of a grid's cells."""
+    return [row for row in entry.result["metrics"] if "part" not in row]
 
 
 def readings(entry: Entry, metric: str) -> dict[str, float]:
     """By direction."""
-    return {row["direction"]: row["value"] for row in entry.result["metrics"] if row["metric"] == metric}
+    return {row["direction"]: row["value"] for row in _own_rows(entry) if row["metric"] == metric}
 
 
 class Measurements:
@@ -73,10 +70,14 @@ class Measurements:
             self._repeats.setdefault(entry.point["id"], []).append(entry)
         self.sweeps: dict[tuple[str, str, str], dict[Any, Point]] = {}
         self.x_names: dict[tuple[str, str], str] = {}
+        # The sweeps that a procedure has made, by suite.
+        self.phases: set[tuple[str, str]] = set()
         for point in folder.plan["points"]:
             for use in point["uses"]:
                 self.sweeps.setdefault((use["suite"], use["series"], use["sweep"]), {})[use["x"]] = point
                 self.x_names[use["suite"], use["sweep"]] = use["x_name"]
+                if "origin" in use:
+                    self.phases.add((use["suite"], use["sweep"]))
 
     @property
     def emulated(self) -> bool:
@@ -84,10 +85,10 @@ class Measurements:
 
     def repeats(self, point: Point) -> list[Entry]:
         """Those that were measured."""
-        return [entry for entry in self._repeats[point["id"]] if entry.result["status"] == MEASURED]
+        return [entry for entry in self._repeats.get(point["id"], []) if entry.result["status"] == MEASURED]
 
     def directions(self, point: Point) -> list[str]:
-        return sorted({row["direction"] for entry in self.repeats(point) for row in entry.result["metrics"]})
+        return sorted({row["direction"] for entry in self.repeats(point) for row in _own_rows(entry)})
 
     def cell(self, point: Point, metric: str, direction: str = TOTAL) -> Cell:
         cell, repeats = Cell(point["id"]), self.repeats(point)
@@ -96,8 +97,10 @@ class Measurements:
         else:
             values = {entry.repeat: self._value(entry, metric, direction) for entry in repeats}
             cell.by_repeat = {repeat: value for repeat, value in values.items() if value is not None}
+        if needed := samples_needed(metric):
+            cell.few = any((self._value(entry, "samples", direction) or 0) < needed for entry in repeats)
         if not repeats:
-            result = self._repeats[point["id"]][0].result
+            result = next((one.result for one in self._repeats.get(point["id"], [])), {"status": NOT_NEEDED})
             cell.gap = result.get("gap", result["status"])
         elif not (cell.by_repeat or cell.histogram):
             cell.gap = "not recorded"

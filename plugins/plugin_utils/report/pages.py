@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import jinja2
 from markupsafe import Markup
 
-from ..suites import FILES
+from ..data_files import FILES
 from . import words
 from .charts import draw
 from .figures import Figure

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import yaml
 
 from ..choices import unknown
-from ..suites import FILES
+from ..data_files import FILES
 from .figures import Figure
 from .measurements import Cell
 

@@ -20,6 +20,10 @@ class CannotCheck(Exception):
     """The run lacks what the check needs."""
 
 
+class NotApplicable(Exception):
+    """The run has nothing of the kind that the check is about."""
+
+
 class Subject(NamedTuple):
     data: Measurements
     figures: list[Figure]

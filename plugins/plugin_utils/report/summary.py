@@ -7,6 +7,7 @@ from ..metrics import LATENCIES, LOWER, MEANINGS, TOTAL
 from ..results import Entry
 from ..storage import MEASURED, NOT_RUN, is_stand_in
 from ..suites import normal_x
+from ..workloads import SYNTHETIC
 from . import hosts, words
 from .figures import Figure
 from .measurements import Measurements
@@ -113,6 +114,9 @@ def notices_of(data: Measurements, without_commands: set[str]) -> list[Notice]:
         notices.append(Notice("Short", text))
     if manifest["settings"]["profile"] == "smoke":
         notices.append(Notice("Short", "The profile smoke shows that everything works. It is too short to publish."))
+    if any(entry.point["parameters"].get("workload") == SYNTHETIC for entry in data.measured):
+        text = "The replay's steps are generated, in the shape of SNIA's GPS capture. That itself is not public."
+        notices.append(Notice("Synthetic", text))
     if manifest["settings"].get("points"):
         notices.append(Notice("Selection", "Only the points in testbed_points were planned."))
     for name, choice in manifest["settings"]["choices"].items():

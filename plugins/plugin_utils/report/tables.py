@@ -49,6 +49,7 @@ def conditions_of(curve: Curve, xs: list[Any]) -> str:
             f"DDIO {one['ddio']}{source}",
             "" if one["flush"] == "none" else one["flush"],
             f"persistence {one['persistent']}" if lasting is None else lasting,
+            "replica checked" * ("replica" in one),
         ]
         return ", ".join(filter(None, parts))
 
@@ -57,37 +58,37 @@ def conditions_of(curve: Curve, xs: list[Any]) -> str:
     return found or f"planned with DDIO {planned}"
 
 
-def _middle(figure: Figure, cell: Cell) -> float:
-    return statistics.median(cell.values) if figure.kind == "box" else cell.mean
+def _middle(cell: Cell, as_box: bool) -> float:
+    return statistics.median(cell.values) if as_box else cell.mean
 
 
-def _shown(figure: Figure, cell: Cell | None, repeats: int) -> Shown:
+def shown(cell: Cell | None, repeats: int, as_box: bool = False) -> Shown:
     if cell is None or cell.gap:
         return Shown(cell.gap if cell else "–", gap=True)
     detail = ""
-    if len(cell.values) > 1 and figure.kind == "box":
+    if len(cell.values) > 1 and as_box:
         detail = " to ".join(words.number(float(value)) for value in np.quantile(cell.values, [0.25, 0.75]))
     elif len(cell.values) > 1:
         detail = words.margin(cell.margin, cell.mean)
     if len(cell.values) < repeats:
         detail += f" (n={len(cell.values)})"
-    return Shown(words.number(_middle(figure, cell)), detail.strip())
+    return Shown(words.number(_middle(cell, as_box)), detail.strip())
 
 
 def _rows_over_x(figure: Figure, curve: Curve, repeats: int, marks: Marks) -> Iterator[Row]:
     def letters(*key: str) -> str:
         return "".join(sorted(marks.get(key[:1], set()) | marks.get(key, set())))
 
-    own, other = [], []
+    own, other, as_box = [], [], figure.kind == "box"
     for x in figure.xs:
         cell, beside = curve.cells.get(x), curve.beside.get(x)
-        own.append(_shown(figure, cell, repeats))
+        own.append(shown(cell, repeats, as_box))
         theirs = curve.beside_marks.get(x) or letters(figure.id, curve.label, str(x))
-        other.append(_shown(figure, beside, figure.beside_repeats)._replace(marks=theirs))
+        other.append(shown(beside, figure.beside_repeats, as_box)._replace(marks=theirs))
         if cell and not cell.gap:
             own[-1] = own[-1]._replace(marks=letters(cell.point, figure.metric, curve.direction))
-            if beside and not beside.gap and _middle(figure, beside):
-                ratio = f"×{words.number(_middle(figure, cell) / _middle(figure, beside))}"
+            if beside and not beside.gap and _middle(beside, as_box):
+                ratio = f"×{words.number(_middle(cell, as_box) / _middle(beside, as_box))}"
                 other[-1] = other[-1]._replace(detail=f"{other[-1].detail} {ratio}".strip())
     yield Row(curve.label, conditions_of(curve, list(curve.points)), curve.style.color, own)
     if curve.beside:
@@ -115,12 +116,15 @@ def _binned(figure: Figure) -> Table:
 
 
 def tables_of(figure: Figure, repeats: int, marks: Marks) -> list[Table]:
-    """A wide table comes in parts."""
     if figure.kind == "histogram" and not figure.empty:
         return [_binned(figure)]
     rows = [row for curve in figure.curves for row in _rows_over_x(figure, curve, repeats, marks)]
     columns = [words.place(figure.x_name, x) for x in figure.xs]
     summary = ": median and quartiles" if figure.kind == "box" else ": mean and 95% interval"
-    corner = words.quantity(figure.metric) + summary * (repeats > 1)
+    return in_parts(words.quantity(figure.metric) + summary * (repeats > 1), columns, rows)
+
+
+def in_parts(corner: str, columns: list[str], rows: list[Row]) -> list[Table]:
+    """A wide table comes in parts."""
     parts = [slice(start, start + MOST_COLUMNS) for start in range(0, len(columns), MOST_COLUMNS)]
     return [Table(corner, columns[part], [row._replace(cells=row.cells[part]) for row in rows]) for part in parts]

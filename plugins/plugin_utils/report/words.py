@@ -8,7 +8,10 @@ from typing import Any
 from ...module_utils.units import show_size
 from ..metrics import MEANINGS
 
-AXES = {"bs": "Block size", "threads": "Threads", "iodepth": "Queue depth", "rwmixread": "Reads, in %", "ddio": "DDIO"}
+AXES = {
+    **{"bs": "Block size", "threads": "Threads", "iodepth": "Queue depth", "rwmixread": "Reads, in %", "ddio": "DDIO"},
+    **{"workload": "Workload", "scale": "Queue depth, as a multiple of the steps'", "outstanding": "Outstanding I/Os"},
+}
 
 
 def _decimals(value: float) -> int:
@@ -55,13 +58,13 @@ def tick(x_name: str, x: Any) -> str:
 
 def place(x_name: str, x: Any) -> str:
     """An x value that stands alone."""
-    return (
-        tick(x_name, x)
-        if x_name == "bs"
-        else count(x, "thread")
-        if x_name == "threads"
-        else f"{x_name} {tick(x_name, x)}"
-    )
+    if x_name in ("bs", "workload"):
+        return tick(x_name, x)
+    return count(x, "thread") if x_name == "threads" else f"{x_name} {tick(x_name, x)}"
+
+
+def load(threads: int, depth: int) -> str:
+    return f"T{threads} Q{depth}"
 
 
 def point_name(point: dict[str, Any]) -> str:

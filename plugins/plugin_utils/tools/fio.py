@@ -1,13 +1,10 @@
 """fio with the librpma engines."""
 
-import json
-import math
-import re
-from collections.abc import Iterator
 from typing import Any, ClassVar
 
-from ...module_utils.problem import Problem, tail
+from ...module_utils.problem import Problem
 from ...module_utils.units import parse_size, round_up
+from ..fio_output import histograms_of, jobs_of, output_of, parse, report_of, rows_of_job
 from ..profiles import Profile
 from ..tool import (
     COUNT,
@@ -28,73 +25,24 @@ from ..tool import (
     Tool,
 )
 
+Jobs = dict[str, dict[str, Any]]
 DIRECTIONS = {"read": ["read"], "write": ["write"], "rw": ["read", "write"]}
 PERCENTILES = ("99", "99.9", "99.99", "99.999")
-# fio prints these and may still exit 0 with a report.
-ERRORS = re.compile(r"^fio: (?:io_u error|pid=\d+, err=|.* failed\b|.* is too small).*", re.MULTILINE)
+LATENCY_OPTIONS = {"disable_clat": 1, "lat_percentiles": 1, "percentile_list": ":".join(PERCENTILES)}
 # The line through each second's operations rises or falls by at most this share of their mean, per second.
 STEADY_RULE = "iops_slope:0.2%"
 
 
-def _report(text: str) -> dict[str, Any]:
-    """Notices and errors can stand before the JSON."""
-    starts = [match.start() for match in re.finditer(r'\{\s*"fio version"', text)]
-    if not starts:
-        raise Problem(f"fio printed no JSON report: {tail(text, 4) or 'it printed nothing.'}")
-    if len(starts) > 1:
-        raise Problem(f"fio printed {len(starts)} reports.", "Give the output of one run, without --status-interval.")
-    error = ERRORS.search(text)
-    if error:
-        raise Problem(f"fio reported an error: {error.group()}")
-    try:
-        return dict(json.JSONDecoder().raw_decode(text, starts[0])[0])
-    except json.JSONDecodeError as damage:
-        raise Problem(f"fio's report is cut or garbled: {damage}.") from damage
-
-
-def _figures(stats: dict[str, Any]) -> Iterator[tuple[str, float, str]]:
-    latency = stats["lat_ns"]
-    # A mean of 0 says that latency was not recorded.
-    if latency["mean"]:
-        yield "lat_avg", latency["mean"] / 1000, "usec"
-    # Completion latency leaves out submission, so it must not pass for total latency.
-    kind = "lat" if "percentile" in latency else "clat"
-    for level, nanoseconds in stats.get(f"{kind}_ns", {}).get("percentile", {}).items():
-        if nanoseconds:
-            yield f"{kind}_pctl_{float(level):.9g}", nanoseconds / 1000, "usec"
-    yield "bw_avg", (stats["bw_bytes"] if "bw_bytes" in stats else stats["bw"] * 1024) * 8 / 1e9, "Gb/s"
-    yield "iops", stats["iops"], "1/s"
-    yield "samples", latency.get("N") or stats["total_ios"], "count"
-    yield "runtime", stats["runtime"] / 1000, "s"
-
-
-def _job_metrics(job: dict[str, Any]) -> Iterator[Metric]:
-    if job["error"]:
-        raise Problem(f"fio's job {job['jobname']} ended with error {job['error']}.")
-    for direction in ("read", "write", "trim"):
-        if direction in job and job[direction]["io_bytes"]:
-            for metric, value, unit in _figures(job[direction]):
-                if not 0 <= value < math.inf:
-                    raise Problem(f"fio's report is garbled: {metric} is {value}.")
-                yield {"metric": metric, "value": value, "unit": unit, "direction": direction, "job": job["jobname"]}
-
-
-def parse(text: str) -> list[Metric]:
-    report = _report(text)
-    try:
-        jobs = report["jobs"]
-        metrics = [{**row, "job_index": index} for index, job in enumerate(jobs) for row in _job_metrics(job)]
-    except (KeyError, TypeError, ValueError, AttributeError) as damage:
-        raise Problem(f"fio's report is garbled, or from a fio before 3.0: {damage!r}.") from damage
-    if not metrics:
-        raise Problem("fio did no I/O.")
-    return metrics
-
-
-def job_command(side: str, binary: str, options: dict[str, Any]) -> Command:
+def _section(name: str, options: dict[str, Any]) -> str:
     """True stands for an option without a value, and None for one that is left out."""
-    lines = [name if value is True else f"{name}={value}" for name, value in options.items() if value is not None]
-    job_file = "\n".join([f"[{side}]", *lines, ""])
+    lines = [key if value is True else f"{key}={value}" for key, value in options.items() if value is not None]
+    return "\n".join([f"[{name}]", *lines, ""])
+
+
+def job_command(side: str, binary: str, options: dict[str, Any], jobs: Jobs | None = None) -> Command:
+    """With `jobs`, which run one after another, the options are those that they share."""
+    sections = {"global": {**options, "stonewall": True}, **jobs} if jobs else {side: options}
+    job_file = "\n".join(_section(name, one) for name, one in sections.items())
     # With --output, notices would go into the JSON. The + adds the latency histogram.
     form = "json+" if side == "client" else "json"
     return Command([binary, f"--output-format={form}", "--eta=never", f"{side}.fio"], {f"{side}.fio": job_file})
@@ -121,7 +69,7 @@ def timing(profile: Profile) -> Parameters:
     return {"ramp": profile.ramp_seconds, "runtime": profile.runtime_seconds, **steady}
 
 
-def _time(seconds: float) -> int | str:
+def duration(seconds: float) -> int | str:
     return int(seconds) if seconds == int(seconds) else f"{round(1000 * seconds)}ms"
 
 
@@ -133,14 +81,25 @@ def load_options(parameters: Parameters) -> dict[str, Any]:
         "blocksize": parameters["bs"],
         "iodepth": parameters["iodepth"],
         "time_based": True,
-        "ramp_time": _time(parameters["ramp"]),
-        "runtime": _time(parameters["runtime"]),
+        "ramp_time": duration(parameters["ramp"]),
+        "runtime": duration(parameters["runtime"]),
         "steadystate": parameters.get("steady_rule"),
         "steadystate_duration": parameters.get("steady_seconds"),
-        "disable_clat": 1,
-        "lat_percentiles": 1,
-        "percentile_list": ":".join(PERCENTILES),
+        **LATENCY_OPTIONS,
     }
+
+
+def stamp_check(ends: Ends, options: dict[str, Any], ranges: list[tuple[int, int]]) -> Command:
+    """Reads ranges, each an offset and a length, which must be filled with the stamp."""
+    verify = {"readwrite": "read", "verify": "pattern", "verify_pattern": f"0x{ends.stamp}", "verify_fatal": 1}
+    common = {**options, **verify, "verify_state_save": 0, "allow_file_create": 0, "thread": True}
+    jobs = {f"at-{offset}": {"offset": offset, "size": length} for offset, length in ranges}
+    return job_command("check", ends.target["fio"]["binary"], common, jobs)
+
+
+def bytes_written(client: Outcome, most: int) -> int:
+    """From its start, a sequential load has covered at least this much."""
+    return min(most, int(jobs_of(client["stdout"])["client"]["write"]["io_bytes"]))
 
 
 class Fio(Tool):
@@ -158,6 +117,7 @@ class Fio(Tool):
             "sync": {"type": "boolean"},
             "rwmixread": {"type": "integer", "minimum": 1, "maximum": 99},
             "busy_wait_polling": {"type": "boolean"},
+            "check": {"const": True},
         },
     }
 
@@ -172,6 +132,8 @@ class Fio(Tool):
             del parameters["rwmixread"]
         if parameters["sync"] and parameters["iodepth"] > 1:
             raise Problem("With sync, only one operation is ever in flight.", "Set sync: false, or iodepth: 1.")
+        if "check" in parameters and [parameters[key] for key in ("memory", "rw", "threads")] != ["pmem", "write", 1]:
+            raise Problem("Only one thread's sequential writes to PMem can be checked.", "Leave check out.")
         size = round_up(parameters["bs"] * parameters["iodepth"], profile.bytes_per_thread)
         return {**parameters, "size": size, **timing(profile)}
 
@@ -234,12 +196,22 @@ class Fio(Tool):
             **engine_options("client", parameters, ends),
             "sync": int(parameters["sync"]),
             **load_options(parameters),
+            "buffer_pattern": f"0x{ends.stamp}" if "check" in parameters else None,
         }
         return job_command("client", ends.initiator["fio"]["binary"], options)
 
+    def check(self, parameters: Parameters, ends: Ends, client: Outcome) -> Command | None:
+        if "check" not in parameters:
+            return None
+        options = {"ioengine": "dev-dax", "filename": ends.target["pmem"]["device"], "blocksize": parameters["bs"]}
+        return stamp_check(ends, options, [(0, bytes_written(client, parameters["size"]))])
+
+    def judge_check(self, _client: Outcome, check: Outcome) -> None:
+        parse(output_of(check))
+
     def metrics(self, parameters: Parameters, _ends: Ends, client: Outcome, _server: Outcome) -> list[Metric]:
         # The server's own numbers mean nothing, and GPSPM's may abort after a good run.
-        rows = parse(f"{client['stderr']}\n{client['stdout']}")
+        rows = parse(output_of(client))
         values = {(row["direction"], row["metric"]): row["value"] for row in rows}
         due = parameters["steady_seconds" if self.ending(parameters, client) == STEADY else "runtime"]
         for direction in _directions(parameters):
@@ -248,24 +220,18 @@ class Fio(Tool):
                     raise Problem(f"fio reported no {metric} for {direction}s.")
             if values[direction, "runtime"] < SHORTEST_SHARE_OF_RUNTIME * due:
                 raise Problem(f"fio ran for {values[direction, 'runtime']:g} s of {due} s.")
-        return [{key: row[key] for key in ("metric", "value", "unit", "direction")} for row in rows]
+        return rows_of_job(rows, "client")
 
     def ending(self, parameters: Parameters, client: Outcome) -> str:
         if "steady_rule" not in parameters:
             return TIME
-        verdict = _report(client["stdout"])["jobs"][0].get("steadystate")
+        verdict = report_of(client["stdout"])["jobs"][0].get("steadystate")
         if not isinstance(verdict, dict):
             raise Problem("fio did not say whether it reached a steady state.")
         return STEADY if verdict.get("attained") else NOT_STEADY
 
     def histograms(self, client_output: str) -> dict[str, Histogram]:
-        try:
-            (job,) = _report(client_output)["jobs"]
-            bins = {direction: job[direction]["lat_ns"].get("bins", {}) for direction in ("read", "write")}
-            found = {name: {int(ns) / 1000: int(count) for ns, count in one.items()} for name, one in bins.items()}
-        except (KeyError, TypeError, ValueError, AttributeError) as damage:
-            raise Problem(f"fio's report is garbled: {damage!r}.") from damage
-        return {direction: histogram for direction, histogram in found.items() if histogram}
+        return histograms_of(jobs_of(client_output).get("client", {}))
 
 
 TOOL = Fio()

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from ...module_utils.units import parse_size, round_up
 from ..profiles import Profile
-from ..tool import COUNT, Command, Ends, HostFacts, Needs, Parameters
+from ..tool import COUNT, Command, Ends, HostFacts, Layout, Needs, Parameters
 from .fio import Fio, job_command, load_options, timing
 
 
@@ -18,15 +18,15 @@ class FioLocal(Fio):
             "rate_iops": COUNT,
         },
     }
-    transport = "local"
-    programs: ClassVar[dict[str, str]] = {"fio": "fio"}
-    has_server = False
 
     def resolve(self, given: Parameters, profile: Profile) -> Parameters:
         parameters = {"threads": 1, "rwmixread": 70, **given, "bs": parse_size(given["bs"], "bs"), "iodepth": 1}
         if not parameters["rw"].endswith("rw"):
             del parameters["rwmixread"]
         return {**parameters, "size": round_up(parameters["bs"], profile.bytes_per_thread), **timing(profile)}
+
+    def layout(self, _parameters: Parameters) -> Layout:
+        return Layout("local", has_server=False, builds=(), programs={"fio": "fio"}, ddio="unchanged")
 
     def needs(self, _parameters: Parameters) -> Needs:
         return Needs()

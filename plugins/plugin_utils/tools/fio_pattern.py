@@ -3,8 +3,9 @@
 from typing import Any, ClassVar
 
 from ...module_utils.units import KIB, MIB
+from ..fio_output import parse
 from ..tool import Command, Ends, Metric, Outcome, Parameters
-from .fio import Fio, engine_options, job_command, parse
+from .fio import Fio, engine_options, job_command
 
 METHODS = ("apm", "gpspm")
 LENGTH = 256 * KIB

@@ -12,6 +12,7 @@ from ..tool import (
     SIZE,
     Command,
     Ends,
+    Layout,
     Metric,
     Needs,
     Outcome,
@@ -34,8 +35,6 @@ class Iperf(Tool):
         "additionalProperties": False,
         "properties": {"bs": SIZE, "threads": COUNT, "rate_mbps": COUNT},
     }
-    transport = "TCP"
-    programs: ClassVar[dict[str, str]] = {"iperf": "iperf"}
     server_ends_itself = False
 
     def resolve(self, given: Parameters, profile: Profile) -> Parameters:
@@ -44,6 +43,9 @@ class Iperf(Tool):
 
     def seconds(self, parameters: Parameters) -> float:
         return float(parameters["runtime"])
+
+    def layout(self, _parameters: Parameters) -> Layout:
+        return Layout("TCP", builds=(), programs={"iperf": "iperf"}, ddio="unchanged")
 
     def needs(self, parameters: Parameters) -> Needs:
         return Needs(dram_bytes=parameters["bs"] * parameters["threads"])

@@ -30,3 +30,7 @@
   when:
     - __benchmark_going
     - __benchmark_ends | map('extract', hostvars) | map(attribute='__benchmark_rebooted', default=false) is any
+
+- name: Set up what the stage's points need
+  ansible.builtin.include_tasks: set_up.yml
+  when: __benchmark_stage.role != '' and __benchmark_going

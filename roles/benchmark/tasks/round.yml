@@ -28,5 +28,14 @@
     - name: Stop the pair
       ansible.builtin.import_tasks: halt.yml
 
+- name: Clear up there
+  when: __benchmark_stage.role != '' and inventory_hostname in __benchmark_round.pairs and __benchmark_halt == ''
+  block:
+    - name: Leave the stage's state
+      ansible.builtin.include_tasks: take_away.yml
+  rescue:
+    - name: Stop the pair
+      ansible.builtin.import_tasks: halt.yml
+
 - name: Look again
   ansible.builtin.include_tasks: stage.yml

@@ -7,6 +7,7 @@
     pair: "{{ __benchmark_pair }}"
     step: "{{ __benchmark_step }}"
     ddio: "{{ __benchmark_ddio }}"
+    states: "{{ __benchmark_states if __benchmark_stage.role else {} }}"
     port: "{{ benchmark_port }}"
     grace_seconds: "{{ benchmark_grace_seconds }}"
     patience: "{{ benchmark_reconnect_seconds }}"

@@ -6,6 +6,7 @@
   rpma.testbed.fio_build:
     prefix: "{{ fio_prefix }}"
     sources: "{{ fio_fetched.sources }}"
+    engine: "{{ lookup('ansible.builtin.file', 'streams.c') }}"
   check_mode: true
   changed_when: false
   register: __fio_pending
@@ -34,3 +35,4 @@
       rpma.testbed.fio_build:
         prefix: "{{ fio_prefix }}"
         sources: "{{ fio_fetched.sources }}"
+        engine: "{{ lookup('ansible.builtin.file', 'streams.c') }}"

@@ -5,6 +5,7 @@ pmem_namespaces:
   - name: rpma-devdax
     mode: devdax
 pmem_needed_bytes: "{{ testbed_plan.needs[inventory_hostname].pmem_bytes | default(0) }}"
+pmem_block_bytes: "{{ testbed_plan.needs[inventory_hostname].block_bytes | default(0) }}"
 pmem_region: "{{ testbed_pmem_region | default('') }}"
 pmem_device: ""
 pmem_memmap: false

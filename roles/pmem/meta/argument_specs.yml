@@ -32,6 +32,9 @@ argument_specs:
       pmem_needed_bytes:
         description: What the measured device must hold. By default what the plan needs.
         type: int
+      pmem_block_bytes:
+        description: If not 0, the size of the block device C(rpma-block), which runs overwrite. By default what the plan needs.
+        type: int
       pmem_region:
         description: The region, such as C(region1). By default C(testbed_pmem_region), or else one on that node.
         type: str

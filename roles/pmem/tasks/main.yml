@@ -8,6 +8,7 @@
     node: "{{ pmem_node }}"
     namespaces: "{{ pmem_namespaces }}"
     needed_bytes: "{{ pmem_needed_bytes }}"
+    block_bytes: "{{ pmem_block_bytes }}"
     region: "{{ pmem_region }}"
     device: "{{ pmem_device }}"
     memmap: "{{ pmem_memmap }}"

@@ -1,10 +1,15 @@
 ---
-# Every role once, in the mode __testbed_mode. fio comes first: a source can still fail to compile, and then no
+# Every role once, in the mode __testbed_mode. Builds come first: a source can still fail to compile, and then no
 # setting has been touched. The NIC has its interrupts once the link is up.
 - name: Go through fio
   ansible.builtin.import_role:
     name: rpma.testbed.fio
-  when: testbed_plan.rdma
+  when: "'fio' in testbed_plan.builds"
+
+- name: Go through rpmem
+  ansible.builtin.import_role:
+    name: rpma.testbed.rpmem
+  when: "'rpmem' in testbed_plan.builds"
 
 - name: Describe the system
   rpma.testbed.system_info:
@@ -13,12 +18,18 @@
     package_names: "{{ testbed_package_names | default({}) }}"
     interface: "{{ testbed_interface }}"
     programs: "{{ testbed_plan.programs }}"
+    kernel_modules: "{{ testbed_plan.kernel_modules }}"
   register: __provision_system
 
 - name: Go through pmem
   ansible.builtin.import_role:
     name: rpma.testbed.pmem
   when: __provision_needs_pmem
+
+- name: Go through block
+  ansible.builtin.import_role:
+    name: rpma.testbed.block
+  when: testbed_plan.devices[inventory_hostname] != {}
 
 - name: Go through bios
   ansible.builtin.import_role:
@@ -66,7 +77,7 @@
       lease: "{{ __provision_system.lease | default(none) }}"
       needs:
         pmem: "{{ __provision_needs_pmem }}"
-        fio: "{{ testbed_plan.rdma }}"
+        fio: "{{ 'fio' in testbed_plan.builds }}"
       facts:
         system: "{{ __provision_system.system | default(none) }}"
         bios: "{{ bios_found.bios | default(none) }}"
@@ -77,4 +88,6 @@
         fio: "{{ fio_found.fio | default(none) }}"
         optane: "{{ pmem_found.optane | default(none) }}"
         pmem: "{{ pmem_found.pmem | default(none) }}"
+        block: "{{ block_found.block | default(none) }}"
+        rpmem: "{{ rpmem_found.rpmem | default(none) }}"
         ddio: "{{ ddio_found.ddio | default(none) }}"

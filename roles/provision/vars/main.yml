@@ -3,8 +3,10 @@ __provision_hosts: "{{ dict(ansible_play_hosts | zip(ansible_play_hosts | map('e
 __provision_results:
   - "{{ fio_packages_found | default({}) }}"
   - "{{ fio_found }}"
+  - "{{ rpmem_found }}"
   - "{{ __provision_system }}"
   - "{{ pmem_found }}"
+  - "{{ block_found }}"
   - "{{ bios_found }}"
   - "{{ cpu_found }}"
   - "{{ roce_found }}"
@@ -12,5 +14,6 @@ __provision_results:
   - "{{ __provision_link }}"
   - "{{ numa_found }}"
   - "{{ ddio_found }}"
-__provision_needs_pmem: "{{ testbed_plan.needs[inventory_hostname].pmem_bytes > 0 }}"
+__provision_needs_pmem: >-
+  {{ testbed_plan.needs[inventory_hostname].pmem_bytes + testbed_plan.needs[inventory_hostname].block_bytes > 0 }}
 __provision_may_reboot: "{{ testbed_allow_reboot | default(false) | bool and not ansible_check_mode }}"

@@ -28,6 +28,9 @@ argument_specs:
         description: Other values for the sweeps over a parameter, as a mapping to lists or as C(bs=4k,64k threads=1).
         type: raw
         default: {}
+      testbed_devices:
+        description: Per host, the block devices to measure, as paths or as names mapped to paths. By default V(pmem).
+        type: raw
       testbed_vary:
         description: Values for what the suites hold fixed, likewise. Each series that allows it is measured with each.
         type: raw

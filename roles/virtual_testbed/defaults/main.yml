@@ -27,14 +27,18 @@ virtual_testbed_packages:
   # What the roles would install, had the guests a mirror
   - daxctl
   - dmidecode
+  - drbd-utils
+  - e2fsprogs
   - ethtool
   - ibverbs-providers
   - ibverbs-utils
   - ipmctl
+  - iperf
   - iproute2
   - iputils-ping
   - kmod
   - ndctl
   - numactl
+  - nvme-cli
   - pciutils
   - perftest

@@ -1,0 +1,3 @@
+---
+refusing_role: block
+block_devices: { drive: /dev/nvme0n1 }

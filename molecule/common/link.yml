@@ -1,0 +1,6 @@
+---
+- name: Bring the link up
+  hosts: virtual
+  gather_facts: false
+  roles:
+    - rpma.testbed.roce

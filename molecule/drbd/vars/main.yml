@@ -1,0 +1,7 @@
+---
+refusing_role: drbd
+drbd_initiator: initiator
+drbd_target: target
+drbd_device: /dev/nvme0n1
+drbd_size: 33554432
+drbd_file_size: 4194304

@@ -1,0 +1,59 @@
+---
+# Reads back with the real tools, and not through the modules under test.
+- name: Verify
+  hosts: virtual
+  gather_facts: false
+  vars_files: [vars/main.yml]
+  tasks:
+    - name: Run the role
+      ansible.builtin.include_role:
+        name: rpma.testbed.nvmeof
+
+    - name: Write through the fabric
+      ansible.builtin.shell: echo through | dd of={{ nvmeof_state.path }} bs=4k conv=sync oflag=direct
+      changed_when: true
+      when: inventory_hostname == 'initiator'
+
+    - name: Find it on the target's drive, and the test address alone listening
+      ansible.builtin.shell: dd if=/dev/nvme0n1 bs=4k count=1 iflag=direct | head -1; ss -Hltn sport 4420 | awk '{print $4}'
+      changed_when: false
+      register: seen
+      failed_when: seen.stdout_lines != ['through', (testbed_address | split('/') | first) ~ ':4420']
+      when: inventory_hostname == 'target'
+
+    - name: Be refused under another name
+      ansible.builtin.shell: >-
+        nvme connect -t tcp -a {{ hostvars.target.testbed_address | split('/') | first }} -s 4420
+        -n $(grep -h nvmexpress:uuid /sys/class/nvme/*/subsysnqn) --hostnqn=nqn.2020-01.example:other
+      changed_when: false
+      register: stranger
+      failed_when: stranger.rc == 0
+      when: inventory_hostname == 'initiator'
+
+    - name: Find that the name was the reason
+      ansible.builtin.shell: dmesg | grep 'connect by host nqn.2020-01.example:other .* not allowed'
+      changed_when: false
+      when: inventory_hostname == 'target'
+
+    - name: Take it away
+      ansible.builtin.include_role:
+        name: rpma.testbed.nvmeof
+        tasks_from: remove
+
+    - name: Find nothing left
+      ansible.builtin.script: ../../tests/fixtures-left
+      changed_when: false
+
+    - name: Fail to listen, as the port is sshd's
+      ansible.builtin.include_tasks: ../common/tasks/refusal.yml
+      vars:
+        refusal: cannot be exported
+        nvmeof_port: 22
+      when: inventory_hostname == 'target'
+
+    - name: Find nothing left of that
+      ansible.builtin.script: ../../tests/fixtures-left
+      changed_when: false
+
+    - name: Restore and compare
+      ansible.builtin.import_tasks: ../common/tasks/restore.yml

@@ -1,0 +1,3 @@
+---
+- name: Prepare
+  ansible.builtin.import_playbook: ../common/link.yml

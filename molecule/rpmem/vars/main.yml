@@ -1,0 +1,3 @@
+---
+rpmem_initiator: initiator
+rpmem_target: target

@@ -1,0 +1,148 @@
+"""Block devices that a suite may overwrite: which one is meant, whether it may be, and what it is."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Tuple
+
+from . import guards, nvdimm, pmem_layout
+from .host import Host
+from .problem import Problem
+
+BLOCK = "/sys/class/block"
+NVME_TARGET = "/sys/kernel/config/nvmet"
+# Stands for the namespace that the pmem role makes.
+OWN_PMEM = "pmem"
+FSTAB_TAGS = {"UUID": "by-uuid", "LABEL": "by-label", "PARTUUID": "by-partuuid", "PARTLABEL": "by-partlabel"}
+SYSTEM_PLACES = re.compile(r"/|/(boot|efi|usr|var|etc)(/.*)?")
+
+
+class Device(NamedTuple):
+    # The kernel's, such as nvme0n1.
+    name: str
+    nvdimm: Optional[Tuple[nvdimm.Region, nvdimm.Namespace]]
+
+    @property
+    def path(self) -> str:
+        return f"/dev/{self.name}"
+
+
+def _kernel_name(host: Host, path: str) -> str:
+    """Through any links, such as those in /dev/disk/by-id."""
+    target = Path(os.path.realpath(host.path(path if path.startswith("/") else f"/dev/{path}")))
+    return target.name if target.parent == host.path("/dev") else ""
+
+
+def find(host: Host, given: str) -> Optional[Device]:
+    """None if our own PMem is meant, and the host has none."""
+    pairs = [(region, one) for region in nvdimm.regions(host) for one in region.namespaces if one.device]
+    if given == OWN_PMEM:
+        ours = [pair for pair in pairs if pair[1].name == pmem_layout.BLOCK_NAME and pmem_layout.is_scratch(*pair)]
+        return Device(Path(str(ours[0][1].device)).name, ours[0]) if ours else None
+    name = _kernel_name(host, given)
+    if not name or not host.path(f"{BLOCK}/{name}").exists():
+        known = ", ".join(path.name for path in host.glob("/sys/block", "*") if (path / "device").exists())
+        raise Problem(f"There is no block device {given}; this host has {known}.", "Correct testbed_devices.")
+    return Device(name, next((pair for pair in pairs if pair[1].device == f"/dev/{name}"), None))
+
+
+def _disk(host: Host, name: str) -> Path:
+    directory = host.path(f"{BLOCK}/{name}").resolve()
+    return directory.parent if (directory / "partition").exists() else directory
+
+
+def _in_fstab(host: Host) -> Iterator[Tuple[str, str]]:
+    for words in (line.split() for line in host.read("/etc/fstab").splitlines()):
+        if len(words) > 1 and not words[0].startswith("#"):
+            tag, _, value = words[0].partition("=")
+            source = "/dev/disk/{}/{}".format(FSTAB_TAGS[tag], value.strip('"')) if tag in FSTAB_TAGS else words[0]
+            yield _kernel_name(host, source), words[1]
+
+
+def _uses(host: Host, name: str) -> Iterator[str]:
+    directory = host.path(f"{BLOCK}/{name}")
+    parts = [name, *(path.parent.name for path in sorted(directory.glob("*/partition")))]
+    numbers = {host.read(f"{BLOCK}/{part}/dev"): part for part in parts}
+    for words in (line.split() for line in host.read("/proc/self/mountinfo").splitlines()):
+        if words[2] in numbers:
+            system = ", and carries the system" if SYSTEM_PLACES.fullmatch(words[4]) else ""
+            yield f"{numbers[words[2]]} is mounted on {words[4]}{system}"
+    yield from (f"/etc/fstab has {part} for {place}" for part, place in _in_fstab(host) if part in parts)
+    for part in parts:
+        yield from (f"{part} is held by {holder.name}" for holder in host.glob(f"{BLOCK}/{part}/holders", "*"))
+    # None of the rest claims a device, and whoever uses a whole disk uses its partitions.
+    overlapping = sorted({*parts, _disk(host, name).name})
+    for path in host.glob(NVME_TARGET, "subsystems/*/namespaces/*/device_path"):
+        if _kernel_name(host, host.read(path)) in overlapping:
+            yield f"it is exported over NVMe-oF, as {path.parents[2].name}"
+    for path in host.glob(BLOCK, "loop*/loop/backing_file"):
+        if _kernel_name(host, host.read(path)) in overlapping:
+            yield f"it is behind {path.parents[1].name}"
+    if guards.claim_on(host, f"/dev/{name}") == guards.CLAIMED:
+        yield "it is swap, mounted, or part of another device"
+    yield from filter(None, (nvdimm.process_using(host, f"/dev/{part}") for part in overlapping))
+
+
+def require_erasable(host: Host, device: Device, allow_erase: Any) -> None:
+    consent = pmem_layout.parse_consent(allow_erase)
+    if any(_uses(host, device.name)):
+        # udev opens a device for a moment after each writer has closed it.
+        if host.has("udevadm"):
+            host.attempt(["udevadm", "settle"])
+        for use in _uses(host, device.name):
+            raise Problem(
+                f"{device.path} would be overwritten, but {use}.",
+                "Choose another in testbed_devices, or release it. No consent overrides this.",
+            )
+    if device.nvdimm and (pmem_layout.is_scratch(*device.nvdimm) or pmem_layout.consented(*device.nvdimm, consent)):
+        return
+    if device.name not in {_kernel_name(host, word) for word in consent}:
+        raise Problem(
+            f"{device.path} would be overwritten, and may hold data.",
+            f"Add {_lasting_name(host, device)} to testbed_allow_erase to lose that.",
+        )
+
+
+def _lasting_name(host: Host, device: Device) -> str:
+    """The kernel's names can change places at a reboot."""
+    links = (f"/dev/disk/by-id/{path.name}" for path in host.glob("/dev/disk/by-id", "*"))
+    return next((link for link in links if _kernel_name(host, link) == device.name), device.path)
+
+
+def claim(host: Host, given: str, allow_erase: Any) -> Device:
+    device = find(host, given)
+    if device is None:
+        raise Problem(f"This host has no namespace {pmem_layout.BLOCK_NAME}.", "Run provision.yml with this suite.")
+    require_erasable(host, device, allow_erase)
+    return device
+
+
+def identity_guards(host: Host, name: str) -> List[guards.Guard]:
+    """Names are reused, and a point must never write to a device that took the place of ours."""
+    paths = [host.path(f"{BLOCK}/{name}/{key}") for key in ("size", "diskseq", "wwid", "device/uuid")]
+    return [guards.fixed(f"the {path.name} of {name}", path, host.read(path)) for path in paths if host.read(path)]
+
+
+def describe(host: Host, device: Device) -> Dict[str, Any]:
+    disk = _disk(host, device.name)
+    if device.nvdimm:
+        region, namespace = device.nvdimm
+        kind = {"medium": region.medium, "id": namespace.uuid, "model": f"PMem, {namespace.mode}", "node": region.node}
+        lasting = "yes" if region.medium in nvdimm.PERSISTENT_MEDIA else "no"
+    else:
+        bus = "NVMe" if device.name.startswith("nvme") else "disk"
+        kind = {
+            "medium": f"emulated {bus}" if nvdimm.is_virtual_machine(host) else bus,
+            "id": host.read(disk / "wwid") or host.read(disk / "device/wwid") or host.read(disk / "serial"),
+            "model": host.read(disk / "device/model"),
+            "firmware": host.read(disk / "device/firmware_rev"),
+        }
+        lasting = "no" if host.read(disk / "queue/write_cache") == "write back" else "yes"
+    return {
+        **kind,
+        "size": 512 * int(host.read(f"{BLOCK}/{device.name}/size")),
+        "sector": int(host.read(disk / "queue/logical_block_size")),
+        "discards": host.read(disk / "queue/discard_max_bytes") not in ("", "0"),
+        # Whether a direct write that has completed would survive a loss of power.
+        "persistent": lasting,
+    }

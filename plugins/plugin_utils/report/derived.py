@@ -1,0 +1,77 @@
+"""The tables that suites declare, whose numbers are worked out from measured means."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from . import words
+from .figures import in_order
+from .measurements import Cell, Measurements
+from .sheets import Sheet, marked, times
+from .tables import Marks, Row, Shown, in_parts
+
+METRIC = "lat_avg"
+Cells = list[Cell]
+DERIVED = (
+    "The whole and its local and network parts are each measured by themselves. The remote part is not measured: it "
+    "is what is left of the whole, and so takes up all that the other measurements leave out."
+)
+
+
+class _Table:
+    def __init__(self, data: Measurements, declared: dict[str, Any], marks: Marks) -> None:
+        self.data, self.declared, self.marks = data, declared, marks
+        self.lines = [line for line in declared["lines"] if self._points(line["series"])]
+        self.xs = in_order(data, declared, list({x: 0 for line in self.lines for x in self._points(line["series"])}))
+
+    def _points(self, series: str) -> dict[Any, Any]:
+        return self.data.sweeps.get((self.declared["suite"], series, self.declared["sweep"]), {})
+
+    def cells(self, series: str) -> Cells:
+        points = self._points(series)
+        return [self.data.cell(points[x], METRIC) if x in points else Cell(gap="not planned") for x in self.xs]
+
+    def measured(self, cells: Cells) -> list[Shown]:
+        return [marked(cell, len(self.data.folder.repeats), self.marks) for cell in cells]
+
+    def ratios(self) -> Iterator[Row]:
+        """To the first line that has a number."""
+        lines = [(line["label"], self.cells(line["series"])) for line in self.lines]
+        name, bases = next((one for one in lines if not all(cell.gap for cell in one[1])), lines[0])
+        for label, cells in lines:
+            row = []
+            for cell, base, one in zip(cells, bases, self.measured(cells), strict=True):
+                ratio = times(cell, base) or "no ratio"
+                row.append(one if one.gap else one._replace(text=ratio, detail=f"{one.text} {one.detail}".strip()))
+            yield Row(label, f"as a multiple of {name}", "", row)
+
+    def split(self) -> Iterator[Row]:
+        for line in self.lines:
+            whole = self.cells(line["series"])
+            yield Row(line["label"], "measured", "", self.measured(whole))
+            if all(cell.gap for cell in whole):
+                continue
+            parts = {name: self.cells(line[name]) for name in ("local", "network") if name in line}
+            for name, cells in parts.items():
+                yield Row(f"{name} part", f"measured: {line[name]}", "", self.measured(cells), beside=True)
+            if line.get("overlapping"):
+                parts.pop("local", None)
+            how = f"derived: the whole less {' and '.join(parts) or 'nothing'}"
+            how += "; the local write goes on meanwhile" * line.get("overlapping", False)
+            yield Row("remote part", how, "", list(map(_rest, whole, *parts.values())), beside=True)
+
+
+def _rest(whole: Cell, *parts: Cell) -> Shown:
+    if any(cell.gap for cell in (whole, *parts)):
+        return Shown("cannot be derived", gap=True)
+    rest = whole.mean - sum(part.mean for part in parts)
+    if rest < 0:
+        return Shown("the parts exceed the whole", gap=True)
+    return Shown(words.number(rest), f"{rest / whole.mean:.0%}")
+
+
+def sheets_of(data: Measurements, marks: Marks) -> Iterator[Sheet]:
+    for declared in data.folder.plan["tables"]:
+        table, suite, is_split = _Table(data, declared, marks), declared["suite"], declared["kind"] == "split"
+        columns = [words.place(data.x_names[suite, declared["sweep"]], x) for x in table.xs]
+        tables = in_parts(words.quantity(METRIC), columns, list(table.split() if is_split else table.ratios()))
+        yield Sheet(suite, declared["title"], tables, f"{DERIVED * is_split} {declared.get('note', '')}".strip())

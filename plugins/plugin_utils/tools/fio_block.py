@@ -1,0 +1,240 @@
+"""fio on one of the target's block devices, there or over NVMe-oF, with the phases of SNIA's tests."""
+
+from itertools import product
+from typing import Any, ClassVar
+
+from ...module_utils.problem import Problem
+from ...module_utils.units import GIB, KIB, MIB, parse_size, show_size
+from .. import devices, workloads
+from ..fio_output import histograms_of, jobs_of, output_of, parse, require_whole_time, rows_of_job, total_of
+from ..metrics import TOTAL, as_rows
+from ..profiles import Profile
+from ..tool import (
+    COUNT,
+    ITERATIONS,
+    ONLOOKER,
+    RDMA,
+    SIZE,
+    TARGET,
+    TIME,
+    Command,
+    Ends,
+    Histogram,
+    HostFacts,
+    Layout,
+    Metric,
+    Needs,
+    Outcome,
+    Parameters,
+    Server,
+    Tool,
+)
+from .fio import LATENCY_OPTIONS, Jobs, duration, job_command
+
+SECONDS = {"type": "number", "minimum": 0, "maximum": 86400}
+DEPTH = {**COUNT, "maximum": workloads.MOST_DEPTH}
+# The job whose numbers are the point's.
+MEASURED_JOB = "client"
+FILL_BLOCK, PURGE_BLOCK = 128 * KIB, 32 * MIB
+# The plan does not know a device's size. This is the time for 2 TB, twice, at about 1 GB/s, and for far slower ones.
+FILL_SECONDS, FILL_LIMIT = 3600, 48 * 3600
+# As large as the NVDIMM in SNIA's study.
+OWN_PMEM_BYTES = 16 * GIB
+
+
+def _streams(parameters: Parameters) -> list[workloads.Stream]:
+    return list(map(workloads.parse_stream, parameters["streams"]))
+
+
+def _cells(parameters: Parameters) -> dict[str, tuple[int, int]]:
+    """The measured jobs, each with its threads and depth. A grid begins with the point's own load."""
+    own = (parameters.get("threads", 1), parameters.get("iodepth") or parameters.get("deepest", 1))
+    grid = product(parameters.get("grid_threads", []), parameters.get("grid_depths", []))
+    return {MEASURED_JOB: own, **{f"T{cell[0]}Q{cell[1]}": cell for cell in grid if cell != own}}
+
+
+def _fill_jobs(parameters: Parameters, device: dict[str, Any]) -> Jobs:
+    purge = {"purge": {"readwrite": "trim", "blocksize": PURGE_BLOCK, "ioengine": "psync"}}
+    fill = {"ioengine": "libaio", "readwrite": "write", "blocksize": FILL_BLOCK, "iodepth": 32, "loops": 2}
+    can_purge = device["discards"] and parameters.get("span", device["size"]) >= PURGE_BLOCK
+    return {**(purge if can_purge else {}), MEASURED_JOB: fill}
+
+
+def _timed_jobs(parameters: Parameters, engine: str) -> Jobs:
+    def job(schedule: str, threads: int, depth: int, seconds: float, ramp: float = 0) -> dict[str, Any]:
+        # The engine chooses each I/O within what these allow.
+        frame = {"readwrite": "randrw", "blocksize": max(one.size for one in _streams(parameters)), "norandommap": 1}
+        time = {"time_based": True, "ramp_time": duration(ramp) or None, "runtime": duration(seconds)}
+        load = {"numjobs": threads, "iodepth": depth}
+        return {"ioengine": f"external:{engine}", "schedule": f"client.{schedule}", **frame, **load, **time}
+
+    cells, ramp = _cells(parameters), parameters["ramp"]
+    before = {"prewrite": job("writes", *cells[MEASURED_JOB], parameters["prewrite"])} if parameters["prewrite"] else {}
+    schedule = "writes" if parameters.get("only_writes") else "streams"
+    return before | {name: job(schedule, *cell, parameters["runtime"], ramp) for name, cell in cells.items()}
+
+
+def _schedules(parameters: Parameters) -> dict[str, str]:
+    shares = parameters["streams"]
+    mix = parameters.get("schedule") or str(workloads.fixed(shares))
+    writes = str(workloads.fixed(shares, only_writes=True))
+    needs_writes = parameters["prewrite"] or parameters.get("only_writes")
+    return {"client.streams": mix, **({"client.writes": writes} if needs_writes else {})}
+
+
+def _replay(given: Parameters) -> Parameters:
+    streams, steps = workloads.load_steps(given["steps"])
+    schedule = workloads.Schedule(streams, steps[: given.get("most_steps")])
+    totals = [sum(one.shares[n] / sum(one.shares) for one in schedule.steps) for n in range(len(streams))]
+    shares = {one.name: round(100 * total / len(schedule.steps), 2) for one, total in zip(streams, totals, strict=True)}
+    return {
+        "workload": given["steps"],
+        "streams": shares,
+        "schedule": str(schedule),
+        "deepest": max(step.depth for step in schedule.steps),
+        # Each thread replays the steps. One thread's queue would not do: PMem completes an I/O as it is submitted.
+        "threads": given.get("scale", 1),
+        "scale": given.get("scale", 1),
+        "ramp": 0,
+        "prewrite": 0,
+        "runtime": sum(step.milliseconds for step in schedule.steps) / 1000,
+    }
+
+
+class FioBlock(Tool):
+    schema: ClassVar[dict[str, Any]] = {
+        "type": "object",
+        "additionalProperties": False,
+        "required": ["device", "path"],
+        "properties": {
+            "device": devices.NAME,
+            "path": {"enum": ["direct", "fabric"]},
+            "transport": {"enum": ["rdma", "tcp"]},
+            "span": SIZE,
+            "workload": {"type": "string"},
+            "threads": COUNT,
+            "iodepth": DEPTH,
+            **dict.fromkeys(("ramp", "prewrite"), SECONDS),
+            "runtime": {**SECONDS, "minimum": 0.01},
+            "steps": {"type": "string"},
+            "most_steps": COUNT,
+            "scale": COUNT,
+            "fill": {"const": True},
+            "only_writes": {"const": True},
+            "grid_threads": {"type": "array", "minItems": 1, "items": COUNT},
+            "grid_depths": {"type": "array", "minItems": 1, "items": DEPTH},
+        },
+    }
+    server_ends_itself = False
+
+    def resolve(self, given: Parameters, profile: Profile) -> Parameters:
+        if ("workload" in given) == ("steps" in given):
+            raise Problem("fio_block needs either a workload or steps.", "Give one of them.")
+        place = {"device": given["device"], "path": given["path"]}
+        place |= {"transport": given.get("transport", "rdma")} if given["path"] == "fabric" else {}
+        place |= {"span": parse_size(given["span"], "span")} if "span" in given else {}
+        if "steps" in given:
+            load = _replay(given)
+        else:
+            load = {"workload": given["workload"], "streams": workloads.load_workload(given["workload"])}
+        if "fill" in given:
+            return {**place, "workload": load["workload"], "streams": load["streams"], "fill": True}
+        if "steps" in given:
+            return place | load
+        timing = {"ramp": profile.ramp_seconds, "runtime": profile.runtime_seconds, "prewrite": 0}
+        load |= {key: given.get(key, value) for key, value in {"threads": 1, "iodepth": 1, **timing}.items()}
+        return (
+            place | load | {key: given[key] for key in ("only_writes", "grid_threads", "grid_depths") if key in given}
+        )
+
+    def layout(self, parameters: Parameters) -> Layout:
+        device, transport = parameters["device"], parameters.get("transport")
+        if transport is None:
+            state = {"block": {"device": device}}
+            return Layout("local", TARGET, has_server=False, ddio="unchanged", state=state, overwrites=(TARGET,))
+        return Layout(
+            RDMA if transport == "rdma" else "TCP",
+            programs={"nvme": "nvme-cli"},
+            kernel_modules=(f"nvme-{transport}", f"nvmet-{transport}"),
+            ddio="unchanged",
+            state={"nvmeof": {"device": device, "transport": transport}},
+            overwrites=(TARGET,),
+        )
+
+    def seconds(self, parameters: Parameters) -> float:
+        if "fill" in parameters:
+            return float(2 * parameters["span"] / GIB if "span" in parameters else FILL_SECONDS)
+        return float(parameters["prewrite"] + len(_cells(parameters)) * (parameters["ramp"] + parameters["runtime"]))
+
+    def time_limit(self, parameters: Parameters) -> float:
+        if "fill" in parameters:
+            return self.seconds(parameters) * FILL_LIMIT / FILL_SECONDS
+        # Each job has to start, and to wait for what it has outstanding.
+        return self.seconds(parameters) + 5 * len(_cells(parameters))
+
+    def needs(self, parameters: Parameters) -> Needs:
+        return Needs(block_bytes=parameters.get("span", OWN_PMEM_BYTES))
+
+    def flush(self, parameters: Parameters, _ends: Ends) -> str:
+        writes = "fill" in parameters or "only_writes" in parameters
+        return "direct I/O" if writes or any(one.direction == "write" for one in _streams(parameters)) else "none"
+
+    def conditions(self, parameters: Parameters, ends: Ends) -> dict[str, str]:
+        device, writes = ends.target["block"][parameters["device"]], self.flush(parameters, ends) != "none"
+        return {"medium": device["medium"], "persistent": device["persistent"] if writes else ""}
+
+    def allows_ddio(self, parameters: Parameters, _state: str) -> bool:
+        return bool(parameters["path"] == "fabric")
+
+    def obstacle(self, parameters: Parameters, initiator: HostFacts, target: HostFacts) -> str | None:
+        name, host = parameters["device"], target if parameters["path"] == "direct" else initiator
+        device = target["block"][name]
+        if not host["fio"]["streams_engine"]:
+            return "Workloads need an engine that is built with fio. Leave fio_binary out, and set fio_source."
+        if parameters.get("span", 0) > device["size"]:
+            return f"The device {name} has {show_size(device['size'])}, which is less than the span."
+        misfits = [one.name for one in _streams(parameters) if one.size % device["sector"]]
+        if misfits:
+            return (
+                f"The device {name} has sectors of {show_size(device['sector'])}, and direct I/O cannot move a part of "
+                f"one, as {', '.join(misfits)} would. Use a device with 512-byte sectors, or another workload."
+            )
+        return None
+
+    def server(self, _parameters: Parameters, _ends: Ends) -> Server:
+        return ONLOOKER
+
+    def client(self, parameters: Parameters, ends: Ends) -> Command:
+        host = ends.target if parameters["path"] == "direct" else ends.initiator
+        common = {"filename": host["state"]["path"], "allow_file_create": 0, "size": parameters.get("span")}
+        common |= {"direct": 1, "thread": True, "group_reporting": 1, **LATENCY_OPTIONS}
+        if "fill" in parameters:
+            jobs = _fill_jobs(parameters, ends.target["block"][parameters["device"]])
+            return job_command("client", host["fio"]["binary"], common, jobs)
+        jobs = _timed_jobs(parameters, host["fio"]["streams_engine"])
+        command = job_command("client", host["fio"]["binary"], common, jobs)
+        return Command(command.argv, command.files | _schedules(parameters))
+
+    def metrics(self, parameters: Parameters, _ends: Ends, client: Outcome, _server: Outcome) -> list[Metric]:
+        """A grid's cells are parts of the point."""
+        rows, jobs = rows_of_job(parse(output_of(client)), MEASURED_JOB), jobs_of(client["stdout"])
+        if "fill" in parameters:
+            require_whole_time(jobs, MEASURED_JOB, 0)
+            return rows
+        if parameters["prewrite"]:
+            require_whole_time(jobs, "prewrite", parameters["prewrite"])
+        for name, (threads, depth) in _cells(parameters).items():
+            require_whole_time(jobs, name, parameters["runtime"])
+            if "grid_threads" in parameters:
+                cell = {"part": f"T{threads}Q{depth}", "threads": threads, "iodepth": depth}
+                rows += as_rows(total_of(jobs[name]), direction=TOTAL, **cell)
+        return rows
+
+    def ending(self, parameters: Parameters, _client: Outcome) -> str:
+        return ITERATIONS if "fill" in parameters else TIME
+
+    def histograms(self, client_output: str) -> dict[str, Histogram]:
+        return histograms_of(jobs_of(client_output).get(MEASURED_JOB, {}))
+
+
+TOOL = FioBlock()

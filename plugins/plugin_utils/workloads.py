@@ -1,0 +1,160 @@
+"""Workloads: streams of I/O and their shares, fixed or changing from step to step."""
+
+import csv
+import functools
+import io
+import math
+import random
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..module_utils.problem import Problem
+from ..module_utils.units import MIB, parse_size, show_size
+from .data_files import locate, read_bytes, read_yaml
+
+SYNTHETIC = "synthetic-gps"
+SMALLEST_SECTOR, LARGEST_BLOCK, MOST_DEPTH = 512, 16 * MIB, 1024
+# Published shares are rounded.
+SUM_TOLERANCE = 0.5
+STREAM = re.compile(r"(seq|rand)(?:uential|om)?[ -]+(.+?)[ -]+(read|write)s?", re.IGNORECASE)
+STEPS_REMEDY = "Name the columns seconds, iodepth, and one for each stream, such as `rand 8KiB read`."
+# By the streams' names, in percent.
+Shares = dict[str, float]
+
+
+class Stream(NamedTuple):
+    pattern: str
+    size: int
+    direction: str
+
+    @property
+    def name(self) -> str:
+        shown = show_size(self.size).replace(" ", "")
+        exact = "." not in shown and parse_size(shown, "") == self.size
+        return f"{self.pattern} {shown if exact else f'{self.size}B'} {self.direction}"
+
+
+class Step(NamedTuple):
+    milliseconds: int
+    depth: int
+    shares: list[float]
+
+
+class Schedule(NamedTuple):
+    streams: list[Stream]
+    steps: list[Step]
+
+    def __str__(self) -> str:
+        """As fio's engine `streams` reads it."""
+        steps = [(step.milliseconds, step.depth, *(f"{share:.6g}" for share in step.shares)) for step in self.steps]
+        lines: list[Any] = [(len(self.streams), len(self.steps)), *self.streams, *steps]
+        return "".join(" ".join(map(str, line)) + "\n" for line in lines)
+
+
+def parse_stream(name: Any) -> Stream:
+    match = STREAM.fullmatch(str(name).strip())
+    if not match:
+        raise Problem(f"{name!r} does not name a stream.", "Write it like `rand 8KiB read` or `seq 512 write`.")
+    size = parse_size(match[2], f"The size of {name}")
+    if size % SMALLEST_SECTOR or size > LARGEST_BLOCK:
+        raise Problem(f"No block device takes the stream {name}.", "Use a multiple of 512 bytes, up to 16 MiB.")
+    return Stream(match[1].lower(), size, match[3].lower())
+
+
+def _distinct_streams(names: list[Any]) -> list[Stream]:
+    streams = list(map(parse_stream, names))
+    if len(set(streams)) < len(streams):
+        raise Problem(f"The stream {max(streams, key=streams.count).name} is there twice.", "Add up its shares.")
+    return streams
+
+
+def _number(given: Any, what: str) -> float:
+    try:
+        number = float(str(given).strip().removesuffix("%").replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not 0 <= number < math.inf:
+        raise Problem(f"{what} is {given!r}.", "Give a number, 0 or more.")
+    return number
+
+
+@functools.cache
+def load_workload(name: str) -> Shares:
+    """One that is shipped, a file of the user's, or a single stream."""
+    if STREAM.fullmatch(name):
+        return {parse_stream(name).name: 100}
+    path = locate("workload", name, "workloads", ", or give the path of a workload file")
+    given = read_yaml(path)
+    try:
+        if not (isinstance(given, dict) and given):
+            raise Problem("It lists no streams.", "Write one a line, like `rand 8KiB read: 65`.")
+        streams = _distinct_streams(list(given))
+        shares = {one.name: _number(share, one.name) for one, share in zip(streams, given.values(), strict=True)}
+        if abs(sum(shares.values()) - 100) > SUM_TOLERANCE:
+            raise Problem(f"The shares add up to {sum(shares.values()):g}.", "Give them in percent of all I/Os.")
+    except Problem as problem:
+        raise Problem(f"{path}: {problem.cause}", problem.remedy) from problem
+    return {name: share for name, share in shares.items() if share}
+
+
+def fixed(shares: Shares, only_writes: bool = False) -> Schedule:
+    """The job's iodepth decides its depth."""
+    streams = [one._replace(direction="write") if only_writes else one for one in map(parse_stream, shares)]
+    return Schedule(streams, [Step(0, MOST_DEPTH, list(shares.values()))])
+
+
+def _synthetic() -> Schedule:
+    """Half an hour with the length, streams and depths of SNIA's GPS capture, whose steps are not public.
+
+    The depth takes a random walk, and each share varies by up to half around the published one.
+    """
+    shares, draw, depth, steps = load_workload("gps"), random.Random(2019).random, 1, []
+    for _ in range(1800):
+        steps.append(Step(1000, depth, [round(share * (0.5 + draw()), 2) for share in shares.values()]))
+        depth = min(max(depth + int(5 * draw()) - 2, 1), 14)
+    return Schedule(list(map(parse_stream, shares)), steps)
+
+
+def _step(cells: list[str], header: list[str]) -> Step:
+    if len(cells) != len(header):
+        raise Problem(f"It has {len(cells)} cells, and the header {len(header)}.", "Complete the row or remove it.")
+    values = {name: _number(cell or 0, name) for name, cell in zip(header, cells, strict=True)}
+    milliseconds, depth = round(1000 * values.pop("seconds")), values.pop("iodepth")
+    if not (milliseconds and depth.is_integer() and 1 <= depth <= MOST_DEPTH and any(values.values())):
+        raise Problem("It is no step.", f"Give it a time, a whole iodepth from 1 to {MOST_DEPTH}, and some share.")
+    return Step(milliseconds, int(depth), list(values.values()))
+
+
+def _read_steps(content: bytes) -> Schedule:
+    text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
+    delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+    lines = enumerate(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True), start=1)
+    rows = [(number, [cell.strip() for cell in cells]) for number, cells in lines if "".join(cells).strip()]
+    header = [cell.lower() for cell in rows[0][1]] if rows else []
+    names = [name for name in header if name not in ("seconds", "iodepth")]
+    if len(rows) < 2 or not names or not header.count("seconds") == header.count("iodepth") == 1:
+        raise Problem("It has no header with steps below it.", STEPS_REMEDY)
+    schedule = Schedule(_distinct_streams(names), [])
+    for number, cells in rows[1:]:
+        try:
+            schedule.steps.append(_step(cells, header))
+        except Problem as problem:
+            raise Problem(f"Row {number}: {problem.cause}", problem.remedy) from problem
+    return schedule
+
+
+@functools.cache
+def load_steps(name: str) -> Schedule:
+    if name == SYNTHETIC:
+        return _synthetic()
+    path = Path(name).expanduser()
+    if not path.is_file():
+        raise Problem(f"There is no step file {name}.", f"Give the path of a CSV file, or {SYNTHETIC}.")
+    content = read_bytes(path)
+    try:
+        return _read_steps(content)
+    except csv.Error as error:
+        raise Problem(f"{path} is not CSV: {error}.", STEPS_REMEDY) from error
+    except Problem as problem:
+        raise Problem(f"{path}: {problem.cause}", problem.remedy) from problem

@@ -1,0 +1,38 @@
+---
+argument_specs:
+  main:
+    short_description: Mirror the initiator's block device to the target's with DRBD, under ext4
+    description:
+      - Run it on both hosts. On the initiator, C(drbd_state.path) is then a file to write to.
+      - C(tasks_from=remove) takes it away, as do the next run, restore.yml and a reboot.
+    options:
+      drbd_initiator:
+        description: The initiator's name in the inventory. A run sets it.
+        type: str
+      drbd_target:
+        description: The target's name in the inventory. A run sets it.
+        type: str
+      drbd_device:
+        description: This host's device, as a path or V(pmem). A run sets it.
+        type: str
+      drbd_transport:
+        description: V(rdma) needs DRBD 9. V(none) leaves DRBD out. A run sets it.
+        type: str
+        choices: [tcp, rdma, none]
+      drbd_size:
+        description: The file system's size in bytes. A run sets it.
+        type: int
+      drbd_file_size:
+        description: The file's size in bytes, a whole number of MiB. A run sets it.
+        type: int
+      drbd_port:
+        description: The port, which must be the same on both hosts.
+        type: int
+        default: 7720
+      drbd_minor:
+        description: The DRBD device's number.
+        type: int
+        default: 720
+      drbd_allow_erase:
+        description: The devices that may be overwritten. By default C(testbed_allow_erase).
+        type: raw

@@ -1,0 +1,3 @@
+---
+- name: Set it up
+  ansible.builtin.import_tasks: main.yml

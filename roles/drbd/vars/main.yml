@@ -1,0 +1,5 @@
+---
+__drbd_addresses:
+  initiator: "{{ hostvars[drbd_initiator].testbed_address | split('/') | first }}"
+  target: "{{ hostvars[drbd_target].testbed_address | split('/') | first }}"
+__drbd_leads: "{{ inventory_hostname == drbd_initiator }}"
