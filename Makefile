@@ -8,13 +8,13 @@ unexport PYTHONDONTWRITEBYTECODE
 # Whoever names an inventory is not asked to install QEMU.
 TESTBED := $(if $(filter -i% --inventory%,$(ARGS)),python-tools,setup)
 
-.PHONY: run plan report compare audit restore down setup python-tools browser test test-full check lint unit test-vms test-bare test-native
+.PHONY: run plan report compare populations audit restore down setup python-tools browser test test-full check lint unit test-vms test-bare test-native
 .NOTPARALLEL:
 
 run: $(TESTBED)
 	$(BIN)/ansible-playbook site.yml $(ARGS)
 
-plan report compare: python-tools
+plan report compare populations: python-tools
 	$(BIN)/ansible-playbook playbooks/$@.yml $(ARGS)
 
 audit restore: $(TESTBED)

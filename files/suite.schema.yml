@@ -15,6 +15,8 @@ properties:
     properties:
       ramp: { type: number, minimum: 0, maximum: 86400 }
       runtime: { type: number, minimum: 0.01, maximum: 86400 }
+  smoke_repeats: { type: integer, minimum: 1 }
+  variants: { type: object }
   sweeps:
     type: object
     minProperties: 1
@@ -55,6 +57,7 @@ properties:
       required: [tool]
       properties:
         tool: { type: string }
+        smoke_parameters: { type: object }
         each_device: { type: boolean }
         color: { enum: [blue, vermilion, green, orange, purple, sky, black, gray] }
         parameters: { type: object }
@@ -100,7 +103,9 @@ properties:
       required: [title, kind, sweep, lines]
       properties:
         title: { type: string }
-        kind: { enum: [ratios, split] }
+        kind: { enum: [ratios, split, variants, series] }
+        metric: { type: string }
+        unit: { enum: [MiB/s] }
         note: { type: string }
         sweep: { type: string }
         lines:

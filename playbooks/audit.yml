@@ -3,7 +3,7 @@
   ansible.builtin.import_playbook: parts/prepare.yml
 
 - name: Audit
-  hosts: initiators:targets
+  hosts: testbed_in_use
   gather_facts: false
   become: true
   tasks:

@@ -3,7 +3,7 @@
 import copy
 import random
 
-from made_up_outputs import check_output, output
+from made_up_outputs import check_output, iperf_rows, output
 
 from plugins.module_utils.problem import Problem
 from plugins.plugin_utils import chains, results
@@ -13,6 +13,7 @@ from plugins.plugin_utils.runs import close_run, open_run
 from plugins.plugin_utils.selection import read_choices
 from plugins.plugin_utils.storage import FAILED, RunFolder
 from plugins.plugin_utils.tools.rpmem import METHODS
+from plugins.plugin_utils.variants import read_variants
 
 OPTIONS = ["direct_write_to_pmem", "busy_wait_polling"]
 DIMM = {"kind": "DRAM", "bytes": 32 << 30, "type": "DDR4", "configured_speed": "2666 MT/s", "part": "MADE-UP-32G"}
@@ -57,10 +58,11 @@ TARGET = {
 }
 # What a stage's role would have set up.
 STATE = {"path": "/dev/made-up", "directory": "/run/made-up", "sshd": "/sbin/sshd", "extents": [[1 << 20, 10 << 30]]}
+STATE |= {"count": 40, "file_size": 10 << 30}
 QUIET = {"rdma": {}, "throttling": {}, "driver": {}}
 ALONE = {"other_queue_pairs": {}, "kernel_messages": []}
 SETTINGS = {"points": None, "attempts": 1, "choices": {}, "switches": {}, "hooks": {}}
-SETTINGS |= {"devices": {}, "device_names": ["pmem"]}
+SETTINGS |= {"devices": {}, "device_names": ["pmem"], "variants": [], "may_reboot": False}
 
 
 def hosts():
@@ -79,12 +81,17 @@ def _measure(
         elif request["verb"] == "run":
             printed = output(point, request["files"], slowdown * noise, **other)
             ended |= {"stdout": printed, "counters": counters, "surroundings": around}
+        elif point["tool"] == "iperf":
+            ended |= {"stopped": True, "stdout": iperf_rows(point["parameters"], "server", slowdown * noise)}
         elif point["tool"] == "rpmem":
             ended["stdout"] = METHODS[point["parameters"]["method"]][1]
         return {} if request["verb"] == "serve" else {"outcome": ended}
 
     ddio = {"state": point["state"]["ddio"].replace("unchanged", "on"), "source": "register"}
-    attempt = Attempt(folder, pair, point["id"], ddio, 7204, 10, repeat, dict.fromkeys(pair.values(), STATE))
+    boot = {"what": "the boot id", "value": f"{repeat}{point['id']}" if "boot" in point["state"] else "the same"}
+    for name in (pair["initiator"], pair["target"]):
+        folder.manifest["hosts"][name]["system"]["guards"] = [boot]
+    attempt = Attempt(folder, pair, point["id"], ddio, 7204, 10, repeat, {"state": dict.fromkeys(pair.values(), STATE)})
     attempt.serve(supervise)
     attempt.run(supervise)
     attempt.collect(supervise)
@@ -93,11 +100,22 @@ def _measure(
 
 
 def make_run(
-    path, suites, profile="full", repeats=1, pairs=1, noise=0.0, found=None, twist=None, devices=("pmem",), **choices
+    path,
+    suites,
+    profile="full",
+    repeats=1,
+    pairs=1,
+    noise=0.0,
+    found=None,
+    twist=None,
+    variants=(),
+    may_reboot=False,
+    **choices,
 ):
     """`twist` takes a point's first use and the repeat, and returns further arguments of _measure, or None."""
     settings = {**SETTINGS, "suites": list(map(str, suites)), "profile": profile, "repeats": repeats}
-    settings |= {"choices": read_choices(choices), "device_names": list(devices)}
+    settings |= {"choices": read_choices(choices), "may_reboot": may_reboot}
+    settings["variants"] = read_variants(variants or {})
     found, chance = found or hosts(), random.Random(path.name)
     names = ["left", *(f"left{number}" for number in range(2, pairs + 1))]
     made = [{"name": f"{name}--right", "initiator": name, "target": "right"} for name in names]

@@ -81,6 +81,19 @@ def _replication(point, slowdown):
     return json.dumps({**timed, "written": load["size"], "checksum": "1"})
 
 
+def iperf_rows(load, end, slowdown=1.0):
+    """TCP reaches 80 Gb/s, and UDP loses a quarter."""
+    each = (
+        (load["rate_mbps"] * 1e6 * (0.75 if end == "server" else 1)) if "datagram" in load else 80e9 / load["threads"]
+    )
+    each, rows = each / slowdown, []
+    for stream in range(load["threads"]):
+        ends = [f"192.0.2.1,{40000 + stream}", "192.0.2.2,7204"][:: 1 if end == "client" else -1]
+        counts = ",0.011,250,1000,25.000,0" * (end == "server")
+        rows.append(f"1,{','.join(ends)},{stream},0.0-1.0,{each * load['runtime'] / 8:.0f},{each:.0f}{counts}\n")
+    return "".join(rows)
+
+
 def check_output(point, found="1"):
     if point["tool"] == "rpmem":
         return json.dumps({"checksum": found})
@@ -91,6 +104,15 @@ def output(point, files, slowdown=1.0, rate=1.0, steady=True):
     load = point["parameters"]
     if point["tool"] == "fio_block":
         return _fio_report(*_block_jobs(load, files["client.fio"], slowdown))
+    if point["tool"] == "fio_cached":
+        usec = slowdown * 1000 * load["jobs_per_cpu"]
+        return _fio_report(_fio_job("client", read=_fio_direction(load, usec, 128e6 * load["runtime"] / usec)))
+    if point["tool"] == "iperf":
+        return iperf_rows(load, "client", slowdown)
+    if point["tool"] == "ib_write_bw":
+        rate = 90 / slowdown
+        heading = "#bytes #iterations BW average[Gb/sec] MsgRate[Mpps]"
+        return f"{heading}\n{load['bs']} 1000 {rate:.2f} {rate * 1e3 / 8 / load['bs']:.6f}\n"
     if point["tool"] in (*LOCAL, "fio_echo"):
         return _replication(point, slowdown)
     depth = rate * load["threads"] * load["iodepth"]

@@ -4,12 +4,12 @@
   hosts: localhost
   gather_facts: false
   tasks:
-    - name: Require initiators and targets
+    - name: Require targets
       ansible.builtin.fail:
         msg: |-
-          The inventory has no host in the group initiators, or none in targets.
-          Remedy: Put one in each, as inventories/lab does.
-      when: not (groups.initiators | default([]) and groups.targets | default([]))
+          The inventory has no host in the group targets.
+          Remedy: Put one there and one in initiators, as inventories/lab does.
+      when: groups.targets | default([]) == []
 
 # Under delegation, an ansible_host that is made from inventory_hostname would name the delegating host.
 - name: Pin the addresses

@@ -1,6 +1,6 @@
 ---
 - name: Provision
-  hosts: initiators:targets
+  hosts: testbed_in_use
   gather_facts: false
   become: true
   tasks:

@@ -1,5 +1,6 @@
 """Checks the inventory, makes the plan, and tells each host what the plan needs of it."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,12 @@ from ..plugin_utils.libraries import require_libraries
 from ..plugin_utils.planner import Plan, plan_for
 from ..plugin_utils.runs import check_run
 from ..plugin_utils.selection import read_choices
+from ..plugin_utils.slot_maps import slot_maps_of
 from ..plugin_utils.storage import write_json
 from ..plugin_utils.tool import INITIATOR, TARGET
+from ..plugin_utils.variants import Variant, read_variants
+
+ENDS = ("both", TARGET, INITIATOR)
 
 
 def _hook(given: Any, variable: str) -> str:
@@ -32,6 +37,9 @@ def _settings(args: dict[str, Any]) -> dict[str, Any]:
         "profile": args["profile"],
         "points": None if args["points"] == "all" else variables.names(args["points"]),
         "choices": read_choices(args),
+        "variants": read_variants(
+            args["variants"], variables.choice(args["variant_hosts"], "testbed_variant_hosts", ENDS)
+        ),
         "repeats": None if args["repeats"] == "auto" else variables.count(args["repeats"], "testbed_repeats"),
         "attempts": variables.count(args["attempts"], "testbed_attempts"),
         "give_up_after": variables.count(args["give_up_after"], "testbed_give_up_after"),
@@ -42,16 +50,33 @@ def _settings(args: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _may_reboot(hostvars: Mapping[str, Any]) -> bool:
+    return bool(variables.switch(hostvars.get("testbed_allow_reboot", False), "testbed_allow_reboot"))
+
+
+def _variants_of(plan: Plan, end: str, linked: bool) -> list[Variant]:
+    if not linked and any(one["hosts"] == INITIATOR for one in plan["variants"]):
+        raise Problem("testbed_variant_hosts is initiator, and this plan has none.", "Leave it out.")
+    return [one for one in plan["variants"] if one["hosts"] in (end, "both")]
+
+
 class ActionModule(Action):
     def work(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         hosts = list(task_vars["ansible_play_hosts_all"])
-        pairs = inventory.find_pairs(task_vars["groups"], task_vars["hostvars"], hosts)
-        settings = {**_settings(args), "switches": inventory.switches_of(hosts, task_vars["hostvars"])}
-        ends = {host: INITIATOR if host in task_vars["groups"]["initiators"] else TARGET for host in hosts}
-        named = {host: devices_of(host, task_vars["hostvars"][host]) for host in ends}
-        settings["devices"] = named
-        settings["device_names"] = [name for host, end in ends.items() if end == TARGET for name in named[host]]
-        plan, turns = plan_for(settings), inventory.turns(pairs, settings["switches"])
+        groups, hostvars = task_vars["groups"], task_vars["hostvars"]
+        named = {host: devices_of(host, hostvars[host]) for host in hosts}
+        settings = {**_settings(args), "switches": inventory.switches_of(hosts, hostvars), "devices": named}
+        settings["device_names"] = [name for host in hosts if host in groups["targets"] for name in named[host]]
+        settings["may_reboot"] = all(_may_reboot(hostvars[host]) for host in hosts)
+        plan = plan_for(settings)
+        linked = requirements.is_linked(plan)
+        pairs = inventory.find_pairs(groups, hostvars, hosts) if linked else inventory.lone_targets(groups, hosts)
+        ends = {
+            host: TARGET if host in groups["targets"] else INITIATOR
+            for host in hosts
+            if linked or host in groups["targets"]
+        }
+        turns = inventory.turns(pairs, settings["switches"] if linked else {})
         # Now, and not when the report is due.
         require_libraries()
         results = Path(settings["results_dir"])
@@ -72,6 +97,10 @@ class ActionModule(Action):
         return {
             "settings": settings,
             "pairs": pairs,
+            "hosts": list(ends),
+            "linked": linked,
+            "variants": {host: _variants_of(plan, end, linked) for host, end in ends.items()},
+            "slot_maps": {host: slot_maps_of(host, hostvars[host]) for host in ends},
             "targets": sorted({pair["target"] for pair in pairs}),
             "seconds": plan["estimated_seconds"] * len(turns),
             "peers": {host: inventory.peers_of(host, pairs) for host in hosts},

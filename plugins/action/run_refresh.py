@@ -9,5 +9,5 @@ from ..plugin_utils.storage import RunFolder
 
 class ActionModule(Action):
     def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
-        refresh_hosts(RunFolder(args["folder"]), args["hosts"])
+        refresh_hosts(RunFolder(args["folder"]), args["hosts"], args["variant"])
         return {}

@@ -49,11 +49,14 @@ class ActionModule(Action):
         if not chains.is_due(folder, pair["name"], stage["repeat"], point):
             return
         port, grace = int(args["port"]), int(args["grace_seconds"])
-        attempt = Attempt(folder, pair, point["id"], args["ddio"], port, grace, stage["repeat"], args["states"])
+        set_up = {"state": args["states"], "variant": args["variants"]}
+        attempt = Attempt(folder, pair, point["id"], args["ddio"], port, grace, stage["repeat"], set_up)
         patience = float(args["patience"])
         call = self.caller(task_vars, patience)
         # What a role has set up does not come back by itself.
-        for_good = {guard["what"] for state in args["states"].values() for guard in state.get("guards", [])}
+        for_good = {
+            guard["what"] for kind in set_up.values() for one in kind.values() for guard in one.get("guards", [])
+        }
         # Two hosts of the inventory can be one machine, whose pairs run at once.
         owner = {"controller": leases.controller(), "host": step["host"]}
 

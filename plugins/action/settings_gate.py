@@ -2,13 +2,15 @@
 
 from typing import Any
 
+from ansible import constants
+
 from ..module_utils import rows
 from ..module_utils.problem import Problem
 from ..plugin_utils import audit
 from ..plugin_utils.action import Action
 
 # What a host cannot be measured without, whatever drift is allowed.
-ESSENTIAL = ("system", "link", "numa")
+ESSENTIAL = ("system", "numa")
 
 
 def _lines(hosts: dict[str, Any], statuses: tuple[str, ...]) -> list[str]:
@@ -51,6 +53,9 @@ class ActionModule(Action):
             for row in found["settings"]
             if row["status"] == rows.UNVERIFIED
         ]
+        warnings = _lines(hosts, (rows.WARNING,))
+        if warnings and args.get("checklist"):
+            self.say("\n".join(["WARNING:", *warnings]), constants.COLOR_WARN)
         if checklist and args.get("checklist"):
             self.say("\n".join(["These could not be verified:", *checklist]))
         return {}

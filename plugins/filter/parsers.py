@@ -6,9 +6,8 @@ from typing import Any
 from ansible.errors import AnsibleFilterError
 
 from ..module_utils.problem import Problem
-from ..plugin_utils import fio_output
+from ..plugin_utils import fio_output, perftest_output
 from ..plugin_utils.tool import Metric
-from ..plugin_utils.tools import perftest
 
 
 def as_filter(parse: Callable[[str], list[Metric]]) -> Callable[[Any], list[Metric]]:
@@ -25,4 +24,4 @@ def as_filter(parse: Callable[[str], list[Metric]]) -> Callable[[Any], list[Metr
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[[Any], list[Metric]]]:
-        return {"parse_fio": as_filter(fio_output.parse), "parse_perftest": as_filter(perftest.parse)}
+        return {"parse_fio": as_filter(fio_output.parse), "parse_perftest": as_filter(perftest_output.parse)}

@@ -14,10 +14,9 @@ LINK_TROUBLE = re.compile(r"pause|xoff|xon|pfc|crc|fcs|symbol_err|ecn|cnp|cong|d
 
 def places(link: Dict[str, Any]) -> Dict[str, str]:
     """A pattern of files for each group."""
-    found = {
-        "interface": f"/sys/class/net/{link['interface']}/statistics/*",
-        "throttling": f"{CPUS}/cpu[0-9]*/thermal_throttle/*_count",
-    }
+    found = {"throttling": f"{CPUS}/cpu[0-9]*/thermal_throttle/*_count"}
+    if link:
+        found["interface"] = f"/sys/class/net/{link['interface']}/statistics/*"
     if link.get("device"):
         port = f"{DEVICES}/{link['device']}/ports/{link['port']}"
         found.update(rdma=f"{port}/hw_counters/*", port=f"{port}/counters/*")

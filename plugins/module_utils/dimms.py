@@ -5,12 +5,13 @@ from typing import Any, Dict, List
 
 from .units import parse_size
 
-DETAILS = {"bank": "Bank Locator", "type": "Type", "speed": "Speed", "part": "Part Number"}
+DETAILS = {"type": "Type", "speed": "Speed", "part": "Part Number"}
 
 
 def _slot(fields: Dict[str, str]) -> Dict[str, Any]:
     size = re.fullmatch(r"([1-9]\d*) ([kMGT])i?B", fields.get("Size", ""))
     slot = {"slot": " ".join(fields.get("Locator", "").split()), "kind": "empty", "bytes": 0}
+    slot["bank"] = fields.get("Bank Locator", "")
     if not size:
         return slot
     # Optane's `Type` varies with dmidecode's age, and can be <OUT OF SPEC>.

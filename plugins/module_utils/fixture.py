@@ -56,7 +56,7 @@ def is_in_place(work: Work, fixture: Fixture) -> bool:
 
 
 def clear(work: Work, address: str) -> None:
-    take_away(work, lambda entry: bool(entry["args"]["address"] == address))
+    take_away(work, lambda entry: bool(entry["args"].get("address") == address))
 
 
 def set_up(work: Work, fixtures: Sequence[Fixture]) -> bool:

@@ -30,6 +30,8 @@ def _device(host: Host, name: str) -> Path:
 
 def pci_chain(host: Host, name: str) -> List[Path]:
     """The PCI devices from the root port down to the NIC. A VLAN counts as the interface under it."""
+    if not name:
+        return []
     device = _device(host, name)
     return [path for path in reversed([device, *device.parents]) if PCI_ADDRESS.fullmatch(path.name)]
 

@@ -2,9 +2,10 @@
 
 from typing import Any, List, Optional
 
-from . import nic
+from . import nic, nvdimm
 from .host import Host
 from .problem import Problem
+from .units import GIB, KIB, round_up
 
 NODES = "/sys/devices/system/node"
 CPUS = "/sys/devices/system/cpu"
@@ -32,13 +33,25 @@ def nic_node(host: Host, interface: str) -> int:
     return int(host.read(chain[-1] / "numa_node") or -1) if chain else -1
 
 
+def memory_of(host: Host, node: int) -> int:
+    """What is installed, which unlike MemTotal is the same under every kernel."""
+    blocks = len(host.glob(f"{NODES}/node{node}", "memory[0-9]*"))
+    if blocks:
+        return blocks * int(host.read("/sys/devices/system/memory/block_size_bytes"), 16)
+    return round_up(KIB * int(host.read(f"{NODES}/node{node}/meminfo").split()[3]), GIB)
+
+
 def choose(host: Host, interface: str, override: Any) -> int:
+    """The NIC's node, and on a host without a test link its PMem's."""
     nodes = sorted(int(path.name[4:]) for path in host.glob(NODES, "node[0-9]*") if host.read(path / "cpulist"))
     remedy = f"Set testbed_numa_node to the NIC's node, one of {nodes}."
     if override not in (None, ""):
         if str(override) not in map(str, nodes):
             raise Problem(f"There is no NUMA node {override} with CPUs.", remedy)
         return int(override)
+    if not interface:
+        beside_pmem = [region.node for region in nvdimm.regions(host) if region.node in nodes]
+        return int(next(iter(beside_pmem), nodes[0]))
     found = nic_node(host, interface)
     if found in nodes:
         return found

@@ -10,7 +10,7 @@ from .host import Host
 from .problem import Problem
 
 DEVICES = "/sys/class/infiniband"
-ROCE_V2 = "RoCE v2"
+ROCE_V1, ROCE_V2 = "IB/RoCE v1", "RoCE v2"
 # IB_UVERBS_DEVICE_FLUSH_GLOBAL and IB_UVERBS_DEVICE_FLUSH_PERSISTENT.
 FLUSH_CAPABILITIES = 1 << 38 | 1 << 39
 
@@ -52,6 +52,16 @@ def roce_v2_gids(host: Host, interface: str, address: str) -> Iterator[Gid]:
                 and host.read(port / f"gid_attrs/ndevs/{slot}") == interface
             ):
                 yield Gid(port.parent.parent.name, int(port.name), slot, wanted)
+
+
+def roce_v1_twin(host: Host, gid: Gid) -> Optional[int]:
+    """The index of the same address as RoCEv1. The kernel adds that one first."""
+    interface = host.read(f"{gid.port_directory}/gid_attrs/ndevs/{gid.slot}")
+    wanted = {"gids": gid.value, "gid_attrs/types": ROCE_V1, "gid_attrs/ndevs": interface}
+    for slot in reversed(range(gid.slot)):
+        if all(host.read(f"{gid.port_directory}/{name}/{slot}") == value for name, value in wanted.items()):
+            return slot
+    return None
 
 
 def infiniband_gids(host: Host, interface: str) -> Iterator[Gid]:

@@ -129,6 +129,7 @@ class Port(IpPort):
             "port": gid.port,
             "gid": gid.value,
             "gid_index": gid.slot,
+            "gid_index_v1": rdma.roce_v1_twin(host, gid),
             "traffic_class": traffic_class,
             "native_flush": native_flush,
             "fec": self._fec(),

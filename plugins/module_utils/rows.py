@@ -10,6 +10,8 @@ DIFFERS = "differs"
 WAITS = "waits for a reboot"
 FAULT = "fault"
 UNVERIFIED = "unverified"
+# It costs performance, and may be meant.
+WARNING = "warning"
 NOT_APPLICABLE = "not applicable"
 RESTORED = "restored"
 LEFT = "left"

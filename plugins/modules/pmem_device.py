@@ -35,6 +35,10 @@ options:
     description: If not 0, what the namespace C(rpma-block) must hold. It is made only in a region with labels.
     type: int
     default: 0
+  block_memories:
+    description: The same, in multiples of the node's memory. The greater counts.
+    type: float
+    default: 0
   region:
     description: The region to use, wherever it is.
     type: str
@@ -106,10 +110,12 @@ def from_regions(work: Work, node: int, wanted: List[pmem_layout.Wanted], needed
 
 def provide(work: Work) -> None:
     params = work.params
-    wanted = pmem_layout.parse_wanted(params["namespaces"], params["needed_bytes"], params["block_bytes"])
+    node = nodes.choose(work.host, params["interface"], params["node"])
+    by_memory = params["block_memories"] and round(params["block_memories"] * nodes.memory_of(work.host, node))
+    block_bytes = int(max(params["block_bytes"], by_memory))
+    wanted = pmem_layout.parse_wanted(params["namespaces"], params["needed_bytes"], block_bytes)
     needed = max([params["needed_bytes"], *(one.usable for one in wanted if one.measured and one.mode == "devdax")])
     pmem_layout.parse_consent(params["allow_erase"])
-    node = nodes.choose(work.host, params["interface"], params["node"])
     reserving = str(params["memmap"]).lower() not in ("false", "none", "")
     if params["device"] and reserving:
         raise Problem("Both pmem_device and pmem_memmap are set.", "Leave one out.")
@@ -137,6 +143,7 @@ ARGUMENTS = {
     },
     "needed_bytes": {"type": "int", "default": 0},
     "block_bytes": {"type": "int", "default": 0},
+    "block_memories": {"type": "float", "default": 0},
     "region": {"type": "str", "default": ""},
     "device": {"type": "str", "default": ""},
     "memmap": {"type": "raw", "default": False},

@@ -3,6 +3,8 @@ from ansible.module_utils.basic import AnsibleModule
 # Importing a kind of setting makes it known by its name.
 from ..module_utils import (  # noqa: F401
     boot_arguments,
+    boot_once,
+    cache_files,
     dax,
     ddio_register,
     drbd,
@@ -18,6 +20,7 @@ from ..module_utils import (  # noqa: F401
     pcie,
     rdma_settings,
     rpmem_access,
+    switches,
     undo,
 )
 from ..module_utils.entry import run_module

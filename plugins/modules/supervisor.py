@@ -76,7 +76,7 @@ options:
   protocol:
     description: What a server listens on.
     type: str
-    choices: [rdma, tcp]
+    choices: [rdma, tcp, udp]
   ports:
     description: The ports, which must be free before and listened on after.
     type: list
@@ -116,7 +116,7 @@ fixtures:
 """
 
 # Asking for RDMA's listeners takes a process.
-POLL_SECONDS = {"rdma": 0.1, "tcp": 0.01}
+POLL_SECONDS = {"rdma": 0.1, "tcp": 0.01, "udp": 0.01}
 
 
 def jobs(host: Host, directory: str) -> List[Job]:
@@ -207,7 +207,7 @@ ARGUMENTS = {
     "last_words": {"type": "bool", "default": True},
     "watch": {"type": "dict", "default": {}},
     "lease": {"type": "str"},
-    "protocol": {"type": "str", "choices": ["rdma", "tcp"]},
+    "protocol": {"type": "str", "choices": ["rdma", "tcp", "udp"]},
     "ports": {"type": "list", "elements": "int"},
     "patience": {"type": "float", "default": 0},
     "directory": {"type": "path", "default": "/run/rpma-testbed/jobs"},

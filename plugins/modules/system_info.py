@@ -2,11 +2,11 @@ import os
 import re
 import shutil
 from pathlib import Path
-from typing import Any, Dict, Iterable, Optional
+from typing import Any, Dict, Iterable, List, Optional
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import digest, dimms, guards, lease, nic
+from ..module_utils import balance, boot_once, digest, dimms, guards, lease, nic, rdma, rows
 from ..module_utils.entry import run_module
 from ..module_utils.host import BOOT_ID, Host, environment
 from ..module_utils.nodes import CPUS
@@ -22,9 +22,18 @@ description:
 extends_documentation_fragment: [rpma.testbed.work]
 options:
   interface:
-    description: The interface on the test link.
+    description: The interface on the test link, or empty.
     type: str
     required: true
+  slot_maps:
+    description: Maps of the memory slots, each with the C(product) that it is for and its C(sockets).
+    type: list
+    elements: dict
+    default: []
+  in_variant:
+    description: Whether the host is meant to run a variant's kernel. Otherwise that waits for a reboot.
+    type: bool
+    default: false
   programs:
     description: Further programs that the plan runs, each mapped to its Debian package. They are installed and hashed.
     type: dict
@@ -53,7 +62,7 @@ PACKAGES = (
     *("ibverbs-providers", "libibverbs", "libibverbs1", "libpmem", "libpmem1", "librdmacm", "librdmacm1"),
     *("librpma", "librpma0", "ndctl", "perftest", "rdma-core"),
 )
-BINARIES = ("ib_read_lat", "ib_read_bw")
+BINARIES = ("ib_read_lat", "ib_read_bw", "ib_write_bw")
 
 
 def field(text: str, name: str) -> Optional[str]:
@@ -79,14 +88,34 @@ def module_version(host: Host, name: str) -> Optional[str]:
     return None if found.returncode else found.stdout.strip() or "the kernel's"
 
 
+def judge_memory(work: Work, slots: Optional[List[Dict[str, Any]]], cpuinfo: str) -> Dict[str, Any]:
+    product = work.host.read("/sys/class/dmi/id/product_name")
+    sockets = (
+        balance.population(slots or [], work.params["slot_maps"], product, "GenuineIntel" in cpuinfo) if slots else {}
+    )
+    for name, socket in sockets.items():
+        found = f"{socket['verdict']}, with {socket['dimms']} DIMMs"
+        if socket["verdict"] == balance.UNKNOWN:
+            work.not_applicable(f"the DRAM of {name}", balance.BALANCED, f"{found}; see testbed_dimm_slots")
+        elif socket["verdict"] != balance.EMPTY:
+            status = rows.OK if socket["verdict"] == balance.BALANCED else rows.WARNING
+            remedy = "Give each memory controller the same modules. In Lenovo's study TCP and UDP lost up to a third."
+            work.report(f"the DRAM of {name}", balance.BALANCED, found, status, remedy)
+    return sockets
+
+
 def describe(work: Work) -> None:
     host = work.host
     cpuinfo, held = host.read("/proc/cpuinfo"), lease.read(host)
     # A host without SMBIOS tables has nothing for dmidecode to read.
     readable = host.path("/sys/firmware/dmi/tables").exists() and work.require(tools={"dmidecode": "dmidecode"})
-    programs = work.params["programs"]
+    programs, interface = work.params["programs"], work.params["interface"]
+    if not work.params["in_variant"]:
+        boot_once.leave(work)
+    work.facts["offers_rdma"] = bool(interface and rdma.own_devices(host, interface))
     if not work.require(tools=programs) and work.mode == "reapply":
         return
+    slots = dimms.parse(host.run(["dmidecode", "--type", "17"], "Run as root (become).")) if readable else None
     work.facts["lease"] = lease.describe(held) if held else None
     work.facts["system"] = {
         "virtual_machine": is_virtual_machine(host),
@@ -98,11 +127,12 @@ def describe(work: Work) -> None:
             "smt": host.read(f"{CPUS}/smt/control") or None,
         },
         "memory": field(host.read("/proc/meminfo"), "MemTotal"),
-        "dimms": dimms.parse(host.run(["dmidecode", "--type", "17"], "Run as root (become).")) if readable else None,
-        "iommu": iommu(host, work.params["interface"]),
+        "dimms": slots,
+        "population": judge_memory(work, slots, cpuinfo),
+        "iommu": iommu(host, interface),
         "os": field(host.read("/etc/os-release"), "PRETTY_NAME"),
         "kernel": os.uname().release,
-        "kernel_arguments": host.read("/proc/cmdline"),
+        "kernel_arguments": boot_once.running_arguments(host),
         "mitigations": {path.name: host.read(path) for path in host.glob(f"{CPUS}/vulnerabilities", "*")},
         "packages": installed_versions(host, (*PACKAGES, *programs.values())),
         "binaries": hashes((*BINARIES, *programs)),
@@ -114,6 +144,8 @@ def describe(work: Work) -> None:
 ARGUMENTS = {
     **COMMON_ARGUMENTS,
     "interface": {"type": "str", "required": True},
+    "slot_maps": {"type": "list", "elements": "dict", "default": []},
+    "in_variant": {"type": "bool", "default": False},
     "programs": {"type": "dict", "default": {}},
     "kernel_modules": {"type": "list", "elements": "str", "default": []},
 }

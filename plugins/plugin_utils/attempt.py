@@ -13,7 +13,8 @@ from .folder_lock import TakenOver
 from .inventory import Pair
 from .runs import now
 from .storage import FAILED, FORMAT, LEFT, MEASURED, RunFolder, read_json, standing, write_json, write_whole
-from .tool import RDMA, TARGET, Command, Ends, HostFacts, Metric, Outcome, find_tool
+from .tool import INITIATOR, RDMA, TARGET, Command, Ends, HostFacts, Metric, Outcome, find_tool
+from .variants import BOOT, VARIANT, name_in
 
 Supervise = Callable[[dict[str, Any]], dict[str, Any]]
 # How long a server gets to end by itself after its client has.
@@ -23,6 +24,10 @@ SERVER_EXIT_SECONDS = 20
 def _last_words(outcome: Outcome) -> str:
     before_the_report = outcome["stdout"].partition("{")[0]
     return tail(outcome["stderr"], 3) or tail(before_the_report, 3) or "it printed nothing"
+
+
+def _unguarded(found: dict[str, Any] | None) -> dict[str, Any]:
+    return {key: value for key, value in (found or {}).items() if key != "guards"}
 
 
 def persistence(pmem: dict[str, Any] | None, ddio: dict[str, Any], flush: str) -> str:
@@ -51,11 +56,14 @@ class Attempt:
         port: int,
         grace: int,
         repeat: int = 1,
-        states: dict[str, Any] | None = None,
+        set_up: dict[str, dict[str, Any]] | None = None,
     ) -> None:
-        """`states` has what the stage's role has set up on each host."""
+        """`set_up` has, by host, the `state` that the stage's role has made and the `variant` as it was read back."""
         names = (pair["initiator"], pair["target"])
-        initiator, target = ({**folder.manifest["hosts"][name], "state": (states or {}).get(name)} for name in names)
+        initiator, target = (
+            folder.manifest["hosts"][name] | {kind: found.get(name) for kind, found in (set_up or {}).items()}
+            for name in names
+        )
         self.pair, self.point, self.grace = pair, folder.points[point_id], grace
         self.decided = decided(folder, pair["name"], repeat, self.point)
         self.tool, self.parameters = find_tool(self.point["tool"]), self.point["parameters"] | self.decided
@@ -93,12 +101,16 @@ class Attempt:
         notes = self._notes()
         if notes.get("serving"):
             ends_itself = self.tool.server_ends_itself
-            patience = SERVER_EXIT_SECONDS if ends_itself and notes.get("client", {}).get("status") == 0 else 0
+            patience = SERVER_EXIT_SECONDS if ends_itself else self.tool.server_lingers(self.parameters)
+            patience *= notes.get("client", {}).get("status") == 0
             self._call("server", supervise, {"verb": "collect", "patience": patience, "last_words": ends_itself}, notes)
         result = {"point": self.point["id"], "pair": self.pair["name"], **self._verdict(notes, supervise)}
         result |= {"started": notes["started"], "finished": now(), "conditions": self._conditions()}
         if self.decided:
             result["decided"] = self.decided
+        if self.point["state"].keys() & {VARIANT, BOOT}:
+            result["conditions"] |= self._start()
+            result[VARIANT] = {end: _unguarded(getattr(self.ends, end).get(VARIANT)) for end in (INITIATOR, TARGET)}
         if "check" in notes and result["status"] == MEASURED:
             result["conditions"]["replica"] = "checked"
         for side in ("client", "server", "check"):
@@ -115,7 +127,7 @@ class Attempt:
 
     def _request(self, side: str, command: Command, extra_seconds: int = 0) -> dict[str, Any]:
         host = self._facts(side)
-        prefix, link = host["numa"]["prefix"], host["link"]
+        prefix, link = host["numa"]["prefix"], host["link"] or {}
         for name, text in {**command.files, f"{side}.command": command_line(prefix + command.argv) + "\n"}.items():
             write_whole(self.slot.path / name, text)
         return {
@@ -124,7 +136,11 @@ class Attempt:
             "prefix": prefix,
             "deadline": round(self.tool.time_limit(self.parameters)) + self.grace + extra_seconds,
             "guards": [guard for concern in host.values() if concern for guard in concern.get("guards", [])],
-            "watch": {"counters": counters.places(link), "interface": link["interface"], "device": link.get("device")},
+            "watch": {
+                "counters": counters.places(link),
+                "interface": link.get("interface"),
+                "device": link.get("device"),
+            },
         }
 
     def _call(self, side: str, supervise: Supervise, request: dict[str, Any], notes: dict[str, Any]) -> bool:
@@ -205,13 +221,22 @@ class Attempt:
                 "first_try": notes["first_try"],
             }
 
+    def _start(self) -> dict[str, str]:
+        """`boot` is the same for samples between which no host that the variant concerns was rebooted."""
+        state = self.point["state"]
+        ends = [end for end in (INITIATOR, TARGET) if state.get(VARIANT, {}).get("hosts", "both") in (end, "both")]
+        boots = (guard["value"][:8] for end in ends for guard in getattr(self.ends, end)["system"]["guards"])
+        start = f"reboot before each {state[BOOT]}" if BOOT in state else "dropped caches"
+        return {VARIANT: name_in(state), BOOT: "+".join(dict.fromkeys(boots)), "start": start}
+
     def _conditions(self) -> dict[str, Any]:
         """As read from the hosts, which is not always as planned."""
         hosts = (self.ends.initiator, self.ends.target)
-        soft = any(host["link"]["soft"] for host in hosts)
+        links = [host["link"] or {} for host in hosts]
+        soft = any(link.get("soft") for link in links)
         pmem = self.ends.target["pmem"] if self.tool.needs(self.parameters).pmem_bytes else None
         ddio, flush = self.ddio or {"state": "unknown", "source": "none"}, self.tool.flush(self.parameters, self.ends)
-        over_rdma = "Soft-RoCE" if soft else self.ends.target["link"]["transport"]
+        over_rdma = "Soft-RoCE" if soft else links[1].get("transport")
         return {
             "medium": pmem["medium"] if pmem else "DRAM",
             "ddio": ddio["state"],

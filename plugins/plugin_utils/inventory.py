@@ -49,8 +49,19 @@ def find_pairs(groups: Mapping[str, Sequence[str]], hostvars: Hostvars, playing:
             raise Problem(f"{initiator} runs without its target {target}.", "Name both in --limit.")
         pairs.append({"name": quote(f"{initiator}--{target}", safe=""), "initiator": initiator, "target": target})
     if not pairs:
-        raise Problem(f"{', '.join(playing)} runs without an initiator.", "Name both ends of a pair in --limit.")
+        raise Problem(
+            f"{', '.join(playing)} runs without an initiator.",
+            "Put one in the group initiators, and name both ends of a pair in --limit.",
+        )
     return pairs
+
+
+def lone_targets(groups: Mapping[str, Sequence[str]], playing: Sequence[str]) -> list[Pair]:
+    """Each is both ends of a pair."""
+    targets = [host for host in groups.get("targets", []) if host in playing]
+    if not targets:
+        raise Problem("This plan runs on targets alone, and --limit leaves none.", "Name one.")
+    return [{"name": quote(host, safe=""), "initiator": host, "target": host} for host in targets]
 
 
 def peers_of(host: str, pairs: list[Pair]) -> list[str]:

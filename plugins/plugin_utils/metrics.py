@@ -28,6 +28,8 @@ MEANINGS = {
     "lat_typical": Meaning("median latency", "usec", LOWER),
     "bw_avg": Meaning("bandwidth", "Gb/s", HIGHER),
     "bw_peak": Meaning("peak bandwidth", "Gb/s", HIGHER),
+    "bw_offered": Meaning("bandwidth sent", "Gb/s", None),
+    "loss": Meaning("datagrams lost", "%", LOWER),
     "iops": Meaning("operations", "1/s", HIGHER),
     "samples": Meaning("operations timed", "count", None),
     "runtime": Meaning("run time", "s", None),

@@ -6,9 +6,10 @@ from typing import Any
 from ..module_utils import digest
 from ..module_utils.problem import Problem
 from .profiles import Profile, find_profile
-from .selection import select
+from .selection import select, with_variants
 from .series import Point, State, expected_seconds, points_of
 from .suites import Suite, load_suites, normal_x
+from .variants import BOOT, POINT, VARIANT, name_in
 
 FORMAT = 1
 SHOWN = ("name", "title", "reference", "headlines")
@@ -59,6 +60,13 @@ def _shown(suites: list[Suite], points: list[Point]) -> dict[str, Any]:
     }
 
 
+def _reboots(points: list[Point]) -> int:
+    """In each repeat."""
+    states = [point["state"] for point in points if BOOT in point["state"]]
+    passes = {name_in(state) for state in states if state[BOOT] != POINT}
+    return len(passes) + sum(state[BOOT] == POINT for state in states)
+
+
 def make_plan(suites: list[Suite], profile: Profile, repeats: int = 1, ids: list[str] | None = None) -> Plan:
     points: dict[str, Point] = {}
     for suite in suites:
@@ -70,23 +78,28 @@ def make_plan(suites: list[Suite], profile: Profile, repeats: int = 1, ids: list
                         uses.append(use)
             except Problem as problem:
                 raise Problem(f"Suite {suite['name']}, series {name}: {problem.cause}", problem.remedy) from problem
-    # Grouped by host state, so that each state is entered once.
+    # Grouped by variant and host state, so that each is entered once.
     chosen = _selected(points, ids)
-    states = states_of(chosen)
+    variants = list(dict.fromkeys(name_in(point["state"]) for point in chosen))
+    states = sorted(states_of(chosen), key=lambda state: variants.index(name_in(state)))
     ordered = sorted(chosen, key=lambda point: states.index(point["state"]))
     return {
         "format": FORMAT,
         "estimated_seconds": round(repeats * sum(map(expected_seconds, ordered))),
         "most_seconds": round(repeats * sum(point["estimated_seconds"] for point in ordered)),
         "ddio_reboots": switches("on", in_order(states, first="on")),
+        "reboots": repeats * _reboots(ordered),
+        "variants": list({name_in(one): one[VARIANT] for one in states if VARIANT in one}.values()),
         "repeats": repeats,
         "points": ordered,
         **_shown(suites, ordered),
     }
 
 
-def _repeats(suites: list[Suite]) -> int:
+def _repeats(suites: list[Suite], profile: Profile) -> int:
     wanted = {suite["name"]: int(suite.get("repeats", 1)) for suite in suites}
+    if profile.abridged:
+        wanted |= {suite["name"]: suite["smoke_repeats"] for suite in suites if "smoke_repeats" in suite}
     if len(set(wanted.values())) > 1:
         listing = ", ".join(f"{name} {count}" for name, count in wanted.items())
         raise Problem(f"The suites ask for different numbers of repeats: {listing}.", "Set testbed_repeats.")
@@ -96,7 +109,8 @@ def _repeats(suites: list[Suite]) -> int:
 def plan_for(settings: dict[str, Any]) -> Plan:
     suites, profile = load_suites(settings["suites"]), find_profile(settings["profile"])
     chosen = select(suites, settings["choices"], list(dict.fromkeys(settings["device_names"])), profile)
-    return make_plan(chosen, profile, settings["repeats"] or _repeats(suites), settings["points"])
+    chosen = [with_variants(suite, settings["variants"], settings["may_reboot"]) for suite in chosen]
+    return make_plan(chosen, profile, settings["repeats"] or _repeats(suites, profile), settings["points"])
 
 
 def states_of(points: list[Point]) -> list[State]:

@@ -19,7 +19,9 @@ def memory_of(plan: Plan, end: str, named: dict[str, str]) -> Needs:
     for point in plan["points"]:
         tool, parameters = find_tool(point["tool"]), point["parameters"]
         one = tool.needs(parameters) if end == TARGET else tool.initiator_needs(parameters)
-        needs.append(one if named.get(parameters.get("device")) == OWN_PMEM else one._replace(block_bytes=0))
+        needs.append(
+            one if named.get(parameters.get("device")) == OWN_PMEM else one._replace(block_bytes=0, block_memories=0)
+        )
     return Needs(*map(max, zip(*needs, strict=True)))
 
 
@@ -28,10 +30,16 @@ def overwritten(plan: Plan, end: str, named: dict[str, str]) -> dict[str, str]:
     return {name: path for name, path in named.items() if name in used}
 
 
+def is_linked(plan: Plan) -> bool:
+    """Otherwise each target is measured by itself, and needs neither an initiator nor a link."""
+    return any(layout.has_server or layout.client != TARGET for layout in map(layout_of, plan["points"]))
+
+
 def software_of(plan: Plan) -> dict[str, Any]:
     layouts = list(map(layout_of, plan["points"]))
     return {
-        "rdma": any(layout.transport == RDMA for layout in layouts),
+        "rdma": any(layout.transport == RDMA and not layout.if_offered for layout in layouts),
+        "rdma_if_offered": any(layout.if_offered for layout in layouts),
         "builds": sorted({name for layout in layouts for name in layout.builds}),
         "programs": {name: package for layout in layouts for name, package in layout.programs.items()},
         "kernel_modules": sorted({name for layout in layouts for name in layout.kernel_modules}),

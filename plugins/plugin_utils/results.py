@@ -9,13 +9,13 @@ from .metrics import samples_needed
 from .spreadsheet import as_text
 from .storage import CONDITIONS, MEASURED, NOT_NEEDED, RunFolder
 
-PARAMETERS = ("rw", "bs", "threads", "iodepth", "rwmixread", "device", "path", "workload")
+PARAMETERS = ("rw", "bs", "threads", "iodepth", "rwmixread", "device", "path", "workload", "variant")
 COLUMNS = (
     *("run", "pair", "suite", "metric", "value", "unit", "repeat"),
     *("series", "sweep", "x_name", "x", "part", "direction", "tool", *PARAMETERS, *CONDITIONS, "profile", "point"),
 )
 # They follow those, and qualify a number without telling it from another.
-REMARKS = ("ending", "few_samples", "replica", "steady_state")
+REMARKS = ("ending", "few_samples", "replica", "steady_state", "boot", "start")
 
 
 class Entry(NamedTuple):

@@ -8,6 +8,7 @@ from .course import Course
 from .inventory import Pair
 from .stages import Stage, folder_of, seconds_left, steps_of
 from .storage import RunFolder
+from .variants import BOOT, POINT, VARIANT, name_in
 
 
 def stopped_pairs(folder: RunFolder, pairs: list[Pair], halts: Mapping[str, str]) -> dict[str, str]:
@@ -28,12 +29,21 @@ def _settings(folder: RunFolder, stage: Stage, host: str) -> dict[str, Any]:
     return {**settings, "device": named.get(settings["device"], "")} if "device" in settings else settings
 
 
+def _variant(stage: Stage, pair: Pair, host: str) -> dict[str, Any]:
+    """What the host is to be, and when it is to have been rebooted: `occasion` is the same while one boot will do."""
+    state = stage["state"]
+    variant = state.get(VARIANT, {})
+    concerned = variant.get("hosts", "both") == "both" or pair[variant["hosts"]] == host
+    occasion = secrets.token_hex(4) if state.get(BOOT) == POINT else f"{name_in(state)} {stage['repeat']}"
+    return {"variant": variant if concerned else {}, "occasion": occasion if concerned and BOOT in state else ""}
+
+
 def next_round(stage: Stage, pairs: list[Pair], halts: Mapping[str, str]) -> dict[str, Any]:
     folder, name = folder_of(stage), secrets.token_hex(4)
     stopped = stopped_pairs(folder, pairs, halts)
     going = [pair for pair in pairs if pair["name"] not in stopped]
     work = [
-        (pair, points)
+        (pair, points[:1] if stage["state"].get(BOOT) == POINT else points)
         for pair in stage["pairs"]
         if pair in going
         and (points := steps_of(folder, stage, pair))
@@ -44,6 +54,7 @@ def next_round(stage: Stage, pairs: list[Pair], halts: Mapping[str, str]) -> dic
         "id": name,
         "pairs": busy,
         "settings": {host: _settings(folder, stage, host) for host in busy},
+        "variants": {host: _variant(stage, pair, host) for host, pair in busy.items()},
         "points": {pair["initiator"]: points for pair, points in work},
         "most_points": max((len(points) for _, points in work), default=0),
         "seconds_left": seconds_left(RunFolder(folder.path), going) if work else 0,

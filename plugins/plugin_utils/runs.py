@@ -18,7 +18,7 @@ from .sameness import require_same_hooks, require_same_plan, require_same_testbe
 from .storage import FAILED, FORMAT, LEFT, MEASURED, NOT_RUN, RunFolder, read_json, standing, write_json, write_whole
 from .tool import HostFacts
 
-KEPT_SETTINGS = ("suites", "profile", "points", "choices", "attempts", "switches", "hooks", "devices")
+KEPT_SETTINGS = ("suites", "profile", "points", "choices", "attempts", "switches", "hooks", "devices", "variants")
 
 
 def now() -> str:
@@ -95,10 +95,13 @@ def _mark_what_cannot_run(folder: RunFolder, pairs: list[Pair]) -> None:
                 (slot.path / "result.json").unlink()
 
 
-def refresh_hosts(folder: RunFolder, hosts: dict[str, HostFacts]) -> None:
-    stored = folder.manifest["hosts"]
-    require_same_testbed(folder, folder.manifest["pairs"], hosts)
-    write_json(folder.path / "manifest.json", {**folder.manifest, "hosts": {**stored, **hosts}})
+def refresh_hosts(folder: RunFolder, hosts: dict[str, HostFacts], variant: str = "") -> None:
+    manifest = folder.manifest
+    require_same_testbed(folder, manifest["pairs"], hosts, variant)
+    changes = {"hosts": manifest["hosts"] | hosts}
+    if "variants" in manifest:
+        changes["variants"] = manifest["variants"] | {variant: hosts | manifest["variants"].get(variant, {})}
+    write_json(folder.path / "manifest.json", manifest | changes)
 
 
 def is_complete(folder: RunFolder, plan: Plan, pairs: list[Pair], hosts: dict[str, HostFacts]) -> bool:
@@ -134,6 +137,9 @@ def open_run(
     kept = {key: settings[key] for key in KEPT_SETTINGS} | {"repeats": plan["repeats"]}
     manifest = {"format": FORMAT, "run": path.name, "started": [now()], "finished": None, "settings": kept}
     manifest |= {"pairs": pairs, "switched_by_hand": [], "hosts": hosts}
+    if plan["variants"]:
+        # By variant, the hosts as they were first read in it. The empty name stands for none.
+        manifest["variants"] = {"": hosts}
     if (path / "manifest.json").exists():
         earlier = RunFolder(path)
         stored, by_hand = earlier.manifest, require_same_testbed(earlier, pairs, hosts)
@@ -141,6 +147,7 @@ def open_run(
         require_same_hooks(earlier, settings["hooks"])
         kept["switches"] = stored["settings"]["switches"]
         manifest |= {"started": [*stored["started"], now()], "pairs": stored["pairs"], "hosts": stored["hosts"] | hosts}
+        manifest |= {key: stored[key] for key in stored.keys() & {"variants"}}
         manifest["switched_by_hand"] = stored["switched_by_hand"] + by_hand
     write_json(path / "plan.json", plan)
     write_json(path / "manifest.json", manifest)

@@ -25,10 +25,12 @@ INCIDENTAL = {
     "ddio.states",
     "ddio.trust",
     "link.gid_index",
+    "link.gid_index_v1",
     "pmem.device",
     "pmem.namespaces",
     "pmem.region",
     "system.memory",
+    "system.population",
     "fio.binary",
     "fio.sources",
     "fio.streams_engine",
@@ -69,14 +71,26 @@ def _switched_by_hand(name: str, before: HostFacts, after: HostFacts) -> bool:
     return bool(was != new["state"] and old["source"] != "bios")
 
 
-def require_same_testbed(folder: RunFolder, pairs: list[Pair], hosts: dict[str, HostFacts]) -> list[str]:
+def _known_as(folder: RunFolder, name: str, variant: str | None) -> list[HostFacts]:
+    """A host is held against how it first was in the same variant. At a resume it may have been left in any."""
+    seen = {key: hosts[name] for key, hosts in folder.manifest.get("variants", {}).items() if name in hosts}
+    if not seen:
+        return [folder.manifest["hosts"].get(name, {})]
+    return list(seen.values()) if variant is None else [seen[variant]] if variant in seen else []
+
+
+def require_same_testbed(
+    folder: RunFolder, pairs: list[Pair], hosts: dict[str, HostFacts], variant: str | None = None
+) -> list[str]:
     """Returns the differences that are excused: the one BIOS attribute of a host whose DDIO was switched by hand."""
     stored, differences, excused = folder.manifest, [], []
     if any(pair not in stored["pairs"] for pair in pairs):
         differences.append(f"it has the pairs {', '.join(pair['name'] for pair in stored['pairs'])}")
     for name in () if differences else hosts:
         before = stored["hosts"].get(name, {})
-        found = list(_differences(_with_drift(before), _with_drift(hosts[name]), (name,)))
+        now = _with_drift(hosts[name])
+        each = (list(_differences(_with_drift(one), now, (name,))) for one in _known_as(folder, name, variant))
+        found = min(each, key=len, default=[])
         if _switched_by_hand(name, before, hosts[name]) and len(found) == 1 and ".bios.attributes." in found[0]:
             excused += found
         else:

@@ -12,6 +12,7 @@ from .profiles import Profile
 from .series import parameter_sets, resolve
 from .suites import DDIO, PARTS, Suite, normal_x, sweeps_of
 from .tool import find_tool
+from .variants import VARIANT, Variant, read_variants
 
 Series = dict[str, Any]
 Values = dict[str, list[Any]]
@@ -72,14 +73,16 @@ def _objection(suite: Suite, series: Series, sweep: str, name: str, value: Any, 
     return ""
 
 
-def _variant(series: Series, sweeps: list[str], values: dict[str, Any]) -> Series:
+def _heir(series: Series, sweeps: list[str], values: dict[str, Any]) -> Series:
     if not values:
         return {**series, "sweeps": sweeps}
+    if VARIANT in values:
+        return {key: series[key] for key in series if key != "color"} | {"sweeps": sweeps, **values}
     table = {
         sweep: {x: {**row, **values} for x, row in rows.items()} for sweep, rows in series.get("table", {}).items()
     }
     parameters = {**series.get("parameters", {}), **values}
-    # Variants that shared a colour could not be told apart.
+    # Heirs that shared a colour could not be told apart.
     return {key: series[key] for key in series if key != "color"} | {
         "sweeps": sweeps,
         "table": table,
@@ -90,13 +93,13 @@ def _variant(series: Series, sweeps: list[str], values: dict[str, Any]) -> Serie
 def _multiplied(suite: Suite, combinations: Callable[[Suite, Series, str], Iterable[dict[str, Any]]]) -> Suite:
     """Each series becomes one for every combination of values, wherever it is shown."""
     series: dict[str, Series] = {}
-    # For each series and sweep: its variants' names and values.
+    # For each series and sweep: its heirs' names and values.
     heirs: dict[tuple[str, str], dict[str, dict[str, Any]]] = {}
     for name, one in suite["series"].items():
         for sweep in one["sweeps"]:
             for values in combinations(suite, one, sweep):
                 heir = "@".join([name, *(f"{key}={value}" for key, value in values.items())])
-                series.setdefault(heir, _variant(one, [], values))["sweeps"].append(sweep)
+                series.setdefault(heir, _heir(one, [], values))["sweeps"].append(sweep)
                 heirs.setdefault((name, sweep), {})[heir] = values
 
     def partner(name: str, sweep: str, values: dict[str, Any]) -> str:
@@ -105,7 +108,7 @@ def _multiplied(suite: Suite, combinations: Callable[[Suite, Series, str], Itera
 
     def shown(item: dict[str, Any], sweep: str, label: str) -> Iterator[dict[str, Any]]:
         for heir, values in heirs.get((item["series"], sweep), {}).items():
-            words = [str(value) if key == "device" else f"{key}={value}" for key, value in values.items()]
+            words = [str(value) if key in ("device", VARIANT) else f"{key}={value}" for key, value in values.items()]
             parts = {key: partner(item[key], sweep, values) for key in PARTS if key in item}
             yield {**item, **parts, "series": heir, label: ", ".join([item[label], *words])}
 
@@ -126,6 +129,18 @@ def _on_each_device(suite: Suite, devices: list[str]) -> Suite:
         raise Problem(f"The suite {suite['name']} needs block devices.", "Name some in testbed_devices.")
     each = [{"device": name} for name in devices]
     return _multiplied(suite, lambda _suite, series, _sweep: each if series.get("each_device") else [{}])
+
+
+def with_variants(suite: Suite, chosen: list[Variant], may_reboot: bool) -> Suite:
+    """Those that the user chose, or else the suite's own."""
+    variants = {one["name"]: one for one in chosen or read_variants(suite.get("variants", {}))}
+    if variants:
+        suite = _multiplied(suite, lambda *_: [{VARIANT: name} for name in variants])
+    series = {
+        name: {**one, VARIANT: variants.get(one.get(VARIANT)), "may_reboot": may_reboot}
+        for name, one in suite["series"].items()
+    }
+    return {**suite, "series": series}
 
 
 class _Variation:

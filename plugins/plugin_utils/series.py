@@ -10,12 +10,13 @@ from .procedures import FINAL, LOADS, Link, Rules, links_of, rules_of
 from .profiles import Profile
 from .suites import DDIO, Suite, ddio_state, sweeps_of
 from .tool import Parameters, find_tool
+from .variants import VARIANT, state_of
 
 # Starting both ends and fetching their output.
 OVERHEAD_SECONDS = 3
 Point = dict[str, Any]
 Use = dict[str, Any]
-# That of DDIO, and the settings of the role that sets up what the point needs.
+# That of DDIO, the variant, when the hosts are rebooted, and the settings of a role that sets up what the point needs.
 State = dict[str, Any]
 
 
@@ -41,7 +42,8 @@ def parameter_sets(suite: Suite, series: dict[str, Any], name: str, profile: Pro
         chosen = [value for value in sweep.get("smoke", []) if value in table]
         values = chosen if chosen and chosen == sweep["smoke"] else values[:2]
     common = {**sweep.get("parameters", {}), **series.get("parameters", {})}
-    common |= sweep.get("smoke_parameters", {}) if profile.abridged else {}
+    if profile.abridged:
+        common |= sweep.get("smoke_parameters", {}) | series.get("smoke_parameters", {})
     return [{**common, **table[value], sweep["x"]: value} for value in values]
 
 
@@ -50,7 +52,8 @@ def resolve(series: dict[str, Any], given: Parameters, profile: Profile) -> tupl
     schema.validate(own, tool.schema)
     parameters, wanted = tool.resolve(own, profile), given.get(DDIO, series.get("state", {}).get(DDIO))
     layout = tool.layout(parameters)
-    return parameters, {DDIO: layout.ddio if wanted is None else ddio_state(wanted), **layout.state}
+    state = {DDIO: layout.ddio if wanted is None else ddio_state(wanted), **layout.state}
+    return parameters, state | state_of(series.get(VARIANT), series.get("may_reboot", False), layout.fresh_boot)
 
 
 def _chain(series: dict[str, Any], given: Parameters, rules: Rules, profile: Profile) -> Iterator[tuple[Point, Link]]:

@@ -5,6 +5,8 @@ through the same stages. A stage takes rounds until no point is left to try. A s
 """
 
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from .course import Course
@@ -14,6 +16,7 @@ from .requirements import layout_of
 from .series import Point, State, expected_seconds
 from .storage import FAILED, RunFolder
 from .tool import INITIATOR, TARGET
+from .variants import BOOT, VARIANT
 
 Stage = dict[str, Any]
 Step = dict[str, Any]
@@ -41,10 +44,14 @@ def _states(folder: RunFolder) -> list[State]:
 def _passes(folder: RunFolder) -> list[tuple[int, State]]:
     """Each repeat with each state. Every other repeat takes the states backwards, so that drift favours none."""
     states = _states(folder)
-    if _in_the_bios(folder):
-        # There a switch costs a reboot.
-        return [(repeat, state) for state in states for repeat in folder.repeats]
-    return [(repeat, state) for repeat in folder.repeats for state in (states if repeat % 2 else states[::-1])]
+    # In the BIOS a switch of DDIO costs a reboot, so each of its states gets all its repeats.
+    groups = [list(some) for _, some in groupby(states, itemgetter("ddio"))] if _in_the_bios(folder) else [states]
+    return [
+        (repeat, state)
+        for some in groups
+        for repeat in folder.repeats
+        for state in (some if repeat % 2 else some[::-1])
+    ]
 
 
 def _pending(folder: RunFolder, pair: dict[str, str]) -> list[Lacking]:
@@ -72,8 +79,8 @@ def turns_of(folder: RunFolder, pairs: list[Pair]) -> list[list[Pair]]:
 
 
 def _role_of(state: State) -> str:
-    """That which sets it up, apart from DDIO."""
-    return next((name for name in state if name != "ddio"), "")
+    """That which sets it up, apart from DDIO and the variant."""
+    return next((name for name in state if name not in ("ddio", VARIANT, BOOT)), "")
 
 
 def stages_of(folder: RunFolder, pairs: list[Pair], limits: dict[str, Any]) -> list[Stage]:

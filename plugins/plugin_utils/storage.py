@@ -159,7 +159,7 @@ class RunFolder:
 
     @functools.cached_property
     def plan(self) -> dict[str, Any]:
-        return {"suites": [], "colors": {}, "figures": [], "tables": [], "orders": {}} | read_json(
+        return {"suites": [], "colors": {}, "figures": [], "tables": [], "variants": [], "orders": {}} | read_json(
             self.part / "plan.json", ("points",)
         )
 

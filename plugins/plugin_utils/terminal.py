@@ -49,6 +49,7 @@ def plan_headline(plan: Plan, profile: str, turns: int) -> str:
     time = duration(turns * plan["estimated_seconds"])
     if plan["most_seconds"] > plan["estimated_seconds"]:
         time += f", and up to {duration(turns * plan['most_seconds'])} if steady state is late"
+    time += f", plus {_count(plan['reboots'], 'reboot')}" if plan["reboots"] else ""
     repeats = f", {plan['repeats']} times each" if plan["repeats"] > 1 else ""
     return f"{_count(len(plan['points']), 'point')}{figures}{repeats}, profile {profile}: about {time}{waiting}."
 
@@ -72,7 +73,7 @@ def _means(repeats: list[Entry], metric: str) -> list[float]:
 
 
 def reading(result: dict[str, Any]) -> str:
-    shown = (("lat_avg", "usec"), ("bw_avg", "Gb/s"))
+    shown = (("lat_avg", "usec"), ("bw_avg", "Gb/s"), ("loss", "% lost"))
     found = [("/".join(map(_number, _values(result, metric))), unit) for metric, unit in shown]
     text = ", ".join(f"{values} {unit}" for values, unit in found if values)
     remarks = [NOT_STEADY] * (result["ending"] == NOT_STEADY) + ["emulated"] * result["conditions"]["emulated"]

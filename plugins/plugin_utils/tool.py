@@ -35,6 +35,8 @@ class Needs(NamedTuple):
     pmem_bytes: int = 0
     # Of the PMem namespace that is a block device, should that be the device.
     block_bytes: int = 0
+    # The same, in multiples of its NUMA node's memory.
+    block_memories: float = 0
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,10 @@ class Layout:
     state: dict[str, dict[str, Any]] = field(default_factory=dict)
     # The ends whose block device, named by the parameter `device`, it overwrites.
     overwrites: tuple[str, ...] = ()
+    # Without an RDMA NIC it is not run, and the rest of the plan is.
+    if_offered: bool = False
+    # With consent, its hosts are rebooted before it.
+    fresh_boot: bool = False
 
 
 class Ends(NamedTuple):
@@ -117,7 +123,7 @@ class Tool(ABC):
         return Needs()
 
     def conditions(self, parameters: Parameters, ends: Ends) -> dict[str, str]:  # noqa: ARG002
-        """The `medium` and whether writes are `persistent`, where the target's memory does not decide those."""
+        """Those that the target's memory and the link do not decide, such as a block device's `medium`."""
         return {}
 
     @abstractmethod
@@ -131,6 +137,10 @@ class Tool(ABC):
     def allows_ddio(self, parameters: Parameters, state: str) -> bool:  # noqa: ARG002
         """Whether a series that is swept over DDIO still measures what it is named for."""
         return True
+
+    def server_lingers(self, parameters: Parameters) -> float:  # noqa: ARG002
+        """The seconds that a server which does not end itself gets after its client, to finish its output."""
+        return 0
 
     def server(self, parameters: Parameters, ends: Ends) -> Server:
         """Of a tool that has one."""

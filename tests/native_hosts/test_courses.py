@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from native_run import GENTLE, write_hooks, write_suite
 
 
@@ -77,3 +78,14 @@ def test_a_users_task_that_fails_on_the_target_stops_the_pair_before_that_point(
     output = run.play(status=2, **write_hooks(tmp_path, before=before, after="touch ended"))
     assert "STOPPED: On target" in output
     assert list(run.slots()) == [(1, 1)]
+
+
+def test_the_network_suite_on_hosts_without_rdma(lab, run_of):
+    lab.add_pair()
+    run = run_of()
+    choices = {"testbed_profile": "smoke", "testbed_repeats": 1, "testbed_vary": "threads=120 rate_mbps=20"}
+    output = run.play(playbook="playbooks/network.yml", **choices)
+    assert "The link has no RDMA." in output
+    udp = {row["metric"]: float(row["value"]) for row in run.rows() if row["transport"] == "UDP"}
+    assert 0 < udp["bw_avg"] == pytest.approx(udp["bw_offered"] * (1 - udp["loss"] / 100))
+    assert {row["transport"] for row in run.rows()} == {"TCP", "UDP"}

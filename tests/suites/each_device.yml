@@ -8,3 +8,4 @@ series:
   fabric: { tool: fio_block, each_device: true, sweeps: [load], parameters: { path: fabric } }
   drbd: { tool: fio_drbd, each_device: true, sweeps: [size] }
   rpmem: { tool: rpmem, sweeps: [size], parameters: { method: appliance } }
+  write-bw: { tool: ib_write_bw, sweeps: [size], parameters: { protocol: rocev2 } }

@@ -8,18 +8,25 @@ import pytest
 from plugins.action import settings_audit, settings_gate
 from plugins.module_utils.problem import Problem
 
-FACTS = {name: {"some": "facts"} for name in settings_gate.ESSENTIAL}
+FACTS = {name: {"some": "facts"} for name in (*settings_gate.ESSENTIAL, "link")}
 
 
 def hosts(status, needs_pmem=False, **facts):
     row = {"role": "bios", "setting": "C1E", "wanted": "off", "found": "on", "status": status, "remedy": "Mend it."}
     facts = {**FACTS, "pmem": None, **facts}
-    return {"t": {"settings": [row], "facts": facts, "needs": {"pmem": needs_pmem}, "lease": "A colleague has it."}}
+    return {
+        "t": {
+            "settings": [row],
+            "facts": facts,
+            "needs": {"link": True, "pmem": needs_pmem},
+            "lease": "A colleague has it.",
+        }
+    }
 
 
 def act(action, **args):
     said = []
-    action.ActionModule.work(SimpleNamespace(say=said.append), args, {})
+    action.ActionModule.work(SimpleNamespace(say=lambda text, *_: said.append(text)), args, {})
     return "\n".join(said)
 
 
@@ -59,3 +66,8 @@ def test_an_audit_with_drift_fails_after_it_is_written(tmp_path, status):
     with pytest.raises(Problem, match="1 on t"):
         act(settings_audit, hosts=hosts(status), file=tmp_path / "audit.json")
     assert json.loads((tmp_path / "audit.json").read_text())["hosts"]["t"]["settings"][0]["status"] == status
+
+
+def test_a_warning_is_said_and_is_no_drift(tmp_path):
+    assert "WARNING" in act(settings_gate, hosts=hosts("warning"), allow_drift=False, checklist=True)
+    assert "warning" in act(settings_audit, hosts=hosts("warning"), file=tmp_path / "audit.json")

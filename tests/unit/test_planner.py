@@ -68,7 +68,7 @@ def test_profiles_share_no_point():
 
 
 def test_the_target_is_sized_for_64_threads():
-    assert memory_of(FULL, "target", {}) == (6400 * MIB, 6400 * MIB, 0)
+    assert memory_of(FULL, "target", {}) == (6400 * MIB, 6400 * MIB, 0, 0)
 
 
 def test_spellings_of_a_size_are_one_point(suite, plan_of):

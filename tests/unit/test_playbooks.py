@@ -23,7 +23,7 @@ def test_plan_contacts_no_host(tmp_path):
     [
         (["-e", "testbed_suites=read,wirte"], "Did you mean write?"),
         (["-e", "testbed_profile=fast"], "There is no testbed_profile 'fast'"),
-        (["-i", "localhost,"], "no host in the group initiators"),
+        (["-i", "localhost,"], "no host in the group targets"),
     ],
 )
 def test_bad_input_stops_before_the_vms_are_built(tmp_path, options, message):

@@ -65,7 +65,7 @@ def test_the_deadline_ends_a_process_and_its_children_that_ignore_sigterm(superv
 
 def test_serve_returns_when_the_server_listens_and_uses_up_no_accept(supervise, port):
     assert supervise("serve", **late_server(port), owner=[1, "x"]) == {}
-    assert supervise("list") == {"jobs": {"one": [1, "x"]}}
+    assert supervise("list") == {"jobs": {"one": [1, "x"]}, "fixtures": False}
     socket.create_connection(("127.0.0.1", port)).close()
     outcome = supervise("collect", patience=60)["outcome"]
     assert (outcome["status"], outcome["stopped"]) == (0, False)
@@ -88,7 +88,7 @@ def test_a_server_that_never_listens_is_reported(supervise, port, script, patien
 def test_a_job_can_be_discarded_twice(supervise, port):
     supervise("serve", **late_server(port))
     assert supervise("discard") == supervise("discard") == {}
-    assert supervise("list") == {"jobs": {}}
+    assert supervise("list") == {"jobs": {}, "fixtures": False}
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", port))
 
@@ -96,9 +96,9 @@ def test_a_job_can_be_discarded_twice(supervise, port):
 def test_an_owners_next_job_ends_the_one_that_it_lost_and_no_one_elses(supervise, port):
     supervise("serve", **late_server(port), owner="me", job="lost")
     supervise("run", argv=["true"], owner="a colleague")
-    assert supervise("list") == {"jobs": {"lost": "me", "one": "a colleague"}}
+    assert supervise("list") == {"jobs": {"lost": "me", "one": "a colleague"}, "fixtures": False}
     assert supervise("run", argv=["true"], owner="me", job="next")["outcome"]["status"] == 0
-    assert supervise("list") == {"jobs": {"next": "me", "one": "a colleague"}}
+    assert supervise("list") == {"jobs": {"next": "me", "one": "a colleague"}, "fixtures": False}
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", port))
 

@@ -43,6 +43,10 @@ def test_the_achieved_mix_is_within_a_point_of_the_declared_one(testbed, name):
     } == pytest.approx(dict.fromkeys(achieved | declared, 0), abs=1)
 
 
+def test_even_the_first_ios_are_the_workloads(testbed):
+    assert set(logged(testbed, fixed({"rand 512B write": 100}), "--number_ios=20")) == {"rand 512B write"}
+
+
 def test_a_replay_changes_its_mix_from_step_to_step(testbed):
     streams = [parse_stream("rand 4k read"), parse_stream("rand 8k write")]
     found = logged(
@@ -56,13 +60,12 @@ def test_a_replay_changes_its_mix_from_step_to_step(testbed):
 def test_a_point_of_each_path_and_of_each_replica(testbed):
     status, output = testbed.play("site.yml", **EACH)
     assert status == 0, output
-    assert {
-        (row["series"].partition("@")[0], row["transport"], row["ddio"], row["replica"]) for row in testbed.rows()
-    } == {
-        ("direct", "local", "on", ""),
-        ("fabric", "Soft-RoCE", "on", ""),
-        ("drbd", "TCP", "on", "checked"),
-        ("rpmem", "Soft-RoCE", "off", "checked"),
+    assert {(row["series"].partition("@")[0], row["transport"], row["replica"]) for row in testbed.rows()} == {
+        ("direct", "local", ""),
+        ("fabric", "Soft-RoCE", ""),
+        ("drbd", "TCP", "checked"),
+        ("rpmem", "Soft-RoCE", "checked"),
+        ("write-bw", "Soft-RoCE", ""),
     }
     assert testbed.leftovers() == []
 

@@ -13,6 +13,8 @@ from ..choices import unknown
 from ..metrics import percentile_of
 from ..results import PARAMETERS
 from ..storage import CONDITIONS
+from ..variants import VARIANT, plain
+from .boots import by_boot
 from .sources import Sample, Samples, Source, folded
 
 NOT_KEYS = ("metric", "unit", "run", "repeat")
@@ -92,6 +94,9 @@ def _samples(rows: list[Sample], whole_runs: bool) -> Values:
     if whole_runs:
         names = dict.fromkeys(row.source.name for row in rows)
         return {(name,): statistics.fmean(row.value for row in rows if row.source.name == name) for name in names}
+    boots = by_boot((row.cells.get("boot", ""), row.value) for row in rows if row.source.ours)
+    if boots and "" not in boots:
+        return {(boot,): mean for boot, mean in boots.items()}
     values: Values = {}
     taken: Counter[tuple[str, ...]] = Counter()
     for row in rows:
@@ -215,6 +220,10 @@ def pairings_of(samples: Samples, by: str = "run", baseline: Any = "", ignored: 
     for name in (by, *ignored):
         if name not in columns or name in ("metric", "unit"):
             raise unknown("column to compare by or to ignore named", name, set(columns) - {"metric", "unit"})
+    for row in (row for row in samples.rows if by == VARIANT and row.source.ours):
+        row.cells["series"] = plain(row.cells["series"])
+    if len({row.cells.get("boot") for row in samples.rows if row.source.ours} - {"", None}) == 1:
+        samples.notes.append("All samples of the variants are from one boot, so another boot may differ by more.")
     sides: dict[str, list[Sample]] = {}
     for row in samples.rows:
         sides.setdefault(row.cells.get(by, ""), []).append(row)
@@ -224,7 +233,9 @@ def pairings_of(samples: Samples, by: str = "run", baseline: Any = "", ignored: 
     if len(sides) < 2:
         others = [name for name in columns if name not in NOT_KEYS and len(_values_of(samples.rows, name)) > 1]
         others = [
-            name for name in others if name not in ("point", "sweep", "x_name", "x") or not samples.rows[0].source.ours
+            name
+            for name in others
+            if name not in ("point", "sweep", "x_name", "x", "boot") or not samples.rows[0].source.ours
         ]
         raise Problem(
             f"There is nothing to compare: the column {by} has only {', '.join(map(repr, sides)) or 'empty cells'}.",

@@ -43,7 +43,7 @@ class Samples(NamedTuple):
 def _of_run(folder: RunFolder) -> Table:
     entries = entries_of(folder)
     rows = [
-        {column: _text(row.get(column)) for column in COLUMNS} | {"value": row["value"]}
+        {column: _text(row.get(column)) for column in (*COLUMNS, "boot")} | {"value": row["value"]}
         for row in rows_of(folder, entries)
     ]
     if not rows:

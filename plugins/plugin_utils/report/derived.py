@@ -70,7 +70,7 @@ def _rest(whole: Cell, *parts: Cell) -> Shown:
 
 
 def sheets_of(data: Measurements, marks: Marks) -> Iterator[Sheet]:
-    for declared in data.folder.plan["tables"]:
+    for declared in (one for one in data.folder.plan["tables"] if one["kind"] in ("ratios", "split")):
         table, suite, is_split = _Table(data, declared, marks), declared["suite"], declared["kind"] == "split"
         columns = [words.place(data.x_names[suite, declared["sweep"]], x) for x in table.xs]
         tables = in_parts(words.quantity(METRIC), columns, list(table.split() if is_split else table.ratios()))

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...module_utils.problem import Problem
 from ..storage import RunFolder, write_whole
-from . import derived, hosts, steadiness, summary, words
+from . import against, derived, hosts, steadiness, summary, words
 from .dirth import Dirth
 from .evidence import Listings
 from .figures import figures_of
@@ -47,7 +47,7 @@ def _against(data: Measurements, reference: Reference) -> list[tuple[str, str, s
 
 def _sheets(data: Measurements, marks: Marks, listings: Listings) -> dict[str, Sheet]:
     """By their ids."""
-    sheets = list(derived.sheets_of(data, marks))
+    sheets = [*against.sheets_of(data, marks), *derived.sheets_of(data, marks)]
     for flows in flows_of(data):
         sheets += [*Dirth(data, flows, marks, listings).sheets(), *steadiness.sheets_of(data, flows)]
     return {words.slug(f"{one.suite}-detail-{place:02}"): one for place, one in enumerate(sheets, start=1)}
@@ -72,6 +72,7 @@ def _part(data: Measurements, with_reference: bool | None) -> dict[str, Any]:
         "retried": summary.retried(data),
         "headlines": summary.headlines_of(data, figures, marks),
         "findings": findings,
+        "variants": summary.variants_of(data),
         "setup": hosts.side_by_side(hosts.describe(data.initiator), hosts.describe(data.target)),
         "references": {one.credit: (one, _against(data, one)) for one in references.values()}.values(),
         "plates": [plate_of(figure, len(data.folder.repeats), marks) for figure in figures],
@@ -87,7 +88,7 @@ def _minute(stamp: str) -> str:
     return datetime.fromisoformat(stamp).strftime("%Y-%m-%d %H:%M UTC")
 
 
-def _require_ours(path: Path, sign: str) -> None:
+def require_ours(path: Path, sign: str) -> None:
     if path.exists() and not (path.is_file() and sign.encode() in path.read_bytes()):
         raise Problem(f"{path} exists, and is not from an earlier report.", "Move it away, and run report.yml.")
 
@@ -105,9 +106,9 @@ def write_report(folder: RunFolder, with_reference: bool | None = None) -> tuple
         for part in parts
         for name, sheet in part["sheets"].items()
     }
-    _require_ours(folder.path / "report.html", SIGNATURE)
+    require_ours(folder.path / "report.html", SIGNATURE)
     for path in charts:
-        _require_ours(path, f"<dc:title>{CREATOR}</dc:title>")
+        require_ours(path, f"<dc:title>{CREATOR}</dc:title>")
     for path, chart in charts.items():
         if chart:
             write_whole(path, chart.svg)

@@ -81,7 +81,7 @@ def _against_depth(subject: Subject) -> Iterator[Case]:
     seen = False
     for entry in subject.data.measured:
         rates, times, load = readings(entry, "iops"), readings(entry, "lat_avg"), entry.parameters
-        if rates and set(rates) == set(times) and "iodepth" in load:
+        if rates and set(rates) == set(times) and {"threads", "iodepth"} <= set(load):
             seen, depth = True, load["threads"] * load["iodepth"]
             in_flight = sum(rates[direction] * times[direction] / 1e6 for direction in rates)
             if not PLAUSIBLE_SHARE_OF_DEPTH[0] <= in_flight / depth <= PLAUSIBLE_SHARE_OF_DEPTH[1]:

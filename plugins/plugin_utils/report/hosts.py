@@ -82,7 +82,10 @@ def _dimms(host: HostFacts) -> dict[str, str]:
         size = dimm["bytes"] and show_size(dimm["bytes"])
         details = _join(size or None, dimm.get("type"), dimm.get("configured_speed"), dimm.get("part"))
         slots.setdefault(_join(dimm["kind"], details, separator=": "), []).append(dimm["slot"])
-    return {kind: f"{len(names)}, in {', '.join(names)}" for kind, names in slots.items()}
+    verdicts = {name: one["verdict"] for name, one in (_get(host, "system.population") or {}).items()}
+    return {kind: f"{len(names)}, in {', '.join(names)}" for kind, names in slots.items()} | {
+        f"Balance of {name}": verdict for name, verdict in verdicts.items()
+    }
 
 
 def _pmem(host: HostFacts) -> dict[str, Any]:

@@ -60,8 +60,10 @@ class Measurements:
         self.folder, self.pair = folder, pair
         self.entries = [entry for entry in entries if entry.pair == pair["name"]]
         self.measured = [entry for entry in self.entries if entry.result["status"] == MEASURED]
-        self.initiator: HostFacts = folder.manifest["hosts"].get(pair["initiator"], {})
-        self.target: HostFacts = folder.manifest["hosts"].get(pair["target"], {})
+        # As they were before any variant.
+        hosts = folder.manifest.get("variants", {}).get("", folder.manifest["hosts"])
+        self.initiator: HostFacts = hosts.get(pair["initiator"], {})
+        self.target: HostFacts = hosts.get(pair["target"], {})
         # Raw output that was needed and could not be read, by point.
         self.unreadable: dict[str, str] = {}
         self._histograms: dict[tuple[str, int], dict[str, Histogram]] = {}

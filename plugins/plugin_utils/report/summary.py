@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ...module_utils.rows import WARNING
 from ..metrics import LATENCIES, LOWER, MEANINGS, TOTAL
 from ..results import Entry
 from ..storage import MEASURED, NOT_RUN, is_stand_in
@@ -117,6 +118,9 @@ def notices_of(data: Measurements, without_commands: set[str]) -> list[Notice]:
     if any(entry.point["parameters"].get("workload") == SYNTHETIC for entry in data.measured):
         text = "The replay's steps are generated, in the shape of SNIA's GPS capture. That itself is not public."
         notices.append(Notice("Synthetic", text))
+    if any(entry.result["conditions"].get("start") == "dropped caches" for entry in data.measured):
+        text = "Without consent to reboot, the caches were dropped instead. Another boot may differ by more."
+        notices.append(Notice("No reboots", text))
     if manifest["settings"].get("points"):
         notices.append(Notice("Selection", "Only the points in testbed_points were planned."))
     for name, choice in manifest["settings"]["choices"].items():
@@ -130,12 +134,33 @@ def notices_of(data: Measurements, without_commands: set[str]) -> list[Notice]:
         notices.append(
             Notice("Damaged", f"{name}: its raw files cannot be read, and its stored numbers are shown. {cause}")
         )
-    for end, host in (("initiator", data.initiator), ("target", data.target)):
-        notices += [Notice("Drifted", f"On {data.pair[end]}, {text}.") for text in hosts.drift(host)]
+    for name, host in {data.pair["initiator"]: data.initiator, data.pair["target"]: data.target}.items():
+        warnings = [row for row in hosts.audit_rows(host) if row["status"] == WARNING]
+        notices += [Notice("Warning", f"On {name}, {row['setting']} is {row['found']}.") for row in warnings]
+        notices += [Notice("Drifted", f"On {name}, {text}.") for text in hosts.drift(host)]
     notices += [
         Notice("Drifted", f"DDIO was switched by hand: {text}.") for text in manifest.get("switched_by_hand", [])
     ]
     return notices
+
+
+def variants_of(data: Measurements) -> list[tuple[str, str, str, str]]:
+    """Each variant on each end, with what was read back there, and its samples."""
+    rows = []
+    for variant in data.folder.plan["variants"]:
+        results = [one.result for one in data.measured if one.result["conditions"].get("variant") == variant["name"]]
+        boots = words.count(len({one["conditions"]["boot"] for one in results}), "boot")
+        for host, end in {data.pair[end]: end for end in ("initiator", "target")}.items():
+            found = [_read_back(one["variant"][end]) for one in results]
+            if "read_back" in variant and results and variant["hosts"] in (end, "both"):
+                found.append("`{command}` printed {prints}".format(**variant["read_back"]))
+            rows.append((variant["name"], host, words.distinct(found, "; "), f"{len(results)}, from {boots}"))
+    return rows
+
+
+def _read_back(found: dict[str, Any]) -> str:
+    switches = (f"{path} = {value}" for path, value in found.get("switches", {}).items())
+    return "; ".join([f"Linux {found.get('kernel')}", found.get("arguments", ""), *switches])
 
 
 def retried(data: Measurements) -> int:

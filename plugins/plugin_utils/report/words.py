@@ -10,7 +10,13 @@ from ..metrics import MEANINGS
 
 AXES = {
     **{"bs": "Block size", "threads": "Threads", "iodepth": "Queue depth", "rwmixread": "Reads, in %", "ddio": "DDIO"},
-    **{"workload": "Workload", "scale": "Queue depth, as a multiple of the steps'", "outstanding": "Outstanding I/Os"},
+    **{
+        "distribution": "Distribution",
+        "population": "DIMMs",
+        "workload": "Workload",
+        "scale": "Queue depth, as a multiple of the steps'",
+        "outstanding": "Outstanding I/Os",
+    },
 }
 
 
@@ -43,9 +49,9 @@ def unit(name: str) -> str:
     return "µs" if name == "usec" else name
 
 
-def quantity(metric: str) -> str:
+def quantity(metric: str, other_unit: str = "") -> str:
     meaning = MEANINGS[metric]
-    return f"{meaning.label[0].upper()}{meaning.label[1:]} ({unit(meaning.unit)})"
+    return f"{meaning.label[0].upper()}{meaning.label[1:]} ({other_unit or unit(meaning.unit)})"
 
 
 def axis(x_name: str) -> str:
@@ -58,7 +64,7 @@ def tick(x_name: str, x: Any) -> str:
 
 def place(x_name: str, x: Any) -> str:
     """An x value that stands alone."""
-    if x_name in ("bs", "workload"):
+    if x_name in ("bs", "workload", "distribution"):
         return tick(x_name, x)
     return count(x, "thread") if x_name == "threads" else f"{x_name} {tick(x_name, x)}"
 

@@ -221,6 +221,9 @@ class FioBlock(Tool):
         if "fill" in parameters:
             require_whole_time(jobs, MEASURED_JOB, 0)
             return rows
+        declared = {"write"} if "only_writes" in parameters else {one.direction for one in _streams(parameters)}
+        for direction in {row["direction"] for row in rows} - declared:
+            raise Problem(f"fio did {direction}s, which the workload does not have.")
         if parameters["prewrite"]:
             require_whole_time(jobs, "prewrite", parameters["prewrite"])
         for name, (threads, depth) in _cells(parameters).items():

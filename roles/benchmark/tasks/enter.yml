@@ -1,27 +1,16 @@
 ---
-# The roles' arguments were validated when the hosts were checked.
-- name: Renew the lease
-  ansible.builtin.import_role:
-    name: rpma.testbed.lease
-    rolespec_validate: false
-  vars:
-    lease_purpose: "{{ __benchmark_purpose }}"
-    lease_seconds: "{{ __benchmark_round.seconds_left }}"
-    __lease_patience: "{{ benchmark_reconnect_seconds }}"
+- name: Renew the lease, and switch DDIO
+  ansible.builtin.import_tasks: renew.yml
 
-- name: Switch DDIO
-  ansible.builtin.include_role:
-    name: rpma.testbed.ddio
-    rolespec_validate: false
-  vars:
-    ddio_state: "{{ __benchmark_ddio_state }}"
-  when: inventory_hostname == __benchmark_pair.target and __benchmark_going
+# After DDIO, whose switch may be a reboot that would end the variant.
+- name: Boot the variant
+  ansible.builtin.include_tasks: variant_boot.yml
+  when: __benchmark_varies and __benchmark_going
 
 - name: Note the state, and whether the host has rebooted
   ansible.builtin.set_fact:
     __benchmark_ddio: "{{ hostvars[__benchmark_pair.target].ddio_found.ddio | default(none) }}"
-    __benchmark_rebooted: >-
-      {{ (ddio_found if inventory_hostname == __benchmark_pair.target else lease_found).boot_id != __benchmark_boot }}
+    __benchmark_rebooted: "{{ __benchmark_boot_now != __benchmark_boot }}"
   when: __benchmark_going
 
 # Both ends take part, since the link is checked from both.
@@ -30,6 +19,10 @@
   when:
     - __benchmark_going
     - __benchmark_ends | map('extract', hostvars) | map(attribute='__benchmark_rebooted', default=false) is any
+
+- name: Switch to the variant
+  ansible.builtin.include_tasks: variant_switch.yml
+  when: __benchmark_varies and __benchmark_going
 
 - name: Set up what the stage's points need
   ansible.builtin.include_tasks: set_up.yml

@@ -14,3 +14,10 @@
       vars:
         ddio_state: restored
       when: inventory_hostname in testbed_plan.targets
+
+- name: Go back to the default entry
+  ansible.builtin.include_role:
+    name: rpma.testbed.kernel
+    tasks_from: leave
+    rolespec_validate: false
+  when: __benchmark_booted_for is defined

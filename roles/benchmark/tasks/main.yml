@@ -20,6 +20,10 @@
     - name: Keep the findings
       ansible.builtin.import_tasks: findings.yml
 
+    - name: Note the kernel that variants call the current one
+      ansible.builtin.set_fact:
+        __benchmark_own_kernel: "{{ __benchmark_host.system.kernel }}"
+
     - name: Open the run's folder
       rpma.testbed.run_open:
         settings: "{{ testbed_plan.settings }}"

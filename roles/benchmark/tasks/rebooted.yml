@@ -4,6 +4,7 @@
     name: rpma.testbed.provision
     tasks_from: recheck
   vars:
+    __testbed_in_variant: true
     __roce_at_hand: "{{ __benchmark_ends | difference([inventory_hostname]) }}"
 
 - name: Keep the findings
@@ -12,6 +13,7 @@
 - name: Note what has moved
   rpma.testbed.run_refresh:
     folder: "{{ benchmark_run.folder }}"
+    variant: "{{ __benchmark_stage.state.variant.name | default('') }}"
     hosts: "{{ {inventory_hostname: __benchmark_host} }}"
   # All write one manifest.
   throttle: 1

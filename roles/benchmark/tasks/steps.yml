@@ -8,6 +8,7 @@
     step: "{{ __benchmark_step }}"
     ddio: "{{ __benchmark_ddio }}"
     states: "{{ __benchmark_states if __benchmark_stage.role else {} }}"
+    variants: "{{ __benchmark_variants if __benchmark_varies else {} }}"
     port: "{{ benchmark_port }}"
     grace_seconds: "{{ benchmark_grace_seconds }}"
     patience: "{{ benchmark_reconnect_seconds }}"

@@ -12,6 +12,10 @@ __benchmark_going: >-
      and __benchmark_ends | map('extract', hostvars, '__benchmark_halt') | select | list == [] }}
 __benchmark_points: "{{ __benchmark_round.points[__benchmark_pair.initiator] }}"
 __benchmark_hooked: "{{ testbed_plan.settings.hooks != {} and __benchmark_stage not in benchmark_run.preflight }}"
+__benchmark_varies: >-
+  {{ testbed_plan.variants.values() | select | list != [] or __benchmark_stage.state.boot is defined }}
+__benchmark_variant: "{{ __benchmark_round.variants[inventory_hostname].variant }}"
+__benchmark_occasion: "{{ __benchmark_round.variants[inventory_hostname].occasion }}"
 __benchmark_due: "{{ testbed_point.due | default(false) }}"
 # A point that asks for no state of DDIO must not inherit the last stage's, unless undoing that costs a reboot.
 __benchmark_ddio_state: >-

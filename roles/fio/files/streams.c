@@ -165,6 +165,13 @@ static unsigned long long draw_offset(struct mix *mix, struct stream *stream, un
 	return offset;
 }
 
+/* fio numbers its I/O units in a field that shares this one's place. */
+static int mix_io_u_init(struct thread_data *td, struct io_u *io_u)
+{
+	io_u->engine_data = NULL;
+	return 0;
+}
+
 static int mix_prep(struct thread_data *td, struct io_u *io_u)
 {
 	struct mix *mix = td->io_ops_data;
@@ -249,6 +256,7 @@ struct ioengine_ops ioengine = {
 	.version = FIO_IOOPS_VERSION,
 	.init = mix_init,
 	.cleanup = mix_cleanup,
+	.io_u_init = mix_io_u_init,
 	.prep = mix_prep,
 	.queue = mix_queue,
 	.getevents = mix_getevents,

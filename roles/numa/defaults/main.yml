@@ -1,5 +1,6 @@
 ---
-numa_interface: "{{ testbed_interface }}"
-numa_node: "{{ testbed_numa_node | default('') }}"
+numa_interface: "{{ testbed_interface | default('') }}"
+numa_node: >-
+  {{ testbed_numa_node | default('' if testbed_plan.linked | default(true) else pmem_found.pmem.node | default('')) }}
 numa_needed_bytes: "{{ testbed_plan.needs[inventory_hostname].dram_bytes | default(0) }}"
-numa_irqs: "{{ testbed_plan.rdma | default(true) }}"
+numa_irqs: "{{ __testbed_rdma | default(true) }}"

@@ -8,5 +8,5 @@
     node: "{{ numa_node }}"
     needed_bytes: "{{ numa_needed_bytes }}"
     irqs: "{{ numa_irqs }}"
-    lift_memlock: "{{ testbed_plan.rdma | default(true) }}"
+    lift_memlock: "{{ __testbed_rdma | default(true) }}"
   register: numa_found

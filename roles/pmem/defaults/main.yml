@@ -1,11 +1,12 @@
 ---
-pmem_interface: "{{ testbed_interface }}"
+pmem_interface: "{{ testbed_interface | default('') }}"
 pmem_node: "{{ testbed_numa_node | default('') }}"
 pmem_namespaces:
   - name: rpma-devdax
     mode: devdax
 pmem_needed_bytes: "{{ testbed_plan.needs[inventory_hostname].pmem_bytes | default(0) }}"
 pmem_block_bytes: "{{ testbed_plan.needs[inventory_hostname].block_bytes | default(0) }}"
+pmem_block_memories: "{{ testbed_plan.needs[inventory_hostname].block_memories | default(0) }}"
 pmem_region: "{{ testbed_pmem_region | default('') }}"
 pmem_device: ""
 pmem_memmap: false

@@ -35,6 +35,9 @@ argument_specs:
       pmem_block_bytes:
         description: If not 0, the size of the block device C(rpma-block), which runs overwrite. By default what the plan needs.
         type: int
+      pmem_block_memories:
+        description: The same, in multiples of the node's memory. The greater counts.
+        type: float
       pmem_region:
         description: The region, such as C(region1). By default C(testbed_pmem_region), or else one on that node.
         type: str

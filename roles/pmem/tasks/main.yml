@@ -9,6 +9,7 @@
     namespaces: "{{ pmem_namespaces }}"
     needed_bytes: "{{ pmem_needed_bytes }}"
     block_bytes: "{{ pmem_block_bytes }}"
+    block_memories: "{{ pmem_block_memories }}"
     region: "{{ pmem_region }}"
     device: "{{ pmem_device }}"
     memmap: "{{ pmem_memmap }}"

@@ -16,10 +16,23 @@
     mode: "{{ __testbed_mode }}"
     allow_install: "{{ testbed_allow_install | default(true) }}"
     package_names: "{{ testbed_package_names | default({}) }}"
-    interface: "{{ testbed_interface }}"
+    interface: "{{ testbed_interface if testbed_plan.linked else '' }}"
+    slot_maps: "{{ testbed_plan.slot_maps[inventory_hostname] }}"
+    in_variant: "{{ __testbed_in_variant | default(false) }}"
     programs: "{{ testbed_plan.programs }}"
     kernel_modules: "{{ testbed_plan.kernel_modules }}"
   register: __provision_system
+
+- name: Decide on RDMA, where the plan can do without
+  ansible.builtin.set_fact:
+    __testbed_rdma: >- # noqa: var-naming[no-role-prefix]
+      {{ testbed_plan.rdma or testbed_plan.rdma_if_offered and (roce_soft | default(false) | bool
+         or ansible_play_hosts | map('extract', hostvars, '__provision_system') | map(attribute='offers_rdma', default=false) is all) }}
+
+- name: Go through kernel
+  ansible.builtin.import_role:
+    name: rpma.testbed.kernel
+  when: testbed_plan.variants[inventory_hostname] != [] and not __testbed_in_variant | default(false)
 
 - name: Go through pmem
   ansible.builtin.import_role:
@@ -42,7 +55,7 @@
 - name: Go through roce
   ansible.builtin.import_role:
     name: rpma.testbed.roce
-  when: testbed_plan.rdma
+  when: __testbed_rdma
 
 - name: Bring the link up
   rpma.testbed.ip_link:
@@ -55,7 +68,7 @@
     open_firewall: "{{ roce_open_firewall }}"
     allow_ssh_interface: "{{ roce_allow_ssh_interface }}"
   register: __provision_link
-  when: not testbed_plan.rdma
+  when: testbed_plan.linked and not __testbed_rdma
 
 - name: Go through numa
   ansible.builtin.import_role:
@@ -76,6 +89,7 @@
       missing: "{{ __provision_results | map(attribute='missing', default=[]) | flatten | unique | sort }}"
       lease: "{{ __provision_system.lease | default(none) }}"
       needs:
+        link: "{{ testbed_plan.linked }}"
         pmem: "{{ __provision_needs_pmem }}"
         fio: "{{ 'fio' in testbed_plan.builds }}"
       facts:

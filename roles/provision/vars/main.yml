@@ -5,6 +5,7 @@ __provision_results:
   - "{{ fio_found }}"
   - "{{ rpmem_found }}"
   - "{{ __provision_system }}"
+  - "{{ kernel_found }}"
   - "{{ pmem_found }}"
   - "{{ block_found }}"
   - "{{ bios_found }}"
@@ -15,5 +16,5 @@ __provision_results:
   - "{{ numa_found }}"
   - "{{ ddio_found }}"
 __provision_needs_pmem: >-
-  {{ testbed_plan.needs[inventory_hostname].pmem_bytes + testbed_plan.needs[inventory_hostname].block_bytes > 0 }}
+  {{ ['pmem_bytes', 'block_bytes', 'block_memories'] | map('extract', testbed_plan.needs[inventory_hostname]) | sum > 0 }}
 __provision_may_reboot: "{{ testbed_allow_reboot | default(false) | bool and not ansible_check_mode }}"

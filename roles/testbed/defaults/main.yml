@@ -6,6 +6,8 @@ testbed_series: []
 testbed_sweeps: []
 testbed_x: {}
 testbed_vary: {}
+testbed_variants: {}
+testbed_variant_hosts: both
 testbed_repeats: auto
 testbed_run: ""
 testbed_results_dir: results

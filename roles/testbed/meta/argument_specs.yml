@@ -31,6 +31,18 @@ argument_specs:
       testbed_devices:
         description: Per host, the block devices to measure, as paths or as names mapped to paths. By default V(pmem).
         type: raw
+      testbed_dimm_slots:
+        description: Per host, the name of a shipped slot map, or sockets mapped to their controllers' channels' slots.
+        type: raw
+      testbed_variants:
+        description: Names mapped to variants, or a list of kernels, in which V(current) is the running one. The first is the baseline.
+        type: raw
+        default: {}
+      testbed_variant_hosts:
+        description: The ends that O(testbed_variants) applies to.
+        type: str
+        choices: [both, target, initiator]
+        default: both
       testbed_vary:
         description: Values for what the suites hold fixed, likewise. Each series that allows it is measured with each.
         type: raw

@@ -8,6 +8,8 @@
     sweeps: "{{ testbed_sweeps }}"
     x: "{{ testbed_x }}"
     vary: "{{ testbed_vary }}"
+    variants: "{{ testbed_variants }}"
+    variant_hosts: "{{ testbed_variant_hosts }}"
     repeats: "{{ testbed_repeats }}"
     run: "{{ testbed_run }}"
     results_dir: "{{ testbed_results_dir }}"

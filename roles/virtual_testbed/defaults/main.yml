@@ -30,6 +30,7 @@ virtual_testbed_packages:
   - drbd-utils
   - e2fsprogs
   - ethtool
+  - fio
   - ibverbs-providers
   - ibverbs-utils
   - ipmctl

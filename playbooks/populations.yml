@@ -1,0 +1,9 @@
+---
+- name: Combine runs by memory population
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Combine
+      ansible.builtin.import_role:
+        name: rpma.testbed.compare
+        tasks_from: populations

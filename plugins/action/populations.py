@@ -1,0 +1,30 @@
+"""Combines runs into one figure and table by memory population."""
+
+from pathlib import Path
+from typing import Any
+
+from ..module_utils.problem import Problem
+from ..plugin_utils import variables
+from ..plugin_utils.action import Action
+from ..plugin_utils.libraries import require_libraries
+from ..plugin_utils.runs import check_name, find_run, new_folder
+
+
+class ActionModule(Action):
+    def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
+        require_libraries()
+        # Ansible imports this file in its main process, which every worker is a copy of.
+        from ..plugin_utils.compare import populations
+
+        results, name = Path(args["results_dir"]).expanduser().absolute(), variables.text(args["run"])
+        check_name(results, name)
+        runs = (find_run(results, one) for one in variables.names(args["samples"]))
+        folders = list({folder.path.resolve(): folder for folder in runs}.values())
+        if not folders:
+            raise Problem("testbed_samples names no run.", "Give some: -e testbed_samples=four-dimms,five-dimms")
+        files = populations.files_of(folders)
+        if self._task.check_mode:
+            return {}
+        path = populations.write_files(results / name if name else new_folder(results, "populations-"), files)
+        self.say(f"Populations: {path}")
+        return {"path": str(path)}

@@ -1,0 +1,81 @@
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils import block, fixture, guards, nodes
+from ..module_utils.cache_files import CacheFiles
+from ..module_utils.entry import run_module
+from ..module_utils.units import MIB, round_up
+from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+
+DOCUMENTATION = """
+module: pagecache_files
+short_description: Mount ext4 without DAX, with a file for each of fio's jobs
+description:
+  - The mount lasts until the next run, restore.yml or a reboot. Files of the same sizes are used again.
+extends_documentation_fragment: [rpma.testbed.work]
+options:
+  name:
+    description: The host's name in the inventory.
+    type: str
+    required: true
+  device:
+    description: A path, or V(pmem) for the namespace that the pmem role made.
+    type: str
+    required: true
+  allow_erase:
+    description: The devices that may be overwritten.
+    type: raw
+  node:
+    description: The NUMA node whose CPUs and memory are counted.
+    type: int
+    required: true
+  jobs_per_cpu:
+    description: The files for each of its CPUs.
+    type: int
+    required: true
+  memories:
+    description: The size of all files, in multiples of its memory.
+    type: float
+    required: true
+  size:
+    description: Unless it is 0, the size of all files instead.
+    type: int
+    default: 0
+author: The rpma.testbed maintainers
+"""
+
+RETURN = """
+state:
+  description: The C(directory), the C(count) of the files and each one's C(file_size), and C(guards).
+  type: dict
+  returned: once it is ready
+"""
+
+
+def provide(work: Work) -> None:
+    host, params = work.host, work.params
+    count = params["jobs_per_cpu"] * len(nodes.cpus_of(host, params["node"]))
+    total = params["size"] or round(params["memories"] * nodes.memory_of(host, params["node"]))
+    sizes, device = {"count": count, "file_size": round_up(total // count, MIB)}, block.find(host, params["device"])
+    files = CacheFiles(work, address=params["name"], device=device.path if device else "", **sizes)
+    if not fixture.is_in_place(work, files):
+        fixture.clear(work, params["name"])
+        block.claim(host, params["device"], params["allow_erase"])
+    if work.require(tools={"mkfs.ext4": "e2fsprogs", "blkid": "util-linux"}) and fixture.set_up(work, [files]):
+        watched = [guards.printed(host, "the file system", ["stat", "--format=%d %i", str(files.record)])]
+        work.facts["state"] = {"directory": str(files.place), **sizes, "guards": watched}
+
+
+ARGUMENTS = {
+    **COMMON_ARGUMENTS,
+    "name": {"type": "str", "required": True},
+    "device": {"type": "str", "required": True},
+    "allow_erase": {"type": "raw"},
+    "node": {"type": "int", "required": True},
+    "jobs_per_cpu": {"type": "int", "required": True},
+    "memories": {"type": "float", "required": True},
+    "size": {"type": "int", "default": 0},
+}
+ensure = as_role("pagecache", provide)
+
+if __name__ == "__main__":
+    run_module(ensure, AnsibleModule(ARGUMENTS, supports_check_mode=True))
