@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # Whoever names an inventory is not asked to install QEMU.
 TESTBED := $(if $(filter -i% --inventory%,$(ARGS)),python-tools,setup)
 
-.PHONY: run plan report compare populations audit restore down setup python-tools browser test test-full check lint unit test-vms test-bare test-native
+.PHONY: run plan report compare populations audit restore down setup python-tools browser test test-full check lint docs unit test-versions test-vms test-bare test-native
 .NOTPARALLEL:
 
 run: $(TESTBED)
@@ -41,7 +41,8 @@ test: setup check
 	@$(call side_by_side,test-native,test-bare test-vms)
 
 test-full:
-	@$(MAKE) -s test VM_TESTS=--full
+	@$(MAKE) -s test FULL=--full
+	@$(MAKE) -s test-versions
 
 check: python-tools browser
 	@$(call side_by_side,lint,unit)
@@ -50,7 +51,11 @@ lint: python-tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/python -m scripts.describe_variables | diff docs/variables.md - || { echo "Run make docs."; exit 1; }
 	$(BIN)/ansible-lint
+
+docs: python-tools
+	$(BIN)/python -m scripts.describe_variables >docs/variables.md
 
 unit: python-tools browser
 	$(BIN)/pytest -q
@@ -59,7 +64,10 @@ test-bare: setup
 	tests/in-bare-root 'for name in packages bios fio; do molecule test --scenario-name $$name || exit; done'
 
 test-native: setup
-	tests/on-native-hosts '$(BIN)/pytest -q tests/native_hosts'
+	tests/on-native-hosts '$(BIN)/pytest -q $(if $(FULL),,-m "not full") tests/native_hosts'
 
 test-vms: setup
-	tests/on-vms $(VM_TESTS)
+	tests/on-vms $(FULL)
+
+test-versions: setup
+	tests/on-other-versions

@@ -13,11 +13,13 @@ tags:
   - networking
   - storage
 dependencies:
-  community.general: ">=10.6.0"
+  community.general: ">=9.5.1"
 build_ignore:
   - .*
   - collections
   - playbooks/collections
+  - "*.tar.gz"
+  - benchmarks
   - molecule
   - results
   - tests

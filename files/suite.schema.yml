@@ -13,8 +13,8 @@ properties:
     additionalProperties: false
     required: [runtime]
     properties:
-      ramp: { type: number, minimum: 0, maximum: 86400 }
-      runtime: { type: number, minimum: 0.01, maximum: 86400 }
+      ramp: &time { type: [number, string] }
+      runtime: *time
   smoke_repeats: { type: integer, minimum: 1 }
   variants: { type: object }
   sweeps:
@@ -40,12 +40,12 @@ properties:
             window: &rounds { type: integer, minimum: 2, maximum: 1000 }
             most_rounds: *rounds
             grid: { type: array, minItems: 1, items: { type: integer, minimum: 1 } }
-            sample: &number { type: number, minimum: 0 }
-            between_samples: *number
-            before_grid: *number
-            before_histogram: *number
-            histogram: *number
-            most_response_ms: *number
+            sample: *time
+            between_samples: *time
+            before_grid: *time
+            before_histogram: *time
+            histogram: *time
+            most_response_ms: { type: number, minimum: 0 }
             fill: { type: boolean }
   series:
     type: object

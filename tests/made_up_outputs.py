@@ -90,7 +90,10 @@ def iperf_rows(load, end, slowdown=1.0):
     for stream in range(load["threads"]):
         ends = [f"192.0.2.1,{40000 + stream}", "192.0.2.2,7204"][:: 1 if end == "client" else -1]
         counts = ",0.011,250,1000,25.000,0" * (end == "server")
-        rows.append(f"1,{','.join(ends)},{stream},0.0-1.0,{each * load['runtime'] / 8:.0f},{each:.0f}{counts}\n")
+        rows.append(
+            f"1,{','.join(ends)},{stream},0.0-{load['runtime']:.1f},"
+            f"{each * load['runtime'] / 8:.0f},{each:.0f}{counts}\n"
+        )
     return "".join(rows)
 
 

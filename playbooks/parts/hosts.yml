@@ -4,6 +4,9 @@
   hosts: localhost
   gather_facts: false
   tasks:
+    - name: Check the variables
+      rpma.testbed.check_variables:
+
     - name: Require targets
       ansible.builtin.fail:
         msg: |-

@@ -51,7 +51,7 @@ def _settings(args: dict[str, Any]) -> dict[str, Any]:
 
 
 def _may_reboot(hostvars: Mapping[str, Any]) -> bool:
-    return bool(variables.switch(hostvars.get("testbed_allow_reboot", False), "testbed_allow_reboot"))
+    return variables.flag(hostvars.get("testbed_allow_reboot", False), "testbed_allow_reboot")
 
 
 def _variants_of(plan: Plan, end: str, linked: bool) -> list[Variant]:
@@ -62,6 +62,8 @@ def _variants_of(plan: Plan, end: str, linked: bool) -> list[Variant]:
 
 class ActionModule(Action):
     def work(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        # Now, and not when the report is due.
+        require_libraries()
         hosts = list(task_vars["ansible_play_hosts_all"])
         groups, hostvars = task_vars["groups"], task_vars["hostvars"]
         named = {host: devices_of(host, hostvars[host]) for host in hosts}
@@ -77,8 +79,6 @@ class ActionModule(Action):
             if linked or host in groups["targets"]
         }
         turns = inventory.turns(pairs, settings["switches"] if linked else {})
-        # Now, and not when the report is due.
-        require_libraries()
         results = Path(settings["results_dir"])
         check_run(results, settings["run"], plan)
 

@@ -48,30 +48,38 @@ class CallbackModule(DefaultCallback):
         self._display.display(f"== {play.get_name()}")
 
     def _show_change(self, result: Any) -> None:
-        for outcome in [result.result, *_items(result)]:
+        for outcome in [_part(result, "result"), *_items(result)]:
             self._handle_warnings(outcome)
-        if result.task.action.rpartition(".")[2] == "debug":
-            if "msg" in result.result:
-                self._display.display(str(result.result["msg"]))
+        if _part(result, "task").action.rpartition(".")[2] == "debug":
+            if "msg" in _part(result, "result"):
+                self._display.display(str(_part(result, "result")["msg"]))
             else:
                 super().v2_runner_on_ok(result)
-        elif result.result.get("changed"):
-            verb = "would change" if result.task.check_mode else "changed"
-            changes = "".join(f"\n    {change}" for change in result.result.get("changes", []))
-            self._display.display(f"{result.host}: {verb}: {result.task.name}{changes}", color=constants.COLOR_CHANGED)
+        elif _part(result, "result").get("changed"):
+            verb = "would change" if _part(result, "task").check_mode else "changed"
+            changes = "".join(f"\n    {change}" for change in _part(result, "result").get("changes", []))
+            self._display.display(
+                f"{_part(result, 'host')}: {verb}: {_part(result, 'task').name}{changes}", color=constants.COLOR_CHANGED
+            )
 
     def _show_failure(self, result: Any, ignore_errors: bool = False) -> None:
-        ignored = ignore_errors or (result.result.get("unreachable") and result.task.ignore_unreachable)
+        task = _part(result, "task")
+        ignored = ignore_errors or (_part(result, "result").get("unreachable") and task.ignore_unreachable)
         failed_items = [item for item in _items(result) if item.get("failed") or item.get("unreachable")]
-        for outcome in failed_items or [result.result]:
+        for outcome in failed_items or [_part(result, "result")]:
             details = [outcome.get(key) for key in ("msg", "assertion", "stdout", "stderr", "module_stderr")]
             message = "\n".join(str(detail).strip() for detail in details if detail) or self._dump_results(outcome)
             self._display.display(
-                f"{result.host}: FAILED{' (ignored)' if ignored else ''}: {result.task.name}\n{message}",
+                f"{_part(result, 'host')}: FAILED{' (ignored)' if ignored else ''}: {task.name}\n{message}",
                 color=constants.COLOR_ERROR,
             )
 
 
+def _part(result: Any, name: str) -> Any:
+    """They are public from ansible-core 2.19 on."""
+    return getattr(result, name if hasattr(result, name) else f"_{name}")
+
+
 def _items(result: Any) -> list[dict[str, Any]]:
-    looped = result.task.loop or result.task.loop_with
-    return list(result.result.get("results", [])) if looped else []
+    looped = _part(result, "task").loop or _part(result, "task").loop_with
+    return list(_part(result, "result").get("results", [])) if looped else []

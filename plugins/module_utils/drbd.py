@@ -6,14 +6,13 @@ from typing import List
 
 from .block import BLOCK
 from .fixture import Fixture
+from .mount import Mount
 from .problem import Problem
 from .process import wait_until
-from .units import KIB, MIB
+from .units import KIB
 
 DIRECTORY = "/run/rpma-testbed/drbd"
 CONNECTS_WITHIN = 120
-# Writing a file of many gigabytes, on a slow device.
-LAYOUT_SECONDS = 7200
 FS_BLOCK = 4096
 SYNCHRONOUS = "UpToDate/UpToDate"
 # Both versions take this form. Without usage-count, drbd-utils would report to its makers.
@@ -98,11 +97,10 @@ class DrbdResource(Fixture):
             self.file.unlink()
 
 
-class ScratchFileSystem(Fixture):
+class ScratchFileSystem(Mount):
     """ext4 with one file, written through once. Its arguments are `address`, `device`, `size` and `file_size`."""
 
     title = "the file system under {address}"
-    remedy = f"See the kernel's log, and whether a process is using {DIRECTORY}."
 
     @property
     def place(self) -> Path:
@@ -112,23 +110,16 @@ class ScratchFileSystem(Fixture):
     def file(self) -> Path:
         return self.place / "data"
 
-    def _mounted(self) -> bool:
-        return f" {self.place} " in self.host.read("/proc/self/mounts")
-
     def signs(self) -> List[bool]:
-        return [self.place.exists(), self._mounted(), self.file.exists()]
+        return [self.place.exists(), bool(self.options()), self.file.exists()]
 
     def make(self) -> None:
-        host, args, partial = self.host, self.args, self.place / "partial"
+        host, partial = self.host, self.place / "partial"
         self.place.mkdir(parents=True)
-        # Otherwise ext4 would go on setting itself up in the background, during the points.
-        eager = "nodiscard,lazy_itable_init=0,lazy_journal_init=0"
-        make = ["mkfs.ext4", "-q", "-F", "-b", str(FS_BLOCK), "-E", eager, args["device"], f"{args['size'] // KIB}k"]
-        host.run(make, self.remedy, timeout=LAYOUT_SECONDS)
-        host.run(["mount", "-t", "ext4", "-o", "noatime", args["device"], self.place], self.remedy)
+        self.format("-b", str(FS_BLOCK), size=f"{self.args['size'] // KIB}k")
+        self.mount()
         # A first write to a block would also have to allocate it.
-        fill = ["bs=1M", f"count={args['file_size'] // MIB}", "oflag=direct", "conv=fsync"]
-        host.run(["dd", "if=/dev/zero", f"of={partial}", *fill], self.remedy, timeout=LAYOUT_SECONDS)
+        self.fill(partial)
         partial.rename(self.file)
         host.run(["sync", "--file-system", self.file], self.remedy)
 
@@ -144,8 +135,3 @@ class ScratchFileSystem(Fixture):
         if sum(length for _, length in found) != self.args["file_size"]:
             raise Problem(f"filefrag does not account for all of {self.file}.", self.remedy)
         return found
-
-    def remove(self) -> None:
-        if self._mounted():
-            self.host.run(["umount", self.place], self.remedy)
-        self.place.rmdir()

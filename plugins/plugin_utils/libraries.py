@@ -1,17 +1,18 @@
-"""The libraries that only reports and comparisons need. They take seconds to import, so no other action may."""
+"""The libraries that Ansible does not bring. They are slow and may be missing, so no action imports one at its top."""
 
 import importlib.util
+import shlex
 import sys
 
 from ..module_utils.problem import Problem
 
-NEEDED = ("charset_normalizer", "matplotlib", "numpy", "scipy")
+NEEDED = ("charset_normalizer", "jsonschema", "matplotlib", "numpy", "scipy")
 
 
 def require_libraries() -> None:
     missing = [name.replace("_", "-") for name in NEEDED if not importlib.util.find_spec(name)]
     if missing:
         raise Problem(
-            f"Reports need {', '.join(missing)}, which Ansible's Python lacks.",
-            f"Run `{sys.executable} -m pip install {' '.join(missing)}`.",
+            f"Ansible's Python lacks {', '.join(missing)}.",
+            f"Run `{shlex.quote(sys.executable)} -m pip install {' '.join(missing)}`.",
         )

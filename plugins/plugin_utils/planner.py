@@ -7,7 +7,7 @@ from ..module_utils import digest
 from ..module_utils.problem import Problem
 from .profiles import Profile, find_profile
 from .selection import select, with_variants
-from .series import Point, State, expected_seconds, points_of
+from .series import Point, State, expected_seconds, points_of, require_bounded
 from .suites import Suite, load_suites, normal_x
 from .variants import BOOT, POINT, VARIANT, name_in
 
@@ -68,6 +68,7 @@ def _reboots(points: list[Point]) -> int:
 
 
 def make_plan(suites: list[Suite], profile: Profile, repeats: int = 1, ids: list[str] | None = None) -> Plan:
+    require_bounded(suites, profile, repeats=repeats)
     points: dict[str, Point] = {}
     for suite in suites:
         for name in suite["series"]:
@@ -108,9 +109,10 @@ def _repeats(suites: list[Suite], profile: Profile) -> int:
 
 def plan_for(settings: dict[str, Any]) -> Plan:
     suites, profile = load_suites(settings["suites"]), find_profile(settings["profile"])
+    repeats = settings["repeats"] or _repeats(suites, profile)
     chosen = select(suites, settings["choices"], list(dict.fromkeys(settings["device_names"])), profile)
     chosen = [with_variants(suite, settings["variants"], settings["may_reboot"]) for suite in chosen]
-    return make_plan(chosen, profile, settings["repeats"] or _repeats(suites, profile), settings["points"])
+    return make_plan(chosen, profile, repeats, settings["points"])
 
 
 def states_of(points: list[Point]) -> list[State]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .profiles import Profile
+from .profiles import Profile, point_seconds
 from .tool import Parameters
 
 FILL, PRECONDITION, GRID, LOADS, ROUNDS, FINAL = "fill", "precondition", "grid", "loads", "rounds", "final"
@@ -29,6 +29,7 @@ class Rules:
     fill: bool = True
 
 
+TIMES = ("sample", "between_samples", "before_grid", "before_histogram", "histogram")
 ABRIDGED = {
     **{"window": 2, "most_rounds": 2, "grid": (2, 1), "sample": 0.2, "histogram": 0.5},
     **dict.fromkeys(("between_samples", "before_grid", "before_histogram"), 0),
@@ -43,9 +44,10 @@ class Link(NamedTuple):
 
 
 def rules_of(declared: dict[str, Any], profile: Profile) -> Rules:
+    times: dict[str, Any] = {name: point_seconds(declared[name], name) for name in TIMES if name in declared}
     if profile.abridged:
         return Rules(**{"name": declared["name"], "fill": declared["name"] == "dirth", **ABRIDGED})
-    return Rules(**declared)
+    return Rules(**declared | times)
 
 
 def _rounds(rules: Rules, phase: str, changes: Parameters) -> Iterator[Link]:

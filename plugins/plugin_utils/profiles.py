@@ -1,9 +1,21 @@
 """Profiles: how long and how thoroughly a suite is measured."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
-from ..module_utils.units import MIB
+from ..module_utils.problem import Problem
+from ..module_utils.units import MIB, parse_seconds
 from .choices import unknown
+
+SHORTEST_RUNTIME, LONGEST_PART = 0.01, 86400
+
+
+def point_seconds(given: Any, name: str) -> float:
+    """The length of a part of a point."""
+    seconds = parse_seconds(given, name)
+    if not SHORTEST_RUNTIME * (name == "runtime") <= seconds <= LONGEST_PART:
+        raise Problem(f"{name} is {given!r}.", "Give a runtime 10ms or more, and no part of a point more than 24h.")
+    return seconds
 
 
 @dataclass(frozen=True)
@@ -20,11 +32,11 @@ class Profile:
     # If set, how long the other tools run, at most.
     short_seconds: float | None = None
 
-    def timed(self, timing: dict[str, float] | None) -> "Profile":
+    def timed(self, timing: dict[str, Any] | None) -> "Profile":
         """With a suite's own times. An abridged profile stays as short as it is."""
         if not timing or self.abridged:
             return self
-        ramp, runtime = timing.get("ramp", 0), timing["runtime"]
+        ramp, runtime = point_seconds(timing.get("ramp", 0), "ramp"), point_seconds(timing["runtime"], "runtime")
         return replace(self, ramp_seconds=ramp, runtime_seconds=runtime, steady_seconds=None, short_seconds=runtime)
 
 

@@ -1,17 +1,19 @@
 """Validation, with errors that say where in the file the fault is."""
 
+import textwrap
 from collections.abc import Mapping
 from typing import Any
-
-import jsonschema
 
 from ..module_utils.problem import Problem
 from .choices import unknown
 
-REMEDY = "Correct the suite; docs/suites.md describes the format."
+REMEDY = "Correct the suite; docs/writing-suites.md describes the format."
 
 
 def validate(data: Any, schema: Mapping[str, Any]) -> None:
+    # Not at the top, so that its lack can be told in words.
+    import jsonschema
+
     errors = list(jsonschema.Draft202012Validator(schema).iter_errors(data))
     if not errors:
         return
@@ -24,4 +26,7 @@ def validate(data: Any, schema: Mapping[str, Any]) -> None:
         stray = next(key for key in keys if key not in section["properties"])
         problem = unknown("key", str(stray), section["properties"])
         raise Problem(place + problem.cause, problem.remedy)
-    raise Problem(f"{place}{error.message}.", REMEDY)
+    hint = "YAML reads a bare on, off, yes or no as true or false: put it in quotes. " * isinstance(
+        error.instance, bool
+    )
+    raise Problem(f"{place}{textwrap.shorten(error.message, 300)}.", hint + REMEDY)

@@ -1,5 +1,6 @@
 """Rewrites suites to what the user chose: some series and sweeps, other x values, and further things to vary."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from itertools import product
@@ -9,7 +10,7 @@ from ..module_utils.problem import Problem
 from . import variables
 from .choices import unknown
 from .profiles import Profile
-from .series import parameter_sets, resolve
+from .series import parameter_sets, require_bounded, resolve
 from .suites import DDIO, PARTS, Suite, normal_x, sweeps_of
 from .tool import find_tool
 from .variants import VARIANT, Variant, read_variants
@@ -190,6 +191,7 @@ def select(suites: list[Suite], choices: dict[str, Any], devices: list[str], pro
         raise unknown("x of the chosen sweeps named", name, swept, ", or use testbed_vary")
     if "x" in choices:
         suites = [_with_x(suite, choices["x"]) for suite in suites]
+    require_bounded(suites, profile, math.prod(map(len, choices.get("vary", {}).values())))
     suites = [_on_each_device(suite, devices) for suite in suites]
     if "vary" in choices:
         variation = _Variation(choices["vary"], profile)

@@ -14,6 +14,7 @@ from .variants import VARIANT, state_of
 
 # Starting both ends and fetching their output.
 OVERHEAD_SECONDS = 3
+MOST_POINTS, MOST_MEASUREMENTS = 50_000, 500_000
 Point = dict[str, Any]
 Use = dict[str, Any]
 # That of DDIO, the variant, when the hosts are rebooted, and the settings of a role that sets up what the point needs.
@@ -45,6 +46,26 @@ def parameter_sets(suite: Suite, series: dict[str, Any], name: str, profile: Pro
     if profile.abridged:
         common |= sweep.get("smoke_parameters", {}) | series.get("smoke_parameters", {})
     return [{**common, **table[value], sweep["x"]: value} for value in values]
+
+
+def require_bounded(suites: list[Suite], profile: Profile, factor: int = 1, repeats: int = 1) -> None:
+    """Counts without making the points. Each is about to be multiplied by at most `factor`."""
+    count = 0
+    for suite in suites:
+        links = {
+            name: len(list(links_of(rules_of(sweep["procedure"], profile)))) if "procedure" in sweep else 1
+            for name, sweep in suite["sweeps"].items()
+        }
+        for series in suite["series"].values():
+            tables = series.get("table", {})
+            own = sweeps_of(suite, series)
+            count += factor * sum(links[one] * len(tables.get(one) or suite["sweeps"][one]["values"]) for one in own)
+    if count > MOST_POINTS or count * repeats > MOST_MEASUREMENTS:
+        raise Problem(
+            f"The plan would have up to {count:,} points, {repeats:,} times each. "
+            f"The limits are {MOST_POINTS:,} points and {MOST_MEASUREMENTS:,} measurements.",
+            "Choose fewer series, values or repeats, and make several runs.",
+        )
 
 
 def resolve(series: dict[str, Any], given: Parameters, profile: Profile) -> tuple[Parameters, State]:

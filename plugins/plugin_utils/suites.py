@@ -9,6 +9,7 @@ from . import schema
 from .choices import unknown
 from .data_files import FILES, locate, read_yaml
 from .metrics import LATENCIES, MEANINGS
+from .profiles import PROFILES
 
 Suite = dict[str, Any]
 # It can be swept like a parameter, but is a state of the target.
@@ -74,6 +75,7 @@ def _read(path: Path) -> Suite:
     try:
         schema.validate(suite, read_yaml(FILES / "suite.schema.yml"))
         _check_references(suite)
+        PROFILES["full"].timed(suite.get("timing"))
     except Problem as problem:
         raise Problem(f"{path}: {problem.cause}", problem.remedy) from problem
     return suite

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..module_utils.problem import Problem
 
-TRUE, FALSE = ("true", "yes", "on"), ("false", "no", "off")
+TRUE, FALSE = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 
 
 def text(given: Any) -> str:
@@ -93,3 +93,11 @@ def switch(given: Any, variable: str) -> bool | None:
     if word not in ("auto", *TRUE, *FALSE):
         raise Problem(f"{variable} is {given!r}.", "Set it to true, false or auto.")
     return None if word == "auto" else word in TRUE
+
+
+def flag(given: Any, variable: str) -> bool:
+    """A text such as "false" is no consent."""
+    word = text(given).strip().lower()
+    if word not in (*TRUE, *FALSE):
+        raise Problem(f"{variable} is {given!r}.", "Set it to true or false.")
+    return word in TRUE

@@ -1,8 +1,6 @@
 """Workloads: streams of I/O and their shares, fixed or changing from step to step."""
 
-import csv
 import functools
-import io
 import math
 import random
 import re
@@ -10,14 +8,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..module_utils.problem import Problem
-from ..module_utils.units import MIB, parse_size, show_size
+from ..module_utils.units import MIB, parse_seconds, parse_size, show_size
+from .csv_files import Row, decimal_mark_of, decoded, find_header, readings, records_of
 from .data_files import locate, read_bytes, read_yaml
 
 SYNTHETIC = "synthetic-gps"
 SMALLEST_SECTOR, LARGEST_BLOCK, MOST_DEPTH = 512, 16 * MIB, 1024
 # Published shares are rounded.
 SUM_TOLERANCE = 0.5
-STREAM = re.compile(r"(seq|rand)(?:uential|om)?[ -]+(.+?)[ -]+(read|write)s?", re.IGNORECASE)
+STREAM = re.compile(r"(seq|rand)(?:uential|om)?[\s_-]+(.+?)[\s_-]+(read|write)s?", re.IGNORECASE)
+STEP_COLUMNS, MOST_STEPS_BYTES = ("seconds", "iodepth"), 16 * MIB
 STEPS_REMEDY = "Name the columns seconds, iodepth, and one for each stream, such as `rand 8KiB read`."
 # By the streams' names, in percent.
 Shares = dict[str, float]
@@ -116,31 +116,34 @@ def _synthetic() -> Schedule:
     return Schedule(list(map(parse_stream, shares)), steps)
 
 
-def _step(cells: list[str], header: list[str]) -> Step:
-    if len(cells) != len(header):
-        raise Problem(f"It has {len(cells)} cells, and the header {len(header)}.", "Complete the row or remove it.")
-    values = {name: _number(cell or 0, name) for name, cell in zip(header, cells, strict=True)}
-    milliseconds, depth = round(1000 * values.pop("seconds")), values.pop("iodepth")
+def _step(record: Row, mark: str) -> Step:
+    values = {name: readings(cell).get(mark, -1) if cell else 0 for name, cell in record.items()}
+    if record["seconds"].endswith(("s", "m", "min")):
+        values["seconds"] = parse_seconds(record["seconds"].replace(mark, "."), "seconds")
+    for name in (name for name, value in values.items() if not 0 <= value < 1e9):
+        raise Problem(f"{name} is {record[name][:40]!r}.", "Give a number, 0 or more.")
+    milliseconds, depth = round(1000 * values.pop("seconds")), float(values.pop("iodepth"))
     if not (milliseconds and depth.is_integer() and 1 <= depth <= MOST_DEPTH and any(values.values())):
-        raise Problem("It is no step.", f"Give it a time, a whole iodepth from 1 to {MOST_DEPTH}, and some share.")
+        raise Problem("it is no step.", f"Give it a time, a whole iodepth from 1 to {MOST_DEPTH}, and some share.")
     return Step(milliseconds, int(depth), list(values.values()))
 
 
-def _read_steps(content: bytes) -> Schedule:
-    text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
-    delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
-    lines = enumerate(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True), start=1)
-    rows = [(number, [cell.strip() for cell in cells]) for number, cells in lines if "".join(cells).strip()]
-    header = [cell.lower() for cell in rows[0][1]] if rows else []
-    names = [name for name in header if name not in ("seconds", "iodepth")]
-    if len(rows) < 2 or not names or not header.count("seconds") == header.count("iodepth") == 1:
-        raise Problem("It has no header with steps below it.", STEPS_REMEDY)
-    schedule = Schedule(_distinct_streams(names), [])
-    for number, cells in rows[1:]:
+def _read_steps(text: str) -> Schedule:
+    delimiter, header, names = find_header(text, STEP_COLUMNS, STEPS_REMEDY)
+    records = {
+        number: {name: cell.removesuffix("%").strip() for name, cell in record.items()}
+        for number, record in records_of(text, delimiter, header, names)
+    }
+    schedule = Schedule(_distinct_streams([name for name in names if name not in ("", *STEP_COLUMNS)]), [])
+    if not (records and schedule.streams):
+        raise Problem("it has no steps, or no streams.", STEPS_REMEDY)
+    cells = [(number, cell) for number, record in records.items() for cell in record.values()]
+    mark = decimal_mark_of(cells, delimiter, "Write it with fewer or more decimals, or with none.")
+    for number, record in records.items():
         try:
-            schedule.steps.append(_step(cells, header))
+            schedule.steps.append(_step(record, mark))
         except Problem as problem:
-            raise Problem(f"Row {number}: {problem.cause}", problem.remedy) from problem
+            raise Problem(f"row {number}: {problem.cause}", problem.remedy) from problem
     return schedule
 
 
@@ -151,10 +154,8 @@ def load_steps(name: str) -> Schedule:
     path = Path(name).expanduser()
     if not path.is_file():
         raise Problem(f"There is no step file {name}.", f"Give the path of a CSV file, or {SYNTHETIC}.")
-    content = read_bytes(path)
+    content = read_bytes(path, MOST_STEPS_BYTES)
     try:
-        return _read_steps(content)
-    except csv.Error as error:
-        raise Problem(f"{path} is not CSV: {error}.", STEPS_REMEDY) from error
+        return _read_steps(decoded(content))
     except Problem as problem:
         raise Problem(f"{path}: {problem.cause}", problem.remedy) from problem

@@ -4,7 +4,7 @@ import pytest
 from ansible.errors import AnsibleFilterError
 from outputs import LATENCY_TABLE, bandwidth_table, direction, fio_report
 
-from plugins.filter.parsers import FilterModule
+from plugins.filter.filters import FilterModule
 
 parse_fio, parse_perftest = (FilterModule().filters()[name] for name in ("parse_fio", "parse_perftest"))
 

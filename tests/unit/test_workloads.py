@@ -51,6 +51,7 @@ def test_a_bad_workload_is_refused_with_its_file(file_of, content, cause):
     "content",
     [
         STEPS,
+        "Our capture\n\n" + STEPS.replace("65,35", "65%,35 %").replace("1.5", "1500ms"),
         STEPS.replace("\n", "\r\n").encode("utf-8-sig"),
         STEPS.replace(",", "\t").encode("utf-16"),
         STEPS.replace(",", ";").replace("1.5", "1,5") + ";;;\n\n",
@@ -63,12 +64,12 @@ def test_steps_as_spreadsheets_save_them(file_of, content):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "no header"),
-        (STEPS.replace("iodepth", "qd"), "no header"),
-        (STEPS + "1,2,3\n", "Row 4: It has 3 cells"),
-        (STEPS + "1,0,50,50\n", "Row 4: It is no step"),
-        (STEPS + "1,2,0,0\n", "Row 4: It is no step"),
-        (STEPS + "1,2,nan,1\n", "Row 4: rand 8k read is 'nan'"),
+        ("", "no row names the columns seconds and iodepth"),
+        (STEPS.replace("iodepth", "qd"), "no row names"),
+        (STEPS + "1,2,3\n", "row 4 ends after"),
+        (STEPS + "1,0,50,50\n", "row 4: it is no step"),
+        (STEPS + "1,2,0,0\n", "row 4: it is no step"),
+        (STEPS + "1,2,nan,1\n", "row 4: rand 8k read is 'nan'"),
     ],
 )
 def test_bad_steps_are_refused_with_their_row(file_of, content, cause):

@@ -1,6 +1,8 @@
 ---
 # A user with sudo (add -K if sudo asks for a password), or root.
 ansible_user: admin
+# Far fewer round trips, also without the project's ansible.cfg. sudo must not require a terminal.
+ansible_pipelining: true
 # ansible_ssh_common_args: -o ProxyJump=gateway.example
 
 # Consent. provision.yml with --check shows what it would be used for.

@@ -21,13 +21,15 @@ virtual_testbed_id: "{{ ((inventory_dir | realpath ~ virtual_testbed_name) | has
 virtual_testbed_dir: "{{ testbed_cache_dir | default('~/.cache/rpma-testbed') | expanduser }}/guests/{{ virtual_testbed_id }}"
 virtual_testbed_guests: "{{ groups.virtual }}"
 testbed_reminder: >-
-  The VMs stay up. Stop them with `make down`, or with playbooks/virtual_down.yml.
+  The VMs stay up. Stop them with `make down`, or with the playbook virtual_down.
   Log in with `ssh -F {{ virtual_testbed_dir | quote }}/ssh_config target`.
 
 # Ansible shares SSH connections by host name, so the name must differ between checkouts.
 ansible_host: "{{ inventory_hostname }}.{{ virtual_testbed_id }}"
 ansible_ssh_common_args: -F {{ virtual_testbed_dir | quote }}/ssh_config
 ansible_user: root
+# Also without the project's ansible.cfg.
+ansible_pipelining: true
 ansible_python_interpreter: /usr/bin/python3
 # Starting Python takes an emulated guest longer than the default allows.
 ansible_timeout: 120

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 from ...module_utils.problem import Problem
 from .. import variables
 from ..choices import unknown
+from ..csv_files import Row
 from ..metrics import percentile_of, samples_needed
 from ..report import words
 from ..results import COLUMNS, entries_of, rows_of
 from ..runs import find_run
 from ..storage import MEASURED, RunFolder
-from .tidy import Row, Table, read_table
+from .tidy import Table, read_table
 
 
 @dataclass(eq=False)

@@ -8,7 +8,7 @@ from ...module_utils.units import GIB, KIB, MIB, parse_size, show_size
 from .. import devices, workloads
 from ..fio_output import histograms_of, jobs_of, output_of, parse, require_whole_time, rows_of_job, total_of
 from ..metrics import TOTAL, as_rows
-from ..profiles import Profile
+from ..profiles import Profile, point_seconds
 from ..tool import (
     COUNT,
     ITERATIONS,
@@ -31,7 +31,7 @@ from ..tool import (
 )
 from .fio import LATENCY_OPTIONS, Jobs, duration, job_command
 
-SECONDS = {"type": "number", "minimum": 0, "maximum": 86400}
+SECONDS = {"type": ["number", "string"]}
 DEPTH = {**COUNT, "maximum": workloads.MOST_DEPTH}
 # The job whose numbers are the point's.
 MEASURED_JOB = "client"
@@ -114,8 +114,7 @@ class FioBlock(Tool):
             "workload": {"type": "string"},
             "threads": COUNT,
             "iodepth": DEPTH,
-            **dict.fromkeys(("ramp", "prewrite"), SECONDS),
-            "runtime": {**SECONDS, "minimum": 0.01},
+            **dict.fromkeys(("ramp", "prewrite", "runtime"), SECONDS),
             "steps": {"type": "string"},
             "most_steps": COUNT,
             "scale": COUNT,
@@ -142,7 +141,8 @@ class FioBlock(Tool):
         if "steps" in given:
             return place | load
         timing = {"ramp": profile.ramp_seconds, "runtime": profile.runtime_seconds, "prewrite": 0}
-        load |= {key: given.get(key, value) for key, value in {"threads": 1, "iodepth": 1, **timing}.items()}
+        load |= {key: given.get(key, 1) for key in ("threads", "iodepth")}
+        load |= {key: point_seconds(given.get(key, value), key) for key, value in timing.items()}
         return (
             place | load | {key: given[key] for key in ("only_writes", "grid_threads", "grid_depths") if key in given}
         )

@@ -25,7 +25,8 @@ from ..tool import (
 # The time, both ends' addresses and ports, the stream, the interval, bytes, and bits per second. For UDP there may
 # follow jitter, lost, total, their ratio, and reordered. A sum's stream is -1, and not every version prints one.
 ROW = re.compile(
-    r"^[^,\n]+,[^,\n]+,(?P<first>\d+),[^,\n]+,(?P<second>\d+),\d+,[\d.]+-[\d.]+,(?P<size>\d+),(?P<rate>\d+)"
+    r"^[^,\n]+,[^,\n]+,(?P<first>\d+),[^,\n]+,(?P<second>\d+),\d+,0\.0+-(?P<seconds>\d+\.\d+),"
+    r"(?P<size>\d+),(?P<rate>\d+)"
     r"(?:,[\d.]+,-?\d+,(?P<total>-?\d+),[^,\n]+,\d+)?\n",
     re.MULTILINE,
 )
@@ -39,12 +40,17 @@ class Stream(NamedTuple):
     rate: int
 
 
+def _adds_up(row: re.Match[str]) -> bool:
+    """A row that was cut in its rate does not. The interval is printed to a tenth of a second."""
+    return int(row["rate"]) > 0 and abs(8 * int(row["size"]) / int(row["rate"]) - float(row["seconds"])) < 0.11
+
+
 def _streams(output: str, port: int, received: bool) -> dict[int, Stream]:
     """By the client's port, which versions put on either side. Only a receiver's rows count datagrams."""
     found: dict[int, Stream] = {}
     for row in ROW.finditer(output):
         ports = {int(row["first"]), int(row["second"])}
-        if port in ports and (int(row["total"] or 0) > 0) == received:
+        if port in ports and (int(row["total"] or 0) > 0) == received and _adds_up(row):
             stream, client = Stream(int(row["size"]), int(row["rate"])), max(ports, key=lambda one: one != port)
             # A late datagram makes a server report its stream again, as a tiny one.
             found[client] = max(stream, found.get(client, stream))

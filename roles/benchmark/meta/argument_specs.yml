@@ -10,9 +10,9 @@ argument_specs:
         default: 7204
       benchmark_grace_seconds:
         description: How long a server may take to listen, and how far a client may overrun, before it is ended.
-        type: int
+        type: raw
         default: 120
       benchmark_reconnect_seconds:
         description: How long a host that does not answer is waited for, before its pair stops.
-        type: int
+        type: raw
         default: 900

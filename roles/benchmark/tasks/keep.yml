@@ -6,4 +6,4 @@
     rolespec_validate: false
   vars:
     # A host that is gone has been waited for already.
-    __lease_patience: "{{ [benchmark_reconnect_seconds | int, 60] | min }}"
+    __lease_patience: "{{ [__benchmark_reconnect | float, 60] | min }}"

@@ -10,8 +10,8 @@
       round: "{{ __benchmark_round.id }}"
       pair: "{{ __benchmark_pair }}"
       point: "{{ __benchmark_steps[0].point }}"
-      grace_seconds: "{{ benchmark_grace_seconds }}"
-      patience: "{{ benchmark_reconnect_seconds }}"
+      grace_seconds: "{{ __benchmark_grace }}"
+      patience: "{{ __benchmark_reconnect }}"
   block:
     - name: Begin
       block:

@@ -8,7 +8,7 @@
       rpma.testbed.run_probe:
         stage: "{{ __benchmark_stage }}"
         pair: "{{ item }}"
-        patience: "{{ benchmark_reconnect_seconds }}"
+        patience: "{{ __benchmark_reconnect }}"
       delegate_to: "{{ item.target }}"
       loop: "{{ __benchmark_stage.pairs | selectattr('initiator', 'eq', inventory_hostname) }}"
       when: __benchmark_halt == '' and __benchmark_halts[item.target] | default('lost') == ''

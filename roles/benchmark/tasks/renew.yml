@@ -7,7 +7,7 @@
   vars:
     lease_purpose: "{{ __benchmark_purpose }}"
     lease_seconds: "{{ __benchmark_round.seconds_left }}"
-    __lease_patience: "{{ benchmark_reconnect_seconds }}"
+    __lease_patience: "{{ __benchmark_reconnect }}"
 
 - name: Switch DDIO
   ansible.builtin.include_role:

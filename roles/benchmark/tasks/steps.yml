@@ -10,8 +10,8 @@
     states: "{{ __benchmark_states if __benchmark_stage.role else {} }}"
     variants: "{{ __benchmark_variants if __benchmark_varies else {} }}"
     port: "{{ benchmark_port }}"
-    grace_seconds: "{{ benchmark_grace_seconds }}"
-    patience: "{{ benchmark_reconnect_seconds }}"
+    grace_seconds: "{{ __benchmark_grace }}"
+    patience: "{{ __benchmark_reconnect }}"
   delegate_to: "{{ __benchmark_step.host | default(inventory_hostname) }}"
   loop: "{{ __benchmark_steps if inventory_hostname == __benchmark_pair.initiator else [] }}"
   loop_control:

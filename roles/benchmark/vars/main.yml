@@ -21,3 +21,6 @@ __benchmark_due: "{{ testbed_point.due | default(false) }}"
 __benchmark_ddio_state: >-
   {{ 'restored' if __benchmark_stage.state.ddio == 'unchanged' and __benchmark_host.ddio.source in ['register', 'emulated']
      else __benchmark_stage.state.ddio }}
+
+__benchmark_grace: "{{ benchmark_grace_seconds | rpma.testbed.seconds | round(0, 'ceil') | int }}"
+__benchmark_reconnect: "{{ benchmark_reconnect_seconds | rpma.testbed.seconds }}"

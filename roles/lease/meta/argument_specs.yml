@@ -14,7 +14,7 @@ argument_specs:
         default: a playbook
       lease_seconds:
         description: For how much longer.
-        type: float
+        type: raw
         default: 1800
       lease_take_over:
         description: The ids of leases that may be taken over, comma-separated.

@@ -2,6 +2,6 @@
 - name: Make sure that the lease is still ours
   rpma.testbed.lease:
     state: kept
-    seconds: "{{ lease_seconds }}"
+    seconds: "{{ lease_seconds | rpma.testbed.seconds('lease_seconds') }}"
     patience: "{{ __lease_patience | default(omit) }}"
   when: lease_found is defined and not ansible_check_mode

@@ -4,7 +4,7 @@
     state: taken
     owner: "{{ lease_owner }}"
     purpose: "{{ lease_purpose }}"
-    seconds: "{{ lease_seconds }}"
+    seconds: "{{ lease_seconds | rpma.testbed.seconds('lease_seconds') }}"
     patience: "{{ __lease_patience | default(omit) }}"
     take_over: "{{ lease_take_over }}"
   register: lease_found

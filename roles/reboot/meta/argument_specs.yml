@@ -14,4 +14,4 @@ argument_specs:
         type: bool
       testbed_reboot_seconds:
         description: How long a reboot may take. By default 1800.
-        type: int
+        type: raw

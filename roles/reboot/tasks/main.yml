@@ -21,5 +21,5 @@
       ansible.builtin.reboot:
         # The default, shutdown, fails on a host without logind.
         reboot_command: systemctl reboot
-        reboot_timeout: "{{ testbed_reboot_seconds | default(1800) }}"
+        reboot_timeout: "{{ testbed_reboot_seconds | default(1800) | rpma.testbed.seconds | int }}"
       register: reboot_done

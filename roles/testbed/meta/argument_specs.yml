@@ -4,6 +4,21 @@ argument_specs:
     short_description: Check the inventory and make the plan, contacting no host
     description: Exports C(testbed_plan), from which the other roles take their peers and sizes.
     options: &options
+      testbed_interface:
+        description: Per host, the test link's interface.
+        type: str
+      testbed_address:
+        description: Per host, its IPv4 address on the test link, with /24 unless another length is given.
+        type: str
+      testbed_target:
+        description: An initiator's target. By default the only one.
+        type: str
+      testbed_switch:
+        description: Per host, any name. Pairs that share one take turns.
+        type: raw
+      testbed_allow_erase:
+        description: The namespaces, regions, sockets and block devices that may be overwritten. By default none.
+        type: raw
       testbed_suites:
         description: Names of suites or paths of suite files, as a list or comma-separated.
         type: raw
@@ -79,6 +94,30 @@ argument_specs:
         description: Likewise after it. Their files in C(testbed_point.dir) are then fetched.
         type: str
         default: ""
+      testbed_numa_node:
+        description: Per host, the node to measure on. By default the NIC's.
+        type: raw
+      testbed_pmem_region:
+        description: Per host, the PMem region to use. By default one on that node.
+        type: raw
+      testbed_root_port:
+        description: Per host, the PCI address of the root port with DDIO's register. By default the NIC's.
+        type: raw
+      testbed_rdma_device:
+        description: Per host, the RDMA device. By default the interface's.
+        type: raw
+      testbed_rdma_port:
+        description: Per host, its port, likewise.
+        type: raw
+      testbed_gid_index:
+        description: Per host, the GID's index, likewise.
+        type: raw
+      testbed_cache_dir:
+        description: Where the control node keeps sources, images and guests. By default C(~/.cache/rpma-testbed).
+        type: str
+      testbed_reminder:
+        description: A line to print after each run's summary.
+        type: str
   show:
     short_description: Print the points and the expected duration
     description: With O(testbed_run), it also writes that run's C(plan.json).

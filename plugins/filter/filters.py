@@ -1,4 +1,4 @@
-"""Filters that turn a tool's raw output into metrics."""
+"""Filters that read a tool's raw output, or a time as people write it."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from ansible.errors import AnsibleFilterError
 
 from ..module_utils.problem import Problem
+from ..module_utils.units import parse_seconds
 from ..plugin_utils import fio_output, perftest_output
 from ..plugin_utils.tool import Metric
 
@@ -22,6 +23,17 @@ def as_filter(parse: Callable[[str], list[Metric]]) -> Callable[[Any], list[Metr
     return apply
 
 
+def seconds(given: Any, what: str = "A time") -> float:
+    try:
+        return parse_seconds(given, what)
+    except Problem as problem:
+        raise AnsibleFilterError(str(problem)) from None
+
+
 class FilterModule:
-    def filters(self) -> dict[str, Callable[[Any], list[Metric]]]:
-        return {"parse_fio": as_filter(fio_output.parse), "parse_perftest": as_filter(perftest_output.parse)}
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        return {
+            "seconds": seconds,
+            "parse_fio": as_filter(fio_output.parse),
+            "parse_perftest": as_filter(perftest_output.parse),
+        }

@@ -1,0 +1,45 @@
+"""A file system of our own, mounted for some points."""
+
+from abc import abstractmethod
+from pathlib import Path
+from typing import List
+
+from .fixture import Fixture
+from .units import MIB
+
+# Writing hundreds of gigabytes, on a slow device.
+LAYOUT_SECONDS = 6 * 3600
+
+
+class Mount(Fixture):
+    """ext4 on its argument `device`."""
+
+    # Otherwise ext4 would go on setting itself up in the background, during the points.
+    EAGER = ("-E", "nodiscard,lazy_itable_init=0,lazy_journal_init=0")
+    remedy = "See the kernel's log, and whether a process is using a folder in /run/rpma-testbed."
+
+    @property
+    @abstractmethod
+    def place(self) -> Path: ...
+
+    def options(self) -> List[str]:
+        """None unless it is mounted."""
+        mounts = (line.split() for line in self.host.read("/proc/self/mounts").splitlines())
+        return [option for words in mounts if words[1] == str(self.place) for option in words[3].split(",")]
+
+    def format(self, *options: str, size: str = "") -> None:
+        argv = ["mkfs.ext4", "-q", "-F", *self.EAGER, *options, self.args["device"], *[size] * bool(size)]
+        self.host.run(argv, self.remedy, timeout=LAYOUT_SECONDS)
+
+    def mount(self) -> None:
+        self.host.run(["mount", "-t", "ext4", "-o", "noatime", self.args["device"], self.place], self.remedy)
+
+    def fill(self, file: Path) -> None:
+        """To its argument `file_size`, past the page cache."""
+        how = ["bs=1M", f"count={self.args['file_size'] // MIB}", "oflag=direct", "conv=fsync"]
+        self.host.run(["dd", "if=/dev/zero", f"of={file}", *how], self.remedy, timeout=LAYOUT_SECONDS)
+
+    def remove(self) -> None:
+        if self.options():
+            self.host.run(["umount", self.place], self.remedy)
+        self.place.rmdir()

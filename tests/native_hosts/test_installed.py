@@ -1,0 +1,119 @@
+"""The collection as a stranger has it: installed in a folder of theirs, without the checkout or its ansible.cfg.
+
+tests/on-other-versions runs these with another Ansible and another Python on the hosts.
+"""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from native_run import GENTLE
+from playbook import PROJECT
+from reading import Page
+
+OWN_BIN = Path(sys.executable).parent
+BIN = Path(os.environ.get("ANSIBLE_BIN_UNDER_TEST", OWN_BIN))
+HOST_PYTHON = os.environ.get("HOST_PYTHON_UNDER_TEST", "/usr/bin/python3")
+AWKWARD = 'it\'s "{{ 7 * 191 }}" $(touch x) ../<b>\n'
+# The kernel is this machine's, and its settings are not ours to change.
+HANDS_OFF = {"testbed_allow_drift": "yes", "testbed_allow_install": "false", "ansible_python_interpreter": HOST_PYTHON}
+
+
+class Stranger:
+    def __init__(self, home):
+        self.home = home
+        home.mkdir()
+        kept = {name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE_")}
+        self.env = kept | {"ANSIBLE_HOME": str(home / ".ansible"), "PATH": f"{BIN}:{kept['PATH']}", "NO_COLOR": "1"}
+
+    def run(self, *argv, status=0, cwd=None):
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        done = subprocess.run(argv, cwd=cwd or self.home, env=self.env, text=True, timeout=900, **streams)
+        assert done.returncode == status, done.stdout
+        return done.stdout
+
+    def install(self, source):
+        # The package ansible has community.general.
+        self.run("ansible-galaxy", "collection", "install", "--no-deps", source)
+        return self.home / ".ansible/collections/ansible_collections/rpma/testbed"
+
+    def use(self, lab):
+        lab.add_pair()
+        self.env |= {"ANSIBLE_SSH_CONTROL_PATH_DIR": str(lab.sockets), "ANSIBLE_PIPELINING": "true"}
+        return lab.inventory
+
+    def rows(self, results):
+        (file,) = results.glob("*/results.csv")
+        with file.open() as stream:
+            return list(csv.DictReader(stream))
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree as a git repository."""
+    path = tmp_path_factory.mktemp("source") / "rpma.testbed"
+    shutil.copytree(PROJECT, path, symlinks=True, ignore=shutil.ignore_patterns(".*", "results", "__pycache__"))
+    for command in ("init", "add --all", "-c user.name=test -c user.email=test@example.invalid commit -m all"):
+        subprocess.run(["git", *command.split()], cwd=path, check=True, capture_output=True)
+    return path
+
+
+@pytest.fixture(scope="module")
+def tarball(repository):
+    Stranger(repository.with_name("builder")).run("ansible-galaxy", "collection", "build", cwd=repository)
+    return next(repository.glob("rpma-testbed-*.tar.gz"))
+
+
+@pytest.fixture
+def stranger(tmp_path):
+    return Stranger(tmp_path / "a stranger")
+
+
+def test_the_example_suite_from_the_tarball(stranger, tarball, lab):
+    example = stranger.install(tarball) / "docs/examples/streams.yml"
+    variables = json.dumps({**HANDS_OFF, "testbed_suites": str(example), "testbed_profile": "smoke"})
+    stranger.run("ansible-playbook", "rpma.testbed.site", "-i", stranger.use(lab), "-e", variables)
+    rates = {
+        row["x"]: float(row["value"]) for row in stranger.rows(stranger.home / "results") if row["metric"] == "bw_avg"
+    }
+    page = Page(next(stranger.home.glob("results/*/report.html")).read_text())
+    assert list(rates) == ["1", "4"]
+    assert float(page.cell("Figure 1", "TCP", "4 threads").split()[0]) == pytest.approx(rates["4"], rel=0.01)
+
+
+def test_from_git_under_ansible_runner_with_names_that_stay_text(stranger, repository, lab):
+    stranger.install(f"git+file://{repository}")
+    project = stranger.home / "project"
+    project.mkdir()
+    figure = {"title": AWKWARD, "sweep": "one", "metric": "bw_avg", "lines": [{"label": AWKWARD, "series": "tcp"}]}
+    suite = {"name": "mine", "title": AWKWARD, "timing": {"runtime": "200ms"}, "series": {"tcp": GENTLE}}
+    suite |= {"sweeps": {"one": {"x": "threads", "values": [1, 2]}}, "figures": [figure]}
+    (project / "it's mine.yml").write_text(yaml.safe_dump(suite))
+    (project / "site.yml").write_text("- import_playbook: rpma.testbed.site\n")
+    (stranger.home / "env").mkdir()
+    variables = {**HANDS_OFF, "testbed_suites": "it's mine.yml", "benchmark_grace_seconds": "2m"}
+    (stranger.home / "env/extravars").write_text(yaml.safe_dump(variables))
+    output = stranger.run(OWN_BIN / "ansible-runner", "run", ".", "-p", "site.yml", "--inventory", stranger.use(lab))
+    assert "[2 of 2," in output
+    assert {row["x"] for row in stranger.rows(project / "results")} == {"1", "2"}
+    page = Page(next(project.glob("results/*/report.html")).read_text())
+    assert AWKWARD.strip() in page.text
+    assert "1337" not in page.rows("Figure 1")[1][0]
+
+
+def test_ansible_doc_shows_every_role_module_and_filter(stranger, tarball):
+    root = stranger.install(tarball)
+    for kind, pattern in (("role", "roles/*"), ("module", "plugins/modules/*.py"), ("filter", "plugins/filter/*.yml")):
+        names = {f"rpma.testbed.{path.stem}" for path in root.glob(pattern)}
+        listed, shown = (
+            json.loads(stranger.run("ansible-doc", "--json", "-t", kind, *words))
+            for words in (["-l", "rpma.testbed"], names)
+        )
+        assert names
+        assert set(listed) == set(shown) == names
