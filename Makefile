@@ -61,7 +61,7 @@ unit: python-tools browser
 	$(BIN)/pytest -q
 
 test-bare: setup
-	tests/in-bare-root 'for name in packages bios fio; do molecule test --scenario-name $$name || exit; done'
+	tests/in-bare-root 'tests/scenario packages bios fio'
 
 test-native: setup
 	tests/on-native-hosts '$(BIN)/pytest -q $(if $(FULL),,-m "not full") tests/native_hosts'

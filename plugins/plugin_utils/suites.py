@@ -1,5 +1,6 @@
 """Finds and reads suite files."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ Suite = dict[str, Any]
 DDIO = "ddio"
 # The keys by which a table's line names the series that measure a part of its latency.
 PARTS = ("local", "network")
+WORDS = ("name", "title", "label", "note", "series", "sweep", "kernel", "prints", "device")
 
 
 def _check_references(suite: Suite) -> None:
@@ -70,8 +72,17 @@ def ddio_state(given: Any) -> str:
     return state
 
 
+def _with_numbers(given: Any) -> Any:
+    """A number in quotes is that number, except where words are meant."""
+    if isinstance(given, dict):
+        return {key: value if key in WORDS and isinstance(value, str) else _with_numbers(value) for key, value in given.items()}
+    if isinstance(given, list):
+        return list(map(_with_numbers, given))
+    return int(given) if isinstance(given, str) and re.fullmatch(r"[1-9][0-9]{0,17}", given) else given
+
+
 def _read(path: Path) -> Suite:
-    suite: Suite = read_yaml(path)
+    suite: Suite = _with_numbers(read_yaml(path))
     try:
         schema.validate(suite, read_yaml(FILES / "suite.schema.yml"))
         _check_references(suite)

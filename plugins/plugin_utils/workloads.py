@@ -130,11 +130,13 @@ def _step(record: Row, mark: str) -> Step:
 
 def _read_steps(text: str) -> Schedule:
     delimiter, header, names = find_header(text, STEP_COLUMNS, STEPS_REMEDY)
+    # A column of remarks is passed over, and one that might be a misspelt stream is not.
+    streams = [name for name in names if re.search(r"[0-9]|read|writ|seq|rand", name)]
     records = {
-        number: {name: cell.removesuffix("%").strip() for name, cell in record.items()}
+        number: {name: record[name].removesuffix("%").strip() for name in (*STEP_COLUMNS, *streams)}
         for number, record in records_of(text, delimiter, header, names)
     }
-    schedule = Schedule(_distinct_streams([name for name in names if name not in ("", *STEP_COLUMNS)]), [])
+    schedule = Schedule(_distinct_streams(streams), [])
     if not (records and schedule.streams):
         raise Problem("it has no steps, or no streams.", STEPS_REMEDY)
     cells = [(number, cell) for number, record in records.items() for cell in record.values()]

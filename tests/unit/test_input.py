@@ -58,6 +58,14 @@ def test_playbooks_refuse_a_misspelt_variable(playbook, tmp_path):
     assert "Did you mean testbed_profile?" in output, output
 
 
+def test_numbers_in_quotes_are_numbers(suite, plan_of):
+    def plan(threads):
+        suite["series"]["reads"]["parameters"]["threads"] = threads
+        return plan_of({**suite, "title": "2019"})
+
+    assert plan("4") == plan(4)
+
+
 def test_a_bare_on_as_a_name_is_explained(plan_of):
     with pytest.raises(Problem, match="put it in quotes"):
         plan_of("name: a\nsweeps: {s: {x: bs, values: [1]}}\nseries: {on: {tool: iperf}}")

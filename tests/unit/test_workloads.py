@@ -51,6 +51,7 @@ def test_a_bad_workload_is_refused_with_its_file(file_of, content, cause):
     "content",
     [
         STEPS,
+        STEPS.replace("\n", ",remark\n"),
         "Our capture\n\n" + STEPS.replace("65,35", "65%,35 %").replace("1.5", "1500ms"),
         STEPS.replace("\n", "\r\n").encode("utf-8-sig"),
         STEPS.replace(",", "\t").encode("utf-16"),
