@@ -75,7 +75,10 @@ def ddio_state(given: Any) -> str:
 def _with_numbers(given: Any) -> Any:
     """A number in quotes is that number, except where words are meant."""
     if isinstance(given, dict):
-        return {key: value if key in WORDS and isinstance(value, str) else _with_numbers(value) for key, value in given.items()}
+        return {
+            key: value if key in WORDS and isinstance(value, str) else _with_numbers(value)
+            for key, value in given.items()
+        }
     if isinstance(given, list):
         return list(map(_with_numbers, given))
     return int(given) if isinstance(given, str) and re.fullmatch(r"[1-9][0-9]{0,17}", given) else given
