@@ -1,7 +1,7 @@
 """Each finding, with data that calls for it and data that just does not."""
 
 import pytest
-from made_up import hosts
+from made_up import hosts, make_run
 
 from plugins.plugin_utils.report.figures import figures_of
 from plugins.plugin_utils.report.findings import findings_of
@@ -81,6 +81,21 @@ def test_what_went_on_around_a_point(findings):
     found = findings({"around": around})
     assert found["O"] == ["reads, size, 4 KiB: 3 of nvmf_tgt (pid 7) on left"]
     assert found["K"] == ["reads, size, 4 KiB: “mce: error” and 1 more on left"]
+
+
+@pytest.mark.parametrize(
+    ("suite", "series", "expected"),
+    [
+        ("pagecache", "one-job", {"O": "2 of [rdma_cm] on right"}),
+        ("storage", "fabric*", {"K": "“sh (9): drop_caches: 3” on left"}),
+    ],
+)
+def test_a_points_own_traces_are_no_finding_and_the_others_name_its_host(tmp_path, suite, series, expected):
+    around = {"other_queue_pairs": {"[rdma_cm]": 2}, "kernel_messages": ["sh (9): drop_caches: 3"]}
+    (data,) = by_pair(make_run(tmp_path / "run", [suite], "smoke", series=series, twist=lambda *_: {"around": around}))
+    found = {one.letter: one.cases for one in findings_of(Subject(data, [], {})) if one.letter in "OK" and one.cases}
+    assert found.keys() == expected.keys()
+    assert all(case.text.endswith(expected[letter]) for letter, cases in found.items() for case in cases)
 
 
 def test_a_point_that_did_not_settle(findings):

@@ -20,7 +20,7 @@ from .svg import TITLE_HEIGHT, WIDTH, Chart, drawing, finish, short
 
 # In inches.
 PLOT_HEIGHT, LEGEND_WIDTH, LEGEND_ROW = 2.3, 1.8, 0.2
-LEFT, BELOW, ABOVE = 0.8, 0.6, 0.1
+LEFT, BELOW, ABOVE = 0.95, 0.6, 0.1
 MOST_TICKS = 12
 EMULATED = "EMULATED: these numbers say nothing about hardware."
 # Beyond this ratio of the greatest value to the least, a linear axis would flatten the lower curves.
@@ -175,7 +175,7 @@ def _legend(figure: Figure) -> tuple[list[Any], list[str]]:
     if figure.beside_label:
         keys.append(Line2D([], [], color="#555555", linestyle=":", linewidth=1, marker="o", markerfacecolor="white"))
         labels.append(figure.beside_label)
-    return keys, [textwrap.fill(short(label, 40), 20) for label in labels]
+    return keys, [textwrap.fill(short(label, 40), 18) for label in labels]
 
 
 def draw(figure: Figure) -> Chart:

@@ -2,10 +2,10 @@
 - name: Make sure that the host is still ours
   ansible.builtin.import_tasks: keep.yml
 
-- name: Take away what the initiator used
+- name: Take away what the clients used
   rpma.testbed.run_sweep:
   when: inventory_hostname == __benchmark_pair.initiator
 
-- name: Take away what the target offered
+- name: Take away what the servers offered
   rpma.testbed.run_sweep:
   when: inventory_hostname == __benchmark_pair.target
