@@ -10,14 +10,14 @@
         name: rpma.testbed.drbd
 
     - name: Write to the file
-      ansible.builtin.shell: echo mirrored | dd of={{ drbd_state.path }} bs=4k conv=sync,notrunc oflag=direct
+      ansible.builtin.shell: echo mirrored >/run/text && dd if=/run/text of={{ drbd_state.path }} bs=4k conv=sync,notrunc oflag=direct
       changed_when: true
       when: inventory_hostname == 'initiator'
 
     - name: Find it on both drives, under protocol C
       ansible.builtin.shell: >-
         dd if=/dev/nvme0n1 bs=4k skip={{ hostvars.initiator.drbd_state.extents[0][0] // 4096 }} count=1 iflag=direct
-        | head -1; cat /proc/drbd
+        of=/run/block && head -1 /run/block && cat /proc/drbd
       changed_when: false
       register: seen
       failed_when: seen.stdout_lines[0] != 'mirrored' or 'ds:UpToDate/UpToDate C' not in seen.stdout

@@ -10,15 +10,15 @@
         name: rpma.testbed.nvmeof
 
     - name: Write through the fabric
-      ansible.builtin.shell: echo through | dd of={{ nvmeof_state.path }} bs=4k conv=sync oflag=direct
+      ansible.builtin.shell: echo through >/run/text && dd if=/run/text of={{ nvmeof_state.path }} bs=4k conv=sync oflag=direct
       changed_when: true
       when: inventory_hostname == 'initiator'
 
     - name: Find it on the target's drive, and the test address alone listening
-      ansible.builtin.shell: dd if=/dev/nvme0n1 bs=4k count=1 iflag=direct | head -1; ss -Hltn sport 4420 | awk '{print $4}'
+      ansible.builtin.shell: dd if=/dev/nvme0n1 bs=4k count=1 iflag=direct of=/run/block && head -1 /run/block && ss -Hltn sport 4420
       changed_when: false
       register: seen
-      failed_when: seen.stdout_lines != ['through', (testbed_address | split('/') | first) ~ ':4420']
+      failed_when: seen.stdout.split()[::4] != ['through', (testbed_address | split('/') | first) ~ ':4420']
       when: inventory_hostname == 'target'
 
     - name: Be refused under another name
@@ -31,8 +31,10 @@
       when: inventory_hostname == 'initiator'
 
     - name: Find that the name was the reason
-      ansible.builtin.shell: dmesg | grep 'connect by host nqn.2020-01.example:other .* not allowed'
+      ansible.builtin.command: dmesg
       changed_when: false
+      register: logged
+      failed_when: logged.stdout is not search('connect by host nqn.2020-01.example:other .* not allowed')
       when: inventory_hostname == 'target'
 
     - name: Take it away
