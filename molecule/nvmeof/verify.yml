@@ -25,6 +25,7 @@
       ansible.builtin.shell: >-
         nvme connect -t tcp -a {{ hostvars.target.testbed_address | split('/') | first }} -s 4420
         -n $(grep -h nvmexpress:uuid /sys/class/nvme/*/subsysnqn) --hostnqn=nqn.2020-01.example:other
+        --hostid=11111111-2222-3333-4444-555555555555 --duplicate-connect
       changed_when: false
       register: stranger
       failed_when: stranger.rc == 0

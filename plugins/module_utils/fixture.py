@@ -56,7 +56,8 @@ def is_in_place(work: Work, fixture: Fixture) -> bool:
 
 
 def clear(work: Work, address: str) -> None:
-    take_away(work, lambda entry: bool(entry["args"].get("address") == address))
+    """Only the calling role's: a module knows no other kinds than those that it imports."""
+    take_away(work, lambda entry: entry["kind"] in Setting.KINDS and entry["args"].get("address") == address)
 
 
 def set_up(work: Work, fixtures: Sequence[Fixture]) -> bool:
