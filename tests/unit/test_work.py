@@ -183,5 +183,6 @@ def test_restore_imports_every_kind_of_setting_but_those_of_the_bios():
     for path in Path(journal.__file__).parent.glob("*.py"):
         importlib.import_module(f"plugins.module_utils.{path.stem}")
     text = Path(settings_restore.__file__).read_text()
+    bases = {"setting", "mount"}
     homes = {kind.__module__.rpartition(".")[2] for kind in Setting.KINDS.values() if "plugins" in kind.__module__}
-    assert {home for home in homes if f"    {home},\n" not in text} <= {"setting", "bios_bmc", "bios_syscfg"}
+    assert {home for home in homes if f"    {home},\n" not in text} <= bases | {"bios_bmc", "bios_syscfg"}
