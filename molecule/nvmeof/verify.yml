@@ -21,14 +21,17 @@
       failed_when: seen.stdout.split()[::4] != ['through', (testbed_address | split('/') | first) ~ ':4420']
       when: inventory_hostname == 'target'
 
+    # nvme-cli would answer "already connected" without asking the target.
     - name: Be refused under another name
-      ansible.builtin.shell: >-
-        nvme connect -t tcp -a {{ hostvars.target.testbed_address | split('/') | first }} -s 4420
-        -n $(grep -h nvmexpress:uuid /sys/class/nvme/*/subsysnqn) --hostnqn=nqn.2020-01.example:other
-        --hostid=11111111-2222-3333-4444-555555555555 --duplicate-connect
+      ansible.builtin.shell: /bin/echo {{ options | join(',') }} >/dev/nvme-fabrics
+      vars:
+        options:
+          - transport=tcp,traddr={{ hostvars.target.testbed_address | split('/') | first }},trsvcid=4420
+          - nqn=$(grep -h nvmexpress:uuid /sys/class/nvme/*/subsysnqn)
+          - hostnqn=nqn.2020-01.example:other,hostid=11111111-2222-3333-4444-555555555555
       changed_when: false
       register: stranger
-      failed_when: stranger.rc == 0
+      failed_when: "'Input/output error' not in stranger.stderr"
       when: inventory_hostname == 'initiator'
 
     - name: Find that the name was the reason
