@@ -20,6 +20,7 @@ build_ignore:
   - playbooks/collections
   - "*.tar.gz"
   - benchmarks
+  - context
   - molecule
   - results
   - tests
