@@ -71,6 +71,7 @@ def test_the_users_tasks_run_around_each_point_and_their_files_come_back(lab, ru
     assert json.loads((run.folder / "manifest.json").read_text())["settings"]["hooks"].keys() == {"before", "after"}
 
 
+@pytest.mark.full
 def test_a_users_task_that_fails_on_the_target_stops_the_pair_before_that_point(lab, run_of, tmp_path):
     lab.add_pair()
     before = "[ {{ testbed_point.end }}{{ testbed_point.parameters.threads }} != target2 ]"

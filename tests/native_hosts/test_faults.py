@@ -11,7 +11,6 @@ from native_run import UNREACHABLE, write_hooks
 
 SECONDS = 3
 STOCK = {"ANSIBLE_STRATEGY": "linear"}
-either_strategy = pytest.mark.parametrize("env", [{}, STOCK], ids=["mitogen", "stock"])
 
 
 class Scene:
@@ -60,7 +59,11 @@ def test_ctrl_c(scene):
     scene.check_whole()
 
 
-@pytest.mark.parametrize(("env", "kill"), [({}, os.killpg), (STOCK, os.kill)], ids=["mitogen, all", "stock, the first"])
+@pytest.mark.parametrize(
+    ("env", "kill"),
+    [({}, os.killpg), pytest.param(STOCK, os.kill, marks=pytest.mark.full)],
+    ids=["mitogen, all", "stock, the first"],
+)
 def test_kill_9_of_ansible(scene, env, kill):
     scene.begin(env=env)
     kill(scene.process.pid, signal.SIGKILL)
@@ -90,6 +93,7 @@ def test_the_link_down_for_a_while(scene):
     scene.check_whole()
 
 
+@pytest.mark.full
 def test_the_link_down_for_too_long(scene):
     scene.begin(benchmark_reconnect_seconds=2)
     scene.target.cable("fabric", "down")
@@ -100,7 +104,7 @@ def test_the_link_down_for_too_long(scene):
     scene.check_whole()
 
 
-@either_strategy
+@pytest.mark.parametrize("env", [{}, pytest.param(STOCK, marks=pytest.mark.full)], ids=["mitogen", "stock"])
 def test_ssh_lost_for_a_moment_costs_nothing(scene, env):
     scene.begin(env=env)
     for host in (scene.initiator, scene.target):
@@ -110,6 +114,7 @@ def test_ssh_lost_for_a_moment_costs_nothing(scene, env):
     scene.check_whole()
 
 
+@pytest.mark.full
 def test_ssh_lost_for_too_long(scene):
     scene.begin(benchmark_reconnect_seconds=2)
     scene.initiator.refuse_logins()
@@ -134,6 +139,7 @@ def test_a_rebooted_target_is_set_up_again(scene, tmp_path):
     scene.check_whole()
 
 
+@pytest.mark.full
 def test_nothing_is_measured_on_a_target_that_is_found_changed_after_its_partners_reboot(scene):
     scene.initiator.unconfigure()
     scene.begin(playbook="site.yml")
@@ -145,6 +151,7 @@ def test_nothing_is_measured_on_a_target_that_is_found_changed_after_its_partner
     assert scene.run.measured() == [1]
 
 
+@pytest.mark.full
 def test_a_run_that_slept_leaves_the_folder_to_the_one_that_took_over(scene):
     scene.begin()
     asleep = [scene.process.pid, *map(int, subprocess.check_output(["pgrep", "-P", str(scene.process.pid)]).split())]

@@ -1,5 +1,6 @@
 from itertools import combinations
 
+import pytest
 from native_run import UNREACHABLE
 
 
@@ -22,6 +23,7 @@ def test_pairs_run_at_once_unless_they_share_a_target_or_a_switch(lab, run_of):
     assert all(run.measured(name) == [1, 2] for name in pairs.values())
 
 
+@pytest.mark.full
 def test_a_pair_that_is_lost_does_not_stop_the_others(lab, run_of):
     (initiator, target), _ = lab.add_pair("1"), lab.add_pair("2")
     run = run_of(2)

@@ -295,7 +295,9 @@ def test_an_adaptive_point_may_end_early_only_if_it_is_steady(start, verdict, se
 
 
 def stream(number, sent=125_000_000, rate=10**9):
-    return f"20260101120000,192.0.2.1,{40000 + number},192.0.2.2,7204,{number},0.0-{8 * sent / rate:.1f},{sent},{rate}\n"
+    return (
+        f"20260101120000,192.0.2.1,{40000 + number},192.0.2.2,7204,{number},0.0-{8 * sent / rate:.1f},{sent},{rate}\n"
+    )
 
 
 @pytest.mark.parametrize(
