@@ -38,7 +38,7 @@ browser:
 side_by_side = $(MAKE) -s $(1) & first=$$!; $(MAKE) -s $(2); second=$$?; wait $$first && exit $$second
 
 test: setup check
-	@$(call side_by_side,test-native,test-bare test-vms)
+	@$(call side_by_side,test-bare test-native,test-vms)
 
 test-full:
 	@$(MAKE) -s test FULL=--full

@@ -33,9 +33,9 @@ class Stranger:
         self.env = kept | {"ANSIBLE_HOME": str(home / ".ansible"), "PATH": f"{BIN}:{kept['PATH']}", "NO_COLOR": "1"}
 
     def run(self, *argv, status=0, cwd=None):
-        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        streams = {"stdin": subprocess.DEVNULL, "capture_output": True}
         done = subprocess.run(argv, cwd=cwd or self.home, env=self.env, text=True, timeout=900, **streams)
-        assert done.returncode == status, done.stdout
+        assert done.returncode == status, done.stdout + done.stderr
         return done.stdout
 
     def install(self, source):
