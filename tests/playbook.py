@@ -10,8 +10,8 @@ PROJECT = Path(__file__).parents[1]
 
 
 def launch(playbook, *options, env=None, **variables):
-    # Under molecule, the environment holds its own settings.
-    own = {name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE_")}
+    # Under molecule, the environment holds its own settings. Containers often unbuffer Python, and users do not.
+    own = {name: value for name, value in os.environ.items() if not name.startswith(("ANSIBLE_", "PYTHONUNBUFFERED"))}
     # What a shell starts in the background would ignore Ctrl-C.
     command = ["env", "--default-signal=INT", Path(sys.executable).with_name("ansible-playbook"), playbook, *options]
     return subprocess.Popen(

@@ -1,5 +1,7 @@
 """Ansible's default output, less what went as expected."""
 
+import io
+import sys
 from typing import Any
 
 from ansible import constants
@@ -33,6 +35,9 @@ class CallbackModule(DefaultCallback):
 
     def __init__(self) -> None:
         super().__init__()
+        # Ansible never flushes, so a log or a pipe would be an hour behind a long run, and lose that at a kill.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(line_buffering=True)
         if not self._display.verbosity:
             for event in SILENT_EVENTS:
                 setattr(self, event, self._stay_silent)

@@ -158,6 +158,8 @@ def test_a_run_that_slept_leaves_the_folder_to_the_one_that_took_over(scene):
     try:
         for pid in asleep:
             os.kill(pid, signal.SIGSTOP)
+        # A run that may still be alive keeps its server, until the deadline.
+        wait_for(lambda: not scene.tools())
         scene.run.play(lease_take_over=json.loads((scene.run.folder / ".lock").read_text())["id"])
         files = {path: path.read_bytes() for path in scene.run.folder.glob("points/**/*") if path.is_file()}
     finally:
