@@ -76,3 +76,8 @@ def links_of(rules: Rules) -> Iterator[Link]:
         yield Link(FINAL, "pass", 1, {"ramp": 0, "runtime": rules.histogram})
     else:
         yield Link(FINAL, "pass", 1, {})
+
+
+def decides(declared: dict[str, Any] | None, name: str, profile: Profile) -> bool:
+    """Whether a sweep's procedure sets a parameter, whatever the suite or the user gave."""
+    return declared is not None and any(name in link.changes for link in links_of(rules_of(declared, profile)))

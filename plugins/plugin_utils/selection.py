@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from itertools import product
 from typing import Any
 
 from ..module_utils.problem import Problem
+from ..module_utils.units import parse_seconds, parse_size
 from . import variables
 from .choices import unknown
+from .procedures import decides
 from .profiles import Profile
 from .series import parameter_sets, require_bounded, resolve
 from .suites import DDIO, PARTS, Suite, normal_x, sweeps_of
@@ -58,10 +61,22 @@ def _with_x(suite: Suite, chosen: Values) -> Suite:
     return {**suite, "sweeps": sweeps, "series": series}
 
 
+def _readings(value: Any) -> Iterator[Any]:
+    """What a tool may turn a value into, and still have taken it."""
+    yield value
+    for parse in (parse_size, parse_seconds):
+        with suppress(Problem):
+            yield parse(value, "")
+
+
 def _objection(suite: Suite, series: Series, sweep: str, name: str, value: Any, profile: Profile) -> str:
     """Why a series cannot take the value in this sweep, if it cannot."""
     if suite["sweeps"][sweep]["x"] == name:
         return f"The sweep {sweep} varies it already; choose its values with testbed_x."
+    if name == "device" and series.get("each_device"):
+        return "Choose the devices with testbed_devices."
+    if decides(suite["sweeps"][sweep].get("procedure"), name, profile):
+        return f"The procedure of the sweep {sweep} sets it."
     for given in parameter_sets(suite, series, sweep, profile):
         try:
             parameters, _ = resolve(series, {**given, name: value}, profile)
@@ -71,6 +86,8 @@ def _objection(suite: Suite, series: Series, sweep: str, name: str, value: Any, 
             return f"With DDIO {value} it would not measure what it is named for."
         if name != DDIO and name not in parameters:
             return "It has no effect on this load."
+        if name != DDIO and parameters[name] not in _readings(value):
+            return f"This load and profile would measure with {parameters[name]} instead."
     return ""
 
 
@@ -82,13 +99,10 @@ def _heir(series: Series, sweeps: list[str], values: dict[str, Any]) -> Series:
     table = {
         sweep: {x: {**row, **values} for x, row in rows.items()} for sweep, rows in series.get("table", {}).items()
     }
-    parameters = {**series.get("parameters", {}), **values}
+    # It is named for the values, so nothing may override them.
+    parameters = {key: {**series.get(key, {}), **values} for key in ("parameters", "smoke_parameters")}
     # Heirs that shared a colour could not be told apart.
-    return {key: series[key] for key in series if key != "color"} | {
-        "sweeps": sweeps,
-        "table": table,
-        "parameters": parameters,
-    }
+    return {key: series[key] for key in series if key != "color"} | {"sweeps": sweeps, "table": table, **parameters}
 
 
 def _multiplied(suite: Suite, combinations: Callable[[Suite, Series, str], Iterable[dict[str, Any]]]) -> Suite:

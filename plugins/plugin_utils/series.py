@@ -6,7 +6,7 @@ from typing import Any
 from ..module_utils import digest
 from ..module_utils.problem import Problem
 from . import schema
-from .procedures import FINAL, LOADS, Link, Rules, links_of, rules_of
+from .procedures import FINAL, LOADS, Link, Rules, decides, links_of, rules_of
 from .profiles import Profile
 from .suites import DDIO, Suite, ddio_state, sweeps_of
 from .tool import Parameters, find_tool
@@ -98,6 +98,8 @@ def points_of(suite: Suite, name: str, profile: Profile) -> Iterator[tuple[Point
     series = suite["series"][name]
     for sweep in sweeps_of(suite, series):
         x_name, procedure = suite["sweeps"][sweep]["x"], suite["sweeps"][sweep].get("procedure")
+        if decides(procedure, x_name, profile):
+            raise Problem(f"The procedure of the sweep {sweep} sets {x_name} itself.", "Give the sweep another x.")
         for given in parameter_sets(suite, series, sweep, profile):
             parameters, state = resolve(series, given, profile)
             x = {**given, **parameters, **state}[x_name]

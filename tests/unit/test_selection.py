@@ -1,5 +1,7 @@
 """What a user's choices make of a suite."""
 
+import json
+
 import pytest
 from made_up import SETTINGS
 
@@ -58,6 +60,26 @@ def test_synchronous_sweeps_stay_as_they_are_when_the_depth_varies():
     assert series(varied) == {"read-dram-seq", "read-dram-seq@iodepth=4", "read-dram-seq@iodepth=8"}
 
 
+@pytest.mark.parametrize("profile", ["full", "smoke"])
+def test_a_varied_value_is_measured_whatever_the_profile_would_take(profile):
+    assert values(plan("pagecache", profile, vary="size=8MiB,1g"), "size") == [8 << 20, 1 << 30]
+
+
+def test_a_sweep_cannot_go_over_what_its_procedure_sets(tmp_path):
+    sweep = {"x": "iodepth", "values": [1, 8], "procedure": {"name": "dirth"}}
+    one = {"tool": "fio_block", "each_device": True, "parameters": {"path": "direct", "workload": "sql"}}
+    (tmp_path / "own.yml").write_text(json.dumps({"name": "own", "sweeps": {"depth": sweep}, "series": {"one": one}}))
+    with pytest.raises(Problem, match="sets iodepth itself"):
+        plan(str(tmp_path / "own.yml"))
+
+
+def test_a_users_own_steps_are_replayed(tmp_path):
+    mine = tmp_path / "mine.csv"
+    mine.write_text("seconds,iodepth,rand 8KiB read\n3,7,100\n")
+    timed = [one["parameters"] for one in plan("storage", sweeps="replay", vary={"steps": [str(mine)]})["points"]]
+    assert {(one["runtime"], one["deepest"]) for one in timed if "fill" not in one} == {(3, 7)}
+
+
 @pytest.mark.parametrize(
     ("choices", "message"),
     [
@@ -72,6 +94,10 @@ def test_synchronous_sweeps_stay_as_they_are_when_the_depth_varies():
         ({"vary": "colour=red"}, "No chosen series can vary colour"),
         ({"sweeps": "lat", "vary": "bs=4k"}, "choose its values with testbed_x"),
         ({"suites": "write", "series": "apm-pmem-seq", "vary": "ddio=on"}, "what it is named for"),
+        ({"suites": "storage", "sweeps": "dirth", "vary": "iodepth=8"}, "The procedure of the sweep dirth sets it"),
+        ({"suites": "storage", "sweeps": "replay", "vary": "threads=8"}, "steps decide its threads"),
+        ({"suites": "storage", "vary": "device=nvme"}, "with testbed_devices"),
+        ({"suites": "replication", "series": "rpmem-*", "profile": "smoke", "vary": "size=1g"}, "4194304 instead"),
         ({"suites": "read regression"}, "different numbers of repeats"),
     ],
 )

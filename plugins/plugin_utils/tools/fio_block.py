@@ -83,11 +83,14 @@ def _schedules(parameters: Parameters) -> dict[str, str]:
 
 
 def _replay(given: Parameters) -> Parameters:
+    if fixed := [key for key in ("threads", "iodepth", "ramp", "prewrite", "runtime") if key in given]:
+        raise Problem(f"A replay's steps decide its {fixed[0]}.", "Leave that out; scale multiplies the depth.")
     streams, steps = workloads.load_steps(given["steps"])
     schedule = workloads.Schedule(streams, steps[: given.get("most_steps")])
     totals = [sum(one.shares[n] / sum(one.shares) for one in schedule.steps) for n in range(len(streams))]
     shares = {one.name: round(100 * total / len(schedule.steps), 2) for one, total in zip(streams, totals, strict=True)}
     return {
+        "steps": given["steps"],
         "workload": given["steps"],
         "streams": shares,
         "schedule": str(schedule),
