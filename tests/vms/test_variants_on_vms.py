@@ -63,7 +63,7 @@ def test_variants_with_values_and_tasks_on_one_host(testbed, tmp_path):
     [
         ({"testbed_variants": "current,9.9.9", "testbed_allow_reboot": True}, "9.9.9 is not installed"),
         ({"testbed_variants": {"a": {"sysfs": {"/sys/kernel/mm/none": 1}}}}, "has no /sys/kernel/mm/none"),
-        ({"testbed_vary": "size=64GiB"}, "rpma-block"),
+        ({"testbed_vary": "size=64GiB"}, "is too small"),
     ],
 )
 def test_what_the_host_cannot_take_is_a_clear_stop(testbed, variables, cause):
