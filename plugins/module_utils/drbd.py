@@ -6,14 +6,13 @@ from typing import List
 
 from .block import BLOCK
 from .fixture import Fixture
-from .mount import Mount
+from .mount import FS_BLOCK, Mount
 from .problem import Problem
 from .process import wait_until
 from .units import KIB
 
 DIRECTORY = "/run/rpma-testbed/drbd"
 CONNECTS_WITHIN = 120
-FS_BLOCK = 4096
 SYNCHRONOUS = "UpToDate/UpToDate"
 # Both versions take this form. Without usage-count, drbd-utils would report to its makers.
 CONFIGURATION = """global {{ usage-count no; }}
@@ -116,7 +115,7 @@ class ScratchFileSystem(Mount):
     def make(self) -> None:
         host, partial = self.host, self.place / "partial"
         self.place.mkdir(parents=True)
-        self.format("-b", str(FS_BLOCK), size=f"{self.args['size'] // KIB}k")
+        self.format(size=f"{self.args['size'] // KIB}k")
         self.mount()
         # A first write to a block would also have to allocate it.
         self.fill(partial)

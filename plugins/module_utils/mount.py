@@ -10,6 +10,9 @@ from .units import MIB
 # Writing hundreds of gigabytes, on a slow device.
 LAYOUT_SECONDS = 6 * 3600
 
+# Left to itself, mkfs gives a small file system blocks of 1 KiB.
+FS_BLOCK = 4096
+
 
 class Mount(Fixture):
     """ext4 on its argument `device`."""
@@ -28,8 +31,8 @@ class Mount(Fixture):
         return [option for words in mounts if words[1] == str(self.place) for option in words[3].split(",")]
 
     def format(self, *options: str, size: str = "") -> None:
-        argv = ["mkfs.ext4", "-q", "-F", *self.EAGER, *options, self.args["device"], *[size] * bool(size)]
-        self.host.run(argv, self.remedy, timeout=LAYOUT_SECONDS)
+        argv = ["mkfs.ext4", "-q", "-F", "-b", str(FS_BLOCK), *self.EAGER, *options, self.args["device"]]
+        self.host.run([*argv, *[size] * bool(size)], self.remedy, timeout=LAYOUT_SECONDS)
 
     def mount(self) -> None:
         self.host.run(["mount", "-t", "ext4", "-o", "noatime", self.args["device"], self.place], self.remedy)
