@@ -55,13 +55,13 @@ def _passes(folder: RunFolder) -> list[tuple[int, State]]:
 
 
 def _pending(folder: RunFolder, pair: dict[str, str]) -> list[Lacking]:
-    """In the order in which they are taken."""
+    """In the order in which they are taken, and numbered so."""
     points = folder.plan["points"]
+    order = [(point, repeat) for repeat, state in _passes(folder) for point in points if point["state"] == state]
     return [
-        Lacking((repeat - 1) * len(points) + place, point, repeat)
-        for repeat, state in _passes(folder)
-        for place, point in enumerate(points, start=1)
-        if point["state"] == state and folder.slot(pair["name"], point["id"], repeat).result()["status"] == FAILED
+        Lacking(number, point, repeat)
+        for number, (point, repeat) in enumerate(order, start=1)
+        if folder.slot(pair["name"], point["id"], repeat).result()["status"] == FAILED
     ]
 
 

@@ -69,6 +69,11 @@ def test_variants_run_as_abba_with_a_boot_for_each_repeat(tmp_path):
     assert {str(found["variants"]["left"]) for _, found in rounds} == {"{'variant': {}, 'occasion': ''}"}
 
 
+def test_progress_counts_up_when_a_pass_goes_backwards(tmp_path):
+    rounds = rounds_of(tmp_path / "run", settings_for("read", repeats=2, **TWO_STATES))
+    assert [steps[-1]["number"] for _, found in rounds for steps in found["points"]["left"]] == [1, 2, 3, 4]
+
+
 @pytest.mark.parametrize(("may_reboot", "points", "occasions"), [(True, 1, 4), (False, 3, 1)])
 def test_the_page_cache_takes_a_boot_for_each_sample_if_it_may(tmp_path, may_reboot, points, occasions):
     rounds = [
