@@ -7,12 +7,17 @@ from typing import List
 
 from .mount import LAYOUT_SECONDS, Mount
 from .problem import Problem
-from .units import show_size
+from .units import MIB, show_size
 
 DIRECTORY = "/run/rpma-testbed/pagecache"
 # That of a file system that we made.
 UUID = "6f1d2c9e-52a4-4c1b-9a57-72706d616673"
 WRITERS = 4
+
+
+def device_bytes(files_bytes: float) -> int:
+    """With room for ext4's own needs, and for rounding the files up."""
+    return round(1.05 * files_bytes) + 64 * MIB
 
 
 class CacheFiles(Mount):

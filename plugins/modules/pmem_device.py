@@ -3,6 +3,7 @@ from typing import List
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import dax, memmap, namespaces, nodes, nvdimm, optane, pmem_layout
+from ..module_utils.cache_files import device_bytes
 from ..module_utils.entry import run_module
 from ..module_utils.problem import Problem
 from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
@@ -36,7 +37,7 @@ options:
     type: int
     default: 0
   block_memories:
-    description: The same, in multiples of the node's memory. The greater counts.
+    description: The size of the files that it must hold, in multiples of the node's memory. The greater need counts.
     type: float
     default: 0
   region:
@@ -111,7 +112,7 @@ def from_regions(work: Work, node: int, wanted: List[pmem_layout.Wanted], needed
 def provide(work: Work) -> None:
     params = work.params
     node = nodes.choose(work.host, params["interface"], params["node"])
-    by_memory = params["block_memories"] and round(params["block_memories"] * nodes.memory_of(work.host, node))
+    by_memory = params["block_memories"] and device_bytes(params["block_memories"] * nodes.memory_of(work.host, node))
     block_bytes = int(max(params["block_bytes"], by_memory))
     wanted = pmem_layout.parse_wanted(params["namespaces"], params["needed_bytes"], block_bytes)
     needed = max([params["needed_bytes"], *(one.usable for one in wanted if one.measured and one.mode == "devdax")])

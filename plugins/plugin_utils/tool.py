@@ -35,7 +35,7 @@ class Needs(NamedTuple):
     pmem_bytes: int = 0
     # Of the PMem namespace that is a block device, should that be the device.
     block_bytes: int = 0
-    # The same, in multiples of its NUMA node's memory.
+    # The files that it must hold, in multiples of its NUMA node's memory.
     block_memories: float = 0
 
 

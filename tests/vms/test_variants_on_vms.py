@@ -98,6 +98,17 @@ def test_a_kernel_that_panics_is_gone_at_the_reset_and_the_samples_stay(testbed)
 
 
 @pytest.mark.full
+def test_files_are_sized_by_the_nodes_memory_and_each_sample_has_a_boot(testbed):
+    suite = "tests/suites/by_memory.yml"
+    status, output = testbed.play("site.yml", testbed_suites=suite, testbed_allow_reboot=True)
+    assert status == 0, output
+    assert len({one["conditions"]["boot"] for one in results_of(testbed)}) == 4
+    job = next(testbed.folder.glob("points/**/client.fio")).read_text()
+    assert {"numjobs=2", f"size={128 << 20}"} <= set(job.split())
+    assert testbed.leftovers() == []
+
+
+@pytest.mark.full
 @pytest.mark.parametrize(("suite", "measured"), [("network", 9), ("pagecache", 24)])
 def test_a_whole_smoke_run(testbed, suite, measured):
     status, output = testbed.play(f"playbooks/{suite}.yml")

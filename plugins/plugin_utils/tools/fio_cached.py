@@ -3,6 +3,7 @@
 from typing import Any, ClassVar
 
 from ...module_utils.block import OWN_PMEM
+from ...module_utils.cache_files import device_bytes
 from ...module_utils.problem import Problem
 from ...module_utils.units import MIB, parse_size
 from .. import devices
@@ -12,8 +13,6 @@ from .fio import Fio, job_command, load_options, timing
 
 BATCH = 32
 OF_THE_FILES = ("device", "jobs_per_cpu", "memories", "size")
-# For ext4's own needs, and for rounding the files up.
-ROOM, LEAST_ROOM = 1.05, 64 * MIB
 FROM_COLD = 'sync && echo 3 >/proc/sys/vm/drop_caches && exec "$@"'
 
 
@@ -58,8 +57,8 @@ class FioCached(Fio):
 
     def needs(self, parameters: Parameters) -> Needs:
         if "size" in parameters:
-            return Needs(block_bytes=round(ROOM * parameters["size"]) + LEAST_ROOM)
-        return Needs(block_memories=ROOM * parameters["memories"])
+            return Needs(block_bytes=device_bytes(parameters["size"]))
+        return Needs(block_memories=parameters["memories"])
 
     def flush(self, _parameters: Parameters, _ends: Ends) -> str:
         return "none"

@@ -36,7 +36,7 @@ argument_specs:
         description: If not 0, the size of the block device C(rpma-block), which runs overwrite. By default what the plan needs.
         type: int
       pmem_block_memories:
-        description: The same, in multiples of the node's memory. The greater counts.
+        description: The size of the files that it must hold, in multiples of the node's memory. The greater need counts.
         type: float
       pmem_region:
         description: The region, such as C(region1). By default C(testbed_pmem_region), or else one on that node.
