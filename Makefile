@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # Whoever names an inventory is not asked to install QEMU.
 TESTBED := $(if $(filter -i% --inventory%,$(ARGS)),python-tools,setup)
 
-.PHONY: run plan report compare populations audit restore down setup python-tools browser test test-full check lint docs unit test-versions test-vms test-bare test-native
+.PHONY: run plan report compare populations audit restore down setup python-tools browser test test-full test-debian-13 check lint docs unit test-versions test-vms test-bare test-native
 .NOTPARALLEL:
 
 run: $(TESTBED)
@@ -24,15 +24,15 @@ down: python-tools
 	$(BIN)/ansible-playbook playbooks/virtual_down.yml $(ARGS)
 
 setup: python-tools
-	@scripts/install-packages e2fsprogs fdisk mmdebstrap qemu-system-x86 qemu-utils uidmap
+	@scripts/install-packages debian-archive-keyring e2fsprogs fdisk mmdebstrap openssl qemu-system-x86 qemu-utils uidmap
 
 python-tools:
-	@scripts/install-packages ca-certificates git openssh-client openssl python3-venv
+	@{ command -v git && command -v ssh; } >/dev/null || scripts/install-packages ca-certificates git openssh-client
 	@scripts/make-venv
 
-# The tests open the report in a browser, and print it.
+# The unit tests open the report in a browser and print it, and serve a BMC over TLS.
 browser:
-	@scripts/install-packages chromium poppler-utils
+	@scripts/install-packages chromium openssl poppler-utils
 
 # Makes two lists of targets at once, and fails if either does.
 side_by_side = $(MAKE) -s $(1) & first=$$!; $(MAKE) -s $(2); second=$$?; wait $$first && exit $$second
@@ -42,7 +42,12 @@ test: setup check
 
 test-full:
 	@$(MAKE) -s test FULL=--full
+	@$(MAKE) -s test-debian-13
 	@$(MAKE) -s test-versions
+
+test-debian-13: setup
+	@$(MAKE) -s DEBIAN_RELEASE=13 FULL=--full test-bare
+	@$(MAKE) -s DEBIAN_RELEASE=13 test-native test-vms
 
 check: python-tools browser
 	@$(call side_by_side,lint,unit)
@@ -61,7 +66,7 @@ unit: python-tools browser
 	$(BIN)/pytest -q
 
 test-bare: setup
-	tests/in-bare-root 'tests/scenario packages bios fio'
+	tests/in-bare-root 'tests/scenario packages bios fio && pytest -q $(if $(FULL),,-m "not full") tests/other_systems'
 
 test-native: setup
 	tests/on-native-hosts '$(BIN)/pytest -q $(if $(FULL),,-m "not full") tests/native_hosts'

@@ -1,6 +1,8 @@
 ---
 - name: Require hosts
   ansible.builtin.import_playbook: parts/hosts.yml
+  vars:
+    __testbed_only_plans: true
 
 - name: Plan
   hosts: initiators:targets

@@ -73,7 +73,7 @@ class NativeHost:
         ip(f"link set dev {network}{self.number} {state}")
 
     def drop_connections(self):
-        sessions = self.shell("pgrep -f '^sshd: root'").split()
+        sessions = self.shell("pgrep -f '^sshd(-session)?: root'").split()
         self.shell(f"kill -9 {' '.join(sessions)} || true")
 
     def refuse_logins(self):

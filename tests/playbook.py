@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 
 PROJECT = Path(__file__).parents[1]
+# Of the guests, the native hosts and the bare root file system.
+RELEASE = int(os.environ.get("DEBIAN_RELEASE", "12"))
 
 
 def launch(playbook, *options, env=None, **variables):

@@ -12,6 +12,18 @@
         expected_id: distribution
         expected_version: fio-3.33
 
+    - name: Find that streams.so was not built, as no plan needs it
+      ansible.builtin.command: find /opt/rpma-testbed -name streams.so
+      changed_when: false
+      register: engines
+      failed_when: engines.stdout != ''
+
+    - name: Hand over what makes a stand-in for the librpma fork
+      ansible.builtin.copy:
+        src: ../../tests/stand_ins/age-fio
+        dest: /srv/
+        mode: "0755"
+
     - name: Make a repository and an archive
       ansible.builtin.script: make-sources
       changed_when: true
@@ -37,7 +49,7 @@
         expected_id: "git:"
         expected_version: fio-3.33-tagged
 
-    - name: Build fio and librpma from archives
+    - name: Build a fio of the fork's age and librpma from archives
       ansible.builtin.include_tasks: tasks/built.yml
       vars:
         fio_source: { archive: "{{ sources }}/fio.tar.gz", checksum: "{{ archive_checksum }}" }
@@ -45,7 +57,7 @@
           archive: file://{{ sources }}/librpma.tar.gz
           checksum: sha256:{{ archives.results[1].stat.checksum }}
         expected_id: "{{ archive_checksum }}"
-        expected_version: fio-3.33
+        expected_version: fio-3.23-aged
         expected_librpma: /opt/rpma-testbed/fio/builds/
 
     - name: Refuse what cannot work
@@ -58,6 +70,8 @@
         - { refusal: cannot load the engine, binary: /usr/bin/fio }
         - { refusal: has no librpma engines, source: { git: "{{ sources }}/fio", ref: no-engines } }
         - { refusal: do not fit.*rpma_conn_completion_get, source: { git: "{{ sources }}/fio", ref: older } }
+        - refusal: does not compile. The first error is:\n.*librpma_fio.h:1:10.*not-there.h[\s\S]*These versions fit
+          source: { git: "{{ sources }}/fio", ref: broken }
       loop_control:
         loop_var: case
 

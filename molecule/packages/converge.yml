@@ -16,7 +16,7 @@
 
     - name: Install what the other roles need where they find the hardware
       rpma.testbed.packages:
-        names: [daxctl, dmidecode, ipmctl, mstflint, ndctl, numactl, util-linux]
+        names: [daxctl, dmidecode, mstflint, ndctl, numactl, util-linux]
       register: installing
 
     - name: Find that a dry run lists them and installs none

@@ -5,7 +5,7 @@
   tasks:
     - name: Find every program that the roles call
       ansible.builtin.command: which {{ item }}
-      loop: [daxctl, dmidecode, ethtool, ib_read_bw, ibv_devinfo, ip, ipmctl, modprobe, mstconfig, ndctl, ping, rdma, ss]
+      loop: [daxctl, dmidecode, ethtool, ib_read_bw, ibv_devinfo, ip, modprobe, mstconfig, ndctl, ping, rdma, ss]
       changed_when: false
 
     - name: Refuse to install where that is not allowed, and list what is missing

@@ -6,6 +6,7 @@
   tasks:
     - name: Check the variables
       rpma.testbed.check_variables:
+        reaches_hosts: "{{ not __testbed_only_plans | default(false) }}"
 
     - name: Require targets
       ansible.builtin.fail:

@@ -1,6 +1,8 @@
-"""Checks the control node's Python, and the variables of the inventory and the command line."""
+"""Checks the control node's system and Python, and the variables of the inventory and the command line."""
 
+import platform
 import sys
+from pathlib import Path
 from typing import Any
 
 from ..module_utils.problem import Problem
@@ -8,12 +10,19 @@ from ..plugin_utils import known_variables
 from ..plugin_utils.action import Action
 
 LEAST_PYTHON = (3, 11)
+OWN_PROCESS = Path("/proc/self/ns/pid")
 
 
 class ActionModule(Action):
-    def work(self, _args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+    def work(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         if sys.version_info < LEAST_PYTHON:
             raise Problem(f"Ansible runs under Python {sys.version.split()[0]}.", "Install it under 3.11 or later.")
+        # Leases and locks know a playbook by its entry in /proc, and the VMs are built with Linux's namespaces.
+        if args.get("reaches_hosts") and not OWN_PROCESS.exists():
+            raise Problem(
+                f"The control node must run Linux with /proc mounted, and this is {platform.system()} without it.",
+                "Run the playbooks on a Linux machine or in a Linux VM. plan, report and compare also work here.",
+            )
         groups, hostvars = task_vars["groups"], task_vars["hostvars"]
         hosts = [*groups.get("initiators", []), *groups.get("targets", [])] or [task_vars["inventory_hostname"]]
         known_variables.check({host: hostvars[host] for host in hosts})

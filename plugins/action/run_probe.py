@@ -7,6 +7,7 @@ from ..plugin_utils.preflight import written_patterns
 from ..plugin_utils.runs import now
 from ..plugin_utils.stages import folder_of
 from ..plugin_utils.storage import FORMAT, write_json
+from ..plugin_utils.tools.fio_pattern import METHODS
 
 
 class ActionModule(Action):
@@ -18,5 +19,7 @@ class ActionModule(Action):
         request = {"device": device, "patterns": written_patterns(folder, pair["name"])}
         self.caller(task_vars, float(args["patience"]))("pmem_pattern", request)
         write_json(folder.part / f"{pair['name']}.found.json", {"format": FORMAT, "time": now(), **request})
-        self.say(f"Preflight: what {pair['initiator']} wrote over APM and GPSPM is in {pair['target']}'s {device}.")
+        *others, last = (METHODS[one["method"]] for one in request["patterns"])
+        methods = f"{', '.join(others)} and {last}" if others else last
+        self.say(f"Preflight: what {pair['initiator']} wrote over {methods} is in {pair['target']}'s {device}.")
         return {}

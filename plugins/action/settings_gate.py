@@ -22,9 +22,8 @@ def _lines(hosts: dict[str, Any], statuses: tuple[str, ...]) -> list[str]:
 
 
 def _is_measurable(found: dict[str, Any]) -> bool:
-    return all(
-        found["facts"][key] for key in (*ESSENTIAL, *(name for name, needed in found["needs"].items() if needed))
-    )
+    facts, needed = found["facts"], [name for name, is_needed in found["needs"].items() if is_needed]
+    return all(facts[name] or name in facts["unavailable"] for name in (*ESSENTIAL, *needed))
 
 
 class ActionModule(Action):

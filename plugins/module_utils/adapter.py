@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Dict, List, Optional
 
-from . import mellanox, nic, pcie, rows
+from . import availability, mellanox, nic, pcie, rows
 from .problem import Problem
 from .work import PROVISION, Work
 
@@ -89,10 +89,17 @@ class Adapter:
             self.work.want(setting, int(wanted))
         self.facts["read_request_bytes"] = setting.read()
 
+    def _has_packaged_tools(self) -> bool:
+        tools = {"mlnx_qos": "mlnx-tools"}
+        why = availability.why_not_installable(self.work, tools=tools)
+        if why:
+            raise Problem("roce_trust and roce_pfc need mlnx-tools.", why)
+        return self.work.require(tools=tools)
+
     def _has_tools(self, needed: bool) -> bool:
         source = self.params["tools_source"]
         if not source or "archive" not in source:
-            return not needed or self.work.require(tools={"mlnx_qos": "mlnx-tools"})
+            return not needed or self._has_packaged_tools()
         if mellanox.tools_are_from(self.host, source):
             return True
         if self.work.act(

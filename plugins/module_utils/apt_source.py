@@ -1,10 +1,16 @@
 """Packages that are fetched and not installed, without touching the host's apt configuration."""
 
+import tempfile
 from pathlib import Path
 from typing import List, NamedTuple, Optional
 
 from .host import Host
 from .problem import Problem
+
+CODENAMES = {11: "bullseye", 12: "bookworm", 13: "trixie"}
+KEYRING_PACKAGE = "debian-archive-keyring"
+# The keys of a release move to the second some years after its end.
+KEYRINGS = ("usr/share/keyrings/debian-archive-keyring.gpg", "usr/share/keyrings/debian-archive-removed-keys.gpg")
 
 
 class Offer(NamedTuple):
@@ -14,49 +20,101 @@ class Offer(NamedTuple):
     component: str
 
 
-def best_offer(host: Host, package: str) -> Optional[Offer]:
-    """Where the host would get the binary package; None while apt has no lists."""
-    for line in host.run(["apt-cache", "madison", package]).splitlines():
-        _name, version, origin = (column.strip() for column in line.split("|"))
-        uri, section = origin.split()[:2]
-        suite, _, component = section.rpartition("/")
-        return Offer(version, uri, suite, component)
-    return None
+class Apt(NamedTuple):
+    """apt with the host's own lists of packages, or with private ones that `options` point to."""
+
+    host: Host
+    options: List[str]
+
+    def has_lists(self) -> bool:
+        return bool(self.mirrors())
+
+    def mirrors(self, *filters: str) -> List[str]:
+        query = ["indextargets", "--format", "$(REPO_URI)", "Identifier: Packages", *filters]
+        return list(dict.fromkeys(self.host.run(["apt-get", *self.options, *query]).split()))
+
+    def debian_mirrors(self) -> List[str]:
+        return self.mirrors("Label: Debian", "Component: main")
+
+    def best_offer(self, package: str) -> Optional[Offer]:
+        """Where the newest binary package would come from; None while apt has no lists."""
+        for line in self.host.run(["apt-cache", *self.options, "madison", package]).splitlines():
+            _name, version, origin = (column.strip() for column in line.split("|"))
+            uri, section = origin.split()[:2]
+            suite, _, component = section.rpartition("/")
+            return Offer(version, uri, suite, component)
+        return None
+
+    def extract_binaries(self, names: List[str], work: Path, remedy: str) -> Path:
+        """Returns the new directory under `work` that has their files."""
+        download = _new_directory(work)
+        # A bare name could mean the version that is installed.
+        command = ["apt-get", *self.options, "-oDir::State::status=/dev/null", "download", *names]
+        self.host.run(command, remedy, cwd=download)
+        for package in download.glob("*.deb"):
+            self.host.run(["dpkg-deb", "--extract", package, download / "files"], remedy)
+        return download / "files"
+
+    def unpack_source(self, package: str, work: Path, remedy: str) -> Path:
+        """With the distribution's patches, in a new directory under `work`."""
+        download = _new_directory(work)
+        self.host.run(["apt-get", *self.options, "source", package], remedy, cwd=download)
+        return next(path for path in download.iterdir() if path.is_dir())
 
 
-def _private_apt(host: Host, line: str, work: Path, remedy: str) -> List[str]:
-    """The command that knows only this line of sources.list."""
-    state = work / "apt"
-    (state / "lists/partial").mkdir(parents=True, exist_ok=True)
-    (state / "sources.list").write_text(f"{line}\n")
-    apt = [
-        "apt-get",
-        f"-oDir::Etc::SourceList={state}/sources.list",
-        "-oDir::Etc::SourceParts=-",
-        f"-oDir::State::Lists={state}/lists",
-        f"-oDir::Cache={state}",
-    ]
-    host.run([*apt, "update"], remedy)
-    return apt
+def _new_directory(work: Path) -> Path:
+    return Path(tempfile.mkdtemp(dir=str(work)))
 
 
-def extract_binaries(host: Host, line: str, names: List[str], work: Path, remedy: str) -> Path:
-    """Returns the new directory under `work` that has their files."""
-    apt = _private_apt(host, line, work, remedy)
-    # A bare name could mean the version that is installed.
-    host.run([*apt, "-oDir::State::status=/dev/null", "download", *names], remedy, cwd=work)
-    for package in work.glob("*.deb"):
-        host.run(["dpkg-deb", "--extract", package, work / "files"], remedy)
-    return work / "files"
+def updated(host: Host, work: Path, remedy: str = "", line: str = "") -> Apt:
+    """With new lists under `work`: those of the host's own sources, or of this one line of sources.list."""
+    state = _new_directory(work)
+    (state / "lists/partial").mkdir(parents=True)
+    options = [f"-oDir::State::Lists={state}/lists", f"-oDir::Cache={state}"]
+    if line:
+        (state / "sources.list").write_text(f"{line}\n")
+        options += [f"-oDir::Etc::SourceList={state}/sources.list", "-oDir::Etc::SourceParts=-"]
+    # apt would only warn of a mirror that does not answer.
+    strict = ["-oAPT::Update::Error-Mode=any", "-oAcquire::Languages=none"]
+    done = host.attempt(["apt-get", *options, *strict, "update"])
+    if done.returncode:
+        errors = [text[3:] for text in done.stderr.splitlines() if text.startswith(("E: ", "W: GPG", "W: OpenPGP"))]
+        raise Problem(f"apt says: {(errors or [done.stderr.strip()])[0]}", remedy)
+    return Apt(host, options)
 
 
-def unpack(host: Host, package: str, work: Path, remedy: str) -> Path:
-    """Fetch and unpack the source, with the distribution's patches, in a new directory under `work`."""
-    offer = best_offer(host, package)
+def own(host: Host, work: Path, remedy: str) -> Apt:
+    """A freshly installed host may have no lists yet."""
+    apt = Apt(host, [])
+    return apt if apt.has_lists() else updated(host, work, remedy)
+
+
+def own_source(apt: Apt, package: str, binary: str, work: Path, remedy: str) -> Path:
+    """Unpacks the source package from which the host's distribution builds `binary`."""
+    offer = apt.best_offer(binary)
     if offer is None:
-        raise Problem(f"apt knows no package {package}.", remedy)
-    download = work / f"{package}-source"
-    download.mkdir()
-    apt = _private_apt(host, f"deb-src {offer.uri} {offer.suite} {offer.component}", work, remedy)
-    host.run([*apt, "source", package], remedy, cwd=download)
-    return next(path for path in download.iterdir() if path.is_dir())
+        raise Problem(f"apt knows no package {binary}.", remedy)
+    line = f"deb-src {offer.uri} {offer.suite} {offer.component}"
+    return updated(apt.host, work, remedy, line).unpack_source(package, work, remedy)
+
+
+def _debians_keys(host: Host, work: Path, remedy: str) -> str:
+    """Ubuntu packages them without installing them. They are used for one source, and the host trusts no more."""
+    root = host.path("/")
+    if not (root / KEYRINGS[0]).exists():
+        root = own(host, work, remedy).extract_binaries([KEYRING_PACKAGE], work, f"Install {KEYRING_PACKAGE}.")
+    return ",".join(str(root / name) for name in KEYRINGS if (root / name).exists())
+
+
+def debian(host: Host, kind: str, release: int, mirror: str, work: Path, remedy: str) -> Apt:
+    """Knows only one release of Debian, from `mirror` or else the host's own. `kind` is deb or deb-src."""
+    mirrors = [mirror] if mirror else own(host, work, remedy).debian_mirrors()
+    if not mirrors:
+        raise Problem("apt knows no Debian mirror.", remedy)
+    keys, causes = _debians_keys(host, work, remedy), []
+    for uri in mirrors:
+        try:
+            return updated(host, work, remedy, f"{kind} [signed-by={keys}] {uri} {CODENAMES[release]} main")
+        except Problem as problem:
+            causes.append(problem.cause)
+    raise Problem(f"Debian {release} cannot be fetched. {' '.join(causes)}", remedy)

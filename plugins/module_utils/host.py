@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 from typing import Dict, List, Optional, Sequence, Union
 
+from . import kernel_log
 from .problem import Problem, tail
 
 AnyPath = Union[str, Path]
@@ -69,9 +70,10 @@ class Host:
         timeout: float = 300,
     ) -> "subprocess.CompletedProcess[str]":
         """Run a command whose failure is an answer."""
+        words = [str(word) for word in argv]
         try:
-            return subprocess.run(
-                [str(word) for word in argv],
+            process = subprocess.Popen(
+                words,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -79,15 +81,26 @@ class Host:
                 errors="replace",
                 cwd=cwd,
                 env=environment(**(env or {})),
-                timeout=timeout,
-                check=False,
             )
         except OSError as error:
             raise Problem(
                 f"{argv[0]} cannot be run: {error.strerror}.", "Install it; provision.yml installs what the hosts need."
             ) from error
-        except subprocess.TimeoutExpired as error:
-            raise Problem(f"`{command_line(argv)}` did not end within {timeout:g} s.") from error
+        with process:
+            try:
+                output, errors = process.communicate(timeout=timeout)
+            except subprocess.TimeoutExpired as error:
+                process.kill()
+                raise Problem(f"`{command_line(argv)}` did not end within {timeout:g} s.") from error
+        if process.returncode < 0:
+            errors += self._describe_death(words[0], process.pid, -process.returncode)
+        return subprocess.CompletedProcess(words, process.returncode, output, errors)
+
+    def _describe_death(self, program: str, pid: int, signal: int) -> str:
+        messages = (text for _, text in kernel_log.records(self.path(kernel_log.KMSG)) or [])
+        reason = kernel_log.cause_of_death(messages, pid)
+        said = f" The kernel says: {reason}" if reason else ""
+        return f"\n{program} was killed by {kernel_log.signal_name(signal)}.{said}\n"
 
     def run(
         self,
@@ -101,5 +114,6 @@ class Host:
         done = self.attempt(argv, cwd, env, timeout)
         if done.returncode:
             said = tail(done.stderr, 15) or tail(done.stdout, 15)
-            raise Problem(f"`{command_line(argv)}` exited with {done.returncode}:\n{said}", remedy)
+            how = f"exited with {done.returncode}" if done.returncode > 0 else "died"
+            raise Problem(f"`{command_line(argv)}` {how}:\n{said}", remedy)
         return done.stdout

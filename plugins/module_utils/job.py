@@ -3,12 +3,13 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import time
 from pathlib import Path
 from typing import Any, Dict, List, Optional
 
-from . import counters, guards, placement, surroundings
+from . import counters, guards, kernel_log, placement, surroundings
 from .host import Host, environment
 from .problem import Problem
 from .process import Process, wait_until
@@ -16,8 +17,28 @@ from .process import Process, wait_until
 # fio ignores SIGTERM while it waits for a peer.
 KILL_AFTER_SECONDS = 3
 # `timeout` leads a process group of its own. The shell stays outside it, to note the exit status.
-WRAPPER = f'timeout --kill-after={KILL_AFTER_SECONDS} "$@" >stdout 2>stderr & echo $! >group; wait $!; echo $? >status'
+# Some versions of uutils' `timeout` never send SIGKILL, so the shell does if its own `sleep` comes to an end.
+WRAPPER = f"""
+sleep "$1" & last_resort=$!
+shift
+(
+    timeout --kill-after={KILL_AFTER_SECONDS} "$@" >stdout 2>stderr & echo $! >group
+    wait $!; echo $? >status
+    kill $last_resort
+) &
+wait $last_resort && kill -s KILL -- "-$(cat group)"
+wait
+"""
 OUTPUT_LIMIT = 16 << 20
+# What `timeout` exits with at the deadline: as a rule, in some versions of uutils, and after SIGKILL.
+TIMED_OUT = ("124", "125", "137")
+# The shell reports a death by a signal as this plus the signal's number.
+BY_SIGNAL = 128
+
+
+def _signal_of(status: str) -> Optional[str]:
+    number = int(status or 0) - BY_SIGNAL
+    return kernel_log.signal_name(number) if 0 < number <= signal.SIGRTMAX else None
 
 
 class Job:
@@ -41,10 +62,10 @@ class Job:
         for name, text in files.items():
             (self.directory / Path(name).name).write_text(text, encoding="utf-8")
         self.record = {"before": surroundings.snapshot(self.host, watch), "watch": watch}
-        self.record.update(started=time.monotonic(), deadline=deadline, owner=owner)
+        self.record.update(started=time.monotonic(), deadline=deadline, owner=owner, argv=argv)
         self._save()
         self._shell = subprocess.Popen(
-            ["sh", "-c", WRAPPER, "rpma-testbed", f"{deadline:g}", *argv],
+            ["sh", "-c", WRAPPER, "rpma-testbed", f"{deadline + KILL_AFTER_SECONDS + 1:g}", f"{deadline:g}", *argv],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -102,10 +123,15 @@ class Job:
         seconds, status = time.monotonic() - self.record["started"], self.host.read(self.directory / "status")
         watch, before = self.record["watch"], self.record["before"]
         after = surroundings.snapshot(self.host, watch, since=before)
+        timed_out = status in TIMED_OUT and not stopped and seconds >= self.record["deadline"]
         return {
             "status": int(status) if status else None,
             "stopped": stopped,
-            "timed_out": status in ("124", "137") and not stopped and seconds >= self.record["deadline"],
+            "timed_out": timed_out,
+            "signal": None if stopped or timed_out else _signal_of(status),
+            "kernel_reason": kernel_log.cause_of_death(
+                after["messages"] or [], self._process("command").pid, self.record.get("argv", [])
+            ),
             "seconds": round(seconds, 3),
             "placement": self.record.get("placement"),
             "disturbances": guards.broken(self.host, watch["guards"]),

@@ -1,10 +1,13 @@
 """A file system of our own, mounted for some points."""
 
+import mmap
+import os
 from abc import abstractmethod
 from pathlib import Path
 from typing import List
 
 from .fixture import Fixture
+from .problem import Problem
 from .units import MIB
 
 # Writing hundreds of gigabytes, on a slow device.
@@ -38,9 +41,14 @@ class Mount(Fixture):
         self.host.run(["mount", "-t", "ext4", "-o", "noatime", self.args["device"], self.place], self.remedy)
 
     def fill(self, file: Path) -> None:
-        """To its argument `file_size`, past the page cache."""
-        how = ["bs=1M", f"count={self.args['file_size'] // MIB}", "oflag=direct", "conv=fsync"]
-        self.host.run(["dd", "if=/dev/zero", f"of={file}", *how], self.remedy, timeout=LAYOUT_SECONDS)
+        """To its argument `file_size`, past the page cache. uutils' dd would fail at that, or use the cache."""
+        descriptor = os.open(str(file), os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_DIRECT, 0o644)
+        # Direct I/O needs a buffer that starts at a page.
+        with os.fdopen(descriptor, "wb", buffering=0) as stream, mmap.mmap(-1, MIB) as zeros:
+            for _ in range(self.args["file_size"] // MIB):
+                if stream.write(zeros) != MIB:
+                    raise Problem(f"There is no room for {file}.", "Use a larger device, or a smaller size.")
+            os.fsync(descriptor)
 
     def remove(self) -> None:
         if self.options():

@@ -1,6 +1,7 @@
 """NVMe over Fabrics: the kernel's target, and the connection to it."""
 
 import ipaddress
+import re
 import uuid
 from pathlib import Path
 from typing import List, Optional
@@ -117,6 +118,18 @@ class NvmeConnection(Fixture):
         self.host.run(["nvme", "connect", *place, f"--host-traddr={args['address']}", *names, *patience], self.remedy)
         if not wait_until(lambda: self.device() is not None, APPEARS_WITHIN, 0.1):
             raise Problem(f"The connection is made, but no device has the UUID {args['uuid']}.", self.remedy)
+        self._forbid_reconnecting()
+
+    def _forbid_reconnecting(self) -> None:
+        """nvme-cli before 1.14 drops --ctrl-loss-tmo=0. The kernel takes it afterwards too, if it has the attribute."""
+        attributes = [one / "ctrl_loss_tmo" for one in self.controllers() if (one / "ctrl_loss_tmo").exists()]
+        for attribute in attributes:
+            attribute.write_text("0")
+        if not attributes and re.search(r"version (0\.|1\.(\d|1[0-3])\b)", self.host.run(["nvme", "version"])):
+            raise Problem(
+                "With this nvme-cli and this kernel, a lost connection would be made again and pass for one slow I/O.",
+                "Install nvme-cli 1.14 or later.",
+            )
 
     def remove(self) -> None:
         self.host.run(["nvme", "disconnect", f"--nqn={nqn_of(self.args['uuid'])}"], self.remedy)

@@ -3,13 +3,14 @@
 import re
 from typing import List, Optional
 
-from . import ipmctl, nodes, nvdimm, pmem_layout, rows
+from . import availability, ipmctl, nodes, nvdimm, pmem_layout, rows
 from .ipmctl import Record
 from .problem import Problem
 from .setting import Keep, Setting
 from .work import Wish, Work
 
 INTERLEAVED, NOT_INTERLEAVED = "AppDirect", "AppDirectNotInterleaved"
+IPMCTL = {"ipmctl": "ipmctl"}
 INTERLEAVES = {"true": True, "yes": True, "false": False, "no": False, "any": None}
 # Alignment takes a percent or two of every module.
 PERCENT_STEP = 5
@@ -172,6 +173,20 @@ def _wish(work: Work, socket: int, modules: List[Record], regions: List[Record],
     return goal, wanted
 
 
+def _can_have_ipmctl(work: Work) -> bool:
+    """Debian 13 has none. Without it, the regions are taken as they are."""
+    if work.host.has("ipmctl"):
+        return True
+    why = availability.obstacle(work, "ipmctl", lambda: availability.why_not_installable(work, tools=IPMCTL))
+    if why and work.params["ipmctl"]:
+        raise Problem(f"pmem_ipmctl is true. {why}", "Install ipmctl, or set pmem_ipmctl: false.")
+    if why:
+        remedy = f"{why} Or make the goal in the BIOS, and set pmem_ipmctl: false."
+        work.report("the PMem goal and the modules' health", "App Direct", "no ipmctl", rows.UNVERIFIED, remedy)
+        work.notes.append(f"Optane's regions are measured as they are, without a look at their modules. {remedy}")
+    return not why
+
+
 def configure(work: Work, node: int) -> bool:
     """False while the regions are not those that are wanted."""
     host, told, given = work.host, work.params["ipmctl"], str(work.params["interleave"]).lower()
@@ -181,7 +196,9 @@ def configure(work: Work, node: int) -> bool:
     if not (nvdimm.has_optane(host) if told is None else told):
         work.not_applicable("the PMem goal", "App Direct", "no Optane modules" if told is None else "not managed")
         return True
-    if not work.require(tools={"ipmctl": "ipmctl"}):
+    if not _can_have_ipmctl(work):
+        return True
+    if not work.require(tools=IPMCTL):
         return False
     modules, socket = ipmctl.modules(host), nodes.socket_of(host, node) or 0
     if not modules:

@@ -11,7 +11,7 @@ from .problem import Problem
 
 DEVICES = "/sys/class/infiniband"
 ROCE_V1, ROCE_V2 = "IB/RoCE v1", "RoCE v2"
-# IB_UVERBS_DEVICE_FLUSH_GLOBAL and IB_UVERBS_DEVICE_FLUSH_PERSISTENT.
+# IB_UVERBS_DEVICE_FLUSH_GLOBAL and IB_UVERBS_DEVICE_FLUSH_PERSISTENT. librpma flushes natively only with both.
 FLUSH_CAPABILITIES = 1 << 38 | 1 << 39
 
 
@@ -84,7 +84,8 @@ def query(host: Host, gid: Gid) -> Attributes:
     if not mtu:
         raise Problem(f"ibv_devinfo shows no active_mtu for {gid.device}.", remedy)
     flags = re.search(r"device_cap_flags_ex:\s+(0x\w+)", report)
-    return Attributes(int(mtu.group(1)), bool(flags and int(flags.group(1), 16) & FLUSH_CAPABILITIES))
+    capabilities = int(flags.group(1), 16) if flags else 0
+    return Attributes(int(mtu.group(1)), capabilities & FLUSH_CAPABILITIES == FLUSH_CAPABILITIES)
 
 
 def mtu_within(frame_mtu: int, soft: bool) -> Optional[int]:

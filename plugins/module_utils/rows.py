@@ -13,6 +13,8 @@ UNVERIFIED = "unverified"
 # It costs performance, and may be meant.
 WARNING = "warning"
 NOT_APPLICABLE = "not applicable"
+# The host cannot have it, so the points that need it are not run.
+UNAVAILABLE = "unavailable"
 RESTORED = "restored"
 LEFT = "left"
 DRIFT = (DIFFERS, WAITS, FAULT)

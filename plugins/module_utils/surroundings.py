@@ -4,9 +4,9 @@ import os
 import re
 import time
 from collections import Counter
-from typing import Any, Dict, List, Optional, Tuple
+from typing import Any, Dict, List, Optional
 
-from . import counters, guards
+from . import counters, guards, kernel_log
 from .host import Host
 from .nodes import CPUS
 
@@ -39,34 +39,10 @@ def _queue_pairs(host: Host, device: str) -> Dict[str, int]:
     return dict(Counter(f"{name} (pid {pid})" if pid else name for pid, name in foreign))
 
 
-def _kernel_log(host: Host) -> Optional[List[Tuple[int, str]]]:
-    """By sequence number, as the log's clock drifts from every other. None where it may not be read."""
-    try:
-        log = os.open(str(host.path("/dev/kmsg")), os.O_RDONLY | os.O_NONBLOCK)
-    except (FileNotFoundError, PermissionError):
-        return None
-    chunks = [b"\n"]
-    try:
-        while chunks[-1]:
-            try:
-                chunks.append(os.read(log, 1 << 14))
-            except BrokenPipeError:
-                # The oldest were overwritten just now, and the next read goes on after them.
-                continue
-            except BlockingIOError:
-                break
-    finally:
-        os.close(log)
-    records = re.findall(r"^\d+,(\d+),[^;]*;(.*)", b"".join(chunks).decode(errors="replace"), re.MULTILINE)
-    return [(int(number), text) for number, text in records]
-
-
 def snapshot(host: Host, watch: Dict[str, Any], since: Optional[Snapshot] = None) -> Snapshot:
     """`watch` has the patterns of `counters`, and may have an `interface`, an RDMA `device` and `guards`."""
-    log = _kernel_log(host)
+    log = kernel_log.records(host.path(kernel_log.KMSG))
     news = [text for number, text in log or [] if since and number > since["last_message"]]
-    if len(news) > MOST_KERNEL_MESSAGES:
-        news[MOST_KERNEL_MESSAGES:] = [f"... and {len(news) - MOST_KERNEL_MESSAGES} more"]
     of_driver = counters.of_driver(host, watch["interface"]) if watch.get("interface") else {}
     return {
         "queue_pairs": _queue_pairs(host, watch["device"]) if watch.get("device") else None,
@@ -80,6 +56,12 @@ def snapshot(host: Host, watch: Dict[str, Any], since: Optional[Snapshot] = None
     }
 
 
+def _abridged(messages: Optional[List[str]]) -> Optional[List[str]]:
+    if messages is None or len(messages) <= MOST_KERNEL_MESSAGES:
+        return messages
+    return [*messages[:MOST_KERNEL_MESSAGES], f"... and {len(messages) - MOST_KERNEL_MESSAGES} more"]
+
+
 def between(host: Host, before: Snapshot, after: Snapshot) -> Dict[str, Any]:
     per_second = os.sysconf("SC_CLK_TCK")
     return {
@@ -91,5 +73,5 @@ def between(host: Host, before: Snapshot, after: Snapshot) -> Dict[str, Any]:
         "other_queue_pairs": None
         if after["queue_pairs"] is None
         else {**before["queue_pairs"], **after["queue_pairs"]},
-        "kernel_messages": after["messages"],
+        "kernel_messages": _abridged(after["messages"]),
     }

@@ -1,25 +1,36 @@
 import json
 import re
 from pathlib import Path
+from typing import Any, Dict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import digest, fio_fit, rows
+from ..module_utils import availability, digest, fio_fit, rows
 from ..module_utils.entry import run_module
+from ..module_utils.fio_fit import LINKS, NATIVE, READING, STREAMS
+from ..module_utils.host import Host
 from ..module_utils.problem import Problem
 from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
 
 DOCUMENTATION = """
 module: fio_info
-short_description: Check that a fio can run the librpma engines
+short_description: Describe the builds of fio, and check that they can run the librpma engines
 description:
   - Fails if one of the four engines does not load, or if the GPSPM server would crash.
 extends_documentation_fragment: [rpma.testbed.work]
 options:
   binary:
-    description: The path of fio.
+    description: The path of one fio that stands for all the builds.
     type: path
-    required: true
+  prefix:
+    description: Where M(rpma.testbed.fio_build) keeps the builds. It is used unless O(binary) is given.
+    type: path
+  builds:
+    description: The builds to describe, as for M(rpma.testbed.fio_build).
+    type: list
+    elements: str
+    choices: [fio, fio_native, fio_streams]
+    default: [fio]
 author: The rpma.testbed maintainers
 """
 
@@ -27,41 +38,71 @@ RETURN = """
 fio:
   description: Its C(binary), C(version), C(sha256), C(librpma) file, C(sources), and the options of its C(engines).
   type: dict
-  returned: always
+  returned: if asked for, and unless it is unavailable
+fio_native:
+  description: The same, of the build whose librpma can flush natively.
+  type: dict
+  returned: if asked for, and unless it is unavailable
+fio_streams:
+  description: The same, with the path of the C(streams_engine).
+  type: dict
+  returned: if asked for, and unless it is unavailable
+unavailable:
+  description: The builds that this host cannot have, each with the reason.
+  type: dict
+  returned: if there are any
 """
 
 REMEDY = "Leave fio_binary unset and run provision.yml, which builds a fio with the engines."
 
 
-def inspect(work: Work) -> None:
-    host, binary = work.host, work.params["binary"]
+def describe(host: Host, binary: str, needs_engines: bool) -> Dict[str, Any]:
     if not Path(binary).is_absolute() or not host.path(binary).is_file():
         raise Problem(f"There is no fio at the absolute path {binary}.", REMEDY)
-    engines = fio_fit.engine_options(host, binary, REMEDY)
+    engines = fio_fit.engine_options(host, binary, REMEDY) if needs_engines else {}
     # A static binary makes ldd fail, and has no libraries to list.
     libraries = dict(re.findall(r"(\S+) => (/.*) \(0x", host.attempt(["ldd", binary]).stdout))
-    fio_fit.require_no_libpmem2(binary, libraries, REMEDY)
+    if needs_engines:
+        fio_fit.require_no_libpmem2(binary, libraries, REMEDY)
     librpma = [host.path(path).resolve() for name, path in libraries.items() if name.startswith("librpma.")]
     record = host.read(host.path(binary).parent.parent / "build.json")
     streams = host.path(binary).parent.parent / fio_fit.STREAMS_ENGINE
-    work.report("fio's librpma engines", "loadable", "loadable", rows.OK)
-    work.facts["fio"] = {
+    return {
         "binary": binary,
         "version": host.run([binary, "--version"]).strip(),
         "sha256": digest.of_file(host.path(binary)),
         "librpma": {"path": str(librpma[0]), "sha256": digest.of_file(librpma[0])} if librpma else None,
-        "native_flush": fio_fit.knows_native_flush(librpma[0] if librpma else host.path(binary)),
+        "native_flush": fio_fit.can_flush_natively(librpma[0] if librpma else host.path(binary)),
         "sources": json.loads(record) if record else None,
         "engines": engines,
         "streams_engine": str(streams) if record and streams.exists() else None,
     }
 
 
+def inspect(work: Work) -> None:
+    own = work.params["binary"]
+    for name in work.params["builds"]:
+        binary = own or f"{work.params['prefix']}/{LINKS[name]}/bin/fio"
+        if not own and not work.host.path(binary).exists() and availability.noted(work, name):
+            availability.do_without(work, name, availability.noted(work, name))
+            continue
+        found = describe(work.host, binary, needs_engines=name != STREAMS)
+        if name == NATIVE and not found["native_flush"]:
+            why = f"The librpma of {binary} has no native flush. To measure these, build fio with librpma 1.3.0."
+            availability.do_without(work, name, why)
+            continue
+        work.facts[name] = found
+        if name != STREAMS:
+            work.report(f"{name}'s librpma engines", "loadable", "loadable", rows.OK)
+
+
 ARGUMENTS = {
     **COMMON_ARGUMENTS,
-    "binary": {"type": "path", "required": True},
+    "binary": {"type": "path"},
+    "prefix": {"type": "path"},
+    "builds": {"type": "list", "elements": "str", "choices": list(LINKS), "default": [READING]},
 }
 ensure = as_role("fio", inspect)
 
 if __name__ == "__main__":
-    run_module(ensure, AnsibleModule(ARGUMENTS, supports_check_mode=True))
+    run_module(ensure, AnsibleModule(ARGUMENTS, required_one_of=[("binary", "prefix")], supports_check_mode=True))

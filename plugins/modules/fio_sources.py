@@ -1,3 +1,4 @@
+import tarfile
 from pathlib import Path
 from typing import Any, Dict
 
@@ -27,6 +28,10 @@ options:
     description: The directory that keeps what was fetched.
     type: path
     required: true
+  engines:
+    description: Whether fio must have the librpma engines.
+    type: bool
+    default: true
 author: The rpma.testbed maintainers
 """
 
@@ -38,20 +43,31 @@ sources:
 """
 
 
+def has_native_flush(librpma: Dict[str, str]) -> bool:
+    wanted = Path(librpma["top"], "CMakeLists.txt")
+    with tarfile.open(librpma["archive"]) as archive:
+        recipe = archive.extractfile(next(member for member in archive if Path(member.name) == wanted))
+        return recipe is not None and fio_fit.WITHOUT_NATIVE_FLUSH.encode() in recipe.read()
+
+
 def fetch_both(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
-    fio, files = sources.fetch(host, Path(params["cache"]), "fio_source", params["fio"])
-    if "archive" in fio:
+    cache = Path(params["cache"])
+    fio, files = sources.fetch(host, cache, "fio_source", params["fio"])
+    if "archive" in fio and params["engines"]:
         fio_fit.require_engine_sources(fio["origin"], files)
-    librpma, files = sources.fetch(host, Path(params["cache"]), "fio_librpma_source", params["librpma"])
-    if "archive" in librpma and "CMakeLists.txt" not in files:
+    librpma, files = sources.fetch(host, cache, "fio_librpma_source", params["librpma"])
+    if "archive" not in librpma:
+        return {"sources": {"fio": fio, "librpma": librpma}}
+    if "CMakeLists.txt" not in files:
         raise Problem(f"{librpma['origin']} has no CMakeLists.txt.", "Point fio_librpma_source at librpma's source.")
-    return {"sources": {"fio": fio, "librpma": librpma}}
+    return {"sources": {"fio": fio, "librpma": {**librpma, "native_flush": has_native_flush(librpma)}}}
 
 
 ARGUMENTS = {
     "fio": {"type": "raw", "required": True},
     "librpma": {"type": "raw", "required": True},
     "cache": {"type": "path", "required": True},
+    "engines": {"type": "bool", "default": True},
 }
 
 if __name__ == "__main__":

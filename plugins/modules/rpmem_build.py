@@ -2,11 +2,11 @@ import json
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Any, Dict
+from typing import Any, Dict, List, NamedTuple
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import apt_source, digest, packages, rows
+from ..module_utils import apt_source, availability, digest, package_managers, packages, rows
 from ..module_utils.entry import run_module
 from ..module_utils.host import environment
 from ..module_utils.locking import locked
@@ -17,8 +17,9 @@ DOCUMENTATION = """
 module: rpmem_build
 short_description: Provide librpmem and rpmemd, and build the driver that times them
 description:
-  - PMDK dropped both in 1.13, and Debian in 12. There, Debian 11's packages are unpacked under O(prefix),
-    and not installed.
+  - PMDK dropped both in 1.13, Debian in 12 and Enterprise Linux in 9. Where the distribution has none,
+    Debian 11's packages are unpacked under O(prefix), and not installed.
+  - Where neither can be had, it returns the reason and does not fail.
 extends_documentation_fragment: [rpma.testbed.work]
 options:
   prefix:
@@ -45,50 +46,82 @@ rpmem:
   description: The paths of the C(driver), of C(rpmemd) and of the C(ssh) for librpmem; their C(origin) and C(version).
   type: dict
   returned: once it is built
+unavailable:
+  description: Under C(rpmem), why this host cannot have it.
+  type: dict
+  returned: if so
 """
 
 COMPILER = ["gcc", "libc6-dev"]
 FROM_DEBIAN_11 = ["librpmem1", "librpmem-dev", "pmdk-tools"]
+DEBIAN_11 = "Debian 11"
+PARTS = {"bin": "bin/rpmemd", "include": "include/librpmem.h", "lib": "lib/*/librpmem.so*"}
 THEIR_LIBRARIES = ["libfabric1", "libpmem1", "libndctl6", "libdaxctl1"]
-REMEDY = "Set rpmem_debian_mirror to a mirror that has Debian 11, or rpmem_pmdk to where PMDK 1.12 is installed."
+OWN_PMDK = "Install PMDK 1.12 with librpmem, and set rpmem_pmdk to where it is."
+REMEDY = f"Set rpmem_debian_mirror to a mirror that has Debian 11, such as one of Debian's archive. Or else: {OWN_PMDK}"
 # librpmem takes one word for its ssh.
 SSH = '#!/bin/sh\nexec ssh -F "$RPMEM_SSH_CONFIG" "$@"\n'
 
 
-def is_packaged(work: Work) -> bool:
-    """Up to Debian 11, Ubuntu 22.04 and Enterprise Linux 9."""
-    release = dict(line.split("=", 1) for line in work.host.read("/etc/os-release").splitlines() if "=" in line)
-    last = {"debian": "11", "ubuntu": "22.04"}.get(release.get("ID", ""))
-    return last is None or release.get("VERSION_ID", "99").strip('"') <= last
+class Supply(NamedTuple):
+    """Where librpmem is to come from. With an `obstacle`, there is no such place."""
+
+    origin: str
+    pmdk: Path
+    packages: List[str]
+    obstacle: str = ""
 
 
-def from_debian_11(work: Work, build: Path, scratch: Path) -> Path:
-    host, mirror = work.host, work.params["debian_mirror"]
-    if not mirror:
-        listing = host.run(["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian", "Component: main"])
-        mirror = next(iter(listing.split()), "")
-    if not mirror:
-        raise Problem("This host's distribution has no librpmem, and apt knows no Debian mirror.", REMEDY)
-    files = apt_source.extract_binaries(host, f"deb {mirror} bullseye main", FROM_DEBIAN_11, scratch, REMEDY)
-    for directory, pattern in (("bin", "bin/rpmemd"), ("include", "include/librpmem.h"), ("lib", "lib/*/librpmem.so*")):
-        (build / directory).mkdir(exist_ok=True)
-        for path in files.glob(f"usr/{pattern}"):
-            shutil.copy2(path, build / directory)
-    return build
+# Audits and runs build nothing, and ask no mirror.
+NOT_ASKED = Supply("", Path(), [])
 
 
-def compile_driver(work: Work, build: Path) -> None:
-    host, origin = work.host, work.params["pmdk"]
+def from_debian_11(work: Work, scratch: Path) -> Supply:
+    """It is fetched in the check pass too: a mirror may still list packages whose files it has dropped."""
+    try:
+        debian = apt_source.debian(work.host, "deb", 11, work.params["debian_mirror"], scratch, "")
+        files = debian.extract_binaries(FROM_DEBIAN_11, scratch, "")
+    except Problem as problem:
+        cause = problem.cause.splitlines()[-1]
+        return Supply(DEBIAN_11, scratch, [], f"The distribution has no librpmem. {cause} {REMEDY}")
+    return Supply(DEBIAN_11, files / "usr", THEIR_LIBRARIES, availability.why_not_installable(work, THEIR_LIBRARIES))
+
+
+def is_packaged(work: Work, names: List[str]) -> bool:
+    """Up to Debian 11, Ubuntu 22.04 and Enterprise Linux 8."""
+    missing = packages.lacking(work.host, names, {}, work.params["package_names"])
+    if not missing:
+        return True
+    try:
+        return not package_managers.of(work.host).not_offered(missing)
+    except Problem:
+        # The repositories do not answer. Most releases have no librpmem, and Debian 11's may come from elsewhere.
+        return False
+
+
+def find_supply(work: Work, scratch: Path) -> Supply:
+    given, uses_apt = work.params["pmdk"], packages.uses_apt(work.host)
+    own = ["librpmem-dev", "pmdk-tools" if uses_apt else "rpmemd"]
+    if given != "distribution":
+        return Supply(given, Path(given), [])
+    if is_packaged(work, own):
+        return Supply(given, Path("/usr"), own)
+    if uses_apt:
+        return from_debian_11(work, scratch)
+    return Supply(given, scratch, [], f"No repository that answers has librpmem and rpmemd. {OWN_PMDK}")
+
+
+def compile_driver(work: Work, build: Path, supply: Supply) -> None:
+    host, origin, pmdk = work.host, supply.origin, supply.pmdk
     if build.exists():
         shutil.rmtree(build)
     build.mkdir(parents=True)
-    if origin != "distribution":
-        pmdk = Path(origin)
-    elif is_packaged(work):
-        pmdk = Path("/usr")
-    else:
-        with tempfile.TemporaryDirectory() as scratch:
-            pmdk, origin = from_debian_11(work, build, Path(scratch)), "Debian 11"
+    if origin == DEBIAN_11:
+        for directory, pattern in PARTS.items():
+            (build / directory).mkdir()
+            for path in pmdk.glob(pattern):
+                shutil.copy2(path, build / directory)
+        pmdk = build
     rpmemd = shutil.which("rpmemd", path=f"{pmdk}/bin:{environment()['PATH']}")
     if rpmemd is None:
         raise Problem(f"There is no rpmemd in {pmdk}/bin.", REMEDY)
@@ -103,21 +136,30 @@ def compile_driver(work: Work, build: Path) -> None:
     host.write_whole(build / "build.json", json.dumps(record))
 
 
+def make(work: Work, build: Path, supply: Supply) -> None:
+    with locked(build.with_suffix(".lock")):
+        if not (build / "build.json").exists():
+            compile_driver(work, build, supply)
+
+
+def build_if_possible(work: Work, build: Path) -> bool:
+    """True once it is built."""
+    with tempfile.TemporaryDirectory() as scratch:
+        supply = find_supply(work, Path(scratch)) if work.mode not in availability.FROM_NOTES else NOT_ASKED
+        if not availability.is_obtainable(work, "rpmem", lambda: supply.obstacle):
+            return False
+        equipped = work.require(COMPILER + supply.packages)
+        if equipped and work.act(f"build {build}", lambda: make(work, build, supply), lasts=True):
+            return True
+    work.report("the driver for librpmem", "built", "missing", rows.DIFFERS, "Run provision.yml.")
+    return False
+
+
 def provide(work: Work) -> None:
     host, params = work.host, work.params
     build = host.path(params["prefix"]) / digest.of_data([params["driver"], params["pmdk"]])
-    if not (build / "build.json").exists():
-        own = ["librpmem-dev", "pmdk-tools" if packages.uses_apt(host) else "rpmemd"]
-        needed = [] if params["pmdk"] != "distribution" else own if is_packaged(work) else THEIR_LIBRARIES
-
-        def make() -> None:
-            with locked(build.with_suffix(".lock")):
-                if not (build / "build.json").exists():
-                    compile_driver(work, build)
-
-        if not (work.require(COMPILER + needed) and work.act(f"build {build}", make, lasts=True)):
-            work.report("the driver for librpmem", "built", "missing", rows.DIFFERS, "Run provision.yml.")
-            return
+    if not (build / "build.json").exists() and not build_if_possible(work, build):
+        return
     record: Dict[str, Any] = json.loads(host.read(build / "build.json"))
     work.facts["rpmem"] = {**record, "version": host.run([record["rpmemd"], "--version"], REMEDY).strip()}
 

@@ -94,7 +94,9 @@ author: The rpma.testbed maintainers
 
 RETURN = """
 outcome:
-  description: The C(status), C(stdout), C(stderr), C(placement), C(disturbances), C(counters) and C(surroundings).
+  description:
+    - The C(status), C(stdout), C(stderr), C(placement), C(disturbances), C(counters) and C(surroundings).
+    - If the command was killed, and not by us, the C(signal) and the C(kernel_reason) from the kernel's log.
   type: dict
   returned: once the command has ended
 rebooted:

@@ -6,7 +6,19 @@ from typing import Any, Dict, Iterable, List, Optional
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import balance, boot_once, digest, dimms, guards, lease, nic, rdma, rows
+from ..module_utils import (
+    availability,
+    balance,
+    boot_once,
+    digest,
+    dimms,
+    guards,
+    kernel_support,
+    lease,
+    nic,
+    rdma,
+    rows,
+)
 from ..module_utils.entry import run_module
 from ..module_utils.host import BOOT_ID, Host, environment
 from ..module_utils.nodes import CPUS
@@ -43,6 +55,16 @@ options:
     type: list
     elements: str
     default: []
+  kernel_features:
+    description: Features of the kernel that the plan needs.
+    type: list
+    elements: str
+    choices: [io_uring]
+    default: []
+  program_modules:
+    description: For some of the programs, the kernel modules without which they are of no use and are not installed.
+    type: dict
+    default: {}
 author: The rpma.testbed maintainers
 """
 
@@ -51,6 +73,10 @@ system:
   description: The description. What the host does not report is null.
   type: dict
   returned: unless there is a fault
+unavailable:
+  description: The programs, kernel modules and features that this host cannot have, each with the reason.
+  type: dict
+  returned: if there are any
 lease:
   description: Who holds the host, in words.
   type: str
@@ -83,9 +109,24 @@ def hashes(names: Iterable[str]) -> Dict[str, Any]:
     return {name: digest.of_file(Path(path)) if path else None for name, path in paths.items()}
 
 
-def module_version(host: Host, name: str) -> Optional[str]:
-    found = host.attempt(["modinfo", "--field=version", name])
-    return None if found.returncode else found.stdout.strip() or "the kernel's"
+def survey_kernel(work: Work) -> Dict[str, Optional[str]]:
+    """The version of each module that the plan needs, or None where it cannot be used."""
+    host, modules = work.host, work.params["kernel_modules"]
+    obstacles = {name: kernel_support.why_module_fails(host, name) for name in modules}
+    obstacles.update({name: kernel_support.FEATURES[name](host) for name in work.params["kernel_features"]})
+    for name, why in obstacles.items():
+        if why:
+            availability.do_without(work, name, why)
+    return {name: None if obstacles[name] else kernel_support.module_version(host, name) for name in modules}
+
+
+def is_worth_installing(work: Work, program: str, modules: Dict[str, Optional[str]]) -> bool:
+    if work.host.has(program):
+        return True
+    if not all(modules[name] for name in work.params["program_modules"].get(program, [])):
+        return False
+    tools = {program: work.params["programs"][program]}
+    return availability.is_obtainable(work, program, lambda: availability.why_not_installable(work, tools=tools))
 
 
 def judge_memory(work: Work, slots: Optional[List[Dict[str, Any]]], cpuinfo: str) -> Dict[str, Any]:
@@ -113,7 +154,9 @@ def describe(work: Work) -> None:
     if not work.params["in_variant"]:
         boot_once.leave(work)
     work.facts["offers_rdma"] = bool(interface and rdma.own_devices(host, interface))
-    if not work.require(tools=programs) and work.mode == "reapply":
+    modules = survey_kernel(work)
+    wanted = {name: package for name, package in programs.items() if is_worth_installing(work, name, modules)}
+    if not work.require(tools=wanted) and work.mode == "reapply":
         return
     slots = dimms.parse(host.run(["dmidecode", "--type", "17"], "Run as root (become).")) if readable else None
     work.facts["lease"] = lease.describe(held) if held else None
@@ -136,7 +179,7 @@ def describe(work: Work) -> None:
         "mitigations": {path.name: host.read(path) for path in host.glob(f"{CPUS}/vulnerabilities", "*")},
         "packages": installed_versions(host, (*PACKAGES, *programs.values())),
         "binaries": hashes((*BINARIES, *programs)),
-        "modules": {name: module_version(host, name) for name in work.params["kernel_modules"]},
+        "modules": modules,
         "guards": [guards.fixed("the boot id", BOOT_ID, host.boot_id())],
     }
 
@@ -148,6 +191,8 @@ ARGUMENTS = {
     "in_variant": {"type": "bool", "default": False},
     "programs": {"type": "dict", "default": {}},
     "kernel_modules": {"type": "list", "elements": "str", "default": []},
+    "kernel_features": {"type": "list", "elements": "str", "choices": list(kernel_support.FEATURES), "default": []},
+    "program_modules": {"type": "dict", "default": {}},
 }
 ensure = as_role("system", describe)
 

@@ -8,7 +8,7 @@ from typing import Any, Dict, List
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import qemu
+from ..module_utils import qemu, virtual_host
 from ..module_utils.entry import Result, run_module
 from ..module_utils.host import Host, environment
 from ..module_utils.locking import locked
@@ -149,9 +149,7 @@ def changes_to_start(host: Host, directory: Path, wanted: Dict[str, Any]) -> Lis
     names = wanted["names"] or []
     if len(set(names)) != 2 or not all(re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*", name) for name in names):
         raise Problem(f"The virtual testbed has two guests, not {names}.", "Name two: letters, digits and hyphens.")
-    missing = [tool for tool in ("qemu-system-x86_64", "qemu-img", "ssh") if not host.has(tool)]
-    if missing:
-        raise Problem(f"The control node lacks {', '.join(missing)}.", "Run `make setup`, or install them.")
+    virtual_host.require_tools(host, ("qemu-system-x86_64", "qemu-img", "ssh"))
     if len(running(directory)) == 2 and json.loads(host.read(directory / RECORD)) == wanted:
         return []
     return [f"{'replace' if running(directory) else 'start'} {' and '.join(names)}"]

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -6,7 +7,7 @@ from typing import Any, Dict, List
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import digest
+from ..module_utils import apt_source, digest, virtual_host
 from ..module_utils.entry import Result, run_module
 from ..module_utils.host import Host, command_line, environment
 from ..module_utils.locking import locked
@@ -31,13 +32,18 @@ options:
     type: list
     elements: str
     required: true
+  release:
+    description: The release of Debian.
+    type: int
+    choices: [12, 13]
+    default: 12
   packages:
     description: Debian packages to install.
     type: list
     elements: str
     required: true
   mirrors:
-    description: Lines for C(sources.list). By default the control node's Debian 12 mirrors, or else mmdebstrap's.
+    description: Lines for C(sources.list). By default the control node's Debian mirrors, or else mmdebstrap's.
     type: list
     elements: str
     default: []
@@ -46,7 +52,7 @@ options:
     type: dict
     required: true
   fio_variables:
-    description: Variables for the fio role, which is run in the image.
+    description: Variables for the roles fio and rpmem, which are run in the image.
     type: dict
     required: true
 author: The rpma.testbed maintainers
@@ -68,8 +74,15 @@ SCRIPTS = "roles/virtual_testbed/files"
 RECIPE = (
     *(f"{SCRIPTS}/**/*", "playbooks/virtual_image.yml"),
     *("roles/fio/tasks/*", "roles/fio/files/*", "roles/rpmem/files/*", "plugins/modules/*_build.py"),
+    "plugins/module_utils/fio_*.py",
 )
-TOOLS = ("mmdebstrap", "mke2fs", "sfdisk", "unshare")
+# Whatever the user's Ansible is set to print, so that a failure can be found in the log.
+PLAIN_OUTPUT = {
+    "ANSIBLE_STDOUT_CALLBACK": "ansible.builtin.default",
+    "ANSIBLE_CALLBACK_RESULT_FORMAT": "json",
+    "ANSIBLE_VERBOSITY": "0",
+    "ANSIBLE_FORCE_COLOR": "0",
+}
 
 
 def image_id(params: Dict[str, Any]) -> str:
@@ -80,6 +93,7 @@ def image_id(params: Dict[str, Any]) -> str:
     return digest.of_data(
         [
             {str(path.relative_to(collection)): digest.of_file(path) for path in files},
+            params["release"],
             sorted(params["packages"]),
             params["mirrors"],
             {name: source["id"] for name, source in params["fio_sources"].items()},
@@ -88,19 +102,25 @@ def image_id(params: Dict[str, Any]) -> str:
     )
 
 
-def local_mirrors(host: Host) -> List[str]:
+def local_mirrors(host: Host, codename: str) -> List[str]:
+    """The mirrors of the control node's own release of Debian also have the guests'."""
     if not host.has("apt-get"):
         return []
     only_debian = ["Identifier: Packages", "Origin: Debian", "Component: main"]
-    lines = host.run(["apt-get", "indextargets", "--format", "deb $(REPO_URI) $(CODENAME) main", *only_debian])
-    suites = ("bookworm", "bookworm-updates", "bookworm-security")
-    return sorted({line for line in lines.splitlines() if line.split()[2] in suites})
+    listing = host.run(["apt-get", "indextargets", "--format", "$(REPO_URI) $(CODENAME)", *only_debian])
+    found = re.findall(r"^(\S+) [a-z]+(|-updates|-security)$", listing, re.MULTILINE)
+    return sorted({f"deb {uri} {codename}{pocket} main" for uri, pocket in found})
+
+
+def failure_in(log: str) -> str:
+    """What the last of our roles to fail has said, or else the end of the log."""
+    said = re.findall(r"^fatal: .*?=> (\{.*\})$", log, re.MULTILINE)
+    failed = re.search(r"\bfailed=[1-9]", log)
+    return str(json.loads(said[-1]).get("msg", said[-1])) if said and failed else tail(log, 15)
 
 
 def build(host: Host, params: Dict[str, Any], image: Path, log: Path) -> None:
-    missing = [tool for tool in TOOLS if not host.has(tool)]
-    if missing:
-        raise Problem(f"The control node lacks {', '.join(missing)}.", "Run `make setup`, or install them.")
+    codename = apt_source.CODENAMES[params["release"]]
     collection, partial = Path(params["collection"]).resolve(), image.with_suffix(".partial")
     with tempfile.TemporaryDirectory() as scratch, log.open("w") as output:
         variables = Path(scratch, "variables.json")
@@ -108,19 +128,19 @@ def build(host: Host, params: Dict[str, Any], image: Path, log: Path) -> None:
         playbook = [*params["ansible_playbook"], collection / "playbooks/virtual_image.yml", f"-e@{variables}"]
         hook = command_line(playbook) + ' --inventory "$1,"'
         scripts = ["sh", f"{collection}/{SCRIPTS}/as-root", "bash", f"{collection}/{SCRIPTS}/build-image"]
-        arguments = [str(partial), ",".join(params["packages"]), hook, *(params["mirrors"] or local_mirrors(host))]
+        mirrors = params["mirrors"] or local_mirrors(host, codename)
+        arguments = [str(partial), codename, ",".join(params["packages"]), hook, *mirrors]
         status = subprocess.call(
             [*scripts, *arguments],
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.STDOUT,
-            env=environment(LC_ALL="C.UTF-8", ANSIBLE_LOCAL_TEMP=scratch),
+            env=environment(LC_ALL="C.UTF-8", ANSIBLE_LOCAL_TEMP=scratch, **PLAIN_OUTPUT),
         )
     if status:
         raise Problem(
-            f"Building the image failed:\n{tail(host.read(log), 15)}",
-            f"Read {log}. The build needs a Debian mirror (virtual_testbed_mirrors), 4 GB in /var/tmp and, "
-            "unless run by root, the uidmap package and a range for this user in /etc/subuid and /etc/subgid.",
+            f"Building the image failed:\n{failure_in(host.read(log))}",
+            f"Read {log}. The build needs a Debian mirror (virtual_testbed_mirrors) and 4 GB in /var/tmp.",
         )
     # Running guests keep their changes in overlays, which any write to the image would corrupt.
     partial.chmod(0o444)
@@ -131,6 +151,8 @@ def ensure(host: Host, params: Dict[str, Any], check_mode: bool) -> Result:
     image = Path(params["directory"], f"{image_id(params)}.raw")
     log = image.with_suffix(".log")
     changes = [] if image.exists() else [f"build {image}"]
+    if changes:
+        virtual_host.require_image_can_be_built(host, Path(params["collection"], SCRIPTS, "as-root"))
     if changes and not check_mode:
         with locked(image.with_suffix(".lock")):
             if not image.exists():
@@ -142,6 +164,7 @@ ARGUMENTS = {
     "directory": {"type": "path", "required": True},
     "collection": {"type": "path", "required": True},
     "ansible_playbook": {"type": "list", "elements": "str", "required": True},
+    "release": {"type": "int", "choices": [12, 13], "default": 12},
     "packages": {"type": "list", "elements": "str", "required": True},
     "mirrors": {"type": "list", "elements": "str", "default": []},
     "fio_sources": {"type": "dict", "required": True},

@@ -26,6 +26,23 @@ def _last_words(outcome: Outcome) -> str:
     return tail(outcome["stderr"], 3) or tail(before_the_report, 3) or "it printed nothing"
 
 
+def _death(outcome: Outcome) -> str:
+    """What is known of a signal that ended the process or one of its children; empty if none did."""
+    signal, reason = outcome.get("signal"), outcome.get("kernel_reason")
+    killed = f"was killed by {signal}" if signal else f"exited with {outcome.get('status')}"
+    if reason:
+        return f"{killed}. The kernel says: {reason}"
+    if signal and (outcome["stdout"] or outcome["stderr"]):
+        return f"{killed}. Its last words: {_last_words(outcome)}"
+    return f"{killed}." if signal else ""
+
+
+def _how_it_failed(outcome: Outcome) -> str:
+    if outcome["timed_out"]:
+        return f"was ended at its deadline: {_last_words(outcome)}"
+    return _death(outcome) or f"exited with {outcome['status']}: {_last_words(outcome)}"
+
+
 def _unguarded(found: dict[str, Any] | None) -> dict[str, Any]:
     return {key: value for key, value in (found or {}).items() if key != "guards"}
 
@@ -87,7 +104,8 @@ class Attempt:
             notes["serving"] = self._call("server", supervise, request, notes) and "server" not in notes
             if "server" in notes:
                 how = f"did not listen within {self.grace} s" if notes["server"]["stopped"] else "ended at its start"
-                notes["causes"].append(f"On {self.pair['target']}: the server {how}: {_last_words(notes['server'])}")
+                why = f"it {_death(notes['server'])}" if _death(notes["server"]) else _last_words(notes["server"])
+                notes["causes"].append(f"On {self.pair['target']}: the server {how}: {why}")
         write_json(self.notes_file, notes)
 
     def run(self, supervise: Supervise) -> None:
@@ -182,12 +200,16 @@ class Attempt:
             if notes.get(side, {}).get("disturbances"):
                 raise Problem(f"On {self._host(side)}, during the point: {'; '.join(notes[side]['disturbances'])}.")
         if client["status"] != 0:
-            how = "was ended at its deadline" if client["timed_out"] else f"exited with {client['status']}"
-            cause = f"On {self._host('client')}: the client {how}: {_last_words(client)}"
+            cause = f"On {self._host('client')}: the client {_how_it_failed(client)}"
             if server and not server["stopped"] and (server["status"] != 0 or server["stderr"]):
-                cause += f"\nThe server exited with {server['status']}: {_last_words(server)}"
+                cause += f"\nThe server {_how_it_failed(server)}"
             raise Problem(cause)
-        return self.tool.metrics(self.parameters, self.ends, client, server)
+        try:
+            return self.tool.metrics(self.parameters, self.ends, client, server)
+        except Problem as problem:
+            if _death(server):
+                raise Problem(f"{problem.cause}\nThe server {_death(server)}", problem.remedy) from problem
+            raise
 
     def _check(self, notes: dict[str, Any], supervise: Supervise) -> None:
         command = self.tool.check(self.parameters, self.ends, notes["client"])
@@ -197,7 +219,8 @@ class Attempt:
             raise Problem(notes["causes"][-1])
         try:
             if notes["check"]["status"] != 0:
-                raise Problem(_last_words(notes["check"]))
+                death = _death(notes["check"])
+                raise Problem(f"The check {death}" if death else _last_words(notes["check"]))
             self.tool.judge_check(notes["client"], notes["check"])
         except Problem as problem:
             raise Problem(f"What was written is not found on {self._host('check')}. {problem}") from problem

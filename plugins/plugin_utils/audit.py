@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..module_utils import rows
+from ..module_utils.fio_fit import LINKS
 from ..module_utils.rows import Row
 from ..module_utils.units import show_size
 from .terminal import table
@@ -41,11 +42,11 @@ def _tally(values: list[str]) -> str:
 
 def unmanaged_table(facts: dict[str, Any]) -> str:
     """What no role sets, but an update may change. The JSON has it in full."""
-    system, link, adapter, bios, fio = (facts.get(key) or {} for key in ("system", "link", "adapter", "bios", "fio"))
+    system, link, adapter, bios = (facts.get(key) or {} for key in ("system", "link", "adapter", "bios"))
     slots = [
         f"{show_size(one['bytes'])} {one['kind']}" if one["bytes"] else "empty" for one in system.get("dimms") or []
     ]
-    binaries = {"fio": fio.get("sha256"), **system.get("binaries", {})}
+    binaries = {f"our {name}": facts[name]["sha256"] for name in LINKS if facts.get(name)} | system.get("binaries", {})
     found = {
         "BIOS version": system.get("platform", {}).get("bios_version"),
         "BIOS attributes": bios.get("attributes") and f"{len(bios['attributes'])} read, by {bios['source']}",

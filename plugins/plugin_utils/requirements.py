@@ -35,15 +35,40 @@ def is_linked(plan: Plan) -> bool:
     return any(layout.has_server or layout.client != TARGET for layout in map(layout_of, plan["points"]))
 
 
+def _modules_of(program: str, layouts: list[Layout]) -> list[str]:
+    """The kernel modules without which no point would run the program."""
+    return sorted(set.intersection(*(set(one.kernel_modules) for one in layouts if program in one.programs)))
+
+
 def software_of(plan: Plan) -> dict[str, Any]:
     layouts = list(map(layout_of, plan["points"]))
+    programs = {name: package for layout in layouts for name, package in layout.programs.items()}
     return {
         "rdma": any(layout.transport == RDMA and not layout.if_offered for layout in layouts),
         "rdma_if_offered": any(layout.if_offered for layout in layouts),
         "builds": sorted({name for layout in layouts for name in layout.builds}),
-        "programs": {name: package for layout in layouts for name, package in layout.programs.items()},
+        "programs": programs,
+        "program_modules": {name: _modules_of(name, layouts) for name in programs},
         "kernel_modules": sorted({name for layout in layouts for name in layout.kernel_modules}),
+        "kernel_features": sorted({name for layout in layouts for name in layout.kernel_features}),
     }
+
+
+def _unavailable(layout: Layout, initiator: HostFacts, target: HostFacts) -> str | None:
+    """What provisioning found that one of the point's hosts cannot have."""
+    hosts = {INITIATOR: initiator, TARGET: target}
+    for end in hosts if layout.has_server else (layout.client,):
+        reasons = hosts[end].get("unavailable") or {}
+        for name in (*layout.kernel_modules, *layout.kernel_features, *layout.builds, *layout.programs):
+            if name in reasons:
+                return f"On the {end}: {reasons[name]}"
+    return None
+
+
+def tool_obstacle(point: Point, initiator: HostFacts, target: HostFacts) -> str | None:
+    """Why the point's tool cannot run on these hosts, whatever their memory and its state."""
+    own = find_tool(point["tool"]).obstacle(point["parameters"], initiator, target)
+    return own or _unavailable(layout_of(point), initiator, target)
 
 
 def obstacle(point: Point, initiator: HostFacts, target: HostFacts) -> str | None:
@@ -56,6 +81,4 @@ def obstacle(point: Point, initiator: HostFacts, target: HostFacts) -> str | Non
     for end, host in ((INITIATOR, initiator), (TARGET, target)):
         if end in layout.overwrites and (lack := devices.lack(parameters["device"], end, host)):
             return lack
-        for module in (name for name in layout.kernel_modules if not host["system"]["modules"][name]):
-            return f"The {end}'s kernel has no module {module}. To measure these, install it."
-    return tool.obstacle(parameters, initiator, target)
+    return tool_obstacle(point, initiator, target)

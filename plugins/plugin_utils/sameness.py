@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from ..module_utils.fio_fit import LINKS, READING, STREAMS
 from ..module_utils.problem import Problem
 from ..module_utils.rows import DIFFERS
 from .inventory import Pair
@@ -31,9 +32,9 @@ INCIDENTAL = {
     "pmem.region",
     "system.memory",
     "system.population",
-    "fio.binary",
-    "fio.sources",
-    "fio.streams_engine",
+    "unavailable",
+    *(f"{build}.{key}" for build in LINKS for key in ("binary", "sources", "streams_engine")),
+    f"{STREAMS}.engines",
 }
 # Some BIOSes list their clock among their attributes.
 CLOCK = re.compile(r"bios\.attributes\..*(System|Rtc) ?(Date|Time)$", re.IGNORECASE)
@@ -55,6 +56,21 @@ def _with_drift(host: HostFacts) -> HostFacts:
     """Some settings show only in the audit, and points from before and after their mending must not be mixed."""
     found = host.get("audit", {}).get("settings", [])
     return {**host, "drift": sorted(row["setting"] for row in found if row["status"] == DIFFERS)}
+
+
+def _comparable(before: HostFacts, now: HostFacts) -> HostFacts:
+    """A stored host, without the differences that cannot set its measured points apart from those to come."""
+    if "unavailable" in before:
+        # Nothing was measured with a build that the host did not have.
+        return before | {name: now.get(name) for name in before["unavailable"] if name in before}
+    if "unavailable" not in now or not before:
+        return before
+    # Release 0.1.0 had one build of fio for every tool, and did not describe the distribution's beside it.
+    system = dict(before["system"])
+    if before["fio"] and now[READING]:
+        for kind in ("binaries", "packages"):
+            system[kind] = {key: value for key, value in now["system"][kind].items() if key == "fio"} | system[kind]
+    return before | {"system": system} | {name: now[name] and before["fio"] for name in (READING, STREAMS)}
 
 
 def _switched_by_hand(name: str, before: HostFacts, after: HostFacts) -> bool:
@@ -89,7 +105,8 @@ def require_same_testbed(
     for name in () if differences else hosts:
         before = stored["hosts"].get(name, {})
         now = _with_drift(hosts[name])
-        each = (list(_differences(_with_drift(one), now, (name,))) for one in _known_as(folder, name, variant))
+        known = (_comparable(one, now) for one in _known_as(folder, name, variant))
+        each = (list(_differences(_with_drift(one), now, (name,))) for one in known)
         found = min(each, key=len, default=[])
         if _switched_by_hand(name, before, hosts[name]) and len(found) == 1 and ".bios.attributes." in found[0]:
             excused += found

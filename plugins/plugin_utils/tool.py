@@ -47,11 +47,12 @@ class Layout:
     transport: str = RDMA
     client: str = INITIATOR
     has_server: bool = True
-    # The roles that build what it runs.
-    builds: tuple[str, ...] = ("fio",)
+    # What the roles fio and rpmem are to build for it. Each is described under the same name in a host's facts.
+    builds: tuple[str, ...] = ()
     # What provisioning is to install, each mapped to its Debian package.
     programs: dict[str, str] = field(default_factory=dict)
     kernel_modules: tuple[str, ...] = ()
+    kernel_features: tuple[str, ...] = ()
     # DDIO's state, unless the suite names one.
     ddio: str = "on"
     # What is set up for it and taken away after it: a role, mapped to its settings.
@@ -131,7 +132,7 @@ class Tool(ABC):
         """How writes are flushed."""
 
     def obstacle(self, parameters: Parameters, initiator: HostFacts, target: HostFacts) -> str | None:  # noqa: ARG002
-        """Why these hosts cannot run the point, if they cannot."""
+        """Why these hosts cannot run the point, if they cannot. A build that a host cannot have is None."""
         return None
 
     def allows_ddio(self, parameters: Parameters, state: str) -> bool:  # noqa: ARG002

@@ -24,6 +24,8 @@ class FakeHost(Host):
     def __init__(self, root):
         super().__init__(root)
         self.answers = {}
+        # By program, a function of its arguments that returns what it writes to standard error.
+        self.errors = {}
         self.commands = []
         self.reboot()
 
@@ -56,7 +58,7 @@ class FakeHost(Host):
         status, output = (
             answer if isinstance(answer, tuple) else (answer, "") if isinstance(answer, int) else (0, answer)
         )
-        return subprocess.CompletedProcess(argv, status, output, "")
+        return subprocess.CompletedProcess(argv, status, output, self.errors.get(argv[0], lambda _: "")(argv))
 
     def stand_in(self, tool, program=None, **state):
         """Install a tool's stand-in, or change its state. Returns that state."""

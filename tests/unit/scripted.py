@@ -23,6 +23,7 @@ HOST = {
 }
 HOST["link"] |= {"gid_index": 3, "traffic_class": 106, "native_flush": False, "transport": "RoCEv2"}
 HOST["link"] |= {"interface": "ens1"}
+HOST["fio"] |= {"native_flush": False}
 LIMITS = {"attempts": 2, "give_up_after": 3, "stop_by": None}
 
 

@@ -6,7 +6,7 @@ import pytest
 from plugins.module_utils import digest, fio_fit
 from plugins.module_utils.host import Host
 from plugins.module_utils.problem import Problem
-from plugins.modules import fio_build, fio_sources
+from plugins.modules import fio_sources
 
 
 @pytest.fixture
@@ -20,8 +20,8 @@ def tree(tmp_path):
 
 @pytest.fixture
 def fetch(tmp_path):
-    def run(source):
-        params = {"fio": source, "librpma": "distribution", "cache": tmp_path / "cache"}
+    def run(source, engines=True):
+        params = {"fio": source, "librpma": "distribution", "cache": tmp_path / "cache", "engines": engines}
         return fio_sources.fetch_both(Host(), params, False)["sources"]["fio"]
 
     return run
@@ -69,31 +69,18 @@ def test_credentials_stay_out_of_messages(fetch):
     assert "secret" not in str(refusal.value)
 
 
-def test_only_calls_count_for_the_fit():
-    header = "/* rpma_old() is gone */ int rpma_new(void);"
-    fio_fit.require_fit('librpma_x(); rpma_new(); log("rpma_old(3)"); /* rpma_old() */', header)
-    with pytest.raises(Problem, match="calls rpma_old"):
-        fio_fit.require_fit("rpma_old (x);", header)
-
-
-@pytest.mark.parametrize("version", ["3.39-1", "3.25-2"])
-def test_a_distribution_without_the_engines_is_refused_before_anything_is_made(host, version):
-    host.answers["apt-cache"] = f" fio | {version} | http://mirror.example/debian stable/main amd64 Packages\n"
-    distribution = {"origin": "the distribution", "id": "distribution"}
+def test_a_source_without_the_engines_serves_a_plan_that_needs_none(tree, fetch):
+    for name in fio_fit.ENGINE_SOURCES:
+        (tree / name).unlink()
+    source = {"git": str(tree), "ref": commit(tree)}
+    assert fetch(source, engines=False)["id"] == f"git:{source['ref']}"
     with pytest.raises(Problem, match="has no librpma engines"):
-        fio_build.ensure(
-            host, {"prefix": "/opt/x", "sources": {"fio": distribution, "librpma": distribution}, "engine": ""}, False
-        )
-    assert not host.path("/opt").exists()
+        fetch(source)
 
 
-def test_a_new_librpma_is_a_new_build(host):
-    sources = {"fio": {"id": "a"}, "librpma": {"id": "distribution"}}
-    before = fio_build.build_id(host, sources, "")
-    host.write("/usr/include", **{"librpma.h": "int rpma_new(void);"})
-    assert fio_build.build_id(host, sources, "") != before
-
-
-def test_libpmem2_is_refused():
-    with pytest.raises(Problem, match="crashes"):
-        fio_fit.require_no_libpmem2("fio", ["libc.so.6", "libpmem2.so.1"], "")
+@pytest.mark.parametrize("native", [True, False])
+def test_librpmas_source_says_whether_it_has_the_native_flush(tree, tmp_path, native):
+    (tree / "CMakeLists.txt").write_text(f"option({fio_fit.WITHOUT_NATIVE_FLUSH if native else 'BUILD_DOC'})")
+    librpma = {"git": str(tree), "ref": commit(tree)}
+    params = {"fio": "distribution", "librpma": librpma, "cache": tmp_path / "cache", "engines": True}
+    assert fio_sources.fetch_both(Host(), params, False)["sources"]["librpma"]["native_flush"] == native

@@ -13,7 +13,7 @@ FACTS = {name: {"some": "facts"} for name in (*settings_gate.ESSENTIAL, "link")}
 
 def hosts(status, needs_pmem=False, **facts):
     row = {"role": "bios", "setting": "C1E", "wanted": "off", "found": "on", "status": status, "remedy": "Mend it."}
-    facts = {**FACTS, "pmem": None, **facts}
+    facts = {**FACTS, "pmem": None, "unavailable": {}, **facts}
     return {
         "t": {
             "settings": [row],
@@ -42,6 +42,11 @@ def act(action, **args):
 def test_what_no_allowance_for_drift_covers(found, message):
     with pytest.raises(Problem, match=rf"(?s){message}.*t: C1E"):
         act(settings_gate, hosts=found, allow_drift=True)
+
+
+def test_what_a_host_cannot_have_stops_no_run():
+    found = hosts("unavailable", needs_pmem=True, unavailable={"pmem": "It is not to be had."})
+    assert act(settings_gate, hosts=found, allow_drift=False) == ""
 
 
 def test_drift_is_refused_unless_it_is_allowed_and_then_it_is_named():

@@ -240,7 +240,10 @@ def test_a_soft_device_beside_the_nics_own_is_refused(server):
         set_up(server)
 
 
-@pytest.mark.parametrize(("flags", "native_flush"), [("0x15ED721C36", False), ("0x1C001223C76", True)])
+@pytest.mark.parametrize(
+    ("flags", "native_flush"),
+    [("0x15ED721C36", False), ("0x4001223C76", False), ("0x8001223C76", False), ("0x1C001223C76", True)],
+)
 def test_what_bears_on_the_tools_is_read(server, flags, native_flush):
     server.answers["ibv_devinfo"] += f"\tdevice_cap_flags_ex:\t\t{flags}\n"
     server.write(CM, default_roce_tos=106)

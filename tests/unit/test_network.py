@@ -13,6 +13,9 @@ from plugins.plugin_utils.compare import populations
 from plugins.plugin_utils.planner import plan_for
 from plugins.plugin_utils.profiles import PROFILES
 from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.report.findings import findings_of
+from plugins.plugin_utils.report.measurements import by_pair
+from plugins.plugin_utils.report.subject import Subject
 from plugins.plugin_utils.requirements import software_of
 from plugins.plugin_utils.results import entries_of
 from plugins.plugin_utils.slot_maps import slot_maps_of
@@ -87,7 +90,9 @@ def test_full_plans_the_published_parameters():
     assert {key: software_of(plan)[key] for key in ("rdma", "builds")} == {"rdma": False, "builds": []}
 
 
-@pytest.mark.parametrize("sent", [SENT_20, SENT_21])
+@pytest.mark.parametrize(
+    "sent", [SENT_20, SENT_21, *(SENT_21.replace(",0.000,", f",{nan},") for nan in ("nan", "-nan"))]
+)
 @pytest.mark.parametrize("received", [RECEIVED, re.sub(r"(192.0.2.2,7204),(192.0.2.1,\d+)", r"\2,\1", RECEIVED)])
 def test_udp_is_the_receivers_rate_with_its_loss(sent, received):
     assert udp_metrics(sent, received) == {"bw_avg": 0.03, "bw_offered": 0.04, "loss": 25, "runtime": 1}
@@ -207,3 +212,33 @@ def test_an_unbalanced_socket_is_a_warning_in_the_audit(host):
     work = Work("system", host, {"mode": "audit", "slot_maps": SHIPPED}, check_mode=False)
     system_info.judge_memory(work, sd530(TWO_SOCKETS[:3]), "GenuineIntel")
     assert statuses(work.result()) == {"the DRAM of CPU1": "ok", "the DRAM of CPU2": "warning"}
+
+
+@pytest.mark.parametrize(
+    ("protocol", "versions", "ports"),
+    [
+        ("udp", ("2.1.8+dfsg-1", "2.2.1-1.el9"), "7204-7207"),
+        ("udp", ("2.2.1", "2.0.14a+dfsg1-1"), "7204"),
+        ("udp", ("", "2.2.1"), "7204"),
+        ("tcp", ("2.2.1", "2.2.1"), "7204"),
+    ],
+)
+def test_udp_streams_get_a_port_each_where_both_iperfs_can(protocol, versions, ports):
+    tool = find_tool("iperf")
+    parameters = tool.resolve({"protocol": protocol, "threads": 4}, PROFILES["smoke"])
+    ends = Ends(*({"system": {"packages": {"iperf": one}}, "link": {"address": "a"}} for one in versions), 7204)
+    server = tool.server(parameters, ends)
+    assert (ports in server.argv, len(server.ports)) == (True, 4 if "-" in ports else 1)
+    assert ("--incr-dstport" in tool.client(parameters, ends).argv) == ("-" in ports)
+
+
+@pytest.mark.parametrize(("slowdown", "capped"), [(0.75, True), (1, False)])
+def test_udp_that_all_arrives_is_marked_as_our_own_cap(tmp_path, slowdown, capped):
+    def twist(use, _repeat):
+        return {"slowdown": slowdown}
+
+    (data,) = by_pair(make_run(tmp_path / "run", ["network"], twist=twist, series="udp"))
+    (finding,) = (one for one in findings_of(Subject(data, [], {})) if one.letter == "C")
+    assert [case.text.partition(": ")[2] for case in finding.cases] == (
+        ["120.0 Gb/s received, of 120 Gb/s offered"] if capped else []
+    )

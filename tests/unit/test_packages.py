@@ -1,28 +1,17 @@
+"""Installing with apt. tests/other_systems has dnf and zypper."""
+
 import pytest
 
 from plugins.module_utils.problem import Problem
 from plugins.modules import packages
 
 NAMES = ["gcc", "dpkg-dev", "libibverbs-dev", "librdmacm-dev", "libnuma-dev"]
-DISABLED = "repo id   repo name\ncrb       Linux 9 - CRB\ncrb-debug Linux 9 - CRB - Debug\ndevel     Devel"
-
-
-@pytest.fixture
-def enterprise_linux(host):
-    host.answers = {"rpm": (1, "installed gcc 11\npackage numactl-devel is not installed"), "dnf": ""}
-    host.answers["dnf repolist"] = DISABLED
-    return host
 
 
 @pytest.fixture
 def debian(host):
     host.answers = {"dpkg-query": (1, "installed gcc 12\nconfig-files libnuma-dev 2"), "apt-get": ""}
     return host
-
-
-def test_enterprise_linux_gets_its_own_names_and_its_builder_repository(enterprise_linux):
-    enterprise_linux.play(packages, names=NAMES)
-    assert enterprise_linux.commands[-1].endswith("False --enablerepo=crb install numactl-devel rdma-core-devel")
 
 
 def test_names_can_be_replaced_or_dropped(debian):
@@ -53,7 +42,6 @@ def test_a_vendors_rdma_stack_is_not_touched_even_through_a_dependency(debian, n
     assert all("--simulate" in command for command in debian.commands if " install " in command)
 
 
-def test_dnf_is_told_to_keep_off_a_vendors_stack(enterprise_linux):
-    enterprise_linux.write("/opt/mellanox/doca", version="2")
-    enterprise_linux.play(packages, names=["librpma-dev"])
-    assert {"--exclude=rdma-core*", "--exclude=perftest*"} <= set(enterprise_linux.commands[-1].split())
+def test_another_package_manager_is_not_given_enterprise_linuxs_names(host):
+    with pytest.raises(Problem, match=r"(?s)what Debian calls libnuma-dev.*testbed_package_names"):
+        host.play(packages, names=["libnuma-dev"])

@@ -5,7 +5,7 @@ import time
 
 import pytest
 from outputs import LATENCY_TABLE, direction, fio_report
-from scripted import DDIO_ON, LIMITS, OPTIONS, PAIR, measure, outcome, pending, slot, steps, summary, table
+from scripted import DDIO_ON, LIMITS, PAIR, measure, outcome, pending, slot, steps, summary, table
 
 from plugins.module_utils.problem import Problem
 from plugins.plugin_utils import preflight
@@ -86,15 +86,6 @@ def test_perftest_takes_the_gid_and_traffic_class_of_fio(start, suite):
         assert "--gid-index=3 --tclass=106" in (slot(folder).path / f"{side}.command").read_text()
 
 
-@pytest.mark.parametrize(
-    ("nic", "librpma", "flush"), [(True, True, "APM or native"), (True, False, "APM"), (False, True, "APM")]
-)
-def test_a_flush_that_may_not_be_a_read_is_not_called_apm(start, suite, hosts, nic, librpma, flush):
-    suite["series"]["reads"]["parameters"]["rw"] = "write"
-    hosts["a"]["link"]["native_flush"], hosts["a"]["fio"]["native_flush"] = nic, librpma
-    assert measure(start(), run=outcome(fio_report(write=direction())))["conditions"]["flush"] == flush
-
-
 def test_a_retry_keeps_the_earlier_attempt(start):
     folder = start()
     measure(folder, run=outcome("first", status=1))
@@ -110,14 +101,6 @@ def test_a_damaged_result_is_measured_again(start):
     (slot(folder).path / "result.json").write_text('{"format": 1, "status": "meas')
     assert table(folder) == []
     assert pending(folder) == {1, 2}
-
-
-def test_series_that_use_a_missing_option_are_not_run(start, suite, hosts):
-    suite["series"]["gpspm"] = {"tool": "fio", "parameters": {"method": "gpspm", "memory": "pmem", "rw": "write"}}
-    hosts["t"]["fio"]["engines"]["librpma_gpspm_server"] = OPTIONS[:1]
-    folder = start()
-    assert pending(folder) == {1, 2}
-    assert "NOT RUN 2 points of gpspm: The target's fio-3 lacks the option busy_wait_polling" in summary(folder)
 
 
 def test_a_run_resumes_after_a_reboot_but_not_on_another_kernel_or_plan(start, hosts):

@@ -8,7 +8,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from playbook import PROJECT, launch, play
+from playbook import PROJECT, RELEASE, launch, play
+
+GUESTS = {"virtual_testbed_name": "test", "virtual_testbed_release": RELEASE}
 
 
 class Testbed:
@@ -16,7 +18,7 @@ class Testbed:
 
     def __init__(self, directory, results):
         self.directory, self.folder = directory, results / "run"
-        self.variables = {"virtual_testbed_name": "test", "testbed_results_dir": results, "testbed_run": "run"}
+        self.variables = {**GUESTS, "testbed_results_dir": results, "testbed_run": "run"}
 
     def ssh(self, guest, command, *options, stdin="", check=True):
         login = ["ssh", *options, "-F", self.directory / "ssh_config", guest, command]
@@ -50,7 +52,7 @@ class Testbed:
 
 @pytest.fixture(scope="session")
 def directory():
-    status, output = play("playbooks/virtual_up.yml", virtual_testbed_name="test")
+    status, output = play("playbooks/virtual_up.yml", **GUESTS)
     assert status == 0, output
     return Path(re.search(r"ssh -F '?(.*?)'?/ssh_config", output).group(1))
 

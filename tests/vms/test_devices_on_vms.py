@@ -6,7 +6,7 @@ from reading import Page
 
 from plugins.plugin_utils.workloads import Schedule, Step, fixed, load_workload, parse_stream
 
-BUILD = "/opt/rpma-testbed/fio/current/bin"
+BUILD = "/opt/rpma-testbed/fio/streams/bin"
 LOGGED = f"""cd /root && cat >schedule && rm -f log && {BUILD}/fio --name=mix --ioengine=external:{BUILD}/streams.so \\
     --schedule=schedule --filename=/dev/nvme0n1 --direct=1 --rw=randrw --bs=64k --norandommap --iodepth=4 --thread \\
     --write_iolog=log %s >&2 && cat log"""

@@ -96,7 +96,7 @@ def test_a_failed_point_costs_only_itself_and_is_made_up_for(testbed, stand_in_f
     assert status != 0
     assert "initiator does not answer" in output, output
     assert "will be retried: On initiator: the client exited with 1" in output, output
-    assert "lacks the option busy_wait_polling" in output
+    assert "can only busy-wait" in output
     assert testbed.manifest()["counts"] == {"measured": 1, "failed": 1, "not run": 1, "left": 0}
     notices = Page((testbed.folder / "report.html").read_text()).notices()
     assert {"Failed", "Skipped"} <= {notice.split()[0] for notice in notices}

@@ -39,7 +39,8 @@ pmem_namespaces:
 # pmem_device: dax0.0
 # pmem_memmap: true
 
-# The control node fetches these, and they build on any of the distributions. On Debian 12, leave both out to use its own.
+# The control node fetches these, and they build on any of the distributions. On Debian, you can leave both out.
+# For the suite flush, name librpma 1.3.0.
 fio_source: { git: https://github.com/axboe/fio.git, ref: fio-3.32 }
 fio_librpma_source: { git: https://github.com/pmem/rpma.git, ref: "1.2.0" }
 

@@ -1,5 +1,5 @@
 ---
-# The initiator runs NetworkManager and firewalld. The target runs systemd-networkd, ufw and nftables.
+# The initiator runs NetworkManager and firewalld. The target runs netplan with systemd-networkd, ufw and nftables.
 - name: Start them, with the test link in their hands and closed to the peer
   ansible.builtin.script: start-neighbours {{ inventory_hostname }}
   changed_when: true
@@ -18,6 +18,13 @@
     that: roce_found.changes | map('split') | map('first') is superset(expected[inventory_hostname])
   vars:
     expected: { initiator: [NetworkManager, firewalld], target: [systemd-networkd, iptables, nftables] }
+
+- name: Find that the link stays as we set it when netplan's configuration is applied again
+  ansible.builtin.shell: netplan apply && sleep 5 && cat /sys/class/net/test0/mtu && ip -brief address show test0
+  changed_when: false
+  register: applied
+  failed_when: applied.stdout_lines[0] != '4200' or testbed_address not in applied.stdout
+  when: inventory_hostname == 'target'
 
 - name: Restore
   ansible.builtin.include_role:

@@ -17,6 +17,7 @@ NOISY_SPREAD = 0.05
 # Throughput times latency is the number of operations in flight. Some time always passes between two of them.
 PLAUSIBLE_SHARE_OF_DEPTH = (0.5, 1.1)
 FAR_RATIO = 1.5
+NEAR_THE_CAP = 0.95
 
 
 @dataclass
@@ -52,6 +53,19 @@ def _above_link(subject: Subject) -> Iterator[Case]:
     yield from _published_above_link(subject)
     if not speeds:
         raise CannotCheck("the link reports no speed")
+
+
+def _capped_by_offer(subject: Subject) -> Iterator[Case]:
+    """UDP sends at a set rate, where TCP and RDMA send as fast as they can."""
+    udp = [entry for entry in subject.data.measured if readings(entry, "bw_offered")]
+    if not udp:
+        raise NotApplicable
+    for entry in udp:
+        cap = entry.parameters["threads"] * entry.parameters["rate_mbps"] / 1000
+        for direction, value in readings(entry, "bw_avg").items():
+            if value >= NEAR_THE_CAP * cap:
+                text = f"{subject.name(entry)}: {words.number(value)} Gb/s received, of {cap:g} Gb/s offered"
+                yield Case(text, [(entry.point["id"], "bw_avg", one) for one in (direction, TOTAL)])
 
 
 def _few_samples(subject: Subject) -> Iterator[Case]:
@@ -151,6 +165,14 @@ CHECKS = (
         "No link carries more than its rate. Check the link's speed, the hosts' clocks, and whether all threads ran "
         "for the whole time. Do not quote these values.",
         _above_link,
+    ),
+    (
+        "C",
+        "UDP bandwidth that is only what was offered",
+        "Nearly all that the streams were allowed to send has arrived, so the hosts may well carry more. Offer more "
+        "than the link's rate: for 400 Gb/s with the suite network, add -e testbed_series=udp -e "
+        "testbed_vary=rate_mbps=4000. Check that the rate received then stays below it.",
+        _capped_by_offer,
     ),
     (
         "S",

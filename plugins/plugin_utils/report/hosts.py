@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from ...module_utils.fio_fit import NATIVE, READING, STREAMS
 from ...module_utils.rows import DRIFT, NOT_APPLICABLE
 from ...module_utils.units import show_size
 from ..sameness import CLOCK
@@ -57,10 +58,20 @@ def interleave(host: HostFacts) -> str:
     return words.count(ways, "way") if ways else ""
 
 
-def _librpma(host: HostFacts) -> str:
-    origin = _get(host, "fio.sources.librpma.origin")
+def _librpma(host: HostFacts, build: str = READING) -> str:
+    origin = _get(host, f"{build}.sources.librpma.origin")
     packaged = _get(host, "system.packages.librpma0") or _get(host, "system.packages.librpma")
     return str(packaged if origin == "the distribution" and packaged else origin or "")
+
+
+def _fio(host: HostFacts, build: str, use: str = "") -> dict[str, str]:
+    found = host.get(build) or {}
+    return {
+        f"fio{use}": _join(found.get("version"), _with("from {}", _get(found, "sources.fio.origin"))),
+        f"fio's SHA-256{use}": (found.get("sha256") or "")[:16],
+        f"librpma in fio{use}": _librpma(host, build),
+        f"librpma's SHA-256{use}": (_get(found, "librpma.sha256") or "")[:16],
+    }
 
 
 def essentials(host: HostFacts) -> dict[str, str]:
@@ -124,6 +135,7 @@ def _nic(host: HostFacts) -> dict[str, Any]:
         "Link": link(host),
         "Device": _join(get("link.device"), get("link.interface"), _with("PCI id {}", get("link.pci_id"))),
         "Firmware": get("link.firmware") or NOT_REPORTED,
+        "Native flush": "offered" if get("link.native_flush") else None,
         "RDMA MTU": get("link.active_mtu"),
         "FEC": get("link.fec"),
         "Traffic class": get("link.traffic_class"),
@@ -183,13 +195,16 @@ def describe(host: HostFacts) -> Description:
         },
         "Mitigations": _mitigations(host),
         "Versions": {
-            "fio": _join(get("fio.version"), _with("from {}", get("fio.sources.fio.origin"))),
-            "fio's SHA-256": (get("fio.sha256") or "")[:16],
-            "librpma in fio": _librpma(host),
-            "librpma's SHA-256": (get("fio.librpma.sha256") or "")[:16],
+            **_fio(host, READING),
+            **_fio(host, NATIVE, ", for the native flush"),
+            **_fio(host, STREAMS, ", for block storage"),
             "librpmem": _join(get("rpmem.version"), _with("from {}", get("rpmem.origin"))),
             **{f"Module {name}": version for name, version in (get("system.modules") or {}).items()},
-            **(get("system.packages") or {}),
+            # The row fio is that of our own build, if the plan has one.
+            **{
+                "fio, the package" if name == "fio" and get("fio") else name: version
+                for name, version in (get("system.packages") or {}).items()
+            },
         },
         ALL_BIOS_ATTRIBUTES: {
             name: value for name, value in attributes.items() if not CLOCK.match(f"bios.attributes.{name}")

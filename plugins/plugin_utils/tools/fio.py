@@ -2,8 +2,9 @@
 
 from typing import Any, ClassVar
 
+from ...module_utils.fio_fit import NATIVE, READING
 from ...module_utils.problem import Problem
-from ...module_utils.units import parse_size, round_up
+from ...module_utils.units import GIB, parse_size, round_up, show_size
 from ..fio_output import histograms_of, jobs_of, output_of, parse, report_of, rows_of_job
 from ..profiles import Profile
 from ..tool import (
@@ -17,6 +18,7 @@ from ..tool import (
     Ends,
     Histogram,
     HostFacts,
+    Layout,
     Metric,
     Needs,
     Outcome,
@@ -31,6 +33,10 @@ PERCENTILES = ("99", "99.9", "99.99", "99.999")
 LATENCY_OPTIONS = {"disable_clat": 1, "lat_percentiles": 1, "percentile_list": ":".join(PERCENTILES)}
 # The line through each second's operations rises or falls by at most this share of their mean, per second.
 STEADY_RULE = "iops_slope:0.2%"
+# The native flush is sent by the APM engines. Which flush they send is decided by the librpma that fio is linked with.
+ENGINES = {"apm": "librpma_apm", "native": "librpma_apm", "gpspm": "librpma_gpspm"}
+# What a process can map in one piece after another, of its 128 TiB.
+ADDRESS_SPACE = 125 * 1024 * GIB
 
 
 def _section(name: str, options: dict[str, Any]) -> str:
@@ -45,12 +51,64 @@ def job_command(side: str, binary: str, options: dict[str, Any], jobs: Jobs | No
     job_file = "\n".join(_section(name, one) for name, one in sections.items())
     # With --output, notices would go into the JSON. The + adds the latency histogram.
     form = "json+" if side == "client" else "json"
-    return Command([binary, f"--output-format={form}", "--eta=never", f"{side}.fio"], {f"{side}.fio": job_file})
+    # Otherwise a fio as old as the librpma fork takes over 1 GB at its start, as room for 4,096 jobs.
+    count = sum({**options, **job}.get("numjobs", 1) for job in (jobs or {side: {}}).values())
+    argv = [binary, f"--output-format={form}", "--eta=never", f"--max-jobs={count}", f"{side}.fio"]
+    return Command(argv, {f"{side}.fio": job_file})
+
+
+def build_of(parameters: Parameters) -> str:
+    return NATIVE if parameters["method"] == "native" else READING
+
+
+def plain_fio(host: HostFacts) -> str:
+    """For the tools that need no librpma: the distribution's, unless the host has one fio for everything.
+
+    That is a fio_binary, which has no record of its sources, or a build with both the librpma engines and streams.so.
+    """
+    own = host["fio"]
+    return str(own["binary"]) if own and (own["streams_engine"] or not own["sources"]) else "fio"
+
+
+def _server_has(option: str, parameters: Parameters, target: HostFacts) -> bool:
+    return option in target[build_of(parameters)]["engines"][f"{ENGINES[parameters['method']]}_server"]
+
+
+def _flush_obstacle(parameters: Parameters, initiator: HostFacts, target: HostFacts) -> str | None:
+    """librpma flushes natively whenever it and its NIC can, and does not say which flush it sent."""
+    if parameters["method"] == "native":
+        for end, host in (("initiator", initiator), ("target", target)):
+            if not host["link"]["native_flush"]:
+                return (
+                    f"The {end}'s {host['link']['device']} does not offer the native FLUSH operation, to both global "
+                    "visibility and persistence. The Soft-RoCE of Debian 13 does."
+                )
+    elif parameters["method"] == "apm" and "write" in _directions(parameters):
+        fio = initiator[READING]
+        if fio and initiator["link"]["native_flush"] and fio["native_flush"]:
+            return (
+                f"The librpma of {fio['binary']} would send the native FLUSH in place of APM's read. "
+                "Leave fio_binary out, or link it with librpma 1.2.0."
+            )
+    return None
+
+
+def _mapping_obstacle(parameters: Parameters, target: HostFacts) -> str | None:
+    """Each of the server's threads maps the whole device."""
+    pmem = target["pmem"]
+    sizes = [one["usable"] for one in pmem.get("namespaces") or [] if one.get("device") == pmem["device"]]
+    size = sizes[0] if sizes else pmem.get("size") or 0
+    if parameters["threads"] * size > ADDRESS_SPACE:
+        return (
+            f"Each of fio's threads maps all {show_size(size)} of {pmem['device']}, and a process has room for "
+            f"{ADDRESS_SPACE // size} such mappings. To measure these, use a smaller device or namespace."
+        )
+    return None
 
 
 def engine_options(side: str, parameters: Parameters, ends: Ends) -> dict[str, Any]:
     return {
-        "ioengine": f"librpma_{parameters['method']}_{side}",
+        "ioengine": f"{ENGINES[parameters['method']]}_{side}",
         "serverip": ends.target["link"]["address"],
         "port": ends.port,
         "thread": True,
@@ -89,12 +147,15 @@ def load_options(parameters: Parameters) -> dict[str, Any]:
     }
 
 
-def stamp_check(ends: Ends, options: dict[str, Any], ranges: list[tuple[int, int]]) -> Command:
+def stamp_check(ends: Ends, binary: str, options: dict[str, Any], ranges: list[tuple[int, int]]) -> Command:
     """Reads ranges, each an offset and a length, which must be filled with the stamp."""
     verify = {"readwrite": "read", "verify": "pattern", "verify_pattern": f"0x{ends.stamp}", "verify_fatal": 1}
     common = {**options, **verify, "verify_state_save": 0, "allow_file_create": 0, "thread": True}
-    jobs = {f"at-{offset}": {"offset": offset, "size": length} for offset, length in ranges}
-    return job_command("check", ends.target["fio"]["binary"], common, jobs)
+    jobs = {
+        f"at-{offset}": {"offset": offset, "size": options.get("size", length), "io_size": length}
+        for offset, length in ranges
+    }
+    return job_command("check", binary, common, jobs)
 
 
 def bytes_written(client: Outcome, most: int) -> int:
@@ -108,7 +169,7 @@ class Fio(Tool):
         "additionalProperties": False,
         "required": ["method", "memory", "rw", "bs"],
         "properties": {
-            "method": {"enum": ["apm", "gpspm"]},
+            "method": {"enum": list(ENGINES)},
             "memory": {"enum": ["dram", "pmem"]},
             "rw": {"enum": [f"{order}{kind}" for kind in DIRECTIONS for order in ("", "rand")]},
             "bs": SIZE,
@@ -124,10 +185,12 @@ class Fio(Tool):
     def resolve(self, given: Parameters, profile: Profile) -> Parameters:
         defaults = {"threads": 1, "iodepth": 1, "sync": False, "rwmixread": 70, "busy_wait_polling": True}
         parameters: Parameters = {**defaults, **given, "bs": parse_size(given["bs"], "bs")}
-        if parameters["method"] == "apm":
+        if parameters["method"] != "gpspm":
             del parameters["busy_wait_polling"]
         elif _directions(parameters) != ["write"]:
             raise Problem("GPSPM cannot read.", "Use method: apm, or rw: write or randwrite.")
+        if parameters["method"] == "native" and "write" not in _directions(parameters):
+            raise Problem("The method native is a way to flush writes, and this load has none.", "Use method: apm.")
         if len(_directions(parameters)) == 1:
             del parameters["rwmixread"]
         if parameters["sync"] and parameters["iodepth"] > 1:
@@ -143,32 +206,36 @@ class Fio(Tool):
     def time_limit(self, parameters: Parameters) -> float:
         return float(parameters["ramp"] + parameters["runtime"])
 
+    def layout(self, parameters: Parameters) -> Layout:
+        return Layout(builds=(build_of(parameters),))
+
     def needs(self, parameters: Parameters) -> Needs:
         return Needs(**{f"{parameters['memory']}_bytes": parameters["threads"] * parameters["size"]})
 
-    def flush(self, parameters: Parameters, ends: Ends) -> str:
+    def flush(self, parameters: Parameters, _ends: Ends) -> str:
         if "write" not in _directions(parameters):
             return "none"
-        if parameters["method"] == "apm":
-            # librpma prefers the NIC's flush operation to a read where it can, and does not say which it took.
-            native = ends.initiator["link"]["native_flush"] and ends.initiator["fio"]["native_flush"]
-            return "APM or native" if native else "APM"
-        return "GPSPM-RT" if parameters.get("busy_wait_polling") else "GPSPM"
+        if parameters["method"] == "gpspm":
+            return "GPSPM-RT" if parameters.get("busy_wait_polling") else "GPSPM"
+        return "APM" if parameters["method"] == "apm" else "native"
 
-    def obstacle(self, parameters: Parameters, _initiator: HostFacts, target: HostFacts) -> str | None:
-        fio = target["fio"]
-        uses = ["direct_write_to_pmem", *(["busy_wait_polling"] if "busy_wait_polling" in parameters else [])]
-        missing = [option for option in uses if option not in fio["engines"][f"librpma_{parameters['method']}_server"]]
-        if missing:
-            return f"The target's {fio['version']} lacks the option {missing[0]}; fio 3.27 to 3.37 have it."
-        return None
+    def obstacle(self, parameters: Parameters, initiator: HostFacts, target: HostFacts) -> str | None:
+        fio = target[build_of(parameters)]
+        if fio and not _server_has("direct_write_to_pmem", parameters, target):
+            return f"The target's {fio['version']} lacks the option direct_write_to_pmem; fio 3.27 to 3.37 have it."
+        sleeps = parameters.get("busy_wait_polling") is False
+        if fio and sleeps and not _server_has("busy_wait_polling", parameters, target):
+            return (
+                f"The GPSPM server of the target's {fio['version']} can only busy-wait, which is GPSPM-RT. "
+                "To measure these, use a fio that has the option busy_wait_polling, as 3.27 to 3.37 do."
+            )
+        too_large = _mapping_obstacle(parameters, target) if parameters["memory"] == "pmem" else None
+        return _flush_obstacle(parameters, initiator, target) or too_large
 
     def allows_ddio(self, parameters: Parameters, state: str) -> bool:
-        """With DDIO on, APM's writes stop in the cache."""
-        durable = (
-            parameters["method"] == "apm" and parameters["memory"] == "pmem" and "write" in _directions(parameters)
-        )
-        return state == "off" or not durable
+        """With DDIO on, writes that the NIC flushes stop in the CPU's cache."""
+        by_the_nic = parameters["method"] != "gpspm" and "write" in _directions(parameters)
+        return state == "off" or not (by_the_nic and parameters["memory"] == "pmem")
 
     def server(self, parameters: Parameters, ends: Ends) -> Server:
         pmem = parameters["memory"] == "pmem"
@@ -179,16 +246,17 @@ class Fio(Tool):
             "create_on_open": 1,
             "size": parameters["size"],
             # A claim that nothing checks, but without which APM refuses PMem even for reads.
-            "direct_write_to_pmem": int(pmem and parameters["method"] == "apm"),
+            "direct_write_to_pmem": int(pmem and parameters["method"] != "gpspm"),
         }
-        if "busy_wait_polling" in parameters:
+        # A server without the option always busy-waits.
+        if "busy_wait_polling" in parameters and _server_has("busy_wait_polling", parameters, ends.target):
             options["busy_wait_polling"] = int(parameters["busy_wait_polling"])
         if parameters["method"] == "gpspm":
             # It polls into the slot after its queued requests, unchecked, so it needs more slots than the client fills.
             options["iodepth"] = 2 * parameters["iodepth"] + 2
             # It serves until the client says that it is done.
             options |= {"time_based": True, "runtime": "365d"}
-        command = job_command("server", ends.target["fio"]["binary"], options)
+        command = job_command("server", ends.target[build_of(parameters)]["binary"], options)
         return Server(command.argv, command.files, ports=[ends.port + job for job in range(parameters["threads"])])
 
     def client(self, parameters: Parameters, ends: Ends) -> Command:
@@ -198,13 +266,16 @@ class Fio(Tool):
             **load_options(parameters),
             "buffer_pattern": f"0x{ends.stamp}" if "check" in parameters else None,
         }
-        return job_command("client", ends.initiator["fio"]["binary"], options)
+        return job_command("client", ends.initiator[build_of(parameters)]["binary"], options)
 
     def check(self, parameters: Parameters, ends: Ends, client: Outcome) -> Command | None:
         if "check" not in parameters:
             return None
         options = {"ioengine": "dev-dax", "filename": ends.target["pmem"]["device"], "blocksize": parameters["bs"]}
-        return stamp_check(ends, options, [(0, bytes_written(client, parameters["size"]))])
+        # The engine maps `size` bytes, and a device DAX can be mapped only in whole pages of 2 MiB.
+        options["size"] = parameters["size"]
+        binary = ends.target[build_of(parameters)]["binary"]
+        return stamp_check(ends, binary, options, [(0, bytes_written(client, parameters["size"]))])
 
     def judge_check(self, _client: Outcome, check: Outcome) -> None:
         parse(output_of(check))

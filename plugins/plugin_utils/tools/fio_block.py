@@ -3,6 +3,7 @@
 from itertools import product
 from typing import Any, ClassVar
 
+from ...module_utils.fio_fit import STREAMS
 from ...module_utils.problem import Problem
 from ...module_utils.units import GIB, KIB, MIB, parse_size, show_size
 from .. import devices, workloads
@@ -154,9 +155,18 @@ class FioBlock(Tool):
         device, transport = parameters["device"], parameters.get("transport")
         if transport is None:
             state = {"block": {"device": device}}
-            return Layout("local", TARGET, has_server=False, ddio="unchanged", state=state, overwrites=(TARGET,))
+            return Layout(
+                "local",
+                TARGET,
+                has_server=False,
+                builds=(STREAMS,),
+                ddio="unchanged",
+                state=state,
+                overwrites=(TARGET,),
+            )
         return Layout(
             RDMA if transport == "rdma" else "TCP",
+            builds=(STREAMS,),
             programs={"nvme": "nvme-cli"},
             kernel_modules=(f"nvme-{transport}", f"nvmet-{transport}"),
             ddio="unchanged",
@@ -192,7 +202,7 @@ class FioBlock(Tool):
     def obstacle(self, parameters: Parameters, initiator: HostFacts, target: HostFacts) -> str | None:
         name, host = parameters["device"], target if parameters["path"] == "direct" else initiator
         device = target["block"][name]
-        if not host["fio"]["streams_engine"]:
+        if host[STREAMS] and not host[STREAMS]["streams_engine"]:
             return "Workloads need an engine that is built with fio. Leave fio_binary out, and set fio_source."
         if parameters.get("span", 0) > device["size"]:
             return f"The device {name} has {show_size(device['size'])}, which is less than the span."
@@ -213,9 +223,9 @@ class FioBlock(Tool):
         common |= {"direct": 1, "thread": True, "group_reporting": 1, **LATENCY_OPTIONS}
         if "fill" in parameters:
             jobs = _fill_jobs(parameters, ends.target["block"][parameters["device"]])
-            return job_command("client", host["fio"]["binary"], common, jobs)
-        jobs = _timed_jobs(parameters, host["fio"]["streams_engine"])
-        command = job_command("client", host["fio"]["binary"], common, jobs)
+            return job_command("client", host[STREAMS]["binary"], common, jobs)
+        jobs = _timed_jobs(parameters, host[STREAMS]["streams_engine"])
+        command = job_command("client", host[STREAMS]["binary"], common, jobs)
         return Command(command.argv, command.files | _schedules(parameters))
 
     def metrics(self, parameters: Parameters, _ends: Ends, client: Outcome, _server: Outcome) -> list[Metric]:

@@ -21,7 +21,7 @@ from ..tool import (
     Parameters,
     Server,
 )
-from .fio import Fio, bytes_written, job_command, load_options, stamp_check, timing
+from .fio import Fio, bytes_written, job_command, load_options, plain_fio, stamp_check, timing
 
 TRANSPORTS = {"tcp": ("TCP", ("drbd",)), "rdma": (RDMA, ("drbd", "drbd_transport_rdma")), "none": ("local", ())}
 
@@ -57,7 +57,7 @@ class FioDrbd(Fio):
         return Layout(
             carrier,
             has_server=mirrored,
-            programs={"mkfs.ext4": "e2fsprogs", **({"drbdadm": "drbd-utils"} if mirrored else {})},
+            programs={"fio": "fio", "mkfs.ext4": "e2fsprogs", **({"drbdadm": "drbd-utils"} if mirrored else {})},
             kernel_modules=modules,
             ddio="unchanged",
             state={"drbd": {"device": parameters["device"], "transport": parameters["transport"], **sizes}},
@@ -99,7 +99,7 @@ class FioDrbd(Fio):
     def client(self, parameters: Parameters, ends: Ends) -> Command:
         options = {"ioengine": "psync", "direct": 1, "filename": ends.initiator["state"]["path"], "thread": True}
         options |= {"allow_file_create": 0, "overwrite": 1, "buffer_pattern": f"0x{ends.stamp}"}
-        return job_command("client", ends.initiator["fio"]["binary"], options | load_options(parameters))
+        return job_command("client", plain_fio(ends.initiator), options | load_options(parameters))
 
     def check(self, parameters: Parameters, ends: Ends, client: Outcome) -> Command | None:
         """A secondary cannot be opened, so the file's blocks are read from the device below it."""
@@ -112,7 +112,7 @@ class FioDrbd(Fio):
             left -= length
         block = 4 * KIB if all(length % (4 * KIB) == 0 for _, length in ranges) else 512
         options = {"ioengine": "libaio", "iodepth": 32, "direct": 1, "blocksize": block}
-        return stamp_check(ends, {"filename": ends.target["state"]["path"], **options}, ranges)
+        return stamp_check(ends, plain_fio(ends.target), {"filename": ends.target["state"]["path"], **options}, ranges)
 
 
 TOOL = FioDrbd()

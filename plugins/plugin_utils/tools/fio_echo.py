@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from ...module_utils.units import GIB, parse_size
 from ..profiles import Profile
 from ..tool import SIZE, Command, Ends, HostFacts, Layout, Needs, Parameters, Server
-from .fio import Fio, job_command, load_options, timing
+from .fio import Fio, job_command, load_options, plain_fio, timing
 
 
 def _link(parameters: Parameters, ends: Ends) -> dict[str, Any]:
@@ -27,7 +27,7 @@ class FioEcho(Fio):
         return {"rw": "write", "bs": parse_size(given["bs"], "bs"), "threads": 1, "iodepth": 1, **timing(profile)}
 
     def layout(self, _parameters: Parameters) -> Layout:
-        return Layout("TCP", ddio="unchanged")
+        return Layout("TCP", programs={"fio": "fio"}, ddio="unchanged")
 
     def needs(self, parameters: Parameters) -> Needs:
         return Needs(dram_bytes=parameters["bs"])
@@ -43,12 +43,12 @@ class FioEcho(Fio):
 
     def server(self, parameters: Parameters, ends: Ends) -> Server:
         options = {**_link(parameters, ends), "listen": True, "readwrite": "read"}
-        command = job_command("server", ends.target["fio"]["binary"], options)
+        command = job_command("server", plain_fio(ends.target), options)
         return Server(command.argv, command.files, protocol="tcp", ports=[ends.port])
 
     def client(self, parameters: Parameters, ends: Ends) -> Command:
         options = {**_link(parameters, ends), "hostname": ends.target["link"]["address"], **load_options(parameters)}
-        return job_command("client", ends.initiator["fio"]["binary"], options)
+        return job_command("client", plain_fio(ends.initiator), options)
 
 
 TOOL = FioEcho()

@@ -26,7 +26,7 @@ class FioLocal(Fio):
         return {**parameters, "size": round_up(parameters["bs"], profile.bytes_per_thread), **timing(profile)}
 
     def layout(self, _parameters: Parameters) -> Layout:
-        return Layout("local", has_server=False, builds=(), programs={"fio": "fio"}, ddio="unchanged")
+        return Layout("local", has_server=False, programs={"fio": "fio"}, ddio="unchanged")
 
     def needs(self, _parameters: Parameters) -> Needs:
         return Needs()

@@ -40,7 +40,7 @@ class WriteBandwidth(Perftest):
         return self.seconds(parameters)
 
     def layout(self, _parameters: Parameters) -> Layout:
-        return Layout(builds=(), ddio="unchanged", if_offered=True)
+        return Layout(ddio="unchanged", if_offered=True)
 
     def needs(self, parameters: Parameters) -> Needs:
         return Needs(dram_bytes=2 * parameters["bs"])

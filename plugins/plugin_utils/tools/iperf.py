@@ -13,6 +13,7 @@ from ..tool import (
     SIZE,
     Command,
     Ends,
+    HostFacts,
     Layout,
     Metric,
     Needs,
@@ -24,15 +25,18 @@ from ..tool import (
 
 # The time, both ends' addresses and ports, the stream, the interval, bytes, and bits per second. For UDP there may
 # follow jitter, lost, total, their ratio, and reordered. A sum's stream is -1, and not every version prints one.
+# From 2.1.9 on, a sender's jitter is nan.
 ROW = re.compile(
     r"^[^,\n]+,[^,\n]+,(?P<first>\d+),[^,\n]+,(?P<second>\d+),\d+,0\.0+-(?P<seconds>\d+\.\d+),"
     r"(?P<size>\d+),(?P<rate>\d+)"
-    r"(?:,[\d.]+,-?\d+,(?P<total>-?\d+),[^,\n]+,\d+)?\n",
+    r"(?:,(?:[\d.]+|-?nan),-?\d+,(?P<total>-?\d+),[^,\n]+,\d+)?\n",
     re.MULTILINE,
 )
 LARGEST_DATAGRAM = 65507
 # As in Lenovo's paper. It is also the most that Linux grants unless it is told otherwise.
 UDP_BUFFER = 416 * 1024
+# The oldest version that is known to listen on a range of ports.
+WITH_PORT_RANGES = (2, 1, 5)
 
 
 class Stream(NamedTuple):
@@ -45,28 +49,28 @@ def _adds_up(row: re.Match[str]) -> bool:
     return int(row["rate"]) > 0 and abs(8 * int(row["size"]) / int(row["rate"]) - float(row["seconds"])) < 0.11
 
 
-def _streams(output: str, port: int, received: bool) -> dict[int, Stream]:
-    """By the client's port, which versions put on either side. Only a receiver's rows count datagrams."""
-    found: dict[int, Stream] = {}
+def _streams(output: str, server_ports: range, received: bool) -> dict[frozenset[int], Stream]:
+    """By their two ports, which versions put in either order. Only a receiver's rows count datagrams."""
+    found: dict[frozenset[int], Stream] = {}
     for row in ROW.finditer(output):
-        ports = {int(row["first"]), int(row["second"])}
-        if port in ports and (int(row["total"] or 0) > 0) == received and _adds_up(row):
-            stream, client = Stream(int(row["size"]), int(row["rate"])), max(ports, key=lambda one: one != port)
+        ports = frozenset((int(row["first"]), int(row["second"])))
+        if ports.intersection(server_ports) and (int(row["total"] or 0) > 0) == received and _adds_up(row):
+            stream = Stream(int(row["size"]), int(row["rate"]))
             # A late datagram makes a server report its stream again, as a tiny one.
-            found[client] = max(stream, found.get(client, stream))
+            found[ports] = max(stream, found.get(ports, stream))
     return found
 
 
-def _sent(output: str, port: int, parameters: Parameters) -> dict[int, Stream]:
-    streams = _streams(output, port, received=False)
+def _sent(output: str, ports: range, parameters: Parameters) -> dict[frozenset[int], Stream]:
+    streams = _streams(output, ports, received=False)
     if len(streams) != parameters["threads"] or not all(one.size and one.rate for one in streams.values()):
         raise Problem(f"iperf did not report {parameters['threads']} streams: {tail(output, 3)}")
     return streams
 
 
-def _share_received(output: str, port: int, sent: dict[int, Stream], runtime: float) -> float:
+def _share_received(output: str, ports: range, sent: dict[frozenset[int], Stream], runtime: float) -> float:
     """By bytes: while a server takes its streams on, it counts one's datagrams for another, and so as lost."""
-    received = _streams(output, port, received=True)
+    received = _streams(output, ports, received=True)
     received = {client: one for client, one in received.items() if 8 * one.size > one.rate * runtime / 2}
     if not sent.keys() <= received.keys():
         raise Problem(f"iperf's server did not report {len(sent)} streams: {tail(output, 3)}")
@@ -74,10 +78,25 @@ def _share_received(output: str, port: int, sent: dict[int, Stream], runtime: fl
     return min(sum(received[one].size for one in sent) / sum(one.size for one in sent.values()), 1)
 
 
-def _common(parameters: Parameters, ends: Ends) -> list[str]:
+def _version(host: HostFacts) -> tuple[int, ...]:
+    """Of the package; empty for an iperf that came from elsewhere."""
+    package = host.get("system", {}).get("packages", {}).get("iperf", "")
+    return tuple(map(int, re.findall(r"\d+", package)[:3]))
+
+
+def _server_ports(parameters: Parameters, ends: Ends) -> range:
+    """Each UDP stream gets a port of its own, where iperf can do that.
+
+    On one port the server takes streams on one at a time, and meanwhile refuses or drops the others' datagrams.
+    """
+    apart = "datagram" in parameters and min(_version(ends.initiator), _version(ends.target)) >= WITH_PORT_RANGES
+    return range(ends.port, ends.port + (parameters["threads"] if apart else 1))
+
+
+def _common(parameters: Parameters) -> list[str]:
     """A UDP server counts no more of a datagram than its own length."""
-    argv = ["--port", str(ends.port), "--len", str(parameters.get("datagram", parameters["bs"])), "--reportstyle", "C"]
-    return argv + ["--udp", "--window", str(UDP_BUFFER)] * ("datagram" in parameters)
+    argv = ["--len", str(parameters.get("datagram", parameters["bs"])), "--reportstyle", "C"]
+    return [*argv, "--udp", "--window", str(UDP_BUFFER)] if "datagram" in parameters else argv
 
 
 class Iperf(Tool):
@@ -99,7 +118,7 @@ class Iperf(Tool):
         return float(parameters["runtime"])
 
     def layout(self, parameters: Parameters) -> Layout:
-        return Layout(parameters["protocol"].upper(), builds=(), programs={"iperf": "iperf"}, ddio="unchanged")
+        return Layout(parameters["protocol"].upper(), programs={"iperf": "iperf"}, ddio="unchanged")
 
     def needs(self, parameters: Parameters) -> Needs:
         return Needs(dram_bytes=parameters["bs"] * parameters["threads"])
@@ -112,11 +131,15 @@ class Iperf(Tool):
         return 1 if parameters["protocol"] == "udp" else 0
 
     def server(self, parameters: Parameters, ends: Ends) -> Server:
-        argv = ["iperf", "--server", "--bind", ends.target["link"]["address"], *_common(parameters, ends)]
-        return Server(argv, protocol=parameters["protocol"], ports=[ends.port])
+        ports = _server_ports(parameters, ends)
+        listed = f"{ports[0]}-{ports[-1]}" if len(ports) > 1 else str(ends.port)
+        argv = ["iperf", "--server", "--bind", ends.target["link"]["address"], "--port", listed, *_common(parameters)]
+        return Server(argv, protocol=parameters["protocol"], ports=list(ports))
 
     def client(self, parameters: Parameters, ends: Ends) -> Command:
-        argv = ["iperf", "--client", ends.target["link"]["address"], *_common(parameters, ends)]
+        argv = ["iperf", "--client", ends.target["link"]["address"], "--port", str(ends.port), *_common(parameters)]
+        if len(_server_ports(parameters, ends)) > 1:
+            argv.append("--incr-dstport")
         argv += ["--parallel", str(parameters["threads"]), "--time", f"{parameters['runtime']:g}"]
         # Its own M is 2 to the 20th in some versions.
         cap = ["--bandwidth", str(parameters["rate_mbps"] * 10**6)] if "rate_mbps" in parameters else []
@@ -128,13 +151,14 @@ class Iperf(Tool):
             raise Problem(f"iperf's server ended during the point, with {server['status']}.")
         if "failed" in client["stderr"]:
             raise Problem(f"iperf reported an error: {tail(client['stderr'], 3)}")
-        sent = _sent(client["stdout"], ends.port, parameters)
+        ports = _server_ports(parameters, ends)
+        sent = _sent(client["stdout"], ports, parameters)
         shortest = min(8 * one.size / one.rate for one in sent.values())
         if shortest < SHORTEST_SHARE_OF_RUNTIME * parameters["runtime"]:
             raise Problem(f"iperf ran for {shortest:.3g} s of {parameters['runtime']} s.")
         values = {"bw_avg": sum(one.rate for one in sent.values()) / 1e9, "runtime": round(shortest, 3)}
         if parameters["protocol"] == "udp":
-            share, offered = _share_received(server["stdout"], ends.port, sent, shortest), values["bw_avg"]
+            share, offered = _share_received(server["stdout"], ports, sent, shortest), values["bw_avg"]
             values |= {"bw_avg": share * offered, "bw_offered": offered, "loss": 100 * (1 - share)}
         return as_rows(values, direction="write")
 

@@ -7,7 +7,7 @@ from ...module_utils.problem import Problem, tail
 from ...module_utils.units import parse_size
 from ..perftest_output import parse
 from ..profiles import Profile
-from ..tool import COUNT, ITERATIONS, SIZE, Command, Ends, Layout, Metric, Needs, Outcome, Parameters, Server, Tool
+from ..tool import COUNT, ITERATIONS, SIZE, Command, Ends, Metric, Needs, Outcome, Parameters, Server, Tool
 
 # The testbed of the RPMA report, for whose speed the suites' iteration counts were chosen.
 REFERENCE_BITS_PER_SECOND = 95e9
@@ -70,9 +70,6 @@ class Perftest(Tool):
 
     def time_limit(self, parameters: Parameters) -> float:
         return SLOWEST_AGAINST_REFERENCE * self.seconds(parameters)
-
-    def layout(self, _parameters: Parameters) -> Layout:
-        return Layout(builds=())
 
     def needs(self, parameters: Parameters) -> Needs:
         return Needs(dram_bytes=2 * parameters["bs"] * parameters["threads"])

@@ -2,6 +2,8 @@
 fio_source: distribution
 fio_librpma_source: distribution
 fio_binary: ""
+fio_builds: "{{ testbed_plan.builds | default([]) | select('match', 'fio') | list or ['fio'] }}"
+fio_debian_mirror: ""
 fio_prefix: /opt/rpma-testbed/fio
 fio_cache_dir: "{{ testbed_cache_dir | default('~/.cache/rpma-testbed') }}/sources"
 fio_build_packages:

@@ -2,7 +2,7 @@
 argument_specs:
   main:
     short_description: Build fio with the four librpma engines
-    description: Exports C(fio_found), which describes the binary and its engines.
+    description: Exports C(fio_found), which describes each build, by its name in O(fio_builds).
     options: &options
       fio_source:
         description: >-
@@ -16,6 +16,19 @@ argument_specs:
         default: distribution
       fio_binary:
         description: The path of a fio that is on the host already. It is checked, and nothing is built.
+        type: str
+        default: ""
+      fio_builds:
+        description: >-
+          Which builds to provide: C(fio) for APM and GPSPM, C(fio_native) for the native flush, and C(fio_streams) for
+          block storage. By default those that the plan needs, or C(fio) without a plan.
+        type: list
+        elements: str
+        choices: [fio, fio_native, fio_streams]
+      fio_debian_mirror:
+        description: >-
+          A mirror that has Debian 12, for a host whose own fio has no librpma engines or whose librpma flushes
+          natively. By default the host's own.
         type: str
         default: ""
       fio_prefix:

@@ -3,6 +3,7 @@
   rpma.testbed.fio_sources:
     fio: "{{ fio_source }}"
     librpma: "{{ fio_librpma_source }}"
+    engines: "{{ fio_builds != ['fio_streams'] }}"
     cache: "{{ fio_cache_dir }}"
   delegate_to: localhost
   vars:

@@ -4,7 +4,7 @@
 - name: Go through fio
   ansible.builtin.import_role:
     name: rpma.testbed.fio
-  when: "'fio' in testbed_plan.builds"
+  when: testbed_plan.builds | select('match', 'fio') | list != []
 
 - name: Go through rpmem
   ansible.builtin.import_role:
@@ -20,6 +20,8 @@
     slot_maps: "{{ testbed_plan.slot_maps[inventory_hostname] }}"
     in_variant: "{{ __testbed_in_variant | default(false) }}"
     programs: "{{ testbed_plan.programs }}"
+    program_modules: "{{ testbed_plan.program_modules }}"
+    kernel_features: "{{ testbed_plan.kernel_features }}"
     kernel_modules: "{{ testbed_plan.kernel_modules }}"
   register: __provision_system
 
@@ -92,6 +94,9 @@
         link: "{{ testbed_plan.linked }}"
         pmem: "{{ __provision_needs_pmem }}"
         fio: "{{ 'fio' in testbed_plan.builds }}"
+        fio_native: "{{ 'fio_native' in testbed_plan.builds }}"
+        fio_streams: "{{ 'fio_streams' in testbed_plan.builds }}"
+        rpmem: "{{ 'rpmem' in testbed_plan.builds }}"
       facts:
         system: "{{ __provision_system.system | default(none) }}"
         bios: "{{ bios_found.bios | default(none) }}"
@@ -100,8 +105,11 @@
         link: "{{ roce_found.link | default(__provision_link.link) | default(none) }}"
         numa: "{{ numa_found.binding | default(none) }}"
         fio: "{{ fio_found.fio | default(none) }}"
+        fio_native: "{{ fio_found.fio_native | default(none) }}"
+        fio_streams: "{{ fio_found.fio_streams | default(none) }}"
         optane: "{{ pmem_found.optane | default(none) }}"
         pmem: "{{ pmem_found.pmem | default(none) }}"
         block: "{{ block_found.block | default(none) }}"
         rpmem: "{{ rpmem_found.rpmem | default(none) }}"
         ddio: "{{ ddio_found.ddio | default(none) }}"
+        unavailable: "{{ __provision_results | map(attribute='unavailable', default={}) | list | combine }}"

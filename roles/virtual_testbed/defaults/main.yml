@@ -1,5 +1,6 @@
 ---
 virtual_testbed_image_dir: "{{ testbed_cache_dir | default('~/.cache/rpma-testbed') }}/images"
+virtual_testbed_release: 12
 virtual_testbed_memory_mib: 2048
 virtual_testbed_nvdimm_mib: 8192
 virtual_testbed_mirrors: []
@@ -21,6 +22,7 @@ virtual_testbed_packages:
   - dbus
   - firewalld
   - iptables
+  - netplan.io
   - network-manager
   - nftables
   - ufw
@@ -33,7 +35,8 @@ virtual_testbed_packages:
   - fio
   - ibverbs-providers
   - ibverbs-utils
-  - ipmctl
+  # Debian 13 has none. To apt this is a pattern, which may match nothing.
+  - "?exact-name(ipmctl)"
   - iperf
   - iproute2
   - iputils-ping

@@ -16,6 +16,11 @@ argument_specs:
       virtual_testbed_image_dir:
         description: Where images are kept. By default under C(testbed_cache_dir).
         type: str
+      virtual_testbed_release:
+        description: The guests' release of Debian.
+        type: int
+        choices: [12, 13]
+        default: 12
       virtual_testbed_memory_mib:
         description: Each guest's memory, half of it on either NUMA node.
         type: int
@@ -25,7 +30,7 @@ argument_specs:
         type: int
         default: 8192
       virtual_testbed_mirrors:
-        description: Lines for the image's C(sources.list). By default the control node's Debian 12 mirrors.
+        description: Lines for the image's C(sources.list). By default the control node's Debian mirrors.
         type: list
         elements: str
         default: []

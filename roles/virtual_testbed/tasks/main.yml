@@ -3,6 +3,8 @@
   ansible.builtin.import_role:
     name: rpma.testbed.fio
     tasks_from: fetch
+  vars:
+    fio_builds: [fio]
 
 - name: Work on the control node
   delegate_to: localhost
@@ -14,12 +16,15 @@
       directory: "{{ virtual_testbed_image_dir }}"
       collection: "{{ role_path }}/../.."
       ansible_playbook: ["{{ ansible_playbook_python }}", -m, ansible.cli.playbook]
+      release: "{{ virtual_testbed_release }}"
       packages: "{{ virtual_testbed_packages }}"
       mirrors: "{{ virtual_testbed_mirrors }}"
       fio_sources: "{{ fio_fetched.sources }}"
       fio_variables:
         fio_source: "{{ fio_source }}"
         fio_librpma_source: "{{ fio_librpma_source }}"
+        fio_debian_mirror: "{{ fio_debian_mirror }}"
+        rpmem_debian_mirror: "{{ rpmem_debian_mirror | default('') }}"
         fio_prefix: "{{ fio_prefix }}"
         fio_cache_dir: "{{ fio_cache_dir | expanduser }}"
         fio_build_packages: "{{ fio_build_packages }}"
