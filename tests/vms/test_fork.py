@@ -1,4 +1,4 @@
-"""A stand-in for the librpma fork, named in fio_source, on guests of its own."""
+"""A stand-in for the librpma fork, named in fio_source, on guests whose image was built without Debian 11."""
 
 import re
 import subprocess
@@ -11,7 +11,7 @@ from playbook import PROJECT, play
 from plugins.module_utils import apt_source, digest
 from plugins.module_utils.host import Host
 
-GUESTS = {"virtual_testbed_name": "fork"}
+GUESTS = {"virtual_testbed_name": "fork", "rpmem_debian_mirror": "file:/no/such/mirror"}
 # As it would start if it were not told how many jobs it has.
 UNLIMITED = """#!/bin/sh
 [ -e server.fio ] || exec /opt/rpma-testbed/fio/current/bin/fio "$@"
@@ -59,3 +59,11 @@ def test_a_server_that_is_killed_for_memory_is_reported_with_the_kernels_words(t
     assert re.search(r"was killed by SIGKILL. The kernel says: Out of memory: Killed process \d+ \(fio\)", output), (
         output
     )
+
+
+def test_without_librpmem_only_its_own_series_are_not_run(testbed):
+    chosen = {"testbed_series": "rpmem-appliance,librpma-apm", "testbed_x": "bs=4KiB"}
+    status, output = testbed.play("playbooks/replication.yml", **chosen)
+    assert status == 0, output
+    assert re.search("NOT RUN 1 point of rpmem-appliance: .*has no librpmem.*Set rpmem_debian_mirror", output), output
+    assert {(row["series"], row["replica"]) for row in testbed.rows()} == {("librpma-apm", "checked")}

@@ -1,0 +1,57 @@
+"""What a release promises to keep. `python tests/public.py` in a release's tree prints it, for tests/released."""
+
+import ast
+import json
+import re
+import sys
+from pathlib import Path
+
+import yaml
+
+PROJECT = Path.cwd() if __name__ == "__main__" else Path(__file__).parents[1]
+sys.path.insert(0, str(PROJECT))
+
+from plugins.filter.filters import FilterModule  # noqa: E402
+from plugins.module_utils import digest  # noqa: E402
+from plugins.plugin_utils import known_variables, planner, profiles, results, selection  # noqa: E402
+
+
+def _stems(pattern):
+    return sorted(path.stem for path in PROJECT.glob(pattern))
+
+
+def _options(module):
+    source = ast.parse((PROJECT / f"plugins/modules/{module}.py").read_text())
+    (text,) = (one.value.value for one in source.body if ast.unparse(one).startswith("DOCUMENTATION ="))
+    return yaml.safe_load(text).get("options", {})
+
+
+def names():
+    entries = [(role, *entry) for role, specs in known_variables.specs_by_role().items() for entry in specs.items()]
+    modules = _stems("plugins/modules/*.py")
+    return {
+        "playbooks": _stems("playbooks/*.yml"),
+        "roles": sorted(f"{role}/{entry}" for role, entry, _ in entries),
+        "variables": sorted({name for *_, spec in entries for name in spec.get("options") or {}}),
+        "modules": modules,
+        "module options": [f"{module}.{option}" for module in modules for option in _options(module)],
+        "filters": sorted(FilterModule().filters()),
+        "suites": _stems("files/suites/*.yml"),
+        "profiles": list(profiles.PROFILES),
+        "make targets": re.search(r"^\.PHONY: (.*)", (PROJECT / "Makefile").read_text(), re.MULTILINE)[1].split(),
+        "columns": [*results.COLUMNS, *results.REMARKS],
+    }
+
+
+def point_ids(suite, profile):
+    """Their number and their hash, with the virtual inventory's devices."""
+    settings = {"suites": [suite], "profile": profile, "repeats": 1, "points": None, "variants": []}
+    settings |= {"choices": selection.read_choices({}), "device_names": ["pmem", "nvme"], "may_reboot": False}
+    ids = sorted(point["id"] for point in planner.plan_for(settings)["points"])
+    return f"{len(ids)} {digest.of_data(ids)}"
+
+
+if __name__ == "__main__":
+    public = names()
+    ids = {f"{suite} {one}": point_ids(suite, one) for suite in public["suites"] for one in public["profiles"]}
+    print(json.dumps({"names": public, "point ids": ids}, indent=1))

@@ -1,0 +1,103 @@
+"""What release 0.1.0 promised and stored still works. Mend the code when one of these fails, not tests/released."""
+
+import copy
+import csv
+import json
+import tarfile
+
+import public
+import pytest
+from playbook import PROJECT, play
+from reading import Page
+
+from plugins.module_utils.problem import Problem
+from plugins.plugin_utils import results
+from plugins.plugin_utils.planner import plan_for
+from plugins.plugin_utils.runs import open_run
+from plugins.plugin_utils.storage import RunFolder
+from plugins.plugin_utils.tools.fio import plain_fio
+
+RELEASE = PROJECT / "tests/released/0.1.0"
+PROMISED = json.loads((RELEASE / "public.json").read_text())
+
+
+@pytest.mark.parametrize("kind", PROMISED["names"])
+def test_no_public_name_is_gone(kind):
+    assert set(PROMISED["names"][kind]) - set(public.names()[kind]) == set()
+
+
+def test_new_columns_come_after_the_old():
+    columns = PROMISED["names"]["columns"]
+    assert public.names()["columns"][: len(columns)] == columns
+
+
+@pytest.mark.parametrize("plan", PROMISED["point ids"])
+def test_points_keep_their_ids(plan):
+    assert public.point_ids(*plan.split()) == PROMISED["point ids"][plan]
+
+
+@pytest.fixture
+def stored(tmp_path):
+    with tarfile.open(RELEASE / "runs.tar.xz") as archive:
+        for member in (one for one in archive if one.isfile()):
+            (tmp_path / member.name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / member.name).write_bytes(archive.extractfile(member).read())
+    return tmp_path
+
+
+@pytest.mark.parametrize("run", ["small", "devs"])
+def test_a_stored_run_gives_the_rows_that_it_gave(stored, run):
+    folder = RunFolder(stored / run)
+    then = list(csv.DictReader((folder.path / "results.csv").read_text().splitlines()))
+    now = csv.DictReader(results.as_csv(folder, results.entries_of(folder)).splitlines())
+    assert [{name: row[name] for name in then[0]} for row in now] == then
+
+
+def test_a_stored_run_reports_and_compares(stored):
+    status, output = play("playbooks/report.yml", testbed_results_dir=stored, testbed_run="devs")
+    assert status == 0, output
+    assert "DAMAGED" not in output
+    assert "Failed" in {notice.split()[0] for notice in Page((stored / "devs/report.html").read_text()).notices()}
+
+    again = stored / "again.csv"
+    again.write_text((stored / "small/results.csv").read_text().replace("\nsmall,", "\nagain,"))
+    samples = [stored / "small", again]
+    status, output = play("playbooks/compare.yml", testbed_results_dir=stored, testbed_samples=samples, testbed_run="c")
+    assert status == 0, output
+    rows = list(csv.DictReader((stored / "c/comparison.csv").read_text().splitlines()))
+    assert {float(row["ratio"]) for row in rows} == {1}
+
+
+def as_described_today(host, with_storage):
+    """The same host, which has kept the release's one build of fio."""
+    host = copy.deepcopy(host) | {"fio_native": None, "fio_streams": None, "unavailable": {}}
+    if with_storage:
+        host["fio_streams"] = host["fio"] | {"binary": "/opt/rpma-testbed/fio/streams/bin/fio", "engines": {}}
+        host["system"]["binaries"]["fio"], host["system"]["packages"]["fio"] = "0" * 64, "3.33-3"
+    return host
+
+
+def resume(folder, change=None):
+    settings = folder.manifest["settings"] | {"device_names": ["pmem", "nvme"], "may_reboot": False}
+    if folder.path.name == "small":
+        settings["suites"] = [str(RELEASE / "each_kind.yml")]
+    hosts = {
+        name: as_described_today(one, folder.path.name == "devs") for name, one in folder.manifest["hosts"].items()
+    }
+    if change:
+        hosts["target"][change]["sha256"] = "another"
+    return open_run(folder.path, settings, plan_for(settings), folder.manifest["pairs"], hosts)
+
+
+@pytest.mark.parametrize(("run", "measured"), [("small", 6), ("devs", 9)])
+def test_a_stored_run_resumes_with_its_points_and_its_fio(stored, run, measured):
+    folder = resume(RunFolder(stored / run))
+    assert len(folder.manifest["started"]) == 2
+    assert [entry.result["status"] for entry in results.entries_of(folder)].count("measured") == measured
+    assert plain_fio(folder.manifest["hosts"]["initiator"]) == "/opt/rpma-testbed/fio/current/bin/fio"
+
+
+@pytest.mark.parametrize("build", ["fio", "fio_streams"])
+def test_a_stored_run_does_not_resume_with_another_fio(stored, build):
+    with pytest.raises(Problem, match=rf"target\.{build}\.sha256 was"):
+        resume(RunFolder(stored / "devs"), change=build)

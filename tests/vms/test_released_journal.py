@@ -1,0 +1,23 @@
+"""A journal that release 0.1.0 wrote restores today's hosts. They must be provisioned, and are left restored."""
+
+import json
+
+from playbook import PROJECT
+
+STATE = (
+    "cat /sys/class/net/test0/mtu; ip -4 -brief address show test0; rdma link show; ndctl list | grep -o rpma-devdax"
+)
+
+
+def test_restore_puts_back_what_a_released_journal_lists(testbed):
+    for guest in ("initiator", "target"):
+        assert testbed.ssh(guest, STATE, check=False).stdout.startswith("4200\ntest0")
+        text = (PROJECT / f"tests/released/0.1.0/{guest}.journal.json").read_text()
+        # What lasts until a reboot counts only in the boot that set it.
+        boot = testbed.ssh(guest, "cat /proc/sys/kernel/random/boot_id").stdout.strip()
+        text = text.replace(json.loads(text)["boots"]["roce"], boot)
+        testbed.ssh(guest, "cat >/var/lib/rpma-testbed/journal.json", stdin=text)
+    status, output = testbed.play("playbooks/restore.yml")
+    assert status == 0, output
+    for guest in ("initiator", "target"):
+        assert testbed.ssh(guest, STATE, check=False).stdout == "9000\n"
