@@ -16,7 +16,7 @@ printf '[base-source]\\nname=s\\nbaseurl=file:///srv/rpm/source\\nenabled=0\\n' 
 
 @pytest.fixture(scope="module")
 def repositories(root):
-    root.install("createrepo-c dnf dnf-plugins-core rpm zypper")
+    root.install("createrepo-c dnf rpm zypper")
     root.shell(Path(__file__).with_name("make-rpm-repositories").read_text())
 
 
@@ -93,6 +93,8 @@ def test_without_pmdk_only_the_builds_with_librpma_are_unavailable(enterprise_li
 @pytest.mark.full
 def test_the_distributions_fio_is_built_from_its_source_package(enterprise_linux):
     """The scenario fio has left the compiler and fio's source."""
+    # Last, as this removes zypper.
+    enterprise_linux.install("dnf-plugins-core")
     enterprise_linux.shell(SOURCE_PACKAGE)
     chosen = {"fio_builds": ["fio_streams"], "fio_build_packages": ["libpmem-dev", "zlib1g-dev"]}
     found = enterprise_linux.play(role="fio", fio_prefix="/srv/fio-el", **chosen)["fio_streams"]
