@@ -10,6 +10,8 @@ printf 'Name: fio\\nVersion: 3.33\\nRelease: 1\\nSummary: s\\nLicense: GPLv2\\nS
 printf '%%description\\n%%files\\n' >>fio.spec
 rpmbuild --quiet -ba --define '_topdir /srv/rpm' --define '_rpmdir base' --define '_srcrpmdir source' fio.spec
 createrepo_c --quiet base && createrepo_c --quiet source
+# Debian packages this plugin with the others, and it would add an unsigned repository.
+printf '[main]\\nenabled=0\\n' >/etc/dnf/plugins/local.conf
 printf '[base-source]\\nname=s\\nbaseurl=file:///srv/rpm/source\\nenabled=0\\n' >/etc/yum.repos.d/source.repo
 """
 
@@ -21,7 +23,7 @@ def repositories(root):
 
 
 def installed(root):
-    return set(root.shell("rpm --query --all --queryformat='%{NAME} '").split())
+    return set(root.shell("rpm --query --all --queryformat='%{NAME} '").split()) - {"filesystem"}
 
 
 @pytest.fixture
