@@ -1,4 +1,4 @@
-"""Block devices that a suite may overwrite: which one is meant, whether it may be, and what it is."""
+"""Block devices that a suite may overwrite: which one is meant, whether it is in use, and what it is."""
 
 import os
 import re
@@ -14,6 +14,8 @@ NVME_TARGET = "/sys/kernel/config/nvmet"
 # Stands for the namespace that the pmem role makes.
 OWN_PMEM = "pmem"
 FSTAB_TAGS = {"UUID": "by-uuid", "LABEL": "by-label", "PARTUUID": "by-partuuid", "PARTLABEL": "by-partlabel"}
+SERIALS = ("wwid", "device/wwid", "serial", "device/serial", "dm/uuid", "md/uuid", "loop/backing_file")
+IN_MEMORY = re.compile(r"(z?ram|nullb)\d+")
 SYSTEM_PLACES = re.compile(r"/|/(boot|efi|usr|var|etc)(/.*)?")
 
 
@@ -27,7 +29,7 @@ class Device(NamedTuple):
         return f"/dev/{self.name}"
 
 
-def _kernel_name(host: Host, path: str) -> str:
+def kernel_name(host: Host, path: str) -> str:
     """Through any links, such as those in /dev/disk/by-id."""
     target = Path(os.path.realpath(host.path(path if path.startswith("/") else f"/dev/{path}")))
     return target.name if target.parent == host.path("/dev") else ""
@@ -39,10 +41,12 @@ def find(host: Host, given: str) -> Optional[Device]:
     if given == OWN_PMEM:
         ours = [pair for pair in pairs if pair[1].name == pmem_layout.BLOCK_NAME and pmem_layout.is_scratch(*pair)]
         return Device(Path(str(ours[0][1].device)).name, ours[0]) if ours else None
-    name = _kernel_name(host, given)
+    name = kernel_name(host, given)
     if not name or not host.path(f"{BLOCK}/{name}").exists():
         known = ", ".join(path.name for path in host.glob("/sys/block", "*") if (path / "device").exists())
         raise Problem(f"There is no block device {given}; this host has {known}.", "Correct testbed_devices.")
+    if host.read(f"{BLOCK}/{name}/size") == "0" or host.read(f"{BLOCK}/{name}/ro") == "1":
+        raise Problem(f"{given} is read-only, or is not set up and has no capacity.", "Correct testbed_devices.")
     return Device(name, next((pair for pair in pairs if pair[1].device == f"/dev/{name}"), None))
 
 
@@ -56,7 +60,7 @@ def _in_fstab(host: Host) -> Iterator[Tuple[str, str]]:
         if len(words) > 1 and not words[0].startswith("#"):
             tag, _, value = words[0].partition("=")
             source = "/dev/disk/{}/{}".format(FSTAB_TAGS[tag], value.strip('"')) if tag in FSTAB_TAGS else words[0]
-            yield _kernel_name(host, source), words[1]
+            yield kernel_name(host, source), words[1]
 
 
 def _uses(host: Host, name: str) -> Iterator[str]:
@@ -73,18 +77,17 @@ def _uses(host: Host, name: str) -> Iterator[str]:
     # None of the rest claims a device, and whoever uses a whole disk uses its partitions.
     overlapping = sorted({*parts, _disk(host, name).name})
     for path in host.glob(NVME_TARGET, "subsystems/*/namespaces/*/device_path"):
-        if _kernel_name(host, host.read(path)) in overlapping:
+        if kernel_name(host, host.read(path)) in overlapping:
             yield f"it is exported over NVMe-oF, as {path.parents[2].name}"
     for path in host.glob(BLOCK, "loop*/loop/backing_file"):
-        if _kernel_name(host, host.read(path)) in overlapping:
+        if kernel_name(host, host.read(path)) in overlapping:
             yield f"it is behind {path.parents[1].name}"
     if guards.claim_on(host, f"/dev/{name}") == guards.CLAIMED:
         yield "it is swap, mounted, or part of another device"
     yield from filter(None, (nvdimm.process_using(host, f"/dev/{part}") for part in overlapping))
 
 
-def require_erasable(host: Host, device: Device, allow_erase: Any) -> None:
-    consent = pmem_layout.parse_consent(allow_erase)
+def require_unused(host: Host, device: Device) -> None:
     if any(_uses(host, device.name)):
         # udev opens a device for a moment after each writer has closed it.
         if host.has("udevadm"):
@@ -94,33 +97,42 @@ def require_erasable(host: Host, device: Device, allow_erase: Any) -> None:
                 f"{device.path} would be overwritten, but {use}.",
                 "Choose another in testbed_devices, or release it. No consent overrides this.",
             )
-    if device.nvdimm and (pmem_layout.is_scratch(*device.nvdimm) or pmem_layout.consented(*device.nvdimm, consent)):
-        return
-    if device.name not in {_kernel_name(host, word) for word in consent}:
-        raise Problem(
-            f"{device.path} would be overwritten, and may hold data.",
-            f"Add {_lasting_name(host, device)} to testbed_allow_erase to lose that.",
-        )
 
 
-def _lasting_name(host: Host, device: Device) -> str:
+def lasting_name(host: Host, device: Device) -> str:
     """The kernel's names can change places at a reboot."""
     links = (f"/dev/disk/by-id/{path.name}" for path in host.glob("/dev/disk/by-id", "*"))
-    return next((link for link in links if _kernel_name(host, link) == device.name), device.path)
+    return next((link for link in links if kernel_name(host, link) == device.name), device.path)
 
 
-def claim(host: Host, given: str, allow_erase: Any) -> Device:
-    device = find(host, given)
-    if device is None:
-        raise Problem(f"This host has no namespace {pmem_layout.BLOCK_NAME}.", "Run provision.yml with this suite.")
-    require_erasable(host, device, allow_erase)
-    return device
+def identity(host: Host, name: str) -> str:
+    """What tells the device from any other that could get its name."""
+    disk, start = _disk(host, name), host.read(f"{BLOCK}/{name}/start")
+    serials = (host.read(disk / key) for key in SERIALS)
+    # Without a serial number, it is known by where it is attached and by its size.
+    place = f"{host.read(disk / 'size')} sectors at {(disk / 'device').resolve()}"
+    whole = f"the disk {next(filter(None, serials), f'of {place}')}"
+    return f"the partition at sector {start} of {whole}" if start else whole
 
 
 def identity_guards(host: Host, name: str) -> List[guards.Guard]:
     """Names are reused, and a point must never write to a device that took the place of ours."""
     paths = [host.path(f"{BLOCK}/{name}/{key}") for key in ("size", "diskseq", "wwid", "device/uuid")]
     return [guards.fixed(f"the {path.name} of {name}", path, host.read(path)) for path in paths if host.read(path)]
+
+
+def _medium_of(host: Host, disk: Path) -> Tuple[str, str]:
+    """What it is, and whether a completed write is persistent. Only a drive that says so is believed."""
+    if IN_MEMORY.fullmatch(disk.name) or host.read(disk / "device/model") == "scsi_debug":
+        return "volatile disk", "no"
+    cache, bus = host.read(disk / "queue/write_cache"), "NVMe" if disk.name.startswith("nvme") else "disk"
+    unless_cached = "no" if cache == "write back" else "unverified"
+    if not (disk / "device").exists():
+        # Such as a loop device, a logical volume or an array, whose backing we do not see.
+        return "virtual disk", unless_cached
+    if nvdimm.is_virtual_machine(host):
+        return f"emulated {bus}", unless_cached
+    return bus, "yes" if cache == "write through" else unless_cached
 
 
 def describe(host: Host, device: Device) -> Dict[str, Any]:
@@ -130,14 +142,13 @@ def describe(host: Host, device: Device) -> Dict[str, Any]:
         kind = {"medium": region.medium, "id": namespace.uuid, "model": f"PMem, {namespace.mode}", "node": region.node}
         lasting = "yes" if region.medium in nvdimm.PERSISTENT_MEDIA else "no"
     else:
-        bus = "NVMe" if device.name.startswith("nvme") else "disk"
+        medium, lasting = _medium_of(host, disk)
         kind = {
-            "medium": f"emulated {bus}" if nvdimm.is_virtual_machine(host) else bus,
+            "medium": medium,
             "id": host.read(disk / "wwid") or host.read(disk / "device/wwid") or host.read(disk / "serial"),
             "model": host.read(disk / "device/model"),
             "firmware": host.read(disk / "device/firmware_rev"),
         }
-        lasting = "no" if host.read(disk / "queue/write_cache") == "write back" else "yes"
     return {
         **kind,
         "size": 512 * int(host.read(f"{BLOCK}/{device.name}/size")),

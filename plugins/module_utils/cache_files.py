@@ -56,6 +56,7 @@ class CacheFiles(Mount):
 
     def make(self) -> None:
         host, args = self.host, self.args
+        self.erasing.require(args["device"])
         self.place.mkdir(parents=True)
         if self._is_kept():
             return

@@ -2,21 +2,17 @@
 
 import re
 from pathlib import Path
-from typing import Any, Dict
+from typing import Any, Dict, Optional
 
-from . import guards, namespaces, nvdimm, pmem_layout
+from . import guards, namespaces, nodes, nvdimm, rows
+from .erase import Gate, Permit
 from .host import Host
 from .problem import Problem
-from .setting import Setting
+from .setting import Keep, Setting
 from .units import show_size
 from .work import Work
 
-# The second is that of kernels before 5.1.
-DIRECTORIES = ("/sys/bus/dax/devices", "/sys/class/dax")
-
-
-def devices(host: Host) -> Dict[str, Path]:
-    return {path.name: path for directory in DIRECTORIES[::-1] for path in host.glob(directory, "dax*")}
+OFFLINE = "system-ram, offline"
 
 
 class DaxMode(Setting):
@@ -31,20 +27,60 @@ class DaxMode(Setting):
     def read(self) -> str:
         if not self.is_system_ram():
             return "devdax"
-        offline = re.search(
-            r'"online_memblocks": *0\b', self.host.run(["daxctl", "list", "--dev", self.args["device"]])
+        listing = self.host.run(["daxctl", "list", "--dev", self.args["device"]])
+        blocks = {kind: int(count) for kind, count in re.findall(r'"(online|total)_memblocks": *(\d+)', listing)}
+        if blocks.get("online") == 0:
+            return OFFLINE
+        if blocks.get("online", 0) < blocks.get("total", 0):
+            return f"system-ram, with {blocks['online']} of {blocks['total']} blocks online"
+        return "system-ram"
+
+    def conceals(self, value: str) -> bool:
+        """daxctl takes the blocks one by one, and stops at the first that it cannot."""
+        return value.endswith("blocks online")
+
+    def erasing(self, refusal: Optional[Problem] = None) -> Permit:
+        name = self.args["device"]
+        refusal = refusal or Problem(
+            f"Every run would overwrite {name}.", f"Add {name} to testbed_allow_erase to lose its data."
         )
-        return "system-ram, offline" if offline else "system-ram"
+        return Gate(self.host, self.params["allow_erase"]).dax_device(name, refusal)
 
     def permit(self, _value: str) -> None:
-        user = nvdimm.process_using(self.host, f"/dev/{self.args['device']}")
-        if user:
-            raise Problem(f"{self.args['device']} is in use: {user}.", "Release it, and run again.")
+        if not self.is_system_ram():
+            self.erasing()
+
+    def permit_undo(self, _value: str) -> None:
+        if not self.is_system_ram():
+            remedy = f"Add {self.args['device']} to testbed_allow_erase to lose that."
+            self.erasing(Keep("It may hold your data, which the kernel would overwrite.", remedy))
 
     def write(self, value: str) -> None:
-        mode, _, offline = value.partition(", ")
-        command = ["daxctl", "reconfigure-device", f"--mode={mode}", "--no-online" if offline else "--force"]
-        self.host.run([*command, self.args["device"]], self.remedy, timeout=1800)
+        name, mode = self.args["device"], value.partition(", ")[0]
+        if mode == "system-ram" and self.is_system_ram():
+            verb = "offline-memory" if value == OFFLINE else "online-memory"
+            self.host.run(["daxctl", verb, name], self.remedy, timeout=1800)
+            return
+        command = ["daxctl", "reconfigure-device", f"--mode={mode}", "--no-online" if value == OFFLINE else "--force"]
+        self.erasing().run([*command, name], self.remedy, 1800)
+
+
+def _nearest_node(host: Host, path: Path) -> int:
+    """The node with CPUs that the device is next to, or -1 if that is not known.
+
+    CXL memory has a node of its own without CPUs, which the firmware gives initiators or distances.
+    """
+    node, own = int(host.read(path / "numa_node") or -1), f"{nodes.NODES}/node{host.read(path / 'target_node')}"
+    if node >= 0:
+        return node
+    nearest = [int(one.name[4:]) for one in host.glob(f"{own}/access0/initiators", "node[0-9]*")]
+    if not nearest:
+        online = nodes.parse_list(host.read(f"{nodes.NODES}/online"))
+        online = online or sorted(int(one.name[4:]) for one in host.glob(nodes.NODES, "node[0-9]*"))
+        distances = dict(zip(online, map(int, host.read(f"{own}/distance").split())))
+        distances = {one: distance for one, distance in distances.items() if nodes.cpus_of(host, one)}
+        nearest = [one for one, distance in distances.items() if distance == min(distances.values())]
+    return nearest[0] if len(nearest) == 1 else -1
 
 
 def _describe(host: Host, path: Path) -> Dict[str, Any]:
@@ -53,19 +89,21 @@ def _describe(host: Host, path: Path) -> Dict[str, Any]:
             return namespaces.describe_region(region)
     # CXL memory that persists appears as a region too.
     medium = "volatile CXL" if "ACPI0017" in str(path.resolve()) else "volatile DAX"
-    node = int(host.read(path / "numa_node") or -1)
+    node = _nearest_node(host, path)
     return {"region": None, "node": node, "medium": medium, "persistent": False, "persistence_domain": "none"}
 
 
 def provide(work: Work, node: int, needed: int) -> None:
     host, name = work.host, Path(work.params["device"]).name
-    path = devices(host).get(name)
+    path = nvdimm.dax_devices(host).get(name)
     if path is None:
-        known = ", ".join(sorted(devices(host))) or "none"
+        known = ", ".join(sorted(nvdimm.dax_devices(host))) or "none"
         raise Problem(f"There is no DAX device {name}; this host has {known}.", "Correct pmem_device.")
-    if not {name, f"/dev/{name}"} & pmem_layout.parse_consent(work.params["allow_erase"]):
-        raise Problem(f"Every run would overwrite {name}.", f"Add {name} to testbed_allow_erase to lose its data.")
+    mode = DaxMode(work, device=name)
+    mode.erasing()
     size, facts = int(host.read(path / "size")), _describe(host, path)
+    if not size:
+        raise Problem(f"{name} is idle: it has been given no memory.", "See `daxctl list --idle`, and name another.")
     if size < needed:
         raise Problem(
             f"{name} is too small: it is {show_size(size)}, and the plan needs {show_size(needed)}.",
@@ -73,11 +111,12 @@ def provide(work: Work, node: int, needed: int) -> None:
         )
     if facts["node"] not in (node, -1):
         raise Problem(
-            f"{name} is on node {facts['node']}, and the NIC on node {node}.",
+            f"{name} is on node {facts['node']}, and the benchmark is to run on node {node}.",
             f"Use one next to the NIC, or accept this with pmem_node: {facts['node']}.",
         )
-    mode = DaxMode(work, device=name)
-    mode.permit("devdax")
+    if facts["node"] == -1:
+        remedy = "The firmware does not say which CPUs it is next to. Check that it is on the NIC's socket."
+        work.report(f"the NUMA node of {name}", node, "unknown", rows.UNVERIFIED, remedy)
     if (not mode.is_system_ram() or work.require(tools={"daxctl": "daxctl"})) and work.want(mode, "devdax"):
         watched = [
             guards.fixed(f"the {key} of {name}", path / key, host.read(path / key)) for key in ("size", "resource")

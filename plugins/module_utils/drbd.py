@@ -72,8 +72,8 @@ class DrbdResource(Fixture):
         host.path(DIRECTORY).mkdir(mode=0o700, parents=True, exist_ok=True)
         host.write_whole(self.file, text)
         # create-md refuses a device that a file system fills.
-        host.run(["wipefs", "--all", args["device"]], self.remedy)
-        host.run(self.command("create-md", "--force"), self.remedy)
+        self.erasing.run(["wipefs", "--all", args["device"]], self.remedy)
+        self.erasing.run(self.command("create-md", "--force"), self.remedy, alias=self.resource)
         host.run(self.command("up"), self.remedy)
 
     def lead(self) -> None:

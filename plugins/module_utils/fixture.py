@@ -1,12 +1,13 @@
 """Fixtures: what is set up on a host for some points and then taken away, such as an export or a mount."""
 
 from abc import abstractmethod
-from typing import Callable, List, Sequence
+from typing import Any, Callable, List, Sequence
 
 from . import rows, undo
+from .erase import Permit
 from .journal import Entry
 from .problem import Problem
-from .setting import Setting
+from .setting import Context, Setting
 from .work import Work
 
 PRESENT, ABSENT, PARTIAL = "present", "absent", "incomplete"
@@ -16,6 +17,11 @@ class Fixture(Setting):
     """Its argument `address` is the host's own on the test link, since two hosts of an inventory can be one machine."""
 
     temporary = True
+
+    def __init__(self, context: Context, **args: Any) -> None:
+        super().__init__(context, **args)
+        # One that overwrites a device is given the erase gate's permit before it is made.
+        self.erasing = Permit(self.host)
 
     @abstractmethod
     def signs(self) -> List[bool]:

@@ -1,13 +1,14 @@
 """A host's files and commands behind one seam, so that tests can supply a made-up host."""
 
+import json
 import os
 import shlex
 import shutil
 import subprocess
 from pathlib import Path
-from typing import Dict, List, Optional, Sequence, Union
+from typing import Any, Dict, FrozenSet, List, Optional, Sequence, Union
 
-from . import kernel_log
+from . import destructive, kernel_log
 from .problem import Problem, tail
 
 AnyPath = Union[str, Path]
@@ -27,6 +28,9 @@ def command_line(argv: Sequence[AnyPath]) -> str:
 
 
 class Host:
+    # What a permit of the erase gate allows the present command to destroy.
+    erasable: FrozenSet[str] = frozenset()
+
     def __init__(self, root: AnyPath = "/") -> None:
         self.root = Path(root)
 
@@ -44,6 +48,15 @@ class Host:
             return self.path(path).read_text(encoding="utf-8", errors="replace").strip()
         except OSError:
             return ""
+
+    def read_record(self, path: AnyPath, remedy: str) -> Dict[str, Any]:
+        """A JSON file of ours; empty if there is none."""
+        try:
+            return dict(json.loads(self.path(path).read_bytes()))
+        except FileNotFoundError:
+            return {}
+        except (ValueError, TypeError) as error:
+            raise Problem(f"{path} is damaged: {error}.", remedy) from error
 
     def write_whole(self, path: AnyPath, text: str) -> None:
         """The file appears whole or not at all, even if the power goes."""
@@ -71,6 +84,7 @@ class Host:
     ) -> "subprocess.CompletedProcess[str]":
         """Run a command whose failure is an answer."""
         words = [str(word) for word in argv]
+        destructive.require_permit(words, self.erasable)
         try:
             process = subprocess.Popen(
                 words,

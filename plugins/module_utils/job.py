@@ -23,7 +23,8 @@ sleep "$1" & last_resort=$!
 shift
 (
     timeout --kill-after={KILL_AFTER_SECONDS} "$@" >stdout 2>stderr & echo $! >group
-    wait $!; echo $? >status
+    wait $!; status=$?
+    read uptime _ </proc/uptime; echo $uptime >ended; echo $status >status
     kill $last_resort
 ) &
 wait $last_resort && kill -s KILL -- "-$(cat group)"
@@ -34,6 +35,15 @@ OUTPUT_LIMIT = 16 << 20
 TIMED_OUT = ("124", "125", "137")
 # The shell reports a death by a signal as this plus the signal's number.
 BY_SIGNAL = 128
+# That of /proc/uptime. Python 3.6 has no name for it.
+CLOCK_BOOTTIME = 7
+UPTIME_TICK = 0.01
+LEAST_CLOCK_STEP = 0.1
+
+
+def _clock_offset() -> float:
+    """It changes only when the wall clock is set. NTP's slewing moves both clocks alike."""
+    return time.time() - time.monotonic()
 
 
 def _signal_of(status: str) -> Optional[str]:
@@ -52,7 +62,8 @@ class Job:
         self.load()
 
     def load(self) -> None:
-        self.record = json.loads(self.host.read(self.directory / "job.json") or "{}")
+        remedy = f"End the process group whose number is in {self.directory}/group, if any, and remove that folder."
+        self.record = self.host.read_record(self.directory / "job.json", remedy)
 
     def _save(self) -> None:
         self.host.write_whole(self.directory / "job.json", json.dumps(self.record))
@@ -63,6 +74,7 @@ class Job:
             (self.directory / Path(name).name).write_text(text, encoding="utf-8")
         self.record = {"before": surroundings.snapshot(self.host, watch), "watch": watch}
         self.record.update(started=time.monotonic(), deadline=deadline, owner=owner, argv=argv)
+        self.record.update(uptime=time.clock_gettime(CLOCK_BOOTTIME), clock=_clock_offset())
         self._save()
         self._shell = subprocess.Popen(
             ["sh", "-c", WRAPPER, "rpma-testbed", f"{deadline + KILL_AFTER_SECONDS + 1:g}", f"{deadline:g}", *argv],
@@ -120,10 +132,10 @@ class Job:
         stopped = not self._process("shell").ends_within(patience)
         self._end(last_words)
         self.wait()
-        seconds, status = time.monotonic() - self.record["started"], self.host.read(self.directory / "status")
+        seconds, status = self._lifetime(), self.host.read(self.directory / "status")
         watch, before = self.record["watch"], self.record["before"]
         after = surroundings.snapshot(self.host, watch, since=before)
-        timed_out = status in TIMED_OUT and not stopped and seconds >= self.record["deadline"]
+        timed_out = status in TIMED_OUT and not stopped and seconds + UPTIME_TICK >= self.record["deadline"]
         return {
             "status": int(status) if status else None,
             "stopped": stopped,
@@ -134,10 +146,22 @@ class Job:
             ),
             "seconds": round(seconds, 3),
             "placement": self.record.get("placement"),
-            "disturbances": guards.broken(self.host, watch["guards"]),
+            "disturbances": [*guards.broken(self.host, watch["guards"]), *self._clock_steps()],
             "counters": counters.moved(before["counters"], after["counters"]),
             "surroundings": surroundings.between(self.host, before, after),
         }
+
+    def _lifetime(self) -> float:
+        """The job may be collected long after its end."""
+        ended = self.host.read(self.directory / "ended")
+        if ended and "uptime" in self.record:
+            return max(float(ended) - float(self.record["uptime"]), 0)
+        return time.monotonic() - float(self.record["started"])
+
+    def _clock_steps(self) -> List[str]:
+        """iperf and perftest take their time from the wall clock."""
+        step = _clock_offset() - self.record.get("clock", _clock_offset())
+        return [f"the wall clock was set by {step:+.1f} s"] if abs(step) >= LEAST_CLOCK_STEP else []
 
     def discard(self) -> None:
         self._end(last_words=False)

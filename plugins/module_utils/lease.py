@@ -17,13 +17,20 @@ GRACE_SECONDS = 3600
 Lease = Dict[str, Any]
 
 
-def read(host: Host) -> Optional[Lease]:
-    """None if it is free or has expired."""
+def _stored(host: Host) -> Optional[Lease]:
+    if not host.path(PATH).exists():
+        return None
     try:
-        lease: Lease = json.loads(host.read(PATH) or "null")
-        return lease if lease and time.time() < lease["until"] + GRACE_SECONDS else None
+        lease: Lease = json.loads(host.read(PATH))
+        return {**lease, "id": lease["id"], "until": float(lease["until"])}
     except (ValueError, KeyError, TypeError) as error:
         raise Problem(f"{PATH} is damaged: {error!r}.", "Remove it, if no one is using this host.") from error
+
+
+def read(host: Host) -> Optional[Lease]:
+    """None if it is free or has expired."""
+    lease = _stored(host)
+    return lease if lease and time.time() < lease["until"] + GRACE_SECONDS else None
 
 
 def describe(lease: Lease) -> str:
@@ -50,7 +57,7 @@ def take(host: Host, claim: Lease, seconds: float, replacing: str) -> Optional[L
 def extend(host: Host, lease_id: str, seconds: float) -> None:
     """Make sure that it is still ours, and outlasts a process that is about to start."""
     with locked(host.path(DIRECTORY) / "lock"):
-        held = json.loads(host.read(PATH) or "null")
+        held = _stored(host)
         if not held or held["id"] != lease_id:
             raise Problem(
                 f"This run has lost its lease. {describe(held) if held else ''}".strip(),
@@ -62,7 +69,7 @@ def extend(host: Host, lease_id: str, seconds: float) -> None:
 
 def release(host: Host, lease_id: str) -> None:
     with locked(host.path(DIRECTORY) / "lock"):
-        if json.loads(host.read(PATH) or "{}").get("id") == lease_id:
+        if (_stored(host) or {}).get("id") == lease_id:
             for path in map(host.path, (PATH, NOTICE)):
                 if path.exists():
                     path.unlink()

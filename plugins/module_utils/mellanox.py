@@ -36,7 +36,7 @@ def firmware_options(host: Host, pci: str) -> Dict[str, Option]:
     _, heading, table = report.partition("Next Boot")
     if not heading:
         raise Problem(f"{firmware_tool(host)} printed no table for {pci}: {report.strip()[-200:]}", NO_MSTCONFIG)
-    found = re.findall(r"^(?:\*|RO)?\s+([A-Z]\S*) +(\S+) +(\S+) +(\S+) *$", table, re.MULTILINE)
+    found = re.findall(r"^[* ]?(?:RO)?[ \t]+([A-Z]\S*) +(\S+) +(\S+) +(\S+) *$", table, re.MULTILINE)
     return {name: Option(*values) for name, *values in found}
 
 

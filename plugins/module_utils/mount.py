@@ -35,7 +35,7 @@ class Mount(Fixture):
 
     def format(self, *options: str, size: str = "") -> None:
         argv = ["mkfs.ext4", "-q", "-F", "-b", str(FS_BLOCK), *self.EAGER, *options, self.args["device"]]
-        self.host.run([*argv, *[size] * bool(size)], self.remedy, timeout=LAYOUT_SECONDS)
+        self.erasing.run([*argv, size] if size else argv, self.remedy, timeout=LAYOUT_SECONDS)
 
     def mount(self) -> None:
         self.host.run(["mount", "-t", "ext4", "-o", "noatime", self.args["device"], self.place], self.remedy)

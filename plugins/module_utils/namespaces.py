@@ -1,8 +1,9 @@
 """The pmem role's steps for regions: named namespaces where there are labels, and the whole region where not."""
 
-from typing import Any, Dict, List, Optional, Tuple
+from typing import Any, Dict, List, Optional, Tuple, Type
 
 from . import guards, nvdimm, pmem_layout, rows
+from .erase import Gate, Permit
 from .host import Host, command_line
 from .nvdimm import Namespace, Region
 from .problem import Problem
@@ -33,13 +34,17 @@ class OurNamespace(Setting):
     def read(self) -> str:
         return "present" if self._find() else "absent"
 
-    def write(self, _value: str) -> None:
-        consent = pmem_layout.parse_consent(self.params["allow_erase"])
+    def _erasing(self, region: Region, namespace: Namespace) -> Permit:
+        refusal = Keep("It may hold your data.", f"Add {namespace.name} to testbed_allow_erase to lose that.")
+        return Gate(self.host, self.params["allow_erase"]).namespace(region, namespace, refusal)
+
+    def permit_undo(self, _value: str) -> None:
         for region, namespace in self._find():
-            if not (pmem_layout.is_scratch(region, namespace) or pmem_layout.consented(region, namespace, consent)):
-                raise Keep("It may hold your data.", f"Add {namespace.name} to testbed_allow_erase to lose that.")
-            nvdimm.require_unused(self.host, [namespace])
-            self.host.run(nvdimm.destroy_command(namespace), REMEDY, timeout=NDCTL_SECONDS)
+            self._erasing(region, namespace)
+
+    def write(self, _value: str) -> None:
+        for region, namespace in self._find():
+            self._erasing(region, namespace).run(nvdimm.destroy_command(namespace), REMEDY, NDCTL_SECONDS)
 
 
 class WholeRegionMode(Setting):
@@ -49,25 +54,39 @@ class WholeRegionMode(Setting):
     lasts = True
     settles_within = 30
     remedy = REMEDY
+    # Whether the region is DRAM that we have set aside, which needs no consent.
+    reserved = False
 
-    def _find(self) -> List[Namespace]:
-        return [one for region, one in _all(self.host) if region.start == self.args["start"] and not region.has_labels]
+    def _find(self) -> List[Tuple[Region, Namespace]]:
+        return [pair for pair in _all(self.host) if pair[0].start == self.args["start"] and not pair[0].has_labels]
 
     def read(self) -> Optional[str]:
-        return next((namespace.mode if namespace.device else "disabled" for namespace in self._find()), None)
+        return next((namespace.mode if namespace.device else "disabled" for _, namespace in self._find()), None)
+
+    def erasing(self, kind: Type[Problem] = Problem, fate: str = "destroyed") -> Permit:
+        ((region, namespace),) = self._find()
+        refusal = kind(
+            f"{region.dev} has no labels, so it can only be used whole, and {namespace.dev} may hold data.",
+            f"Add {region.dev} to testbed_allow_erase to lose that.",
+        )
+        return Gate(self.host, self.params["allow_erase"]).namespace(region, namespace, refusal, fate, self.reserved)
 
     def permit(self, _value: str) -> None:
-        nvdimm.require_unused(self.host, self._find())
+        self.erasing()
 
     def write(self, value: str) -> None:
-        (namespace,) = self._find()
+        ((_, namespace),) = self._find()
         mode = "raw" if value == "disabled" else value
         # Without --no-autolabel, ndctl would write labels to the modules.
         command = ["ndctl", "create-namespace", f"--reconfig={namespace.dev}", "--force", "--no-autolabel"]
         align = [f"--align={pmem_layout.PAGE}"] if mode == "devdax" else []
-        self.host.run([*command, f"--mode={mode}", *align], REMEDY, timeout=NDCTL_SECONDS)
+        self.erasing().run([*command, f"--mode={mode}", *align], REMEDY, NDCTL_SECONDS)
         if value == "disabled":
             self.host.run(["ndctl", "disable-namespace", namespace.dev], REMEDY)
+
+    def permit_undo(self, _value: str) -> None:
+        """Someone may have put data there since, and another mode would lose it."""
+        self.erasing(Keep)
 
 
 def _create_command(region: Region, wanted: pmem_layout.Wanted) -> List[str]:
@@ -116,14 +135,18 @@ def _describe(host: Host, region: Region, ours: List[Namespace]) -> Dict[str, An
 
 
 def provide_named(work: Work, node: int, wanted: List[pmem_layout.Wanted]) -> None:
-    host, consent = work.host, pmem_layout.parse_consent(work.params["allow_erase"])
+    host, gate = work.host, Gate(work.host, work.params["allow_erase"])
 
     def decide(region: str) -> pmem_layout.Layout:
-        return pmem_layout.decide(nvdimm.regions(host), node, region, wanted, consent)
+        try:
+            return pmem_layout.decide(nvdimm.regions(host), node, region, wanted, gate.consent)
+        except Problem as problem:
+            raise gate.explained(problem) from None
 
     layout = decide(work.params["region"])
     region = layout.region
-    nvdimm.require_unused(host, layout.destroy)
+    refusal = Problem(f"A namespace in {region.dev} would have to be destroyed.", "Name it in testbed_allow_erase.")
+    permits = [gate.namespace(region, one, refusal) for one in layout.destroy]
     commands = [*map(nvdimm.destroy_command, layout.destroy), *(_create_command(region, one) for one in layout.create)]
 
     def carry_out() -> None:
@@ -131,7 +154,9 @@ def provide_named(work: Work, node: int, wanted: List[pmem_layout.Wanted]) -> No
             for one in layout.create:
                 uuid = pmem_layout.our_uuid(region, one.name, one.measured)
                 work.journal.record(OurNamespace(work, name=one.name, uuid=uuid), "absent", "present")
-        for command in commands:
+        for permit, command in zip(permits, commands):
+            permit.run(command, REMEDY, NDCTL_SECONDS)
+        for command in commands[len(permits) :]:
             host.run(command, REMEDY, timeout=NDCTL_SECONDS)
         if not wait_until(lambda: not decide(region.dev).create, 30, 0.2):
             raise Problem("ndctl succeeded, but the namespaces are not as asked.", REMEDY)
@@ -155,22 +180,17 @@ def provide_named(work: Work, node: int, wanted: List[pmem_layout.Wanted]) -> No
 def provide_whole(work: Work, region: Region, needed: int, ours: bool) -> None:
     """Every run overwrites it, so unless we reserved it the consent must stand for as long as it is used."""
     if not region.namespaces:
-        raise Problem(f"{region.dev} is disabled.", f"Run `ndctl enable-region {region.dev}`.")
-    (namespace,) = region.namespaces
+        raise Problem(f"{region.dev} is disabled, or has no namespace.", f"Run `ndctl enable-region {region.dev}`.")
     if region.size < pmem_layout.raw_size(region._replace(ways=1, align=pmem_layout.PAGE), needed):
         raise Problem(
             f"{region.dev} is too small: it is {show_size(region.size)}, and the plan needs {show_size(needed)}.",
             "Use a larger one, or testbed_profile=smoke.",
         )
-    if not ours and not pmem_layout.consented(region, namespace, pmem_layout.parse_consent(work.params["allow_erase"])):
-        raise Problem(
-            f"{region.dev} has no labels, so it can only be used whole, and {namespace.dev} may hold data.",
-            f"Add {region.dev} to testbed_allow_erase to lose that.",
-        )
     mode = WholeRegionMode(work, start=region.start)
+    mode.reserved = ours
+    mode.erasing(fate="overwritten")
     if ours and mode.read() != "devdax":
         # DRAM forgets its mode at a reboot, and the region goes with the kernel argument: there is nothing to journal.
-        mode.permit("devdax")
         work.act(f"{mode.name}: {mode.read()} -> devdax", lambda: mode.write("devdax"))
         ready = wait_until(lambda: mode.read() == "devdax", mode.settles_within * work.live, 0.2)
         work.compare(mode.name, "devdax", mode.read(), PROVISION)
@@ -178,5 +198,4 @@ def provide_whole(work: Work, region: Region, needed: int, ours: bool) -> None:
         ready = work.want(mode, "devdax")
     if ready:
         (region,) = [one for one in nvdimm.regions(work.host) if one.dev == region.dev]
-        nvdimm.require_unused(work.host, region.namespaces, "overwritten")
         work.facts["pmem"] = _describe(work.host, region, region.namespaces)

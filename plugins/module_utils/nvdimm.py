@@ -6,13 +6,15 @@ They are read from sysfs and not from ndctl, so that a layout can be checked bef
 import errno
 import os
 from pathlib import Path
-from typing import List, NamedTuple, Optional
+from typing import Dict, List, NamedTuple, Optional
 
 from .host import Host
 from .problem import Problem
 from .units import MIB
 
 BUS = "/sys/bus/nd/devices"
+# The second is that of kernels before 5.1.
+DAX_DIRECTORIES = ("/sys/bus/dax/devices", "/sys/class/dax")
 LABELLESS_TYPE = "4"
 # Intel's JEDEC id, as it also opens a module's id in `ndctl list --dimms`.
 OPTANE_VENDOR = "0x8089"
@@ -48,6 +50,10 @@ class Region(NamedTuple):
     namespaces: List[Namespace]
     # A disabled region does not show its namespaces.
     enabled: bool = True
+
+
+def dax_devices(host: Host) -> Dict[str, Path]:
+    return {path.name: path for directory in DAX_DIRECTORIES[::-1] for path in host.glob(directory, "dax*")}
 
 
 def is_virtual_machine(host: Host) -> bool:

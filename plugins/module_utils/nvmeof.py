@@ -60,6 +60,7 @@ class NvmeExport(Fixture):
 
     def make(self) -> None:
         args = self.args
+        self.erasing.require(args["device"])
         load_driver(self, f"nvmet-{args['transport']}")
         try:
             self._make(self.subsystem, attr_allow_any_host=0)

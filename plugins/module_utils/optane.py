@@ -3,7 +3,8 @@
 import re
 from typing import List, Optional
 
-from . import availability, ipmctl, nodes, nvdimm, pmem_layout, rows
+from . import availability, ipmctl, nodes, nvdimm, rows
+from .erase import Gate, Permit
 from .ipmctl import Record
 from .problem import Problem
 from .setting import Keep, Setting
@@ -34,6 +35,8 @@ class Goal(Setting):
     remedy = (
         "Check `ipmctl show -goal`, the BIOS's PMem settings, and that the modules' slots follow the board's rules."
     )
+    # Set while the goal is put back, which is done only to regions that are known to be empty.
+    undoing = False
 
     def _own(self, found: List[Record]) -> List[Record]:
         return ipmctl.on_socket(found, self.args["socket"])
@@ -84,9 +87,20 @@ class Goal(Setting):
         if self._own(ipmctl.goals(self.host)):
             self.host.run(["ipmctl", "delete", "-goal", *place], ipmctl.REMEDY)
         if value != self.read():
+            permit = self.erasing(value, empty=self.undoing)
             for namespace in self.namespaces():
-                self.host.run(nvdimm.destroy_command(namespace), timeout=1800)
-            self.host.run(["ipmctl", "create", "-f", "-goal", *place, *value.split()], ipmctl.REMEDY, timeout=1800)
+                permit.run(nvdimm.destroy_command(namespace), timeout=1800)
+            permit.run(["ipmctl", "create", "-f", "-goal", *place, *value.split()], ipmctl.REMEDY, 1800)
+
+    def erasing(self, wanted: str, empty: bool) -> Permit:
+        socket, namespaces = self.args["socket"], self.namespaces()
+        held = ", ".join(f"{one.dev} ({one.name or 'unnamed'})" for one in namespaces) or "none"
+        refusal = Problem(
+            f"The modules of socket {socket} are set to {self.read()}, not {wanted}. A new goal erases all that is on "
+            f"them. Their namespaces: {held}.",
+            f"Add socket{socket} to testbed_allow_erase, or set pmem_interleave: any to use the present regions.",
+        )
+        return Gate(self.host, self.params["allow_erase"]).socket(socket, namespaces, refusal, empty)
 
     def undo(self, value: str) -> None:
         if value != self.read():
@@ -94,6 +108,7 @@ class Goal(Setting):
             hidden = len(regions) < len(self._own(ipmctl.regions(self.host))) or not all(one.enabled for one in regions)
             if self.namespaces() or hidden:
                 raise Keep("Its regions may hold namespaces.", "Remove them, and run restore.yml again.")
+        self.undoing = True
         super().undo(value)
 
 
@@ -123,7 +138,7 @@ def _require_true_nodes(work: Work, regions: List[Record], socket: int) -> None:
         if true is not None and claimed != true and socket in (claimed, true):
             raise Problem(
                 f"Linux puts {region.dev} on node {region.node}, but its modules are on socket {true}.",
-                f"Update the BIOS, or name the region of socket {socket}, where the NIC is, in testbed_pmem_region.",
+                f"Update the BIOS, or name the region of socket {socket} in testbed_pmem_region.",
             )
 
 
@@ -135,18 +150,9 @@ def _require_consent(work: Work, goal: Goal, wanted: str) -> None:
             f"Someone else's goal is pending on socket {socket}: {goal.staged()}.",
             f"Ask them; then reboot to apply it, or run `ipmctl delete -goal -socket {socket}`.",
         )
-    if found == wanted:
-        return
-    nvdimm.require_unused(work.host, goal.namespaces())
-    # The consent that our pending goal had does not reach to what has been made since.
-    given_earlier = ours == wanted == goal.staged() and not goal.namespaces()
-    if not given_earlier and f"socket{socket}" not in pmem_layout.parse_consent(work.params["allow_erase"]):
-        held = ", ".join(f"{one.dev} ({one.name or 'unnamed'})" for one in goal.namespaces()) or "none"
-        raise Problem(
-            f"The modules of socket {socket} are set to {found}, not {wanted}. A new goal erases all that is on them. "
-            f"Their namespaces: {held}.",
-            f"Add socket{socket} to testbed_allow_erase, or set pmem_interleave: any to use the present regions.",
-        )
+    if found != wanted:
+        # The consent that our pending goal had has emptied the regions. It does not reach to what was made since.
+        goal.erasing(wanted, empty=ours == wanted == goal.staged())
 
 
 def _wanted(found: str, interleave: Optional[bool], modules: int) -> str:
@@ -161,8 +167,8 @@ def _wish(work: Work, socket: int, modules: List[Record], regions: List[Record],
     own = [module for module in modules if ipmctl.socket_of(module) in (socket, None)]
     if not own:
         raise Problem(
-            f"The NIC is on socket {socket}, which has no PMem modules.",
-            "Use a NIC next to them, or choose their node with pmem_node.",
+            f"The benchmark is to run on socket {socket}, which has no PMem modules.",
+            "Use a NIC next to them, or choose their node with testbed_numa_node or pmem_node.",
         )
     _require_health(own, ipmctl.on_socket(regions, socket))
     work.report(f"the {len(own)} PMem modules of socket {socket}", "healthy", "healthy", rows.OK)

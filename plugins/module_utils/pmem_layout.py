@@ -170,10 +170,17 @@ def candidates(regions: List[Region], node: int, override: Optional[str]) -> Lis
     chosen = [region for region in regions if (region.dev == override if override else region.node == node)]
     if not chosen:
         raise Problem(
-            f"There is no {override or f'region on NUMA node {node}, where the NIC is'}; this host has {listed}.",
-            "Use a NIC next to the memory, or choose one of them with testbed_pmem_region.",
+            f"There is no {override or f'region on NUMA node {node}'}; this host has {listed}.",
+            "The node is the NIC's, unless testbed_numa_node or pmem_node names another. Choose a node that has a "
+            "region, or name the region in testbed_pmem_region.",
         )
-    return chosen
+    enabled = [region for region in chosen if region.enabled]
+    if not enabled:
+        raise Problem(
+            f"{chosen[0].dev} is disabled, so what it holds cannot be seen.",
+            f"Run `ndctl enable-region {chosen[0].dev}`.",
+        )
+    return enabled
 
 
 def decide(

@@ -53,6 +53,9 @@ class Setting(ABC):
     @abstractmethod
     def write(self, value: Any) -> None: ...
 
+    def permit_undo(self, value: Any) -> None:  # noqa: B027
+        """Raise Keep if it is better left than put back to the value. Dry runs ask too."""
+
     def undo(self, value: Any) -> None:
         self.permit(value)
         self.write(value)

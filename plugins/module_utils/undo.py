@@ -21,6 +21,7 @@ def _put_back(work: Work, entry: Entry) -> bool:
     if staged != before:
         if staged not in entry["ours"] and not setting.conceals(staged):
             raise Keep(f"Someone else has changed it to {rows.show(staged)}.", "Ask them, and set it by hand.")
+        setting.permit_undo(before)
         if not work.check_mode:
             setting.undo(before)
             read_back(setting, before)

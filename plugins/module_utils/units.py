@@ -18,6 +18,10 @@ def parse_size(value: Any, what: str) -> int:
     return int(match.group(1)) << 10 * " kmgt".index(match.group(2) or " ")
 
 
+def parse_size_or_zero(value: Any, what: str) -> int:
+    return 0 if str(value).strip() in ("0", "", "None") else parse_size(value, what)
+
+
 def parse_seconds(value: Any, what: str) -> Union[int, float]:
     """60, 60s and 1m are the same, and whole numbers come back as such. 1h30m, 0.5s and 500ms will do too."""
     word = re.sub(r"\s", "", str(value).lower())

@@ -2,7 +2,7 @@ from typing import Dict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import block, guards, rows
+from ..module_utils import block, erase, guards, rows
 from ..module_utils.entry import run_module
 from ..module_utils.problem import Problem
 from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
@@ -11,7 +11,8 @@ DOCUMENTATION = """
 module: block_devices
 short_description: Find the block devices to measure, and refuse any that must not be overwritten
 description:
-  - Changes nothing. A device that is in use is refused whatever the consent.
+  - Changes no device, and only notes which one each word of consent names.
+  - A device that is in use is refused whatever the consent.
 extends_documentation_fragment: [rpma.testbed.work]
 options:
   devices:
@@ -39,13 +40,14 @@ states:
 def look(work: Work) -> None:
     host, described, states = work.host, {}, {}
     names: Dict[str, str] = {}
+    gate = erase.gate_of(work)
     for name, given in work.params["devices"].items():
         device = block.find(host, given)
         described[name] = device and block.describe(host, device)
         if device:
             if names.setdefault(device.name, name) != name:
                 raise Problem(f"{names[device.name]} and {name} are both {device.path}.", "Correct testbed_devices.")
-            block.require_erasable(host, device, work.params["allow_erase"])
+            gate.block_device(device)
             watched = [*block.identity_guards(host, device.name), guards.unclaimed(device.path)]
             states[name] = {"path": device.path, "guards": watched}
             work.report(f"the block device {name}", "ours to overwrite", device.path, rows.OK)

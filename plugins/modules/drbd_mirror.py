@@ -2,7 +2,7 @@ from typing import Any, Dict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import block, drbd, fixture, guards
+from ..module_utils import block, drbd, erase, fixture, guards
 from ..module_utils.entry import run_module
 from ..module_utils.problem import Problem
 from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
@@ -88,13 +88,15 @@ def provide(work: Work) -> None:
     files = drbd.ScratchFileSystem(work, **sizes, device=resource.path if mirrored else resource.args["device"])
     if not fixture.is_in_place(work, resource if mirrored else files):
         fixture.clear(work, params["address"])
-        block.claim(host, params["device"], params["allow_erase"])
+        resource.erasing = files.erasing = erase.claim(work, params["device"])
     if not work.require(tools={**TOOLS, **({"drbdadm": "drbd-utils"} if mirrored else {})}):
         return
     ready = not mirrored or fixture.set_up(work, [resource])
     if ready and params["file_size"]:
         try:
             if mirrored and not fixture.is_in_place(work, files):
+                if work.live:
+                    files.erasing = erase.gate_of(work).own_mirror(work, resource.name, resource.path)
                 work.act(f"make {resource.name} the primary", resource.lead)
         except Problem:
             fixture.clear(work, params["address"])

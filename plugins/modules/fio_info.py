@@ -1,4 +1,3 @@
-import json
 import re
 from pathlib import Path
 from typing import Any, Dict
@@ -65,7 +64,7 @@ def describe(host: Host, binary: str, needs_engines: bool) -> Dict[str, Any]:
     if needs_engines:
         fio_fit.require_no_libpmem2(binary, libraries, REMEDY)
     librpma = [host.path(path).resolve() for name, path in libraries.items() if name.startswith("librpma.")]
-    record = host.read(host.path(binary).parent.parent / "build.json")
+    record = host.read_record(host.path(binary).parent.parent / "build.json", "Remove it, and run provision.yml.")
     streams = host.path(binary).parent.parent / fio_fit.STREAMS_ENGINE
     return {
         "binary": binary,
@@ -73,7 +72,7 @@ def describe(host: Host, binary: str, needs_engines: bool) -> Dict[str, Any]:
         "sha256": digest.of_file(host.path(binary)),
         "librpma": {"path": str(librpma[0]), "sha256": digest.of_file(librpma[0])} if librpma else None,
         "native_flush": fio_fit.can_flush_natively(librpma[0] if librpma else host.path(binary)),
-        "sources": json.loads(record) if record else None,
+        "sources": record or None,
         "engines": engines,
         "streams_engine": str(streams) if record and streams.exists() else None,
     }

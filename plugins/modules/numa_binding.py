@@ -5,7 +5,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils import irqs, nodes, placement, rows
 from ..module_utils.entry import run_module
 from ..module_utils.problem import Problem
-from ..module_utils.units import KIB, MIB, show_size
+from ..module_utils.units import KIB, MIB, parse_size_or_zero, show_size
 from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
 
 DOCUMENTATION = """
@@ -24,7 +24,7 @@ options:
     type: raw
   needed_bytes:
     description: The memory that the node must have to spare.
-    type: int
+    type: raw
     default: 0
   irqs:
     description: Whether to stop irqbalance and move the NIC's interrupts.
@@ -56,7 +56,8 @@ def spare_bytes(meminfo: str) -> int:
 def bind(work: Work) -> None:
     host, params = work.host, work.params
     found, node = nodes.nic_node(host, params["interface"]), nodes.choose(host, params["interface"], params["node"])
-    spare, needed = spare_bytes(host.read(f"{nodes.NODES}/node{node}/meminfo")), params["needed_bytes"] + HEADROOM
+    spare = spare_bytes(host.read(f"{nodes.NODES}/node{node}/meminfo"))
+    needed = parse_size_or_zero(params["needed_bytes"], "numa_needed_bytes") + HEADROOM
     if spare < needed:
         raise Problem(
             f"NUMA node {node} has {show_size(spare)} of memory to spare, and the plan needs {show_size(needed)}.",
@@ -88,7 +89,7 @@ ARGUMENTS = {
     **COMMON_ARGUMENTS,
     "interface": {"type": "str", "required": True},
     "node": {"type": "raw"},
-    "needed_bytes": {"type": "int", "default": 0},
+    "needed_bytes": {"type": "raw", "default": 0},
     "irqs": {"type": "bool", "default": True},
     "lift_memlock": {"type": "bool", "default": True},
 }

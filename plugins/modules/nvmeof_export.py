@@ -1,6 +1,6 @@
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import block, fixture, guards, nvmeof
+from ..module_utils import block, erase, fixture, guards, nvmeof
 from ..module_utils.entry import run_module
 from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
 
@@ -53,8 +53,8 @@ def export(work: Work) -> None:
     wanted = nvmeof.NvmeExport(work, **place, uuid=identifier, device=device and device.path)
     if device is None or not fixture.is_in_place(work, wanted):
         fixture.clear(work, params["address"])
-        device = block.claim(host, params["device"], params["allow_erase"])
-    if fixture.set_up(work, [wanted]):
+        wanted.erasing = erase.claim(work, params["device"])
+    if device and fixture.set_up(work, [wanted]):
         watched = [*block.identity_guards(host, device.name), guards.unclaimed(device.path)]
         work.facts["state"] = {"uuid": identifier, "guards": watched}
 

@@ -1,6 +1,6 @@
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import block, fixture, guards, nodes
+from ..module_utils import block, erase, fixture, guards, nodes
 from ..module_utils.cache_files import CacheFiles
 from ..module_utils.entry import run_module
 from ..module_utils.units import MIB, round_up
@@ -59,7 +59,7 @@ def provide(work: Work) -> None:
     files = CacheFiles(work, address=params["name"], device=device.path if device else "", **sizes)
     if not fixture.is_in_place(work, files):
         fixture.clear(work, params["name"])
-        block.claim(host, params["device"], params["allow_erase"])
+        files.erasing = erase.claim(work, params["device"])
     if work.require(tools={"mkfs.ext4": "e2fsprogs", "blkid": "util-linux"}) and fixture.set_up(work, [files]):
         watched = [guards.printed(host, "the file system", ["stat", "--format=%d %i", str(files.record)])]
         work.facts["state"] = {"directory": str(files.place), **sizes, "guards": watched}

@@ -2,10 +2,11 @@ from typing import List
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import dax, memmap, namespaces, nodes, nvdimm, optane, pmem_layout
+from ..module_utils import dax, erase, memmap, namespaces, nodes, nvdimm, optane, pmem_layout
 from ..module_utils.cache_files import device_bytes
 from ..module_utils.entry import run_module
 from ..module_utils.problem import Problem
+from ..module_utils.units import parse_size_or_zero
 from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
 
 DOCUMENTATION = """
@@ -30,11 +31,11 @@ options:
     required: true
   needed_bytes:
     description: What the measured device must hold.
-    type: int
+    type: raw
     default: 0
   block_bytes:
     description: If not 0, what the namespace C(rpma-block) must hold. It is made only in a region with labels.
-    type: int
+    type: raw
     default: 0
   block_memories:
     description: The size of the files that it must hold, in multiples of the node's memory. The greater need counts.
@@ -96,7 +97,7 @@ def from_regions(work: Work, node: int, wanted: List[pmem_layout.Wanted], needed
     if not optane.configure(work, node):
         return
     if not nvdimm.regions(host) and not override and "optane" not in work.facts:
-        offers = "".join(f"pmem_device: {name}, " for name in dax.devices(host))
+        offers = "".join(f"pmem_device: {name}, " for name in nvdimm.dax_devices(host))
         work.not_applicable(TITLE, "present", f"no PMem; see {offers}pmem_memmap")
         work.facts["pmem"] = {"device": None, "guards": []}
         return
@@ -104,19 +105,21 @@ def from_regions(work: Work, node: int, wanted: List[pmem_layout.Wanted], needed
     if any(region.has_labels for region in candidates):
         namespaces.provide_named(work, node, wanted)
         return
-    consent = pmem_layout.parse_consent(work.params["allow_erase"])
+    consent = erase.gate_of(work).consent
     given = [one for one in candidates if any(pmem_layout.consented(one, inner, consent) for inner in one.namespaces)]
     namespaces.provide_whole(work, max(given or candidates, key=lambda region: region.size), needed, ours=False)
 
 
 def provide(work: Work) -> None:
     params = work.params
+    for size in ("needed_bytes", "block_bytes"):
+        params[size] = parse_size_or_zero(params[size], f"pmem_{size}")
     node = nodes.choose(work.host, params["interface"], params["node"])
     by_memory = params["block_memories"] and device_bytes(params["block_memories"] * nodes.memory_of(work.host, node))
     block_bytes = int(max(params["block_bytes"], by_memory))
     wanted = pmem_layout.parse_wanted(params["namespaces"], params["needed_bytes"], block_bytes)
     needed = max([params["needed_bytes"], *(one.usable for one in wanted if one.measured and one.mode == "devdax")])
-    pmem_layout.parse_consent(params["allow_erase"])
+    erase.gate_of(work)
     reserving = str(params["memmap"]).lower() not in ("false", "none", "")
     if params["device"] and reserving:
         raise Problem("Both pmem_device and pmem_memmap are set.", "Leave one out.")
@@ -142,8 +145,8 @@ ARGUMENTS = {
             "size": {"type": "raw"},
         },
     },
-    "needed_bytes": {"type": "int", "default": 0},
-    "block_bytes": {"type": "int", "default": 0},
+    "needed_bytes": {"type": "raw", "default": 0},
+    "block_bytes": {"type": "raw", "default": 0},
     "block_memories": {"type": "float", "default": 0},
     "region": {"type": "str", "default": ""},
     "device": {"type": "str", "default": ""},

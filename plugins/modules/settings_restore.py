@@ -5,6 +5,7 @@ from ..module_utils import (  # noqa: F401
     boot_arguments,
     boot_once,
     cache_files,
+    consent,
     dax,
     ddio_register,
     drbd,
@@ -19,6 +20,7 @@ from ..module_utils import (  # noqa: F401
     optane,
     pcie,
     rdma_settings,
+    rows,
     rpmem_access,
     switches,
     undo,
@@ -39,7 +41,7 @@ options:
     type: bool
     default: false
   allow_erase:
-    description: The namespaces that may be removed although they may hold data.
+    description: The namespaces, regions and DAX devices that may be put back although they may hold data.
     type: raw
   allow_ssh_interface:
     description: Whether an interface that carries an SSH session may be changed.
@@ -61,6 +63,9 @@ def restore(work: Work) -> None:
         fixture.take_away(work, lambda _entry: True)
         return
     undo.restore(work, lambda entry: "attribute" not in entry["args"])
+    # Restoring goes on after its reboot, and names must not be bound anew before then.
+    if not work.check_mode and not any(row["status"] == rows.WAITS for row in work.rows):
+        consent.forget(work.host)
     if work.journal.boots and not work.check_mode:
         # From now on, a reboot is no reason to put anything back.
         with work.journal.editing():

@@ -48,6 +48,14 @@ author: The rpma.testbed maintainers
 """
 
 BOOT_SECONDS = 600
+# What a console shows of a boot that will never get as far as sshd.
+BOOT_FAILURE = re.compile(r"Kernel panic|\(initramfs\)|grub rescue>|emergency mode|DEPEND.*(management-l|ssh\.s).*")
+
+
+class BootFailed(Problem):
+    """A guest's console shows it."""
+
+
 # Its presence marks a directory as this module's own.
 RECORD = "rpma-testbed.json"
 SSH_HOST = """\
@@ -119,6 +127,12 @@ def await_ssh(host: Host, directory: Path, name: str) -> None:
     def answers() -> bool:
         if len(running(directory)) < 2:
             raise Problem(f"QEMU ended while {name} was booting.", "Check that the control node has memory to spare.")
+        for console in directory.glob("*.console"):
+            if BOOT_FAILURE.search(host.read(console)):
+                shown = tail(host.read(console), 15)
+                raise BootFailed(
+                    f"{console.stem} failed to boot. Its console:\n{shown}", "Try again on a calmer machine."
+                )
         login = ["ssh", "-F", f"{directory}/ssh_config", "-oBatchMode=yes", "-oConnectTimeout=4", name, "true"]
         return host.attempt(login).returncode == 0
 
@@ -150,7 +164,7 @@ def changes_to_start(host: Host, directory: Path, wanted: Dict[str, Any]) -> Lis
     if len(set(names)) != 2 or not all(re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*", name) for name in names):
         raise Problem(f"The virtual testbed has two guests, not {names}.", "Name two: letters, digits and hyphens.")
     virtual_host.require_tools(host, ("qemu-system-x86_64", "qemu-img", "ssh"))
-    if len(running(directory)) == 2 and json.loads(host.read(directory / RECORD)) == wanted:
+    if len(running(directory)) == 2 and host.read_record(directory / RECORD, "Run `make down`.") == wanted:
         return []
     return [f"{'replace' if running(directory) else 'start'} {' and '.join(names)}"]
 
@@ -168,7 +182,12 @@ def ensure(host: Host, params: Dict[str, Any], check_mode: bool) -> Result:
         wanted = {key: params[key] for key in ("names", "image", "memory_mib", "nvdimm_mib")}
         changes = changes_to_start(host, directory, wanted)
         if changes and not check_mode:
-            start(host, directory, wanted)
+            try:
+                start(host, directory, wanted)
+            except BootFailed as failure:
+                # On a busy machine, a guest's timeouts can run out.
+                changes.append(f"start them once more, as {failure.cause.partition('. ')[0]}")
+                start(host, directory, wanted)
         return {"changes": changes}
 
 

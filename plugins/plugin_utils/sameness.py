@@ -38,6 +38,12 @@ INCIDENTAL = {
 }
 # Some BIOSes list their clock among their attributes.
 CLOCK = re.compile(r"bios\.attributes\..*(System|Rtc) ?(Date|Time)$", re.IGNORECASE)
+# What another kernel, or its arguments, can make of the same hardware and software.
+KERNELS_OWN = (
+    r"system\.(kernel|kernel_arguments|mitigations|modules|iommu|cpu)\b|(cpu|numa|adapter|link|drift)\b"
+    r"|block\.[^ ]+\.(discards|persistent|model|firmware|node|sector) |pmem\.(persistence_domain|node) "
+)
+NOTHING = r"(?!)"
 MOST_SHOWN = 8
 
 
@@ -87,12 +93,27 @@ def _switched_by_hand(name: str, before: HostFacts, after: HostFacts) -> bool:
     return bool(was != new["state"] and old["source"] != "bios")
 
 
-def _known_as(folder: RunFolder, name: str, variant: str | None) -> list[HostFacts]:
+def _may_change(folder: RunFolder, variant: str) -> re.Pattern[str]:
+    """What a variant's first boot may differ in from the host as the run found it. Never the devices that we erase."""
+    declared: dict[str, Any] = next((one for one in folder.plan["variants"] if one["name"] == variant), {})
+    if "tasks" in declared:
+        return re.compile(r"(?!block\.[^ ]+\.(id|size) |block\.[^ .]+ |block )")
+    if declared.get("once"):
+        return re.compile(KERNELS_OWN)
+    return re.compile(NOTHING)
+
+
+def _differences_from_stored(folder: RunFolder, name: str, now: HostFacts, variant: str | None) -> list[str]:
     """A host is held against how it first was in the same variant. At a resume it may have been left in any."""
     seen = {key: hosts[name] for key, hosts in folder.manifest.get("variants", {}).items() if name in hosts}
-    if not seen:
-        return [folder.manifest["hosts"].get(name, {})]
-    return list(seen.values()) if variant is None else [seen[variant]] if variant in seen else []
+    seen = seen or {"": folder.manifest["hosts"].get(name, {})}
+    each = {key: list(_differences(_with_drift(_comparable(one, now)), now, (name,))) for key, one in seen.items()}
+    if variant is None:
+        return min(each.values(), key=len)
+    if variant in each:
+        return each[variant]
+    declared = _may_change(folder, variant)
+    return [one for one in each[""] if not declared.match(one.removeprefix(f"{name}."))]
 
 
 def require_same_testbed(
@@ -104,10 +125,7 @@ def require_same_testbed(
         differences.append(f"it has the pairs {', '.join(pair['name'] for pair in stored['pairs'])}")
     for name in () if differences else hosts:
         before = stored["hosts"].get(name, {})
-        now = _with_drift(hosts[name])
-        known = (_comparable(one, now) for one in _known_as(folder, name, variant))
-        each = (list(_differences(_with_drift(one), now, (name,))) for one in known)
-        found = min(each, key=len, default=[])
+        found = _differences_from_stored(folder, name, _with_drift(hosts[name]), variant)
         if _switched_by_hand(name, before, hosts[name]) and len(found) == 1 and ".bios.attributes." in found[0]:
             excused += found
         else:

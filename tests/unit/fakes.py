@@ -7,7 +7,7 @@ import uuid
 
 import stand_in
 
-from plugins.module_utils import nodes, nvdimm
+from plugins.module_utils import destructive, nodes, nvdimm
 from plugins.module_utils.host import BOOT_ID, Host
 from plugins.module_utils.units import GIB
 
@@ -51,6 +51,7 @@ class FakeHost(Host):
         An entry is the output, the exit status, both, or a function of the arguments that returns one of those.
         """
         argv, self.cwd = [str(word) for word in argv], cwd
+        destructive.require_permit(argv, self.erasable)
         line = " ".join(argv)
         self.commands.append(line)
         answer = self.answers[max((start for start in self.answers if line.startswith(start)), key=len)]

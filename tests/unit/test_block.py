@@ -1,10 +1,14 @@
 import pytest
 
-from plugins.module_utils import block, guards
+from plugins.module_utils import block, erase, guards
 from plugins.module_utils.problem import Problem
 from plugins.plugin_utils.devices import devices_of
 
 DISK = "/sys/devices/pci/nvme0n1"
+
+
+def claim(host, given, consent):
+    return erase.Gate(host, consent).block_device(block.find(host, given))
 
 
 @pytest.fixture
@@ -24,13 +28,13 @@ def disk(host, monkeypatch):
 
 
 def test_consent_holds_under_any_name_of_the_device(disk):
-    assert block.claim(disk, "/dev/nvme0n1", ["/dev/disk/by-id/nvme-made-up"]).name == "nvme0n1"
+    assert claim(disk, "/dev/nvme0n1", ["/dev/disk/by-id/nvme-made-up"]).subjects == {"/dev/nvme0n1"}
 
 
 @pytest.mark.parametrize("consent", [[], "false", ["/dev/nvme0n1p1"], ["/dev/nvme0"], ["pmem"]])
 def test_no_other_consent_does(disk, consent):
     with pytest.raises(Problem, match="Add /dev/disk/by-id/nvme-made-up to testbed_allow_erase"):
-        block.claim(disk, "/dev/nvme0n1", consent)
+        claim(disk, "/dev/nvme0n1", consent)
 
 
 @pytest.mark.parametrize(
@@ -48,15 +52,15 @@ def test_no_other_consent_does(disk, consent):
 def test_a_disk_is_refused_for_its_partitions(disk, directory, files, use):
     disk.write(directory, **files)
     with pytest.raises(Problem, match=use):
-        block.claim(disk, "/dev/nvme0n1", ["/dev/nvme0n1"])
+        claim(disk, "/dev/nvme0n1", ["/dev/nvme0n1"])
 
 
 def test_a_partition_is_refused_for_its_disk_and_not_for_its_neighbour(disk):
     disk.write("/proc/self", mountinfo="25 1 259:2 / / rw")
-    assert block.claim(disk, "/dev/nvme0n1p1", ["/dev/nvme0n1p1"]).name == "nvme0n1p1"
+    assert claim(disk, "/dev/nvme0n1p1", ["/dev/nvme0n1p1"]).subjects == {"/dev/nvme0n1p1"}
     disk.write(f"{block.NVME_TARGET}/subsystems/theirs/namespaces/1", device_path="/dev/nvme0n1")
     with pytest.raises(Problem, match="exported"):
-        block.claim(disk, "/dev/nvme0n1p1", ["/dev/nvme0n1p1"])
+        claim(disk, "/dev/nvme0n1p1", ["/dev/nvme0n1p1"])
 
 
 @pytest.mark.parametrize("given", ["pmem,/dev/sdb", ["pmem", "/dev/sdb"], {"pmem": "pmem", "sdb": "/dev/sdb"}])

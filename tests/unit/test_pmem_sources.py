@@ -204,7 +204,10 @@ def test_a_region_without_labels_is_reconfigured_in_place_and_only_with_consent(
     server.answers["ndctl create-namespace --reconfig=namespace0.0 --force --no-autolabel"] = reconfigure
     found = server.play(pmem_device, **WANTED, allow_erase="region0")["pmem"]
     assert (found["device"], found["medium"], found["persistent"]) == ("/dev/dax0.0", "NVDIMM", True)
-    server.play(settings_restore, "restore")
+    for dry in (True, False):
+        assert list(statuses(server.play(settings_restore, "restore", dry)).values()) == ["left"]
+    assert nvdimm.regions(server)[0].namespaces[0].mode == "devdax"
+    server.play(settings_restore, "restore", allow_erase="region0")
     assert nvdimm.regions(server)[0].namespaces[0].mode == "raw"
     assert not any("destroy" in command for command in server.commands)
 
@@ -242,6 +245,52 @@ def test_dax_refusals(with_cxl, params, message):
     with pytest.raises(Problem, match=message):
         with_cxl.play(pmem_device, **{**WANTED, "device": "dax0.0", "allow_erase": "dax0.0", **params})
     assert with_cxl.commands == []
+
+
+def take_cxl(host, **params):
+    return host.play(pmem_device, **{**WANTED, "device": "dax0.0", "allow_erase": "dax0.0", **params})
+
+
+def test_cxl_memory_goes_back_to_the_kernel_only_with_consent(with_cxl):
+    take_cxl(with_cxl)
+    assert list(statuses(with_cxl.play(settings_restore, "restore")).values()) == ["left"]
+    assert not any("system-ram" in command for command in with_cxl.commands)
+
+
+@pytest.mark.parametrize(("recovers", "status"), [(True, "restored"), (False, "fault")])
+def test_memory_that_went_offline_part_way_is_restored_only_once_all_is_online(with_cxl, recovers, status):
+    def online(count):
+        with_cxl.answers["daxctl list"] = f'[{{"online_memblocks":{count}, "total_memblocks":512}}]'
+
+    online(512)
+    with_cxl.answers["daxctl reconfigure-device --mode=devdax"] = lambda _: online(500) or 1
+    with_cxl.answers["daxctl online-memory"] = lambda _: online(512 if recovers else 505)
+    with pytest.raises(Problem, match="exited with 1"):
+        take_cxl(with_cxl)
+    assert list(statuses(with_cxl.play(settings_restore, "restore")).values()) == [status]
+
+
+@pytest.mark.parametrize("neighbours", [{"distance": "14 24 10"}, {"access0/initiators/node0": ""}, {}])
+def test_cxl_memory_without_a_node_is_located_by_its_neighbours_or_marked_unknown(with_cxl, neighbours):
+    with_cxl.write("/sys/bus/dax/devices/dax0.0", numa_node=-1, target_node=2)
+    with_cxl.write(f"{nodes.NODES}/node2", cpulist="", **neighbours)
+    if neighbours:
+        with pytest.raises(Problem, match="is on node 0, and the benchmark is to run on node 1"):
+            take_cxl(with_cxl)
+    else:
+        assert statuses(take_cxl(with_cxl))["the NUMA node of dax0.0"] == "unverified"
+
+
+def test_a_disabled_region_is_named_as_such_in_a_dry_run(server):
+    server.add_region(vendor="0x2c80")
+    server.path(f"{nvdimm.BUS}/region0/driver").unlink()
+    with pytest.raises(Problem, match="region0 is disabled"):
+        server.play(pmem_device, check_mode=True, **WANTED)
+
+
+def test_a_size_may_have_a_unit(with_cxl):
+    with pytest.raises(Problem, match="the plan needs 65 GiB"):
+        take_cxl(with_cxl, needed_bytes="65GiB")
 
 
 @pytest.fixture

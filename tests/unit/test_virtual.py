@@ -6,6 +6,7 @@ import pytest
 from plugins.action import check_variables
 from plugins.module_utils import qemu, virtual_host
 from plugins.module_utils.problem import Problem
+from plugins.module_utils.process import Process
 from plugins.modules import virtual_guests, virtual_image
 
 PROJECT = Path(__file__).parents[2]
@@ -91,3 +92,22 @@ def test_a_control_node_that_is_not_linux_can_only_plan_and_report(monkeypatch, 
     assert check_variables.ActionModule.work(None, {"reaches_hosts": False}, inventory) == {}
     with pytest.raises(Problem, match="must run Linux"):
         check_variables.ActionModule.work(None, {"reaches_hosts": True}, inventory)
+
+
+@pytest.mark.parametrize(("consoles", "starts"), [(["Kernel panic - not syncing", ""], 2), ([""], 1)])
+def test_a_boot_that_fails_is_seen_on_its_console_and_tried_once_more(host, tmp_path, monkeypatch, consoles, starts):
+    launched = []
+
+    def launch(_host, directory, _image, guest):
+        launched.append(guest.name)
+        (directory / f"{guest.name}.console").write_text(consoles[launched.count(guest.name) - 1])
+
+    monkeypatch.setattr(virtual_guests, "launch", launch)
+    monkeypatch.setattr(
+        virtual_guests, "running", lambda directory: [Process(0, None)] * len([*directory.glob("*.console")])
+    )
+    monkeypatch.setattr(virtual_guests, "discard", lambda directory: shutil.rmtree(directory, ignore_errors=True))
+    host.answers = dict.fromkeys(("qemu-system-x86_64", "qemu-img", "ssh", "ssh-keygen"), "")
+    wanted = {"names": ["a", "b"], "image": "i", "memory_mib": 1, "nvdimm_mib": 1}
+    virtual_guests.ensure(host, {"directory": tmp_path / "guests", "state": "started", **wanted}, False)
+    assert launched == ["a", "b"] * starts

@@ -32,6 +32,8 @@
       ansible.builtin.include_role:
         name: rpma.testbed.provision
         tasks_from: restore
+      vars:
+        testbed_allow_erase: ["{{ device }}"]
 
     - name: Find it with the kernel, and remove it
       ansible.builtin.shell: >-
@@ -60,10 +62,21 @@
     test -c {{ pmem_found.pmem.device }} && grep -qx 4 /sys/bus/nd/devices/region0/nstype
   changed_when: false
 
-- name: Give it its mode back
+- name: Restore without consent
   ansible.builtin.include_role:
     name: rpma.testbed.provision
     tasks_from: restore
+
+- name: Find it left as it is, since someone may have used it
+  ansible.builtin.command: test -c {{ pmem_found.pmem.device }}
+  changed_when: false
+
+- name: Give it its mode back, with consent
+  ansible.builtin.include_role:
+    name: rpma.testbed.provision
+    tasks_from: restore
+  vars:
+    testbed_allow_erase: [region0]
 
 - name: Find it raw, and give it labels again
   ansible.builtin.shell: >-

@@ -87,7 +87,7 @@
 - name: Refuse a region on the wrong node
   ansible.builtin.include_tasks: ../../common/tasks/refusal.yml
   vars:
-    refusal: no region on NUMA node 0.*region0 on node 1
+    refusal: no region on NUMA node 0; .*region0 on node 1
     pmem_node: 0
 
 - name: Restore without consent

@@ -12,7 +12,7 @@ argument_specs:
         type: raw
       numa_needed_bytes:
         description: The memory that the node must have to spare. By default what the plan needs.
-        type: int
+        type: raw
       numa_irqs:
         description: Stop irqbalance, and move the NIC's interrupts to the node, until the next reboot. By default for RDMA.
         type: bool

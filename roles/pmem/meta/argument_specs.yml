@@ -31,10 +31,10 @@ argument_specs:
             type: raw
       pmem_needed_bytes:
         description: What the measured device must hold. By default what the plan needs.
-        type: int
+        type: raw
       pmem_block_bytes:
         description: If not 0, the size of the block device C(rpma-block), which runs overwrite. By default what the plan needs.
-        type: int
+        type: raw
       pmem_block_memories:
         description: The size of the files that it must hold, in multiples of the node's memory. The greater need counts.
         type: float
