@@ -39,7 +39,7 @@ properties:
             name: { enum: [dirth, steady, filled] }
             window: &rounds { type: integer, minimum: 2, maximum: 1000 }
             most_rounds: *rounds
-            grid: { type: array, minItems: 1, items: { type: integer, minimum: 1 } }
+            grid: { type: array, minItems: 1, maxItems: 16, items: { type: integer, minimum: 1 } }
             sample: *time
             between_samples: *time
             before_grid: *time

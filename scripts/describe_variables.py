@@ -11,9 +11,11 @@ OPENING = """# Variables
 
 <!-- Made by `make docs` from roles/*/meta/argument_specs.yml. -->
 
-Any other name that begins with `testbed_` is refused. Sizes are binary: `4096`, `4k`, `4K` and `4KiB` are the same. So
-are the times `60`, `60s` and `1m`. Consent is `true`, `yes`, `on` or `1`, also as text; anything that is not their
-opposite is refused."""
+Any other name that begins with `testbed_` is refused, and so is a near miss of any name below. A variable that holds
+for the whole run may be set on any host, and is refused where hosts disagree.
+
+Sizes are binary: `4096`, `4k`, `4K` and `4KiB` are the same. So are the times `60`, `60s` and `1m`. Consent is
+`true`, `yes`, `on` or `1`, also as text; anything that is not their opposite is refused."""
 
 
 def _prose(description: str | list[str]) -> str:

@@ -8,17 +8,17 @@ from typing import Any
 from ansible import constants
 
 from ..module_utils.problem import Problem
-from ..plugin_utils import folder_lock, inventory, requirements, terminal, variables
+from ..plugin_utils import folder_lock, inventory, requirements, run_variables, terminal, variables
 from ..plugin_utils.action import Action
 from ..plugin_utils.devices import devices_of
 from ..plugin_utils.libraries import require_libraries
-from ..plugin_utils.planner import Plan, plan_for
+from ..plugin_utils.planner import Plan, left_out_by_profile, plan_for
 from ..plugin_utils.runs import check_run
 from ..plugin_utils.selection import read_choices
 from ..plugin_utils.slot_maps import slot_maps_of
 from ..plugin_utils.storage import write_json
 from ..plugin_utils.tool import INITIATOR, TARGET
-from ..plugin_utils.variants import Variant, read_variants
+from ..plugin_utils.variants import Variant, read_variants, require_unguarded
 
 ENDS = ("both", TARGET, INITIATOR)
 
@@ -66,6 +66,7 @@ class ActionModule(Action):
         require_libraries()
         hosts = list(task_vars["ansible_play_hosts_all"])
         groups, hostvars = task_vars["groups"], task_vars["hostvars"]
+        args = run_variables.of_the_plan(args, task_vars["inventory_hostname"], hosts, hostvars)
         named = {host: devices_of(host, hostvars[host]) for host in hosts}
         settings = {**_settings(args), "switches": inventory.switches_of(hosts, hostvars), "devices": named}
         settings["device_names"] = [name for host in hosts if host in groups["targets"] for name in named[host]]
@@ -78,6 +79,10 @@ class ActionModule(Action):
             for host in hosts
             if linked or host in groups["targets"]
         }
+        for host, end in ends.items():
+            require_unguarded(
+                _variants_of(plan, end, linked), hostvars[host].get("testbed_interface", "") if linked else ""
+            )
         turns = inventory.turns(pairs, settings["switches"] if linked else {})
         results = Path(settings["results_dir"])
         check_run(results, settings["run"], plan)
@@ -87,6 +92,10 @@ class ActionModule(Action):
         elif settings["run"]:
             folder_lock.require_free(results / settings["run"], args["take_over"])
         self.say(terminal.plan_headline(plan, settings["profile"], len(turns)))
+        if left_out := left_out_by_profile(settings):
+            self.say(
+                f"The profile leaves out {'; '.join(left_out)}. A sweep's `smoke` chooses the values that it keeps."
+            )
         if settings["stop_by"]:
             self.say(f"It stops by {datetime.fromtimestamp(settings['stop_by']).astimezone():%Y-%m-%d %H:%M %Z}.")
         at_once, forks = max(map(len, turns)), task_vars["ansible_forks"]

@@ -5,10 +5,12 @@ from typing import Any
 
 from ansible import constants
 
-from ..plugin_utils import variables
+from ..plugin_utils import folder_lock, variables
 from ..plugin_utils.action import Action
 from ..plugin_utils.libraries import require_libraries
+from ..plugin_utils.reparse import reparse
 from ..plugin_utils.runs import find_run
+from ..plugin_utils.storage import RunFolder
 
 
 class ActionModule(Action):
@@ -16,6 +18,8 @@ class ActionModule(Action):
         folder = find_run(Path(args["results_dir"]).expanduser().absolute(), variables.text(args["run"]))
         with_reference = variables.switch(args["reference"], "report_reference")
         require_libraries()
+        if variables.flag(args.get("reparse", False), "report_reparse"):
+            folder = self.read_again(folder, variables.text(args.get("take_over")))
         if self._task.check_mode:
             return {}
         # Ansible imports this file in its main process, which every worker is a copy of.
@@ -26,3 +30,15 @@ class ActionModule(Action):
             self.say(f"DAMAGED {text}", constants.COLOR_WARN)
         self.say(f"Report: {path}")
         return {"path": str(path)}
+
+    def read_again(self, folder: RunFolder, take_over: str) -> RunFolder:
+        """A run that is still going on is refused."""
+        if self._task.check_mode:
+            self.say("\n".join(reparse(folder, dry=True)))
+            return folder
+        folder_lock.take(folder.path, take_over)
+        try:
+            self.say("\n".join(reparse(folder)))
+        finally:
+            folder_lock.release(folder.path)
+        return RunFolder(folder.path)

@@ -7,7 +7,7 @@ from ansible.errors import AnsibleFilterError
 
 from ..module_utils.problem import Problem
 from ..module_utils.units import parse_seconds
-from ..plugin_utils import fio_output, perftest_output
+from ..plugin_utils import fio_output, iperf_output, perftest_output
 from ..plugin_utils.tool import Metric
 
 
@@ -35,5 +35,6 @@ class FilterModule:
         return {
             "seconds": seconds,
             "parse_fio": as_filter(fio_output.parse),
+            "parse_iperf": as_filter(iperf_output.parse),
             "parse_perftest": as_filter(perftest_output.parse),
         }

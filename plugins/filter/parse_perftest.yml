@@ -5,6 +5,7 @@ DOCUMENTATION:
   description:
     - Takes the table that a perftest client prints, or the file of C(--out_json) in either dialect.
     - Fails, with the cause, on an error message, a missing or cut row and a result of zero.
+    - Do not give it the output of C(--report-cycles), in which perftest still calls its cycles usec.
   options:
     _input:
       description: The tool's output.

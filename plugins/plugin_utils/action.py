@@ -11,11 +11,15 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils.problem import Problem, Unreachable, tail
+from .closed_output import tolerate_closed_output
 from .leases import exit_if_orphaned, watch_parent
 
 Call = Callable[[str, dict[str, Any]], dict[str, Any]]
 LONGEST_PAUSE_SECONDS = 15
 MITOGEN_PREAMBLE = "last 100 lines received:"
+
+# Ansible imports an action in its main process, which does all the printing, whatever the callback is.
+tolerate_closed_output()
 
 
 class Action(ActionBase):

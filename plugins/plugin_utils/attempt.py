@@ -13,7 +13,7 @@ from .folder_lock import TakenOver
 from .inventory import Pair
 from .runs import now
 from .storage import FAILED, FORMAT, LEFT, MEASURED, RunFolder, read_json, standing, write_json, write_whole
-from .tool import INITIATOR, RDMA, TARGET, Command, Ends, HostFacts, Metric, Outcome, find_tool
+from .tool import INITIATOR, RDMA, TARGET, Command, Ends, HostFacts, Metric, Outcome, Parameters, Tool, find_tool
 from .variants import BOOT, VARIANT, name_in
 
 Supervise = Callable[[dict[str, Any]], dict[str, Any]]
@@ -59,6 +59,49 @@ def persistence(pmem: dict[str, Any] | None, ddio: dict[str, Any], flush: str) -
     if ddio["state"] == "off":
         return "declared" if ddio["source"] == "declared" else str(ddio.get("trust", "yes"))
     return "no" if ddio["state"] == "on" else "unverified"
+
+
+def _metrics_of(
+    tool: Tool, parameters: Parameters, ends: Ends, outcomes: dict[str, Any], host_of: Callable[[str], str]
+) -> list[Metric]:
+    client, server = outcomes["client"], outcomes.get("server", {})
+    for side in ("client", "server"):
+        if outcomes.get(side, {}).get("disturbances"):
+            raise Problem(f"On {host_of(side)}, during the point: {'; '.join(outcomes[side]['disturbances'])}.")
+    if client["status"] != 0:
+        cause = f"On {host_of('client')}: the client {_how_it_failed(client)}"
+        if server and not server["stopped"] and (server["status"] != 0 or server["stderr"]):
+            cause += f"\nThe server {_how_it_failed(server)}"
+        raise Problem(cause)
+    try:
+        return tool.metrics(parameters, ends, client, server)
+    except Problem as problem:
+        if _death(server):
+            raise Problem(f"{problem.cause}\nThe server {_death(server)}", problem.remedy) from problem
+        raise
+
+
+def _judge_check(tool: Tool, outcomes: dict[str, Any], host: str) -> None:
+    check = outcomes["check"]
+    try:
+        if check["status"] != 0:
+            raise Problem(f"The check {_death(check)}" if _death(check) else _last_words(check))
+        tool.judge_check(outcomes["client"], check)
+    except Problem as problem:
+        raise Problem(f"What was written is not found on {host}. {problem}") from problem
+
+
+def judge_stored(tool_name: str, parameters: Parameters, ends: Ends, outcomes: dict[str, Any]) -> dict[str, Any]:
+    """The verdict that an attempt would give today for these processes. Raises Problem if it would fail."""
+    tool = find_tool(tool_name)
+    if tool.layout(parameters).has_server and "server" not in outcomes:
+        raise Problem("The server's outcome was never collected.")
+    metrics = _metrics_of(tool, parameters, ends, outcomes, lambda side: f"the {side}'s host")
+    if "check" in outcomes:
+        _judge_check(tool, outcomes, "the target")
+    elif tool.is_checked(parameters):
+        raise Problem("What was written was never looked for on the target.")
+    return {"status": MEASURED, "metrics": metrics, "ending": tool.ending(parameters, outcomes["client"])}
 
 
 class Attempt:
@@ -195,35 +238,15 @@ class Attempt:
     def _metrics(self, notes: dict[str, Any]) -> list[Metric]:
         if notes["causes"]:
             raise Problem(notes["causes"][0])
-        client, server = notes["client"], notes.get("server", {})
-        for side in ("client", "server"):
-            if notes.get(side, {}).get("disturbances"):
-                raise Problem(f"On {self._host(side)}, during the point: {'; '.join(notes[side]['disturbances'])}.")
-        if client["status"] != 0:
-            cause = f"On {self._host('client')}: the client {_how_it_failed(client)}"
-            if server and not server["stopped"] and (server["status"] != 0 or server["stderr"]):
-                cause += f"\nThe server {_how_it_failed(server)}"
-            raise Problem(cause)
-        try:
-            return self.tool.metrics(self.parameters, self.ends, client, server)
-        except Problem as problem:
-            if _death(server):
-                raise Problem(f"{problem.cause}\nThe server {_death(server)}", problem.remedy) from problem
-            raise
+        return _metrics_of(self.tool, self.parameters, self.ends, notes, self._host)
 
     def _check(self, notes: dict[str, Any], supervise: Supervise) -> None:
-        command = self.tool.check(self.parameters, self.ends, notes["client"])
-        if command is None:
+        if not self.tool.is_checked(self.parameters):
             return
+        command = self.tool.check(self.parameters, self.ends, notes["client"])
         if not self._call("check", supervise, {**self._request("check", command), "verb": "run"}, notes):
             raise Problem(notes["causes"][-1])
-        try:
-            if notes["check"]["status"] != 0:
-                death = _death(notes["check"])
-                raise Problem(f"The check {death}" if death else _last_words(notes["check"]))
-            self.tool.judge_check(notes["client"], notes["check"])
-        except Problem as problem:
-            raise Problem(f"What was written is not found on {self._host('check')}. {problem}") from problem
+        _judge_check(self.tool, notes, self._host("check"))
 
     def _verdict(self, notes: dict[str, Any], supervise: Supervise) -> dict[str, Any]:
         try:

@@ -50,21 +50,34 @@ def _figures(stats: dict[str, Any]) -> Iterator[tuple[str, float, str]]:
 def _job_metrics(job: dict[str, Any]) -> Iterator[Metric]:
     if job["error"]:
         raise Problem(f"fio's job {job['jobname']} ended with error {job['error']}.")
-    for direction in ("read", "write", "trim"):
+    # With continue_on_error, the figures would count operations that failed.
+    if job.get("total_err"):
+        raise Problem(f"fio's job {job['jobname']} went on after {job['total_err']} errors.")
+    # unified_rw_reporting puts the directions together as `mixed`, in their place or beside them.
+    for direction in ("read", "write", "trim", "mixed"):
         if direction in job and job[direction]["io_bytes"]:
             for metric, value, unit in _figures(job[direction]):
                 if not 0 <= value < math.inf:
                     raise Problem(f"fio's report is garbled: {metric} is {value}.")
-                yield {"metric": metric, "value": value, "unit": unit, "direction": direction, "job": job["jobname"]}
+                row = {"metric": metric, "value": value, "unit": unit, "direction": direction, "job": job["jobname"]}
+                yield row | ({"host": job["hostname"]} if "hostname" in job else {})
+
+
+def _jobs(report: dict[str, Any]) -> list[dict[str, Any]]:
+    """With --client they have another key, and are followed by a sum that would count them twice."""
+    if "client_stats" in report:
+        return [job for job in report["client_stats"] if job["jobname"] != "All clients"]
+    return list(report["jobs"])
 
 
 def parse(text: str) -> list[Metric]:
     report = report_of(text)
+    if re.match(r"fio-[0-2]\.", str(report["fio version"])):
+        raise Problem(f"{report['fio version']} reports its latencies in another form.", "Use fio 3.0 or later.")
     try:
-        jobs = report["jobs"]
-        metrics = [{**row, "job_index": index} for index, job in enumerate(jobs) for row in _job_metrics(job)]
+        metrics = [{**row, "job_index": index} for index, job in enumerate(_jobs(report)) for row in _job_metrics(job)]
     except (KeyError, TypeError, ValueError, AttributeError) as damage:
-        raise Problem(f"fio's report is garbled, or from a fio before 3.0: {damage!r}.") from damage
+        raise Problem(f"fio's report is garbled: {damage!r}.") from damage
     if not metrics:
         raise Problem("fio did no I/O.")
     return metrics

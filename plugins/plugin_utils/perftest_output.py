@@ -6,7 +6,12 @@ from collections.abc import Iterator
 from ..module_utils.problem import Problem, tail
 from .tool import Metric
 
-HEADING = re.compile(r"(#bytes|#iterations|BW \w+|MsgRate|t_\w+|[\d.]+% percentile|tps average)(?:\[([^\]]*)\])?")
+HEADING = re.compile(
+    r"(#bytes|#iterations|BW \w+|MsgRate(?: Port\d)?|t_\w+|[\d.]+% percentile|tps average|CPU_Util)(?:\[([^\]]*)\])?"
+)
+# What --report-histogram and --report-unsorted print between the tables.
+SAMPLE = re.compile(r"\s*\d+, \S+\s*")
+IN_CYCLES = ("perftest's latencies are not in usec.", "Run it without --report-cycles.")
 # perftest's MB are MiB.
 GIGABITS = {"Gb/sec": 1.0, "MB/sec": 8 * 2**20 / 1e9, "MiB/sec": 8 * 2**20 / 1e9}
 LATENCIES = {
@@ -33,7 +38,7 @@ ROW = re.compile(r"\s*\d+\s+\d+(?:\s+(?:\d+\.\d{2,}|-?nan|-?inf))+\s*")
 
 
 def _is_cut(columns: list[tuple[str, str]], line: str) -> bool:
-    return columns[-1][0] == "MsgRate" and not re.search(r"(\.\d{6}|nan|inf)\s*$", line)
+    return columns[-1][0].startswith("MsgRate") and not re.search(r"(\.\d{6}|nan|inf)\s*$", line)
 
 
 def _row_metrics(columns: list[tuple[str, str]], line: str) -> Iterator[Metric]:
@@ -41,14 +46,14 @@ def _row_metrics(columns: list[tuple[str, str]], line: str) -> Iterator[Metric]:
         raise Problem(f"perftest's result row is cut or garbled: {line.strip()}")
     cells = {name: float(cell) for (name, _), cell in zip(columns, line.split(), strict=True)}
     units = dict(columns)
-    if not 0 < cells.get("BW average", cells.get("t_avg", 0)) < float("inf"):
+    if not 0 < cells.get("BW average", cells.get("t_avg", cells.get("t_typical", 0))) < float("inf"):
         raise Problem(
             f"perftest measured nothing: {' '.join(line.split())}",
             "It prints such a row when its clock calibration is disturbed. Keep other work off the host.",
         )
     figures = [(LATENCIES[name], cells[name], "usec") for name in LATENCIES if name in cells]
     if any(units[name] != "usec" for name in LATENCIES if name in cells):
-        raise Problem("perftest's latencies are not in usec.", "Run it without --report-cycles.")
+        raise Problem(*IN_CYCLES)
     for name, metric in (("BW average", "bw_avg"), ("BW peak", "bw_peak")):
         # A peak of 0 says that it was not measured.
         if cells.get(name):
@@ -93,6 +98,14 @@ def parse(text: str) -> list[Metric]:
     failure = FAILURE.search(text)
     if failure:
         raise Problem(f"perftest reported an error: {failure.group().strip()}")
+    if "Remote results" in text:
+        raise Problem(
+            "perftest printed each direction and their sum, which cannot be told apart in rows.",
+            "Run it without --report-both.",
+        )
+    # Only the heading of the samples gives cycles away. The table's still says usec.
+    if "#, cycles" in text:
+        raise Problem(*IN_CYCLES)
     columns: list[tuple[str, str]] = []
     metrics: list[Metric] = []
     for line in (text if "#bytes" in text else _table_from_json(text)).splitlines():
@@ -100,8 +113,10 @@ def parse(text: str) -> list[Metric]:
             columns = HEADING.findall(line)
             if HEADING.sub("", line).strip():
                 raise Problem(f"perftest's table has columns that are not known: {' '.join(line.split())}")
-        elif columns and line.lstrip()[:1].isdigit():
+        elif columns and line.lstrip()[:1].isdigit() and not SAMPLE.fullmatch(line):
             metrics += _row_metrics(columns, line)
+    if not metrics and re.fullmatch(r"[\d.\s]*\d\s*", text):
+        raise Problem("perftest printed a number without its name or unit.", "Run it without --output.")
     if not metrics:
         raise Problem(f"perftest printed no result row: {tail(text, 3) or 'it printed nothing.'}")
     return metrics

@@ -7,8 +7,8 @@ from ..module_utils import digest
 from ..module_utils.problem import Problem
 from .profiles import Profile, find_profile
 from .selection import select, with_variants
-from .series import Point, State, expected_seconds, points_of, require_bounded
-from .suites import Suite, load_suites, normal_x
+from .series import Point, State, dropped_values, expected_seconds, points_of, require_bounded
+from .suites import Suite, is_shipped, load_suites, normal_x
 from .variants import BOOT, POINT, VARIANT, name_in
 
 FORMAT = 1
@@ -113,6 +113,16 @@ def plan_for(settings: dict[str, Any]) -> Plan:
     chosen = select(suites, settings["choices"], list(dict.fromkeys(settings["device_names"])), profile)
     chosen = [with_variants(suite, settings["variants"], settings["may_reboot"]) for suite in chosen]
     return make_plan(chosen, profile, repeats, settings["points"])
+
+
+def left_out_by_profile(settings: dict[str, Any]) -> list[str]:
+    """Of the user's own suites. The manual says what the profiles make of the shipped ones."""
+    suites, profile = load_suites(settings["suites"]), find_profile(settings["profile"])
+    if not profile.abridged or all(map(is_shipped, settings["suites"])):
+        return []
+    chosen = select(suites, settings["choices"], list(dict.fromkeys(settings["device_names"])), profile)
+    own = [suite for suite, name in zip(chosen, settings["suites"], strict=True) if not is_shipped(name)]
+    return [text for suite in own for text in dropped_values(suite, profile)]
 
 
 def states_of(points: list[Point]) -> list[State]:

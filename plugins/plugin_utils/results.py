@@ -15,7 +15,7 @@ COLUMNS = (
     *("series", "sweep", "x_name", "x", "part", "direction", "tool", *PARAMETERS, *CONDITIONS, "profile", "point"),
 )
 # They follow those, and qualify a number without telling it from another.
-REMARKS = ("ending", "few_samples", "replica", "steady_state", "boot", "start")
+REMARKS = ("ending", "few_samples", "replica", "steady_state", "boot", "start", "duplicate")
 
 
 class Entry(NamedTuple):
@@ -46,7 +46,10 @@ def _timed(row: dict[str, Any]) -> tuple[str, str]:
 
 
 def rows_of(folder: RunFolder, entries: list[Entry]) -> Iterator[dict[str, Any]]:
-    """A point that several suites or sweeps share is listed under each, with the same `point`."""
+    """A point that several suites or sweeps share is listed under each, with the same `point`.
+
+    All listings but the first are marked as `duplicate`.
+    """
     run = {"run": folder.manifest["run"], "profile": folder.manifest["settings"]["profile"]}
 
     @functools.cache
@@ -59,11 +62,11 @@ def rows_of(folder: RunFolder, entries: list[Entry]) -> Iterator[dict[str, Any]]
             keys = {"pair": pair, "repeat": repeat, "point": point["id"], "tool": point["tool"], **entry.parameters}
             keys["steady_state"] = steady_state(pair, repeat, point.get("chain", {}).get("id"))
             samples = {_timed(row): row["value"] for row in result["metrics"] if row["metric"] == "samples"}
-            for use in point["uses"]:
+            for listing, use in enumerate(point["uses"]):
                 for metric in result["metrics"]:
                     needed = samples_needed(metric["metric"])
                     few = samples.get(_timed(metric), 0) < needed if needed else None
-                    remarks = {"ending": result.get("ending"), "few_samples": few}
+                    remarks = {"ending": result.get("ending"), "few_samples": few, "duplicate": listing > 0}
                     yield {**run, **keys, **result["conditions"], **use, **metric, **remarks}
 
 

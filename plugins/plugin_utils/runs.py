@@ -13,7 +13,7 @@ from .choices import unknown
 from .inventory import Pair
 from .planner import Plan
 from .requirements import obstacle
-from .results import Entry, as_csv
+from .results import Entry, as_csv, entries_of
 from .sameness import require_same_hooks, require_same_plan, require_same_testbed, require_same_turns
 from .storage import FAILED, FORMAT, LEFT, MEASURED, NOT_RUN, RunFolder, read_json, standing, write_json, write_whole
 from .tool import HostFacts
@@ -104,11 +104,20 @@ def refresh_hosts(folder: RunFolder, hosts: dict[str, HostFacts], variant: str =
     write_json(folder.path / "manifest.json", manifest | changes)
 
 
+def _has_whole_files(folder: RunFolder) -> bool:
+    """The table may be from a release that had fewer columns."""
+    table, due = (folder.path / "results.csv").read_bytes(), as_csv(folder, entries_of(folder)).encode()
+    is_whole = table.endswith(b"\n") and table.count(b"\n") == due.count(b"\n")
+    return is_whole and (folder.path / "report.html").read_bytes().rstrip().endswith(b"</html>")
+
+
 def is_complete(folder: RunFolder, plan: Plan, pairs: list[Pair], hosts: dict[str, HostFacts]) -> bool:
     """Whether resuming it would add nothing. Then its files, which may have been published, stay as they are."""
     if not all((folder.path / name).exists() for name in ("manifest.json", "results.csv", "report.html")):
         return False
     if not (folder.manifest["finished"] and folder.manifest["counts"][MEASURED] and folder.plan == plan):
+        return False
+    if not _has_whole_files(folder):
         return False
     # Then the report is that of an earlier, shorter end.
     if (folder.path / "report.html").stat().st_mtime < datetime.fromisoformat(folder.manifest["finished"]).timestamp():

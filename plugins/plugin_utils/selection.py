@@ -2,18 +2,16 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from fnmatch import fnmatchcase
 from itertools import product
 from typing import Any
 
 from ..module_utils.problem import Problem
-from ..module_utils.units import parse_seconds, parse_size
 from . import variables
 from .choices import unknown
 from .procedures import decides
 from .profiles import Profile
-from .series import parameter_sets, require_bounded, resolve
+from .series import parameter_sets, require_bounded, resolve, why_not_taken
 from .suites import DDIO, PARTS, Suite, normal_x, sweeps_of
 from .tool import find_tool
 from .variants import VARIANT, Variant, read_variants
@@ -61,14 +59,6 @@ def _with_x(suite: Suite, chosen: Values) -> Suite:
     return {**suite, "sweeps": sweeps, "series": series}
 
 
-def _readings(value: Any) -> Iterator[Any]:
-    """What a tool may turn a value into, and still have taken it."""
-    yield value
-    for parse in (parse_size, parse_seconds):
-        with suppress(Problem):
-            yield parse(value, "")
-
-
 def _objection(suite: Suite, series: Series, sweep: str, name: str, value: Any, profile: Profile) -> str:
     """Why a series cannot take the value in this sweep, if it cannot."""
     if suite["sweeps"][sweep]["x"] == name:
@@ -84,10 +74,8 @@ def _objection(suite: Suite, series: Series, sweep: str, name: str, value: Any, 
             return problem.cause
         if name == DDIO and not find_tool(series["tool"]).allows_ddio(parameters, value):
             return f"With DDIO {value} it would not measure what it is named for."
-        if name != DDIO and name not in parameters:
-            return "It has no effect on this load."
-        if name != DDIO and parameters[name] not in _readings(value):
-            return f"This load and profile would measure with {parameters[name]} instead."
+        if name != DDIO and (objection := why_not_taken(name, value, parameters)):
+            return f"It {objection}."
     return ""
 
 

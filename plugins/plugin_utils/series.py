@@ -1,10 +1,13 @@
 """Turns a suite's series into points."""
 
+import itertools
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from ..module_utils import digest
 from ..module_utils.problem import Problem
+from ..module_utils.units import parse_seconds, parse_size
 from . import schema
 from .procedures import FINAL, LOADS, Link, Rules, decides, links_of, rules_of
 from .profiles import Profile
@@ -15,6 +18,7 @@ from .variants import VARIANT, state_of
 # Starting both ends and fetching their output.
 OVERHEAD_SECONDS = 3
 MOST_POINTS, MOST_MEASUREMENTS = 50_000, 500_000
+MOST_VALUES_SHOWN = 10
 Point = dict[str, Any]
 Use = dict[str, Any]
 # That of DDIO, the variant, when the hosts are rebooted, and the settings of a role that sets up what the point needs.
@@ -94,12 +98,54 @@ def _chain(series: dict[str, Any], given: Parameters, rules: Rules, profile: Pro
         yield make_point(series["tool"], parameters, state, **place), link
 
 
+def _readings(value: Any) -> Iterator[Any]:
+    """What a tool may turn a value into, and still have taken it."""
+    yield value
+    for parse in (parse_size, parse_seconds):
+        with suppress(Problem):
+            yield parse(value, "")
+
+
+def why_not_taken(name: str, value: Any, parameters: Parameters) -> str:
+    """Empty if a point with these resolved parameters is measured with the value."""
+    if name not in parameters:
+        return "has no effect on this load"
+    if parameters[name] not in _readings(value):
+        return f"would be measured with {parameters[name]} instead, under this load and profile"
+    return ""
+
+
+def _require_effect(suite: Suite, series: dict[str, Any], sweep: str, profile: Profile) -> None:
+    """Otherwise one point would be listed under several values of x, or under a value that it was not measured with."""
+    x_name = suite["sweeps"][sweep]["x"]
+    for given in parameter_sets(suite, series, sweep, profile):
+        objection = "" if x_name == DDIO else why_not_taken(x_name, given[x_name], resolve(series, given, profile)[0])
+        if objection:
+            raise Problem(
+                f"The sweep {sweep} varies {x_name}, which {objection}.",
+                "Give the sweep another x or profile, or leave it out of the series' `sweeps`.",
+            )
+
+
+def dropped_values(suite: Suite, profile: Profile) -> Iterator[str]:
+    """For each sweep, the values that an abridged profile leaves out."""
+    for name, sweep in suite["sweeps"].items():
+        users = [one for one in suite["series"].values() if name in sweeps_of(suite, one)]
+        listed = (one.get("table", {}).get(name) or sweep["values"] for one in users)
+        kept = {given[sweep["x"]] for one in users for given in parameter_sets(suite, one, name, profile)}
+        dropped = [str(value) for value in dict.fromkeys(itertools.chain.from_iterable(listed)) if value not in kept]
+        if dropped:
+            shown = ", ".join(dropped[:MOST_VALUES_SHOWN]) + (" and more" if dropped[MOST_VALUES_SHOWN:] else "")
+            yield f"{sweep['x']} {shown} of {suite['name']}/{name}"
+
+
 def points_of(suite: Suite, name: str, profile: Profile) -> Iterator[tuple[Point, Use]]:
     series = suite["series"][name]
     for sweep in sweeps_of(suite, series):
         x_name, procedure = suite["sweeps"][sweep]["x"], suite["sweeps"][sweep].get("procedure")
         if decides(procedure, x_name, profile):
             raise Problem(f"The procedure of the sweep {sweep} sets {x_name} itself.", "Give the sweep another x.")
+        _require_effect(suite, series, sweep, profile)
         for given in parameter_sets(suite, series, sweep, profile):
             parameters, state = resolve(series, given, profile)
             x = {**given, **parameters, **state}[x_name]

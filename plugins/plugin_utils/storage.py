@@ -126,10 +126,15 @@ class Slot:
             return {"status": FAILED, "cause": "The run ended before this point was measured.", "gap": "missing"}
         try:
             result = read_json(file)
-            damage = _damage(result, self.with_numbers)
+            damage = _damage(result, self.with_numbers) or self._misplacement(result)
         except Problem as problem:
             damage = problem.cause.removeprefix(f"{file} ")
         return {"status": FAILED, "cause": f"Damaged: its result.json {damage}", "gap": "damaged"} if damage else result
+
+    def _misplacement(self, result: dict[str, Any]) -> str:
+        own = {"pair": self.path.parents[1].name, "point": self.path.parent.name}
+        strays = [f"the {key} {result[key]}" for key, name in own.items() if result.get(key, name) != name]
+        return f"is that of {strays[0]}." if strays else ""
 
     def set_aside(self) -> None:
         """Keep what an earlier attempt left."""

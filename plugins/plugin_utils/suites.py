@@ -110,3 +110,7 @@ def load_suites(wanted: list[str]) -> list[Suite]:
     if repeated:
         raise Problem(f"Two suites are named {repeated[0]}.", "Change `name` in one of the files.")
     return suites
+
+
+def is_shipped(name: str) -> bool:
+    return name in (path.stem for path in (FILES / "suites").glob("*.yml"))

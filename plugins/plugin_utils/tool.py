@@ -154,9 +154,13 @@ class Tool(ABC):
     def metrics(self, parameters: Parameters, ends: Ends, client: Outcome, server: Outcome) -> list[Metric]:
         """The numbers of a client that exited with 0. Raises Problem unless they are what was asked for."""
 
-    def check(self, parameters: Parameters, ends: Ends, client: Outcome) -> Command | None:  # noqa: ARG002
-        """What looks on the target for the data that the client wrote. Unless it exits with 0, the point fails."""
-        return None
+    def is_checked(self, parameters: Parameters) -> bool:  # noqa: ARG002
+        """Whether the point has a number only once its data have been found on the target."""
+        return False
+
+    def check(self, parameters: Parameters, ends: Ends, client: Outcome) -> Command:
+        """What looks for them. Unless it exits with 0, the point fails."""
+        raise NotImplementedError
 
     def judge_check(self, client: Outcome, check: Outcome) -> None:  # noqa: B027
         """Raises Problem unless what the check printed shows the data."""

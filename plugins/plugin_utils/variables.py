@@ -23,9 +23,9 @@ def names(given: Any) -> list[str]:
 def value_lists(given: Any, variable: str) -> dict[str, list[Any]]:
     """From a mapping of names to lists, or from a text such as `bs=4k,64k threads=1`."""
     if not isinstance(given, dict):
-        clauses = [
-            clause.partition("=") for clause in re.sub(r"\s*([,=])\s*", r"\1", text(given)).replace(";", " ").split()
-        ]
+        # A value may have spaces, as a path or a stream's name does. The next clause begins with a name and =.
+        tight = re.sub(r"\s*([,=])\s*", r"\1", text(given)).strip("; \n")
+        clauses = [clause.partition("=") for clause in re.split(r"[;\s]+(?=\w+=)", tight) if clause]
         given = {name: values for name, _, values in clauses} if not isinstance(given, list) else {"": ""}
     lists = {text(name): values if isinstance(values, list) else names(values) for name, values in given.items()}
     if not all(values and all(isinstance(one, int | str) for one in values) for values in lists.values()):

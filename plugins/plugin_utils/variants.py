@@ -1,6 +1,7 @@
 """Variants: the states of a host that are compared, each with a kernel, its arguments, values or tasks of its own."""
 
 import re
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -90,6 +91,20 @@ def read_variants(given: Any, hosts: str = "both") -> list[Variant]:
     # If one is booted through an entry of ours then all are, so that they differ in nothing else.
     once = any(one["kernel"] != CURRENT or one["arguments"] for one in found)
     return [{**one, "once": once, "hosts": hosts} for one in found]
+
+
+def require_unguarded(variants: list[Variant], interface: str) -> None:
+    """A run holds these to their provisioned values, and would wait for a variant's own change to go away."""
+    guarded = {
+        rf".*/net/{re.escape(interface)}/(mtu|flags|carrier|proto_down)": "roce_mtu",
+        r".*/(cpu0/cpufreq|cpufreq/policy0)/scaling_governor": "cpu_governor",
+    }
+    for variant, (pattern, variable) in product(variants, guarded.items()):
+        for path in (path for path in variant["switches"] if re.fullmatch(pattern, path)):
+            raise Problem(
+                f"The variant {variant['name']} sets {path}, which provisioning sets and a run must find unchanged.",
+                f"Take it out of the variant. Make a run for each value of {variable}, and compare the runs.",
+            )
 
 
 def state_of(variant: Variant | None, may_reboot: bool, fresh_boot: bool) -> dict[str, Any]:

@@ -17,7 +17,7 @@ SMALLEST_SECTOR, LARGEST_BLOCK, MOST_DEPTH = 512, 16 * MIB, 1024
 # Published shares are rounded.
 SUM_TOLERANCE = 0.5
 STREAM = re.compile(r"(seq|rand)(?:uential|om)?[\s_-]+(.+?)[\s_-]+(read|write)s?", re.IGNORECASE)
-STEP_COLUMNS, MOST_STEPS_BYTES = ("seconds", "iodepth"), 16 * MIB
+STEP_COLUMNS, MOST_STEPS_BYTES = ("seconds", "iodepth"), 4 * MIB
 STEPS_REMEDY = "Name the columns seconds, iodepth, and one for each stream, such as `rand 8KiB read`."
 # By the streams' names, in percent.
 Shares = dict[str, float]
@@ -125,6 +125,13 @@ def _step(record: Row, mark: str) -> Step:
     milliseconds, depth = round(1000 * values.pop("seconds")), float(values.pop("iodepth"))
     if not (milliseconds and depth.is_integer() and 1 <= depth <= MOST_DEPTH and any(values.values())):
         raise Problem("it is no step.", f"Give it a time, a whole iodepth from 1 to {MOST_DEPTH}, and some share.")
+    total = sum(values.values())
+    if abs(total - 100) > SUM_TOLERANCE:
+        raise Problem(
+            f"the shares of its streams add up to {total:g}.",
+            "Give them in percent of all I/Os. Only reads and writes can be replayed, in columns such as "
+            "`rand 8KiB read`.",
+        )
     return Step(milliseconds, int(depth), list(values.values()))
 
 

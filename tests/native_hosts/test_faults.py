@@ -74,6 +74,15 @@ def test_kill_9_of_ansible(scene, env, kill):
     scene.check_whole()
 
 
+def test_a_run_whose_reader_has_left_ends_with_its_results(scene):
+    scene.begin()
+    scene.process.stdout.close()
+    assert scene.process.wait(timeout=600) == 0
+    scene.check_whole()
+    # No lease is left to wait for.
+    assert "complete" in scene.run.play()
+
+
 @pytest.mark.parametrize(("victim", "cause"), [("target", "server"), ("initiator", "the client exited with 137")])
 def test_a_killed_tool_costs_one_attempt(scene, victim, cause):
     scene.begin()

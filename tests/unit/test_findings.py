@@ -121,3 +121,12 @@ def test_a_mixed_baseline_is_not_far_from_its_own_parts(suite, findings):
     lines = [{"label": "mix", "series": "reads", "baseline": True}]
     suite["figures"] = [{"title": "t", "sweep": "size", "metric": "bw_avg", "lines": lines}]
     assert findings()["B"] == "no figure has a measured baseline"
+
+
+def test_a_benchmark_away_from_its_nic_or_pmem(findings):
+    found = hosts()
+    found["left"]["numa"]["nic_node"], found["right"]["pmem"]["node"] = 1, -1
+    assert findings(found=found)["X"] == [
+        "The initiator's benchmark ran on node 0, and its NIC is on node 1",
+        "The target's firmware does not say which NUMA node its PMem is next to",
+    ]

@@ -13,6 +13,7 @@ from reading import Page
 from plugins.module_utils.problem import Problem
 from plugins.plugin_utils import results
 from plugins.plugin_utils.planner import plan_for
+from plugins.plugin_utils.reparse import reparse
 from plugins.plugin_utils.runs import open_run
 from plugins.plugin_utils.storage import RunFolder
 from plugins.plugin_utils.tools.fio import plain_fio
@@ -51,6 +52,11 @@ def test_a_stored_run_gives_the_rows_that_it_gave(stored, run):
     then = list(csv.DictReader((folder.path / "results.csv").read_text().splitlines()))
     now = csv.DictReader(results.as_csv(folder, results.entries_of(folder)).splitlines())
     assert [{name: row[name] for name in then[0]} for row in now] == then
+
+
+@pytest.mark.parametrize("run", ["small", "devs"])
+def test_a_stored_runs_raw_output_gives_its_numbers_again(stored, run):
+    assert reparse(RunFolder(stored / run))[0].endswith(" 0 changed.")
 
 
 def test_a_stored_run_reports_and_compares(stored):

@@ -304,7 +304,7 @@ def test_a_run_is_complete_only_with_the_report_of_its_last_end(start, hosts):
     for number in (0, 1):
         measure(folder, number)
     close_run(folder, entries_of(folder), {})
-    (folder.path / "report.html").touch()
+    (folder.path / "report.html").write_text("<html></html>")
     for written, complete in ((0, False), (time.time() + 1, True)):
         os.utime(folder.path / "report.html", (written, written))
         assert is_complete(RunFolder(folder.path), folder.plan, [PAIR], hosts) == complete

@@ -68,6 +68,19 @@ def _capped_by_offer(subject: Subject) -> Iterator[Case]:
                 yield Case(text, [(entry.point["id"], "bw_avg", one) for one in (direction, TOTAL)])
 
 
+def _across_nodes(subject: Subject) -> Iterator[Case]:
+    for end, host in (("initiator", subject.data.initiator), ("target", subject.data.target)):
+        numa, pmem = host.get("numa") or {}, host.get("pmem") or {}
+        places = {"NIC": numa.get("nic_node"), "PMem": pmem.get("node") if pmem.get("device") else None}
+        for what, node in places.items():
+            if node == -1:
+                yield Case(f"The {end}'s firmware does not say which NUMA node its {what} is next to", [])
+            elif node not in (None, numa.get("node")):
+                yield Case(
+                    f"The {end}'s benchmark ran on node {numa.get('node')}, and its {what} is on node {node}", []
+                )
+
+
 def _few_samples(subject: Subject) -> Iterator[Case]:
     for figure, curve in subject.curves():
         needed = samples_needed(figure.metric)
@@ -165,6 +178,13 @@ CHECKS = (
         "No link carries more than its rate. Check the link's speed, the hosts' clocks, and whether all threads ran "
         "for the whole time. Do not quote these values.",
         _above_link,
+    ),
+    (
+        "X",
+        "CPUs, NIC and PMem that are not on one NUMA node",
+        "Across sockets, every transfer also crosses the link between them, which adds latency and limits bandwidth. "
+        "Check testbed_numa_node, pmem_node and testbed_pmem_region, unless this is what you meant to measure.",
+        _across_nodes,
     ),
     (
         "C",

@@ -99,6 +99,10 @@ def _dimms(host: HostFacts) -> dict[str, str]:
     }
 
 
+def _node(number: int | None) -> str:
+    return "node unknown" if number in (None, -1) else f"node {number}"
+
+
 def _pmem(host: HostFacts) -> dict[str, Any]:
     modules = Counter(
         _join(one.get("Capacity"), one.get("PartNumber"), _with("firmware {}", one.get("FWVersion")))
@@ -109,7 +113,7 @@ def _pmem(host: HostFacts) -> dict[str, Any]:
     return {
         "Medium": medium(host),
         "Modules": "; ".join(f"{count} × {kind}" for kind, count in modules.items()),
-        "Region": _join(size and show_size(size), None if size is None else f"node {_get(host, 'pmem.node')}"),
+        "Region": _join(size and show_size(size), None if size is None else _node(_get(host, "pmem.node"))),
         "Interleave": interleave(host),
         "Persistence domain": _get(host, "pmem.persistence_domain"),
         "Namespaces": "; ".join(_join(one["name"], one["mode"], show_size(one["size"])) for one in namespaces),

@@ -268,9 +268,10 @@ class Fio(Tool):
         }
         return job_command("client", ends.initiator[build_of(parameters)]["binary"], options)
 
-    def check(self, parameters: Parameters, ends: Ends, client: Outcome) -> Command | None:
-        if "check" not in parameters:
-            return None
+    def is_checked(self, parameters: Parameters) -> bool:
+        return "check" in parameters
+
+    def check(self, parameters: Parameters, ends: Ends, client: Outcome) -> Command:
         options = {"ioengine": "dev-dax", "filename": ends.target["pmem"]["device"], "blocksize": parameters["bs"]}
         # The engine maps `size` bytes, and a device DAX can be mapped only in whole pages of 2 MiB.
         options["size"] = parameters["size"]

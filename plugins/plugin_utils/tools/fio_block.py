@@ -1,5 +1,6 @@
 """fio on one of the target's block devices, there or over NVMe-oF, with the phases of SNIA's tests."""
 
+import functools
 from itertools import product
 from typing import Any, ClassVar
 
@@ -34,6 +35,8 @@ from .fio import LATENCY_OPTIONS, Jobs, duration, job_command
 
 SECONDS = {"type": ["number", "string"]}
 DEPTH = {**COUNT, "maximum": workloads.MOST_DEPTH}
+# Each cell is a job of its own in one fio.
+MOST_IN_A_GRID = 16
 # The job whose numbers are the point's.
 MEASURED_JOB = "client"
 FILL_BLOCK, PURGE_BLOCK = 128 * KIB, 32 * MIB
@@ -83,25 +86,33 @@ def _schedules(parameters: Parameters) -> dict[str, str]:
     return {"client.streams": mix, **({"client.writes": writes} if needs_writes else {})}
 
 
+@functools.cache
+def _summary_of_steps(name: str, most: int | None) -> tuple[dict[str, float], str, int, float]:
+    """The mean shares, the schedule, the greatest depth and the seconds. A plan asks for them many times."""
+    streams, steps = workloads.load_steps(name)
+    steps = steps[:most]
+    totals = [sum(one.shares[n] / sum(one.shares) for one in steps) for n in range(len(streams))]
+    shares = {one.name: round(100 * total / len(steps), 2) for one, total in zip(streams, totals, strict=True)}
+    seconds = sum(step.milliseconds for step in steps) / 1000
+    return shares, str(workloads.Schedule(streams, steps)), max(step.depth for step in steps), seconds
+
+
 def _replay(given: Parameters) -> Parameters:
     if fixed := [key for key in ("threads", "iodepth", "ramp", "prewrite", "runtime") if key in given]:
         raise Problem(f"A replay's steps decide its {fixed[0]}.", "Leave that out; scale multiplies the depth.")
-    streams, steps = workloads.load_steps(given["steps"])
-    schedule = workloads.Schedule(streams, steps[: given.get("most_steps")])
-    totals = [sum(one.shares[n] / sum(one.shares) for one in schedule.steps) for n in range(len(streams))]
-    shares = {one.name: round(100 * total / len(schedule.steps), 2) for one, total in zip(streams, totals, strict=True)}
+    shares, schedule, deepest, seconds = _summary_of_steps(given["steps"], given.get("most_steps"))
     return {
         "steps": given["steps"],
         "workload": given["steps"],
         "streams": shares,
-        "schedule": str(schedule),
-        "deepest": max(step.depth for step in schedule.steps),
+        "schedule": schedule,
+        "deepest": deepest,
         # Each thread replays the steps. One thread's queue would not do: PMem completes an I/O as it is submitted.
         "threads": given.get("scale", 1),
         "scale": given.get("scale", 1),
         "ramp": 0,
         "prewrite": 0,
-        "runtime": sum(step.milliseconds for step in schedule.steps) / 1000,
+        "runtime": seconds,
     }
 
 
@@ -124,8 +135,8 @@ class FioBlock(Tool):
             "scale": COUNT,
             "fill": {"const": True},
             "only_writes": {"const": True},
-            "grid_threads": {"type": "array", "minItems": 1, "items": COUNT},
-            "grid_depths": {"type": "array", "minItems": 1, "items": DEPTH},
+            "grid_threads": {"type": "array", "minItems": 1, "maxItems": MOST_IN_A_GRID, "items": COUNT},
+            "grid_depths": {"type": "array", "minItems": 1, "maxItems": MOST_IN_A_GRID, "items": DEPTH},
         },
     }
     server_ends_itself = False

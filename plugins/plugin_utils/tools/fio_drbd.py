@@ -101,10 +101,11 @@ class FioDrbd(Fio):
         options |= {"allow_file_create": 0, "overwrite": 1, "buffer_pattern": f"0x{ends.stamp}"}
         return job_command("client", plain_fio(ends.initiator), options | load_options(parameters))
 
-    def check(self, parameters: Parameters, ends: Ends, client: Outcome) -> Command | None:
+    def is_checked(self, parameters: Parameters) -> bool:
+        return bool(parameters["transport"] != "none")
+
+    def check(self, parameters: Parameters, ends: Ends, client: Outcome) -> Command:
         """A secondary cannot be opened, so the file's blocks are read from the device below it."""
-        if parameters["transport"] == "none":
-            return None
         left, ranges = bytes_written(client, parameters["size"] - parameters["size"] % parameters["bs"]), []
         for offset, length in ends.initiator["state"]["extents"]:
             if left > 0:

@@ -1,10 +1,11 @@
 """iperf 2 over TCP or UDP, from the initiator to the target."""
 
 import re
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from ...module_utils.problem import Problem, tail
 from ...module_utils.units import parse_size
+from ..iperf_output import Streams, streams_of
 from ..metrics import as_rows
 from ..profiles import Profile
 from ..tool import (
@@ -23,59 +24,41 @@ from ..tool import (
     Tool,
 )
 
-# The time, both ends' addresses and ports, the stream, the interval, bytes, and bits per second. For UDP there may
-# follow jitter, lost, total, their ratio, and reordered. A sum's stream is -1, and not every version prints one.
-# From 2.1.9 on, a sender's jitter is nan.
-ROW = re.compile(
-    r"^[^,\n]+,[^,\n]+,(?P<first>\d+),[^,\n]+,(?P<second>\d+),\d+,0\.0+-(?P<seconds>\d+\.\d+),"
-    r"(?P<size>\d+),(?P<rate>\d+)"
-    r"(?:,(?:[\d.]+|-?nan),-?\d+,(?P<total>-?\d+),[^,\n]+,\d+)?\n",
-    re.MULTILINE,
-)
 LARGEST_DATAGRAM = 65507
 # As in Lenovo's paper. It is also the most that Linux grants unless it is told otherwise.
 UDP_BUFFER = 416 * 1024
+# What a client may take beyond its measurement. UDP waits for the server's reports.
+START_AND_END_SECONDS = {"tcp": 3.5, "udp": 8}
 # The oldest version that is known to listen on a range of ports.
 WITH_PORT_RANGES = (2, 1, 5)
 
 
-class Stream(NamedTuple):
-    size: int
-    rate: int
-
-
-def _adds_up(row: re.Match[str]) -> bool:
-    """A row that was cut in its rate does not. The interval is printed to a tenth of a second."""
-    return int(row["rate"]) > 0 and abs(8 * int(row["size"]) / int(row["rate"]) - float(row["seconds"])) < 0.11
-
-
-def _streams(output: str, server_ports: range, received: bool) -> dict[frozenset[int], Stream]:
-    """By their two ports, which versions put in either order. Only a receiver's rows count datagrams."""
-    found: dict[frozenset[int], Stream] = {}
-    for row in ROW.finditer(output):
-        ports = frozenset((int(row["first"]), int(row["second"])))
-        if ports.intersection(server_ports) and (int(row["total"] or 0) > 0) == received and _adds_up(row):
-            stream = Stream(int(row["size"]), int(row["rate"]))
-            # A late datagram makes a server report its stream again, as a tiny one.
-            found[ports] = max(stream, found.get(ports, stream))
-    return found
-
-
-def _sent(output: str, ports: range, parameters: Parameters) -> dict[frozenset[int], Stream]:
-    streams = _streams(output, ports, received=False)
+def _sent(output: str, ports: range, parameters: Parameters) -> Streams:
+    streams = streams_of(output, ports, received=False)
     if len(streams) != parameters["threads"] or not all(one.size and one.rate for one in streams.values()):
         raise Problem(f"iperf did not report {parameters['threads']} streams: {tail(output, 3)}")
     return streams
 
 
-def _share_received(output: str, ports: range, sent: dict[frozenset[int], Stream], runtime: float) -> float:
+def _share_received(output: str, ports: range, sent: Streams, runtime: float) -> float:
     """By bytes: while a server takes its streams on, it counts one's datagrams for another, and so as lost."""
-    received = _streams(output, ports, received=True)
+    received = streams_of(output, ports, received=True)
     received = {client: one for client, one in received.items() if 8 * one.size > one.rate * runtime / 2}
     if not sent.keys() <= received.keys():
         raise Problem(f"iperf's server did not report {len(sent)} streams: {tail(output, 3)}")
     # Some versions count the closing datagrams only at the receiver.
     return min(sum(received[one].size for one in sent) / sum(one.size for one in sent.values()), 1)
+
+
+def _require_true_time(parameters: Parameters, reported: float, client: Outcome) -> None:
+    """iperf times itself by the wall clock, which can be set. The process's lifetime is by a clock that cannot."""
+    lived = client.get("seconds", reported)
+    slack = 0.1 * reported + START_AND_END_SECONDS[parameters["protocol"]]
+    if not SHORTEST_SHARE_OF_RUNTIME * reported <= lived <= reported + slack:
+        raise Problem(
+            f"iperf says that it ran for {reported:.3g} s, but its process lived for {lived:.3g} s.",
+            "Keep the initiator's clock from being set during a run, and other load off its CPUs.",
+        )
 
 
 def _version(host: HostFacts) -> tuple[int, ...]:
@@ -153,9 +136,10 @@ class Iperf(Tool):
             raise Problem(f"iperf reported an error: {tail(client['stderr'], 3)}")
         ports = _server_ports(parameters, ends)
         sent = _sent(client["stdout"], ports, parameters)
-        shortest = min(8 * one.size / one.rate for one in sent.values())
+        shortest = min(one.seconds for one in sent.values())
         if shortest < SHORTEST_SHARE_OF_RUNTIME * parameters["runtime"]:
             raise Problem(f"iperf ran for {shortest:.3g} s of {parameters['runtime']} s.")
+        _require_true_time(parameters, max(one.seconds for one in sent.values()), client)
         values = {"bw_avg": sum(one.rate for one in sent.values()) / 1e9, "runtime": round(shortest, 3)}
         if parameters["protocol"] == "udp":
             share, offered = _share_received(server["stdout"], ports, sent, shortest), values["bw_avg"]

@@ -134,9 +134,10 @@ class Rpmem(Tool):
         values = summarise(histogram["write"], 1e6 * seconds, count / seconds, count * parameters["bs"] / seconds)
         return as_rows({**values, "runtime": seconds}, direction="write")
 
-    def check(self, parameters: Parameters, ends: Ends, client: Outcome) -> Command | None:
-        if not _replicates(parameters):
-            return None
+    def is_checked(self, parameters: Parameters) -> bool:
+        return _replicates(parameters)
+
+    def check(self, _parameters: Parameters, ends: Ends, client: Outcome) -> Command:
         written = _record(client["stdout"], "written")["written"]
         return Command([ends.target["rpmem"]["driver"], "sum", ends.target["pmem"]["device"], str(written)])
 

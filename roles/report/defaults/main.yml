@@ -1,2 +1,3 @@
 ---
 report_reference: auto
+report_reparse: false

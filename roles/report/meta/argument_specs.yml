@@ -10,3 +10,7 @@ argument_specs:
         description: Whether published values are laid over the measured ones. C(auto) does that only with Optane.
         type: raw
         default: auto
+      report_reparse:
+        description: Whether the run's metrics and C(results.csv) are first rebuilt from its raw output.
+        type: bool
+        default: false
