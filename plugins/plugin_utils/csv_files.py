@@ -45,7 +45,7 @@ def _lines(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
         raise Problem(f"row {number + 1}: {error}.", "Look for a quotation mark that is not closed.") from error
 
 
-def find_header(text: str, required: tuple[str, str], remedy: str) -> tuple[str, int, list[str]]:
+def find_header(text: str, required: tuple[str, ...], remedy: str) -> tuple[str, int, list[str]]:
     for delimiter in DELIMITERS:
         for number, cells in _lines(text, delimiter):
             names = [cell.casefold() for cell in cells]

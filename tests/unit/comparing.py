@@ -11,12 +11,14 @@ from plugins.plugin_utils.compare.verdicts import Rules, judge
 
 
 class Comparison:
-    def __init__(self, given, by="run", baseline="", ignored=(), **rules):
+    def __init__(self, given, by="run", baseline="", ignored=(), metrics=(), **rules):
         self.by, self.rules = by, Rules(**rules)
-        self.samples = load_samples(given if isinstance(given, dict) else list(map(str, given)), Path("/nowhere"))
+        self.samples = load_samples(
+            given if isinstance(given, dict) else list(map(str, given)), Path("/nowhere"), "auto", list(metrics)
+        )
         self.outcomes = judge(pairings_of(self.samples, by, baseline, ignored), self.rules)
         self.rows = list(csv.DictReader(io.StringIO(exports.as_csv(self.outcomes))))
-        self.conclusion = document.conclusion(self.outcomes[0])
+        self.conclusion = document.conclusion(self.outcomes[0], self.rules)
 
     def files(self):
         return document.contents(self.outcomes, self.samples, self.by, self.rules)

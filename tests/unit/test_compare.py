@@ -10,11 +10,13 @@ from xml.etree import ElementTree
 import pytest
 from comparing import Comparison
 from reading import Page
+from scipy import stats
 
 from plugins.module_utils.problem import Problem
 from plugins.plugin_utils.compare import document
 from plugins.plugin_utils.compare.directions import which_is_better
 from plugins.plugin_utils.compare.verdicts import Rules
+from plugins.plugin_utils.compare.welch import welch
 
 PUBLISHED = Path(__file__).parents[1] / "published"
 
@@ -138,7 +140,7 @@ def test_one_sample_a_side_gives_the_ratio_and_passes_no_gate(sides):
         comparison.gate()
 
 
-def noisy(table, seed, shift=lambda series, x: 1, series=8, passes=0.0):
+def noisy(table, seed, shift=lambda series, x: 1, series=8, passes=0.0, **rules):
     chance = random.Random(seed)
     levels = {(run, repeat): chance.gauss(1, passes) for run in ("old", "new") for repeat in range(5)}
     rows = [
@@ -147,18 +149,22 @@ def noisy(table, seed, shift=lambda series, x: 1, series=8, passes=0.0):
         for one in range(series)
         for x in range(1, 21)
     ]
-    return Comparison(table(rows, "run,load,x,repeat,metric,value"))
+    return Comparison(table(rows, "run,load,x,repeat,metric,value"), **rules)
 
 
-@pytest.mark.parametrize("passes", [0, 0.03])
-def test_the_same_set_up_is_no_change_though_some_keys_alone_would_say_otherwise(table, passes):
+@pytest.mark.parametrize(("passes", "said"), [(0, "No significant change."), (0.03, "Cannot tell")])
+def test_the_same_set_up_is_no_change_though_some_keys_alone_would_say_otherwise(table, passes, said):
     comparisons = [noisy(table, seed, passes=passes) for seed in range(4)]
-    assert {one.conclusion for one in comparisons} == {"No significant change."}
+    assert {one.conclusion.partition(":")[0] for one in comparisons} == {said}
     assert any(float(row["p"]) < 0.05 for one in comparisons for row in one.rows)
 
 
 def test_a_shift_too_small_for_any_key_shows_in_its_series(table):
-    comparison = noisy(table, 0, lambda series, x: 1.015 if series == 3 else 1)
+    def shift(series, _x):
+        return 1.015 if series == 3 else 1
+
+    assert noisy(table, 0, shift).conclusion.startswith("Cannot tell: the sides differ")
+    comparison = noisy(table, 0, shift, margin=0.5)
     assert comparison.conclusion == "1 series worse."
     (shifted,) = [one for one in comparison.outcomes[0].series if one.changed]
     assert shifted.keys == {"load": "s3"}
@@ -276,3 +282,12 @@ def test_what_could_hide_a_regression_is_said_and_is_not_green(table, new, doubt
 def test_files_that_share_a_run_are_said_to_be_pooled(table):
     comparison = Comparison(table(STEADY, name="monday") + table(STEADY, name="tuesday"))
     assert "are pooled" in comparison.outcomes[0].pairing.notes[0]
+
+
+@pytest.mark.parametrize("sizes", [(2, 2), (3, 10), (30, 5)])
+def test_welchs_test_agrees_with_scipys(sizes):
+    chance = random.Random(0)
+    baseline, candidate = ([chance.gauss(10 + size, size) for _ in range(size)] for size in sizes)
+    theirs = stats.ttest_ind(candidate, baseline, equal_var=False)
+    expected = (theirs.statistic, theirs.df, theirs.pvalue, *theirs.confidence_interval())
+    assert welch(baseline, candidate) == pytest.approx(expected)

@@ -1,36 +1,63 @@
-"""Whether higher or lower is better. Where name and unit leave a doubt, it is not guessed."""
+"""Whether higher or lower is better. It is known from a whole name or a whole unit, and otherwise not guessed."""
 
 import re
 
 from ..metrics import HIGHER, LOWER, MEANINGS
 
-HARMS = r"latency|c?lat|errors?|loss|lost|drop\w*|retr(y|ies|ans\w*)|jitter|miss(es)?|faults?|overhead|delay"
-HARMS += r"|time ?outs?|fail\w*|stalls?"
-SPEEDS = r"throughput|goodput|bandwidth|bw|[kmg]?iops|[kmg]?(b|bit|p)ps|[qrtf]ps|speed\w*"
+HARMS = r"latency|[cs]?lat|errors?|loss|lost|drops?|dropped|retry|retries|retrans(mits|missions)?|jitter|miss(es)?"
+HARMS += r"|faults?|overhead|delay|timeouts?|fail(ed|ures?|s)?|stalls?"
+SPEEDS = r"throughput|goodput|bandwidth|bw|[kmg]?iops|[kmg]?(b|bit|p)ps|[qrtf]ps|speed(up)?"
+TIMES = r"(run)?time|duration|elapsed|rtt"
 TIME_UNIT = r"[mnuμ]?s(ec|ecs|econds?)?|(milli|micro|nano)seconds?|min(utes?)?|h(ours?)?"
-RATES = rf"(per|/) ({TIME_UNIT})|[kmgt]i?b(it)? s(ec)?"
-TIMES = rf"(run)?time|duration|elapsed|rtt|{TIME_UNIT}"
+AMOUNTS = (
+    r"[kmgt]?i?(b|bits?|bytes?)|[km]?ops?|operations|req(uests?)?|transactions|queries|messages|msgs?|packets|ios?"
+)
+RATE_UNIT = rf"({AMOUNTS})( per| /)? ({TIME_UNIT})|(per|/) ({TIME_UNIT})|[kmg]?iops|[kmg]?(b|bit|p)ps|[qrtf]ps"
+# They say of what a figure is, and do not change its direction.
+QUALIFIERS = r"read|write|trim|rand(om)?|seq(uential)?|total|avg|average|mean|median|min|max|peak|tail|p|pctl|th"
+QUALIFIERS += (
+    r"|percentile|packet|datagram|request|response|io|net(work)?|disk|tx|rx|send|receive|cache|page|build|boot"
+)
+QUALIFIERS += r"|wall|cpu|user|system|completion|submission|rate|count"
+# With one of these in its name, more of a unit may mean either.
+REVERSALS = r"sav(ed|ings?)|reduction|gain|improvement|avoided|uptime|mtbf|mttf|between|until|headroom|slack|idle|free"
 
 
-def _has(text: str, pattern: str) -> bool:
-    words = " ".join(re.findall(r"[^\W\d_]+|/", text.casefold()))
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W\d_]+|/", text.casefold()))
+
+
+def _has(words: str, pattern: str) -> bool:
     return bool(re.search(rf"(^| )({pattern})( |$)", words))
 
 
-def _of_quantity(text: str) -> str | None:
-    if _has(text, f"{SPEEDS}|{RATES}"):
+def _is(words: str, kind: str, unit: str) -> bool:
+    """Whether the whole name is one of that kind, with qualifiers around it and perhaps its unit at the end."""
+    return bool(re.fullmatch(rf"(({QUALIFIERS}) )*({kind})( ({QUALIFIERS}))*( (in )?({unit}))?", words))
+
+
+def _of_name(name: str) -> str | None:
+    if _is(name, HARMS, f"{TIME_UNIT}|pct|percent|(per|/) ({TIME_UNIT})") or _is(name, TIMES, TIME_UNIT):
+        return LOWER
+    return HIGHER if _is(name, f"{SPEEDS}|{RATE_UNIT}", RATE_UNIT) else None
+
+
+def _of_unit(unit: str) -> str | None:
+    if re.fullmatch(RATE_UNIT, unit):
         return HIGHER
-    return LOWER if _has(text, TIMES) else None
+    return LOWER if re.fullmatch(rf"({TIME_UNIT})( (per|/) ({AMOUNTS}))?", unit) else None
 
 
 def which_is_better(metric: str, unit: str, given: dict[str, str]) -> str | None:
-    name = metric.casefold()
-    if name in given:
-        return given[name]
-    if name in MEANINGS and name != "runtime":
-        return MEANINGS[name].better
-    if _has(name, HARMS):
-        # A rate of losses is a loss. But "throughput under loss" could be either.
-        return None if _has(name, SPEEDS) or _has(unit, r"[kmgt]?i?(b|bit|bytes?)( / s|ps)") else LOWER
-    signs = {_of_quantity(name), _of_quantity(unit)} - {None}
-    return signs.pop() if len(signs) == 1 else None
+    if metric.casefold() in given:
+        return given[metric.casefold()]
+    if metric.casefold() in MEANINGS and metric.casefold() != "runtime":
+        return MEANINGS[metric.casefold()].better
+    name, by_unit = _words(metric), _of_unit(_words(unit))
+    by_name = _of_name(name)
+    # A rate of losses is a loss.
+    if by_name and (by_unit in (None, by_name) or _has(name, HARMS)):
+        return by_name
+    # A part of a name gives no direction. It can only cast doubt on the unit's.
+    doubts = f"{HARMS}|{TIMES}" if by_unit == HIGHER else f"{SPEEDS}|{RATE_UNIT}"
+    return None if by_name or _has(name, f"{REVERSALS}|{doubts}") else by_unit

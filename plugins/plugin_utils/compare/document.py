@@ -8,6 +8,7 @@ from ..report import words
 from ..report.pages import SIGNATURE, render
 from ..storage import write_whole
 from . import exports
+from .conclusions import caveat, conclusion, doubts
 from .intervals import draw_intervals
 from .sources import Samples
 from .testbeds import testbeds_of
@@ -29,43 +30,13 @@ def require_ours(folder: Path) -> None:
         )
 
 
-def conclusion(outcome: Outcome) -> str:
-    found = Counter(change.verdict for change in outcome.keys if change.changed)
-    series = Counter(change.verdict for change in outcome.series if change.changed)
-    if not any(change.test for change in outcome.keys):
-        return "Cannot test: a side has one sample of each key, so there are only ratios. Measure with repeats."
-    if not (found or series):
-        return "No significant change."
-
-    def listed(counts: Counter[str], noun: str) -> list[str]:
-        named = {WORSE: WORSE, BETTER: BETTER, INCONCLUSIVE: "changed in a direction that is not known"}
-        plural = {"key": "keys", "series": "series"}[noun]
-        return [f"{n} {noun if n == 1 else plural} {text}" for verdict, text in named.items() if (n := counts[verdict])]
-
-    return f"{', '.join([*listed(found, 'key'), *listed(series, 'series')])}."
-
-
-def doubts(outcome: Outcome, rules: Rules) -> str:
-    """What the conclusion does not cover."""
-    open_ones = [change for change in outcome.keys if change.verdict == INCONCLUSIVE and not change.changed]
-    untested, parts = sum(not change.test for change in open_ones), []
-    if open_ones and untested < len(outcome.keys):
-        of_them = f", {untested} of them with one sample on a side" * bool(untested)
-        parts.append(f"Inconclusive: {len(open_ones)} of {words.count(len(outcome.keys), 'key')}{of_them}.")
-    if rules.fail_beyond is not None:
-        hidden = sum(change.worst_percent > rules.fail_beyond for change in outcome.keys if not change.significant)
-        parts += [f"In {hidden}, a regression beyond {rules.fail_beyond:g}% is not ruled out."] * bool(hidden)
-    lost = outcome.pairing.lost
-    parts += [f"{outcome.pairing.candidate} has no number for {words.count(len(lost), 'key')}."] * bool(lost)
-    return " ".join(parts)
-
-
 def contents(outcomes: list[Outcome], samples: Samples, by: str, rules: Rules) -> dict[str, str]:
     parts = [
         {
             "outcome": outcome,
-            "conclusion": conclusion(outcome),
+            "conclusion": conclusion(outcome, rules),
             "doubts": doubts(outcome, rules),
+            "caveat": caveat(outcome, rules),
             "counts": Counter(change.verdict for change in outcome.keys),
             "emulated": exports.is_emulated(outcome),
             "chart": draw_intervals(outcome.keys),
@@ -95,14 +66,14 @@ def for_terminal(outcomes: list[Outcome], samples: Samples, rules: Rules) -> str
     for outcome in outcomes:
         pairing, counts = outcome.pairing, Counter(change.verdict for change in outcome.keys)
         emulated = " (EMULATED)" * exports.is_emulated(outcome)
-        lines += ["", f"{pairing.candidate} against {pairing.baseline}{emulated}: {conclusion(outcome)}"]
-        lines += filter(None, [doubts(outcome, rules)])
+        lines += ["", f"{pairing.candidate} against {pairing.baseline}{emulated}: {conclusion(outcome, rules)}"]
+        lines += filter(None, [doubts(outcome, rules), caveat(outcome, rules)])
         tested = any(change.test for change in outcome.keys)
         shown = [
             f"  {change.verdict}: {change.metric}, {kind}{change.name or 'all keys'}: {change.summary}"
             for kind, changes in (("series ", outcome.series), ("", outcome.keys))
             for change in sorted(changes, key=lambda one: (one.verdict != WORSE, not one.changed))
-            if change.changed or (change.suspect and not kind) or not tested
+            if change.changed or change.within_run_noise or (change.suspect and not kind) or not tested
         ]
         lines += shown[:MOST_CHANGES_PRINTED]
         lines += [f"  ... and {len(shown) - MOST_CHANGES_PRINTED} more"] * (len(shown) > MOST_CHANGES_PRINTED)

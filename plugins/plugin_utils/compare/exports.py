@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 from ..report.words import printable
 from ..spreadsheet import as_text
 from ..storage import is_stand_in
+from .conclusions import caveat, conclusion, doubts
 from .verdicts import INCONCLUSIVE, WORSE, Change, Outcome, Rules
 
 STATISTICS = ("t", "df", "ci_low", "ci_high", "pct_low", "pct_high", "significant")
@@ -92,6 +93,8 @@ def as_junit(outcomes: list[Outcome], rules: Rules) -> str:
                     ElementTree.SubElement(case, "skipped", message=message)
                 else:
                     ElementTree.SubElement(case, "system-out").text = message
+        said = (conclusion(outcome, rules), doubts(outcome, rules), caveat(outcome, rules))
+        ElementTree.SubElement(suite, "system-out").text = " ".join(filter(None, said))
     for element in (root, *root):
         for attribute, tag in (
             ("tests", "testcase"),

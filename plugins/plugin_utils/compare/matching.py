@@ -18,7 +18,10 @@ from .boots import by_boot
 from .sources import Sample, Samples, Source, folded
 
 NOT_KEYS = ("metric", "unit", "run", "repeat")
+PLACE = ("suite", "series", "sweep", "x")
 MOST_VALUES_SHOWN = 4
+# Each takes a test, and a row in the page.
+MOST_KEYS = 50_000
 # By what tells a side's samples apart: the run and the repeat.
 Values = dict[tuple[str, ...], float]
 Sides = tuple[list[Sample], list[Sample]]
@@ -52,6 +55,10 @@ class Pairing(NamedTuple):
     notes: list[str]
     # Keys that the baseline has and the candidate should have.
     lost: list[str]
+    # Whether a side has several runs, so that each run's mean is one sample.
+    runs_are_samples: bool
+    # Whether the sides are two runs, of whose difference as such the samples say nothing.
+    one_run_a_side: bool
 
 
 def _values_of(rows: list[Sample], column: str) -> list[str]:
@@ -90,10 +97,12 @@ def _identity(row: Sample) -> tuple[object, ...]:
     )
 
 
-def _samples(rows: list[Sample], whole_runs: bool) -> Values:
-    if whole_runs:
-        names = dict.fromkeys(row.source.name for row in rows)
-        return {(name,): statistics.fmean(row.value for row in rows if row.source.name == name) for name in names}
+def _samples(rows: list[Sample], runs_are_samples: bool) -> Values:
+    if runs_are_samples:
+        runs: dict[str, list[float]] = {}
+        for row in rows:
+            runs.setdefault(row.run, []).append(row.value)
+        return {(run,): statistics.fmean(values) for run, values in runs.items()}
     boots = by_boot((row.cells.get("boot", ""), row.value) for row in rows if row.source.ours)
     if boots and "" not in boots:
         return {(boot,): mean for boot, mean in boots.items()}
@@ -111,6 +120,13 @@ def _unit(rows: list[Sample]) -> str:
     if len(units) > 1:
         where = " and ".join(f"in {unit!r} in {source}" for unit, source in units.items())
         raise Problem(f"{rows[0].cells['metric']} is {where}.", "Convert the values to one unit.")
+    blank = next((row for row in rows if not row.cells.get("unit")), None)
+    if units and blank:
+        raise Problem(
+            f"{rows[0].cells['metric']} is in {next(iter(units))!r} in some samples, and has no unit in others, "
+            f"as in the run {blank.cells['run']} of {blank.source.name}.",
+            "Fill in the unit in every row, or in none.",
+        )
     return next(iter(units), "")
 
 
@@ -145,15 +161,24 @@ def _differences(old: Sample, new: Sample, by: str) -> list[tuple[str, str, str]
     return [(name, was, now) for name, was, now in found if name != by and was != now]
 
 
-def _is_due(row: Sample, candidates: set[Source], by: str) -> bool:
+def _places(source: Source) -> set[tuple[str, ...]] | None:
+    """Where a run's plan has points; None for a file. Unlike ids, these are the same under every profile."""
+    if not source.folder:
+        return None
+    uses = (use for point in source.folder.plan["points"] for use in point["uses"])
+    return {tuple(folded(variables.text(use[name])) for name in PLACE) for use in uses}
+
+
+def _is_due(row: Sample, planned: list[set[tuple[str, ...]] | None], by: str) -> bool:
     """Whether the candidate should have a counterpart. A run need not have what it did not plan."""
     if not row.source.ours:
         return True
-    planned = any(not one.folder or row.cells["point"] in one.folder.points for one in candidates)
-    return by in ("run", "pair") and planned and not percentile_of(row.cells["metric"])
+    place = tuple(folded(row.cells[name]) for name in PLACE)
+    is_planned = any(places is None or place in places for places in planned)
+    return by in ("run", "pair") and is_planned and not percentile_of(row.cells["metric"])
 
 
-def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str, whole_runs: bool) -> Pairing:
+def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str) -> Pairing:
     ours = all(row.source.ours for side in sides for row in side)
     grouped: list[dict[tuple[str, ...], dict[object, Sample]]] = [{}, {}]
     for side, groups in zip(sides, grouped, strict=True):
@@ -161,7 +186,15 @@ def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str,
             # A point that suites or sweeps share is one measurement, however often it is listed.
             groups.setdefault(_key(row, columns, by), {}).setdefault(_identity(row) if ours else number, row)
 
-    pairing, seen, differences = Pairing(*labels, sides, columns, ours, [], [], []), set(), Counter[tuple[str, ...]]()
+    if len(grouped[0].keys() & grouped[1].keys()) > MOST_KEYS:
+        raise Problem(
+            f"The sides have more than {MOST_KEYS:,} keys in common.",
+            "If a column is no key, name it in compare_ignore. Or choose fewer metrics with compare_metrics.",
+        )
+    runs = [{row.run for row in side} for side in sides]
+    whole_runs = any(len(some) > 1 for some in runs)
+    pairing = Pairing(*labels, sides, columns, ours, [], [], [], whole_runs, not whole_runs and runs[0] != runs[1])
+    seen, differences = set(), Counter[tuple[str, ...]]()
     for key in (key for key in grouped[0] if key in grouped[1]):
         before, after = (list(groups[key].values()) for groups in grouped)
         if ours:
@@ -182,12 +215,12 @@ def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str,
         len({label[0] for label in side}) > 1 for one in pairing.matches for side in (one.baseline, one.candidate)
     )
     if pooled and not whole_runs:
-        pairing.notes.append("Samples of the same key from several files or runs are pooled, as if they were repeats.")
-    candidates = {row.source for row in sides[1]}
+        pairing.notes.append("Samples of the same key from several files are pooled, as if they were repeats.")
+    planned = [_places(source) for source in {row.source for row in sides[1]}]
     pairing.lost.extend(
         " ".join(filter(None, key))
         for key, rows in grouped[0].items()
-        if key not in grouped[1] and _is_due(next(iter(rows.values())), candidates, by)
+        if key not in grouped[1] and _is_due(next(iter(rows.values())), planned, by)
     )
     for own, other, label in ((*grouped, labels[0]), (*grouped[::-1], labels[1])):
         alone = [key for key in own if key not in other]
@@ -250,7 +283,7 @@ def pairings_of(samples: Samples, by: str = "run", baseline: Any = "", ignored: 
         keys = _own_keys(both, by) if ours else [name for name in columns if name not in (*NOT_KEYS, by)]
         keys = [name for name in keys if name not in ignored]
         try:
-            pairings.append(_pair_up(both, (first, label), keys, by, samples.whole_runs))
+            pairings.append(_pair_up(both, (first, label), keys, by))
         except NoMatch as problem:
             if len(sides) == 2:
                 raise

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import os
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from ..report import words
 from ..results import COLUMNS, entries_of, rows_of
 from ..runs import find_run
 from ..storage import MEASURED, RunFolder
-from .tidy import Table, read_table
+from .tidy import MOST_ROWS, Table, read_table
 
 
 @dataclass(eq=False)
@@ -32,13 +33,13 @@ class Sample(NamedTuple):
     cells: dict[str, str]
     value: float
     source: Source
+    # The run that it is from. The cell `run` may hold a side's label instead.
+    run: str = ""
 
 
 class Samples(NamedTuple):
     rows: list[Sample]
     notes: list[str]
-    # Whether a source's repeats are averaged into one sample.
-    whole_runs: bool
 
 
 def _of_run(folder: RunFolder) -> Table:
@@ -88,6 +89,22 @@ def _locate(given: str, results: Path) -> Path:
     return path if path.is_file() else find_run(results, given, "run or file").path
 
 
+def _listed(given: Any, results: Path) -> list[str]:
+    """The name of a run or a file may itself have commas. The longest one that exists is taken."""
+    if isinstance(given, list):
+        return variables.names(given)
+    parts, names = variables.text(given).split(","), []
+    while parts:
+        joined = (",".join(parts[:end]).strip() for end in range(len(parts), 1, -1))
+        name = next(
+            (one for one in joined if os.path.lexists(results / Path(one).expanduser()) or os.path.lexists(one)),
+            parts[0],
+        )
+        names.append(name)
+        del parts[: name.count(",") + 1]
+    return variables.names(names)
+
+
 def _names(paths: list[Path]) -> list[str]:
     short = [path.stem if path.is_file() else path.resolve().name for path in paths]
     uses = Counter(name.casefold() for name in short)
@@ -122,11 +139,8 @@ def _require_distinct_runs(rows: list[Sample]) -> None:
 
 def load_samples(given: Any, results: Path, decimal_mark: str = "auto", metrics: list[str] | None = None) -> Samples:
     """`given` lists runs and files, or maps labels to such lists."""
-    groups = (
-        {str(label): variables.names(one) for label, one in given.items()}
-        if isinstance(given, dict)
-        else {"": variables.names(given)}
-    )
+    labels = given if isinstance(given, dict) else {"": given}
+    groups = {str(label): _listed(one, results) for label, one in labels.items()}
     labelled = [(label, _locate(name, results)) for label, names in groups.items() for name in names]
     if not labelled:
         raise Problem(
@@ -137,10 +151,10 @@ def load_samples(given: Any, results: Path, decimal_mark: str = "auto", metrics:
     if twice:
         raise Problem(f"testbed_samples has {twice[0]} twice, and its samples would count twice.", "Name it once.")
 
-    samples = Samples([], [], whole_runs="" not in groups and len(labelled) > len(groups))
+    samples = Samples([], [])
     for (label, path), name in zip(labelled, _names(paths), strict=True):
         folder = RunFolder(path) if path.is_dir() else None
-        rows, notes = _of_run(folder) if folder else read_table(path, decimal_mark)
+        rows, notes = _of_run(folder) if folder else read_table(path, decimal_mark, metrics or [])
         source = Source(name, folder, ours=set(rows[0]) >= set(COLUMNS))
         if source.ours:
             rows, left_out = _telling(rows, metrics or [])
@@ -148,7 +162,15 @@ def load_samples(given: Any, results: Path, decimal_mark: str = "auto", metrics:
         samples.notes.extend(notes)
         for row in rows:
             value = row.pop("value")
-            samples.rows.append(Sample({**row, "run": label or (not folder and row.get("run")) or name}, value, source))
+            run = (not folder and row.get("run")) or name
+            samples.rows.append(
+                Sample({**row, "run": label or run}, value, source, f"{name}: {run}" if label else folded(run))
+            )
+        if len(samples.rows) > MOST_ROWS:
+            raise Problem(
+                f"With {path}, there are more than {MOST_ROWS:,} samples.",
+                "Compare fewer, or choose some with compare_metrics.",
+            )
     _spell_alike(samples.rows)
     if "" in groups:
         _require_distinct_runs(samples.rows)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,10 +12,16 @@ from ..csv_files import Row, decimal_mark_of, decoded, find_header, readings, re
 from ..data_files import read_bytes
 from ..results import COLUMNS
 
-MOST_BYTES = 256 * MIB
+# With these, a comparison stays within 2 GB of memory.
+MOST_BYTES, MOST_ROWS = 32 * MIB, 300_000
+# As a run or a repeat, these mark what a spreadsheet has worked out from the samples.
+SUMMARIES = re.compile(
+    r"(grand )?total|sum|mean|average|avg|median|min(imum)?|max(imum)?|std?\.? ?dev\w*|sd|all", re.IGNORECASE
+)
 MARKS = {"point": ".", "comma": ","}
 NO_VALUE = ("", "na", "n/a", "#n/a", "nan", "null", "-")
-LAYOUT = "Give one number a row, in a column `value`, and say in a column `metric` what it is."
+LAYOUT = "Give one number a row, in a column `value`, and say in a column `metric` what it is. "
+LAYOUT += "If each metric has a column of its own, name those columns in compare_metrics."
 
 
 class Table(NamedTuple):
@@ -30,11 +36,29 @@ def _unguarded(cell: str, mark: str) -> str:
     return re.sub(r"^'(?=[=+\-@])", "", cell)
 
 
-def _require_runs(records: dict[int, Row]) -> None:
-    """A pivot table names a run only in its first row."""
-    blank = [number for number, record in records.items() if record.get("run") == ""]
+def _require_filled(records: dict[int, Row], column: str) -> None:
+    """A pivot table names a run only in its first row, and a row of means has no repeat."""
+    blank = [number for number, record in records.items() if record.get(column) == ""]
     if blank and len(blank) < len(records):
-        raise Problem(f"row {blank[0]} has no run, and other rows have.", "Fill in the run in every row.")
+        remedy = f"Fill in the {column} in every row, and remove rows that are no samples."
+        raise Problem(f"row {blank[0]} has no {column}, and other rows have.", remedy)
+
+
+def _as_tidy(record: Row, metrics: dict[str, str]) -> Iterator[Row]:
+    """A wide row has a value in the column of each metric. `metrics` maps those columns to the user's spelling."""
+    keys = {name: cell for name, cell in record.items() if name not in metrics}
+    return ({**keys, "metric": metric, "value": record[name]} for name, metric in metrics.items())
+
+
+def _layout(text: str, metrics: list[str]) -> tuple[tuple[str, int, list[str]], dict[str, str]]:
+    """The header, and for a wide file its metrics."""
+    try:
+        return find_header(text, ("metric", "value"), LAYOUT), {}
+    except Problem:
+        if not metrics:
+            raise
+    wide = {metric.casefold(): metric for metric in metrics}
+    return find_header(text, tuple(wide), LAYOUT), wide
 
 
 def _blank_keys(records: dict[int, Row], names: list[str]) -> Iterator[str]:
@@ -44,26 +68,38 @@ def _blank_keys(records: dict[int, Row], names: list[str]) -> Iterator[str]:
             yield f"{name} is empty in {len(blank)} rows, from row {blank[0]} on. Empty counts as a value of its own."
 
 
-def _parse(text: str, decimal_mark: str) -> Table:
-    delimiter, header, names = find_header(text, ("metric", "value"), LAYOUT)
-    records = dict(records_of(text, delimiter, header, names))
-    values = {number: row["value"].replace("\u2212", "-") for number, row in records.items()}
+def _parse(text: str, decimal_mark: str, metrics: list[str]) -> Table:
+    (delimiter, header, names), wide = _layout(text, metrics)
+    if text.count("\n") * max(len(wide), 1) > MOST_ROWS:
+        raise Problem(f"it has more than {MOST_ROWS:,} samples.", "Split it, or leave out what is not to be compared.")
+    records, notes = dict(records_of(text, delimiter, header, names)), []
+    for number, record in list(records.items()):
+        if summary := next(filter(SUMMARIES.fullmatch, (record.get("repeat", ""), record.get("run", ""))), None):
+            notes.append(f"row {number} is a summary ({summary}) and no sample, and is left out.")
+            del records[number]
+    for column in ("run", "repeat"):
+        _require_filled(records, column)
+    if not set(names) >= set(COLUMNS):
+        notes += _blank_keys(records, [name for name in names if name not in wide])
+    rows = [
+        (number, row) for number, record in records.items() for row in (_as_tidy(record, wide) if wide else [record])
+    ]
+    for _, row in rows:
+        row["value"] = row["value"].replace("\u2212", "-")
     mark = MARKS.get(decimal_mark) or decimal_mark_of(
-        values.items(), delimiter, "Set compare_decimal_mark to point or comma."
+        ((number, row["value"]) for number, row in rows), delimiter, "Set compare_decimal_mark to point or comma."
     )
-    _require_runs(records)
-    notes = [] if set(names) >= set(COLUMNS) else list(_blank_keys(records, names))
     table, seen = Table([], notes), dict[tuple[str, ...], int]()
-    for number, record in records.items():
+    for number, record in rows:
         if not record["metric"]:
             raise Problem(f"row {number} has no metric.", "Fill it in, or remove the row.")
-        if values[number].casefold() in NO_VALUE:
+        if record["value"].casefold() in NO_VALUE:
             table.notes.append(f"row {number} has no value, and is left out.")
             continue
-        value = readings(values[number]).get(mark, math.nan)
+        value = readings(record["value"]).get(mark, math.nan)
         if not abs(value) < 1e100:
             raise Problem(
-                f"row {number}: the value {values[number][:40]!r} is not a number with {mark!r} as its decimal mark.",
+                f"row {number}: the value {record['value'][:40]!r} is not a number with {mark!r} as its decimal mark.",
                 "Write the number alone. Its unit goes in a column `unit`.",
             )
         identity = tuple(cell.casefold() for name, cell in record.items() if name != "value")
@@ -78,10 +114,10 @@ def _parse(text: str, decimal_mark: str) -> Table:
     return table
 
 
-def read_table(path: Path, decimal_mark: str = "auto") -> Table:
+def read_table(path: Path, decimal_mark: str = "auto", metrics: Sequence[str] = ()) -> Table:
     content = read_bytes(path, MOST_BYTES)
     try:
-        table = _parse(decoded(content), decimal_mark)
+        table = _parse(decoded(content), decimal_mark, list(metrics))
     except Problem as problem:
         raise Problem(f"{path}: {problem.cause}", problem.remedy) from problem
     return Table(table.rows, [f"{path.name}: {note}" for note in table.notes])

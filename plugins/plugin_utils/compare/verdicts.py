@@ -47,6 +47,8 @@ class Change:
     regression: bool = False
     # No change was shown, yet the means are further apart than the margin.
     suspect: bool = False
+    # It is significant, but two runs of one set-up could differ by as much.
+    within_run_noise: bool = False
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -63,7 +65,7 @@ class Change:
 
     @property
     def changed(self) -> bool:
-        return self.significant and self.verdict != UNCHANGED
+        return self.significant and self.verdict != UNCHANGED and not self.within_run_noise
 
     def percent(self, amount: float) -> float | None:
         return 100 * amount / abs(self.means[0]) if self.means[0] else None
@@ -107,7 +109,7 @@ class Outcome(NamedTuple):
     series: list[Change]
 
 
-def _judge(change: Change, rules: Rules) -> None:
+def _judge(change: Change, rules: Rules, one_run_a_side: bool) -> None:
     change.better = which_is_better(change.metric, change.unit, rules.better or {})
     test, size = change.test, change.change_percent
     change.suspect = not change.significant and abs(size or 0) > rules.margin
@@ -122,6 +124,11 @@ def _judge(change: Change, rules: Rules) -> None:
     elif size is not None and abs(size) < rules.floor:
         change.verdict = UNCHANGED
         change.notes.append(f"The change is below the floor of {rules.floor:g}%.")
+    elif one_run_a_side and min(abs(test.low), abs(test.high)) <= rules.margin / 100 * abs(change.means[0]):
+        change.within_run_noise = True
+        change.notes.append(
+            f"With one run a side, a shift that may lie within {rules.margin:g}% could be the runs' own."
+        )
     elif change.better is None:
         change.notes.append("It changed, but it is not known whether higher or lower is better: set compare_better.")
     else:
@@ -182,6 +189,7 @@ def judge(pairings: list[Pairing], rules: Rules) -> list[Outcome]:
         [one for outcome in outcomes for one in outcome.series],
     ):
         _control_discoveries(family)
-        for change in family:
-            _judge(change, rules)
+    for outcome in outcomes:
+        for change in (*outcome.keys, *outcome.series):
+            _judge(change, rules, outcome.pairing.one_run_a_side)
     return outcomes

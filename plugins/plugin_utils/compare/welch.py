@@ -2,12 +2,11 @@
 
 import math
 import statistics
-import warnings
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from scipy import stats
-from scipy.special import stdtrit
+from scipy.special import stdtr, stdtrit
 
 from .matching import Match, Values
 
@@ -35,16 +34,15 @@ class Test(NamedTuple):
 def welch(baseline: list[float], candidate: list[float]) -> Test | None:
     if min(len(baseline), len(candidate)) < 2:
         return None
-    if len(set(baseline)) == len(set(candidate)) == 1:
+    # SciPy's ttest_ind takes a millisecond to check its arguments, which is most of a large comparison's time.
+    shares = [(statistics.variance(side) / len(side), len(side) - 1) for side in (baseline, candidate)]
+    variance = sum(share for share, _ in shares)
+    if not variance:
         return _without_spread(baseline, candidate)
-    with warnings.catch_warnings():
-        # SciPy says that of a side whose samples are all equal, which the test can bear.
-        warnings.filterwarnings("ignore", "Precision loss", RuntimeWarning)
-        result = stats.ttest_ind(candidate, baseline, equal_var=False)
-    interval = result.confidence_interval(0.95)
-    return Test(
-        float(result.statistic), float(result.df), float(result.pvalue), float(interval.low), float(interval.high)
-    )
+    df = 1 / sum((share / variance) ** 2 / freedom for share, freedom in shares)
+    difference, error = statistics.fmean(candidate) - statistics.fmean(baseline), math.sqrt(variance)
+    t, margin = difference / error, float(stdtrit(df, 0.975)) * error
+    return Test(t, df, 2 * float(stdtr(df, -abs(t))), difference - margin, difference + margin)
 
 
 def _without_spread(baseline: list[float], candidate: list[float]) -> Test:
@@ -103,3 +101,12 @@ def adjusted(p_values: list[float]) -> list[float]:
 def alpha_per_discovery(tests: int) -> float:
     """Under that procedure a test is significant if its p is at most this, times the discoveries with it."""
     return FALSE_DISCOVERY_RATE / tests / sum(1 / rank for rank in range(1, tests + 1))
+
+
+def samples_to_show(difference: float, baseline: list[float], candidate: list[float], alpha: float) -> int:
+    """About how many samples a side, with the spread of these, would make that difference significant."""
+    variance = statistics.variance(baseline) + statistics.variance(candidate)
+    count = max(len(baseline), len(candidate))
+    while -float(stdtrit(2 * count - 2, alpha / 2)) * math.sqrt(variance / count) > difference:
+        count += 1 + count // 10
+    return count
