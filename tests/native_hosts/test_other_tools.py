@@ -7,8 +7,9 @@ from playbook import RELEASE
 only_on_13 = pytest.mark.skipif(RELEASE != 13, reason="Debian 12 has no sudo-rs, and far older uutils.")
 IN_FRONT = "mount -t tmpfs -o mode=755 none /usr/local/bin"
 UUTILS = f"{IN_FRONT} && ln -s /usr/lib/cargo/bin/coreutils/* /usr/local/bin"
-# The root file system is read-only and shared, so each host changes a copy of /etc.
+# The root file system is read-only and shared, so each host changes a copy of /etc. sudo asks on a terminal.
 SUDO_RS = f"""set -e; {IN_FRONT}; ln -s /usr/lib/cargo/bin/sudo /usr/local/bin/sudo
+mkdir /dev/pts; mount -t devpts -o ptmxmode=666 none /dev/pts; ln -s pts/ptmx /dev/ptmx; mknod -m 666 /dev/tty c 5 0
 cp -a /etc /tmp/etc; mount --bind /tmp/etc /etc; chmod 1777 /tmp
 useradd --create-home --home-dir /tmp/tester tester; echo tester:secret | chpasswd
 install -D --owner=tester /root/.ssh/authorized_keys /tmp/tester/.ssh/authorized_keys
