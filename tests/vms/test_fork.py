@@ -48,7 +48,7 @@ def test_it_measures_all_but_the_sleeping_gpspm(testbed):
         ("gpspm-rt", "GPSPM-RT"),
         ("mix", "APM"),
     }
-    assert "NOT RUN 1 point of gpspm: The GPSPM server of the target's fio-3.23-aged can only busy-wait" in output
+    assert re.search(r"NOT RUN \w+/gpspm .*: The GPSPM server of the target's fio-3.23-aged can only busy-wait", output)
 
 
 def test_a_server_that_is_killed_for_memory_is_reported_with_the_kernels_words(testbed):
@@ -65,5 +65,5 @@ def test_without_librpmem_only_its_own_series_are_not_run(testbed):
     chosen = {"testbed_series": "rpmem-appliance,librpma-apm", "testbed_x": "bs=4KiB"}
     status, output = testbed.play("playbooks/replication.yml", **chosen)
     assert status == 0, output
-    assert re.search("NOT RUN 1 point of rpmem-appliance: .*has no librpmem.*Set rpmem_debian_mirror", output), output
+    assert re.search("NOT RUN replication/rpmem-appliance .*has no librpmem.*Set rpmem_debian_mirror", output), output
     assert {(row["series"], row["replica"]) for row in testbed.rows()} == {("librpma-apm", "checked")}
