@@ -83,7 +83,7 @@ def test_a_run_whose_reader_has_left_ends_with_its_results(scene):
     assert "complete" in scene.run.play()
 
 
-@pytest.mark.parametrize(("victim", "cause"), [("target", "server"), ("initiator", "the client exited with 137")])
+@pytest.mark.parametrize(("victim", "cause"), [("target", "server"), ("initiator", "the client was killed by SIGKILL")])
 def test_a_killed_tool_costs_one_attempt(scene, victim, cause):
     scene.begin()
     getattr(scene, victim).kill("iperf")
