@@ -1,14 +1,14 @@
 # `make run` and `make test` set up what they need. ARGS is passed on to ansible-playbook.
 BIN := .venv/bin
 # molecule and ansible-lint look for Ansible on the path.
-test-bare test-vms lint: export PATH := $(CURDIR)/$(BIN):$(PATH)
+test-bare test-vms test-sanity lint: export PATH := $(CURDIR)/$(BIN):$(PATH)
 # The packages are installed uncompiled, so with this set every start of Ansible would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
 # Whoever names an inventory is not asked to install QEMU.
 TESTBED := $(if $(filter -i% --inventory%,$(ARGS)),python-tools,setup)
 
-.PHONY: run plan report compare populations audit restore down setup python-tools browser test test-full test-debian-13 check lint docs unit test-versions test-vms test-bare test-native
+.PHONY: run plan report compare populations audit restore down setup python-tools browser test test-full test-debian-13 check lint docs unit test-sanity test-versions test-vms test-bare test-native
 .NOTPARALLEL:
 
 run: $(TESTBED)
@@ -43,7 +43,7 @@ test: setup check
 test-full:
 	@$(MAKE) -s test FULL=--full
 	@$(MAKE) -s test-debian-13
-	@$(MAKE) -s test-versions
+	@$(MAKE) -s test-sanity test-versions
 
 test-debian-13: setup
 	@$(MAKE) -s DEBIAN_RELEASE=13 FULL=--full test-bare
@@ -56,11 +56,14 @@ lint: python-tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/python -m scripts.describe_variables | diff docs/variables.md - || { echo "Run make docs."; exit 1; }
+	$(BIN)/python -m scripts.describe_roles --check
 	$(BIN)/ansible-lint
 
 docs: python-tools
 	$(BIN)/python -m scripts.describe_variables >docs/variables.md
+	$(BIN)/python -m scripts.describe_roles
 
 unit: python-tools browser
 	$(BIN)/pytest -q
@@ -76,3 +79,6 @@ test-vms: setup
 
 test-versions: setup
 	tests/on-other-versions
+
+test-sanity: python-tools
+	tests/ansible-test-sanity

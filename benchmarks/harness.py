@@ -10,7 +10,7 @@ from threading import Thread
 from typing import Any, NamedTuple
 
 PROJECT = Path(__file__).parents[1]
-sys.path[:0] = [str(PROJECT), str(PROJECT / "tests")]
+sys.path[:0] = [str(PROJECT), str(PROJECT / "tests/support")]
 
 
 class Cost(NamedTuple):

@@ -10,7 +10,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from plugins.plugin_utils.compare.matching import pairings_of
 from plugins.plugin_utils.compare.sources import Sample, Samples, Source
-from plugins.plugin_utils.compare.verdicts import Rules, judge
+from plugins.plugin_utils.compare.verdicts import Thresholds, judge
 
 SERIES, KEYS, NOISE, TRIALS = 8, 20, 0.01, 200
 SOURCE = Source("simulated", None, ours=False)
@@ -54,7 +54,7 @@ def sees_change(case: Case, repeats: int, chance: random.Random) -> bool:
                 shift = case.series_shift * (1 if key else case.key_shift) if (side, series) == ("new", 0) else 1
                 cells = {"run": side, "repeat": str(repeat), "series": str(series), "x": str(key), "metric": "lat"}
                 rows.append(Sample(cells, level * of_repeat * shift * chance.gauss(1, NOISE), SOURCE, f"{side}{run}"))
-    (outcome,) = judge(pairings_of(Samples(rows, [])), Rules())
+    (outcome,) = judge(pairings_of(Samples(rows, [])), Thresholds())
     return any(change.changed for change in (*outcome.keys, *outcome.series))
 
 

@@ -64,8 +64,8 @@ properties:
         state:
           type: object
           additionalProperties: false
-          properties:
-            ddio: { enum: ["on", "off", true, false] }
+          # Each switched state in plugins/plugin_utils/states adds its own key.
+          properties: {}
         sweeps: { type: array, minItems: 1, items: { type: string } }
         table:
           type: object

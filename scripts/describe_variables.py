@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from plugins.plugin_utils.known_variables import PREFIX, specs_by_role
+from plugins.plugin_utils.inputs.known_variables import PREFIX, STATE_ENTRY, specs_by_role
 
 OPENING = """# Variables
 
@@ -18,31 +18,36 @@ Sizes are binary: `4096`, `4k`, `4K` and `4KiB` are the same. So are the times `
 `true`, `yes`, `on` or `1`, also as text; anything that is not their opposite is refused."""
 
 
-def _prose(description: str | list[str]) -> str:
+def prose(description: str | list[str]) -> str:
     text = description if isinstance(description, str) else " ".join(description)
     return re.sub(r"\b[CMOV]\(([^)]*)\)", r"`\1`", " ".join(text.split())).replace("|", r"\|")
 
 
-def _table(options: dict[str, Any]) -> Iterator[str]:
+def option_table(options: dict[str, Any]) -> Iterator[str]:
     yield from ("", "| Variable | Default | Meaning |", "|---|---|---|")
     for name, option in options.items():
         default = option.get("default", "")
         shown = "" if default in ("", [], {}) else f"`{default if isinstance(default, str) else json.dumps(default)}`"
         choices = f" One of {', '.join(f'`{one}`' for one in option['choices'])}." if "choices" in option else ""
-        yield f"| `{name}` | {shown} | {_prose(option['description'])}{choices} |"
+        yield f"| `{name}` | {shown} | {prose(option['description'])}{choices} |"
 
 
 def lines() -> Iterator[str]:
-    specs = specs_by_role()
+    specs = {
+        role: {name: entry for name, entry in entries.items() if name != STATE_ENTRY}
+        for role, entries in specs_by_role().items()
+    }
     by_role = {
         role: {name: one for entry in specs[role].values() for name, one in (entry.get("options") or {}).items()}
         for role in sorted(specs, key=lambda role: role != "testbed")
     }
     yield from (OPENING, "", "## For all playbooks")
-    yield from _table({name: one for own in by_role.values() for name, one in own.items() if name.startswith(PREFIX)})
+    yield from option_table(
+        {name: one for own in by_role.values() for name, one in own.items() if name.startswith(PREFIX)}
+    )
     for role, options in by_role.items():
         if own := {name: one for name, one in options.items() if not name.startswith(PREFIX)}:
-            yield from ("", f"## {role}", "", f"{_prose(specs[role]['main']['short_description'])}.", *_table(own))
+            yield from ("", f"## {role}", "", f"{prose(specs[role]['main']['short_description'])}.", *option_table(own))
 
 
 if __name__ == "__main__":

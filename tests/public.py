@@ -11,9 +11,12 @@ import yaml
 PROJECT = Path.cwd() if __name__ == "__main__" else Path(__file__).parents[1]
 sys.path.insert(0, str(PROJECT))
 
-from plugins.filter.filters import FilterModule  # noqa: E402
-from plugins.module_utils import digest  # noqa: E402
-from plugins.plugin_utils import known_variables, planner, profiles, results, selection  # noqa: E402
+from plugins.filter.filters import FilterModule
+from plugins.module_utils.base import digest
+from plugins.plugin_utils.inputs import known_variables
+from plugins.plugin_utils.model import profiles
+from plugins.plugin_utils.plan import planner, selection
+from plugins.plugin_utils.results.columns import COLUMNS, REMARKS
 
 
 def _stems(pattern):
@@ -39,7 +42,7 @@ def names():
         "suites": _stems("files/suites/*.yml"),
         "profiles": list(profiles.PROFILES),
         "make targets": re.search(r"^\.PHONY: (.*)", (PROJECT / "Makefile").read_text(), re.MULTILINE)[1].split(),
-        "columns": [*results.COLUMNS, *results.REMARKS],
+        "columns": [*COLUMNS, *REMARKS],
     }
 
 

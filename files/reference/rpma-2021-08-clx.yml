@@ -5,6 +5,7 @@ credit: >-
   RPMA Performance Report, Cascade Lake, August 2021, by Łukasz Dorau, Tomasz Gromadzki, Jan Michalski and
   Oksana Sałyk. © Intel Corporation.
 link_gbps: 100
+tool: fio
 testbed:
   CPU: Intel Xeon Gold 6252, 2.10 GHz
   Link: 100 Gb/s RoCEv2, MTU 4200

@@ -14,7 +14,7 @@
             lease_purpose: provisioning
 
         - name: End what an interrupted run left behind
-          rpma.testbed.run_sweep:
+          rpma.testbed.run_cleanup:
           when: not ansible_check_mode
 
         - name: Provision

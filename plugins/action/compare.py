@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from ..module_utils.problem import Problem
-from ..plugin_utils import variables
-from ..plugin_utils.action import Action
-from ..plugin_utils.libraries import require_libraries
-from ..plugin_utils.metrics import HIGHER, LOWER
-from ..plugin_utils.runs import check_name, new_folder
+from ..module_utils.base.problem import Problem
+from ..plugin_utils.inputs import variables
+from ..plugin_utils.inputs.libraries import require_libraries
+from ..plugin_utils.model.metrics import HIGHER, LOWER
+from ..plugin_utils.results.locations import check_name, new_folder
+from ..plugin_utils.run.action import Action
 
 
 def _better(given: Any) -> dict[str, str]:
@@ -30,7 +30,7 @@ class ActionModule(Action):
         results, name = Path(args["results_dir"]).expanduser().absolute(), variables.text(args["run"])
         check_name(results, name)
         threshold = variables.text(args["fail_beyond"])
-        rules = verdicts.Rules(
+        rules = verdicts.Thresholds(
             margin=variables.percent(args["margin"], "compare_margin"),
             floor=variables.percent(args["floor"], "compare_floor"),
             fail_beyond=variables.percent(threshold, "compare_fail_beyond") if threshold else None,

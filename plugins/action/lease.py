@@ -2,24 +2,24 @@
 
 from typing import Any
 
-from ..module_utils.lease import describe
-from ..module_utils.problem import Problem, Unreachable
-from ..plugin_utils.action import Action
-from ..plugin_utils.leases import claim, may_replace
+from ..module_utils.base.problem import Problem, Unreachable
+from ..module_utils.settings.lease import describe
+from ..plugin_utils.run.action import Action
+from ..plugin_utils.run.controller import claim, may_replace
 
 
 class ActionModule(Action):
     _requires_connection = True
 
     def work(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        call = self.caller(task_vars, float(args.get("patience", 0)))
+        call = self.caller(task_vars, float(args.get("timeout", 0)))
         request = {"state": args["state"], "claim": claim(args.get("owner", ""), args.get("purpose", ""))}
         request["seconds"] = args.get("seconds", 0)
         try:
             reply = call("host_lease", request)
         except Unreachable as problem:
             # Ansible drops an unreachable host from the play. Within a run, one must be left to write the results.
-            return {"failed" if "patience" in args else "unreachable": True, "msg": str(problem)}
+            return {"failed" if "timeout" in args else "unreachable": True, "msg": str(problem)}
         held = reply["held"]
         if held and may_replace(held, str(args.get("take_over", ""))):
             reply = call("host_lease", {**request, "replacing": held["id"]})

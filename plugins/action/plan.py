@@ -1,5 +1,6 @@
 """Checks the inventory, makes the plan, and tells each host what the plan needs of it."""
 
+import secrets
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
@@ -7,20 +8,24 @@ from typing import Any
 
 from ansible import constants
 
-from ..module_utils.problem import Problem
-from ..plugin_utils import folder_lock, inventory, requirements, run_variables, terminal, variables
-from ..plugin_utils.action import Action
-from ..plugin_utils.devices import devices_of
-from ..plugin_utils.libraries import require_libraries
-from ..plugin_utils.planner import Plan, left_out_by_profile, plan_for
-from ..plugin_utils.runs import check_run
-from ..plugin_utils.selection import read_choices
-from ..plugin_utils.slot_maps import slot_maps_of
-from ..plugin_utils.storage import write_json
-from ..plugin_utils.tool import INITIATOR, TARGET
-from ..plugin_utils.variants import Variant, read_variants, require_unguarded
+from ..module_utils.base.problem import Problem
+from ..plugin_utils.hosts import inventory
+from ..plugin_utils.hosts.devices import devices_of
+from ..plugin_utils.hosts.slot_maps import slot_maps_of
+from ..plugin_utils.inputs import run_variables, variables
+from ..plugin_utils.inputs.libraries import require_libraries
+from ..plugin_utils.model.records import INITIATOR, TARGET, End, Plan, Settings
+from ..plugin_utils.model.suite import Variant
+from ..plugin_utils.plan import requirements
+from ..plugin_utils.plan.planner import left_out_by_profile, plan_for, state_reboots
+from ..plugin_utils.plan.selection import read_choices
+from ..plugin_utils.results.folder import write_json
+from ..plugin_utils.run import folder_lock, terminal
+from ..plugin_utils.run.action import Action
+from ..plugin_utils.run.lifecycle import check_run
+from ..plugin_utils.states.variants import read_variants, require_unguarded
 
-ENDS = ("both", TARGET, INITIATOR)
+VARIANT_HOSTS = ("both", TARGET, INITIATOR)
 
 
 def _hook(given: Any, variable: str) -> str:
@@ -30,7 +35,8 @@ def _hook(given: Any, variable: str) -> str:
     return str(path)
 
 
-def _settings(args: dict[str, Any]) -> dict[str, Any]:
+def _settings(args: dict[str, Any], hosts: list[str], targets: list[str], hostvars: inventory.Hostvars) -> Settings:
+    devices = {host: devices_of(host, hostvars[host]) for host in hosts}
     stop_by = args["stop_by"] and variables.moment(args["stop_by"], "testbed_stop_by", datetime.now(UTC)).timestamp()
     return {
         "suites": variables.names(args["suites"]),
@@ -38,7 +44,7 @@ def _settings(args: dict[str, Any]) -> dict[str, Any]:
         "points": None if args["points"] == "all" else variables.names(args["points"]),
         "choices": read_choices(args),
         "variants": read_variants(
-            args["variants"], variables.choice(args["variant_hosts"], "testbed_variant_hosts", ENDS)
+            args["variants"], variables.choice(args["variant_hosts"], "testbed_variant_hosts", VARIANT_HOSTS)
         ),
         "repeats": None if args["repeats"] == "auto" else variables.count(args["repeats"], "testbed_repeats"),
         "attempts": variables.count(args["attempts"], "testbed_attempts"),
@@ -47,6 +53,10 @@ def _settings(args: dict[str, Any]) -> dict[str, Any]:
         "hooks": {when: _hook(path, f"testbed_{when}_point") for when, path in args["hooks"].items() if path},
         "run": variables.text(args["run"]),
         "results_dir": str(Path(args["results_dir"]).expanduser().absolute()),
+        "switches": inventory.switches_of(hosts, hostvars),
+        "devices": devices,
+        "device_names": [name for host in hosts if host in targets for name in devices[host]],
+        "may_reboot": all(_may_reboot(hostvars[host]) for host in hosts),
     }
 
 
@@ -67,14 +77,11 @@ class ActionModule(Action):
         hosts = list(task_vars["ansible_play_hosts_all"])
         groups, hostvars = task_vars["groups"], task_vars["hostvars"]
         args = run_variables.of_the_plan(args, task_vars["inventory_hostname"], hosts, hostvars)
-        named = {host: devices_of(host, hostvars[host]) for host in hosts}
-        settings = {**_settings(args), "switches": inventory.switches_of(hosts, hostvars), "devices": named}
-        settings["device_names"] = [name for host in hosts if host in groups["targets"] for name in named[host]]
-        settings["may_reboot"] = all(_may_reboot(hostvars[host]) for host in hosts)
-        plan = plan_for(settings)
+        settings = _settings(args, hosts, groups["targets"], hostvars)
+        plan, named = plan_for(settings), settings["devices"]
         linked = requirements.is_linked(plan)
         pairs = inventory.find_pairs(groups, hostvars, hosts) if linked else inventory.lone_targets(groups, hosts)
-        ends = {
+        ends: dict[str, End] = {
             host: TARGET if host in groups["targets"] else INITIATOR
             for host in hosts
             if linked or host in groups["targets"]
@@ -103,7 +110,11 @@ class ActionModule(Action):
             text = f"{at_once} pairs could be measured at once, but Ansible has {forks} forks, so some will wait."
             self.say(f"WARNING: {text} Run with --forks={len(hosts)}.", constants.COLOR_WARN)
 
+        # A plan can be too large to pass around as a variable. Ansible removes this folder when the playbook ends.
+        file = Path(constants.DEFAULT_LOCAL_TMP) / f"plan-{secrets.token_hex(8)}.json"
+        write_json(file, plan)
         return {
+            "file": str(file),
             "settings": settings,
             "pairs": pairs,
             "hosts": list(ends),
@@ -120,8 +131,9 @@ class ActionModule(Action):
 
     def show(self, plan: Plan, folder: Path | None) -> None:
         self.say(terminal.plan_listing(plan))
-        if plan["ddio_reboots"]:
-            self.say(f"A target that switches DDIO in its BIOS adds {plan['ddio_reboots']} reboots.")
+        for kind, count in state_reboots(plan["points"]).items():
+            if count:
+                self.say(f"A target that switches {kind.label} in its BIOS adds {count} reboots.")
         # A run that has started keeps the plan by which it was measured.
         if folder and not ((folder / "manifest.json").exists() or self._task.check_mode):
             write_json(folder / "plan.json", plan)

@@ -5,12 +5,13 @@ from typing import Any
 
 from ansible import constants
 
-from ..plugin_utils import folder_lock, variables
-from ..plugin_utils.action import Action
-from ..plugin_utils.libraries import require_libraries
-from ..plugin_utils.reparse import reparse
-from ..plugin_utils.runs import find_run
-from ..plugin_utils.storage import RunFolder
+from ..plugin_utils.inputs import variables
+from ..plugin_utils.inputs.libraries import require_libraries
+from ..plugin_utils.results.folder import RunFolder
+from ..plugin_utils.results.locations import find_run
+from ..plugin_utils.run import folder_lock
+from ..plugin_utils.run.action import Action
+from ..plugin_utils.run.reparse import reparse
 
 
 class ActionModule(Action):

@@ -6,13 +6,15 @@ from typing import Any
 
 from ansible import constants
 
-from ..module_utils.problem import Problem
-from ..plugin_utils import folder_lock, results, terminal
-from ..plugin_utils.action import Action
-from ..plugin_utils.course import OUT_OF_TIME
-from ..plugin_utils.rounds import stopped_pairs
-from ..plugin_utils.runs import close_run
-from ..plugin_utils.storage import FAILED, LEFT, MEASURED, RunFolder, standing
+from ..module_utils.base.problem import Problem
+from ..plugin_utils.results.entries import entries_of
+from ..plugin_utils.results.folder import FAILED, LEFT, MEASURED, RunFolder, status_of
+from ..plugin_utils.run import folder_lock, terminal
+from ..plugin_utils.run.action import Action
+from ..plugin_utils.run.lifecycle import close_run
+from ..plugin_utils.run.pair_progress import OUT_OF_TIME
+from ..plugin_utils.run.rounds import states_to_restore, stopped_pairs
+from ..plugin_utils.states.registry import SWITCHED
 
 
 class ActionModule(Action):
@@ -20,7 +22,7 @@ class ActionModule(Action):
         folder = RunFolder(args["folder"])
         folder_lock.require_ours(folder.path)
         try:
-            entries = results.entries_of(folder)
+            entries = entries_of(folder)
             lacking = {entry.pair for entry in entries if entry.result["status"] == FAILED}
             stopped = stopped_pairs(folder, [pair for pair in args["pairs"] if pair["name"] in lacking], args["halts"])
             counts = close_run(folder, entries, stopped)
@@ -28,12 +30,14 @@ class ActionModule(Action):
             folder_lock.release(folder.path)
         summary = terminal.summary(entries, stopped)
         self.say("\n".join(filter(None, [summary, args.get("reminder"), f"Results: {folder.path}"])))
-        for target in sorted({pair["target"] for pair in args["pairs"]} - args["halts"].keys()):
-            self.say(f"WARNING: DDIO may not be back on {target}. Resume, or run restore.yml.", constants.COLOR_WARN)
+        for name, hosts in states_to_restore(folder.plan, args["pairs"]).items():
+            for host in sorted(hosts.keys() - args["halts"].keys()):
+                text = f"{SWITCHED[name].label} may not be back on {host}. Resume, or run restore.yml."
+                self.say(f"WARNING: {text}", constants.COLOR_WARN)
 
         # Pairs that --limit left out are not this playbook's to answer for.
         names = [pair["name"] for pair in args["pairs"]]
-        own = Counter(standing(entry.result) for entry in entries if entry.pair in names)
+        own = Counter(status_of(entry.result) for entry in entries if entry.pair in names)
         again = f"run again with `-e {shlex.quote(f'testbed_run={shlex.quote(folder.path.name)}')}`"
         faults = [pair for pair, cause in stopped.items() if cause != OUT_OF_TIME]
         if own[FAILED] or faults or (own[LEFT] and not stopped):

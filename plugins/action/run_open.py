@@ -1,32 +1,37 @@
 """Starts or resumes a run's folder, and returns its stages."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ansible import constants
 
-from ..module_utils.problem import Problem
-from ..plugin_utils import folder_lock, preflight, terminal
-from ..plugin_utils.action import Action
-from ..plugin_utils.planner import plan_for
-from ..plugin_utils.results import entries_of
-from ..plugin_utils.runs import is_complete, open_run, place_of
-from ..plugin_utils.stages import reboots_of, stages_of
-from ..plugin_utils.storage import NOT_RUN, RunFolder
+from ..module_utils.base.problem import Problem
+from ..plugin_utils.model.host_facts import HostFacts
+from ..plugin_utils.model.records import Limits, Pair, Plan, Settings
+from ..plugin_utils.results.entries import entries_of
+from ..plugin_utils.results.folder import NOT_RUN, RunFolder, read_json
+from ..plugin_utils.results.locations import place_of
+from ..plugin_utils.run import folder_lock, preflight, terminal
+from ..plugin_utils.run.action import Action
+from ..plugin_utils.run.lifecycle import is_complete, open_run
+from ..plugin_utils.run.rounds import states_to_restore
+from ..plugin_utils.run.stages import reboot_notices, stages_of
 
 
 class ActionModule(Action):
     def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
-        path = place_of(args["settings"])
+        plan, path = cast(Plan, read_json(Path(args["plan"]))), place_of(args["settings"])
         folder_lock.take(path, args["take_over"])
         try:
-            return {"folder": str(path), **self.open(path, args["settings"], args["pairs"], args["hosts"])}
+            opened = self.open(path, args["settings"], plan, args["pairs"], args["hosts"])
         except Problem:
             folder_lock.release(path)
             raise
+        return {"folder": str(path), "restore": states_to_restore(plan, args["pairs"]), **opened}
 
-    def open(self, path: Path, settings: dict[str, Any], pairs: list[Any], hosts: dict[str, Any]) -> dict[str, Any]:
-        plan = plan_for(settings)
+    def open(
+        self, path: Path, settings: Settings, plan: Plan, pairs: list[Pair], hosts: dict[str, HostFacts]
+    ) -> dict[str, Any]:
         if is_complete(RunFolder(path), plan, pairs, hosts):
             self.say(f"The run in {path} is complete, and stays as it is.")
             folder_lock.release(path)
@@ -35,8 +40,11 @@ class ActionModule(Action):
         self.say(f"{'Resuming' if len(folder.manifest['started']) > 1 else 'Starting'} the run in {path}")
         for line in terminal.causes(entries_of(folder), NOT_RUN):
             self.say(line, constants.COLOR_WARN)
-        for target, count in reboots_of(folder).items():
-            self.say(f"DDIO is switched through {target}'s BIOS: {count} reboots, the last to put it back.")
-        stages = stages_of(folder, pairs, {key: settings[key] for key in ("attempts", "give_up_after", "stop_by")})
+        for line in reboot_notices(folder):
+            self.say(line)
+        limits = Limits(
+            attempts=settings["attempts"], give_up_after=settings["give_up_after"], stop_by=settings["stop_by"]
+        )
+        stages = stages_of(folder, pairs, limits)
         busy = [pair for pair in pairs if any(pair in stage["pairs"] for stage in stages)]
         return {"complete": False, "preflight": preflight.prepare(folder, busy), "stages": stages}

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from ..plugin_utils.action import Action
-from ..plugin_utils.preflight import written_patterns
-from ..plugin_utils.runs import now
-from ..plugin_utils.stages import folder_of
-from ..plugin_utils.storage import FORMAT, write_json
-from ..plugin_utils.tools.fio_pattern import METHODS
+from ..plugin_utils.model.host_facts import required
+from ..plugin_utils.results.folder import FORMAT, write_json
+from ..plugin_utils.results.locations import now
+from ..plugin_utils.run.action import Action
+from ..plugin_utils.run.preflight import title_of, written_points
+from ..plugin_utils.run.stages import folder_of
 
 
 class ActionModule(Action):
@@ -15,11 +15,12 @@ class ActionModule(Action):
 
     def work(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         pair, folder = args["pair"], folder_of(args["stage"])
-        device = folder.manifest["hosts"][pair["target"]]["pmem"]["device"]
-        request = {"device": device, "patterns": written_patterns(folder, pair["name"])}
-        self.caller(task_vars, float(args["patience"]))("pmem_pattern", request)
+        device = required(folder.manifest["hosts"][pair["target"]]["pmem"])["device"]
+        points = written_points(folder, pair["name"])
+        request = {"device": device, "patterns": [point["parameters"] for point in points]}
+        self.caller(task_vars, float(args["timeout"]))("pmem_pattern", request)
         write_json(folder.part / f"{pair['name']}.found.json", {"format": FORMAT, "time": now(), **request})
-        *others, last = (METHODS[one["method"]] for one in request["patterns"])
+        *others, last = map(title_of, points)
         methods = f"{', '.join(others)} and {last}" if others else last
         self.say(f"Preflight: what {pair['initiator']} wrote over {methods} is in {pair['target']}'s {device}.")
         return {}

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..plugin_utils.action import Action
-from ..plugin_utils.runs import refresh_hosts
-from ..plugin_utils.storage import RunFolder
+from ..plugin_utils.results.folder import RunFolder
+from ..plugin_utils.run.action import Action
+from ..plugin_utils.run.lifecycle import refresh_hosts
 
 
 class ActionModule(Action):

@@ -1,11 +1,12 @@
 """Says which pairs have work in a stage's next round, and what steps each initiator drives."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from ..plugin_utils.action import Action
-from ..plugin_utils.rounds import next_round
+from ..plugin_utils.run.action import Action
+from ..plugin_utils.run.rounds import next_round
 
 
 class ActionModule(Action):
-    def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
+    def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> Mapping[str, Any]:
         return next_round(args["stage"], args["pairs"], args["halts"])

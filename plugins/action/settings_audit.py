@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from ..module_utils import rows
-from ..module_utils.problem import Problem
-from ..plugin_utils import audit
-from ..plugin_utils.action import Action
-from ..plugin_utils.runs import now
-from ..plugin_utils.storage import FORMAT, write_json
+from ..module_utils.base.problem import Problem
+from ..module_utils.settings import setting_rows
+from ..plugin_utils.results.folder import FORMAT, write_json
+from ..plugin_utils.results.locations import now
+from ..plugin_utils.run import audit_tables
+from ..plugin_utils.run.action import Action
 
 
 class ActionModule(Action):
@@ -18,11 +18,11 @@ class ActionModule(Action):
             parts = [
                 name,
                 found["lease"],
-                audit.settings_table(found["settings"]),
-                audit.unmanaged_table(found["facts"]),
+                audit_tables.settings_table(found["settings"]),
+                audit_tables.unmanaged_table(found["facts"]),
             ]
             self.say("\n" + "\n\n".join(filter(None, parts)))
-            drift[name] = sum(row["status"] in rows.DRIFT for row in found["settings"])
+            drift[name] = sum(row["status"] in setting_rows.DRIFT for row in found["settings"])
         path = Path(args["file"]).expanduser().absolute()
         hosts = {name: {"settings": found["settings"], **found["facts"]} for name, found in args["hosts"].items()}
         write_json(path, {"format": FORMAT, "time": now(), "drift": any(drift.values()), "hosts": hosts})

@@ -4,32 +4,33 @@ from typing import Any
 
 from ansible import constants
 
-from ..module_utils import rows
-from ..module_utils.problem import Problem
-from ..plugin_utils import audit
-from ..plugin_utils.action import Action
+from ..module_utils.base.problem import Problem
+from ..module_utils.settings import setting_rows
+from ..plugin_utils.model.host_facts import ProvisionResult
+from ..plugin_utils.run import audit_tables
+from ..plugin_utils.run.action import Action
 
 # What a host cannot be measured without, whatever drift is allowed.
 ESSENTIAL = ("system", "numa")
 
 
-def _lines(hosts: dict[str, Any], statuses: tuple[str, ...]) -> list[str]:
+def _lines(hosts: dict[str, ProvisionResult], statuses: tuple[str, ...]) -> list[str]:
     return [
         f"  {name}: {line}"
         for name, found in hosts.items()
-        for line in audit.sentences([row for row in found["settings"] if row["status"] in statuses])
+        for line in audit_tables.sentences([row for row in found["settings"] if row["status"] in statuses])
     ]
 
 
-def _is_measurable(found: dict[str, Any]) -> bool:
+def _is_measurable(found: ProvisionResult) -> bool:
     facts, needed = found["facts"], [name for name, is_needed in found["needs"].items() if is_needed]
-    return all(facts[name] or name in facts["unavailable"] for name in (*ESSENTIAL, *needed))
+    return all(facts.get(name) or name in facts["unavailable"] for name in (*ESSENTIAL, *needed))
 
 
 class ActionModule(Action):
     def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
-        hosts = args["hosts"]
-        waiting = _lines(hosts, (rows.WAITS,))
+        hosts: dict[str, ProvisionResult] = args["hosts"]
+        waiting = _lines(hosts, (setting_rows.WAITS,))
         if waiting:
             raise Problem(
                 "\n".join(["Changes wait for a reboot, and nothing is measured as if they were applied:", *waiting]),
@@ -37,11 +38,11 @@ class ActionModule(Action):
             )
         if args.get("only_waiting"):
             return {}
-        drift = _lines(hosts, (rows.DIFFERS, rows.FAULT))
+        drift = _lines(hosts, (setting_rows.DIFFERS, setting_rows.FAULT))
         if not all(map(_is_measurable, hosts.values())):
             remedy = "Run provision.yml with the same suites and profile, or site.yml, which does both."
             raise Problem("\n".join(["The hosts are not provisioned for this run:", *drift]), remedy)
-        if drift and not (args["allow_drift"] and not _lines(hosts, (rows.FAULT,))):
+        if drift and not (args["allow_drift"] and not _lines(hosts, (setting_rows.FAULT,))):
             remedy = "Mend these. With -e testbed_allow_drift=true, what merely differs is recorded and measured."
             raise Problem("\n".join(["The hosts are not as the inventory wants them:", *drift]), remedy)
         if drift:
@@ -50,9 +51,9 @@ class ActionModule(Action):
             f"  [ ] {name}: {row['setting']}: {row['wanted']}. {row['remedy']}"
             for name, found in hosts.items()
             for row in found["settings"]
-            if row["status"] == rows.UNVERIFIED
+            if row["status"] == setting_rows.UNVERIFIED
         ]
-        warnings = _lines(hosts, (rows.WARNING,))
+        warnings = _lines(hosts, (setting_rows.WARNING,))
         if warnings and args.get("checklist"):
             self.say("\n".join(["WARNING:", *warnings]), constants.COLOR_WARN)
         if checklist and args.get("checklist"):

@@ -1,18 +1,20 @@
 """Filters that read a tool's raw output, or a time as people write it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ansible.errors import AnsibleFilterError
 
-from ..module_utils.problem import Problem
-from ..module_utils.units import parse_seconds
-from ..plugin_utils import fio_output, iperf_output, perftest_output
-from ..plugin_utils.tool import Metric
+from ..module_utils.base.problem import Problem
+from ..module_utils.base.units import parse_seconds
+from ..plugin_utils.model.records import Reading
+from ..plugin_utils.tools.fio import fio_output
+from ..plugin_utils.tools.iperf import iperf_output
+from ..plugin_utils.tools.perftest import perftest_output
 
 
-def as_filter(parse: Callable[[str], list[Metric]]) -> Callable[[Any], list[Metric]]:
-    def apply(text: Any) -> list[Metric]:
+def as_filter(parse: Callable[[str], Sequence[Reading]]) -> Callable[[Any], Sequence[Reading]]:
+    def apply(text: Any) -> Sequence[Reading]:
         if not isinstance(text, str):
             raise AnsibleFilterError(f"Give the tool's output as text, not as {type(text).__name__}.")
         try:

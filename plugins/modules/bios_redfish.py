@@ -3,11 +3,11 @@ from typing import Any, Dict, List, Optional
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import redfish
-from ..module_utils.bios_map import SECRET, Attributes
-from ..module_utils.entry import Result, run_module
-from ..module_utils.host import Host
-from ..module_utils.problem import Problem
+from ..module_utils.base.entry import ModuleResult, run_module
+from ..module_utils.base.host import Host
+from ..module_utils.base.problem import Problem
+from ..module_utils.bios import redfish
+from ..module_utils.bios.vendor_map import SECRET, Attributes
 
 DOCUMENTATION = """
 module: bios_redfish
@@ -62,6 +62,16 @@ options:
     type: dict
     default: {}
 author: The rpma.testbed maintainers
+"""
+
+EXAMPLES = """
+- name: Read the BIOS of a server through its BMC
+  rpma.testbed.bios_redfish:
+    address: "{{ bios_bmc }}"
+    username: "{{ bios_bmc_username }}"
+    password: "{{ bios_bmc_password }}"
+  delegate_to: localhost
+  register: reading
 """
 
 RETURN = """
@@ -137,7 +147,7 @@ def require_staged(found: Dict[str, Any], wanted: Attributes) -> None:
         )
 
 
-def ensure(_host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
+def ensure(_host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleResult:
     try:
         try:
             bmc = redfish.Bmc(params)

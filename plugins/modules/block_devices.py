@@ -2,10 +2,12 @@ from typing import Dict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import block, erase, guards, rows
-from ..module_utils.entry import run_module
-from ..module_utils.problem import Problem
-from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+from ..module_utils.base.entry import run_module
+from ..module_utils.base.problem import Problem
+from ..module_utils.erase.gate import gate_of
+from ..module_utils.hardware import block
+from ..module_utils.settings import guards, setting_rows
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 
 DOCUMENTATION = """
 module: block_devices
@@ -13,7 +15,7 @@ short_description: Find the block devices to measure, and refuse any that must n
 description:
   - Changes no device, and only notes which one each word of consent names.
   - A device that is in use is refused whatever the consent.
-extends_documentation_fragment: [rpma.testbed.work]
+extends_documentation_fragment: [rpma.testbed.reconciler]
 options:
   devices:
     description: Each name mapped to a path, or to V(pmem) for the namespace that the pmem role made.
@@ -23,6 +25,13 @@ options:
     description: The devices that may be overwritten.
     type: raw
 author: The rpma.testbed maintainers
+"""
+
+EXAMPLES = """
+- name: Check that an SSD may be overwritten
+  rpma.testbed.block_devices:
+    devices: {ssd: /dev/disk/by-id/nvme-EXAMPLE}
+    allow_erase: [/dev/disk/by-id/nvme-EXAMPLE]
 """
 
 RETURN = """
@@ -37,11 +46,11 @@ states:
 """
 
 
-def look(work: Work) -> None:
-    host, described, states = work.host, {}, {}
+def look(reconciler: Reconciler) -> None:
+    host, described, states = reconciler.host, {}, {}
     names: Dict[str, str] = {}
-    gate = erase.gate_of(work)
-    for name, given in work.params["devices"].items():
+    gate = gate_of(reconciler)
+    for name, given in reconciler.params["devices"].items():
         device = block.find(host, given)
         described[name] = device and block.describe(host, device)
         if device:
@@ -50,8 +59,8 @@ def look(work: Work) -> None:
             gate.block_device(device)
             watched = [*block.identity_guards(host, device.name), guards.unclaimed(device.path)]
             states[name] = {"path": device.path, "guards": watched}
-            work.report(f"the block device {name}", "ours to overwrite", device.path, rows.OK)
-    work.facts.update(block=described, states=states)
+            reconciler.report(f"the block device {name}", "ours to overwrite", device.path, setting_rows.OK)
+    reconciler.facts.update(block=described, states=states)
 
 
 ARGUMENTS = {

@@ -4,20 +4,21 @@ from typing import List, Tuple
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import boot_arguments, guards, rows
-from ..module_utils.entry import run_module
-from ..module_utils.host import Host
-from ..module_utils.nodes import CPUS
-from ..module_utils.problem import Problem
-from ..module_utils.setting import Attribute
-from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+from ..module_utils.base.entry import run_module
+from ..module_utils.base.host import Host
+from ..module_utils.base.problem import Problem
+from ..module_utils.boot import boot_arguments
+from ..module_utils.hardware.numa_nodes import CPUS
+from ..module_utils.settings import guards, setting_rows
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
+from ..module_utils.settings.setting import Attribute
 
 DOCUMENTATION = """
 module: cpu_tuning
 short_description: Set the CPUs' governor, frequency and idle states, and the kernel's arguments
 description:
   - What the host lacks is reported as not applicable. V(unchanged) leaves a setting alone.
-extends_documentation_fragment: [rpma.testbed.work]
+extends_documentation_fragment: [rpma.testbed.reconciler]
 options:
   governor:
     description: The cpufreq governor.
@@ -40,6 +41,12 @@ options:
 author: The rpma.testbed maintainers
 """
 
+EXAMPLES = """
+- name: Use the performance governor
+  rpma.testbed.cpu_tuning:
+    governor: performance
+"""
+
 RETURN = """
 cpu:
   description: The C(driver), C(governor), frequency limits and enabled C(idle_states), as read back.
@@ -52,7 +59,7 @@ NO_CPUFREQ = "no cpufreq driver: the firmware or a hypervisor decides"
 
 
 def policies(host: Host) -> List[Path]:
-    """Those of CPUs that are offline cannot be read."""
+    """Returns the cpufreq policies of the CPUs that are online. The others cannot be read."""
     return [path for path in host.glob(f"{CPUS}/cpufreq", "policy*") if host.read(path / "scaling_governor")]
 
 
@@ -63,19 +70,21 @@ def idle_states(host: Host) -> List[Tuple[str, Path]]:
     return [(name, path / "disable") for name, path in zip(names, paths)]
 
 
-def attribute(work: Work, path: Path) -> Attribute:
-    return Attribute(work, path=f"/{path.relative_to(work.host.root)}")
+def attribute(reconciler: Reconciler, path: Path) -> Attribute:
+    return Attribute(reconciler, path=f"/{path.relative_to(reconciler.host.root)}")
 
 
-def set_governor(work: Work, governor: str) -> None:
-    found = policies(work.host)
+def set_governor(reconciler: Reconciler, governor: str) -> None:
+    found = policies(reconciler.host)
     if not found:
-        work.not_applicable("the CPU governor", governor, NO_CPUFREQ)
+        reconciler.not_applicable("the CPU governor", governor, NO_CPUFREQ)
         return
-    offered = work.host.read(found[0] / "scaling_available_governors").split()
+    offered = reconciler.host.read(found[0] / "scaling_available_governors").split()
     if governor not in offered:
         raise Problem(f"There is no governor {governor!r}.", f"Set cpu_governor to one of {', '.join(offered)}.")
-    work.want_all([(attribute(work, path / "scaling_governor"), governor) for path in found], "the CPU governor")
+    reconciler.want_all(
+        [(attribute(reconciler, path / "scaling_governor"), governor) for path in found], "the CPU governor"
+    )
 
 
 def frequency_of(host: Host, policy: Path, given: str) -> int:
@@ -90,52 +99,57 @@ def frequency_of(host: Host, policy: Path, given: str) -> int:
     return int(given)
 
 
-def set_frequency(work: Work, given: str) -> None:
-    host, wishes = work.host, []
+def set_frequency(reconciler: Reconciler, given: str) -> None:
+    host, desired_values = reconciler.host, []
     for policy in policies(host):
         wanted = frequency_of(host, policy, given)
         # Older kernels refuse a least frequency above the greatest.
         ends = ("min", "max") if wanted < int(host.read(policy / "scaling_min_freq")) else ("max", "min")
-        wishes += [(attribute(work, policy / f"scaling_{end}_freq"), str(wanted)) for end in ends]
-    if wishes:
-        work.want_all(wishes, "the CPU frequency limits, in kHz")
+        desired_values += [(attribute(reconciler, policy / f"scaling_{end}_freq"), str(wanted)) for end in ends]
+    if desired_values:
+        reconciler.want_all(desired_values, "the CPU frequency limits, in kHz")
     else:
-        work.not_applicable("the CPU frequency limits", given, NO_CPUFREQ)
+        reconciler.not_applicable("the CPU frequency limits", given, NO_CPUFREQ)
 
 
-def set_idle_states(work: Work, kept: List[str]) -> None:
-    states = idle_states(work.host)
+def set_idle_states(reconciler: Reconciler, kept: List[str]) -> None:
+    states = idle_states(reconciler.host)
     kept = [name.upper() for name in kept]
     if not states:
-        work.not_applicable("the CPU idle states", ", ".join(kept), "no cpuidle driver")
+        reconciler.not_applicable("the CPU idle states", ", ".join(kept), "no cpuidle driver")
     names = sorted({name for name, _ in states})
     unknown = [name for name in kept if not re.fullmatch(r"POLL|C\d+\w*", name) and name not in names]
     if unknown:
         raise Problem(f"There is no idle state {unknown[0]}.", f"Choose cpu_idle_states from {', '.join(names)}.")
     for name in names:
-        wishes = [(attribute(work, path), str(int(name not in kept))) for other, path in states if other == name]
-        work.want_all(wishes, f"the idle state {name} (1 is disabled)")
+        desired_values = [
+            (attribute(reconciler, path), str(int(name not in kept))) for other, path in states if other == name
+        ]
+        reconciler.want_all(desired_values, f"the idle state {name} (1 is disabled)")
 
 
-def set_kernel_arguments(work: Work, words: List[str]) -> None:
+def set_kernel_arguments(reconciler: Reconciler, words: List[str]) -> None:
     keys = [boot_arguments.key_of(word) for word in words]
     if len(set(keys)) < len(keys) or "memmap" in keys:
         raise Problem("cpu_kernel_arguments repeats a key, or has memmap.", "Give each key once, and use pmem_memmap.")
-    work.want_all([(boot_arguments.argument(work, word), word) for word in words])
+    reconciler.want_all([(boot_arguments.argument(reconciler, word), word) for word in words])
 
 
-def tune(work: Work) -> None:
-    host, params = work.host, work.params
-    set_kernel_arguments(work, params["kernel_arguments"])
+def tune(reconciler: Reconciler) -> None:
+    host, params = reconciler.host, reconciler.params
+    set_kernel_arguments(reconciler, params["kernel_arguments"])
     if params["governor"] != UNCHANGED:
-        set_governor(work, params["governor"])
+        set_governor(reconciler, params["governor"])
     if params["frequency_khz"] != UNCHANGED:
-        set_frequency(work, params["frequency_khz"])
+        set_frequency(reconciler, params["frequency_khz"])
     if params["idle_states"] != [UNCHANGED]:
-        set_idle_states(work, params["idle_states"])
+        set_idle_states(reconciler, params["idle_states"])
     found, names = policies(host), ("scaling_driver", "scaling_governor", "scaling_min_freq", "scaling_max_freq")
-    work.facts["cpu"] = {
-        **{name: rows.summarise([host.read(path / name) for path in found]) if found else None for name in names},
+    reconciler.facts["cpu"] = {
+        **{
+            name: setting_rows.summarise([host.read(path / name) for path in found]) if found else None
+            for name in names
+        },
         "idle_states": sorted({name for name, path in idle_states(host) if host.read(path) == "0"}),
         # tuned and its like change all CPUs at once, so one stands for them.
         "guards": [

@@ -4,19 +4,20 @@ from typing import Any, Dict, Optional
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import nic, nvdimm, rows, undo
-from ..module_utils.ddio_register import BITS, SOURCES, DdioRegister
-from ..module_utils.entry import run_module
-from ..module_utils.host import Host
-from ..module_utils.problem import Problem
-from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+from ..module_utils.base.entry import run_module
+from ..module_utils.base.host import Host
+from ..module_utils.base.problem import Problem
+from ..module_utils.bios.ddio_register import BITS, SOURCES, DdioRegister
+from ..module_utils.hardware import nic, nvdimm
+from ..module_utils.settings import setting_rows, undo
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 
 DOCUMENTATION = """
 module: ddio_switch
 short_description: Find how DDIO is switched for a NIC, and switch it where a register does that
 description:
   - Writes only to root ports whose register is known, and reads every write back.
-extends_documentation_fragment: [rpma.testbed.work]
+extends_documentation_fragment: [rpma.testbed.reconciler]
 options:
   interface:
     description: The network interface.
@@ -46,6 +47,13 @@ options:
     type: bool
     default: false
 author: The rpma.testbed maintainers
+"""
+
+EXAMPLES = """
+- name: Switch DDIO off for a NIC
+  rpma.testbed.ddio_switch:
+    interface: ens1f0
+    state: "off"
 """
 
 RETURN = """
@@ -102,25 +110,26 @@ def is_switched_in_the_bios(host: Host) -> bool:
     return bool(model and int(model.group(1)) in BIOS_MODELS)
 
 
-def by_register(work: Work, port: Path, state: str, source: str) -> Ddio:
-    register = DdioRegister(work, port=port.name)
+def by_register(reconciler: Reconciler, port: Path, state: str, source: str) -> Ddio:
+    register = DdioRegister(reconciler, port=port.name)
     if state == "restored":
-        undo.restore(work, lambda entry: entry["name"] == register.name)
-        for row in (row for row in work.rows if row["status"] == rows.FAULT):
-            raise Problem(row["found"], row["remedy"])
+        undo.restore(reconciler, lambda entry: entry["name"] == register.name)
+        for row in reconciler.rows:
+            if row["status"] == setting_rows.FAULT:
+                raise Problem(row["found"], row["remedy"])
     elif state in BITS:
-        work.want(register, state)
+        reconciler.want(register, state)
     return {"state": register.read().split()[0], "source": source, "states": list(BITS), "guards": register.watched()}
 
 
-def by_bios(work: Work, bios: Dict[str, Any], declared: str) -> Ddio:
+def by_bios(reconciler: Reconciler, bios: Dict[str, Any], declared: str) -> Ddio:
     found, (other,) = bios["state"], set(BITS) - {bios["state"]}
     ddio = {
         "state": found,
         "source": "bios",
         "trust": "yes" if bios["verified"] else "declared" if declared else "unverified",
     }
-    if bios["writable"] and work.params["allow_reboot"]:
+    if bios["writable"] and reconciler.params["allow_reboot"]:
         return {**ddio, "states": [found, other]}
     how = "resume with -e testbed_allow_reboot=true" if bios["writable"] else IN_THE_BIOS.format(other)
     return {**ddio, "states": [found], "how": how}
@@ -137,44 +146,46 @@ def by_hand(declared: str) -> Ddio:
     }
 
 
-def find(work: Work, port: Optional[Path], identity: Optional[str], state: str) -> Ddio:
-    host, params, method = work.host, work.params, work.params["method"]
+def find(reconciler: Reconciler, port: Optional[Path], identity: Optional[str], state: str) -> Ddio:
+    host, params, method = reconciler.host, reconciler.params, reconciler.params["method"]
     declared, bios = parse_state(params["declared"], "ddio_declared", ""), params["bios"] or {}
     if method == "auto" and port and identity in SOURCES:
-        return by_register(work, port, state, SOURCES[identity])
+        return by_register(reconciler, port, state, SOURCES[identity])
     if method == "auto" and has_eadr(host):
         return {"state": "eADR", "source": "eadr", "states": list(BITS)}
     in_bios = method == "bios" or (method == "auto" and is_switched_in_the_bios(host))
     if in_bios and bios.get("state"):
         if declared not in ("", bios["state"]):
             raise Problem(f"ddio_declared is {declared}, but the BIOS has it {bios['state']}.", "Leave that out.")
-        return by_bios(work, bios, declared)
+        return by_bios(reconciler, bios, declared)
     if in_bios or declared:
         return by_hand(declared)
     if state in BITS:
-        work.notes.append(
+        reconciler.notes.append(
             f"DDIO cannot be read or switched on this root port ({identity or 'none found'}). Results will say "
             f"ddio=unknown, not {state}, and no APM write will be called persistent."
         )
     return {"state": "unknown", "source": "none", "states": list(BITS)}
 
 
-def switch(work: Work) -> None:
-    state = parse_state(work.params["state"], "ddio_state", "restored", "unchanged")
-    port = find_root_port(work.host, work.params)
-    identity = nic.pci_id(work.host, port) if port else None
+def switch(reconciler: Reconciler) -> None:
+    state = parse_state(reconciler.params["state"], "ddio_state", "restored", "unchanged")
+    port = find_root_port(reconciler.host, reconciler.params)
+    identity = nic.pci_id(reconciler.host, port) if port else None
     ddio: Ddio = {"root_port": port.name if port else None, "pci_id": identity, "guards": []}
-    ddio.update(find(work, port, identity, state))
+    ddio.update(find(reconciler, port, identity, state))
     if state in BITS and state not in ddio["states"]:
         raise Problem(
             f"DDIO is {ddio['state']}, and cannot be switched {state} from here.", f"To go on, {ddio['how']}."
         )
     switchable = ddio["source"] == "bios" and len(ddio["states"]) > 1
-    work.facts.update(ddio=ddio, through_bios=switchable and state not in ("unchanged", ddio["state"]))
+    reconciler.facts.update(ddio=ddio, through_bios=switchable and state not in ("unchanged", ddio["state"]))
     known, remedy = ddio["source"] not in ("none", "declared"), "Set ddio_declared to what you have set it to."
     if state == "unchanged":
         found = f"{ddio['state']} ({ddio['source']})"
-        work.report("DDIO", "as each series needs", found, rows.OK if known else rows.UNVERIFIED, remedy)
+        reconciler.report(
+            "DDIO", "as each series needs", found, setting_rows.OK if known else setting_rows.UNVERIFIED, remedy
+        )
 
 
 ARGUMENTS = {

@@ -2,10 +2,13 @@ from typing import Any, Dict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import block, drbd, erase, fixture, guards
-from ..module_utils.entry import run_module
-from ..module_utils.problem import Problem
-from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+from ..module_utils.base.entry import run_module
+from ..module_utils.base.problem import Problem
+from ..module_utils.erase.gate import claim, gate_of
+from ..module_utils.hardware import block
+from ..module_utils.settings import fixture, guards
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
+from ..module_utils.storage import drbd
 
 DOCUMENTATION = """
 module: drbd_mirror
@@ -13,7 +16,7 @@ short_description: Mirror a block device with DRBD's protocol C, and put ext4 wi
 description:
   - Called on both hosts, and then once more on the initiator with O(file_size).
   - All of it lasts until the next run, restore.yml or a reboot.
-extends_documentation_fragment: [rpma.testbed.work]
+extends_documentation_fragment: [rpma.testbed.reconciler]
 options:
   device:
     description: A path, or V(pmem) for the namespace that the pmem role made.
@@ -58,6 +61,19 @@ options:
 author: The rpma.testbed maintainers
 """
 
+EXAMPLES = """
+- name: Set up this host's side of a mirror over TCP
+  rpma.testbed.drbd_mirror:
+    device: pmem
+    address: 192.0.2.1
+    peer: 192.0.2.2
+    transport: tcp
+    port: 7720
+    minor: 720
+    secret: "{{ mirror_secret }}"
+    size: 1073741824
+"""
+
 RETURN = """
 state:
   description: The C(path) of the file, or else of the device below DRBD; the file's C(extents); and C(guards).
@@ -68,42 +84,42 @@ state:
 TOOLS = {"mkfs.ext4": "e2fsprogs", "filefrag": "e2fsprogs", "wipefs": "util-linux"}
 
 
-def describe(work: Work, resource: drbd.DrbdResource, files: drbd.ScratchFileSystem) -> Dict[str, Any]:
-    if not work.params["file_size"]:
+def describe(reconciler: Reconciler, resource: drbd.DrbdResource, files: drbd.ScratchFileSystem) -> Dict[str, Any]:
+    if not reconciler.params["file_size"]:
         return {"path": resource.args["device"], "guards": []}
-    watched = [guards.printed(work.host, "the file system", ["stat", "--format=%d %i %s", str(files.file)])]
-    if work.params["transport"] != "none":
+    watched = [guards.printed(reconciler.host, "the file system", ["stat", "--format=%d %i %s", str(files.file)])]
+    if reconciler.params["transport"] != "none":
         # Alone, DRBD goes on writing, and faster. It takes a new generation then, which shows even after a resync.
         for what, question in (("DRBD's disks", "dstate"), ("DRBD's generation", "get-gi")):
-            watched.append(guards.printed(work.host, what, resource.command(question)))
+            watched.append(guards.printed(reconciler.host, what, resource.command(question)))
     return {"path": str(files.file), "extents": files.extents(), "guards": watched}
 
 
-def provide(work: Work) -> None:
-    host, params, mirrored = work.host, work.params, work.params["transport"] != "none"
+def provide(reconciler: Reconciler) -> None:
+    host, params, mirrored = reconciler.host, reconciler.params, reconciler.params["transport"] != "none"
     device = block.find(host, params["device"])
     place = {key: params[key] for key in ("address", "peer", "port", "transport", "minor", "size")}
-    resource = drbd.DrbdResource(work, **place, device=device and device.path)
+    resource = drbd.DrbdResource(reconciler, **place, device=device and device.path)
     sizes = {key: params[key] for key in ("address", "size", "file_size")}
-    files = drbd.ScratchFileSystem(work, **sizes, device=resource.path if mirrored else resource.args["device"])
-    if not fixture.is_in_place(work, resource if mirrored else files):
-        fixture.clear(work, params["address"])
-        resource.erasing = files.erasing = erase.claim(work, params["device"])
-    if not work.require(tools={**TOOLS, **({"drbdadm": "drbd-utils"} if mirrored else {})}):
+    files = drbd.ScratchFileSystem(reconciler, **sizes, device=resource.path if mirrored else resource.args["device"])
+    if not fixture.is_in_place(reconciler, resource if mirrored else files):
+        fixture.clear(reconciler, params["address"])
+        resource.erasing = files.erasing = claim(reconciler, params["device"])
+    if not reconciler.require(tools={**TOOLS, **({"drbdadm": "drbd-utils"} if mirrored else {})}):
         return
-    ready = not mirrored or fixture.set_up(work, [resource])
+    ready = not mirrored or fixture.set_up(reconciler, [resource])
     if ready and params["file_size"]:
         try:
-            if mirrored and not fixture.is_in_place(work, files):
-                if work.live:
-                    files.erasing = erase.gate_of(work).own_mirror(work, resource.name, resource.path)
-                work.act(f"make {resource.name} the primary", resource.lead)
+            if mirrored and not fixture.is_in_place(reconciler, files):
+                if reconciler.live:
+                    files.erasing = gate_of(reconciler).own_mirror(reconciler, resource.name, resource.path)
+                reconciler.act(f"make {resource.name} the primary", resource.lead)
         except Problem:
-            fixture.clear(work, params["address"])
+            fixture.clear(reconciler, params["address"])
             raise
-        ready = fixture.set_up(work, [files])
+        ready = fixture.set_up(reconciler, [files])
     if ready:
-        work.facts["state"] = describe(work, resource, files)
+        reconciler.facts["state"] = describe(reconciler, resource, files)
 
 
 ARGUMENTS = {

@@ -6,21 +6,23 @@ from typing import Any, Dict, List, NamedTuple, Optional
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import availability, digest, fio_compile, fio_distribution, fio_fit
-from ..module_utils.entry import run_module
-from ..module_utils.fio_compile import Compiler
-from ..module_utils.fio_fit import LINKS, NATIVE, READING, STREAMS
-from ..module_utils.host import Host
-from ..module_utils.locking import locked
-from ..module_utils.problem import Problem
-from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+from ..module_utils.base import digest
+from ..module_utils.base.entry import run_module
+from ..module_utils.base.host import Host
+from ..module_utils.base.locking import locked
+from ..module_utils.base.problem import Problem
+from ..module_utils.builds import fio_check, fio_compile, fio_distribution
+from ..module_utils.builds.fio_check import LINKS, NATIVE, READING, STREAMS
+from ..module_utils.builds.fio_compile import Compiler
+from ..module_utils.settings import availability
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 
 DOCUMENTATION = """
 module: fio_build
 short_description: Build fio, with the librpma engines or with the engine for workloads of several streams
 description:
   - Each set of inputs is built once, in C(PREFIX/builds/ID). A link in C(PREFIX) moves there when the build is good.
-extends_documentation_fragment: [rpma.testbed.work]
+extends_documentation_fragment: [rpma.testbed.reconciler]
 options:
   prefix:
     description: Where builds are kept. Archives are expected in its C(sources) directory.
@@ -58,6 +60,15 @@ options:
     type: str
     default: ""
 author: The rpma.testbed maintainers
+"""
+
+EXAMPLES = """
+- name: Build fio from the sources that fio_sources has named
+  rpma.testbed.fio_build:
+    prefix: /opt/rpma-testbed/fio
+    sources: "{{ fetched.sources }}"
+    engine: "{{ lookup('ansible.builtin.file', 'streams.c') }}"
+    builds: [fio]
 """
 
 RETURN = """
@@ -112,67 +123,75 @@ def build_id(host: Host, params: Dict[str, Any], recipe: Recipe) -> str:
     return digest.of_data(inputs)
 
 
-def directory_of(work: Work, recipe: Recipe) -> Path:
-    return work.host.path(work.params["prefix"]) / "builds" / build_id(work.host, work.params, recipe)
+def directory_of(reconciler: Reconciler, recipe: Recipe) -> Path:
+    return (
+        reconciler.host.path(reconciler.params["prefix"])
+        / "builds"
+        / build_id(reconciler.host, reconciler.params, recipe)
+    )
 
 
 def is_complete(build: Path) -> bool:
     return (build / "build.json").exists() and (build / "bin/fio").exists()
 
 
-def finished_build(work: Work, recipe: Recipe) -> Optional[Path]:
+def finished_build(reconciler: Reconciler, recipe: Recipe) -> Optional[Path]:
     usable = [recipe] if recipe.native_flush else [ALL_IN_ONE, recipe]
-    return next(filter(is_complete, (directory_of(work, one) for one in usable)), None)
+    return next(filter(is_complete, (directory_of(reconciler, one) for one in usable)), None)
 
 
-def extract(work: Work, source: Dict[str, Any], into: Path) -> Path:
+def extract(reconciler: Reconciler, source: Dict[str, Any], into: Path) -> Path:
     into.mkdir()
-    archive = work.host.path(work.params["prefix"]) / "sources" / Path(source["archive"]).name
-    work.host.run(["tar", "--extract", "--no-same-owner", "--file", archive, "--directory", into])
+    archive = reconciler.host.path(reconciler.params["prefix"]) / "sources" / Path(source["archive"]).name
+    reconciler.host.run(["tar", "--extract", "--no-same-owner", "--file", archive, "--directory", into])
     return into / str(source["top"])
 
 
-def provide_librpma(work: Work, recipe: Recipe, compiler: Compiler) -> str:
+def provide_librpma(reconciler: Reconciler, recipe: Recipe, compiler: Compiler) -> str:
     """Puts a librpma into the build, unless the host's own will do. Returns where it is from."""
-    librpma = work.params["sources"]["librpma"]
+    librpma = reconciler.params["sources"]["librpma"]
     if is_named(librpma):
-        compiler.librpma(extract(work, librpma, compiler.work / "librpma"), librpma["origin"], recipe.native_flush)
-    elif not work.host.path(fio_distribution.SYSTEM_HEADER).exists():
+        compiler.librpma(
+            extract(reconciler, librpma, compiler.work / "librpma"), librpma["origin"], recipe.native_flush
+        )
+    elif not reconciler.host.path(fio_distribution.SYSTEM_HEADER).exists():
         raise Problem(f"{fio_distribution.SYSTEM_HEADER} does not exist.", fio_distribution.LIBRPMA_REMEDY)
-    elif fio_distribution.librpma_flushes_natively(work.host) and not recipe.native_flush:
-        return fio_distribution.provide_reading_librpma(work, compiler, work.params["debian_mirror"])
+    elif fio_distribution.librpma_flushes_natively(reconciler.host) and not recipe.native_flush:
+        return fio_distribution.provide_reading_librpma(reconciler, compiler, reconciler.params["debian_mirror"])
     return str(librpma["origin"])
 
 
-def compile_all(work: Work, recipe: Recipe, compiler: Compiler) -> None:
-    host, sources = work.host, work.params["sources"]
+def compile_all(reconciler: Reconciler, recipe: Recipe, compiler: Compiler) -> None:
+    host, sources = reconciler.host, reconciler.params["sources"]
     if is_named(sources["fio"]):
-        tree, origin = extract(work, sources["fio"], compiler.work / "fio"), sources["fio"]["origin"]
+        tree, origin = extract(reconciler, sources["fio"], compiler.work / "fio"), sources["fio"]["origin"]
     else:
-        tree, origin = fio_distribution.fio_source(host, recipe.engines, work.params["debian_mirror"], compiler.work)
+        tree, origin = fio_distribution.fio_source(
+            host, recipe.engines, reconciler.params["debian_mirror"], compiler.work
+        )
     if sources["fio"].get("version"):
         (tree / "version").write_text(sources["fio"]["version"])
     record = {"fio": {"origin": origin, "id": sources["fio"]["id"]}}
 
     if recipe.engines:
         engines = sorted(tree.glob("engines/librpma*.[ch]"))
-        fio_fit.require_engine_sources(origin, [str(path.relative_to(tree)) for path in engines])
-        record["librpma"] = {"origin": provide_librpma(work, recipe, compiler), "id": sources["librpma"]["id"]}
+        fio_check.require_engine_sources(origin, [str(path.relative_to(tree)) for path in engines])
+        record["librpma"] = {"origin": provide_librpma(reconciler, recipe, compiler), "id": sources["librpma"]["id"]}
         header = host.read(compiler.build / "include/librpma.h") or host.read(fio_distribution.SYSTEM_HEADER)
-        fio_fit.require_fit("".join(host.read(path) for path in engines), header)
+        fio_check.require_fit("".join(host.read(path) for path in engines), header)
         if recipe.native_flush:
             fio_compile.prepare_for_native_flush(tree)
         compiler.fio(tree, origin)
-        fio_fit.engine_options(host, str(compiler.build / "bin/fio"), fio_compile.REMEDY)
+        fio_check.engine_options(host, str(compiler.build / "bin/fio"), fio_compile.REMEDY)
     else:
         compiler.fio(tree, origin, "--disable-rdma", "--disable-pmem")
     if recipe.streams:
-        compiler.streams_engine(tree, origin, work.params["engine"])
+        compiler.streams_engine(tree, origin, reconciler.params["engine"])
     # Written last: a build without this record is incomplete.
     (compiler.build / "build.json").write_text(json.dumps(record, indent=2))
 
 
-def make(work: Work, recipe: Recipe, build: Path) -> None:
+def make(reconciler: Reconciler, recipe: Recipe, build: Path) -> None:
     with locked(build.parent / "lock"):
         if is_complete(build):
             return
@@ -180,7 +199,7 @@ def make(work: Work, recipe: Recipe, build: Path) -> None:
             shutil.rmtree(build)
         build.mkdir()
         with tempfile.TemporaryDirectory(dir=str(build.parent)) as scratch:
-            compile_all(work, recipe, Compiler(work.host, build, Path(scratch)))
+            compile_all(reconciler, recipe, Compiler(reconciler.host, build, Path(scratch)))
 
 
 def point_at(link: Path, build: Path) -> None:
@@ -188,44 +207,44 @@ def point_at(link: Path, build: Path) -> None:
     (build / "link").replace(link)
 
 
-def equip(work: Work, name: str, recipe: Recipe) -> bool:
+def equip(reconciler: Reconciler, name: str, recipe: Recipe) -> bool:
     """Installs what the build needs. False if the host cannot have the build."""
-    needed: List[str] = work.params["packages"] + (work.params["engine_packages"] if recipe.engines else [])
-    why = availability.why_not_installable(work, needed)
+    needed: List[str] = reconciler.params["packages"] + (reconciler.params["engine_packages"] if recipe.engines else [])
+    why = availability.why_not_installable(reconciler, needed)
     if "librpma" in why:
         why += f" Or else: {fio_distribution.LIBRPMA_REMEDY}"
-    if not why and work.require(needed) and recipe.native_flush:
-        why = why_no_native_flush(work.host, work.params["sources"]["librpma"])
-    return availability.is_obtainable(work, name, lambda: why)
+    if not why and reconciler.require(needed) and recipe.native_flush:
+        why = why_no_native_flush(reconciler.host, reconciler.params["sources"]["librpma"])
+    return availability.is_obtainable(reconciler, name, lambda: why)
 
 
-def provide(work: Work, name: str, recipe: Recipe) -> None:
-    sources, link = work.params["sources"], work.host.path(work.params["prefix"]) / LINKS[name]
+def provide(reconciler: Reconciler, name: str, recipe: Recipe) -> None:
+    sources, link = reconciler.params["sources"], reconciler.host.path(reconciler.params["prefix"]) / LINKS[name]
     if link.exists() and not link.is_symlink():
         raise Problem(f"{link} exists and was not made by this role.", "Set fio_prefix to a directory of its own.")
-    finished = finished_build(work, recipe)
-    if not finished and not equip(work, name, recipe):
+    finished = finished_build(reconciler, recipe)
+    if not finished and not equip(reconciler, name, recipe):
         if link.is_symlink():
-            work.act(f"unlink {link}, which was built from other sources", link.unlink, lasts=True)
+            reconciler.act(f"unlink {link}, which was built from other sources", link.unlink, lasts=True)
         return
-    build = finished or directory_of(work, recipe)
+    build = finished or directory_of(reconciler, recipe)
     origins = ", ".join(f"{one} from {sources[one]['origin']}" for one in ("fio", "librpma")[: 1 + recipe.engines])
     if not finished:
-        work.facts["compiles"] = True
+        reconciler.facts["compiles"] = True
         if not is_named(sources["fio"]):
-            fio_distribution.require_fio_source(work.host, recipe.engines, work.params["debian_mirror"])
-        if work.act(f"build {link}: {origins}", lambda: make(work, recipe, build), lasts=True):
+            fio_distribution.require_fio_source(reconciler.host, recipe.engines, reconciler.params["debian_mirror"])
+        if reconciler.act(f"build {link}: {origins}", lambda: make(reconciler, recipe, build), lasts=True):
             point_at(link, build)
     elif link.resolve() != build.resolve():
-        work.act(f"return {link} to {origins}", lambda: point_at(link, build), lasts=True)
+        reconciler.act(f"return {link} to {origins}", lambda: point_at(link, build), lasts=True)
 
 
-def provide_all(work: Work) -> None:
-    work.facts["compiles"] = False
-    if work.params["builds"] is None:
-        provide(work, READING, ALL_IN_ONE)
-    for name in work.params["builds"] or []:
-        provide(work, name, RECIPES[name])
+def provide_all(reconciler: Reconciler) -> None:
+    reconciler.facts["compiles"] = False
+    if reconciler.params["builds"] is None:
+        provide(reconciler, READING, ALL_IN_ONE)
+    for name in reconciler.params["builds"] or []:
+        provide(reconciler, name, RECIPES[name])
 
 
 ARGUMENTS = {

@@ -4,19 +4,21 @@ from typing import Any, Dict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import availability, digest, fio_fit, rows
-from ..module_utils.entry import run_module
-from ..module_utils.fio_fit import LINKS, NATIVE, READING, STREAMS
-from ..module_utils.host import Host
-from ..module_utils.problem import Problem
-from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+from ..module_utils.base import digest
+from ..module_utils.base.entry import run_module
+from ..module_utils.base.host import Host
+from ..module_utils.base.problem import Problem
+from ..module_utils.builds import fio_check
+from ..module_utils.builds.fio_check import LINKS, NATIVE, READING, STREAMS
+from ..module_utils.settings import availability, setting_rows
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 
 DOCUMENTATION = """
 module: fio_info
 short_description: Describe the builds of fio, and check that they can run the librpma engines
 description:
   - Fails if one of the four engines does not load, or if the GPSPM server would crash.
-extends_documentation_fragment: [rpma.testbed.work]
+extends_documentation_fragment: [rpma.testbed.reconciler]
 options:
   binary:
     description: The path of one fio that stands for all the builds.
@@ -31,6 +33,12 @@ options:
     choices: [fio, fio_native, fio_streams]
     default: [fio]
 author: The rpma.testbed maintainers
+"""
+
+EXAMPLES = """
+- name: Check that a fio has the librpma engines
+  rpma.testbed.fio_info:
+    binary: /usr/local/bin/fio
 """
 
 RETURN = """
@@ -58,41 +66,41 @@ REMEDY = "Leave fio_binary unset and run provision.yml, which builds a fio with 
 def describe(host: Host, binary: str, needs_engines: bool) -> Dict[str, Any]:
     if not Path(binary).is_absolute() or not host.path(binary).is_file():
         raise Problem(f"There is no fio at the absolute path {binary}.", REMEDY)
-    engines = fio_fit.engine_options(host, binary, REMEDY) if needs_engines else {}
+    engines = fio_check.engine_options(host, binary, REMEDY) if needs_engines else {}
     # A static binary makes ldd fail, and has no libraries to list.
     libraries = dict(re.findall(r"(\S+) => (/.*) \(0x", host.attempt(["ldd", binary]).stdout))
     if needs_engines:
-        fio_fit.require_no_libpmem2(binary, libraries, REMEDY)
+        fio_check.require_no_libpmem2(binary, libraries, REMEDY)
     librpma = [host.path(path).resolve() for name, path in libraries.items() if name.startswith("librpma.")]
     record = host.read_record(host.path(binary).parent.parent / "build.json", "Remove it, and run provision.yml.")
-    streams = host.path(binary).parent.parent / fio_fit.STREAMS_ENGINE
+    streams = host.path(binary).parent.parent / fio_check.STREAMS_ENGINE
     return {
         "binary": binary,
         "version": host.run([binary, "--version"]).strip(),
         "sha256": digest.of_file(host.path(binary)),
         "librpma": {"path": str(librpma[0]), "sha256": digest.of_file(librpma[0])} if librpma else None,
-        "native_flush": fio_fit.can_flush_natively(librpma[0] if librpma else host.path(binary)),
+        "native_flush": fio_check.can_flush_natively(librpma[0] if librpma else host.path(binary)),
         "sources": record or None,
         "engines": engines,
         "streams_engine": str(streams) if record and streams.exists() else None,
     }
 
 
-def inspect(work: Work) -> None:
-    own = work.params["binary"]
-    for name in work.params["builds"]:
-        binary = own or f"{work.params['prefix']}/{LINKS[name]}/bin/fio"
-        if not own and not work.host.path(binary).exists() and availability.noted(work, name):
-            availability.do_without(work, name, availability.noted(work, name))
+def inspect(reconciler: Reconciler) -> None:
+    own = reconciler.params["binary"]
+    for name in reconciler.params["builds"]:
+        binary = own or f"{reconciler.params['prefix']}/{LINKS[name]}/bin/fio"
+        if not own and not reconciler.host.path(binary).exists() and availability.noted(reconciler, name):
+            availability.do_without(reconciler, name, availability.noted(reconciler, name))
             continue
-        found = describe(work.host, binary, needs_engines=name != STREAMS)
+        found = describe(reconciler.host, binary, needs_engines=name != STREAMS)
         if name == NATIVE and not found["native_flush"]:
             why = f"The librpma of {binary} has no native flush. To measure these, build fio with librpma 1.3.0."
-            availability.do_without(work, name, why)
+            availability.do_without(reconciler, name, why)
             continue
-        work.facts[name] = found
+        reconciler.facts[name] = found
         if name != STREAMS:
-            work.report(f"{name}'s librpma engines", "loadable", "loadable", rows.OK)
+            reconciler.report(f"{name}'s librpma engines", "loadable", "loadable", setting_rows.OK)
 
 
 ARGUMENTS = {

@@ -4,10 +4,10 @@ from typing import Any, Dict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import fio_fit, sources
-from ..module_utils.entry import Result, run_module
-from ..module_utils.host import Host
-from ..module_utils.problem import Problem
+from ..module_utils.base.entry import ModuleResult, run_module
+from ..module_utils.base.host import Host
+from ..module_utils.base.problem import Problem
+from ..module_utils.builds import fio_check, sources
 
 DOCUMENTATION = """
 module: fio_sources
@@ -35,6 +35,16 @@ options:
 author: The rpma.testbed maintainers
 """
 
+EXAMPLES = """
+- name: Use the distribution's sources of fio and librpma
+  rpma.testbed.fio_sources:
+    fio: distribution
+    librpma: distribution
+    cache: ~/.cache/rpma-testbed/sources
+  delegate_to: localhost
+  register: fetched
+"""
+
 RETURN = """
 sources:
   description: For C(fio) and C(librpma), the C(origin), the C(id) and, unless it is the distribution's, the C(archive).
@@ -47,14 +57,14 @@ def has_native_flush(librpma: Dict[str, str]) -> bool:
     wanted = Path(librpma["top"], "CMakeLists.txt")
     with tarfile.open(librpma["archive"]) as archive:
         recipe = archive.extractfile(next(member for member in archive if Path(member.name) == wanted))
-        return recipe is not None and fio_fit.WITHOUT_NATIVE_FLUSH.encode() in recipe.read()
+        return recipe is not None and fio_check.WITHOUT_NATIVE_FLUSH.encode() in recipe.read()
 
 
-def fetch_both(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
+def fetch_both(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleResult:
     cache = Path(params["cache"])
     fio, files = sources.fetch(host, cache, "fio_source", params["fio"])
     if "archive" in fio and params["engines"]:
-        fio_fit.require_engine_sources(fio["origin"], files)
+        fio_check.require_engine_sources(fio["origin"], files)
     librpma, files = sources.fetch(host, cache, "fio_librpma_source", params["librpma"])
     if "archive" not in librpma:
         return {"sources": {"fio": fio, "librpma": librpma}}

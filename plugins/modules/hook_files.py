@@ -5,10 +5,10 @@ from typing import Any, Dict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.entry import Result, run_module
-from ..module_utils.host import Host
-from ..module_utils.problem import Problem
-from ..module_utils.units import MIB, show_size
+from ..module_utils.base.entry import ModuleResult, run_module
+from ..module_utils.base.host import Host
+from ..module_utils.base.problem import Problem
+from ..module_utils.base.units import MIB, show_size
 
 DOCUMENTATION = """
 module: hook_files
@@ -26,6 +26,13 @@ options:
 author: The rpma.testbed maintainers
 """
 
+EXAMPLES = """
+- name: Make an empty directory for the tasks around a point
+  rpma.testbed.hook_files:
+    name: example
+    state: empty
+"""
+
 RETURN = """
 dir:
   description: The directory, or null if it is not there.
@@ -41,7 +48,7 @@ DIRECTORY = "/run/rpma-testbed/hooks"
 MOST_BYTES = 64 * MIB
 
 
-def ensure(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
+def ensure(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleResult:
     if not re.fullmatch(r"[\w-]+", params["name"]):
         raise Problem(f"{params['name']!r} cannot name a directory.", "Use letters, digits and hyphens.")
     place = host.path(DIRECTORY) / params["name"]

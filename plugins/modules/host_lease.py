@@ -2,9 +2,9 @@ from typing import Any, Dict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import lease
-from ..module_utils.entry import Result, run_module
-from ..module_utils.host import Host
+from ..module_utils.base.entry import ModuleResult, run_module
+from ..module_utils.base.host import Host
+from ..module_utils.settings import lease
 
 DOCUMENTATION = """
 module: host_lease
@@ -32,6 +32,14 @@ options:
 author: The rpma.testbed maintainers
 """
 
+EXAMPLES = """
+- name: Hold the host for an hour
+  rpma.testbed.host_lease:
+    state: taken
+    claim: {id: example, owner: The storage team, purpose: a firmware update, controller: null}
+    seconds: 3600
+"""
+
 RETURN = """
 held:
   description: Someone else's lease, if one stands in the way.
@@ -44,7 +52,7 @@ boot_id:
 """
 
 
-def ensure(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
+def ensure(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleResult:
     held = None
     if params["state"] == "taken":
         held = lease.take(host, params["claim"], params["seconds"], params["replacing"])

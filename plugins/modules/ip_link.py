@@ -1,18 +1,18 @@
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import nic
-from ..module_utils.entry import run_module
-from ..module_utils.ip_port import IpPort, parse_address
-from ..module_utils.netdev import require_route
-from ..module_utils.problem import Problem
-from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+from ..module_utils.base.entry import run_module
+from ..module_utils.base.problem import Problem
+from ..module_utils.hardware import nic
+from ..module_utils.network.ip_port import IpPort, parse_address
+from ..module_utils.network.netdev import require_route
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 
 DOCUMENTATION = """
 module: ip_link
 short_description: Bring the test link up for a plan that needs no RDMA
 description:
   - The MTU and the NIC stay as they are.
-extends_documentation_fragment: [rpma.testbed.work]
+extends_documentation_fragment: [rpma.testbed.reconciler]
 options:
   interface:
     description: The network interface, or its PCI address.
@@ -38,6 +38,14 @@ options:
 author: The rpma.testbed maintainers
 """
 
+EXAMPLES = """
+- name: Bring the test link up for TCP
+  rpma.testbed.ip_link:
+    interface: ens1f0
+    address: 192.0.2.1/24
+    peers: [192.0.2.2/24]
+"""
+
 RETURN = """
 link:
   description: The link as read back. It is C(soft) if no NIC is under it.
@@ -46,23 +54,27 @@ link:
 """
 
 
-def set_up(work: Work) -> None:
-    host, name = work.host, work.params["interface"]
+def set_up(reconciler: Reconciler) -> None:
+    host, name = reconciler.host, reconciler.params["interface"]
     interface = nic.interface_of(host, name)
     if interface is None:
         raise Problem(f"{name} has no network interface.", "Check that it is the NIC, and that its driver is loaded.")
-    if not work.require(tools={"ip": "iproute2"}):
+    if not reconciler.require(tools={"ip": "iproute2"}):
         return
-    port = IpPort(work, interface)
-    port.take_from_managers(port.wishes())
-    up = work.want_all(port.wishes())
+    port = IpPort(reconciler, interface)
+    port.take_from_managers(port.desired_values())
+    up = reconciler.want_all(port.desired_values())
     port.open_firewall()
     if not up or port.is_too_early():
         return
     port.require_carrier()
-    for peer in work.params["peers"]:
+    for peer in reconciler.params["peers"]:
         require_route(host, interface, str(parse_address(peer).ip))
-    work.facts["link"] = {**port.describe_interface(), "transport": "IP", "soft": not nic.is_backed(host, interface)}
+    reconciler.facts["link"] = {
+        **port.describe_interface(),
+        "transport": "IP",
+        "soft": not nic.is_backed(host, interface),
+    }
 
 
 ARGUMENTS = {

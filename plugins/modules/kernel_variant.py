@@ -3,17 +3,18 @@ import secrets
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import boot_once, rows, switches
-from ..module_utils.entry import run_module
-from ..module_utils.problem import Problem
-from ..module_utils.work import COMMON_ARGUMENTS, REBOOT, Work, as_role
+from ..module_utils.base.entry import run_module
+from ..module_utils.base.problem import Problem
+from ..module_utils.boot import boot_once, tunables
+from ..module_utils.settings import setting_rows
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, REBOOT, Reconciler, as_role
 
 DOCUMENTATION = """
 module: kernel_variant
 short_description: Take one step towards a variant, or back from it
 description:
   - The boot loader's default entry is never changed, so any further reset ends a variant.
-extends_documentation_fragment: [rpma.testbed.work]
+extends_documentation_fragment: [rpma.testbed.reconciler]
 options:
   step:
     description:
@@ -48,6 +49,13 @@ options:
 author: The rpma.testbed maintainers
 """
 
+EXAMPLES = """
+- name: Set a variant's value until the next reboot
+  rpma.testbed.kernel_variant:
+    step: switch
+    switches: {/proc/sys/vm/swappiness: "1"}
+"""
+
 RETURN = """
 mark:
   description: What the boot will be known by.
@@ -60,39 +68,39 @@ variant:
 """
 
 
-def check(work: Work) -> None:
-    running, grub = os.uname().release, boot_once.Grub(work.host)
-    for variant in work.params["variants"]:
+def check(reconciler: Reconciler) -> None:
+    running, grub = os.uname().release, boot_once.Grub(reconciler.host)
+    for variant in reconciler.params["variants"]:
         release = running if variant["kernel"] == "current" else variant["kernel"]
         if variant["once"]:
             grub.require_fit()
             grub.require_kernel(release)
         # Another kernel's show only once it runs.
         if release == running and not variant["arguments"]:
-            switches.require_present(work.host, list(variant["switches"]))
-        work.report(f"the variant {variant['name']}", "possible", "possible", rows.OK)
+            tunables.require_present(reconciler.host, list(variant["switches"]))
+        reconciler.report(f"the variant {variant['name']}", "possible", "possible", setting_rows.OK)
 
 
-def arm(work: Work) -> None:
-    work.facts["mark"] = mark = secrets.token_hex(4) if work.params["kernel"] else ""
+def arm(reconciler: Reconciler) -> None:
+    reconciler.facts["mark"] = mark = secrets.token_hex(4) if reconciler.params["kernel"] else ""
     if mark:
-        grub = boot_once.Grub(work.host)
+        grub = boot_once.Grub(reconciler.host)
         grub.require_fit()
-        grub.require_kernel(work.params["kernel"])
-        work.want(boot_once.BootOnce(work), mark)
+        grub.require_kernel(reconciler.params["kernel"])
+        reconciler.want(boot_once.BootOnce(reconciler), mark)
     else:
-        boot_once.leave(work)
-        work.report("a fresh boot", "fresh", "used", rows.WAITS, REBOOT)
+        boot_once.leave(reconciler)
+        reconciler.report("a fresh boot", "fresh", "used", setting_rows.WAITS, REBOOT)
 
 
-def confirm(work: Work) -> None:
-    setting, running, wanted = boot_once.BootOnce(work), os.uname().release, work.params["kernel"]
-    taken = setting.read() == work.params["mark"]
+def confirm(reconciler: Reconciler) -> None:
+    setting, running, wanted = boot_once.BootOnce(reconciler), os.uname().release, reconciler.params["kernel"]
+    taken = setting.read() == reconciler.params["mark"]
     if setting.staged():
         setting.write("")
-    if setting.name in work.journal.entries:
-        with work.journal.editing():
-            work.journal.entries[setting.name]["waiting"] = None
+    if setting.name in reconciler.journal.entries:
+        with reconciler.journal.editing():
+            reconciler.journal.entries[setting.name]["waiting"] = None
     if not taken or wanted not in ("", running):
         entry = f"the entry for {wanted}" if wanted else "its default entry"
         raise Problem(
@@ -101,16 +109,16 @@ def confirm(work: Work) -> None:
         )
 
 
-def switch(work: Work) -> None:
-    host, values = work.host, work.params["switches"]
-    watched = switches.apply(work, {path: str(value) for path, value in values.items()})
-    if work.live:
+def switch(reconciler: Reconciler) -> None:
+    host, values = reconciler.host, reconciler.params["switches"]
+    watched = tunables.apply(reconciler, {path: str(value) for path, value in values.items()})
+    if reconciler.live:
         os.sync()
         host.path("/proc/sys/vm/drop_caches").write_text("3\n")
-    work.facts["variant"] = {
+    reconciler.facts["variant"] = {
         "kernel": os.uname().release,
         "arguments": boot_once.running_arguments(host),
-        "switches": {path: switches.reading(host, path) for path in values},
+        "switches": {path: tunables.reading(host, path) for path in values},
         "guards": watched,
     }
 

@@ -3,10 +3,10 @@ from typing import Any, Dict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import sources
-from ..module_utils.entry import Result, run_module
-from ..module_utils.host import Host
-from ..module_utils.problem import Problem
+from ..module_utils.base.entry import ModuleResult, run_module
+from ..module_utils.base.host import Host
+from ..module_utils.base.problem import Problem
+from ..module_utils.builds import sources
 
 DOCUMENTATION = """
 module: mlnx_tools_source
@@ -25,6 +25,14 @@ options:
 author: The rpma.testbed maintainers
 """
 
+EXAMPLES = """
+- name: Fetch mlnx-tools from an archive
+  rpma.testbed.mlnx_tools_source:
+    source: {archive: /srv/mlnx-tools.tar.gz, checksum: "{{ archive_checksum }}"}
+    cache: ~/.cache/rpma-testbed/sources
+  delegate_to: localhost
+"""
+
 RETURN = """
 source:
   description: Its C(origin), C(id) and C(archive).
@@ -33,7 +41,7 @@ source:
 """
 
 
-def fetch(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
+def fetch(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleResult:
     source, files = sources.fetch(host, Path(params["cache"]), "roce_mlnx_tools_source", params["source"])
     if "python/mlnx_qos" not in files:
         raise Problem(f"{source['origin']} has no python/mlnx_qos.", "Point roce_mlnx_tools_source at mlnx-tools.")

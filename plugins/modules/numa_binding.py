@@ -2,18 +2,21 @@ import re
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import irqs, nodes, placement, rows
-from ..module_utils.entry import run_module
-from ..module_utils.problem import Problem
-from ..module_utils.units import KIB, MIB, parse_size_or_zero, show_size
-from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+from ..module_utils.base.entry import run_module
+from ..module_utils.base.problem import Problem
+from ..module_utils.base.units import KIB, MIB, parse_size_or_zero, show_size
+from ..module_utils.hardware import numa_nodes
+from ..module_utils.jobs import placement
+from ..module_utils.network import irqs
+from ..module_utils.settings import setting_rows
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 
 DOCUMENTATION = """
 module: numa_binding
 short_description: Keep a NIC's interrupts on its NUMA node, and find the command prefix that binds a process there
 description:
   - A process is started with the prefix, and its binding read back.
-extends_documentation_fragment: [rpma.testbed.work]
+extends_documentation_fragment: [rpma.testbed.reconciler]
 options:
   interface:
     description: The network interface.
@@ -37,6 +40,13 @@ options:
 author: The rpma.testbed maintainers
 """
 
+EXAMPLES = """
+- name: Keep a NIC's interrupts on its node
+  rpma.testbed.numa_binding:
+    interface: ens1f0
+    needed_bytes: 2GiB
+"""
+
 RETURN = """
 binding:
   description: The C(node), its C(cpus), the C(nic_node) and the C(prefix).
@@ -53,18 +63,21 @@ def spare_bytes(meminfo: str) -> int:
     return KIB * sum(map(int, amounts))
 
 
-def bind(work: Work) -> None:
-    host, params = work.host, work.params
-    found, node = nodes.nic_node(host, params["interface"]), nodes.choose(host, params["interface"], params["node"])
-    spare = spare_bytes(host.read(f"{nodes.NODES}/node{node}/meminfo"))
+def bind(reconciler: Reconciler) -> None:
+    host, params = reconciler.host, reconciler.params
+    found, node = (
+        numa_nodes.nic_node(host, params["interface"]),
+        numa_nodes.choose(host, params["interface"], params["node"]),
+    )
+    spare = spare_bytes(host.read(f"{numa_nodes.NODES}/node{node}/meminfo"))
     needed = parse_size_or_zero(params["needed_bytes"], "numa_needed_bytes") + HEADROOM
     if spare < needed:
         raise Problem(
             f"NUMA node {node} has {show_size(spare)} of memory to spare, and the plan needs {show_size(needed)}.",
             "Free or add memory (virtual_testbed_memory_mib on the VMs), or use testbed_profile=smoke.",
         )
-    if work.require(tools={"numactl": "numactl", "prlimit": "util-linux"}):
-        cpus = host.read(f"{nodes.NODES}/node{node}/cpulist")
+    if reconciler.require(tools={"numactl": "numactl", "prlimit": "util-linux"}):
+        cpus = host.read(f"{numa_nodes.NODES}/node{node}/cpulist")
         prefix = ["numactl", f"--cpunodebind={node}", f"--membind={node}"]
         wanted = {"cpus": cpus, "memory_policy": f"bind:{node}"}
         if params["lift_memlock"]:
@@ -74,15 +87,15 @@ def bind(work: Work) -> None:
         if any(seen[key] != value for key, value in wanted.items()):
             raise Problem(f"A process bound to node {node} got {seen}, not {wanted}.", remedy)
         for key, value in wanted.items():
-            work.report(f"a benchmark process's {key.replace('_', ' ')}", value, seen[key], rows.OK)
-        work.facts["binding"] = {
+            reconciler.report(f"a benchmark process's {key.replace('_', ' ')}", value, seen[key], setting_rows.OK)
+        reconciler.facts["binding"] = {
             "node": node,
             "nic_node": found if found >= 0 else None,
             "cpus": cpus,
             "prefix": prefix,
         }
     if params["irqs"]:
-        irqs.pin(work, params["interface"], node)
+        irqs.pin(reconciler, params["interface"], node)
 
 
 ARGUMENTS = {

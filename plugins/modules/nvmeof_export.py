@@ -1,15 +1,18 @@
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import block, erase, fixture, guards, nvmeof
-from ..module_utils.entry import run_module
-from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+from ..module_utils.base.entry import run_module
+from ..module_utils.erase.gate import claim
+from ..module_utils.hardware import block
+from ..module_utils.settings import fixture, guards
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
+from ..module_utils.storage import nvmeof
 
 DOCUMENTATION = """
 module: nvmeof_export
 short_description: Export a block device with the kernel's NVMe-oF target, to one initiator
 description:
   - Listens on the test address only. The export lasts until the next run, restore.yml or a reboot.
-extends_documentation_fragment: [rpma.testbed.work]
+extends_documentation_fragment: [rpma.testbed.reconciler]
 options:
   device:
     description: A path, or V(pmem) for the namespace that the pmem role made.
@@ -38,6 +41,17 @@ options:
 author: The rpma.testbed maintainers
 """
 
+EXAMPLES = """
+- name: Export our own PMem namespace to one initiator
+  rpma.testbed.nvmeof_export:
+    device: pmem
+    address: 192.0.2.2
+    initiator: 192.0.2.1
+    transport: rdma
+    port: 4420
+  register: exported
+"""
+
 RETURN = """
 state:
   description: The namespace's C(uuid), and C(guards).
@@ -46,17 +60,17 @@ state:
 """
 
 
-def export(work: Work) -> None:
-    host, params = work.host, work.params
+def export(reconciler: Reconciler) -> None:
+    host, params = reconciler.host, reconciler.params
     device, identifier = block.find(host, params["device"]), nvmeof.uuid_of(params["address"], params["device"])
     place = {key: params[key] for key in ("address", "initiator", "transport", "port")}
-    wanted = nvmeof.NvmeExport(work, **place, uuid=identifier, device=device and device.path)
-    if device is None or not fixture.is_in_place(work, wanted):
-        fixture.clear(work, params["address"])
-        wanted.erasing = erase.claim(work, params["device"])
-    if device and fixture.set_up(work, [wanted]):
+    wanted = nvmeof.NvmeExport(reconciler, **place, uuid=identifier, device=device and device.path)
+    if device is None or not fixture.is_in_place(reconciler, wanted):
+        fixture.clear(reconciler, params["address"])
+        wanted.erasing = claim(reconciler, params["device"])
+    if device and fixture.set_up(reconciler, [wanted]):
         watched = [*block.identity_guards(host, device.name), guards.unclaimed(device.path)]
-        work.facts["state"] = {"uuid": identifier, "guards": watched}
+        reconciler.facts["state"] = {"uuid": identifier, "guards": watched}
 
 
 ARGUMENTS = {

@@ -1,14 +1,14 @@
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.entry import run_module
-from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+from ..module_utils.base.entry import run_module
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 
 DOCUMENTATION = """
 module: packages
 short_description: Install those of some packages that a host lacks, with apt or dnf
 description:
   - Removes nothing, and leaves the packages of MLNX_OFED and DOCA as they are.
-extends_documentation_fragment: [rpma.testbed.work]
+extends_documentation_fragment: [rpma.testbed.reconciler]
 options:
   names:
     description: The packages, by Debian's names.
@@ -16,6 +16,12 @@ options:
     elements: str
     required: true
 author: The rpma.testbed maintainers
+"""
+
+EXAMPLES = """
+- name: Install numactl and ndctl
+  rpma.testbed.packages:
+    names: [numactl, ndctl]
 """
 
 RETURN = """
@@ -26,8 +32,8 @@ missing:
 """
 
 
-def provide(work: Work) -> None:
-    work.require(work.params["names"])
+def provide(reconciler: Reconciler) -> None:
+    reconciler.require(reconciler.params["names"])
 
 
 ARGUMENTS = {**COMMON_ARGUMENTS, "names": {"type": "list", "elements": "str", "required": True}}

@@ -1,17 +1,19 @@
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import block, erase, fixture, guards, nodes
-from ..module_utils.cache_files import CacheFiles
-from ..module_utils.entry import run_module
-from ..module_utils.units import MIB, round_up
-from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+from ..module_utils.base.entry import run_module
+from ..module_utils.base.units import MIB, round_up
+from ..module_utils.erase.gate import claim
+from ..module_utils.hardware import block, numa_nodes
+from ..module_utils.settings import fixture, guards
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
+from ..module_utils.storage.cache_files import CacheFiles
 
 DOCUMENTATION = """
 module: pagecache_files
 short_description: Mount ext4 without DAX, with a file for each of fio's jobs
 description:
   - The mount lasts until the next run, restore.yml or a reboot. Files of the same sizes are used again.
-extends_documentation_fragment: [rpma.testbed.work]
+extends_documentation_fragment: [rpma.testbed.reconciler]
 options:
   name:
     description: The host's name in the inventory.
@@ -43,6 +45,16 @@ options:
 author: The rpma.testbed maintainers
 """
 
+EXAMPLES = """
+- name: Write files of twice the memory of node 0
+  rpma.testbed.pagecache_files:
+    name: "{{ inventory_hostname }}"
+    device: pmem
+    node: 0
+    jobs_per_cpu: 1
+    memories: 2
+"""
+
 RETURN = """
 state:
   description: The C(directory), the C(count) of the files and each one's C(file_size), and C(guards).
@@ -51,18 +63,20 @@ state:
 """
 
 
-def provide(work: Work) -> None:
-    host, params = work.host, work.params
-    count = params["jobs_per_cpu"] * len(nodes.cpus_of(host, params["node"]))
-    total = params["size"] or round(params["memories"] * nodes.memory_of(host, params["node"]))
+def provide(reconciler: Reconciler) -> None:
+    host, params = reconciler.host, reconciler.params
+    count = params["jobs_per_cpu"] * len(numa_nodes.cpus_of(host, params["node"]))
+    total = params["size"] or round(params["memories"] * numa_nodes.memory_of(host, params["node"]))
     sizes, device = {"count": count, "file_size": round_up(total // count, MIB)}, block.find(host, params["device"])
-    files = CacheFiles(work, address=params["name"], device=device.path if device else "", **sizes)
-    if not fixture.is_in_place(work, files):
-        fixture.clear(work, params["name"])
-        files.erasing = erase.claim(work, params["device"])
-    if work.require(tools={"mkfs.ext4": "e2fsprogs", "blkid": "util-linux"}) and fixture.set_up(work, [files]):
+    files = CacheFiles(reconciler, address=params["name"], device=device.path if device else "", **sizes)
+    if not fixture.is_in_place(reconciler, files):
+        fixture.clear(reconciler, params["name"])
+        files.erasing = claim(reconciler, params["device"])
+    if reconciler.require(tools={"mkfs.ext4": "e2fsprogs", "blkid": "util-linux"}) and fixture.set_up(
+        reconciler, [files]
+    ):
         watched = [guards.printed(host, "the file system", ["stat", "--format=%d %i", str(files.record)])]
-        work.facts["state"] = {"directory": str(files.place), **sizes, "guards": watched}
+        reconciler.facts["state"] = {"directory": str(files.place), **sizes, "guards": watched}
 
 
 ARGUMENTS = {

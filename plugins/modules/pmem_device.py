@@ -2,12 +2,14 @@ from typing import List
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import dax, erase, memmap, namespaces, nodes, nvdimm, optane, pmem_layout
-from ..module_utils.cache_files import device_bytes
-from ..module_utils.entry import run_module
-from ..module_utils.problem import Problem
-from ..module_utils.units import parse_size_or_zero
-from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+from ..module_utils.base.entry import run_module
+from ..module_utils.base.problem import Problem
+from ..module_utils.base.units import device_bytes, parse_size_or_zero
+from ..module_utils.erase.consent import consented
+from ..module_utils.erase.gate import gate_of
+from ..module_utils.hardware import numa_nodes, nvdimm
+from ..module_utils.pmem import dax, memmap, namespaces, optane, pmem_layout
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 
 DOCUMENTATION = """
 module: pmem_device
@@ -15,7 +17,7 @@ short_description: Provide a device DAX to measure, on the NIC's NUMA node
 description:
   - It is the O(device) that is named, or DRAM reserved by O(memmap), or else a namespace in a region.
   - Destroys only what is in the way and not in use. Unless this module made it to be measured, that needs consent.
-extends_documentation_fragment: [rpma.testbed.work]
+extends_documentation_fragment: [rpma.testbed.reconciler]
 options:
   interface:
     description: The interface on the test link.
@@ -66,6 +68,14 @@ options:
 author: The rpma.testbed maintainers
 """
 
+EXAMPLES = """
+- name: Provide a device DAX of 4 GiB next to the NIC
+  rpma.testbed.pmem_device:
+    interface: ens1f0
+    namespaces: [{name: rpma-devdax, mode: devdax}]
+    needed_bytes: 4GiB
+"""
+
 RETURN = """
 pmem:
   description: The C(device) to measure, or null; its C(medium), and whether it is C(persistent).
@@ -80,55 +90,57 @@ optane:
 TITLE = "a device DAX to measure"
 
 
-def from_memmap(work: Work, node: int, needed: int) -> None:
+def from_memmap(reconciler: Reconciler, node: int, needed: int) -> None:
     # Page metadata takes 1/64, and its header a page.
-    start = memmap.reserve(work, node, -(-(needed + 2 * pmem_layout.PAGE) * 64 // 63))
-    if work.require(tools={"ndctl": "ndctl"}) and start is not None:
-        regions = [region for region in nvdimm.regions(work.host) if region.start == start]
+    start = memmap.reserve(reconciler, node, -(-(needed + 2 * pmem_layout.PAGE) * 64 // 63))
+    if reconciler.require(tools={"ndctl": "ndctl"}) and start is not None:
+        regions = [region for region in nvdimm.regions(reconciler.host) if region.start == start]
         if not regions:
             raise Problem("The memory is reserved, but is no region.", "Use a kernel with CONFIG_X86_PMEM_LEGACY.")
-        namespaces.provide_whole(work, regions[0], needed, ours=True)
+        namespaces.provide_whole(reconciler, regions[0], needed, ours=True)
 
 
-def from_regions(work: Work, node: int, wanted: List[pmem_layout.Wanted], needed: int) -> None:
-    host, override = work.host, work.params["region"]
+def from_regions(reconciler: Reconciler, node: int, wanted: List[pmem_layout.Wanted], needed: int) -> None:
+    host, override = reconciler.host, reconciler.params["region"]
     if nvdimm.regions(host) or nvdimm.has_optane(host):
-        work.require(tools={"ndctl": "ndctl"})
-    if not optane.configure(work, node):
+        reconciler.require(tools={"ndctl": "ndctl"})
+    if not optane.configure(reconciler, node):
         return
-    if not nvdimm.regions(host) and not override and "optane" not in work.facts:
+    if not nvdimm.regions(host) and not override and "optane" not in reconciler.facts:
         offers = "".join(f"pmem_device: {name}, " for name in nvdimm.dax_devices(host))
-        work.not_applicable(TITLE, "present", f"no PMem; see {offers}pmem_memmap")
-        work.facts["pmem"] = {"device": None, "guards": []}
+        reconciler.not_applicable(TITLE, "present", f"no PMem; see {offers}pmem_memmap")
+        reconciler.facts["pmem"] = {"device": None, "guards": []}
         return
     candidates = pmem_layout.candidates(nvdimm.regions(host), node, override)
     if any(region.has_labels for region in candidates):
-        namespaces.provide_named(work, node, wanted)
+        namespaces.provide_named(reconciler, node, wanted)
         return
-    consent = erase.gate_of(work).consent
-    given = [one for one in candidates if any(pmem_layout.consented(one, inner, consent) for inner in one.namespaces)]
-    namespaces.provide_whole(work, max(given or candidates, key=lambda region: region.size), needed, ours=False)
+    consent = gate_of(reconciler).consent
+    given = [one for one in candidates if any(consented(one, inner, consent) for inner in one.namespaces)]
+    namespaces.provide_whole(reconciler, max(given or candidates, key=lambda region: region.size), needed, ours=False)
 
 
-def provide(work: Work) -> None:
-    params = work.params
+def provide(reconciler: Reconciler) -> None:
+    params = reconciler.params
     for size in ("needed_bytes", "block_bytes"):
         params[size] = parse_size_or_zero(params[size], f"pmem_{size}")
-    node = nodes.choose(work.host, params["interface"], params["node"])
-    by_memory = params["block_memories"] and device_bytes(params["block_memories"] * nodes.memory_of(work.host, node))
+    node = numa_nodes.choose(reconciler.host, params["interface"], params["node"])
+    by_memory = params["block_memories"] and device_bytes(
+        params["block_memories"] * numa_nodes.memory_of(reconciler.host, node)
+    )
     block_bytes = int(max(params["block_bytes"], by_memory))
     wanted = pmem_layout.parse_wanted(params["namespaces"], params["needed_bytes"], block_bytes)
     needed = max([params["needed_bytes"], *(one.usable for one in wanted if one.measured and one.mode == "devdax")])
-    erase.gate_of(work)
+    gate_of(reconciler)
     reserving = str(params["memmap"]).lower() not in ("false", "none", "")
     if params["device"] and reserving:
         raise Problem("Both pmem_device and pmem_memmap are set.", "Leave one out.")
     if params["device"]:
-        dax.provide(work, node, params["needed_bytes"])
+        dax.provide(reconciler, node, params["needed_bytes"])
     elif reserving:
-        from_memmap(work, node, needed)
+        from_memmap(reconciler, node, needed)
     else:
-        from_regions(work, node, wanted, needed)
+        from_regions(reconciler, node, wanted, needed)
 
 
 ARGUMENTS = {

@@ -3,11 +3,11 @@ from typing import Any, Dict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.entry import Result, run_module
-from ..module_utils.host import Host
-from ..module_utils.pmem_layout import PAGE
-from ..module_utils.problem import Problem
-from ..module_utils.units import round_up
+from ..module_utils.base.entry import ModuleResult, run_module
+from ..module_utils.base.host import Host
+from ..module_utils.base.problem import Problem
+from ..module_utils.base.units import round_up
+from ..module_utils.pmem.pmem_layout import PAGE
 
 DOCUMENTATION = """
 module: pmem_pattern
@@ -27,8 +27,15 @@ options:
 author: The rpma.testbed maintainers
 """
 
+EXAMPLES = """
+- name: Check that the first 4 KiB hold the pattern that APM wrote
+  rpma.testbed.pmem_pattern:
+    device: /dev/dax0.0
+    patterns: [{method: apm, offset: 0, length: 4096, pattern: c0ffee00}]
+"""
 
-def check(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
+
+def check(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleResult:
     # Device DAX cannot be read, only mapped, and only in whole pages.
     length = round_up(max(entry["offset"] + entry["length"] for entry in params["patterns"]), PAGE)
     with host.path(params["device"]).open("rb") as device, mmap.mmap(

@@ -1,19 +1,20 @@
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import nic, rows
-from ..module_utils.adapter import Adapter
-from ..module_utils.entry import run_module
-from ..module_utils.problem import Problem
-from ..module_utils.process import wait_until
-from ..module_utils.roce_port import Port
-from ..module_utils.work import COMMON_ARGUMENTS, PROVISION, Work, as_role
+from ..module_utils.base.entry import run_module
+from ..module_utils.base.problem import Problem
+from ..module_utils.base.process import wait_until
+from ..module_utils.hardware import nic
+from ..module_utils.network.adapter import Adapter
+from ..module_utils.network.roce_port import Port
+from ..module_utils.settings import setting_rows
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, PROVISION, Reconciler, as_role
 
 DOCUMENTATION = """
 module: roce_link
 short_description: Set a NIC and its interface up for RDMA, and find the device and GID
 description:
   - Only the link type outlasts a reboot. An option that is left out leaves its setting alone.
-extends_documentation_fragment: [rpma.testbed.work]
+extends_documentation_fragment: [rpma.testbed.reconciler]
 options:
   interface:
     description: The network interface, or its PCI address.
@@ -88,6 +89,16 @@ options:
 author: The rpma.testbed maintainers
 """
 
+EXAMPLES = """
+- name: Set a NIC up for RoCEv2
+  rpma.testbed.roce_link:
+    interface: ens1f0
+    address: 192.0.2.1/24
+    peers: [192.0.2.2/24]
+    mtu: 4200
+  register: own
+"""
+
 RETURN = """
 link:
   description: The link as read back, with its C(device), C(port), C(gid_index) and C(active_mtu).
@@ -110,10 +121,10 @@ TOOLS = {
 }
 
 
-def load_ipoib(work: Work) -> None:
-    host, name = work.host, work.params["interface"]
-    if not work.act("load ib_ipoib", lambda: host.run(["modprobe", "ib_ipoib"], "Install the kernel's modules.")):
-        work.report(f"an interface of {name}", "present", "absent", rows.DIFFERS, PROVISION)
+def load_ipoib(reconciler: Reconciler) -> None:
+    host, name = reconciler.host, reconciler.params["interface"]
+    if not reconciler.act("load ib_ipoib", lambda: host.run(["modprobe", "ib_ipoib"], "Install the kernel's modules.")):
+        reconciler.report(f"an interface of {name}", "present", "absent", setting_rows.DIFFERS, PROVISION)
     elif not wait_until(lambda: bool(nic.interface_of(host, name)), 20, 0.2):
         raise Problem(f"{name} has no network interface.", "Check that it is the NIC, and that its driver is loaded.")
     elif host.has("udevadm"):
@@ -121,23 +132,23 @@ def load_ipoib(work: Work) -> None:
         host.run(["udevadm", "settle"])
 
 
-def set_up(work: Work) -> None:
-    host, params = work.host, work.params
+def set_up(reconciler: Reconciler) -> None:
+    host, params = reconciler.host, reconciler.params
     if params["tos"] is not None and not 0 <= params["tos"] <= 255:
         raise Problem(f"roce_tos is {params['tos']}.", "Set it to a number from 0 to 255.")
     chain = nic.pci_chain(host, params["interface"])
-    equipped = work.require(["ibverbs-providers"], TOOLS)
+    equipped = reconciler.require(["ibverbs-providers"], TOOLS)
     if not host.has("ip"):
         return
-    adapter = Adapter(work, chain, nic.interface_of(host, params["interface"]))
+    adapter = Adapter(reconciler, chain, nic.interface_of(host, params["interface"]))
     if not adapter.set_link_type():
         return
     if adapter.interface is None:
-        load_ipoib(work)
+        load_ipoib(reconciler)
     adapter.interface = nic.interface_of(host, params["interface"])
     if adapter.interface is None:
         return
-    port = Port(work, adapter.interface)
+    port = Port(reconciler, adapter.interface)
     port.require_rdma()
     adapter.check_pcie_link()
     adapter.set_read_request_size()
@@ -150,7 +161,7 @@ def set_up(work: Work) -> None:
     gid = port.await_gid()
     traffic_class = port.set_cm_defaults(gid, adapter.mellanox)
     if traffic_class is not None:
-        work.facts["link"] = port.describe(gid, traffic_class)
+        reconciler.facts["link"] = port.describe(gid, traffic_class)
 
 
 ARGUMENTS = {

@@ -2,19 +2,19 @@ from typing import Any, Dict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import rows
-from ..module_utils.entry import run_module
-from ..module_utils.host import Host
-from ..module_utils.netdev import require_route
-from ..module_utils.problem import Problem
-from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+from ..module_utils.base.entry import run_module
+from ..module_utils.base.host import Host
+from ..module_utils.base.problem import Problem
+from ..module_utils.network.netdev import require_route
+from ..module_utils.settings import setting_rows
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 
 DOCUMENTATION = """
 module: roce_reach
 short_description: Check that the route takes the test link, and that full-size frames cross it
 description:
   - With unequal MTUs writes succeed, reads hang and perftest lowers its MTU in silence, so both ends are compared.
-extends_documentation_fragment: [rpma.testbed.work]
+extends_documentation_fragment: [rpma.testbed.reconciler]
 options:
   link:
     description: This end, as M(rpma.testbed.roce_link) returns it.
@@ -28,6 +28,13 @@ options:
 author: The rpma.testbed maintainers
 """
 
+EXAMPLES = """
+- name: Check that full-size frames reach the target
+  rpma.testbed.roce_reach:
+    link: "{{ own.link }}"
+    peers: "{{ [hostvars.target.own.link] }}"
+"""
+
 IP_AND_ICMP_HEADERS = 28
 
 
@@ -37,9 +44,9 @@ def answers(host: Host, link: Dict[str, Any], address: str, size: int) -> bool:
     return host.attempt(ping).returncode == 0
 
 
-def check(work: Work) -> None:
-    host, link = work.host, work.params["link"]
-    for peer in work.params["peers"]:
+def check(reconciler: Reconciler) -> None:
+    host, link = reconciler.host, reconciler.params["link"]
+    for peer in reconciler.params["peers"]:
         address = peer["address"]
         if peer["active_mtu"] != link["active_mtu"]:
             raise Problem(
@@ -49,7 +56,7 @@ def check(work: Work) -> None:
         require_route(host, link["interface"], address)
         size = min(link["mtu"], peer["mtu"])
         if answers(host, link, address, size):
-            work.report(f"frames of {size} bytes to {address}", "answered", "answered", rows.OK)
+            reconciler.report(f"frames of {size} bytes to {address}", "answered", "answered", setting_rows.OK)
             continue
         if answers(host, link, address, 84):
             raise Problem(

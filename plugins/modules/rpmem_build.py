@@ -6,12 +6,14 @@ from typing import Any, Dict, List, NamedTuple
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import apt_source, availability, digest, package_managers, packages, rows
-from ..module_utils.entry import run_module
-from ..module_utils.host import environment
-from ..module_utils.locking import locked
-from ..module_utils.problem import Problem
-from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+from ..module_utils.base import digest
+from ..module_utils.base.entry import run_module
+from ..module_utils.base.host import environment
+from ..module_utils.base.locking import locked
+from ..module_utils.base.problem import Problem
+from ..module_utils.packages import apt_source, installer, package_managers
+from ..module_utils.settings import availability, setting_rows
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 
 DOCUMENTATION = """
 module: rpmem_build
@@ -20,7 +22,7 @@ description:
   - PMDK dropped both in 1.13, Debian in 12 and Enterprise Linux in 9. Where the distribution has none,
     Debian 11's packages are unpacked under O(prefix), and not installed.
   - Where neither can be had, it returns the reason and does not fail.
-extends_documentation_fragment: [rpma.testbed.work]
+extends_documentation_fragment: [rpma.testbed.reconciler]
 options:
   prefix:
     description: Where builds are kept.
@@ -39,6 +41,14 @@ options:
     type: str
     default: ""
 author: The rpma.testbed maintainers
+"""
+
+EXAMPLES = """
+- name: Build the driver against a PMDK that is installed
+  rpma.testbed.rpmem_build:
+    prefix: /opt/rpma-testbed/rpmem
+    driver: "{{ lookup('ansible.builtin.file', 'rpmem-persist.c') }}"
+    pmdk: /opt/pmdk
 """
 
 RETURN = """
@@ -76,43 +86,45 @@ class Supply(NamedTuple):
 NOT_ASKED = Supply("", Path(), [])
 
 
-def from_debian_11(work: Work, scratch: Path) -> Supply:
+def from_debian_11(reconciler: Reconciler, scratch: Path) -> Supply:
     """It is fetched in the check pass too: a mirror may still list packages whose files it has dropped."""
     try:
-        debian = apt_source.debian(work.host, "deb", 11, work.params["debian_mirror"], scratch, "")
+        debian = apt_source.debian(reconciler.host, "deb", 11, reconciler.params["debian_mirror"], scratch, "")
         files = debian.extract_binaries(FROM_DEBIAN_11, scratch, "")
     except Problem as problem:
         cause = problem.cause.splitlines()[-1]
         return Supply(DEBIAN_11, scratch, [], f"The distribution has no librpmem. {cause} {REMEDY}")
-    return Supply(DEBIAN_11, files / "usr", THEIR_LIBRARIES, availability.why_not_installable(work, THEIR_LIBRARIES))
+    return Supply(
+        DEBIAN_11, files / "usr", THEIR_LIBRARIES, availability.why_not_installable(reconciler, THEIR_LIBRARIES)
+    )
 
 
-def is_packaged(work: Work, names: List[str]) -> bool:
-    """Up to Debian 11, Ubuntu 22.04 and Enterprise Linux 8."""
-    missing = packages.lacking(work.host, names, {}, work.params["package_names"])
+def is_packaged(reconciler: Reconciler, names: List[str]) -> bool:
+    """Distributions package librpmem up to Debian 11, Ubuntu 22.04 and Enterprise Linux 8."""
+    missing = installer.lacking(reconciler.host, names, {}, reconciler.params["package_names"])
     if not missing:
         return True
     try:
-        return not package_managers.of(work.host).not_offered(missing)
+        return not package_managers.of(reconciler.host).not_offered(missing)
     except Problem:
         # The repositories do not answer. Most releases have no librpmem, and Debian 11's may come from elsewhere.
         return False
 
 
-def find_supply(work: Work, scratch: Path) -> Supply:
-    given, uses_apt = work.params["pmdk"], packages.uses_apt(work.host)
+def find_supply(reconciler: Reconciler, scratch: Path) -> Supply:
+    given, uses_apt = reconciler.params["pmdk"], installer.uses_apt(reconciler.host)
     own = ["librpmem-dev", "pmdk-tools" if uses_apt else "rpmemd"]
     if given != "distribution":
         return Supply(given, Path(given), [])
-    if is_packaged(work, own):
+    if is_packaged(reconciler, own):
         return Supply(given, Path("/usr"), own)
     if uses_apt:
-        return from_debian_11(work, scratch)
+        return from_debian_11(reconciler, scratch)
     return Supply(given, scratch, [], f"No repository that answers has librpmem and rpmemd. {OWN_PMDK}")
 
 
-def compile_driver(work: Work, build: Path, supply: Supply) -> None:
-    host, origin, pmdk = work.host, supply.origin, supply.pmdk
+def compile_driver(reconciler: Reconciler, build: Path, supply: Supply) -> None:
+    host, origin, pmdk = reconciler.host, supply.origin, supply.pmdk
     if build.exists():
         shutil.rmtree(build)
     build.mkdir(parents=True)
@@ -126,7 +138,7 @@ def compile_driver(work: Work, build: Path, supply: Supply) -> None:
     if rpmemd is None:
         raise Problem(f"There is no rpmemd in {pmdk}/bin.", REMEDY)
     source, driver, ssh = build / "rpmem-persist.c", build / "rpmem-persist", build / "ssh"
-    source.write_text(f"{work.params['driver']}\n")
+    source.write_text(f"{reconciler.params['driver']}\n")
     places = [f"{flag}{pmdk}/{name}" for name in ("lib", "lib64") for flag in ("-L", "-Wl,-rpath,")]
     host.run(["gcc", "-O2", "-std=gnu11", f"-I{pmdk}/include", source, "-o", driver, *places, "-lrpmem"], REMEDY)
     ssh.write_text(SSH)
@@ -136,32 +148,32 @@ def compile_driver(work: Work, build: Path, supply: Supply) -> None:
     host.write_whole(build / "build.json", json.dumps(record))
 
 
-def make(work: Work, build: Path, supply: Supply) -> None:
+def make(reconciler: Reconciler, build: Path, supply: Supply) -> None:
     with locked(build.with_suffix(".lock")):
         if not (build / "build.json").exists():
-            compile_driver(work, build, supply)
+            compile_driver(reconciler, build, supply)
 
 
-def build_if_possible(work: Work, build: Path) -> bool:
-    """True once it is built."""
+def build_if_possible(reconciler: Reconciler, build: Path) -> bool:
+    """Returns whether the driver has been built."""
     with tempfile.TemporaryDirectory() as scratch:
-        supply = find_supply(work, Path(scratch)) if work.mode not in availability.FROM_NOTES else NOT_ASKED
-        if not availability.is_obtainable(work, "rpmem", lambda: supply.obstacle):
+        supply = find_supply(reconciler, Path(scratch)) if reconciler.mode not in availability.FROM_NOTES else NOT_ASKED
+        if not availability.is_obtainable(reconciler, "rpmem", lambda: supply.obstacle):
             return False
-        equipped = work.require(COMPILER + supply.packages)
-        if equipped and work.act(f"build {build}", lambda: make(work, build, supply), lasts=True):
+        equipped = reconciler.require(COMPILER + supply.packages)
+        if equipped and reconciler.act(f"build {build}", lambda: make(reconciler, build, supply), lasts=True):
             return True
-    work.report("the driver for librpmem", "built", "missing", rows.DIFFERS, "Run provision.yml.")
+    reconciler.report("the driver for librpmem", "built", "missing", setting_rows.DIFFERS, "Run provision.yml.")
     return False
 
 
-def provide(work: Work) -> None:
-    host, params = work.host, work.params
+def provide(reconciler: Reconciler) -> None:
+    host, params = reconciler.host, reconciler.params
     build = host.path(params["prefix"]) / digest.of_data([params["driver"], params["pmdk"]])
-    if not (build / "build.json").exists() and not build_if_possible(work, build):
+    if not (build / "build.json").exists() and not build_if_possible(reconciler, build):
         return
     record: Dict[str, Any] = json.loads(host.read(build / "build.json"))
-    work.facts["rpmem"] = {**record, "version": host.run([record["rpmemd"], "--version"], REMEDY).strip()}
+    reconciler.facts["rpmem"] = {**record, "version": host.run([record["rpmemd"], "--version"], REMEDY).strip()}
 
 
 ARGUMENTS = {

@@ -3,10 +3,11 @@ from typing import Dict
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import fixture, rpmem_access
-from ..module_utils.entry import run_module
-from ..module_utils.host import environment
-from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+from ..module_utils.base.entry import run_module
+from ..module_utils.base.host import environment
+from ..module_utils.settings import fixture
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
+from ..module_utils.storage import rpmem_access
 
 DOCUMENTATION = """
 module: rpmem_key
@@ -14,7 +15,7 @@ short_description: Make a key by which librpmem and rpmemd know each other
 description:
   - Called on both hosts, and then again with the other's public key.
   - The key lasts until the next run, restore.yml or a reboot.
-extends_documentation_fragment: [rpma.testbed.work]
+extends_documentation_fragment: [rpma.testbed.reconciler]
 options:
   address:
     description: This host's address on the test link.
@@ -36,6 +37,14 @@ options:
 author: The rpma.testbed maintainers
 """
 
+EXAMPLES = """
+- name: Make the initiator's key
+  rpma.testbed.rpmem_key:
+    address: 192.0.2.1
+    end: initiator
+    peer: 192.0.2.2
+"""
+
 RETURN = """
 state:
   description: The C(public) key, the C(directory) with it and its configuration, and the path of C(sshd).
@@ -44,8 +53,8 @@ state:
 """
 
 
-def configuration(work: Work, directory: str) -> Dict[str, str]:
-    params = work.params
+def configuration(reconciler: Reconciler, directory: str) -> Dict[str, str]:
+    params = reconciler.params
     if params["end"] == "initiator":
         return {
             "known_hosts": f"rpmemd {params['peer_public']}",
@@ -57,21 +66,21 @@ def configuration(work: Work, directory: str) -> Dict[str, str]:
     }
 
 
-def provide(work: Work) -> None:
-    host, key = work.host, rpmem_access.RpmemKey(work, address=work.params["address"])
-    if not fixture.is_in_place(work, key):
-        fixture.clear(work, work.params["address"])
-    if not (work.require(tools={"ssh": "openssh-client"}) and fixture.set_up(work, [key])):
+def provide(reconciler: Reconciler) -> None:
+    host, key = reconciler.host, rpmem_access.RpmemKey(reconciler, address=reconciler.params["address"])
+    if not fixture.is_in_place(reconciler, key):
+        fixture.clear(reconciler, reconciler.params["address"])
+    if not (reconciler.require(tools={"ssh": "openssh-client"}) and fixture.set_up(reconciler, [key])):
         return
-    files = configuration(work, str(key.directory)) if work.params["peer_public"] else {}
+    files = configuration(reconciler, str(key.directory)) if reconciler.params["peer_public"] else {}
 
     def write() -> None:
         for name, text in files.items():
             host.write_whole(key.directory / name, f"{text}\n")
 
     if any(host.read(key.directory / name) != text for name, text in files.items()):
-        work.act(f"trust {work.params['peer']} for rpmemd", write)
-    work.facts["state"] = {
+        reconciler.act(f"trust {reconciler.params['peer']} for rpmemd", write)
+    reconciler.facts["state"] = {
         "public": host.read(key.directory / "key.pub"),
         "directory": str(key.directory),
         "sshd": shutil.which("sshd", path=environment()["PATH"]),

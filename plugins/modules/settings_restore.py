@@ -1,32 +1,14 @@
 from ansible.module_utils.basic import AnsibleModule
 
-# Importing a kind of setting makes it known by its name.
-from ..module_utils import (  # noqa: F401
-    boot_arguments,
-    boot_once,
-    cache_files,
-    consent,
-    dax,
-    ddio_register,
-    drbd,
-    firewalls,
-    fixture,
-    irqs,
-    mellanox,
-    namespaces,
-    netdev,
-    network_managers,
-    nvmeof,
-    optane,
-    pcie,
-    rdma_settings,
-    rows,
-    rpmem_access,
-    switches,
-    undo,
-)
-from ..module_utils.entry import run_module
-from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+from ..module_utils.base.entry import run_module
+from ..module_utils.bios import ddio_register
+from ..module_utils.boot import boot_arguments, boot_once, tunables
+from ..module_utils.erase import consent
+from ..module_utils.network import firewalls, irqs, mellanox, netdev, network_managers, pcie, rdma_settings
+from ..module_utils.pmem import dax, namespaces, optane
+from ..module_utils.settings import fixture, setting_rows, undo
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
+from ..module_utils.storage import cache_files, drbd, nvmeof, rpmem_access
 
 DOCUMENTATION = """
 module: settings_restore
@@ -34,7 +16,7 @@ short_description: Return every setting in a host's journal to its value from be
 description:
   - A setting that someone else has changed since is reported, and left.
   - BIOS attributes are for M(rpma.testbed.bios_settings), since they may need a BMC.
-extends_documentation_fragment: [rpma.testbed.work]
+extends_documentation_fragment: [rpma.testbed.reconciler]
 options:
   only_temporary:
     description: Take away only what was set up for points, such as exports and mounts, and fail if that cannot be done.
@@ -50,6 +32,12 @@ options:
 author: The rpma.testbed maintainers
 """
 
+EXAMPLES = """
+- name: Put back every setting that was changed
+  rpma.testbed.settings_restore:
+    mode: restore
+"""
+
 RETURN = """
 settings:
   description: A row for each setting, whose C(wanted) is its earlier value.
@@ -57,19 +45,26 @@ settings:
   returned: always
 """
 
+# A journal names each setting's class. Importing the class is what makes that name known.
+FILES_WITH_SETTINGS = (
+    *(ddio_register, boot_arguments, boot_once, tunables),
+    *(firewalls, irqs, mellanox, netdev, network_managers, pcie, rdma_settings),
+    *(dax, namespaces, optane, cache_files, drbd, nvmeof, rpmem_access),
+)
 
-def restore(work: Work) -> None:
-    if work.params["only_temporary"]:
-        fixture.take_away(work, lambda _entry: True)
+
+def restore(reconciler: Reconciler) -> None:
+    if reconciler.params["only_temporary"]:
+        fixture.take_away(reconciler, lambda _entry: True)
         return
-    undo.restore(work, lambda entry: "attribute" not in entry["args"])
+    undo.restore(reconciler, lambda entry: "attribute" not in entry["args"])
     # Restoring goes on after its reboot, and names must not be bound anew before then.
-    if not work.check_mode and not any(row["status"] == rows.WAITS for row in work.rows):
-        consent.forget(work.host)
-    if work.journal.boots and not work.check_mode:
+    if not reconciler.check_mode and not any(row["status"] == setting_rows.WAITS for row in reconciler.rows):
+        consent.forget(reconciler.host)
+    if reconciler.journal.boots and not reconciler.check_mode:
         # From now on, a reboot is no reason to put anything back.
-        with work.journal.editing():
-            work.journal.boots.clear()
+        with reconciler.journal.editing():
+            reconciler.journal.boots.clear()
 
 
 ARGUMENTS = {

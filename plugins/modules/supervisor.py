@@ -3,15 +3,15 @@ from typing import Any, ContextManager, Dict, List
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import guards, lease
-from ..module_utils.entry import Result, run_module
-from ..module_utils.host import Host
-from ..module_utils.job import Job
-from ..module_utils.journal import Journal
-from ..module_utils.listeners import listening
-from ..module_utils.locking import locked
-from ..module_utils.problem import Problem
-from ..module_utils.process import wait_until
+from ..module_utils.base.entry import ModuleResult, run_module
+from ..module_utils.base.host import Host
+from ..module_utils.base.locking import locked
+from ..module_utils.base.problem import Problem
+from ..module_utils.base.process import wait_until
+from ..module_utils.jobs.job import Job
+from ..module_utils.jobs.listeners import listening
+from ..module_utils.settings import guards, lease
+from ..module_utils.settings.journal import Journal
 
 DOCUMENTATION = """
 module: supervisor
@@ -92,6 +92,12 @@ options:
 author: The rpma.testbed maintainers
 """
 
+EXAMPLES = """
+- name: List the jobs that are on the host
+  rpma.testbed.supervisor:
+    verb: list
+"""
+
 RETURN = """
 outcome:
   description:
@@ -170,7 +176,7 @@ def listens(host: Host, job: Job, params: Dict[str, Any]) -> bool:
     return wait_until(settled, params["patience"], POLL_SECONDS[params["protocol"]]) and job.running()
 
 
-def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
+def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleResult:
     verb = params["verb"]
     if params["boot_id"] not in (None, host.boot_id()):
         return {"rebooted": True}
@@ -193,7 +199,7 @@ def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> Result:
         if verb == "discard":
             job.discard()
             return {}
-        return {"outcome": job.collect(params["patience"] * (verb == "collect"), params["last_words"])}
+        return {"outcome": job.collect((params["patience"] if verb == "collect" else 0), params["last_words"])}
 
 
 ARGUMENTS = {

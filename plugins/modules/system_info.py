@@ -6,32 +6,24 @@ from typing import Any, Dict, Iterable, List, Optional
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import (
-    availability,
-    balance,
-    boot_once,
-    digest,
-    dimms,
-    guards,
-    kernel_support,
-    lease,
-    nic,
-    rdma,
-    rows,
-)
-from ..module_utils.entry import run_module
-from ..module_utils.host import BOOT_ID, Host, environment
-from ..module_utils.nodes import CPUS
-from ..module_utils.nvdimm import is_virtual_machine
-from ..module_utils.packages import installed_versions
-from ..module_utils.work import COMMON_ARGUMENTS, Work, as_role
+from ..module_utils.base import digest
+from ..module_utils.base.entry import run_module
+from ..module_utils.base.host import BOOT_ID, Host, environment
+from ..module_utils.base.usage import is_virtual_machine
+from ..module_utils.boot import boot_once, kernel_support
+from ..module_utils.hardware import dimm_balance, dimms, nic
+from ..module_utils.hardware.numa_nodes import CPUS
+from ..module_utils.network import rdma
+from ..module_utils.packages.installer import installed_versions
+from ..module_utils.settings import availability, guards, lease, setting_rows
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 
 DOCUMENTATION = """
 module: system_info
 short_description: Describe what no role manages, but an update may change
 description:
   - Reads what bears on results, in a fraction of the time that gathering facts takes.
-extends_documentation_fragment: [rpma.testbed.work]
+extends_documentation_fragment: [rpma.testbed.reconciler]
 options:
   interface:
     description: The interface on the test link, or empty.
@@ -66,6 +58,13 @@ options:
     type: dict
     default: {}
 author: The rpma.testbed maintainers
+"""
+
+EXAMPLES = """
+- name: Describe the host without changing it
+  rpma.testbed.system_info:
+    mode: audit
+    interface: ens1f0
 """
 
 RETURN = """
@@ -109,58 +108,62 @@ def hashes(names: Iterable[str]) -> Dict[str, Any]:
     return {name: digest.of_file(Path(path)) if path else None for name, path in paths.items()}
 
 
-def survey_kernel(work: Work) -> Dict[str, Optional[str]]:
+def survey_kernel(reconciler: Reconciler) -> Dict[str, Optional[str]]:
     """The version of each module that the plan needs, or None where it cannot be used."""
-    host, modules = work.host, work.params["kernel_modules"]
+    host, modules = reconciler.host, reconciler.params["kernel_modules"]
     obstacles = {name: kernel_support.why_module_fails(host, name) for name in modules}
-    obstacles.update({name: kernel_support.FEATURES[name](host) for name in work.params["kernel_features"]})
+    obstacles.update({name: kernel_support.FEATURES[name](host) for name in reconciler.params["kernel_features"]})
     for name, why in obstacles.items():
         if why:
-            availability.do_without(work, name, why)
+            availability.do_without(reconciler, name, why)
     return {name: None if obstacles[name] else kernel_support.module_version(host, name) for name in modules}
 
 
-def is_worth_installing(work: Work, program: str, modules: Dict[str, Optional[str]]) -> bool:
-    if work.host.has(program):
+def is_worth_installing(reconciler: Reconciler, program: str, modules: Dict[str, Optional[str]]) -> bool:
+    if reconciler.host.has(program):
         return True
-    if not all(modules[name] for name in work.params["program_modules"].get(program, [])):
+    if not all(modules[name] for name in reconciler.params["program_modules"].get(program, [])):
         return False
-    tools = {program: work.params["programs"][program]}
-    return availability.is_obtainable(work, program, lambda: availability.why_not_installable(work, tools=tools))
+    tools = {program: reconciler.params["programs"][program]}
+    return availability.is_obtainable(
+        reconciler, program, lambda: availability.why_not_installable(reconciler, tools=tools)
+    )
 
 
-def judge_memory(work: Work, slots: Optional[List[Dict[str, Any]]], cpuinfo: str) -> Dict[str, Any]:
-    product = work.host.read("/sys/class/dmi/id/product_name")
+def judge_memory(reconciler: Reconciler, slots: Optional[List[Dict[str, Any]]], cpuinfo: str) -> Dict[str, Any]:
+    product = reconciler.host.read("/sys/class/dmi/id/product_name")
     sockets = (
-        balance.population(slots or [], work.params["slot_maps"], product, "GenuineIntel" in cpuinfo) if slots else {}
+        dimm_balance.population(slots or [], reconciler.params["slot_maps"], product, "GenuineIntel" in cpuinfo)
+        if slots
+        else {}
     )
     for name, socket in sockets.items():
         found = f"{socket['verdict']}, with {socket['dimms']} DIMMs"
-        if socket["verdict"] == balance.UNKNOWN:
-            work.not_applicable(f"the DRAM of {name}", balance.BALANCED, f"{found}; see testbed_dimm_slots")
-        elif socket["verdict"] != balance.EMPTY:
-            status = rows.OK if socket["verdict"] == balance.BALANCED else rows.WARNING
+        if socket["verdict"] == dimm_balance.UNKNOWN:
+            reconciler.not_applicable(f"the DRAM of {name}", dimm_balance.BALANCED, f"{found}; see testbed_dimm_slots")
+        elif socket["verdict"] != dimm_balance.EMPTY:
+            status = setting_rows.OK if socket["verdict"] == dimm_balance.BALANCED else setting_rows.WARNING
             remedy = "Give each memory controller the same modules. In Lenovo's study TCP and UDP lost up to a third."
-            work.report(f"the DRAM of {name}", balance.BALANCED, found, status, remedy)
+            reconciler.report(f"the DRAM of {name}", dimm_balance.BALANCED, found, status, remedy)
     return sockets
 
 
-def describe(work: Work) -> None:
-    host = work.host
+def describe(reconciler: Reconciler) -> None:
+    host = reconciler.host
     cpuinfo, held = host.read("/proc/cpuinfo"), lease.read(host)
     # A host without SMBIOS tables has nothing for dmidecode to read.
-    readable = host.path("/sys/firmware/dmi/tables").exists() and work.require(tools={"dmidecode": "dmidecode"})
-    programs, interface = work.params["programs"], work.params["interface"]
-    if not work.params["in_variant"]:
-        boot_once.leave(work)
-    work.facts["offers_rdma"] = bool(interface and rdma.own_devices(host, interface))
-    modules = survey_kernel(work)
-    wanted = {name: package for name, package in programs.items() if is_worth_installing(work, name, modules)}
-    if not work.require(tools=wanted) and work.mode == "reapply":
+    readable = host.path("/sys/firmware/dmi/tables").exists() and reconciler.require(tools={"dmidecode": "dmidecode"})
+    programs, interface = reconciler.params["programs"], reconciler.params["interface"]
+    if not reconciler.params["in_variant"]:
+        boot_once.leave(reconciler)
+    reconciler.facts["offers_rdma"] = bool(interface and rdma.own_devices(host, interface))
+    modules = survey_kernel(reconciler)
+    wanted = {name: package for name, package in programs.items() if is_worth_installing(reconciler, name, modules)}
+    if not reconciler.require(tools=wanted) and reconciler.mode == "reapply":
         return
     slots = dimms.parse(host.run(["dmidecode", "--type", "17"], "Run as root (become).")) if readable else None
-    work.facts["lease"] = lease.describe(held) if held else None
-    work.facts["system"] = {
+    reconciler.facts["lease"] = lease.describe(held) if held else None
+    reconciler.facts["system"] = {
         "virtual_machine": is_virtual_machine(host),
         "platform": {name: host.read(f"/sys/class/dmi/id/{name}") or None for name in DMI},
         "cpu": {
@@ -171,7 +174,7 @@ def describe(work: Work) -> None:
         },
         "memory": field(host.read("/proc/meminfo"), "MemTotal"),
         "dimms": slots,
-        "population": judge_memory(work, slots, cpuinfo),
+        "population": judge_memory(reconciler, slots, cpuinfo),
         "iommu": iommu(host, interface),
         "os": field(host.read("/etc/os-release"), "PRETTY_NAME"),
         "kernel": os.uname().release,

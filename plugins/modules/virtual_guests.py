@@ -8,12 +8,12 @@ from typing import Any, Dict, List
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import qemu, virtual_host
-from ..module_utils.entry import Result, run_module
-from ..module_utils.host import Host, environment
-from ..module_utils.locking import locked
-from ..module_utils.problem import Problem, tail
-from ..module_utils.process import Process, wait_until
+from ..module_utils.base.entry import ModuleResult, run_module
+from ..module_utils.base.host import Host, environment
+from ..module_utils.base.locking import locked
+from ..module_utils.base.problem import Problem, tail
+from ..module_utils.base.process import Process, wait_until
+from ..module_utils.virtual import qemu, virtual_host
 
 DOCUMENTATION = """
 module: virtual_guests
@@ -45,6 +45,14 @@ options:
     description: Each guest's persistent memory.
     type: int
 author: The rpma.testbed maintainers
+"""
+
+EXAMPLES = """
+- name: Stop the guests and discard their disks
+  rpma.testbed.virtual_guests:
+    state: absent
+    directory: "{{ virtual_testbed_dir }}"
+  delegate_to: localhost
 """
 
 BOOT_SECONDS = 600
@@ -169,7 +177,7 @@ def changes_to_start(host: Host, directory: Path, wanted: Dict[str, Any]) -> Lis
     return [f"{'replace' if running(directory) else 'start'} {' and '.join(names)}"]
 
 
-def ensure(host: Host, params: Dict[str, Any], check_mode: bool) -> Result:
+def ensure(host: Host, params: Dict[str, Any], check_mode: bool) -> ModuleResult:
     directory = Path(params["directory"]).absolute()
     if directory.exists() and any(directory.iterdir()) and not (directory / RECORD).exists():
         raise Problem(f"{directory} holds other files.", "Set virtual_testbed_dir to a directory of its own.")

@@ -7,11 +7,13 @@ from typing import Any, Dict, List
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import apt_source, digest, virtual_host
-from ..module_utils.entry import Result, run_module
-from ..module_utils.host import Host, command_line, environment
-from ..module_utils.locking import locked
-from ..module_utils.problem import Problem, tail
+from ..module_utils.base import digest
+from ..module_utils.base.entry import ModuleResult, run_module
+from ..module_utils.base.host import Host, command_line, environment
+from ..module_utils.base.locking import locked
+from ..module_utils.base.problem import Problem, tail
+from ..module_utils.packages import apt_source
+from ..module_utils.virtual import virtual_host
 
 DOCUMENTATION = """
 module: virtual_image
@@ -58,6 +60,19 @@ options:
 author: The rpma.testbed maintainers
 """
 
+EXAMPLES = """
+- name: Build an image of Debian 13
+  rpma.testbed.virtual_image:
+    directory: ~/.cache/rpma-testbed/images
+    collection: "{{ playbook_dir }}/.."
+    ansible_playbook: [ansible-playbook]
+    release: 13
+    packages: "{{ virtual_testbed_packages }}"
+    fio_sources: "{{ fetched.sources }}"
+    fio_variables: {}
+  delegate_to: localhost
+"""
+
 RETURN = """
 path:
   description: The image.
@@ -74,7 +89,7 @@ SCRIPTS = "roles/virtual_testbed/files"
 RECIPE = (
     *(f"{SCRIPTS}/**/*", "playbooks/virtual_image.yml"),
     *("roles/fio/tasks/*", "roles/fio/files/*", "roles/rpmem/files/*", "plugins/modules/*_build.py"),
-    "plugins/module_utils/fio_*.py",
+    "plugins/module_utils/builds/fio_*.py",
 )
 # Whatever the user's Ansible is set to print, so that a failure can be found in the log.
 PLAIN_OUTPUT = {
@@ -147,7 +162,7 @@ def build(host: Host, params: Dict[str, Any], image: Path, log: Path) -> None:
     partial.replace(image)
 
 
-def ensure(host: Host, params: Dict[str, Any], check_mode: bool) -> Result:
+def ensure(host: Host, params: Dict[str, Any], check_mode: bool) -> ModuleResult:
     image = Path(params["directory"], f"{image_id(params)}.raw")
     log = image.with_suffix(".log")
     changes = [] if image.exists() else [f"build {image}"]

@@ -54,11 +54,16 @@ class Stranger:
             return list(csv.DictReader(stream))
 
 
+def not_in_git(directory, names):
+    runs = ["results"] if Path(directory) == PROJECT else []
+    return shutil.ignore_patterns(".*", "__pycache__", *runs)(directory, names)
+
+
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
     """The working tree as a git repository."""
     path = tmp_path_factory.mktemp("source") / "rpma.testbed"
-    shutil.copytree(PROJECT, path, symlinks=True, ignore=shutil.ignore_patterns(".*", "results", "__pycache__"))
+    shutil.copytree(PROJECT, path, symlinks=True, ignore=not_in_git)
     for command in ("init", "add --all", "-c user.name=test -c user.email=test@example.invalid commit -m all"):
         subprocess.run(["git", *command.split()], cwd=path, check=True, capture_output=True)
     return path
@@ -105,6 +110,26 @@ def test_from_git_under_ansible_runner_with_names_that_stay_text(stranger, repos
     page = Page(next(project.glob("results/*/report.html")).read_text())
     assert AWKWARD.strip() in page.text
     assert "1337" not in page.rows("Figure 1")[1][0]
+
+
+def test_a_new_tool_and_a_new_state_reach_the_results_and_the_report_with_no_other_edit(stranger, tarball, lab):
+    shutil.copytree(PROJECT / "tests/toys", stranger.install(tarball), dirs_exist_ok=True)
+    suite = {"name": "toys", "sweeps": {"fill": {"x": "level", "values": [10, 25]}}}
+    suite["series"] = {"thrice": {"tool": "counter", "parameters": {"copies": 3}}}
+    (stranger.home / "toys.yml").write_text(yaml.safe_dump(suite))
+    variables = json.dumps({**HANDS_OFF, "testbed_suites": "toys.yml"})
+    output = stranger.run("ansible-playbook", "rpma.testbed.site", "-i", stranger.use(lab), "-e", variables)
+    assert "level=25: 75 B" in output
+    rows = stranger.rows(stranger.home / "results")
+    assert [[row[name] for name in ("metric", "value", "unit", "copies", "level")] for row in rows] == [
+        ["counted", "30", "B", "3", "10"],
+        ["counted", "75", "B", "3", "25"],
+    ]
+    page = Page(next(stranger.home.glob("results/*/report.html")).read_text())
+    assert float(page.cell("Figure 1", "thrice", "level 25").split()[0]) == 75
+    assert "Bytes counted (B)" in page.text
+    assert "Fill level 25" in page.text
+    assert lab.hosts["target"].shell("test -e /run/level || echo gone") == "gone\n"
 
 
 def test_ansible_doc_shows_every_role_module_and_filter(stranger, tarball):

@@ -7,10 +7,11 @@ from hypothesis import settings
 from made_up import SETTINGS, make_run
 from scripted import HOST, PAIR
 
-from plugins.plugin_utils.planner import make_plan
-from plugins.plugin_utils.profiles import PROFILES
-from plugins.plugin_utils.runs import open_run, place_of
-from plugins.plugin_utils.suites import load_suites
+from plugins.plugin_utils.model.profiles import PROFILES
+from plugins.plugin_utils.plan.planner import make_plan
+from plugins.plugin_utils.plan.suites import load_suites
+from plugins.plugin_utils.results.locations import place_of
+from plugins.plugin_utils.run.lifecycle import open_run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -35,7 +35,7 @@ def test_bad_input_stops_before_the_vms_are_built(tmp_path, options, message):
 
 def test_report_takes_the_latest_run_and_names_what_is_damaged(suite, run_of):
     folder = run_of(suite)
-    (folder.slot("left--right", folder.plan["points"][0]["id"]).path / "result.json").write_text("{")
+    (folder.point_folder("left--right", folder.plan["points"][0]["id"]).path / "result.json").write_text("{")
     status, output = play("playbooks/report.yml", testbed_results_dir=folder.path.parent)
     assert status == 0, output
     assert "DAMAGED reads, size, 4 KiB" in output

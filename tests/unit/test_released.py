@@ -10,13 +10,14 @@ import pytest
 from playbook import PROJECT, play
 from reading import Page
 
-from plugins.module_utils.problem import Problem
-from plugins.plugin_utils import results
-from plugins.plugin_utils.planner import plan_for
-from plugins.plugin_utils.reparse import reparse
-from plugins.plugin_utils.runs import open_run
-from plugins.plugin_utils.storage import RunFolder
-from plugins.plugin_utils.tools.fio import plain_fio
+from plugins.module_utils.base.problem import Problem
+from plugins.plugin_utils.plan.planner import plan_for
+from plugins.plugin_utils.results.entries import entries_of
+from plugins.plugin_utils.results.folder import RunFolder
+from plugins.plugin_utils.results.table import as_csv
+from plugins.plugin_utils.run.lifecycle import open_run
+from plugins.plugin_utils.run.reparse import reparse
+from plugins.plugin_utils.tools.fio.base import plain_fio
 
 RELEASE = PROJECT / "tests/released/0.1.0"
 PROMISED = json.loads((RELEASE / "public.json").read_text())
@@ -50,7 +51,7 @@ def stored(tmp_path):
 def test_a_stored_run_gives_the_rows_that_it_gave(stored, run):
     folder = RunFolder(stored / run)
     then = list(csv.DictReader((folder.path / "results.csv").read_text().splitlines()))
-    now = csv.DictReader(results.as_csv(folder, results.entries_of(folder)).splitlines())
+    now = csv.DictReader(as_csv(folder, entries_of(folder)).splitlines())
     assert [{name: row[name] for name in then[0]} for row in now] == then
 
 
@@ -99,7 +100,7 @@ def resume(folder, change=None):
 def test_a_stored_run_resumes_with_its_points_and_its_fio(stored, run, measured):
     folder = resume(RunFolder(stored / run))
     assert len(folder.manifest["started"]) == 2
-    assert [entry.result["status"] for entry in results.entries_of(folder)].count("measured") == measured
+    assert [entry.result["status"] for entry in entries_of(folder)].count("measured") == measured
     assert plain_fio(folder.manifest["hosts"]["initiator"]) == "/opt/rpma-testbed/fio/current/bin/fio"
 
 

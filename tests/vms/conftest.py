@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from playbook import PROJECT, RELEASE, launch, play
+from records import check_run
 
 GUESTS = {"virtual_testbed_name": "test", "virtual_testbed_release": RELEASE}
 
@@ -31,6 +32,8 @@ class Testbed:
         return launch(playbook, **self.variables, **variables)
 
     def rows(self):
+        """Also holds what the real modules and tools have stored against the declared types."""
+        check_run(self.folder)
         with (self.folder / "results.csv").open() as table:
             return list(csv.DictReader(table))
 

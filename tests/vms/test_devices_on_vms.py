@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 from reading import Page
 
-from plugins.plugin_utils.workloads import Schedule, Step, fixed, load_workload, parse_stream
+from plugins.plugin_utils.tools.fio.workloads import ReplayStep, Schedule, fixed, load_workload, parse_stream
 
 BUILD = "/opt/rpma-testbed/fio/streams/bin"
 LOGGED = f"""cd /root && cat >schedule && rm -f log && {BUILD}/fio --name=mix --ioengine=external:{BUILD}/streams.so \\
@@ -50,7 +50,9 @@ def test_even_the_first_ios_are_the_workloads(testbed):
 def test_a_replay_changes_its_mix_from_step_to_step(testbed):
     streams = [parse_stream("rand 4k read"), parse_stream("rand 8k write")]
     found = logged(
-        testbed, Schedule(streams, [Step(2000, 1, [1, 0]), Step(2000, 3, [0, 1])]), "--time_based --runtime=4"
+        testbed,
+        Schedule(streams, [ReplayStep(2000, 1, [1, 0]), ReplayStep(2000, 3, [0, 1])]),
+        "--time_based --runtime=4",
     )
     directions = [name.split()[-1] for name in found]
     assert directions == sorted(directions)

@@ -8,8 +8,9 @@ import pytest
 from conftest import Testbed
 from playbook import PROJECT, play
 
-from plugins.module_utils import apt_source, digest
-from plugins.module_utils.host import Host
+from plugins.module_utils.base import digest
+from plugins.module_utils.base.host import Host
+from plugins.module_utils.packages import apt_source
 
 GUESTS = {"virtual_testbed_name": "fork", "rpmem_debian_mirror": "file:/no/such/mirror"}
 # As it would start if it were not told how many jobs it has.

@@ -12,7 +12,7 @@ import redfish_server
 from conftest import Testbed
 from playbook import PROJECT
 
-from plugins.module_utils.process import wait_until
+from plugins.module_utils.base.process import wait_until
 
 MEASURE = "tests/measure.yml"
 BMC_PORT = 8443

@@ -5,7 +5,7 @@ import shlex
 import pytest
 from reading import Page
 
-from plugins.module_utils.process import wait_until
+from plugins.module_utils.base.process import wait_until
 
 MEASURE = "tests/measure.yml"
 ADD_USER = """

@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from plugins.module_utils.process import Process
+from plugins.module_utils.base.process import Process
 
 
 def test_ssh_listens_on_loopback_only(directory):

@@ -4,16 +4,16 @@ import math
 import statistics
 from collections import Counter
 
-from ..report import words
-from .verdicts import BETTER, INCONCLUSIVE, WORSE, Change, Outcome, Rules
-from .welch import alpha_per_discovery, samples_to_show
+from ..report import formatting
+from ..stats.welch import alpha_per_discovery, samples_to_show
+from .verdicts import BETTER, INCONCLUSIVE, WORSE, Change, Comparison, Thresholds
 
 
-def _open(outcome: Outcome) -> list[Change]:
+def _open(outcome: Comparison) -> list[Change]:
     return [change for change in outcome.keys if change.verdict == INCONCLUSIVE and not change.changed]
 
 
-def _what_would_tell(outcome: Outcome, rules: Rules) -> str:
+def _what_would_tell(outcome: Comparison, rules: Thresholds) -> str:
     alpha = alpha_per_discovery(sum(bool(change.test) for change in outcome.keys))
     counts = [
         samples_to_show(rules.margin / 100 * abs(change.means[0]), change.baseline, change.candidate, alpha)
@@ -26,7 +26,7 @@ def _what_would_tell(outcome: Outcome, rules: Rules) -> str:
     return f" About {count:,} {kind} a side would show a change of {rules.margin:g}% in half of the open keys."
 
 
-def conclusion(outcome: Outcome, rules: Rules) -> str:
+def conclusion(outcome: Comparison, rules: Thresholds) -> str:
     found = Counter(change.verdict for change in outcome.keys if change.changed)
     series = Counter(change.verdict for change in outcome.series if change.changed)
     if not any(change.test for change in outcome.keys):
@@ -50,23 +50,25 @@ def conclusion(outcome: Outcome, rules: Rules) -> str:
     return f"{', '.join([*listed(found, 'key'), *listed(series, 'series')])}."
 
 
-def doubts(outcome: Outcome, rules: Rules) -> str:
+def doubts(outcome: Comparison, rules: Thresholds) -> str:
     """What the conclusion does not cover."""
     open_ones, parts = _open(outcome), []
     untested = sum(not change.test for change in open_ones)
     if open_ones and untested < len(outcome.keys):
         of_them = f", {untested} of them with one sample on a side" if untested else ""
-        parts.append(f"Inconclusive: {len(open_ones)} of {words.count(len(outcome.keys), 'key')}{of_them}.")
+        parts.append(f"Inconclusive: {len(open_ones)} of {formatting.count(len(outcome.keys), 'key')}{of_them}.")
     if rules.fail_beyond is not None:
         hidden = sum(change.worst_percent > rules.fail_beyond for change in outcome.keys if not change.changed)
         if hidden:
             parts.append(f"In {hidden}, a regression beyond {rules.fail_beyond:g}% is not ruled out.")
     if outcome.pairing.lost:
-        parts.append(f"{outcome.pairing.candidate} has no number for {words.count(len(outcome.pairing.lost), 'key')}.")
+        parts.append(
+            f"{outcome.pairing.candidate} has no number for {formatting.count(len(outcome.pairing.lost), 'key')}."
+        )
     return " ".join(parts)
 
 
-def caveat(outcome: Outcome, rules: Rules) -> str:
+def caveat(outcome: Comparison, rules: Thresholds) -> str:
     """What the samples cannot show, whatever their values."""
     if not outcome.pairing.one_run_a_side:
         return ""

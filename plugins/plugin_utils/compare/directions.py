@@ -2,7 +2,8 @@
 
 import re
 
-from ..metrics import HIGHER, LOWER, MEANINGS
+from ..model.metrics import HIGHER, LOWER
+from ..tools.registry import MEANINGS
 
 HARMS = r"latency|[cs]?lat|errors?|loss|lost|drops?|dropped|retry|retries|retrans(mits|missions)?|jitter|miss(es)?"
 HARMS += r"|faults?|overhead|delay|timeouts?|fail(ed|ures?|s)?|stalls?"

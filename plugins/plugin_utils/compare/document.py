@@ -3,16 +3,16 @@
 from collections import Counter
 from pathlib import Path
 
-from ...module_utils.problem import Problem
-from ..report import words
+from ...module_utils.base.problem import Problem
+from ..report import formatting
 from ..report.pages import SIGNATURE, render
-from ..storage import write_whole
+from ..results.folder import write_whole
 from . import exports
 from .conclusions import caveat, conclusion, doubts
 from .intervals import draw_intervals
 from .sources import Samples
 from .testbeds import testbeds_of
-from .verdicts import BETTER, INCONCLUSIVE, UNCHANGED, WORSE, Outcome, Rules
+from .verdicts import BETTER, INCONCLUSIVE, UNCHANGED, WORSE, Comparison, Thresholds
 
 PAGE = "comparison.html"
 FILES = (PAGE, "comparison.csv", "comparison-series.csv", "comparison.xml", "changed.yml")
@@ -30,7 +30,7 @@ def require_ours(folder: Path) -> None:
         )
 
 
-def contents(outcomes: list[Outcome], samples: Samples, by: str, rules: Rules) -> dict[str, str]:
+def contents(outcomes: list[Comparison], samples: Samples, by: str, rules: Thresholds) -> dict[str, str]:
     parts = [
         {
             "outcome": outcome,
@@ -44,9 +44,9 @@ def contents(outcomes: list[Outcome], samples: Samples, by: str, rules: Rules) -
         }
         for outcome in outcomes
     ]
-    sources = words.distinct(row.source.name for row in samples.rows)
+    sources = formatting.distinct(row.source.name for row in samples.rows)
     page = render(
-        "comparison.html.j2", parts=parts, by=by, rules=rules, samples=samples, sources=sources, unit=words.unit
+        "comparison.html.j2", parts=parts, by=by, rules=rules, samples=samples, sources=sources, unit=formatting.unit
     )
     tables = (exports.as_csv(outcomes), exports.as_csv(outcomes, of_series=True))
     return dict(
@@ -61,11 +61,11 @@ def write_comparison(folder: Path, files: dict[str, str]) -> Path:
     return folder / PAGE
 
 
-def for_terminal(outcomes: list[Outcome], samples: Samples, rules: Rules) -> str:
+def for_terminal(outcomes: list[Comparison], samples: Samples, rules: Thresholds) -> str:
     lines = samples.notes[:MOST_CHANGES_PRINTED]
     for outcome in outcomes:
         pairing, counts = outcome.pairing, Counter(change.verdict for change in outcome.keys)
-        emulated = " (EMULATED)" * exports.is_emulated(outcome)
+        emulated = " (EMULATED)" if exports.is_emulated(outcome) else ""
         lines += ["", f"{pairing.candidate} against {pairing.baseline}{emulated}: {conclusion(outcome, rules)}"]
         lines += filter(None, [doubts(outcome, rules), caveat(outcome, rules)])
         tested = any(change.test for change in outcome.keys)
@@ -76,13 +76,13 @@ def for_terminal(outcomes: list[Outcome], samples: Samples, rules: Rules) -> str
             if change.changed or change.within_run_noise or (change.suspect and not kind) or not tested
         ]
         lines += shown[:MOST_CHANGES_PRINTED]
-        lines += [f"  ... and {len(shown) - MOST_CHANGES_PRINTED} more"] * (len(shown) > MOST_CHANGES_PRINTED)
+        lines += [f"  ... and {len(shown) - MOST_CHANGES_PRINTED} more"] if len(shown) > MOST_CHANGES_PRINTED else []
         tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in (BETTER, WORSE, UNCHANGED, INCONCLUSIVE))
         lines += [*pairing.notes[:MOST_CHANGES_PRINTED], f"Keys: {tally}."]
-    return words.printable("\n".join(lines))
+    return formatting.printable("\n".join(lines))
 
 
-def require_no_regression(outcomes: list[Outcome], rules: Rules) -> None:
+def require_no_regression(outcomes: list[Comparison], rules: Thresholds) -> None:
     """A gate that could not have failed must not pass."""
     if rules.fail_beyond is None:
         return
@@ -91,7 +91,7 @@ def require_no_regression(outcomes: list[Outcome], rules: Rules) -> None:
     if regressions:
         worst = max(regressions, key=lambda change: abs(change.change_percent or 0))
         raise Problem(
-            f"{words.count(len(regressions), 'regression')} beyond {rules.fail_beyond:g}%. The largest is in "
+            f"{formatting.count(len(regressions), 'regression')} beyond {rules.fail_beyond:g}%. The largest is in "
             f"{worst.metric}, {worst.name or 'all keys'}: {worst.summary}.",
             f"Read {PAGE}. To confirm it, measure again with the selection in changed.yml.",
         )
@@ -104,7 +104,8 @@ def require_no_regression(outcomes: list[Outcome], rules: Rules) -> None:
         if outcome.pairing.lost:
             raise Problem(
                 f"{outcome.pairing.candidate} cannot be checked for regressions: it has no number for "
-                f"{words.count(len(outcome.pairing.lost), 'key')} of the baseline, such as {outcome.pairing.lost[0]}.",
+                f"{formatting.count(len(outcome.pairing.lost), 'key')} of the baseline, "
+                f"such as {outcome.pairing.lost[0]}.",
                 "Measure what is missing, or leave it out of the baseline too.",
             )
     for change in changes:

@@ -5,11 +5,11 @@ import re
 from typing import Any
 from xml.etree import ElementTree
 
-from ..report.words import printable
-from ..spreadsheet import as_text
-from ..storage import is_stand_in
+from ..report.formatting import printable
+from ..results.csv_writer import as_text
+from ..results.folder import is_stand_in
 from .conclusions import caveat, conclusion, doubts
-from .verdicts import INCONCLUSIVE, WORSE, Change, Outcome, Rules
+from .verdicts import INCONCLUSIVE, WORSE, Change, Comparison, Thresholds
 
 STATISTICS = ("t", "df", "ci_low", "ci_high", "pct_low", "pct_high", "significant")
 FURTHER = (
@@ -20,7 +20,7 @@ FURTHER = (
 DESCRIBING = ("bs", "threads", "iodepth", "point")
 
 
-def is_emulated(outcome: Outcome) -> bool:
+def is_emulated(outcome: Comparison) -> bool:
     return any(
         row.cells.get("emulated", "").casefold() == "true" or (row.source.ours and is_stand_in(row.cells["medium"]))
         for side in outcome.pairing.sides
@@ -56,7 +56,7 @@ def _amounts(change: Change) -> dict[str, Any]:
     return {**interval, **means, "unit": change.unit, "detectable": change.detectable}
 
 
-def as_csv(outcomes: list[Outcome], of_series: bool = False) -> str:
+def as_csv(outcomes: list[Comparison], of_series: bool = False) -> str:
     rows = []
     for outcome in outcomes:
         pairing = outcome.pairing
@@ -75,11 +75,13 @@ def as_csv(outcomes: list[Outcome], of_series: bool = False) -> str:
     )
 
 
-def as_junit(outcomes: list[Outcome], rules: Rules) -> str:
+def as_junit(outcomes: list[Comparison], rules: Thresholds) -> str:
     """What is worse fails, or with a threshold what is worse beyond it. What could not be judged is skipped."""
     root = ElementTree.Element("testsuites", name="rpma.testbed")
     for outcome in outcomes:
-        title = f"{outcome.pairing.candidate} against {outcome.pairing.baseline}{' (emulated)' * is_emulated(outcome)}"
+        title = f"{outcome.pairing.candidate} against {outcome.pairing.baseline}"
+        if is_emulated(outcome):
+            title += " (emulated)"
         suite = ElementTree.SubElement(root, "testsuite", name=title)
         for kind, changes in (("", outcome.keys), ("series: ", outcome.series)):
             for change in changes:
@@ -107,8 +109,8 @@ def as_junit(outcomes: list[Outcome], rules: Rules) -> str:
     return f'<?xml version="1.0" encoding="utf-8"?>\n{printable(ElementTree.tostring(root, encoding="unicode"))}\n'
 
 
-def as_selection(outcomes: list[Outcome]) -> str:
-    """With all points of a series that shifted."""
+def as_selection(outcomes: list[Comparison]) -> str:
+    """Selects the points that changed, and all points of a series that shifted."""
     changes = [change for outcome in outcomes for change in (*outcome.keys, *outcome.series) if change.changed]
     examples = [
         example for change in changes for example in (*change.examples, *change.counterparts) if example.source.ours

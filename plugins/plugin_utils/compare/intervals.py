@@ -13,7 +13,7 @@ COLORS = {BETTER: PALETTE["blue"].color, WORSE: PALETTE["vermilion"].color}
 
 
 def draw_intervals(changes: list[Change]) -> Chart | None:
-    """All of a few keys; of many, the largest changes."""
+    """Draws every key if there are few, and otherwise the largest changes."""
     shown = [change for change in changes if change.change_percent is not None]
     if len(shown) > MOST_ROWS:
         shown = sorted((one for one in shown if one.changed), key=lambda one: -abs(one.change_percent or 0))[:MOST_ROWS]

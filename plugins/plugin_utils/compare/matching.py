@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...module_utils.problem import Problem
-from .. import variables
-from ..choices import unknown
-from ..metrics import percentile_of
-from ..results import PARAMETERS
-from ..storage import CONDITIONS
-from ..variants import VARIANT, plain
-from .boots import by_boot
+from ...module_utils.base.problem import Problem
+from ..inputs import variables
+from ..inputs.choices import unknown
+from ..model.metrics import percentile_of
+from ..results.columns import CONDITIONS, PARAMETERS
+from ..states.variants import VARIANT, without_variant
+from ..stats.boots import by_boot
 from .sources import Sample, Samples, Source, folded
 
 NOT_KEYS = ("metric", "unit", "run", "repeat")
@@ -82,8 +81,12 @@ def _own_keys(sides: Sides, by: str) -> list[str]:
 
     several_pairs = any(len(_values_of(side, "pair")) > 1 for side in sides)
     series = ["suite", "series"] if shared("series") else []
-    columns = [name for name in (*["pair"] * several_pairs, *series, "sweep", "x_name", "x", "direction") if name != by]
-    columns += ["part"] * any(row.cells["part"] for side in sides for row in side)
+    columns = [
+        name
+        for name in (*(["pair"] if several_pairs else []), *series, "sweep", "x_name", "x", "direction")
+        if name != by
+    ]
+    columns += ["part"] if any(row.cells["part"] for side in sides for row in side) else []
     for name in () if series else ("tool", "rw", "flush", "medium", "ddio", "device", "path", "series"):
         if name != by and groups([*columns, name]) > groups(columns):
             columns.append(name)
@@ -166,7 +169,7 @@ def _places(source: Source) -> set[tuple[str, ...]] | None:
     if not source.folder:
         return None
     uses = (use for point in source.folder.plan["points"] for use in point["uses"])
-    return {tuple(folded(variables.text(use[name])) for name in PLACE) for use in uses}
+    return {tuple(folded(variables.text(use.get(name))) for name in PLACE) for use in uses}
 
 
 def _is_due(row: Sample, planned: list[set[tuple[str, ...]] | None], by: str) -> bool:
@@ -254,7 +257,7 @@ def pairings_of(samples: Samples, by: str = "run", baseline: Any = "", ignored: 
         if name not in columns or name in ("metric", "unit"):
             raise unknown("column to compare by or to ignore named", name, set(columns) - {"metric", "unit"})
     for row in (row for row in samples.rows if by == VARIANT and row.source.ours):
-        row.cells["series"] = plain(row.cells["series"])
+        row.cells["series"] = without_variant(row.cells["series"])
     if len({row.cells.get("boot") for row in samples.rows if row.source.ours} - {"", None}) == 1:
         samples.notes.append("All samples of the variants are from one boot, so another boot may differ by more.")
     sides: dict[str, list[Sample]] = {}
@@ -272,7 +275,7 @@ def pairings_of(samples: Samples, by: str = "run", baseline: Any = "", ignored: 
         ]
         raise Problem(
             f"There is nothing to compare: the column {by} has only {', '.join(map(repr, sides)) or 'empty cells'}.",
-            f"Add to testbed_samples{', or set testbed_compare_by to one of ' * bool(others)}{', '.join(others)}.",
+            f"Add to testbed_samples{', or set testbed_compare_by to one of ' if others else ''}{', '.join(others)}.",
         )
     first = _baseline(baseline, list(sides), by)
 

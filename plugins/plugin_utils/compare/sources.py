@@ -9,16 +9,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...module_utils.problem import Problem
-from .. import variables
-from ..choices import unknown
-from ..csv_files import Row
-from ..metrics import percentile_of, samples_needed
-from ..report import words
-from ..results import COLUMNS, entries_of, rows_of
-from ..runs import find_run
-from ..storage import MEASURED, RunFolder
-from .tidy import MOST_ROWS, Table, read_table
+from ...module_utils.base.problem import Problem
+from ..inputs import variables
+from ..inputs.choices import unknown
+from ..inputs.csv_files import CsvRow
+from ..model.metrics import percentile_of, samples_needed
+from ..report import formatting
+from ..results.columns import COLUMNS
+from ..results.entries import entries_of
+from ..results.folder import MEASURED, RunFolder
+from ..results.locations import find_run
+from ..results.table import rows_of
+from ..tools.registry import MEANINGS
+from .tidy import MOST_ROWS, SampleTable, read_table
+
+MAIN_METRICS = {name for name, meaning in MEANINGS.items() if meaning.main}
 
 
 @dataclass(eq=False)
@@ -42,7 +47,7 @@ class Samples(NamedTuple):
     notes: list[str]
 
 
-def _of_run(folder: RunFolder) -> Table:
+def _of_run(folder: RunFolder) -> SampleTable:
     entries = entries_of(folder)
     rows = [
         {column: _text(row.get(column)) for column in (*COLUMNS, "boot")} | {"value": row["value"]}
@@ -53,23 +58,23 @@ def _of_run(folder: RunFolder) -> Table:
     lacking = [entry for entry in entries if entry.result["status"] != MEASURED]
     damaged = [entry for entry in lacking if entry.result.get("gap") == "damaged"]
     notes = [
-        f"{words.point_name(one.point)} ({one.point['id']}), repeat {one.repeat}: {one.result['cause']}"
+        f"{formatting.point_name(one.point)} ({one.point['id']}), repeat {one.repeat}: {one.result['cause']}"
         for one in damaged
     ]
-    notes += [f"{len(lacking)} of its {len(entries)} planned measurements have no number."] * bool(lacking)
-    return Table(rows, [f"{folder.path.name}: {note}" for note in notes])
+    notes += [f"{len(lacking)} of its {len(entries)} planned measurements have no number."] if lacking else []
+    return SampleTable(rows, [f"{folder.path.name}: {note}" for note in notes])
 
 
 def _text(cell: Any) -> str:
     return str(cell).lower() if isinstance(cell, bool) else variables.text(cell)
 
 
-def _telling(rows: list[Row], metrics: list[str]) -> Table:
-    """Of our own metrics, those that are asked for, or else those that say something."""
+def _default_metrics_only(rows: list[CsvRow], metrics: list[str]) -> SampleTable:
+    """Keeps a run's main metrics and its sound percentiles, unless the user has chosen metrics."""
     if metrics:
-        return Table(rows, [])
+        return SampleTable(rows, [])
 
-    def measurement(row: Row) -> tuple[str, ...]:
+    def measurement(row: CsvRow) -> tuple[str, ...]:
         return row["run"], row["pair"], row["point"], row["part"], row["direction"]
 
     fewest: dict[tuple[str, ...], float] = {}
@@ -78,10 +83,10 @@ def _telling(rows: list[Row], metrics: list[str]) -> Table:
             fewest[measurement(row)] = min(row["value"], fewest.get(measurement(row), math.inf))
     # The rounds on the way to steady state are evidence, and not results.
     rows = [row for row in rows if row["x_name"] not in ("round", "pass")]
-    wanted = [row for row in rows if row["metric"] in ("lat_avg", "bw_avg") or percentile_of(row["metric"])]
+    wanted = [row for row in rows if row["metric"] in MAIN_METRICS or percentile_of(row["metric"])]
     kept = [row for row in wanted if fewest.get(measurement(row), 0) >= samples_needed(row["metric"])]
     note = "percentiles with fewer than ten operations beyond them are left out."
-    return Table(kept, [note] * (len(kept) < len(wanted)))
+    return SampleTable(kept, ([note] if len(kept) < len(wanted) else []))
 
 
 def _locate(given: str, results: Path) -> Path:
@@ -118,7 +123,7 @@ def folded(cell: str) -> str:
 
 
 def _spell_alike(rows: list[Sample]) -> None:
-    """But for units, where Mb is not MB."""
+    """Gives cells that differ only in case one spelling. Units are left alone, because Mb is not MB."""
     spellings: dict[tuple[str, str], str] = {}
     for row in rows:
         for column, cell in row.cells.items():
@@ -157,7 +162,7 @@ def load_samples(given: Any, results: Path, decimal_mark: str = "auto", metrics:
         rows, notes = _of_run(folder) if folder else read_table(path, decimal_mark, metrics or [])
         source = Source(name, folder, ours=set(rows[0]) >= set(COLUMNS))
         if source.ours:
-            rows, left_out = _telling(rows, metrics or [])
+            rows, left_out = _default_metrics_only(rows, metrics or [])
             notes += [f"{name}: {note}" for note in left_out]
         samples.notes.extend(notes)
         for row in rows:

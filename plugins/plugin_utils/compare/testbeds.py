@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..model.host_facts import HostFacts
 from ..report import hosts
+from ..report.check_context import CheckContext
 from ..report.figures import Figure, figures_of
 from ..report.findings import findings_of, marks_of
 from ..report.measurements import Measurements, by_pair
-from ..report.pages import Plate, plate_of
-from ..report.subject import Subject
+from ..report.pages import RenderedFigure, render_figure
 from ..report.tables import Marks
-from ..tool import HostFacts
 from .matching import Pairing
 from .sources import Sample
 
@@ -20,11 +20,11 @@ class Testbeds(NamedTuple):
     candidate: str
     # The item, and each side's value.
     differences: list[tuple[str, str, str]]
-    plates: list[Plate]
+    rendered_figures: list[RenderedFigure]
 
 
 def _measurements(side: list[Sample]) -> dict[str, Measurements]:
-    """By a name of the run and the pair."""
+    """Returns the measurements of each run and pair on one side, under a name for both."""
     found = {}
     for source in dict.fromkeys(row.source for row in side):
         pairs = {row.cells["pair"] for row in side if row.source is source} if source.folder else set()
@@ -45,10 +45,10 @@ def _differences(old: Measurements, new: Measurements) -> Iterator[tuple[str, st
 
 
 def _few_samples(data: Measurements, figures: list[Figure]) -> Marks:
-    return marks_of([one for one in findings_of(Subject(data, figures, {})) if one.letter == "S"])
+    return marks_of([one for one in findings_of(CheckContext(data, figures, {})) if one.letter == "S"])
 
 
-def _overlays(old: Measurements, new: Measurements, pairing: Pairing) -> list[Plate]:
+def _overlays(old: Measurements, new: Measurements, pairing: Pairing) -> list[RenderedFigure]:
     old_figures = figures_of(old)
     earlier = {
         (figure.suite, figure.sweep, figure.metric, curve.series, curve.direction): curve
@@ -66,13 +66,15 @@ def _overlays(old: Measurements, new: Measurements, pairing: Pairing) -> list[Pl
             }
         figure.beside_repeats = len(old.folder.repeats)
         figure.beside_label = f"{pairing.baseline} (baseline)"
-        figure.beside_note = f"Solid: {pairing.candidate}. Hollow: {pairing.baseline}{' (emulated)' * old.emulated}."
+        figure.beside_note = (
+            f"Solid: {pairing.candidate}. Hollow: {pairing.baseline}{' (emulated)' if old.emulated else ''}."
+        )
     shared = [figure for figure in figures if any(curve.beside for curve in figure.curves)]
-    return [plate_of(figure, len(new.folder.repeats), marks) for figure in shared]
+    return [render_figure(figure, len(new.folder.repeats), marks) for figure in shared]
 
 
 def testbeds_of(pairing: Pairing, by: str) -> list[Testbeds]:
-    """Each of the candidate's testbeds against the baseline's first of the same pair, or else its first."""
+    """Holds each of the candidate's testbeds against the baseline's of the same pair, or else against its first."""
     before, after = map(_measurements, pairing.sides)
     pooled = any(len({row.source for row in side}) > 1 for side in pairing.sides)
     found = []
@@ -80,6 +82,6 @@ def testbeds_of(pairing: Pairing, by: str) -> list[Testbeds]:
         same_pair = [key for key, old in before.items() if old.pair["name"] == new.pair["name"]]
         base = next(iter(same_pair or before))
         if base != name:
-            plates = _overlays(before[base], new, pairing) if by in ("run", "pair") and not pooled else []
-            found.append(Testbeds(base, name, list(_differences(before[base], new)), plates))
+            rendered_figures = _overlays(before[base], new, pairing) if by in ("run", "pair") and not pooled else []
+            found.append(Testbeds(base, name, list(_differences(before[base], new)), rendered_figures))
     return found

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ...module_utils.problem import Problem
-from ...module_utils.units import MIB
-from ..csv_files import Row, decimal_mark_of, decoded, find_header, readings, records_of
-from ..data_files import read_bytes
-from ..results import COLUMNS
+from ...module_utils.base.problem import Problem
+from ...module_utils.base.units import MIB
+from ..inputs.csv_files import CsvRow, decimal_mark_of, decoded, find_header, readings, records_of
+from ..inputs.data_files import read_bytes
+from ..results.columns import COLUMNS
 
 # With these, a comparison stays within 2 GB of memory.
 MOST_BYTES, MOST_ROWS = 32 * MIB, 300_000
@@ -24,8 +24,8 @@ LAYOUT = "Give one number a row, in a column `value`, and say in a column `metri
 LAYOUT += "If each metric has a column of its own, name those columns in compare_metrics."
 
 
-class Table(NamedTuple):
-    rows: list[Row]
+class SampleTable(NamedTuple):
+    rows: list[CsvRow]
     notes: list[str]
 
 
@@ -36,7 +36,7 @@ def _unguarded(cell: str, mark: str) -> str:
     return re.sub(r"^'(?=[=+\-@])", "", cell)
 
 
-def _require_filled(records: dict[int, Row], column: str) -> None:
+def _require_filled(records: dict[int, CsvRow], column: str) -> None:
     """A pivot table names a run only in its first row, and a row of means has no repeat."""
     blank = [number for number, record in records.items() if record.get(column) == ""]
     if blank and len(blank) < len(records):
@@ -44,7 +44,7 @@ def _require_filled(records: dict[int, Row], column: str) -> None:
         raise Problem(f"row {blank[0]} has no {column}, and other rows have.", remedy)
 
 
-def _as_tidy(record: Row, metrics: dict[str, str]) -> Iterator[Row]:
+def _as_tidy(record: CsvRow, metrics: dict[str, str]) -> Iterator[CsvRow]:
     """A wide row has a value in the column of each metric. `metrics` maps those columns to the user's spelling."""
     keys = {name: cell for name, cell in record.items() if name not in metrics}
     return ({**keys, "metric": metric, "value": record[name]} for name, metric in metrics.items())
@@ -61,14 +61,14 @@ def _layout(text: str, metrics: list[str]) -> tuple[tuple[str, int, list[str]], 
     return find_header(text, tuple(wide), LAYOUT), wide
 
 
-def _blank_keys(records: dict[int, Row], names: list[str]) -> Iterator[str]:
+def _blank_keys(records: dict[int, CsvRow], names: list[str]) -> Iterator[str]:
     for name in (name for name in names if name not in ("", "value", "unit", "repeat")):
         blank = [number for number, record in records.items() if not record[name]]
         if blank and len(blank) < len(records):
             yield f"{name} is empty in {len(blank)} rows, from row {blank[0]} on. Empty counts as a value of its own."
 
 
-def _parse(text: str, decimal_mark: str, metrics: list[str]) -> Table:
+def _parse(text: str, decimal_mark: str, metrics: list[str]) -> SampleTable:
     (delimiter, header, names), wide = _layout(text, metrics)
     if text.count("\n") * max(len(wide), 1) > MOST_ROWS:
         raise Problem(f"it has more than {MOST_ROWS:,} samples.", "Split it, or leave out what is not to be compared.")
@@ -89,7 +89,7 @@ def _parse(text: str, decimal_mark: str, metrics: list[str]) -> Table:
     mark = MARKS.get(decimal_mark) or decimal_mark_of(
         ((number, row["value"]) for number, row in rows), delimiter, "Set compare_decimal_mark to point or comma."
     )
-    table, seen = Table([], notes), dict[tuple[str, ...], int]()
+    table, seen = SampleTable([], notes), dict[tuple[str, ...], int]()
     for number, record in rows:
         if not record["metric"]:
             raise Problem(f"row {number} has no metric.", "Fill it in, or remove the row.")
@@ -114,10 +114,10 @@ def _parse(text: str, decimal_mark: str, metrics: list[str]) -> Table:
     return table
 
 
-def read_table(path: Path, decimal_mark: str = "auto", metrics: Sequence[str] = ()) -> Table:
+def read_table(path: Path, decimal_mark: str = "auto", metrics: Sequence[str] = ()) -> SampleTable:
     content = read_bytes(path, MOST_BYTES)
     try:
         table = _parse(decoded(content), decimal_mark, list(metrics))
     except Problem as problem:
         raise Problem(f"{path}: {problem.cause}", problem.remedy) from problem
-    return Table(table.rows, [f"{path.name}: {note}" for note in table.notes])
+    return SampleTable(table.rows, [f"{path.name}: {note}" for note in table.notes])

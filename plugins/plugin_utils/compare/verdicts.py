@@ -5,17 +5,18 @@ import statistics
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..metrics import HIGHER
-from ..report import words
+from ..model.metrics import HIGHER
+from ..report import formatting
+from ..stats.welch import FALSE_DISCOVERY_RATE, Test, adjusted, alpha_per_discovery, welch
 from .directions import which_is_better
 from .matching import Match, Pairing
+from .shift import shared_shift
 from .sources import Sample
-from .welch import FALSE_DISCOVERY_RATE, Test, adjusted, alpha_per_discovery, shared_shift, welch
 
 BETTER, WORSE, UNCHANGED, INCONCLUSIVE = "better", "worse", "unchanged", "inconclusive"
 
 
-class Rules(NamedTuple):
+class Thresholds(NamedTuple):
     # In percent of the baseline's mean. A key is unchanged if its interval is within the margin, or its change is
     # below the floor.
     margin: float = 5
@@ -27,7 +28,7 @@ class Rules(NamedTuple):
 
 @dataclass
 class Change:
-    """Of one key, or of a series."""
+    """The change in one key, or in a whole series."""
 
     keys: dict[str, str]
     metric: str
@@ -88,28 +89,28 @@ class Change:
         if not self.examples[0].source.ours:
             return ", ".join(f"{name}={value}" for name, value in keys.items() if value)
         x_name, x = keys.pop("x_name", ""), keys.pop("x", "")
-        place = words.place(x_name, int(x) if x.isdecimal() else x) if x else ""
+        place = formatting.place(x_name, int(x) if x.isdecimal() else x) if x else ""
         return ", ".join(filter(None, [*(value for name, value in keys.items() if name != "suite"), place]))
 
     @property
     def summary(self) -> str:
         if self.test is None:
-            return f"{'' if self.ratio is None else f'ratio {words.number(self.ratio)}; '}cannot test"
+            return f"{'' if self.ratio is None else f'ratio {formatting.number(self.ratio)}; '}cannot test"
         if not self.significant:
-            return "no significant change" + (f"; ratio {words.number(self.ratio or 0)}" if self.suspect else "")
+            return "no significant change" + (f"; ratio {formatting.number(self.ratio or 0)}" if self.suspect else "")
         ends = [self.percent(end) for end in (self.test.low, self.test.high)]
         if ends[0] is None or ends[1] is None:
-            return f"{words.signed(self.test.low)} to {words.signed(self.test.high)} {self.unit}".strip()
+            return f"{formatting.signed(self.test.low)} to {formatting.signed(self.test.high)} {self.unit}".strip()
         return f"{ends[0]:+.2f}% to {ends[1]:+.2f}%"
 
 
-class Outcome(NamedTuple):
+class Comparison(NamedTuple):
     pairing: Pairing
     keys: list[Change]
     series: list[Change]
 
 
-def _judge(change: Change, rules: Rules, one_run_a_side: bool) -> None:
+def _judge(change: Change, rules: Thresholds, one_run_a_side: bool) -> None:
     change.better = which_is_better(change.metric, change.unit, rules.better or {})
     test, size = change.test, change.change_percent
     change.suspect = not change.significant and abs(size or 0) > rules.margin
@@ -181,9 +182,9 @@ def _control_discoveries(family: list[Change]) -> None:
         change.detectable = test.least_difference(alpha * (discoveries + (not change.significant)))
 
 
-def judge(pairings: list[Pairing], rules: Rules) -> list[Outcome]:
+def judge(pairings: list[Pairing], rules: Thresholds) -> list[Comparison]:
     """False discoveries are controlled over the keys of all candidates together, and likewise over the series."""
-    outcomes = [Outcome(pairing, list(map(_key, pairing.matches)), _series(pairing)) for pairing in pairings]
+    outcomes = [Comparison(pairing, list(map(_key, pairing.matches)), _series(pairing)) for pairing in pairings]
     for family in (
         [one for outcome in outcomes for one in outcome.keys],
         [one for outcome in outcomes for one in outcome.series],

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ..metrics import LATENCIES
+from ..model.metrics import LATENCIES
 from .figures import Figure
 from .measurements import Cell
 
 
 def _distribution(cell: Cell) -> tuple[list[float], list[int]]:
-    """Values and their weights: of the operations if the cell has them, and otherwise of the repeats."""
+    """Returns values and their weights: those of the operations if the cell has them, and otherwise the repeats."""
     if cell.histogram:
         return list(cell.histogram), list(cell.histogram.values())
     return cell.values, [1] * len(cell.values)
@@ -23,6 +23,6 @@ def bin_edges(figure: Figure, bins: int) -> list[float]:
 
 
 def shares(cell: Cell, edges: list[float]) -> list[float]:
-    """In percent."""
+    """Returns the percentage that falls in each bin."""
     values, weights = _distribution(cell)
     return [100 * float(count) / sum(weights) for count in np.histogram(values, edges, weights=weights)[0]]

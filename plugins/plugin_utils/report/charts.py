@@ -11,8 +11,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
-from ..metrics import LATENCIES
-from . import words
+from ..model.metrics import LATENCIES
+from . import formatting
 from .bins import bin_edges, shares
 from .figures import Curve, Figure
 from .measurements import Cell
@@ -129,8 +129,8 @@ def _over_x(axes: Axes, figure: Figure) -> None:
     for x, position in positions.items():
         if not ticks or position - positions[ticks[-1]] >= (last - first) / (1.3 * MOST_TICKS):
             ticks.append(x)
-    axes.set_xticks([positions[x] for x in ticks], [_tick(words.tick(figure.x_name, x)) for x in ticks])
-    axes.set_xlabel(short(words.axis(figure.x_name), 60))
+    axes.set_xticks([positions[x] for x in ticks], [_tick(formatting.tick(figure.x_name, x)) for x in ticks])
+    axes.set_xlabel(short(formatting.axis(figure.x_name), 60))
 
     cells = [cell for curve in figure.curves for cell in (*curve.cells.values(), *curve.beside.values())]
     means = [cell.mean for cell in cells if cell.values]
@@ -138,14 +138,14 @@ def _over_x(axes: Axes, figure: Figure) -> None:
         _logarithmic(axes, "y", max(means) / min(means))
         if figure.kind == "lines":
             axes.set_ylim(min(means) / 1.5, max(means) * 1.5)
-        axes.set_ylabel(f"{words.quantity(figure.metric)}\nlogarithmic")
+        axes.set_ylabel(f"{formatting.quantity(figure.metric)}\nlogarithmic")
     else:
         if figure.kind != "box" and max(means):
             # The interval of two repeats can be many times their mean.
             ends = [min(cell.mean + cell.margin, 1.4 * max(means)) for cell in cells if len(cell.values) > 1]
             axes.set_ylim(0, 1.06 * max(means + ends))
         axes.yaxis.set_major_formatter(FuncFormatter(_plain))
-        axes.set_ylabel(words.quantity(figure.metric))
+        axes.set_ylabel(formatting.quantity(figure.metric))
     axes.grid(axis="y")
 
 
@@ -159,7 +159,7 @@ def _histogram(axes: Axes, figure: Figure, x: Any, edges: list[float]) -> None:
         _logarithmic(axes, "x", edges[-1] / (edges[0] or 1))
         _logarithmic(axes, "y", math.inf)
     axes.set_xlim(edges[0], edges[-1])
-    axes.set_xlabel(f"{words.quantity(figure.metric)} at {short(words.place(figure.x_name, x), 30)}")
+    axes.set_xlabel(f"{formatting.quantity(figure.metric)} at {short(formatting.place(figure.x_name, x), 30)}")
     axes.set_ylabel(f"% of {'operations' if figure.metric == LATENCIES else 'repeats'}")
     axes.grid(axis="y")
 
@@ -169,7 +169,9 @@ def _legend(figure: Figure) -> tuple[list[Any], list[str]]:
         color, marker = curve.style
         if figure.kind in ("bars", "box"):
             return Patch(**_fill(curve))
-        return Line2D([], [], color=color, marker=marker * (figure.kind == "lines"), linestyle=DASHES.get(marker, "-"))
+        return Line2D(
+            [], [], color=color, marker=(marker if figure.kind == "lines" else ""), linestyle=DASHES.get(marker, "-")
+        )
 
     keys, labels = list(map(key, figure.curves)), [curve.label for curve in figure.curves]
     if figure.beside_label:
@@ -181,7 +183,7 @@ def _legend(figure: Figure) -> tuple[list[Any], list[str]]:
 def draw(figure: Figure) -> Chart:
     """The figure must not be empty."""
     panels = figure.xs if figure.kind == "histogram" else [None]
-    notes = [EMULATED] * figure.emulated + [figure.beside_note]
+    notes = ([EMULATED] if figure.emulated else []) + [figure.beside_note]
     note = "  ".join(filter(None, notes))
     with drawing():
         keys, labels = _legend(figure)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from . import words
+from ..model.suite import Exhibit
+from . import formatting
 from .figures import in_order
 from .measurements import Cell, Measurements
-from .sheets import Sheet, marked, times
+from .sections import DetailSection, marked, times
 from .tables import Marks, Row, Shown, in_parts
 
 METRIC = "lat_avg"
@@ -17,8 +18,8 @@ DERIVED = (
 )
 
 
-class _Table:
-    def __init__(self, data: Measurements, declared: dict[str, Any], marks: Marks) -> None:
+class _DerivedTable:
+    def __init__(self, data: Measurements, declared: Exhibit, marks: Marks) -> None:
         self.data, self.declared, self.marks = data, declared, marks
         self.lines = [line for line in declared["lines"] if self._points(line["series"])]
         self.xs = in_order(data, declared, list({x: 0 for line in self.lines for x in self._points(line["series"])}))
@@ -56,7 +57,7 @@ class _Table:
             if line.get("overlapping"):
                 parts.pop("local", None)
             how = f"derived: the whole less {' and '.join(parts) or 'nothing'}"
-            how += "; the local write goes on meanwhile" * line.get("overlapping", False)
+            how += "; the local write goes on meanwhile" if line.get("overlapping", False) else ""
             yield Row("remote part", how, "", list(map(_rest, whole, *parts.values())), beside=True)
 
 
@@ -66,12 +67,14 @@ def _rest(whole: Cell, *parts: Cell) -> Shown:
     rest = whole.mean - sum(part.mean for part in parts)
     if rest < 0:
         return Shown("the parts exceed the whole", gap=True)
-    return Shown(words.number(rest), f"{rest / whole.mean:.0%}")
+    return Shown(formatting.number(rest), f"{rest / whole.mean:.0%}")
 
 
-def sheets_of(data: Measurements, marks: Marks) -> Iterator[Sheet]:
+def detail_sections(data: Measurements, marks: Marks) -> Iterator[DetailSection]:
     for declared in (one for one in data.folder.plan["tables"] if one["kind"] in ("ratios", "split")):
-        table, suite, is_split = _Table(data, declared, marks), declared["suite"], declared["kind"] == "split"
-        columns = [words.place(data.x_names[suite, declared["sweep"]], x) for x in table.xs]
-        tables = in_parts(words.quantity(METRIC), columns, list(table.split() if is_split else table.ratios()))
-        yield Sheet(suite, declared["title"], tables, f"{DERIVED * is_split} {declared.get('note', '')}".strip())
+        table, suite, is_split = _DerivedTable(data, declared, marks), declared["suite"], declared["kind"] == "split"
+        columns = [formatting.place(data.x_names[suite, declared["sweep"]], x) for x in table.xs]
+        tables = in_parts(formatting.quantity(METRIC), columns, list(table.split() if is_split else table.ratios()))
+        yield DetailSection(
+            suite, declared["title"], tables, f"{DERIVED if is_split else ''} {declared.get('note', '')}".strip()
+        )

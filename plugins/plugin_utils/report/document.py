@@ -5,25 +5,26 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ...module_utils.problem import Problem
-from ..storage import RunFolder, write_whole
-from . import against, derived, hosts, steadiness, summary, words
-from .dirth import Dirth
+from ...module_utils.base.problem import Problem
+from ..results.folder import RunFolder, write_whole
+from . import derived, formatting, hosts, summary, variant_tables
+from .check_context import CheckContext
 from .evidence import Listings
 from .figures import figures_of
 from .findings import findings_of, marks_of
-from .flows import flows_of
 from .measurements import Measurements, by_pair
-from .pages import SIGNATURE, plate_of, render
+from .pages import SIGNATURE, render, render_figure
 from .reference import Reference, load_reference
-from .sheets import Sheet
-from .subject import Subject
+from .sections import DetailSection
+from .snia import steadiness
+from .snia.dirth import Dirth
+from .snia.measured_chains import chain_groups
 from .svg import CREATOR
 from .tables import Marks
 
 
 def _references(data: Measurements, wanted: bool | None) -> dict[str, Reference]:
-    """By suite. Unless asked for, only with Optane: on other media the ratios would mean little."""
+    """Returns each suite's published values. By default that needs Optane, as on other media ratios mean little."""
     if not (hosts.medium(data.target) == "Optane" if wanted is None else wanted):
         return {}
     return {
@@ -34,23 +35,23 @@ def _references(data: Measurements, wanted: bool | None) -> dict[str, Reference]
 
 
 def _against(data: Measurements, reference: Reference) -> list[tuple[str, str, str]]:
-    timed = [point["parameters"] for point in data.folder.plan["points"] if point["tool"] == "fio"]
+    timed = [point["parameters"] for point in data.folder.plan["points"] if point["tool"] == reference.tool]
     ours = hosts.essentials(data.target)
     for item, value in hosts.essentials(data.initiator).items():
         if item not in ("Medium", "Interleave") and value != ours[item]:
             ours[item] = f"target: {ours[item]}; initiator: {value}"
-    ours["Time per fio point"] = words.distinct(
-        f"{one['ramp']} s ramp, {'up to ' * ('steady_rule' in one)}{one['runtime']} s measured" for one in timed
+    ours[f"Time per {reference.tool} point"] = formatting.distinct(
+        f"{one['ramp']} s ramp, {'up to ' if 'steady_rule' in one else ''}{one['runtime']} s measured" for one in timed
     )
     return [(item, ours.get(item) or "–", theirs) for item, theirs in reference.testbed.items()]
 
 
-def _sheets(data: Measurements, marks: Marks, listings: Listings) -> dict[str, Sheet]:
-    """By their ids."""
-    sheets = [*against.sheets_of(data, marks), *derived.sheets_of(data, marks)]
-    for flows in flows_of(data):
-        sheets += [*Dirth(data, flows, marks, listings).sheets(), *steadiness.sheets_of(data, flows)]
-    return {words.slug(f"{one.suite}-detail-{place:02}"): one for place, one in enumerate(sheets, start=1)}
+def _detail_sections(data: Measurements, marks: Marks, listings: Listings) -> dict[str, DetailSection]:
+    """Returns the sections that go beside the figures, by their ids."""
+    sections = [*variant_tables.detail_sections(data, marks), *derived.detail_sections(data, marks)]
+    for group in chain_groups(data):
+        sections += [*Dirth(data, group, marks, listings).sections(), *steadiness.detail_sections(data, group)]
+    return {formatting.slug(f"{one.suite}-detail-{place:02}"): one for place, one in enumerate(sections, start=1)}
 
 
 def _part(data: Measurements, with_reference: bool | None) -> dict[str, Any]:
@@ -59,11 +60,11 @@ def _part(data: Measurements, with_reference: bool | None) -> dict[str, Any]:
     for figure in figures:
         if figure.suite in references:
             references[figure.suite].lay_over(figure)
-    findings = findings_of(Subject(data, figures, references))
+    findings = findings_of(CheckContext(data, figures, references))
     marks = marks_of(findings)
     return {
         "pair": data.pair,
-        "id": words.slug(data.pair["name"]),
+        "id": formatting.slug(data.pair["name"]),
         "emulated": data.emulated,
         "target": hosts.essentials(data.target),
         "initiator": hosts.essentials(data.initiator),
@@ -75,9 +76,9 @@ def _part(data: Measurements, with_reference: bool | None) -> dict[str, Any]:
         "variants": summary.variants_of(data),
         "setup": hosts.side_by_side(hosts.describe(data.initiator), hosts.describe(data.target)),
         "references": {one.credit: (one, _against(data, one)) for one in references.values()}.values(),
-        "plates": [plate_of(figure, len(data.folder.repeats), marks) for figure in figures],
+        "rendered_figures": [render_figure(figure, len(data.folder.repeats), marks) for figure in figures],
         "listings": {figure.id: listings.of(figure) for figure in figures},
-        "sheets": _sheets(data, marks, listings),
+        "sections": _detail_sections(data, marks, listings),
         "all_listings": listings.all.values(),
         # Last, when all has been read that could turn out damaged.
         "notices": summary.notices_of(data, listings.lacking),
@@ -99,12 +100,12 @@ def write_report(folder: RunFolder, with_reference: bool | None = None) -> tuple
     charts = {
         folder.path / "figures" / part["id"] / f"{figure.id}.svg": chart
         for part in parts
-        for figure, chart, _ in part["plates"]
+        for figure, chart, _ in part["rendered_figures"]
     }
     charts |= {
-        folder.path / "figures" / part["id"] / f"{name}.svg": sheet.chart
+        folder.path / "figures" / part["id"] / f"{name}.svg": section.chart
         for part in parts
-        for name, sheet in part["sheets"].items()
+        for name, section in part["sections"].items()
     }
     require_ours(folder.path / "report.html", SIGNATURE)
     for path in charts:

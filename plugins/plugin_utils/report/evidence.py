@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from . import words
+from . import formatting
 from .figures import Curve, Figure
 from .measurements import Measurements
 
@@ -57,23 +57,23 @@ class Listings:
         places = []
         for x, point in curve.points.items():
             for entry in self.data.repeats(point):
-                places.append(words.place(figure.x_name, x))
+                places.append(formatting.place(figure.x_name, x))
                 files = self._files(point["id"], entry.repeat)
                 if "client.command" not in files:
                     self.lacking.add(point["id"])
                 for name, text in files.items():
                     texts.setdefault(name, {})[places[-1], text] = None
-        order = words.distinct(places, " | ")
+        order = formatting.distinct(places, " | ")
         files = {}
         for name, found in sorted(texts.items(), key=lambda item: (not item[0].startswith("server"), item[0])):
-            whole = words.distinct((label for label, _ in found), " | ") == order
+            whole = formatting.distinct((label for label, _ in found), " | ") == order
             listed = "\n".join(f"# {label}\n{text}" for label, text in found)
             files[name] = merged(list(found), " " if name.endswith(".command") else "\n") if whole else listed
         return Listing(len(self.all) + 1, f"{curve.series}, sweep {figure.sweep}", order, files)
 
     def _files(self, point: str, repeat: int) -> dict[str, str]:
         files = {}
-        for path in self.data.folder.slot(self.data.pair["name"], point, repeat).path.iterdir():
+        for path in self.data.folder.point_folder(self.data.pair["name"], point, repeat).path.iterdir():
             # A link in a folder from someone else could lead to any of the reader's files.
             if (
                 path.stem in ("client", "server", "check")

@@ -4,11 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..metrics import TOTAL
-from ..series import Point
-from ..storage import is_stand_in
-from ..suites import normal_x
-from . import words
+from ..model.metrics import TOTAL
+from ..model.records import (
+    Conditions,
+    Point,
+)
+from ..model.suite import Exhibit, Line
+from ..plan.suites import normal_x
+from ..results.folder import is_stand_in
+from . import formatting
 from .measurements import Cell, Measurements
 from .styles import PART_MARKERS, Style, styles_of
 
@@ -22,7 +26,7 @@ class Curve:
     points: dict[Any, Point]
     cells: dict[Any, Cell]
     # Those of the measured repeats.
-    conditions_at: dict[Any, list[dict[str, Any]]]
+    conditions_at: dict[Any, list[Conditions]]
     is_baseline: bool
     # What is laid over it: published values, or another run's.
     beside: dict[Any, Cell] = field(default_factory=dict)
@@ -30,11 +34,11 @@ class Curve:
     beside_marks: dict[Any, str] = field(default_factory=dict)
 
     @property
-    def conditions(self) -> list[dict[str, Any]]:
+    def conditions(self) -> list[Conditions]:
         return [one for some in self.conditions_at.values() for one in some]
 
     def condition(self, name: str) -> set[str]:
-        return {one[name] for one in self.conditions}
+        return {str(one.get(name)) for one in self.conditions}
 
 
 @dataclass
@@ -56,7 +60,7 @@ class Figure:
 
     @property
     def id(self) -> str:
-        return words.slug(f"{self.suite}-{self.number:02}")
+        return formatting.slug(f"{self.suite}-{self.number:02}")
 
     @property
     def emulated(self) -> bool:
@@ -80,27 +84,23 @@ class Figure:
         return ""
 
 
-def declared_figures(data: Measurements) -> list[dict[str, Any]]:
-    """A suite that declares no figure gets each sweep's latency and bandwidth, as far as its tools give them."""
+def declared_figures(data: Measurements) -> list[Exhibit]:
+    """A suite that declares no figure gets one for each sweep and main metric."""
     figures = list(data.folder.plan["figures"])
     illustrated = {figure["suite"] for figure in figures}
     for suite, sweep in data.x_names:
-        if suite not in illustrated and (suite, sweep) not in data.phases:
-            lines = [{"label": key[1], "series": key[1]} for key in data.sweeps if key[::2] == (suite, sweep)]
-            points = [
-                point for key, some in data.sweeps.items() if key[::2] == (suite, sweep) for point in some.values()
-            ]
-            given = {row["metric"] for point in points for one in data.repeats(point) for row in one.result["metrics"]}
-            for metric, title in (("lat_avg", "Mean latency"), ("bw_avg", "Bandwidth")):
-                if given and metric not in given:
-                    continue
-                number = 1 + sum(figure["suite"] == suite for figure in figures)
-                shown = {"title": f"{title}, sweep {sweep}", "sweep": sweep, "metric": metric, "lines": lines}
-                figures.append({"suite": suite, "number": number, **shown})
+        if suite in illustrated or (suite, sweep) in data.phases:
+            continue
+        own = {key[1]: points for key, points in data.sweeps.items() if key[::2] == (suite, sweep)}
+        lines = [Line(label=series, series=series) for series in own]
+        for metric in data.main_metrics([point for points in own.values() for point in points.values()]):
+            number = 1 + sum(figure["suite"] == suite for figure in figures)
+            title = f"{formatting.metric_title(metric)}, sweep {sweep}"
+            figures.append(Exhibit(suite=suite, number=number, title=title, sweep=sweep, metric=metric, lines=lines))
     return figures
 
 
-def curves_of(data: Measurements, declared: dict[str, Any], line: dict[str, Any], style: Style) -> Iterator[Curve]:
+def curves_of(data: Measurements, declared: Exhibit, line: Line, style: Style) -> Iterator[Curve]:
     suite, sweep = declared["suite"], declared["sweep"]
     points = data.sweeps.get((suite, line["series"], sweep), {})
     if "at" in declared:
@@ -125,7 +125,7 @@ def curves_of(data: Measurements, declared: dict[str, Any], line: dict[str, Any]
         )
 
 
-def in_order(data: Measurements, declared: dict[str, Any], xs: list[Any]) -> list[Any]:
+def in_order(data: Measurements, declared: Exhibit, xs: list[Any]) -> list[Any]:
     """Numbers rise, and anything else is as the suite lists it."""
     if all(type(x) is int for x in xs):
         return sorted(xs)
@@ -133,9 +133,13 @@ def in_order(data: Measurements, declared: dict[str, Any], xs: list[Any]) -> lis
     return sorted(xs, key=lambda x: listed.index(x) if x in listed else len(listed))
 
 
+def series_in(exhibit: Exhibit) -> list[str]:
+    return [line["series"] for line in exhibit["lines"]]
+
+
 def figures_of(data: Measurements) -> list[Figure]:
     declared = declared_figures(data)
-    styles = styles_of(declared, data.folder.plan["colors"])
+    styles = styles_of(list(map(series_in, declared)), data.folder.plan["colors"])
     numbers = [figure["number"] for figure in declared]
     figures = []
     for one in declared:

@@ -5,11 +5,13 @@ import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..metrics import HIGHER, MEANINGS, TOTAL, samples_needed
-from ..tool import NOT_STEADY
-from . import disturbances, lapses, words
+from ..model.metrics import HIGHER, TOTAL, samples_needed
+from ..tools.base import NOT_STEADY
+from ..tools.registry import MEANINGS
+from . import disturbances, formatting
+from .check_context import CannotCheck, Case, CheckContext, NotApplicable
 from .measurements import Cell, readings
-from .subject import CannotCheck, Case, NotApplicable, Subject
+from .snia.findings import interrupted, not_steady
 from .tables import Marks
 
 # Twice the most by which the published report's duplicate points differ.
@@ -29,99 +31,98 @@ class Finding:
     unchecked: str
 
 
-def _published_above_link(subject: Subject) -> Iterator[Case]:
-    for figure, curve in subject.curves():
+def _published_above_link(context: CheckContext) -> Iterator[Case]:
+    for figure, curve in context.curves():
         for x, cell in curve.beside.items():
-            source = subject.references[figure.suite]
+            source = context.references[figure.suite]
             if figure.metric == "bw_avg" and cell.mean > source.link_gbps:
                 text = (
                     f"Published by {source.publisher}, not measured here: {cell.mean:.2f} Gb/s on a link of "
-                    f"{source.link_gbps:g} Gb/s ({figure.name}, {curve.label}, {words.place(figure.x_name, x)})"
+                    f"{source.link_gbps:g} Gb/s ({figure.name}, {curve.label}, {formatting.place(figure.x_name, x)})"
                 )
                 yield Case(text, [(figure.id, curve.label, str(x))])
 
 
-def _above_link(subject: Subject) -> Iterator[Case]:
-    """Each direction by itself: reads and writes travel opposite ways."""
-    hosts = (subject.data.initiator, subject.data.target)
-    speeds = [speed / 1000 for host in hosts if (speed := (host.get("link") or {}).get("speed_mbps"))]
-    for entry in subject.data.measured if speeds else ():
+def _above_link(context: CheckContext) -> Iterator[Case]:
+    """Checks each direction by itself, because reads and writes travel opposite ways."""
+    hosts = (context.data.initiator, context.data.target)
+    speeds = [speed / 1000 for host in hosts if (link := host.get("link")) and (speed := link.get("speed_mbps"))]
+    for entry in context.data.measured if speeds else ():
         for direction, value in readings(entry, "bw_avg").items():
             if value > min(speeds) and entry.result["conditions"]["transport"] != "local":
-                text = f"{subject.name(entry)}: {value:.2f} Gb/s of {direction}s on a link of {min(speeds):g} Gb/s"
+                text = f"{context.name(entry)}: {value:.2f} Gb/s of {direction}s on a link of {min(speeds):g} Gb/s"
                 yield Case(text, [(entry.point["id"], "bw_avg", one) for one in (direction, TOTAL)])
-    yield from _published_above_link(subject)
+    yield from _published_above_link(context)
     if not speeds:
         raise CannotCheck("the link reports no speed")
 
 
-def _capped_by_offer(subject: Subject) -> Iterator[Case]:
+def _capped_by_offer(context: CheckContext) -> Iterator[Case]:
     """UDP sends at a set rate, where TCP and RDMA send as fast as they can."""
-    udp = [entry for entry in subject.data.measured if readings(entry, "bw_offered")]
+    udp = [entry for entry in context.data.measured if readings(entry, "bw_offered")]
     if not udp:
         raise NotApplicable
     for entry in udp:
         cap = entry.parameters["threads"] * entry.parameters["rate_mbps"] / 1000
         for direction, value in readings(entry, "bw_avg").items():
             if value >= NEAR_THE_CAP * cap:
-                text = f"{subject.name(entry)}: {words.number(value)} Gb/s received, of {cap:g} Gb/s offered"
+                text = f"{context.name(entry)}: {formatting.number(value)} Gb/s received, of {cap:g} Gb/s offered"
                 yield Case(text, [(entry.point["id"], "bw_avg", one) for one in (direction, TOTAL)])
 
 
-def _across_nodes(subject: Subject) -> Iterator[Case]:
-    for end, host in (("initiator", subject.data.initiator), ("target", subject.data.target)):
-        numa, pmem = host.get("numa") or {}, host.get("pmem") or {}
-        places = {"NIC": numa.get("nic_node"), "PMem": pmem.get("node") if pmem.get("device") else None}
+def _across_nodes(context: CheckContext) -> Iterator[Case]:
+    for end, host in (("initiator", context.data.initiator), ("target", context.data.target)):
+        numa, pmem = host.get("numa"), host.get("pmem")
+        places = {"NIC": numa and numa.get("nic_node"), "PMem": pmem.get("node") if pmem and pmem["device"] else None}
+        bound = numa.get("node") if numa else None
         for what, node in places.items():
             if node == -1:
                 yield Case(f"The {end}'s firmware does not say which NUMA node its {what} is next to", [])
-            elif node not in (None, numa.get("node")):
-                yield Case(
-                    f"The {end}'s benchmark ran on node {numa.get('node')}, and its {what} is on node {node}", []
-                )
+            elif node not in (None, bound):
+                yield Case(f"The {end}'s benchmark ran on node {bound}, and its {what} is on node {node}", [])
 
 
-def _few_samples(subject: Subject) -> Iterator[Case]:
-    for figure, curve in subject.curves():
+def _few_samples(context: CheckContext) -> Iterator[Case]:
+    for figure, curve in context.curves():
         needed = samples_needed(figure.metric)
         drawn = [point for x, point in curve.points.items() if needed and not curve.cells[x].gap]
-        counts = {point["id"]: subject.data.cell(point, "samples", curve.direction).values for point in drawn}
+        counts = {point["id"]: context.data.cell(point, "samples", curve.direction).values for point in drawn}
         few = {point: min(values) for point, values in counts.items() if values and min(values) < needed}
         if few:
             text = (
                 f"{figure.name}, {curve.label}: as few as {min(few.values()):,.0f} operations at "
-                f"{words.count(len(few), 'point')}, where the {MEANINGS[figure.metric].label} needs {needed:,}"
+                f"{formatting.count(len(few), 'point')}, where the {MEANINGS[figure.metric].label} needs {needed:,}"
             )
             yield Case(text, [(point, figure.metric, curve.direction) for point in few])
 
 
-def _unsteady(subject: Subject) -> Iterator[Case]:
-    if not any("steady_rule" in entry.point["parameters"] for entry in subject.data.measured):
+def _unsteady(context: CheckContext) -> Iterator[Case]:
+    if not any("steady_rule" in entry.point["parameters"] for entry in context.data.measured):
         raise CannotCheck("only the profile adaptive tests for it")
-    for entry in subject.data.measured:
+    for entry in context.data.measured:
         if entry.result.get("ending") == NOT_STEADY:
-            yield Case(subject.name(entry), [(entry.point["id"],)])
+            yield Case(context.name(entry), [(entry.point["id"],)])
 
 
-def _against_depth(subject: Subject) -> Iterator[Case]:
-    """Little's law."""
+def _against_depth(context: CheckContext) -> Iterator[Case]:
+    """By Little's law, the rate times the latency is the number of operations in flight."""
     seen = False
-    for entry in subject.data.measured:
+    for entry in context.data.measured:
         rates, times, load = readings(entry, "iops"), readings(entry, "lat_avg"), entry.parameters
         if rates and set(rates) == set(times) and {"threads", "iodepth"} <= set(load):
             seen, depth = True, load["threads"] * load["iodepth"]
             in_flight = sum(rates[direction] * times[direction] / 1e6 for direction in rates)
             if not PLAUSIBLE_SHARE_OF_DEPTH[0] <= in_flight / depth <= PLAUSIBLE_SHARE_OF_DEPTH[1]:
-                text = f"{subject.name(entry)}: {words.number(in_flight)} operations in flight, not {depth}"
+                text = f"{context.name(entry)}: {formatting.number(in_flight)} operations in flight, not {depth}"
                 yield Case(text, [(entry.point["id"],)])
     if not seen:
         raise CannotCheck("no point has both")
 
 
-def _noise(subject: Subject) -> Iterator[Case]:
+def _noise(context: CheckContext) -> Iterator[Case]:
     seen = False
-    for point in subject.data.folder.plan["points"]:
-        cells = {metric: subject.data.cell(point, metric) for metric in ("lat_avg", "bw_avg")}
+    for point in context.data.folder.plan["points"]:
+        cells = {metric: context.data.cell(point, metric) for metric in ("lat_avg", "bw_avg")}
         spreads = {
             metric: statistics.stdev(cell.values) / cell.mean
             for metric, cell in cells.items()
@@ -134,8 +135,9 @@ def _noise(subject: Subject) -> Iterator[Case]:
             middle = statistics.median(cell.values)
             repeat, value = max(cell.by_repeat.items(), key=lambda item: abs(item[1] - middle))
             text = (
-                f"{words.point_name(point)}: {meaning.label} varies by {spreads[metric]:.0%}; repeat {repeat} has "
-                f"{words.number(value)} {words.unit(meaning.unit)} against a median of {words.number(middle)}"
+                f"{formatting.point_name(point)}: {meaning.label} varies by {spreads[metric]:.0%}; repeat {repeat} has "
+                f"{formatting.number(value)} {formatting.unit(meaning.unit)} "
+                f"against a median of {formatting.number(middle)}"
             )
             yield Case(text, [(point["id"],)])
     if not seen:
@@ -148,9 +150,9 @@ def _typical_ratio(cells: dict[object, Cell], others: dict[object, Cell]) -> flo
     return math.exp(statistics.fmean(logs)) if logs else None
 
 
-def _far_from_baseline(subject: Subject) -> Iterator[Case]:
+def _far_from_baseline(context: CheckContext) -> Iterator[Case]:
     seen = False
-    for figure, curve in subject.curves():
+    for figure, curve in context.curves():
         # Tails differ by more than this between sound testbeds.
         if figure.metric not in ("lat_avg", "bw_avg", "iops") and not any(one.is_baseline for one in figure.curves):
             continue
@@ -158,13 +160,13 @@ def _far_from_baseline(subject: Subject) -> Iterator[Case]:
         alike = [one for one in others if one.direction == curve.direction]
         baselines = {one.label: one.cells for one in alike or [one for one in others if one.direction == TOTAL]}
         if curve.beside:
-            baselines[f"the values that {subject.references[figure.suite].publisher} published"] = curve.beside
+            baselines[f"the values that {context.references[figure.suite].publisher} published"] = curve.beside
         for label, cells in baselines.items():
             ratio = _typical_ratio(curve.cells, cells)
             seen |= ratio is not None
             if ratio and not 1 / FAR_RATIO <= ratio <= FAR_RATIO:
                 better = (ratio > 1) == (MEANINGS[figure.metric].better == HIGHER)
-                text = f"{figure.name}, {curve.label}: {words.number(ratio)} times {label}, which is "
+                text = f"{figure.name}, {curve.label}: {formatting.number(ratio)} times {label}, which is "
                 keys = [(cell.point, figure.metric, curve.direction) for cell in curve.cells.values()]
                 yield Case(text + ("better" if better else "worse"), list(keys))
     if not seen:
@@ -244,13 +246,13 @@ CHECKS = (
         "Steady state not reached",
         "The rate had not settled by SNIA's rule when the last round was over. The procedure went on, but its numbers "
         "are not those of a steady state. Check the plotted rounds, and whether the device throttles.",
-        lapses.not_steady,
+        not_steady,
     ),
     (
         "I",
         "Procedures that were interrupted",
         "An SSD that is left idle recovers, and loses its preconditioning. Check these with a run that is not stopped.",
-        lapses.interrupted,
+        interrupted,
     ),
     (
         "Q",
@@ -276,13 +278,13 @@ CHECKS = (
 )
 
 
-def findings_of(subject: Subject) -> list[Finding]:
-    """One for each check, also if it found nothing."""
+def findings_of(context: CheckContext) -> list[Finding]:
+    """Returns a finding for each check, even if it found nothing."""
     findings = []
     for letter, title, advice, check in CHECKS:
         finding = Finding(letter, title, advice, [], "")
         try:
-            for case in check(subject):
+            for case in check(context):
                 finding.cases.append(case)
         except CannotCheck as lack:
             finding.unchecked = str(lack)

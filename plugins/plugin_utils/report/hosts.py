@@ -1,14 +1,15 @@
 """A host's entry in the manifest, in words."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
-from ...module_utils.fio_fit import NATIVE, READING, STREAMS
-from ...module_utils.rows import DRIFT, NOT_APPLICABLE
-from ...module_utils.units import show_size
-from ..sameness import CLOCK
-from ..tool import HostFacts
-from . import words
+from ...module_utils.base.units import show_size
+from ...module_utils.builds.fio_check import NATIVE, READING, STREAMS
+from ...module_utils.settings.setting_rows import DRIFT, NOT_APPLICABLE
+from ..hosts.identity import CLOCK
+from ..model.host_facts import HostFacts, SettingRow
+from . import formatting
 
 Description = dict[str, dict[str, str]]
 ALL_BIOS_ATTRIBUTES = "All BIOS attributes"
@@ -30,7 +31,7 @@ def _with(template: str, value: Any) -> str:
     return template.format(value) if value else ""
 
 
-def audit_rows(host: HostFacts) -> list[dict[str, Any]]:
+def audit_rows(host: HostFacts) -> list[SettingRow]:
     return list(_get(host, "audit.settings") or [])
 
 
@@ -55,7 +56,7 @@ def medium(host: HostFacts) -> str:
 
 def interleave(host: HostFacts) -> str:
     ways = _get(host, "pmem.interleave_ways")
-    return words.count(ways, "way") if ways else ""
+    return formatting.count(ways, "way") if ways else ""
 
 
 def _librpma(host: HostFacts, build: str = READING) -> str:
@@ -65,7 +66,7 @@ def _librpma(host: HostFacts, build: str = READING) -> str:
 
 
 def _fio(host: HostFacts, build: str, use: str = "") -> dict[str, str]:
-    found = host.get(build) or {}
+    found = _get(host, build) or {}
     return {
         f"fio{use}": _join(found.get("version"), _with("from {}", _get(found, "sources.fio.origin"))),
         f"fio's SHA-256{use}": (found.get("sha256") or "")[:16],
@@ -103,7 +104,7 @@ def _node(number: int | None) -> str:
     return "node unknown" if number in (None, -1) else f"node {number}"
 
 
-def _pmem(host: HostFacts) -> dict[str, Any]:
+def _pmem(host: HostFacts) -> dict[str, object]:
     modules = Counter(
         _join(one.get("Capacity"), one.get("PartNumber"), _with("firmware {}", one.get("FWVersion")))
         for one in _get(host, "optane.modules") or []
@@ -131,7 +132,7 @@ def _block_devices(host: HostFacts) -> dict[str, str]:
     }
 
 
-def _nic(host: HostFacts) -> dict[str, Any]:
+def _nic(host: HostFacts) -> dict[str, object]:
     def get(path: str) -> Any:
         return _get(host, path)
 
@@ -165,7 +166,7 @@ def describe(host: HostFacts) -> Description:
 
     managed = [row for row in audit_rows(host) if row.get("role") == "bios" and row["status"] != NOT_APPLICABLE]
     attributes = get("bios.attributes") or {}
-    sections: dict[str, dict[str, Any]] = {
+    sections: dict[str, Mapping[str, object]] = {
         "Platform": {
             "System": platform("sys_vendor", "product_name") or NOT_REPORTED,
             "Board": platform("board_name"),

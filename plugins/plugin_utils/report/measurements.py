@@ -8,13 +8,19 @@ from typing import Any
 
 from scipy.special import stdtrit
 
-from ...module_utils.problem import Problem
-from ..inventory import Pair
-from ..metrics import LATENCIES, TOTAL, percentile, percentile_of, samples_needed
-from ..results import Entry, entries_of
-from ..series import Point
-from ..storage import MEASURED, NOT_NEEDED, RunFolder
-from ..tool import Histogram, HostFacts, find_tool
+from ...module_utils.base.problem import Problem
+from ..hosts.record import facts_from
+from ..model.host_facts import HostFacts
+from ..model.metrics import LATENCIES, TOTAL, percentile, percentile_of, samples_needed
+from ..model.records import (
+    Histogram,
+    Metric,
+    Pair,
+    Point,
+)
+from ..results.entries import Entry, entries_of
+from ..results.folder import MEASURED, NOT_NEEDED, RunFolder
+from ..tools.registry import MEANINGS, find_tool
 
 SUMMED = ("bw_avg", "iops", "samples")
 
@@ -45,13 +51,13 @@ class Cell:
         return float(stdtrit(size - 1, 0.975)) * statistics.stdev(self.values) / size**0.5 if size > 1 else math.nan
 
 
-def _own_rows(entry: Entry) -> list[dict[str, Any]]:
-    """Without those of a grid's cells."""
+def _own_rows(entry: Entry) -> list[Metric]:
+    """Returns a point's metrics without those of a grid's cells."""
     return [row for row in entry.result["metrics"] if "part" not in row]
 
 
 def readings(entry: Entry, metric: str) -> dict[str, float]:
-    """By direction."""
+    """Returns a metric's value in each direction."""
     return {row["direction"]: row["value"] for row in _own_rows(entry) if row["metric"] == metric}
 
 
@@ -62,8 +68,8 @@ class Measurements:
         self.measured = [entry for entry in self.entries if entry.result["status"] == MEASURED]
         # As they were before any variant.
         hosts = folder.manifest.get("variants", {}).get("", folder.manifest["hosts"])
-        self.initiator: HostFacts = hosts.get(pair["initiator"], {})
-        self.target: HostFacts = hosts.get(pair["target"], {})
+        self.initiator: HostFacts = hosts.get(pair["initiator"], facts_from([]))
+        self.target: HostFacts = hosts.get(pair["target"], facts_from([]))
         # Raw output that was needed and could not be read, by point.
         self.unreadable: dict[str, str] = {}
         self._histograms: dict[tuple[str, int], dict[str, Histogram]] = {}
@@ -86,8 +92,14 @@ class Measurements:
         return any(entry.result["conditions"]["emulated"] for entry in self.measured)
 
     def repeats(self, point: Point) -> list[Entry]:
-        """Those that were measured."""
+        """Returns the repeats of a point that were measured."""
         return [entry for entry in self._repeats.get(point["id"], []) if entry.result["status"] == MEASURED]
+
+    def main_metrics(self, points: list[Point]) -> list[str]:
+        """Returns the metrics to show for these points where their suite chooses none."""
+        declared = {name for point in points for name in find_tool(point["tool"]).meanings}
+        given = {row["metric"] for point in points for one in self.repeats(point) for row in one.result["metrics"]}
+        return [name for name, meaning in MEANINGS.items() if meaning.main and name in (given or declared)]
 
     def directions(self, point: Point) -> list[str]:
         return sorted({row["direction"] for entry in self.repeats(point) for row in _own_rows(entry)})
@@ -133,7 +145,7 @@ class Measurements:
         return merged
 
     def _read_histograms(self, entry: Entry) -> dict[str, Histogram]:
-        path = self.folder.slot(entry.pair, entry.point["id"], entry.repeat).path / "client.stdout"
+        path = self.folder.point_folder(entry.pair, entry.point["id"], entry.repeat).path / "client.stdout"
         try:
             found = find_tool(entry.point["tool"]).histograms(path.read_text(encoding="utf-8", errors="replace"))
             if found and {name: sum(one.values()) for name, one in found.items()} != readings(entry, "samples"):

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import jinja2
 from markupsafe import Markup
 
-from ..data_files import FILES
-from . import words
+from ..inputs.data_files import FILES
+from . import formatting
 from .charts import draw
 from .figures import Figure
 from .svg import Chart
@@ -16,7 +16,7 @@ from .tables import Marks, Table, tables_of
 SIGNATURE = '<meta name="generator" content="rpma.testbed">'
 
 
-class Plate(NamedTuple):
+class RenderedFigure(NamedTuple):
     """A figure as a page shows it."""
 
     figure: Figure
@@ -24,8 +24,8 @@ class Plate(NamedTuple):
     tables: list[Table]
 
 
-def plate_of(figure: Figure, repeats: int, marks: Marks) -> Plate:
-    return Plate(figure, None if figure.empty else draw(figure), tables_of(figure, repeats, marks))
+def render_figure(figure: Figure, repeats: int, marks: Marks) -> RenderedFigure:
+    return RenderedFigure(figure, None if figure.empty else draw(figure), tables_of(figure, repeats, marks))
 
 
 def render(template: str, **values: Any) -> str:
@@ -36,6 +36,6 @@ def render(template: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {name: getattr(words, name) for name in ("number", "signed", "slug")}
-    environment.globals |= {"count": words.count, "signature": Markup(SIGNATURE)}
-    return words.printable(environment.get_template(template).render(values))
+    environment.filters |= {name: getattr(formatting, name) for name in ("number", "signed", "slug")}
+    environment.globals |= {"count": formatting.count, "signature": Markup(SIGNATURE)}
+    return formatting.printable(environment.get_template(template).render(values))

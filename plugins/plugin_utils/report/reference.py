@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import yaml
 
-from ..choices import unknown
-from ..data_files import FILES
+from ..inputs.choices import unknown
+from ..inputs.data_files import FILES
 from .figures import Figure
 from .measurements import Cell
 
@@ -16,6 +16,8 @@ class Reference:
     publisher: str
     credit: str
     link_gbps: float
+    # The tool whose time per point `testbed` states.
+    tool: str
     testbed: dict[str, str]
     # By figure, label, metric and x.
     values: dict[tuple[int, str, str, int], float]

@@ -1,7 +1,7 @@
 """A series' colour and marker, the same in every figure."""
 
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 
 class Style(NamedTuple):
@@ -25,9 +25,11 @@ PALETTE = {
 PART_MARKERS = {"read": "^", "write": "v"}
 
 
-def styles_of(figures: list[dict[str, Any]], declared: dict[str, str]) -> dict[str, Style]:
-    """A series without a colour of its own takes the one that is rarest among those that it is drawn with."""
-    groups = [[line["series"] for line in figure["lines"]] for figure in figures]
+def styles_of(groups: list[list[str]], declared: dict[str, str]) -> dict[str, Style]:
+    """A series without a colour of its own takes the one that is rarest among those that it is drawn with.
+
+    `groups` has the series of each figure.
+    """
     colors = dict(declared)
     for series in dict.fromkeys(name for group in groups for name in group):
         if series not in colors:

@@ -1,15 +1,19 @@
 """What a reader wants first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from ...module_utils.rows import WARNING
-from ..metrics import LATENCIES, LOWER, MEANINGS, TOTAL
-from ..results import Entry
-from ..storage import MEASURED, NOT_RUN, is_stand_in
-from ..suites import normal_x
-from ..workloads import SYNTHETIC
-from . import hosts, words
+from ...module_utils.settings.setting_rows import WARNING
+from ..model.host_facts import ReadBack
+from ..model.metrics import LATENCIES, LOWER, TOTAL
+from ..model.suite import HeadlineChoice
+from ..plan.suites import normal_x
+from ..results.entries import Entry
+from ..results.folder import MEASURED, NOT_RUN, is_stand_in
+from ..states.registry import SWITCHED
+from ..tools.fio.workloads import SYNTHETIC
+from ..tools.registry import MEANINGS
+from . import formatting, hosts
 from .figures import Figure
 from .measurements import Measurements
 from .tables import Marks
@@ -32,7 +36,7 @@ class Notice(NamedTuple):
     details: tuple[str, ...] = ()
 
 
-def _headline(data: Measurements, suite: str, asked: dict[str, Any], marks: Marks) -> Iterator[Headline]:
+def _headline(data: Measurements, suite: str, asked: HeadlineChoice, marks: Marks) -> Iterator[Headline]:
     points = data.sweeps.get((suite, asked["series"], asked["sweep"]))
     if not points:
         return
@@ -45,22 +49,22 @@ def _headline(data: Measurements, suite: str, asked: dict[str, Any], marks: Mark
     x = (min if meaning.better == LOWER else max)(cells, key=lambda one: cells[one].mean)
     cell, conditions = cells[x], data.repeats(points[x])[0].result["conditions"]
     best = "best measured " if len(at) > 1 and meaning.better else ""
-    detail = f"{best}{meaning.label}, at {words.place(x_name, x)}; {asked['series']}, DDIO {conditions['ddio']}"
-    detail += "; emulated" * conditions["emulated"]
-    margin = words.margin(cell.margin, cell.mean) if len(cell.values) > 1 else ""
+    states = [f"{kind.label} {conditions.get(name)}" for name, kind in SWITCHED.items() if name in conditions]
+    detail = f"{best}{meaning.label}, at {formatting.place(x_name, x)}; {', '.join([asked['series'], *states])}"
+    if conditions["emulated"]:
+        detail += "; emulated"
+    margin = formatting.margin(cell.margin, cell.mean) if len(cell.values) > 1 else ""
     letters = "".join(sorted(marks.get((cell.point,), set()) | marks.get((cell.point, metric, direction), set())))
-    yield Headline(asked["title"], words.number(cell.mean), words.unit(meaning.unit), margin, detail, letters)
+    yield Headline(asked["title"], formatting.number(cell.mean), formatting.unit(meaning.unit), margin, detail, letters)
 
 
-def _from_figures(figures: list[Figure]) -> list[dict[str, Any]]:
-    chosen: dict[tuple[str, str], dict[str, Any]] = {}
+def _from_figures(figures: list[Figure]) -> list[HeadlineChoice]:
+    chosen: dict[tuple[str, str], HeadlineChoice] = {}
     for figure in figures:
         for curve in figure.curves:
             if figure.metric != LATENCIES and not all(cell.gap for cell in curve.cells.values()):
-                asked = {"title": curve.label, "series": curve.series, "direction": curve.direction}
-                chosen.setdefault(
-                    (figure.sweep, figure.metric), {**asked, "sweep": figure.sweep, "metric": figure.metric}
-                )
+                asked = HeadlineChoice(title=curve.label, series=curve.series, sweep=figure.sweep, metric=figure.metric)
+                chosen.setdefault((figure.sweep, figure.metric), {**asked, "direction": curve.direction})
     return list(chosen.values())[:MOST_DEFAULT_HEADLINES]
 
 
@@ -88,12 +92,13 @@ def _unmeasured(data: Measurements) -> Iterator[Notice]:
     repeated = len(data.folder.repeats) > 1
     for (kind, cause), entries in sorted(groups.items(), key=lambda item: item[0][0]):
         names = [
-            f"{words.point_name(one.point)}{f', repeat {one.repeat}' * repeated} ({one.point['id']})" for one in entries
+            f"{formatting.point_name(one.point)}{f', repeat {one.repeat}' if repeated else ''} ({one.point['id']})"
+            for one in entries
         ]
         if len(names) == 1:
             yield Notice(kind, f"{names[0]}: {cause}")
         else:
-            series = words.distinct(one.point["uses"][0]["series"] for one in entries)
+            series = formatting.distinct(one.point["uses"][0]["series"] for one in entries)
             yield Notice(kind, f"{len(names)} measurements of {series}: {cause}", tuple(names))
 
 
@@ -124,13 +129,15 @@ def notices_of(data: Measurements, without_commands: set[str]) -> list[Notice]:
     if manifest["settings"].get("points"):
         notices.append(Notice("Selection", "Only the points in testbed_points were planned."))
     for name, choice in manifest["settings"]["choices"].items():
-        lists = choice.items() if isinstance(choice, dict) else [("", choice)]
-        text = "; ".join(f"{key} {words.distinct(words.tick(key, one) for one in some)}".strip() for key, some in lists)
+        lists: Iterable[tuple[str, Any]] = choice.items() if isinstance(choice, dict) else [("", choice)]
+        text = "; ".join(
+            f"{key} {formatting.distinct(formatting.tick(key, one) for one in some)}".strip() for key, some in lists
+        )
         notices.append(Notice("Selection", f"testbed_{name} was {text}."))
     notices += _unmeasured(data)
     broken = {**dict.fromkeys(sorted(without_commands), "Its commands are missing."), **data.unreadable}
     for point, cause in broken.items():
-        name = f"{words.point_name(data.folder.points[point])} ({point})"
+        name = f"{formatting.point_name(data.folder.points[point])} ({point})"
         notices.append(
             Notice("Damaged", f"{name}: its raw files cannot be read, and its stored numbers are shown. {cause}")
         )
@@ -149,20 +156,20 @@ def variants_of(data: Measurements) -> list[tuple[str, str, str, str]]:
     rows = []
     for variant in data.folder.plan["variants"]:
         results = [one.result for one in data.measured if one.result["conditions"].get("variant") == variant["name"]]
-        boots = words.count(len({one["conditions"]["boot"] for one in results}), "boot")
+        boots = formatting.count(len({one["conditions"]["boot"] for one in results}), "boot")
         for host, end in {data.pair[end]: end for end in ("initiator", "target")}.items():
             found = [_read_back(one["variant"][end]) for one in results]
             if "read_back" in variant and results and variant["hosts"] in (end, "both"):
                 found.append("`{command}` printed {prints}".format(**variant["read_back"]))
-            rows.append((variant["name"], host, words.distinct(found, "; "), f"{len(results)}, from {boots}"))
+            rows.append((variant["name"], host, formatting.distinct(found, "; "), f"{len(results)}, from {boots}"))
     return rows
 
 
-def _read_back(found: dict[str, Any]) -> str:
+def _read_back(found: ReadBack) -> str:
     switches = (f"{path} = {value}" for path, value in found.get("switches", {}).items())
     return "; ".join([f"Linux {found.get('kernel')}", found.get("arguments", ""), *switches])
 
 
 def retried(data: Measurements) -> int:
-    slots = (data.folder.slot(entry.pair, entry.point["id"], entry.repeat) for entry in data.measured)
-    return sum((slot.path / "attempts").exists() for slot in slots)
+    point_folders = (data.folder.point_folder(entry.pair, entry.point["id"], entry.repeat) for entry in data.measured)
+    return sum((point_folder.path / "attempts").exists() for point_folder in point_folders)

@@ -12,7 +12,7 @@ import matplotlib.style
 from markupsafe import Markup
 from matplotlib.figure import Figure as Canvas
 
-from . import words
+from . import formatting
 
 # In inches.
 WIDTH, TITLE_HEIGHT = 9.0, 0.4
@@ -49,7 +49,7 @@ class Chart(NamedTuple):
 
 
 def short(text: str, width: int) -> str:
-    text = " ".join(words.printable(text).split())
+    text = " ".join(formatting.printable(text).split())
     return text if len(text) <= width else f"{text[: width - 1]}…"
 
 

@@ -7,8 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..metrics import LATENCIES
-from . import words
+from ..model.metrics import LATENCIES
+from ..model.records import Conditions
+from ..states.registry import SWITCHED, switched_in
+from ..tools.base import NO_FLUSH
+from . import formatting
 from .bins import bin_edges, shares
 from .figures import Curve, Figure
 from .measurements import Cell
@@ -40,22 +43,26 @@ class Table(NamedTuple):
     rows: list[Row]
 
 
-def conditions_of(curve: Curve, xs: list[Any]) -> str:
-    def words_for(one: dict[str, Any]) -> str:
-        source = {"declared": " (declared)", "emulated": " (emulated)"}.get(one["ddio_source"], "")
-        lasting = {"": "", "yes": "persistent", "no": "not persistent"}.get(one["persistent"])
-        parts = [
-            "emulated PMem" if one["medium"] == "emulated" else one["medium"],
-            f"DDIO {one['ddio']}{source}",
-            "" if one["flush"] == "none" else one["flush"],
-            f"persistence {one['persistent']}" if lasting is None else lasting,
-            "replica checked" * ("replica" in one),
-        ]
-        return ", ".join(filter(None, parts))
+def _conditions_in_words(found: Conditions) -> str:
+    parts = ["emulated PMem" if found["medium"] == "emulated" else found["medium"]]
+    parts += [f"{kind.label} {kind.shown(found, True)}" for name, kind in SWITCHED.items() if name in found]
+    if found["flush"] != NO_FLUSH:
+        parts.append(found["flush"])
+    if persistent := found["persistent"]:
+        parts.append({"yes": "persistent", "no": "not persistent"}.get(persistent, f"persistence {persistent}"))
+    if "replica" in found:
+        parts.append("replica checked")
+    return ", ".join(parts)
 
-    planned = words.distinct(curve.points[x]["state"]["ddio"] for x in xs)
-    found = words.distinct((words_for(one) for x in xs for one in curve.conditions_at[x]), "; ")
-    return found or f"planned with DDIO {planned}"
+
+def conditions_of(curve: Curve, xs: list[Any]) -> str:
+    points = [curve.points[x] for x in xs]
+    planned = [
+        f"{kind.label} {formatting.distinct(point['state'].get(kind.name) for point in points)}"
+        for kind in switched_in(points)
+    ]
+    found = formatting.distinct((_conditions_in_words(one) for x in xs for one in curve.conditions_at[x]), "; ")
+    return found or f"planned with {', '.join(planned)}"
 
 
 def _middle(cell: Cell, as_box: bool) -> float:
@@ -67,12 +74,12 @@ def shown(cell: Cell | None, repeats: int, as_box: bool = False) -> Shown:
         return Shown(cell.gap if cell else "–", gap=True)
     detail = ""
     if len(cell.values) > 1 and as_box:
-        detail = " to ".join(words.number(float(value)) for value in np.quantile(cell.values, [0.25, 0.75]))
+        detail = " to ".join(formatting.number(float(value)) for value in np.quantile(cell.values, [0.25, 0.75]))
     elif len(cell.values) > 1:
-        detail = words.margin(cell.margin, cell.mean)
+        detail = formatting.margin(cell.margin, cell.mean)
     if len(cell.values) < repeats:
         detail += f" (n={len(cell.values)})"
-    return Shown(words.number(_middle(cell, as_box)), detail.strip())
+    return Shown(formatting.number(_middle(cell, as_box)), detail.strip())
 
 
 def _rows_over_x(figure: Figure, curve: Curve, repeats: int, marks: Marks) -> Iterator[Row]:
@@ -88,7 +95,7 @@ def _rows_over_x(figure: Figure, curve: Curve, repeats: int, marks: Marks) -> It
         if cell and not cell.gap:
             own[-1] = own[-1]._replace(marks=letters(cell.point, figure.metric, curve.direction))
             if beside and not beside.gap and _middle(beside, as_box):
-                ratio = f"×{words.number(_middle(cell, as_box) / _middle(beside, as_box))}"
+                ratio = f"×{formatting.number(_middle(cell, as_box) / _middle(beside, as_box))}"
                 other[-1] = other[-1]._replace(detail=f"{other[-1].detail} {ratio}".strip())
     yield Row(curve.label, conditions_of(curve, list(curve.points)), curve.style.color, own)
     if curve.beside:
@@ -99,11 +106,11 @@ def _binned(figure: Figure) -> Table:
     edges, rows = bin_edges(figure, MOST_COLUMNS - 1), []
     for curve in figure.curves:
         for x in curve.points:
-            label = f"{curve.label}, {words.place(figure.x_name, x)}"
+            label = f"{curve.label}, {formatting.place(figure.x_name, x)}"
             for cell, beside in ((curve.cells[x], False), (curve.beside.get(x), True)):
                 if cell:
                     gaps = [Shown(cell.gap, gap=True)] * (len(edges) - 1)
-                    cells = gaps if cell.gap else [Shown(words.number(share)) for share in shares(cell, edges)]
+                    cells = gaps if cell.gap else [Shown(formatting.number(share)) for share in shares(cell, edges)]
                     head = (
                         (figure.beside_label, "", "")
                         if beside
@@ -111,17 +118,17 @@ def _binned(figure: Figure) -> Table:
                     )
                     rows.append(Row(*head, cells, beside))
     what = "operations" if figure.metric == LATENCIES else "repeats"
-    columns = [f"{words.number(low)} to {words.number(high)}" for low, high in pairwise(edges)]
-    return Table(f"{words.quantity(figure.metric)}: % of {what}", columns, rows)
+    columns = [f"{formatting.number(low)} to {formatting.number(high)}" for low, high in pairwise(edges)]
+    return Table(f"{formatting.quantity(figure.metric)}: % of {what}", columns, rows)
 
 
 def tables_of(figure: Figure, repeats: int, marks: Marks) -> list[Table]:
     if figure.kind == "histogram" and not figure.empty:
         return [_binned(figure)]
     rows = [row for curve in figure.curves for row in _rows_over_x(figure, curve, repeats, marks)]
-    columns = [words.place(figure.x_name, x) for x in figure.xs]
+    columns = [formatting.place(figure.x_name, x) for x in figure.xs]
     summary = ": median and quartiles" if figure.kind == "box" else ": mean and 95% interval"
-    return in_parts(words.quantity(figure.metric) + summary * (repeats > 1), columns, rows)
+    return in_parts(formatting.quantity(figure.metric) + (summary if repeats > 1 else ""), columns, rows)
 
 
 def in_parts(corner: str, columns: list[str], rows: list[Row]) -> list[Table]:

@@ -2,32 +2,30 @@
 
 import json
 import shlex
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
-from ...module_utils.problem import Problem, tail
-from ...module_utils.units import GIB, MIB, parse_size, round_up
-from ..metrics import as_rows, summarise
-from ..profiles import Profile
-from ..tool import (
-    SHORTEST_SHARE_OF_RUNTIME,
-    SIZE,
-    Command,
-    Ends,
-    Histogram,
-    HostFacts,
-    Layout,
-    Metric,
-    Needs,
-    Outcome,
-    Parameters,
-    Server,
-    Tool,
-)
+from ...module_utils.base.problem import Problem, tail
+from ...module_utils.base.units import GIB, MIB, parse_size, round_up
+from ..model.host_facts import HostFacts, required
+from ..model.metrics import COMMON, as_rows, summarise
+from ..model.profiles import Profile
+from ..model.records import Conditions, Histogram, Metric, Parameters, ProcessOutcome
+from . import persistence
+from .base import NO_FLUSH, SHORTEST_SHARE_OF_RUNTIME, SIZE, Command, Hosts, Memory, Requirements, Server, Tool
 
-# For each method: rpmemd's option, the name in its log, ours, and the state of DDIO that it needs.
+
+class Method(NamedTuple):
+    """rpmemd is told the method with `option`, and names it in its log."""
+
+    option: str
+    logged_as: str
+    flush: str
+    ddio: str
+
+
 METHODS = {
-    "appliance": ("--persist-apm", "Appliance Persistency Method", "APM", "off"),
-    "general": ("--persist-general", "General Purpose Server Persistency Method", "GPSPM", "on"),
+    "appliance": Method("--persist-apm", "Appliance Persistency Method", "APM", "off"),
+    "general": Method("--persist-general", "General Purpose Server Persistency Method", "GPSPM", "on"),
 }
 # The driver leaves the device's first page to librpmem.
 PAGE = 2 * MIB
@@ -41,11 +39,18 @@ def _record(text: str, *keys: str) -> dict[str, Any]:
         raise Problem(f"The driver's report is cut or garbled: {damage!r}.") from damage
 
 
+def _pmem_device(host: HostFacts) -> str:
+    return required(required(host["pmem"])["device"])
+
+
 def _replicates(parameters: Parameters) -> bool:
     return parameters["method"] in METHODS
 
 
 class Rpmem(Tool):
+    name = "rpmem"
+    meanings = COMMON
+    columns = ("rw", "bs", "threads", "iodepth")
     schema: ClassVar[dict[str, Any]] = {
         "type": "object",
         "additionalProperties": False,
@@ -68,80 +73,99 @@ class Rpmem(Tool):
         time = {"ramp": profile.ramp_seconds, "runtime": profile.short_seconds or profile.runtime_seconds}
         return {"method": given["method"], "local": given.get("local", "pmem"), **load, **time}
 
-    def layout(self, parameters: Parameters) -> Layout:
+    def requirements(self, parameters: Parameters) -> Requirements:
         if not _replicates(parameters):
-            return Layout("local", has_server=False, builds=("rpmem",), ddio="unchanged")
-        return Layout(builds=("rpmem",), ddio=METHODS[parameters["method"]][3], state={"rpmem": {}})
+            return Requirements("local", has_server=False, builds=("rpmem",))
+        return Requirements(builds=("rpmem",), state={"ddio": METHODS[parameters["method"]].ddio, "rpmem": {}})
 
     def seconds(self, parameters: Parameters) -> float:
         """The memory is touched, registered and summed, at some gigabytes a second."""
         return float(parameters["ramp"] + parameters["runtime"] + parameters["size"] / GIB)
 
-    def needs(self, parameters: Parameters) -> Needs:
-        return Needs(pmem_bytes=(PAGE + parameters["size"]) * _replicates(parameters))
+    def target_memory(self, parameters: Parameters) -> Memory:
+        return Memory(pmem_bytes=PAGE + parameters["size"] if _replicates(parameters) else 0)
 
-    def initiator_needs(self, parameters: Parameters) -> Needs:
-        return Needs(**{f"{parameters['local']}_bytes": PAGE + parameters["size"]})
+    def initiator_memory(self, parameters: Parameters) -> Memory:
+        return Memory(**{f"{parameters['local']}_bytes": PAGE + parameters["size"]})
 
-    def flush(self, parameters: Parameters, _ends: Ends) -> str:
-        return METHODS[parameters["method"]][2] if _replicates(parameters) else "none"
+    def flush(self, parameters: Parameters) -> str:
+        return METHODS[parameters["method"]].flush if _replicates(parameters) else NO_FLUSH
 
-    def conditions(self, parameters: Parameters, ends: Ends) -> dict[str, str]:
+    def conditions(self, parameters: Parameters, hosts: Hosts) -> Conditions:
         local_pmem = not _replicates(parameters) and parameters["local"] == "pmem"
-        return {"medium": ends.initiator["pmem"]["medium"]} if local_pmem else {}
+        return {"medium": required(hosts.initiator["pmem"])["medium"]} if local_pmem else {}
 
-    def allows_ddio(self, parameters: Parameters, state: str) -> bool:
-        return bool(parameters["method"] == "general" or (parameters["method"] == "appliance" and state == "off"))
+    def persistence(self, parameters: Parameters, hosts: Hosts) -> str:
+        return persistence.of_remote_writes(
+            hosts.target, in_pmem=True, flushed_by_cpu=parameters["method"] == "general"
+        )
 
-    def obstacle(self, parameters: Parameters, initiator: HostFacts, _target: HostFacts) -> str | None:
-        if parameters["local"] == "pmem" and not initiator["pmem"]["device"]:
+    def allows_state(self, parameters: Parameters, name: str, value: Any) -> bool:
+        method = parameters["method"]
+        return name != "ddio" or method == "general" or (method == "appliance" and value == "off")
+
+    def unsupported_reason(self, parameters: Parameters, initiator: HostFacts, _target: HostFacts) -> str | None:
+        if parameters["local"] == "pmem" and not required(initiator["pmem"])["device"]:
             return "The initiator has no PMem for the local copy. To keep that in DRAM, set testbed_vary to local=dram."
         return None
 
-    def server(self, parameters: Parameters, ends: Ends) -> Server:
+    def server(self, parameters: Parameters, hosts: Hosts) -> Server:
         """librpmem starts rpmemd through SSH. This sshd runs nothing else, and rpmemd logs to the server's output."""
-        target, lifetime = ends.target, round(self.time_limit(parameters)) + 600
-        rpmemd = [target["rpmem"]["rpmemd"], "--config=/dev/null", METHODS[parameters["method"]][0]]
+        target, lifetime = hosts.target, round(self.time_limit(parameters)) + 600
+        rpmemd = [required(target["rpmem"])["rpmemd"], "--config=/dev/null", METHODS[parameters["method"]].option]
         # A session leaves the supervisor's process group, and has its limits set anew.
-        bound = shlex.join(["timeout", str(lifetime), *target["numa"]["prefix"], *rpmemd, "--log-level=notice"])
-        sshd = [target["state"]["sshd"], "-D", "-e", "-f", f"{target['state']['directory']}/sshd_config"]
-        sshd.append(f"-oListenAddress={target['link']['address']}:{ends.port}")
+        bound = shlex.join(
+            ["timeout", str(lifetime), *required(target["numa"])["prefix"], *rpmemd, "--log-level=notice"]
+        )
+        sshd = [
+            target["entered"]["rpmem"]["sshd"],
+            "-D",
+            "-e",
+            "-f",
+            f"{target['entered']['rpmem']['directory']}/sshd_config",
+        ]
+        sshd.append(f"-oListenAddress={required(target['link'])['address']}:{hosts.port}")
         script = (
             f'exec {shlex.join(sshd)} -oForceCommand={shlex.quote(bound)}" --poolset-dir=$PWD --log-file=$PWD/stdout"\n'
         )
-        poolset = f"PMEMPOOLSET\nOPTION NOHDRS\nAUTO {target['pmem']['device']}\n"
-        return Server(["sh", "server.sh"], {"server.sh": script, "server.set": poolset}, "tcp", [ends.port])
+        poolset = f"PMEMPOOLSET\nOPTION NOHDRS\nAUTO {_pmem_device(target)}\n"
+        return Server(["sh", "server.sh"], {"server.sh": script, "server.set": poolset}, "tcp", [hosts.port])
 
-    def client(self, parameters: Parameters, ends: Ends) -> Command:
-        host = ends.initiator
-        local = host["pmem"]["device"] if parameters["local"] == "pmem" else "dram"
+    def client(self, parameters: Parameters, hosts: Hosts) -> Command:
+        host = hosts.initiator
+        local = _pmem_device(host) if parameters["local"] == "pmem" else "dram"
         load = [str(parameters[key]) for key in ("size", "bs", "ramp", "runtime")]
-        argv = [host["rpmem"]["driver"], "write", local, *load, ends.stamp]
+        argv = [required(host["rpmem"])["driver"], "write", local, *load, hosts.stamp]
         if not _replicates(parameters):
             return Command(argv)
-        settings = [f"RPMEM_SSH={host['rpmem']['ssh']}", f"RPMEM_SSH_CONFIG={host['state']['directory']}/ssh_config"]
-        target = f"root@{ends.target['link']['address']}:{ends.port}"
+        settings = [
+            f"RPMEM_SSH={required(host['rpmem'])['ssh']}",
+            f"RPMEM_SSH_CONFIG={host['entered']['rpmem']['directory']}/ssh_config",
+        ]
+        target = f"root@{required(hosts.target['link'])['address']}:{hosts.port}"
         return Command(["env", *settings, "RPMEM_ENABLE_SOCKETS=0", *argv, target, "server.set"])
 
-    def metrics(self, parameters: Parameters, _ends: Ends, client: Outcome, server: Outcome) -> list[Metric]:
+    def metrics(
+        self, parameters: Parameters, _hosts: Hosts, client: ProcessOutcome, server: ProcessOutcome
+    ) -> list[Metric]:
         # Where it does not take the memory for PMem, rpmemd falls back to another method.
-        if _replicates(parameters) and METHODS[parameters["method"]][1] not in server["stdout"]:
+        if _replicates(parameters) and METHODS[parameters["method"]].logged_as not in server["stdout"]:
             raise Problem(f"rpmemd did not use the {parameters['method']} method: {tail(server['stdout'], 4)}")
         record, histogram = _record(client["stdout"], "operations", "nanoseconds"), self.histograms(client["stdout"])
         count, seconds = record["operations"], record["nanoseconds"] / 1e9
         if count != sum(histogram["write"].values()) or seconds < SHORTEST_SHARE_OF_RUNTIME * parameters["runtime"]:
             raise Problem(f"The driver's report does not add up to {parameters['runtime']:g} s of operations.")
         values = summarise(histogram["write"], 1e6 * seconds, count / seconds, count * parameters["bs"] / seconds)
-        return as_rows({**values, "runtime": seconds}, direction="write")
+        return as_rows({**values, "runtime": seconds}, self.meanings, "write")
 
     def is_checked(self, parameters: Parameters) -> bool:
         return _replicates(parameters)
 
-    def check(self, _parameters: Parameters, ends: Ends, client: Outcome) -> Command:
+    def check(self, _parameters: Parameters, hosts: Hosts, client: ProcessOutcome) -> Command:
         written = _record(client["stdout"], "written")["written"]
-        return Command([ends.target["rpmem"]["driver"], "sum", ends.target["pmem"]["device"], str(written)])
+        return Command([required(hosts.target["rpmem"])["driver"], "sum", _pmem_device(hosts.target), str(written)])
 
-    def judge_check(self, client: Outcome, check: Outcome) -> None:
+    def judge_check(self, client: ProcessOutcome, check: ProcessOutcome) -> None:
         if _record(client["stdout"], "checksum") != _record(check["stdout"], "checksum"):
             raise Problem("Its checksum is not that of the local copy.")
 

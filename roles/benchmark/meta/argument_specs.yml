@@ -3,6 +3,21 @@ argument_specs:
   main:
     short_description: Run the preflight, measure the plan and write the run's folder
     description: It needs provisioned hosts, and the C(testbed_plan) that the testbed role exports.
+    examples: |
+      - name: Measure a suite on hosts that are provisioned
+        hosts: initiators:targets
+        become: true
+        vars:
+          testbed_suites: read
+          testbed_profile: smoke
+        roles:
+          - rpma.testbed.testbed
+          - rpma.testbed.benchmark
+        post_tasks:
+          - name: Release the lease
+            ansible.builtin.import_role:
+              name: rpma.testbed.lease
+              tasks_from: release
     options:
       benchmark_port:
         description: The servers' first port. fio takes one more for each further thread.

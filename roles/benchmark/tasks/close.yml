@@ -10,7 +10,7 @@
         reminder: "{{ testbed_reminder | default('') }}"
   always:
     # Failed points fail that task, and belong in the report.
-    - name: Report
+    - name: Write the report
       ansible.builtin.import_role:
         name: rpma.testbed.report
       vars:

@@ -1,29 +1,36 @@
 ---
-- name: Renew the lease, and switch DDIO
+- name: Renew the lease, and switch the states
   ansible.builtin.import_tasks: renew.yml
 
-# After DDIO, whose switch may be a reboot that would end the variant.
+# This comes second, because a switch may take a reboot, which would end the variant.
 - name: Boot the variant
   ansible.builtin.include_tasks: variant_boot.yml
-  when: __benchmark_varies and __benchmark_going
+  when: __benchmark_round.has_variants and __benchmark_going
 
-- name: Note the state, and whether the host has rebooted
+- name: Note whether the host has rebooted since it was last read
   ansible.builtin.set_fact:
-    __benchmark_ddio: "{{ hostvars[__benchmark_pair.target].ddio_found.ddio | default(none) }}"
     __benchmark_rebooted: "{{ __benchmark_boot_now != __benchmark_boot }}"
   when: __benchmark_going
 
-# Both ends take part, since the link is checked from both.
-- name: Put back what that undid
+# Both ends take part, because the link is checked from both.
+- name: Put back what a reboot of either end has undone
   ansible.builtin.include_tasks: rebooted.yml
   when:
     - __benchmark_going
     - __benchmark_ends | map('extract', hostvars) | map(attribute='__benchmark_rebooted', default=false) is any
 
-- name: Switch to the variant
+- name: Set the variant's values
   ansible.builtin.include_tasks: variant_switch.yml
-  when: __benchmark_varies and __benchmark_going
+  when: __benchmark_round.has_variants and __benchmark_going
 
-- name: Set up what the stage's points need
-  ansible.builtin.include_tasks: set_up.yml
-  when: __benchmark_stage.role != '' and __benchmark_going
+- name: Set up the stage's fixtures
+  ansible.builtin.include_tasks: enter_state.yml
+  loop: "{{ __benchmark_stage.fixtures }}"
+  loop_control:
+    loop_var: __benchmark_role
+  when: __benchmark_role in __benchmark_assignment.states and __benchmark_going
+
+- name: Gather what the roles have read back on both ends
+  ansible.builtin.set_fact:
+    __benchmark_pair_entered: >-
+      {{ dict(__benchmark_ends | zip(__benchmark_ends | map('extract', hostvars) | map(attribute='__benchmark_entered', default={}))) }}

@@ -1,21 +1,25 @@
 ---
 - name: Make sure that the host is still ours
-  ansible.builtin.import_tasks: keep.yml
+  ansible.builtin.import_tasks: keep_lease.yml
 
-- name: Clear up
+- name: Clean up after the run
   block:
     - name: Remove the last job
-      rpma.testbed.run_sweep:
+      rpma.testbed.run_cleanup:
   always:
-    - name: Put DDIO back
+    - name: Put the switched states back
       ansible.builtin.include_role:
-        name: rpma.testbed.ddio
+        name: rpma.testbed.{{ __benchmark_role }}
+        tasks_from: enter
         rolespec_validate: false
       vars:
-        ddio_state: restored
-      when: inventory_hostname in testbed_plan.targets
+        testbed_state: "{{ benchmark_run.restore[__benchmark_role][inventory_hostname] }}"
+      loop: "{{ benchmark_run.restore | list }}"
+      loop_control:
+        loop_var: __benchmark_role
+      when: inventory_hostname in benchmark_run.restore[__benchmark_role]
 
-- name: Go back to the default entry
+- name: Go back to the default boot entry
   ansible.builtin.include_role:
     name: rpma.testbed.kernel
     tasks_from: leave

@@ -10,15 +10,15 @@
         lease_seconds: "{{ testbed_plan.seconds }}"
 
     - name: End what an interrupted run left behind
-      rpma.testbed.run_sweep:
+      rpma.testbed.run_cleanup:
 
     - name: Verify the hosts
       ansible.builtin.include_role:
         name: rpma.testbed.provision
         tasks_from: verify
 
-    - name: Keep the findings
-      ansible.builtin.import_tasks: findings.yml
+    - name: Keep the host's record
+      ansible.builtin.import_tasks: keep_record.yml
 
     - name: Note the kernel that variants call the current one
       ansible.builtin.set_fact:
@@ -26,6 +26,7 @@
 
     - name: Open the run's folder
       rpma.testbed.run_open:
+        plan: "{{ testbed_plan.file }}"
         settings: "{{ testbed_plan.settings }}"
         pairs: "{{ testbed_plan.pairs }}"
         hosts: "{{ __benchmark_hosts }}"
@@ -48,7 +49,7 @@
         loop_var: __benchmark_stage
   always:
     # The results are written even if this fails.
-    - name: Wind up
+    - name: End the run
       block:
         - name: Leave the host as it was
           ansible.builtin.import_tasks: leave.yml

@@ -11,9 +11,9 @@
       pair: "{{ __benchmark_pair }}"
       point: "{{ __benchmark_steps[0].point }}"
       grace_seconds: "{{ __benchmark_grace }}"
-      patience: "{{ __benchmark_reconnect }}"
+      timeout: "{{ __benchmark_reconnect }}"
   block:
-    - name: Begin
+    - name: Prepare the point
       block:
         - name: Describe the point
           rpma.testbed.run_hook:
@@ -21,7 +21,7 @@
           register: testbed_point # noqa: var-naming[no-role-prefix]
           when: __benchmark_going
 
-        - name: Run the user's tasks before it
+        - name: Run the user's tasks before the point
           ansible.builtin.include_tasks: "{{ testbed_plan.settings.hooks.before }}"
           when: __benchmark_due and testbed_plan.settings.hooks.before is defined
       rescue:
@@ -37,7 +37,7 @@
         - name: Stop the pair
           ansible.builtin.import_tasks: halt.yml
 
-    - name: End
+    - name: Finish the point
       when: __benchmark_due
       block:
         - name: See whether a reboot took what the user's tasks began
@@ -45,11 +45,11 @@
             moment: between
           register: __benchmark_hook
 
-        - name: Run the user's tasks after it
+        - name: Run the user's tasks after the point
           ansible.builtin.include_tasks: "{{ testbed_plan.settings.hooks.after }}"
           when: __benchmark_hook.intact and testbed_plan.settings.hooks.after is defined
 
-        - name: Fetch their files
+        - name: Fetch the files that the user's tasks left
           rpma.testbed.run_hook:
             moment: after
             keep: "{{ __benchmark_going }}"

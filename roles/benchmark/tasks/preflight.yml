@@ -2,13 +2,13 @@
 - name: Write the patterns
   ansible.builtin.import_tasks: stage.yml
 
-- name: Check them
+- name: Check that the patterns have arrived
   block:
     - name: Find the patterns in the PMem
       rpma.testbed.run_probe:
         stage: "{{ __benchmark_stage }}"
         pair: "{{ item }}"
-        patience: "{{ __benchmark_reconnect }}"
+        timeout: "{{ __benchmark_reconnect }}"
       delegate_to: "{{ item.target }}"
       loop: "{{ __benchmark_stage.pairs | selectattr('initiator', 'eq', inventory_hostname) }}"
       when: __benchmark_halt == '' and __benchmark_halts[item.target] | default('lost') == ''

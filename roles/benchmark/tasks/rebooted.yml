@@ -7,10 +7,10 @@
     __testbed_in_variant: true
     __roce_at_hand: "{{ __benchmark_ends | difference([inventory_hostname]) }}"
 
-- name: Keep the findings
-  ansible.builtin.import_tasks: findings.yml
+- name: Keep the host's record
+  ansible.builtin.import_tasks: keep_record.yml
 
-- name: Note what has moved
+- name: Check that it is the same testbed, and update the manifest
   rpma.testbed.run_refresh:
     folder: "{{ benchmark_run.folder }}"
     variant: "{{ __benchmark_stage.state.variant.name | default('') }}"

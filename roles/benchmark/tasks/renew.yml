@@ -7,17 +7,16 @@
   vars:
     lease_purpose: "{{ __benchmark_purpose }}"
     lease_seconds: "{{ __benchmark_round.seconds_left }}"
-    __lease_patience: "{{ __benchmark_reconnect }}"
+    __lease_timeout: "{{ __benchmark_reconnect }}"
 
-- name: Switch DDIO
-  ansible.builtin.include_role:
-    name: rpma.testbed.ddio
-    rolespec_validate: false
-  vars:
-    ddio_state: "{{ __benchmark_ddio_state }}"
-  when: inventory_hostname == __benchmark_pair.target and __benchmark_going
-
-- name: Note the boot
+- name: Note the host's boot, and forget the last round's readings
   ansible.builtin.set_fact:
-    __benchmark_boot_now: "{{ (ddio_found if inventory_hostname == __benchmark_pair.target else lease_found).boot_id }}"
-  when: __benchmark_going
+    __benchmark_boot_now: "{{ lease_found.boot_id }}"
+    __benchmark_entered: {}
+
+- name: Switch the states that the stage's points ask for
+  ansible.builtin.include_tasks: enter_state.yml
+  loop: "{{ __benchmark_stage.switched }}"
+  loop_control:
+    loop_var: __benchmark_role
+  when: __benchmark_role in __benchmark_assignment.states and __benchmark_going

@@ -7,34 +7,41 @@
   register: __benchmark_read_back
   when: __benchmark_variant.tasks is defined
 
-- name: Run them
+- name: Run the variant's own tasks
   ansible.builtin.include_tasks: "{{ __benchmark_variant.tasks }}"
   when: __benchmark_variant.tasks is defined and __benchmark_read_back.stdout | trim != __benchmark_variant.read_back.prints
 
-- name: Reboot, unless this boot was made for the same variant and repeat
+- name: Decide which kernel to boot, if any
+  rpma.testbed.run_boot:
+    variant: "{{ __benchmark_assignment.variant }}"
+    boot_key: "{{ __benchmark_assignment.boot_key }}"
+    boot_id: "{{ __benchmark_boot_now }}"
+    booted: "{{ __benchmark_booted_for | default([]) }}"
+    kernel: "{{ __benchmark_own_kernel }}"
+  register: __benchmark_next_boot
+
+- name: Reboot into the variant
   ansible.builtin.include_role:
     name: rpma.testbed.kernel
     tasks_from: boot
     rolespec_validate: false
   vars:
-    kernel_release: >-
-      {{ '' if not __benchmark_variant.once | default(false)
-         else __benchmark_own_kernel if __benchmark_variant.kernel == 'current' else __benchmark_variant.kernel }}
-    kernel_arguments: "{{ __benchmark_variant.arguments | default([]) }}"
-  when: __benchmark_occasion != '' and __benchmark_booted_for | default([]) != [__benchmark_occasion, __benchmark_boot_now]
+    kernel_release: "{{ __benchmark_next_boot.kernel }}"
+    kernel_arguments: "{{ __benchmark_next_boot.arguments }}"
+  when: __benchmark_next_boot.action == 'boot'
 
-- name: Go back to the default entry for points without a variant
+- name: Go back to the default boot entry for points without a variant
   ansible.builtin.include_role:
     name: rpma.testbed.kernel
     tasks_from: leave
     rolespec_validate: false
-  when: __benchmark_occasion == '' and __benchmark_booted_for is defined
+  when: __benchmark_next_boot.action == 'leave'
 
-- name: Switch DDIO again, after any reboot
+- name: Switch the states again, because a reboot undoes them
   ansible.builtin.include_tasks: renew.yml
-  when: __benchmark_occasion != '' or __benchmark_booted_for is defined
+  when: __benchmark_next_boot.may_have_rebooted
 
-- name: Note what this boot is for
+- name: Note which points this boot is for
   ansible.builtin.set_fact:
-    __benchmark_booted_for: ["{{ __benchmark_occasion }}", "{{ __benchmark_boot_now }}"]
-  when: __benchmark_occasion != ''
+    __benchmark_booted_for: ["{{ __benchmark_assignment.boot_key }}", "{{ __benchmark_boot_now }}"]
+  when: __benchmark_assignment.boot_key != ''

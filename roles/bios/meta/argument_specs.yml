@@ -3,6 +3,16 @@ argument_specs:
   main:
     short_description: Bring the BIOS to the RPMA report's settings, over Redfish or with syscfg
     description: Exports C(bios_found). Changes wait for a reboot. With no way in, it compares what Linux can see.
+    examples: |
+      - name: Stage the BIOS settings over Redfish
+        hosts: targets
+        become: true
+        vars:
+          bios_bmc: bmc.example.com
+          bios_bmc_username: operator
+          bios_bmc_password: "{{ vault_bmc_password }}"
+        roles:
+          - rpma.testbed.bios
     options:
       bios_settings:
         description: Changes to the report's settings, by their neutral names. A null leaves one alone.

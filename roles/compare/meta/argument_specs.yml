@@ -5,6 +5,15 @@ argument_specs:
     description:
       - Writes to the folder C(testbed_run) in C(testbed_results_dir), by default a new one.
       - Exports C(compare_written.path).
+    examples: |
+      - name: Compare two runs, and fail if the second is 5% worse
+        hosts: localhost
+        gather_facts: false
+        vars:
+          testbed_samples: before,after
+          compare_fail_beyond: 5
+        roles:
+          - rpma.testbed.compare
     options:
       testbed_samples:
         description:

@@ -1,5 +1,5 @@
 ---
-- name: Compare
+- name: Compare the samples
   rpma.testbed.compare:
     samples: "{{ testbed_samples }}"
     by: "{{ testbed_compare_by }}"

@@ -5,6 +5,14 @@ argument_specs:
     description:
       - Exports C(cpu_found). Kernel arguments wait for a reboot.
       - V(unchanged) leaves a setting alone, and is the default for a plan without RDMA.
+    examples: |
+      - name: Use the performance governor
+        hosts: targets
+        become: true
+        vars:
+          cpu_governor: performance
+        roles:
+          - rpma.testbed.cpu
     options:
       cpu_governor:
         description: The cpufreq governor. By default V(performance).

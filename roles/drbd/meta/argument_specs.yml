@@ -5,6 +5,17 @@ argument_specs:
     description:
       - Run it on both hosts. On the initiator, C(drbd_state.path) is then a file to write to.
       - C(tasks_from=remove) takes it away, as do the next run, restore.yml and a reboot.
+    examples: |
+      - name: Mirror our own PMem namespace over TCP
+        hosts: left:right
+        become: true
+        vars:
+          drbd_initiator: left
+          drbd_target: right
+          drbd_device: pmem
+          drbd_transport: tcp
+        roles:
+          - rpma.testbed.drbd
     options:
       drbd_initiator:
         description: The initiator's name in the inventory. A run sets it.
@@ -36,3 +47,13 @@ argument_specs:
       drbd_allow_erase:
         description: The devices that may be overwritten. By default C(testbed_allow_erase).
         type: raw
+  enter:
+    short_description: Set the mirror up for a run's points
+    description: A run calls this with the two variables below.
+    options:
+      testbed_state:
+        description: What the points ask for. The C(device), C(transport), C(size) and C(file_size).
+        type: raw
+      testbed_pair:
+        description: The names of the C(initiator) and the C(target) in the inventory.
+        type: dict

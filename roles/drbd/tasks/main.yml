@@ -30,6 +30,6 @@
       register: __drbd_files
       when: __drbd_leads and hostvars[drbd_target].__drbd_side is not failed
 
-- name: Hand it to the points
+- name: Export the file or device to use
   ansible.builtin.set_fact:
     drbd_state: "{{ __drbd_files.state | default(__drbd_side.state) | default({}) }}"

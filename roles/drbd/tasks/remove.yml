@@ -1,11 +1,11 @@
 ---
-- name: Take it away, first on the initiator
+- name: Take the mirror down on the initiator first
   rpma.testbed.settings_restore:
     mode: restore
     only_temporary: true
   when: inventory_hostname == drbd_initiator
 
-- name: Take it away on the target
+- name: Take the mirror down on the target
   rpma.testbed.settings_restore:
     mode: restore
     only_temporary: true

@@ -3,6 +3,15 @@ argument_specs:
   main:
     short_description: Build fio with the four librpma engines
     description: Exports C(fio_found), which describes each build, by its name in O(fio_builds).
+    examples: |
+      - name: Build fio with the librpma engines
+        hosts: initiators:targets
+        become: true
+        vars:
+          fio_source: distribution
+          fio_builds: [fio]
+        roles:
+          - rpma.testbed.fio
     options: &options
       fio_source:
         description: >-

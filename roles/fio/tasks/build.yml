@@ -1,5 +1,5 @@
 ---
-- name: Fetch
+- name: Fetch the sources
   ansible.builtin.import_tasks: fetch.yml
 
 - name: Provide the builds

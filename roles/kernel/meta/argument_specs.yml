@@ -4,6 +4,18 @@ argument_specs:
     short_description: Check that a host can take the plan's variants
     description:
       - Changes nothing. The entry points C(boot), C(switch) and C(leave) do.
+    examples: |
+      - name: Boot another kernel once
+        hosts: targets
+        become: true
+        vars:
+          kernel_release: 6.12.0-1-amd64
+          testbed_allow_reboot: true
+        tasks:
+          - name: Boot it
+            ansible.builtin.import_role:
+              name: rpma.testbed.kernel
+              tasks_from: boot
     options:
       kernel_variants:
         description: By default the plan's.

@@ -13,7 +13,7 @@
     arguments: "{{ kernel_arguments }}"
   register: __kernel_armed
 
-- name: Take it
+- name: Boot the prepared entry
   block:
     - name: Reboot
       ansible.builtin.include_role:

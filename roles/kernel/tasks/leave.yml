@@ -4,7 +4,7 @@
     step: leave
   register: __kernel_left
 
-- name: Reboot into it
+- name: Reboot into the default entry
   ansible.builtin.include_role:
     name: rpma.testbed.reboot
   vars:

@@ -3,6 +3,14 @@ argument_specs:
   main:
     short_description: Keep the NIC's interrupts on its NUMA node, and prove that a process can be bound there
     description: Exports C(numa_found.binding), whose C(prefix) binds a command's CPUs and memory and lifts memlock.
+    examples: |
+      - name: Keep the NIC's interrupts on its node
+        hosts: targets
+        become: true
+        vars:
+          numa_interface: ens1f0
+        roles:
+          - rpma.testbed.numa
     options:
       numa_interface:
         description: The interface on the test link, or its PCI address. By default C(testbed_interface).
@@ -16,3 +24,7 @@ argument_specs:
       numa_irqs:
         description: Stop irqbalance, and move the NIC's interrupts to the node, until the next reboot. By default for RDMA.
         type: bool
+      numa_for_rdma:
+        description: Whether the link carries RDMA, for which a benchmark must be allowed to lock memory. Provisioning sets it.
+        type: bool
+        default: true

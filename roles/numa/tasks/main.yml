@@ -8,5 +8,5 @@
     node: "{{ numa_node }}"
     needed_bytes: "{{ numa_needed_bytes }}"
     irqs: "{{ numa_irqs }}"
-    lift_memlock: "{{ __testbed_rdma | default(true) }}"
+    lift_memlock: "{{ numa_for_rdma }}"
   register: numa_found

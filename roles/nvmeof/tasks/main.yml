@@ -10,7 +10,7 @@
   register: __nvmeof_export
   when: inventory_hostname == nvmeof_target
 
-- name: Connect to it
+- name: Connect to the export
   rpma.testbed.nvmeof_connection:
     allow_install: "{{ testbed_allow_install | default(true) }}"
     package_names: "{{ testbed_package_names | default({}) }}"
@@ -22,6 +22,6 @@
   register: __nvmeof_connection
   when: inventory_hostname == nvmeof_initiator and hostvars[nvmeof_target].__nvmeof_export.state is defined
 
-- name: Hand it to the points
+- name: Export the connected device
   ansible.builtin.set_fact:
     nvmeof_state: "{{ __nvmeof_connection.state | default(__nvmeof_export.state) | default({}) }}"

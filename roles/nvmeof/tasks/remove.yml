@@ -1,11 +1,11 @@
 ---
-- name: Take it away, first on the initiator
+- name: Disconnect the initiator first
   rpma.testbed.settings_restore:
     mode: restore
     only_temporary: true
   when: inventory_hostname == nvmeof_initiator
 
-- name: Take it away on the target
+- name: Remove the target's export
   rpma.testbed.settings_restore:
     mode: restore
     only_temporary: true

@@ -12,6 +12,6 @@
     size: "{{ pagecache_size }}"
   register: pagecache_found
 
-- name: Hand them to the points
+- name: Export the directory of the files
   ansible.builtin.set_fact:
     pagecache_state: "{{ pagecache_found.state | default({}) }}"

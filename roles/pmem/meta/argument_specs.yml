@@ -3,6 +3,15 @@ argument_specs:
   main:
     short_description: Provide a device DAX to measure, next to the NIC
     description: Exports C(pmem_found.pmem). Namespaces that are not listed stay, unless their room is needed and given.
+    examples: |
+      - name: Provide a device DAX of 4 GiB next to the NIC
+        hosts: targets
+        become: true
+        vars:
+          pmem_interface: ens1f0
+          pmem_needed_bytes: 4GiB
+        roles:
+          - rpma.testbed.pmem
     options:
       pmem_interface:
         description: The interface on the test link, or its PCI address. By default C(testbed_interface).

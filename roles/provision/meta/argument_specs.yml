@@ -3,6 +3,16 @@ argument_specs:
   main:
     short_description: Check the hosts, and take them through every provisioning role with at most one reboot
     description: It needs the C(testbed_plan) that the testbed role exports, and exports C(provision_found).
+    examples: |
+      - name: Provision the hosts for a suite
+        hosts: initiators:targets
+        become: true
+        vars:
+          testbed_suites: read
+          testbed_allow_reboot: false
+        roles:
+          - rpma.testbed.testbed
+          - rpma.testbed.provision
     options:
       testbed_allow_reboot: &reboot
         description: Whether a host may be rebooted. By default it may not.

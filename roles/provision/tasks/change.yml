@@ -9,9 +9,7 @@
   ansible.builtin.include_tasks: pass.yml
   vars:
     __testbed_mode: stage
-  when: >-
-    provision_found.settings | selectattr('needs_reboot', 'defined') | selectattr('needs_reboot')
-    | rejectattr('status', 'eq', 'ok') | list != []
+  when: provision_found.needs_staging
 
 - name: List what waits for a reboot
   rpma.testbed.settings_gate:
@@ -26,7 +24,7 @@
   vars:
     reboot_settings: "{{ provision_found.settings }}"
 
-- name: Apply the rest
+- name: Apply the settings that need no reboot
   ansible.builtin.include_tasks: pass.yml
   vars:
     __testbed_mode: apply

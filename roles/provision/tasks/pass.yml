@@ -1,12 +1,12 @@
 ---
 # Every role once, in the mode __testbed_mode. Builds come first: a source can still fail to compile, and then no
 # setting has been touched. The NIC has its interrupts once the link is up.
-- name: Go through fio
+- name: Provide fio
   ansible.builtin.import_role:
     name: rpma.testbed.fio
   when: testbed_plan.builds | select('match', 'fio') | list != []
 
-- name: Go through rpmem
+- name: Provide librpmem and its driver
   ansible.builtin.import_role:
     name: rpma.testbed.rpmem
   when: "'rpmem' in testbed_plan.builds"
@@ -25,41 +25,45 @@
     kernel_modules: "{{ testbed_plan.kernel_modules }}"
   register: __provision_system
 
-- name: Decide on RDMA, where the plan can do without
-  ansible.builtin.set_fact:
-    __testbed_rdma: >- # noqa: var-naming[no-role-prefix]
-      {{ testbed_plan.rdma or testbed_plan.rdma_if_offered and (roce_soft | default(false) | bool
-         or ansible_play_hosts | map('extract', hostvars, '__provision_system') | map(attribute='offers_rdma', default=false) is all) }}
+- name: Decide whether to set the link up for RDMA
+  rpma.testbed.rdma_choice:
+    required: "{{ testbed_plan.rdma }}"
+    if_offered: "{{ testbed_plan.rdma_if_offered }}"
+    soft: "{{ roce_soft | default(false) | bool }}"
+    offered: >-
+      {{ ansible_play_hosts | map('extract', hostvars, '__provision_system') | map(attribute='offers_rdma', default=false) | list
+         if testbed_plan.rdma_if_offered else [] }}
+  register: __provision_rdma
 
-- name: Go through kernel
+- name: Check the kernels of the variants
   ansible.builtin.import_role:
     name: rpma.testbed.kernel
   when: testbed_plan.variants[inventory_hostname] != [] and not __testbed_in_variant | default(false)
 
-- name: Go through pmem
+- name: Provide the PMem
   ansible.builtin.import_role:
     name: rpma.testbed.pmem
   when: __provision_needs_pmem
 
-- name: Go through block
+- name: Check the block devices
   ansible.builtin.import_role:
     name: rpma.testbed.block
   when: testbed_plan.devices[inventory_hostname] != {}
 
-- name: Go through bios
+- name: Set the BIOS
   ansible.builtin.import_role:
     name: rpma.testbed.bios
 
-- name: Go through cpu
+- name: Tune the CPUs
   ansible.builtin.import_role:
     name: rpma.testbed.cpu
 
-- name: Go through roce
+- name: Set the link up for RDMA
   ansible.builtin.import_role:
     name: rpma.testbed.roce
-  when: __testbed_rdma
+  when: __provision_rdma.wanted
 
-- name: Bring the link up
+- name: Set the link up for IP alone
   rpma.testbed.ip_link:
     mode: "{{ __testbed_mode }}"
     allow_install: "{{ testbed_allow_install | default(true) }}"
@@ -70,11 +74,13 @@
     open_firewall: "{{ roce_open_firewall }}"
     allow_ssh_interface: "{{ roce_allow_ssh_interface }}"
   register: __provision_link
-  when: testbed_plan.linked and not __testbed_rdma
+  when: testbed_plan.linked and not __provision_rdma.wanted
 
-- name: Go through numa
+- name: Bind the benchmark to the NIC's NUMA node
   ansible.builtin.import_role:
     name: rpma.testbed.numa
+  vars:
+    numa_for_rdma: "{{ __provision_rdma.wanted }}"
 
 # The plan switches it per series.
 - name: Read DDIO
@@ -84,32 +90,10 @@
     ddio_state: unchanged
   when: inventory_hostname in testbed_plan.targets
 
-- name: Gather the findings
-  ansible.builtin.set_fact:
-    provision_found:
-      settings: "{{ __provision_results | map(attribute='settings', default=[]) | flatten }}"
-      missing: "{{ __provision_results | map(attribute='missing', default=[]) | flatten | unique | sort }}"
-      lease: "{{ __provision_system.lease | default(none) }}"
-      needs:
-        link: "{{ testbed_plan.linked }}"
-        pmem: "{{ __provision_needs_pmem }}"
-        fio: "{{ 'fio' in testbed_plan.builds }}"
-        fio_native: "{{ 'fio_native' in testbed_plan.builds }}"
-        fio_streams: "{{ 'fio_streams' in testbed_plan.builds }}"
-        rpmem: "{{ 'rpmem' in testbed_plan.builds }}"
-      facts:
-        system: "{{ __provision_system.system | default(none) }}"
-        bios: "{{ bios_found.bios | default(none) }}"
-        cpu: "{{ cpu_found.cpu | default(none) }}"
-        adapter: "{{ roce_found.adapter | default(none) }}"
-        link: "{{ roce_found.link | default(__provision_link.link) | default(none) }}"
-        numa: "{{ numa_found.binding | default(none) }}"
-        fio: "{{ fio_found.fio | default(none) }}"
-        fio_native: "{{ fio_found.fio_native | default(none) }}"
-        fio_streams: "{{ fio_found.fio_streams | default(none) }}"
-        optane: "{{ pmem_found.optane | default(none) }}"
-        pmem: "{{ pmem_found.pmem | default(none) }}"
-        block: "{{ block_found.block | default(none) }}"
-        rpmem: "{{ rpmem_found.rpmem | default(none) }}"
-        ddio: "{{ ddio_found.ddio | default(none) }}"
-        unavailable: "{{ __provision_results | map(attribute='unavailable', default={}) | list | combine }}"
+- name: Build the host's record from the roles' results
+  rpma.testbed.host_record:
+    results: "{{ __provision_results }}"
+    linked: "{{ testbed_plan.linked }}"
+    needs_pmem: "{{ __provision_needs_pmem }}"
+    builds: "{{ testbed_plan.builds }}"
+  register: provision_found

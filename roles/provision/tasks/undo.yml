@@ -12,6 +12,6 @@
   vars:
     __testbed_mode: restore
 
-- name: Gather the findings
+- name: Add to the list of restored settings
   ansible.builtin.set_fact:
     __provision_restored: "{{ __provision_restored + __provision_undone.settings + bios_found.settings }}"

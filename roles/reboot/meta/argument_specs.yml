@@ -3,6 +3,17 @@ argument_specs:
   main:
     short_description: Reboot once if a setting waits for that, and only with consent
     description: Exports C(reboot_done), which is skipped unless it did.
+    examples: |
+      - name: Add a kernel argument, and reboot if that is needed
+        hosts: targets
+        become: true
+        vars:
+          cpu_kernel_arguments: [iommu=pt]
+          reboot_settings: "{{ cpu_found.settings }}"
+          testbed_allow_reboot: true
+        roles:
+          - rpma.testbed.cpu
+          - rpma.testbed.reboot
     options:
       reboot_settings:
         description: The C(settings) that provisioning roles have returned.

@@ -1,17 +1,13 @@
 ---
-- name: Apply what waits for a reboot
-  when:
-    - testbed_allow_reboot | default(false) | bool
-    - not ansible_check_mode
-    - reboot_settings | selectattr('status', 'eq', 'waits for a reboot') | list != []
-  block:
-    - name: Leave other people's pending changes to them
-      ansible.builtin.fail:
-        msg: |-
-          A reboot would apply {{ item.setting }}: {{ item.found }}.
-          Remedy: {{ item.remedy }}
-      loop: "{{ reboot_settings | selectattr('holds_reboot', 'defined') }}"
+- name: Decide whether to reboot
+  rpma.testbed.reboot_choice:
+    settings: "{{ reboot_settings }}"
+    consent: "{{ testbed_allow_reboot | default(false) | bool }}"
+  register: __reboot_choice
 
+- name: Apply the settings that wait for a reboot
+  when: __reboot_choice.due
+  block:
     - name: Keep the lease
       ansible.builtin.import_role:
         name: rpma.testbed.lease

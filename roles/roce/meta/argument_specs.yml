@@ -3,6 +3,16 @@ argument_specs:
   main:
     short_description: Set the test link up for RDMA, and check it from end to end
     description: Exports C(roce_found). V(unchanged) leaves a setting alone. Only the link type outlasts a reboot.
+    examples: |
+      - name: Set the test link up for RoCEv2
+        hosts: targets
+        become: true
+        vars:
+          roce_interface: ens1f0
+          roce_address: 192.0.2.2/24
+          roce_mtu: 4200
+        roles:
+          - rpma.testbed.roce
     options:
       roce_interface:
         description: The interface on the test link, or its PCI address. By default C(testbed_interface).

@@ -2,5 +2,5 @@
 rpmem_prefix: /opt/rpma-testbed/rpmem
 rpmem_pmdk: distribution
 rpmem_debian_mirror: ""
-rpmem_initiator: "{{ __testbed_pair.initiator | default('') }}"
-rpmem_target: "{{ __testbed_pair.target | default('') }}"
+rpmem_initiator: "{{ testbed_pair.initiator | default('') }}"
+rpmem_target: "{{ testbed_pair.target | default('') }}"

@@ -5,6 +5,14 @@ argument_specs:
     description:
       - Exports C(rpmem_found.rpmem). C(tasks_from=enter), on both hosts, makes the keys by which they know each other.
       - C(tasks_from=remove) takes those away, as do the next run, restore.yml and a reboot.
+    examples: |
+      - name: Build the driver against a PMDK that is installed
+        hosts: initiators:targets
+        become: true
+        vars:
+          rpmem_pmdk: /opt/pmdk
+        roles:
+          - rpma.testbed.rpmem
     options:
       rpmem_prefix:
         description: Where builds are kept.
@@ -24,3 +32,13 @@ argument_specs:
       rpmem_target:
         description: The target's name in the inventory. A run sets it.
         type: str
+  enter:
+    short_description: Make the keys by which librpmem and rpmemd know each other
+    description: A run calls this with the two variables below.
+    options:
+      testbed_state:
+        description: What the points ask for. It is empty.
+        type: raw
+      testbed_pair:
+        description: The names of the C(initiator) and the C(target) in the inventory.
+        type: dict

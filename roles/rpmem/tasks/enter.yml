@@ -17,6 +17,7 @@
         peer_public: "{{ hostvars[__rpmem_peer].__rpmem_key.state.public }}"
       when: hostvars[__rpmem_peer].__rpmem_key.state is defined
 
-- name: Hand it to the points
+- name: Export what the points need
   ansible.builtin.set_fact:
     rpmem_state: "{{ __rpmem_key.state | default({}) }}"
+    testbed_entered: "{{ __rpmem_key.state | default({}) }}" # noqa: var-naming[no-role-prefix]

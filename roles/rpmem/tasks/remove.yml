@@ -1,11 +1,11 @@
 ---
-- name: Take it away, first on the initiator
+- name: Remove the initiator's key first
   rpma.testbed.settings_restore:
     mode: restore
     only_temporary: true
   when: inventory_hostname == rpmem_initiator
 
-- name: Take it away on the target
+- name: Remove the target's key
   rpma.testbed.settings_restore:
     mode: restore
     only_temporary: true

@@ -3,6 +3,15 @@ argument_specs:
   main:
     short_description: Check the inventory and make the plan, contacting no host
     description: Exports C(testbed_plan), from which the other roles take their peers and sizes.
+    examples: |
+      - name: Check the inventory, and plan a suite
+        hosts: initiators:targets
+        gather_facts: false
+        vars:
+          testbed_suites: write
+          testbed_profile: smoke
+        roles:
+          - rpma.testbed.testbed
     options: &options
       testbed_interface:
         description: Per host, the test link's interface.

@@ -3,6 +3,17 @@ argument_specs:
   main:
     short_description: Build the image if needed, and start the two guests
     description: Run it once, for the play's hosts. It works on the control node.
+    examples: |
+      - name: Start the guests of inventories/virtual
+        hosts: virtual
+        gather_facts: false
+        vars:
+          virtual_testbed_release: 13
+        tasks:
+          - name: Start them
+            ansible.builtin.import_role:
+              name: rpma.testbed.virtual_testbed
+            run_once: true
     options:
       virtual_testbed_dir: &dir
         description: Holds the guests' disks, keys, consoles and C(ssh_config). It is removed when they stop.

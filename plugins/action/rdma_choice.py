@@ -1,0 +1,12 @@
+"""Says whether provisioning sets the link up for RDMA, or only for IP."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..plugin_utils.hosts.record import sets_up_rdma
+from ..plugin_utils.run.action import Action
+
+
+class ActionModule(Action):
+    def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> Mapping[str, Any]:
+        return {"wanted": sets_up_rdma(args["required"], args["if_offered"], args["soft"], args["offered"])}

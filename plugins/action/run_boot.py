@@ -1,0 +1,12 @@
+"""Says whether the host boots a variant for this round, goes back to its default boot entry, or stays as it is."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..plugin_utils.hosts.reboots import variant_boot
+from ..plugin_utils.run.action import Action
+
+
+class ActionModule(Action):
+    def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> Mapping[str, Any]:
+        return variant_boot(args["variant"], args["boot_key"], args["boot_id"], args["booted"], args["kernel"])

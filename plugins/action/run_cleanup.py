@@ -1,0 +1,25 @@
+"""Ends the jobs that this playbook, or an interrupted one of this control node, left on a host. Anyone else's stay.
+
+Then takes away what was set up for them.
+"""
+
+from typing import Any
+
+from ..plugin_utils.run import controller
+from ..plugin_utils.run.action import Action
+
+
+class ActionModule(Action):
+    _requires_connection = True
+
+    def work(self, _args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        call, ours = self.caller(task_vars), controller.controller()
+        found = call("supervisor", {"verb": "list"})
+        jobs = {str(job): owner for job, owner in found["jobs"].items() if owner}
+        orphans = [job for job, owner in jobs.items() if controller.is_dead(owner["controller"])]
+        for job in (job for job, owner in jobs.items() if job in orphans or owner["controller"] == ours):
+            call("supervisor", {"verb": "discard", "job": job})
+        changes = [f"end job {job}" for job in orphans]
+        if found["fixtures"]:
+            changes += call("settings_restore", {"mode": "restore", "only_temporary": True})["changes"]
+        return {"changed": bool(changes), "changes": changes}

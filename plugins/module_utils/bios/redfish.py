@@ -1,0 +1,95 @@
+"""The parts of Redfish that community.general leaves out: pending values, Dell's jobs, and whose BMC it is."""
+
+import json
+import re
+import ssl
+from pathlib import Path
+from typing import Any, Dict, List, Optional
+from urllib.error import HTTPError
+
+from ansible.module_utils.urls import open_url
+
+from ..base.problem import Problem
+
+Resource = Dict[str, Any]
+DELL_JOBS = "/redfish/v1/Managers/iDRAC.Embedded.1/Jobs"
+FINISHED = ("Completed", "CompletedWithErrors", "Failed", "Deleted")
+
+
+def link(resource: Resource, *keys: str) -> Optional[str]:
+    for key in keys:
+        resource = resource.get(key) or {}
+    return resource.get("@odata.id")
+
+
+class Bmc:
+    def __init__(self, params: Dict[str, Any]) -> None:
+        self.params, self.address = params, params["address"]
+        if not re.fullmatch(r"([\w.-]+|\[[0-9a-fA-F:]+\])(:\d+)?", self.address):
+            # It is not repeated, as it may hold a password.
+            raise Problem("bios_bmc is not a host name or address.", "Write it like bmc.example or 192.0.2.9:8443.")
+        if params["ca_path"] and not Path(params["ca_path"]).exists():
+            raise Problem(f"There is no {params['ca_path']} on the delegate.", "Correct bios_bmc_ca_path.")
+        self.etag: Optional[str] = None
+
+    def _refusal(self, method: str, path: str, error: HTTPError) -> Problem:
+        if error.code in (401, 403):
+            return Problem(
+                f"The BMC {self.address} refuses the account (HTTP {error.code}).",
+                "Correct bios_bmc_username and bios_bmc_password, and check that it may configure the BIOS.",
+            )
+        said = " ".join(re.findall(r'"Message": *"(.*?)(?<!\\)"', error.read().decode(errors="replace")))
+        return Problem(f"The BMC {self.address} answers {method} {path} with HTTP {error.code}. {said}", "See its log.")
+
+    def call(self, method: str, path: str, body: Optional[Resource] = None) -> Resource:
+        headers = {"Accept": "application/json", "OData-Version": "4.0"}
+        if body is not None:
+            headers.update({"Content-Type": "application/json", **({"If-Match": self.etag} if self.etag else {})})
+        try:
+            response = open_url(
+                f"https://{self.address}/{path.lstrip('/')}",
+                method=method,
+                data=None if body is None else json.dumps(body),
+                headers=headers,
+                url_username=self.params["username"],
+                url_password=self.params["password"],
+                force_basic_auth=True,
+                validate_certs=self.params["validate_certs"],
+                ca_path=self.params["ca_path"] or None,
+                follow_redirects="safe",
+                timeout=self.params["timeout"],
+            )
+            resource = json.loads(response.read()) if method == "GET" else {}
+        except HTTPError as error:
+            raise self._refusal(method, path, error) from None
+        except (OSError, ValueError) as error:
+            if isinstance(getattr(error, "reason", error), ssl.CertificateError) or "CERTIFICATE" in str(error):
+                raise Problem(
+                    f"The certificate of the BMC {self.address} is not trusted: {error}",
+                    "Name its issuer's file in bios_bmc_ca_path, or set bios_bmc_validate_certs: false.",
+                ) from None
+            raise Problem(
+                f"The BMC {self.address} gives no Redfish answer: {error}",
+                "Check bios_bmc, and name a host that reaches it in bios_delegate.",
+            ) from None
+        self.etag = response.headers.get("ETag") or resource.get("@odata.etag")
+        return dict(resource)
+
+    def get(self, path: str) -> Resource:
+        return self.call("GET", path)
+
+    def system(self, root: Resource) -> Resource:
+        members = self.get(link(root, "Systems") or "/redfish/v1/Systems")["Members"]
+        paths = {member["@odata.id"].rstrip("/").rpartition("/")[2]: member["@odata.id"] for member in members}
+        chosen = self.params["system"] or (next(iter(paths)) if len(paths) == 1 else None)
+        if chosen not in paths:
+            raise Problem(f"The BMC {self.address} has the systems {', '.join(paths)}.", "Name one in bios_bmc_system.")
+        return self.get(paths[chosen])
+
+    def bios_jobs(self, root: Resource) -> Optional[List[Resource]]:
+        """Dell's unfinished ones. None for a vendor that needs no job."""
+        if root.get("Vendor") != "Dell" and "Dell" not in (root.get("Oem") or {}):
+            return None
+        members = self.get(f"{DELL_JOBS}?$expand=*($levels=1)")["Members"]
+        jobs = [member if "JobState" in member else self.get(member["@odata.id"]) for member in members]
+        return [job for job in jobs if job.get("JobType") == "BIOSConfiguration" and job["JobState"] not in FINISHED]

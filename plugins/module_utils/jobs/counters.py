@@ -1,0 +1,54 @@
+"""Counters that may move while a point is measured. Unlike guards they fail no point: the report weighs them."""
+
+import re
+from typing import Any, Dict
+
+from ..base.host import Host
+from ..hardware.numa_nodes import CPUS
+from ..network.rdma import DEVICES
+
+Readings = Dict[str, Dict[str, int]]
+# Drivers name these as they like, among thousands of others.
+LINK_TROUBLE = re.compile(r"pause|xoff|xon|pfc|crc|fcs|symbol_err|ecn|cnp|cong|discard|out_of_buffer", re.IGNORECASE)
+
+
+def places(link: Dict[str, Any]) -> Dict[str, str]:
+    """A pattern of files for each group."""
+    found = {"throttling": f"{CPUS}/cpu[0-9]*/thermal_throttle/*_count"}
+    if link:
+        found["interface"] = f"/sys/class/net/{link['interface']}/statistics/*"
+    if link.get("device"):
+        port = f"{DEVICES}/{link['device']}/ports/{link['port']}"
+        found.update(rdma=f"{port}/hw_counters/*", port=f"{port}/counters/*")
+    return found
+
+
+def read(host: Host, patterns: Dict[str, str]) -> Readings:
+    """Files of one name are summed. A group that the host lacks is left out, so that it cannot pass for quiet."""
+    readings: Readings = {}
+    for group, pattern in patterns.items():
+        for path in host.glob("/", pattern.lstrip("/")):
+            text = host.read(path)
+            if text.isdigit():
+                sums = readings.setdefault(group, {})
+                sums[path.name] = sums.get(path.name, 0) + int(text)
+    return readings
+
+
+def of_driver(host: Host, interface: str) -> Readings:
+    """Pause frames and the like, which only ethtool shows. Many drivers have none."""
+    listing = host.attempt(["ethtool", "--statistics", interface]).stdout if host.has("ethtool") else ""
+    rows = re.findall(r"^\s*(\S.*?): (\d+)$", listing, re.MULTILINE)
+    found = {name: int(value) for name, value in rows if LINK_TROUBLE.search(name)}
+    return {"driver": found} if found else {}
+
+
+def moved(before: Readings, after: Readings) -> Readings:
+    """Returns the counters that have moved, each with its rise."""
+    return {
+        group: {
+            name: value - before[group][name] for name, value in sums.items() if before[group].get(name, value) != value
+        }
+        for group, sums in after.items()
+        if group in before
+    }

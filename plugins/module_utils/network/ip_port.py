@@ -1,0 +1,84 @@
+"""The steps for the test link's interface that do not depend on RDMA."""
+
+import ipaddress
+from typing import Any, Dict, List
+
+from ..base.problem import Problem
+from ..base.process import wait_until
+from ..hardware import nic
+from ..settings import guards
+from ..settings.reconciler import DesiredValue, Reconciler
+from . import firewalls, netdev, network_managers
+
+CARRIER_SECONDS = 60
+
+
+def parse_address(text: str) -> ipaddress.IPv4Interface:
+    try:
+        return ipaddress.IPv4Interface(text if "/" in text else f"{text}/24")
+    except ValueError as error:
+        raise Problem(f"{text!r} is not an IPv4 address.", "Write testbed_address like 192.0.2.1/24.") from error
+
+
+class IpPort:
+    def __init__(self, reconciler: Reconciler, interface: str) -> None:
+        self.reconciler, self.host, self.params, self.interface = (
+            reconciler,
+            reconciler.host,
+            reconciler.params,
+            interface,
+        )
+        self.address = parse_address(self.params["address"])
+        self.infiniband = nic.is_infiniband(self.host, interface)
+        self.netdev = f"/sys/class/net/{interface}"
+        # The other end may be coming up at this moment.
+        self.patient = reconciler.mode in ("apply", "reapply") and not reconciler.check_mode
+
+    def desired_values(self) -> List[DesiredValue]:
+        return [
+            (netdev.LinkState(self.reconciler, interface=self.interface), "up"),
+            (netdev.Address(self.reconciler, interface=self.interface, address=str(self.address)), "present"),
+        ]
+
+    def take_from_managers(self, desired_values: List[DesiredValue]) -> None:
+        """A manager that has set the interface up as wanted may keep it."""
+        if any(setting.read() != value for setting, value in desired_values):
+            managers = network_managers.managing(self.reconciler, self.interface, str(self.address.ip))
+            self.reconciler.want_all([(manager, "unmanaged") for manager in managers])
+
+    def open_firewall(self) -> None:
+        if self.params["open_firewall"]:
+            peers = [str(parse_address(peer).ip) for peer in self.params["peers"]]
+            self.reconciler.want_all(
+                [(rule, "open") for rule in firewalls.openings(self.reconciler, self.interface, peers)]
+            )
+
+    def has_carrier(self, seconds: float) -> bool:
+        return wait_until(lambda: self.host.read(f"{self.netdev}/carrier") == "1", seconds * self.patient, 0.2)
+
+    def is_too_early(self) -> bool:
+        """A dry run may come before the other end is up."""
+        dry = self.reconciler.check_mode or self.reconciler.mode in ("check", "install", "stage")
+        return dry and self.reconciler.mode != "audit" and not self.has_carrier(0)
+
+    def require_carrier(self) -> None:
+        if not self.has_carrier(CARRIER_SECONDS):
+            also = ", that a subnet manager runs" if self.infiniband else ""
+            raise Problem(f"{self.interface} has no carrier.", f"Check the cable{also}, and that the other end is up.")
+
+    def describe_interface(self) -> Dict[str, Any]:
+        host, place = self.host, self.netdev
+        chain, speed, mtu = nic.pci_chain(host, self.interface), host.read(f"{place}/speed"), host.read(f"{place}/mtu")
+        flaps = f"{place}/carrier_changes"
+        return {
+            "interface": self.interface,
+            "address": str(self.address.ip),
+            "mtu": int(mtu),
+            "speed_mbps": int(speed) if speed.isdigit() else None,
+            "pci_id": nic.pci_id(host, chain[-1]) if chain else None,
+            "guards": [
+                guards.fixed("the MTU", f"{place}/mtu", mtu),
+                guards.fixed("the link's carrier", f"{place}/carrier", "1"),
+                *([guards.steady("the count of link losses", flaps)] if host.read(flaps) else []),
+            ],
+        }

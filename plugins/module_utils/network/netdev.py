@@ -1,0 +1,158 @@
+"""The settings of a network interface, and whether SSH depends on it."""
+
+import ipaddress
+import json
+import re
+from typing import Any, Dict, List, Set
+
+from ..base.host import Host
+from ..base.problem import Problem
+from ..settings.setting import Keep, Setting
+
+IFF_UP = 1
+
+
+def addresses(host: Host) -> Dict[str, List[str]]:
+    """Returns each interface's addresses, with their prefix lengths."""
+    links = json.loads(host.run(["ip", "-json", "address", "show"]))
+    return {
+        link["ifname"]: [f"{entry['local']}/{entry['prefixlen']}" for entry in link.get("addr_info", []) if entry]
+        for link in links
+    }
+
+
+def _with_uppers(host: Host, interface: str) -> Set[str]:
+    """The interface, and the VLANs, bonds and bridges that stand on it."""
+    uppers = [path.name[len("upper_") :] for path in host.glob(f"/sys/class/net/{interface}", "upper_*")]
+    return {interface}.union(*(_with_uppers(host, upper) for upper in uppers))
+
+
+def carries_ssh(host: Host, interface: str) -> bool:
+    """Looks at both ends of each session, because its address may not be on the interface that its packets take."""
+    names, held = _with_uppers(host, interface), addresses(host)
+    own = {address.partition("/")[0] for name in names for address in held.get(name, [])}
+    for line in host.run(["ss", "-Htnp", "state", "established"]).splitlines():
+        if "sshd" in line:
+            local, peer = (re.sub(r"^\[(::ffff:)?|\]?(%\S+)?:\d+$", "", word) for word in line.split()[2:4])
+            route = host.attempt(["ip", "-json", "route", "get", peer]).stdout
+            if local in own or any(hop.get("dev") in names for hop in json.loads(route or "[]")):
+                return True
+    return False
+
+
+def require_route(host: Host, interface: str, address: str) -> None:
+    """The tools name no interface. They take the route, and results would describe another link."""
+    remedy = "Give both hosts' testbed_address a subnet that only the test link uses."
+    (route,) = json.loads(host.run(["ip", "-json", "route", "get", address], remedy))
+    if route["dev"] != interface:
+        raise Problem(f"The route to {address} leads through {route['dev']}, not through {interface}.", remedy)
+
+
+def require_no_ssh(setting: Setting, interface: str) -> None:
+    if not setting.params.get("allow_ssh_interface") and carries_ssh(setting.host, interface):
+        raise Problem(
+            f"{interface} carries an SSH session, which a change of {setting.name} could cut.",
+            "Name the test link in testbed_interface, or set roce_allow_ssh_interface: true.",
+        )
+
+
+class InterfaceSetting(Setting):
+    remedy = "Check that the NIC and this kernel support it."
+
+    @property
+    def interface(self) -> str:
+        return str(self.args["interface"])
+
+    def sysfs(self, name: str) -> str:
+        return self.host.read(f"/sys/class/net/{self.interface}/{name}")
+
+    def permit(self, _value: Any) -> None:
+        require_no_ssh(self, self.interface)
+
+
+class Mtu(InterfaceSetting):
+    title = "the MTU of {interface}"
+
+    def read(self) -> int:
+        return int(self.sysfs("mtu") or 0)
+
+    def write(self, value: int) -> None:
+        self.host.run(["ip", "link", "set", "dev", self.interface, "mtu", str(value)], self.remedy)
+
+
+class Address(InterfaceSetting):
+    title = "the address {address} on {interface}"
+
+    def read(self) -> str:
+        """With any prefix length, as one that someone else gave it is theirs to choose."""
+        held = [address.partition("/")[0] for address in addresses(self.host).get(self.interface, [])]
+        return "present" if self.args["address"].partition("/")[0] in held else "absent"
+
+    def permit(self, value: str) -> None:
+        super().permit(value)
+        # A new address brings a route, which could take another interface's traffic away.
+        ours = ipaddress.IPv4Interface(self.args["address"]).network
+        others = {name: held for name, held in addresses(self.host).items() if name != self.interface}
+        for name, held in others.items() if value == "present" else ():
+            for network in (ipaddress.ip_interface(address).network for address in held):
+                if isinstance(network, ipaddress.IPv4Network) and network.overlaps(ours):
+                    raise Problem(
+                        f"{ours} overlaps {network}, which is in use on {name}.",
+                        "Give both hosts' testbed_address a subnet that only the test link uses.",
+                    )
+
+    def undo(self, value: str) -> None:
+        # Linux removes the later addresses of a subnet with its first.
+        ours = ipaddress.IPv4Interface(self.args["address"])
+        held = map(ipaddress.ip_interface, addresses(self.host)[self.interface])
+        others = [str(other) for other in held if other != ours and other.network == ours.network]
+        if others:
+            raise Keep(f"Removing it could take {others[0]} away too.", "Remove it by hand.")
+        super().undo(value)
+
+    def write(self, value: str) -> None:
+        verb = "add" if value == "present" else "delete"
+        self.host.run(["ip", "address", verb, self.args["address"], "dev", self.interface], self.remedy)
+
+
+class LinkState(InterfaceSetting):
+    title = "the state of {interface}"
+
+    def read(self) -> str:
+        return "up" if int(self.sysfs("flags") or "0", 16) & IFF_UP else "down"
+
+    def undo(self, value: str) -> None:
+        held, names = addresses(self.host), _with_uppers(self.host, self.interface)
+        used = [address for name in sorted(names) for address in held.get(name, []) if ":" not in address]
+        if used:
+            raise Keep(f"It is still in use, for {used[0]}.", "Take it down by hand.")
+        super().undo(value)
+
+    def write(self, value: str) -> None:
+        self.host.run(["ip", "link", "set", "dev", self.interface, value], self.remedy)
+
+
+class Speed(InterfaceSetting):
+    """`negotiated`, or the Mb/s that it is fixed at."""
+
+    title = "the speed of {interface}"
+    # Some drivers show no speed until the link is back.
+    settles_within = 60
+    remedy = "Check that both ends and the cable can do roce_speed_mbps."
+    UNKNOWN = "4294967295"
+
+    def read(self) -> str:
+        report = self.host.run(["ethtool", self.interface], self.remedy)
+        if re.search(r"^\s*Auto-negotiation: on", report, re.MULTILINE):
+            return "negotiated"
+        speed = re.search(r"Speed: (\d+)", report)
+        return speed.group(1) if speed else "unknown"
+
+    def conceals(self, value: str) -> bool:
+        """The link goes down as soon as its other end is restored."""
+        return value == "unknown"
+
+    def write(self, value: str) -> None:
+        fixed = ["speed", self.UNKNOWN if value == "unknown" else value, "autoneg", "off"]
+        words = ["autoneg", "on"] if value == "negotiated" else fixed
+        self.host.run(["ethtool", "--change", self.interface, *words], self.remedy)

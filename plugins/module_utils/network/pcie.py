@@ -1,0 +1,72 @@
+"""A NIC's PCIe link and read request size."""
+
+from pathlib import Path
+from typing import Any, Dict, List, Optional
+
+from ..base.host import Host
+from ..base.problem import Problem
+from ..settings import guards
+from ..settings.setting import Setting
+from .netdev import require_no_ssh
+
+FIRST_CAPABILITY = 0x34
+EXPRESS_CAPABILITY = 0x10
+# The upper byte of the Device Control register. Its bits 4 to 6 give the size as a power of two.
+READ_REQUEST_OFFSET, READ_REQUEST_MASK = 9, 0x70
+READ_REQUEST_SIZES = [128 << power for power in range(6)]
+MOST_CAPABILITIES = 48
+
+
+def _read_request_offset(host: Host, config: Path) -> Optional[int]:
+    at = guards.read_byte(host, config, FIRST_CAPABILITY) if config.exists() else None
+    for _ in range(MOST_CAPABILITIES):
+        if not at:
+            break
+        if guards.read_byte(host, config, at) == EXPRESS_CAPABILITY:
+            return at + READ_REQUEST_OFFSET
+        at = guards.read_byte(host, config, at + 1)
+    return None
+
+
+class ReadRequestSize(Setting):
+    title = "the PCIe read request size of {pci}"
+    remedy = "Kernel lockdown (Secure Boot) forbids this. Turn it off, or set roce_read_request_bytes: unchanged."
+
+    def _config(self) -> Path:
+        return self.host.path(f"/sys/bus/pci/devices/{self.args['pci']}/config")
+
+    def read(self) -> Optional[int]:
+        offset = _read_request_offset(self.host, self._config())
+        byte = None if offset is None else guards.read_byte(self.host, self._config(), offset)
+        return None if byte is None else 128 << (byte & READ_REQUEST_MASK) // 16
+
+    def permit(self, _value: int) -> None:
+        require_no_ssh(self, self.args["interface"])
+
+    def write(self, value: int) -> None:
+        offset = _read_request_offset(self.host, self._config()) or 0
+        byte = guards.read_byte(self.host, self._config(), offset) or 0
+        try:
+            with self._config().open("r+b", buffering=0) as registers:
+                registers.seek(offset)
+                # Bit 7 would reset the device.
+                registers.write(bytes([byte & 0x0F | READ_REQUEST_SIZES.index(value) * 16]))
+        except OSError as error:
+            raise Problem(f"{self.name} cannot be written: {error.strerror}.", self.remedy) from error
+
+
+def _number(host: Host, path: Path) -> Optional[float]:
+    word = host.read(path).partition(" ")[0]
+    return float(word) if word.replace(".", "").isdigit() else None
+
+
+def link(host: Host, chain: List[Path]) -> Dict[str, Any]:
+    """Speeds are in GT/s. A card is not held to a newer generation than its slot has."""
+    card, limits = chain[-1], [_number(host, device / "max_link_speed") for device in chain[-2:]]
+    width, most = (_number(host, card / f"{which}_link_width") for which in ("current", "max"))
+    return {
+        "width": int(width) if width else None,
+        "max_width": int(most) if most else None,
+        "speed": _number(host, card / "current_link_speed"),
+        "max_speed": min((limit for limit in limits if limit), default=None),
+    }

@@ -1,0 +1,67 @@
+"""The virtual server, as QEMU's command line. Its files are named relative to the testbed's directory."""
+
+import os
+from typing import List, NamedTuple
+
+from ..base.host import Host
+
+LABEL_MIB = 2
+NVME_MIB = 1024
+# The image names its interfaces after these addresses.
+MAC = "52:54:00:7e:57:{:02x}"
+
+
+class Guest(NamedTuple):
+    name: str
+    number: int
+    memory_mib: int
+    nvdimm_mib: int
+    ssh_port: int
+    cable: int
+
+
+def accelerator(host: Host) -> List[str]:
+    # /dev/kvm can exist on a CPU that cannot virtualise. If KVM fails all the same, QEMU takes the next.
+    flags = set(host.read("/proc/cpuinfo").split())
+    if flags & {"vmx", "svm"} and os.access(host.path("/dev/kvm"), os.R_OK | os.W_OK):
+        return ["-accel", "kvm", "-accel", "tcg,thread=multi", "-cpu", "max"]
+    return ["-accel", "tcg,thread=multi", "-cpu", "qemu64"]
+
+
+def command(guest: Guest, acceleration: List[str]) -> List[str]:
+    name, node_mib = guest.name, guest.memory_mib // 2
+    nvdimm_mib = guest.nvdimm_mib + LABEL_MIB
+    options = [
+        ("-name", f"rpma-testbed-{name}"),
+        ("-machine", "q35,nvdimm=on,sata=off,smbus=off,i8042=off"),
+        ("-display", "none"),
+        ("-serial", f"file:{name}.console"),
+        ("-pidfile", f"{name}.pid"),
+        # Two sockets, a NUMA node each, and the NVDIMM on the second.
+        ("-smp", "2,sockets=2"),
+        ("-m", f"{2 * node_mib}M,slots=2,maxmem={2 * node_mib + nvdimm_mib + 1024}M"),
+        ("-object", f"memory-backend-ram,id=ram0,size={node_mib}M"),
+        ("-object", f"memory-backend-ram,id=ram1,size={node_mib}M"),
+        ("-numa", "node,nodeid=0,cpus=0,memdev=ram0"),
+        ("-numa", "node,nodeid=1,cpus=1,memdev=ram1"),
+        ("-object", f"memory-backend-file,id=pmem,share=on,mem-path={name}.nvdimm,size={nvdimm_mib}M"),
+        ("-device", f"nvdimm,memdev=pmem,label-size={LABEL_MIB}M,node=1"),
+        ("-drive", f"if=none,id=disk,file={name}.qcow2,format=qcow2,cache=unsafe"),
+        ("-device", "virtio-blk-pci,drive=disk,bus=pcie.0,bootindex=0"),
+        ("-drive", f"if=none,id=nvme,file={name}.nvme,format=raw,cache=unsafe,discard=unmap"),
+        ("-device", "nvme,drive=nvme,bus=pcie.0,serial=testbed"),
+        ("-device", "virtio-rng-pci,bus=pcie.0"),
+        # SSH comes in from loopback, and nothing goes out.
+        ("-netdev", f"user,id=management,restrict=on,ipv6=off,hostfwd=tcp:127.0.0.1:{guest.ssh_port}-:22"),
+        ("-device", f"virtio-net-pci,netdev=management,bus=pcie.0,romfile=,mac={MAC.format(0)}"),
+        # The test NIC has a root port of its own on node 1. Over TCP this link would be 30 times slower.
+        ("-device", "pxb-pcie,id=socket1,bus=pcie.0,bus_nr=128,numa_node=1"),
+        ("-device", "pcie-root-port,id=root-port,bus=socket1,chassis=1"),
+        ("-netdev", f"socket,id=test,fd={guest.cable}"),
+        ("-device", f"virtio-net-pci,netdev=test,bus=root-port,romfile=,host_mtu=9000,mac={MAC.format(guest.number)}"),
+        ("-fw_cfg", f"name=opt/rpma.testbed/name,string={name}"),
+        ("-fw_cfg", f"name=opt/rpma.testbed/host_key,file={name}.host_key"),
+        ("-fw_cfg", "name=opt/rpma.testbed/authorized_keys,file=key.pub"),
+    ]
+    words = [word for option in options for word in option]
+    return ["qemu-system-x86_64", "-nodefaults", "-no-user-config", "-daemonize", *acceleration, *words]

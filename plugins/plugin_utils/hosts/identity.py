@@ -1,0 +1,85 @@
+"""Whether two records describe the same host, in all that bears on a measurement."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ...module_utils.base.problem import Problem
+from ...module_utils.builds.fio_check import LINKS, READING, STREAMS
+from ...module_utils.settings.setting_rows import DIFFERS
+from ..model.host_facts import HostFacts, SettingRow, boot_id
+
+# What a reboot or the run itself may change, with no effect on results.
+INCIDENTAL = {
+    "audit.settings",
+    "bios.ddio",
+    "ddio.how",
+    "ddio.source",
+    "ddio.state",
+    "ddio.states",
+    "ddio.trust",
+    "link.gid_index",
+    "link.gid_index_v1",
+    "pmem.device",
+    "pmem.namespaces",
+    "pmem.region",
+    "system.memory",
+    "system.population",
+    "unavailable",
+    *(f"{build}.{key}" for build in LINKS for key in ("binary", "sources", "streams_engine")),
+    f"{STREAMS}.engines",
+}
+# Some BIOSes list their clock among their attributes.
+CLOCK = re.compile(r"bios\.attributes\..*(System|Rtc) ?(Date|Time)$", re.IGNORECASE)
+
+
+def _differences(before: Any, after: Any, keys: tuple[str, ...]) -> Iterator[str]:
+    path = ".".join(keys[1:])
+    if keys[-1] == "guards" or path in INCIDENTAL or CLOCK.match(path) or before == after:
+        return
+    if isinstance(before, dict) and isinstance(after, dict):
+        for key in {**before, **after}:
+            yield from _differences(before.get(key), after.get(key), (*keys, key))
+    else:
+        yield f"{'.'.join(keys)} was {before!r} and is {after!r}"
+
+
+def _with_drift(host: Mapping[str, Any]) -> dict[str, Any]:
+    """Some settings show only in the audit, and points from before and after their mending must not be mixed."""
+    found: list[SettingRow] = host.get("audit", {}).get("settings", [])
+    return {**host, "drift": sorted(row["setting"] for row in found if row["status"] == DIFFERS)}
+
+
+def _comparable(before: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]:
+    """A stored host, without the differences that cannot set its measured points apart from those to come."""
+    if "unavailable" in before:
+        # Nothing was measured with a build that the host did not have.
+        return before | {name: now.get(name) for name in before["unavailable"] if name in before}
+    if "unavailable" not in now or not before:
+        return before
+    # Release 0.1.0 had one build of fio for every tool, and did not describe the distribution's beside it.
+    system = dict(before["system"])
+    if before["fio"] and now[READING]:
+        for kind in ("binaries", "packages"):
+            system[kind] = {key: value for key, value in now["system"][kind].items() if key == "fio"} | system[kind]
+    return before | {"system": system} | {name: now[name] and before["fio"] for name in (READING, STREAMS)}
+
+
+def switched_by_hand(name: str, before: HostFacts, after: HostFacts) -> bool:
+    """Says whether the user has switched DDIO in the BIOS. That cannot be checked, but it takes a reboot."""
+    old, new = before.get("ddio"), after.get("ddio")
+    if not (old and new and new["source"] in ("declared", "bios")):
+        return False
+    was = old["state"] if old["source"] == "bios" else old["states"][0] if len(old["states"]) == 1 else new["state"]
+    if was != new["state"] and boot_id(before) == boot_id(after):
+        raise Problem(
+            f"DDIO is said to be {new['state']} now, but {name} has not rebooted since it was {was}.",
+            "Switch DDIO in its BIOS and reboot it, or leave ddio_declared as it was.",
+        )
+    return bool(was != new["state"] and old["source"] != "bios")
+
+
+def fact_differences(name: str, stored: HostFacts | None, now: HostFacts) -> list[str]:
+    """Returns a sentence for each fact of the host that has changed and bears on results."""
+    after = _with_drift(now)
+    return list(_differences(_with_drift(_comparable(dict(stored or {}), after)), after, (name,)))

@@ -1,0 +1,54 @@
+"""Puts the results of the provisioning modules together as one host's record, and decides what follows from them."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ...module_utils.builds.fio_check import LINKS
+from ...module_utils.settings.setting_rows import OK
+from ..model.host_facts import HostFacts, ProvisionResult, SettingRow
+
+# What a module has returned. A task that was skipped returns none of the keys that are read here.
+ModuleResult = Mapping[str, Any]
+
+
+def facts_from(results: Iterable[ModuleResult]) -> HostFacts:
+    """Each section is returned by one module, under the key that it has here."""
+    found: dict[str, Any] = {}
+    unavailable: dict[str, str] = {}
+    for result in results:
+        found |= result
+        unavailable |= result.get("unavailable", {})
+    return {
+        "system": found.get("system"),
+        "bios": found.get("bios"),
+        "cpu": found.get("cpu"),
+        "adapter": found.get("adapter"),
+        "link": found.get("link"),
+        "numa": found.get("binding"),
+        "fio": found.get("fio"),
+        "fio_native": found.get("fio_native"),
+        "fio_streams": found.get("fio_streams"),
+        "optane": found.get("optane"),
+        "pmem": found.get("pmem"),
+        "block": found.get("block"),
+        "rpmem": found.get("rpmem"),
+        "ddio": found.get("ddio"),
+        "unavailable": unavailable,
+    }
+
+
+def summarise_pass(results: list[ModuleResult], linked: bool, needs_pmem: bool, builds: list[str]) -> ProvisionResult:
+    settings: list[SettingRow] = [row for result in results for row in result.get("settings", [])]
+    return {
+        "settings": settings,
+        "missing": sorted({name for result in results for name in result.get("missing", [])}),
+        "needs_staging": any(row.get("needs_reboot") and row["status"] != OK for row in settings),
+        "lease": next((result["lease"] for result in results if "lease" in result), None),
+        "needs": {"link": linked, "pmem": needs_pmem, **{name: name in builds for name in (*LINKS, "rpmem")}},
+        "facts": facts_from(results),
+    }
+
+
+def sets_up_rdma(required: bool, if_offered: bool, soft: bool, offered: list[bool]) -> bool:
+    """A plan that can do without RDMA gets it only if Soft-RoCE is asked for, or if every host's NIC has it."""
+    return required or (if_offered and (soft or all(offered)))

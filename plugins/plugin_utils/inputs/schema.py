@@ -1,0 +1,34 @@
+"""Validation, with errors that say where in the file the fault is."""
+
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+from ...module_utils.base.problem import Problem
+from .choices import unknown
+
+REMEDY = "Correct the suite; docs/writing-suites.md describes the format."
+
+
+def validate(data: Any, schema: Mapping[str, Any]) -> None:
+    # Not at the top, so that its lack can be told in words.
+    import jsonschema
+
+    errors = list(jsonschema.Draft202012Validator(schema).iter_errors(data))
+    if not errors:
+        return
+    # A misspelt key also shows as a missing one, which says less.
+    error = min(errors, key=lambda found: found.validator != "additionalProperties")
+    place = "".join(f"{part}: " for part in error.absolute_path)
+    if error.validator == "additionalProperties":
+        section: Any = error.schema
+        keys: Any = error.instance
+        stray = next(key for key in keys if key not in section["properties"])
+        problem = unknown("key", str(stray), section["properties"])
+        raise Problem(place + problem.cause, problem.remedy)
+    hint = (
+        "YAML reads a bare on, off, yes or no as true or false: put it in quotes. "
+        if isinstance(error.instance, bool)
+        else ""
+    )
+    raise Problem(f"{place}{textwrap.shorten(error.message, 300)}.", hint + REMEDY)

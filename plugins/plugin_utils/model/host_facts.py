@@ -1,0 +1,275 @@
+"""The record of one host, as the provisioning modules describe it and a run's manifest stores it.
+
+tests/unit/plugin_utils/hosts/test_record.py holds these types against what the modules return.
+"""
+
+from typing import Any, Literal, NotRequired, TypedDict, TypeVar
+
+from ...module_utils.base.problem import Problem
+
+Section = TypeVar("Section")
+FioBuild = Literal["fio", "fio_native", "fio_streams"]
+
+
+class Guard(TypedDict):
+    """A reading that must not change during a point. module_utils/settings/guards.py makes and checks them."""
+
+    what: str
+    value: NotRequired[str]
+    path: NotRequired[str]
+    argv: NotRequired[list[str]]
+    offset: NotRequired[int]
+    mask: NotRequired[int]
+    exclusive: NotRequired[bool]
+
+
+class SettingRow(TypedDict):
+    """How a role found one setting."""
+
+    role: str
+    setting: str
+    wanted: str
+    found: str
+    status: str
+    remedy: str
+    needs_reboot: NotRequired[bool]
+    holds_reboot: NotRequired[bool]
+
+
+class Dimm(TypedDict):
+    slot: str
+    kind: str
+    bytes: int
+    bank: str
+    type: NotRequired[str | None]
+    speed: NotRequired[str | None]
+    configured_speed: NotRequired[str | None]
+    part: NotRequired[str | None]
+
+
+class SocketBalance(TypedDict):
+    dimms: int
+    verdict: str
+
+
+class SystemFacts(TypedDict):
+    virtual_machine: bool
+    platform: dict[str, str | None]
+    cpu: dict[str, str | None]
+    memory: str | None
+    dimms: list[Dimm] | None
+    population: dict[str, SocketBalance]
+    iommu: str
+    os: str | None
+    kernel: str
+    kernel_arguments: str
+    mitigations: dict[str, str]
+    packages: dict[str, str]
+    binaries: dict[str, str | None]
+    modules: dict[str, str | None]
+    # The only one is the boot id.
+    guards: list[Guard]
+
+
+class BiosDdio(TypedDict):
+    state: str | None
+    writable: bool
+    verified: bool
+    attributes: dict[str, object]
+
+
+class BiosFacts(TypedDict):
+    source: str
+    attributes: dict[str, object]
+    ddio: BiosDdio
+
+
+class CpuFacts(TypedDict):
+    scaling_driver: str | None
+    scaling_governor: str | None
+    scaling_min_freq: str | None
+    scaling_max_freq: str | None
+    idle_states: list[str]
+    guards: list[Guard]
+
+
+class AdapterFacts(TypedDict):
+    pci: str | None
+    firmware_options: dict[str, str] | None
+    pcie: NotRequired[dict[str, float | None]]
+    read_request_bytes: NotRequired[int | None]
+    flow_control: NotRequired[dict[str, object]]
+
+
+class RdmaPortFacts(TypedDict, total=False):
+    """A link that carries only IP has none of these."""
+
+    active_mtu: int
+    device: str
+    port: int
+    gid: str
+    gid_index: int
+    gid_index_v1: int | None
+    traffic_class: int
+    native_flush: bool
+    fec: str | None
+    firmware: str | None
+
+
+class LinkFacts(RdmaPortFacts):
+    interface: str
+    address: str
+    mtu: int
+    speed_mbps: int | None
+    pci_id: str | None
+    transport: str
+    soft: bool
+    guards: list[Guard]
+
+
+class NumaFacts(TypedDict):
+    node: int
+    nic_node: int | None
+    cpus: str
+    # The words before a command that bind it to the node.
+    prefix: list[str]
+
+
+class FioFacts(TypedDict):
+    binary: str
+    version: str
+    sha256: str
+    librpma: dict[str, str] | None
+    native_flush: bool
+    sources: dict[str, object] | None
+    # Each librpma engine with its options.
+    engines: dict[str, list[str]]
+    streams_engine: str | None
+
+
+class RpmemFacts(TypedDict):
+    driver: str
+    rpmemd: str
+    ssh: str
+    origin: str
+    version: str
+
+
+class OptaneFacts(TypedDict):
+    # Each module as ipmctl describes it.
+    modules: list[dict[str, str]]
+
+
+class NamespaceFacts(TypedDict):
+    dev: str
+    name: str
+    uuid: str
+    mode: str
+    size: int
+    usable: int
+    device: str | None
+
+
+class RegionFacts(TypedDict, total=False):
+    """A host without PMem has none of these."""
+
+    region: str | None
+    node: int
+    size: int
+    interleave_ways: int
+    medium: str
+    persistent: bool
+    persistence_domain: str
+    namespaces: list[NamespaceFacts]
+
+
+class PmemFacts(RegionFacts):
+    # The device DAX that is measured.
+    device: str | None
+    guards: list[Guard]
+
+
+class BlockFacts(TypedDict):
+    medium: str
+    id: str
+    model: str
+    size: int
+    sector: int
+    discards: bool
+    persistent: str
+    node: NotRequired[int]
+    firmware: NotRequired[str]
+
+
+class DdioFacts(TypedDict):
+    state: str
+    source: str
+    # The states in which points can be measured, and how to reach the other if there is only one.
+    states: list[str]
+    how: NotRequired[str]
+    trust: NotRequired[str]
+    root_port: str | None
+    pci_id: str | None
+    guards: list[Guard]
+
+
+class AuditFacts(TypedDict):
+    settings: list[SettingRow]
+
+
+# What a state's role has read back. Each kind of state defines its own fields.
+ReadBack = dict[str, Any]
+
+
+class HostFacts(TypedDict):
+    """A section is None if the plan did not need its role, or if that role met a fault."""
+
+    system: SystemFacts | None
+    bios: BiosFacts | None
+    cpu: CpuFacts | None
+    adapter: AdapterFacts | None
+    link: LinkFacts | None
+    numa: NumaFacts | None
+    fio: FioFacts | None
+    optane: OptaneFacts | None
+    pmem: PmemFacts | None
+    block: dict[str, BlockFacts | None] | None
+    rpmem: RpmemFacts | None
+    ddio: DdioFacts | None
+    # Runs of release 0.1.0 lack the next three.
+    fio_native: NotRequired[FioFacts | None]
+    fio_streams: NotRequired[FioFacts | None]
+    # The builds, programs and kernel modules that the host cannot have, each with the reason.
+    unavailable: NotRequired[dict[str, str]]
+    audit: NotRequired[AuditFacts]
+    # While a point is measured, this holds what each state's role has read back on the host.
+    entered: NotRequired[dict[str, ReadBack]]
+
+
+class ProvisionResult(TypedDict):
+    """What the provision role exports as `provision_found` after each pass over a host."""
+
+    settings: list[SettingRow]
+    # The packages that are still to be installed.
+    missing: list[str]
+    # Whether a setting that needs a reboot is not as wanted.
+    needs_staging: bool
+    lease: str | None
+    # For each section of the facts that a plan may do without, whether this one needs it.
+    needs: dict[str, bool]
+    facts: HostFacts
+
+
+def required(section: Section | None) -> Section:
+    """Returns a section of the record that provisioning must have filled for this plan."""
+    if section is None:
+        raise Problem("A host's record lacks something that this point needs.", "Run site.yml with the same suites.")
+    return section
+
+
+def block_device(host: HostFacts, name: str) -> BlockFacts:
+    return required(required(host["block"])[name])
+
+
+def boot_id(host: HostFacts) -> str | None:
+    return next((guard["value"] for guard in required(host["system"])["guards"]), None)

@@ -1,0 +1,77 @@
+"""What a metric means, and the metrics that several tools report."""
+
+import re
+from typing import NamedTuple
+
+from .records import Metric
+
+HIGHER, LOWER = "higher", "lower"
+TOTAL = "total"
+# Not a number but each operation's time, for histograms.
+LATENCIES = "lat"
+# With fewer operations beyond a percentile, one more slow one would move it by much.
+LEAST_TAIL = 10
+
+
+class Meaning(NamedTuple):
+    label: str
+    unit: str
+    # HIGHER, LOWER, or None if neither is better.
+    better: str | None
+    # Whether figures, comparisons and the terminal show it without being asked to.
+    main: bool = False
+    # If this is set, a point's line of progress shows the metric too, with these words after the number.
+    progress_unit: str = ""
+
+
+COMMON = {
+    "lat_avg": Meaning("mean latency", "usec", LOWER, main=True),
+    **{
+        f"lat_pctl_{level}": Meaning(f"{level}th percentile latency", "usec", LOWER)
+        for level in ("99", "99.9", "99.99", "99.999")
+    },
+    "bw_avg": Meaning("bandwidth", "Gb/s", HIGHER, main=True),
+    "iops": Meaning("operations", "1/s", HIGHER),
+    "samples": Meaning("operations timed", "count", None),
+    "runtime": Meaning("run time", "s", None),
+    LATENCIES: Meaning("latency", "usec", LOWER),
+}
+
+
+def common(*names: str) -> dict[str, Meaning]:
+    return {name: COMMON[name] for name in names}
+
+
+def percentile_of(metric: str) -> float | None:
+    match = re.fullmatch(r"lat_pctl_([0-9]+(?:\.[0-9]+)?)", metric)
+    return float(match.group(1)) if match and float(match.group(1)) < 100 else None
+
+
+def samples_needed(metric: str) -> int:
+    level = percentile_of(metric)
+    return round(LEAST_TAIL * 100 / (100 - level)) if level else 0
+
+
+def percentile(histogram: dict[float, int], level: float) -> float | None:
+    """Returns the first bin by which that share of the operations is reached, as fio does."""
+    reached, wanted = 0, level / 100 * sum(histogram.values())
+    for time in sorted(histogram):
+        reached += histogram[time]
+        if reached >= wanted:
+            return time
+    return None
+
+
+def summarise(histogram: dict[float, int], total_usec: float, iops: float, bytes_per_second: float) -> dict[str, float]:
+    """The metrics that describe all the operations in a histogram, which took `total_usec` between them."""
+    count = sum(histogram.values())
+    levels = {name: level for name in COMMON if (level := percentile_of(name))}
+    tail = {name: percentile(histogram, level) or 0 for name, level in levels.items()}
+    return {"lat_avg": total_usec / count, **tail, "bw_avg": bytes_per_second * 8 / 1e9, "iops": iops, "samples": count}
+
+
+def as_rows(values: dict[str, float], meanings: dict[str, Meaning], direction: str) -> list[Metric]:
+    return [
+        Metric(metric=name, value=value, unit=meanings[name].unit, direction=direction)
+        for name, value in values.items()
+    ]

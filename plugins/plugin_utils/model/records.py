@@ -1,0 +1,269 @@
+"""The records of a plan and of a run. They are stored as JSON, so a key that was released keeps its name."""
+
+from typing import Any, Final, Literal, NotRequired, TypedDict
+
+from .host_facts import HostFacts, ReadBack
+from .suite import Exhibit, SuiteSummary, Variant, X
+from .suite import Parameters as Parameters
+
+End = Literal["initiator", "target"]
+INITIATOR: Final = "initiator"
+TARGET: Final = "target"
+ENDS: Final[tuple[End, End]] = (INITIATOR, TARGET)
+# The processes of a point. The check looks for the client's data on the target.
+Side = Literal["client", "server", "check"]
+SIDES: Final[tuple[Side, ...]] = ("client", "server", "check")
+
+# The states that a point's hosts must be in, by name. Each kind of state in states/ defines its own values.
+HostState = dict[str, Any]
+# How many operations took each time, in usec.
+Histogram = dict[float, int]
+
+
+class Pair(TypedDict):
+    """A target that is measured by itself is both ends of its pair."""
+
+    name: str
+    initiator: str
+    target: str
+
+
+class Use(TypedDict):
+    """One place where a suite asks for a point."""
+
+    suite: str
+    series: str
+    sweep: str
+    x_name: str
+    x: X
+    # For a point of a procedure, the suite's own sweep and x.
+    origin: NotRequired[list[X]]
+
+
+class ChainPlace(TypedDict):
+    """Where a point stands in the chain of points that a procedure makes."""
+
+    id: str
+    phase: str
+    x: X
+    # Only the rounds on the way to steady state have a window.
+    window: NotRequired[int]
+    most_response_ms: NotRequired[float]
+
+
+class Point(TypedDict):
+    id: str
+    tool: str
+    parameters: Parameters
+    state: HostState
+    chain: NotRequired[ChainPlace]
+    estimated_seconds: float
+    uses: list[Use]
+
+
+class ReportContents(TypedDict):
+    """What the report is to show. The report reads no suite file, because that may have changed since the run."""
+
+    suites: list[SuiteSummary]
+    # The values of each sweep in their order, by suite and sweep.
+    orders: dict[str, dict[str, list[X]]]
+    colors: dict[str, str]
+    figures: list[Exhibit]
+    tables: list[Exhibit]
+
+
+class Plan(ReportContents):
+    """It also has the key `<name>_reboots` for each state that some hosts switch with a reboot."""
+
+    format: int
+    estimated_seconds: int
+    most_seconds: int
+    # The reboots that variants and fresh boots take.
+    reboots: int
+    variants: list[Variant]
+    repeats: int
+    points: list[Point]
+
+
+class Choices(TypedDict, total=False):
+    """What the user has set of testbed_series, testbed_sweeps, testbed_x and testbed_vary."""
+
+    series: list[str]
+    sweeps: list[str]
+    x: dict[str, list[X]]
+    vary: dict[str, list[X]]
+
+
+class StoredSettings(TypedDict):
+    """The user's variables that a run's manifest keeps."""
+
+    suites: list[str]
+    profile: str
+    points: list[str] | None
+    choices: Choices
+    attempts: int
+    # The network switch of each host that names one.
+    switches: dict[str, str]
+    hooks: dict[str, str]
+    # The path of each block device, by host and name.
+    devices: dict[str, dict[str, str]]
+    variants: list[Variant]
+    repeats: int | None
+
+
+class Settings(StoredSettings):
+    give_up_after: int
+    stop_by: float | None
+    run: str
+    results_dir: str
+    device_names: list[str]
+    may_reboot: bool
+
+
+class Limits(TypedDict):
+    """When a pair stops trying."""
+
+    attempts: int
+    give_up_after: int
+    stop_by: float | None
+
+
+class Stage(Limits):
+    """One pass over the points of one repeat and host state, by the pairs whose turn it is."""
+
+    folder: str
+    part: str
+    repeat: int
+    state: HostState
+    # The names of the states that are switched for it, and of the fixtures that are set up for it.
+    switched: list[str]
+    fixtures: list[str]
+    pairs: list[Pair]
+
+
+class Step(TypedDict):
+    """One call to one host. The last step of a point also has what its line of progress needs."""
+
+    verb: str
+    host: str
+    point: str
+    number: NotRequired[int]
+    points_left: NotRequired[int]
+    seconds_left: NotRequired[float]
+
+
+class Reading(TypedDict):
+    metric: str
+    value: float
+    unit: str
+
+
+class Metric(Reading):
+    direction: str
+    # These three name a cell of a grid, which is one part of its point.
+    part: NotRequired[str]
+    threads: NotRequired[int]
+    iodepth: NotRequired[int]
+
+
+class HostSnapshot(TypedDict, total=False):
+    """What else went on in a host while a process ran."""
+
+    boot_id: str
+    time: dict[str, float]
+    megahertz: dict[str, dict[str, float] | None]
+    states: dict[str, dict[str, str]]
+    cpu_seconds: dict[str, float]
+    other_queue_pairs: dict[str, int] | None
+    kernel_messages: list[str] | None
+
+
+class ProcessOutcome(TypedDict, total=False):
+    """What the supervisor returns for a process that has ended. result.json leaves out the two outputs."""
+
+    status: int | None
+    # Whether we ended it, because its work was done.
+    stopped: bool
+    timed_out: bool
+    signal: str | None
+    kernel_reason: str | None
+    seconds: float
+    placement: dict[str, str] | None
+    # The guards that it broke.
+    disturbances: list[str]
+    counters: dict[str, dict[str, int]]
+    surroundings: HostSnapshot
+    stdout: str
+    stderr: str
+
+
+class Outcomes(TypedDict, total=False):
+    client: ProcessOutcome
+    server: ProcessOutcome
+    check: ProcessOutcome
+
+
+class Conditions(TypedDict, total=False):
+    """What a point was really measured on. Each switched state adds its own columns, as DDIO does."""
+
+    medium: str
+    flush: str
+    persistent: str
+    transport: str
+    emulated: bool
+    ddio: str
+    ddio_source: str
+    replica: str
+    variant: str
+    boot: str
+    start: str
+
+
+class PointResult(Outcomes, total=False):
+    """The content of result.json. A measured point has metrics, and any other has a cause."""
+
+    format: int
+    point: str
+    pair: str
+    status: str
+    started: str
+    finished: str
+    metrics: list[Metric]
+    ending: str
+    conditions: Conditions
+    # The parameters that earlier points of its chain decided.
+    decided: Parameters
+    # The variant as it was read back on each end.
+    variant: dict[str, ReadBack]
+    cause: str
+    # Whether a host rebooted or was lost during the point.
+    upset: str | None
+    first_try: bool
+    # This is never stored. It says that the file is missing or damaged.
+    gap: str
+
+
+class Unmeasured(TypedDict):
+    pair: str
+    point: str
+    repeat: int
+    status: str
+    cause: str
+
+
+class Manifest(TypedDict):
+    format: int
+    run: str
+    # Each resume adds a time.
+    started: list[str]
+    finished: str | None
+    settings: StoredSettings
+    pairs: list[Pair]
+    hosts: dict[str, HostFacts]
+    switched_by_hand: list[str]
+    # The hosts as they were first read in each variant. The empty name stands for no variant.
+    variants: NotRequired[dict[str, dict[str, HostFacts]]]
+    # These are written when the run ends.
+    counts: NotRequired[dict[str, int]]
+    stopped: NotRequired[dict[str, str]]
+    unmeasured: NotRequired[list[Unmeasured]]

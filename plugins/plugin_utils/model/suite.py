@@ -1,0 +1,127 @@
+"""A suite, once files/suite.schema.yml has accepted it. docs/writing-suites.md explains each key."""
+
+from typing import Any, NotRequired, TypedDict
+
+# A tool's own parameters. Each tool checks them with its own schema.
+Parameters = dict[str, Any]
+# One value of a sweep.
+X = int | str
+Seconds = float | str
+
+
+class ReadBackCommand(TypedDict):
+    command: str
+    prints: str
+
+
+class Variant(TypedDict):
+    name: str
+    kernel: str
+    arguments: list[str]
+    # Its values in /sys and /proc/sys, by path.
+    switches: dict[str, str]
+    # Whether it is booted once, through a boot entry of ours.
+    once: bool
+    # The end that it applies to, or "both".
+    hosts: str
+    tasks: NotRequired[str]
+    read_back: NotRequired[ReadBackCommand]
+
+
+class Timing(TypedDict):
+    ramp: NotRequired[Seconds]
+    runtime: Seconds
+
+
+class Procedure(TypedDict, total=False):
+    name: str
+    window: int
+    most_rounds: int
+    grid: list[int]
+    sample: Seconds
+    between_samples: Seconds
+    before_grid: Seconds
+    before_histogram: Seconds
+    histogram: Seconds
+    most_response_ms: float
+    fill: bool
+
+
+class Sweep(TypedDict):
+    x: str
+    values: list[X]
+    smoke: NotRequired[list[X]]
+    parameters: NotRequired[Parameters]
+    smoke_parameters: NotRequired[Parameters]
+    procedure: NotRequired[Procedure]
+
+
+class Series(TypedDict, total=False):
+    tool: str
+    parameters: Parameters
+    smoke_parameters: Parameters
+    each_device: bool
+    color: str
+    state: dict[str, object]
+    sweeps: list[str]
+    table: dict[str, dict[X, Parameters]]
+    # The planner adds these three.
+    variant_name: str
+    variant: Variant | None
+    may_reboot: bool
+
+
+class Line(TypedDict):
+    """One series in a figure or a table."""
+
+    label: str
+    series: str
+    direction: NotRequired[str]
+    baseline: NotRequired[bool]
+    local: NotRequired[str]
+    network: NotRequired[str]
+    overlapping: NotRequired[bool]
+
+
+class Exhibit(TypedDict, total=False):
+    """A figure or a table that the report is to show. The planner adds `suite`, and `number` if it is missing."""
+
+    suite: str
+    number: int
+    title: str
+    kind: str
+    sweep: str
+    metric: str
+    at: list[X]
+    lines: list[Line]
+    unit: str
+    note: str
+
+
+class HeadlineChoice(TypedDict):
+    title: str
+    series: str
+    sweep: str
+    metric: str
+    at: NotRequired[X]
+    direction: NotRequired[str]
+
+
+class SuiteSummary(TypedDict):
+    """The part of a suite that a plan keeps for the report."""
+
+    name: str
+    title: NotRequired[str]
+    reference: NotRequired[str]
+    headlines: NotRequired[list[HeadlineChoice]]
+
+
+class Suite(SuiteSummary):
+    sweeps: dict[str, Sweep]
+    series: dict[str, Series]
+    repeats: NotRequired[int]
+    smoke_repeats: NotRequired[int]
+    timing: NotRequired[Timing]
+    variants: NotRequired[dict[str, object]]
+    figures: NotRequired[list[Exhibit]]
+    tables: NotRequired[list[Exhibit]]

@@ -1,0 +1,184 @@
+"""Turns a suite's series into points."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from ...module_utils.base import digest
+from ...module_utils.base.problem import Problem
+from ...module_utils.base.units import parse_seconds, parse_size
+from ..inputs import schema
+from ..model.phases import FINAL, LOADS
+from ..model.profiles import Profile
+from ..model.records import (
+    ChainPlace,
+    HostState,
+    Parameters,
+    Point,
+    Use,
+)
+from ..model.suite import Series, Suite
+from ..states.registry import SWITCHED, default_state
+from ..states.variants import variant_state
+from ..tools.registry import TOOLS, find_tool
+from .procedures import ChainLink, ProcedureRules, decides, links_of, rules_of
+from .suites import sweeps_of
+
+# Starting both ends and fetching their output.
+OVERHEAD_SECONDS = 3
+MOST_POINTS, MOST_MEASUREMENTS = 50_000, 500_000
+MOST_VALUES_SHOWN = 10
+
+
+def make_point(tool: str, parameters: Parameters, state: HostState, chain: ChainPlace | None = None) -> Point:
+    """The same measurement gets the same id, whichever suite asks for it."""
+    identity = {"tool": tool, "parameters": parameters, "state": state}
+    point: Point = {
+        "id": digest.of_data({**identity, "chain": chain} if chain else identity),
+        "tool": tool,
+        "parameters": parameters,
+        "state": state,
+        "estimated_seconds": round(find_tool(tool).seconds(parameters) + OVERHEAD_SECONDS, 1),
+        "uses": [],
+    }
+    if chain:
+        point["chain"] = chain
+    return point
+
+
+def expected_seconds(point: Point) -> float:
+    """A round that is needed only if steady state comes late is not expected to run, and counts as 0."""
+    chain = point.get("chain")
+    is_spare = chain and "window" in chain and int(chain["x"]) > chain["window"]
+    return 0 if is_spare else point["estimated_seconds"]
+
+
+def parameter_sets(suite: Suite, series: Series, name: str, profile: Profile) -> list[Parameters]:
+    """Returns the parameters that the suite gives for each x of a sweep."""
+    sweep = suite["sweeps"][name]
+    table = series.get("table", {}).get(name) or {value: {} for value in sweep["values"]}
+    values = list(table)
+    if profile.abridged:
+        chosen = [value for value in sweep.get("smoke", []) if value in table]
+        values = chosen if chosen and chosen == sweep["smoke"] else values[:2]
+    common = {**sweep.get("parameters", {}), **series.get("parameters", {})}
+    if profile.abridged:
+        common |= sweep.get("smoke_parameters", {}) | series.get("smoke_parameters", {})
+    return [{**common, **table[value], sweep["x"]: value} for value in values]
+
+
+def require_bounded(suites: list[Suite], profile: Profile, factor: int = 1, repeats: int = 1) -> None:
+    """Counts without making the points. Each is about to be multiplied by at most `factor`."""
+    count = 0
+    for suite in suites:
+        links = {
+            name: len(list(links_of(rules_of(sweep["procedure"], profile)))) if "procedure" in sweep else 1
+            for name, sweep in suite["sweeps"].items()
+        }
+        for series in suite["series"].values():
+            tables = series.get("table", {})
+            own = sweeps_of(suite, series)
+            count += factor * sum(links[one] * len(tables.get(one) or suite["sweeps"][one]["values"]) for one in own)
+    if count > MOST_POINTS or count * repeats > MOST_MEASUREMENTS:
+        raise Problem(
+            f"The plan would have up to {count:,} points, {repeats:,} times each. "
+            f"The limits are {MOST_POINTS:,} points and {MOST_MEASUREMENTS:,} measurements.",
+            "Choose fewer series, values or repeats, and make several runs.",
+        )
+
+
+def resolve(series: Series, given: Parameters, profile: Profile) -> tuple[Parameters, HostState]:
+    """Splits what a suite gives for one point into the tool's parameters and the state of the hosts."""
+    tool, own = find_tool(series["tool"]), {name: value for name, value in given.items() if name not in SWITCHED}
+    schema.validate(own, tool.schema)
+    parameters, wanted = tool.resolve(own, profile), {**series.get("state", {}), **given}
+    requirements = tool.requirements(parameters)
+    named = {name: kind.parse(wanted[name]) for name, kind in SWITCHED.items() if wanted.get(name) is not None}
+    variant = variant_state(series.get("variant"), series.get("may_reboot", False), requirements.fresh_boot)
+    return parameters, default_state() | requirements.state | named | variant
+
+
+def _chain(
+    series: Series, given: Parameters, rules: ProcedureRules, profile: Profile
+) -> Iterator[tuple[Point, ChainLink]]:
+    if not find_tool(series["tool"]).allows_procedure(given, rules.name):
+        able = " or ".join(name for name, tool in TOOLS.items() if tool.allows_procedure({}, rules.name))
+        raise Problem(f"The procedure {rules.name} cannot take this load.", f"Use the tool {able}, with a workload.")
+    links = [(link, *resolve(series, given | link.changes, profile)) for link in links_of(rules)]
+    # What came before a point bears on it, so no two chains share one.
+    identity = digest.of_data([links, rules.window, rules.most_response_ms])
+    for link, parameters, state in links:
+        place: ChainPlace = {"id": identity, "phase": link.phase, "x": link.x}
+        if link.x_name == "round":
+            place["window"] = rules.window
+        if link.phase == LOADS:
+            # The grid will decide them.
+            del parameters["threads"], parameters["iodepth"]
+            place["most_response_ms"] = rules.most_response_ms
+        yield make_point(series["tool"], parameters, state, place), link
+
+
+def _readings(value: Any) -> Iterator[Any]:
+    """What a tool may turn a value into, and still have taken it."""
+    yield value
+    for parse in (parse_size, parse_seconds):
+        with suppress(Problem):
+            yield parse(value, "")
+
+
+def why_not_taken(name: str, value: Any, parameters: Parameters) -> str:
+    """Says why a point with these resolved parameters is not measured with the value. It is empty if it is."""
+    if name not in parameters:
+        return "has no effect on this load"
+    if parameters[name] not in _readings(value):
+        return f"would be measured with {parameters[name]} instead, under this load and profile"
+    return ""
+
+
+def _require_effect(suite: Suite, series: Series, sweep: str, profile: Profile) -> None:
+    """Otherwise one point would be listed under several values of x, or under a value that it was not measured with."""
+    x_name = suite["sweeps"][sweep]["x"]
+    for given in parameter_sets(suite, series, sweep, profile):
+        objection = (
+            "" if x_name in SWITCHED else why_not_taken(x_name, given[x_name], resolve(series, given, profile)[0])
+        )
+        if objection:
+            raise Problem(
+                f"The sweep {sweep} varies {x_name}, which {objection}.",
+                "Give the sweep another x or profile, or leave it out of the series' `sweeps`.",
+            )
+
+
+def dropped_values(suite: Suite, profile: Profile) -> Iterator[str]:
+    """For each sweep, the values that an abridged profile leaves out."""
+    for name, sweep in suite["sweeps"].items():
+        users = [one for one in suite["series"].values() if name in sweeps_of(suite, one)]
+        listed = (one.get("table", {}).get(name) or sweep["values"] for one in users)
+        kept = {given[sweep["x"]] for one in users for given in parameter_sets(suite, one, name, profile)}
+        dropped = [str(value) for value in dict.fromkeys(itertools.chain.from_iterable(listed)) if value not in kept]
+        if dropped:
+            shown = ", ".join(dropped[:MOST_VALUES_SHOWN]) + (" and more" if dropped[MOST_VALUES_SHOWN:] else "")
+            yield f"{sweep['x']} {shown} of {suite['name']}/{name}"
+
+
+def points_of(suite: Suite, name: str, profile: Profile) -> Iterator[tuple[Point, Use]]:
+    series = suite["series"][name]
+    for sweep in sweeps_of(suite, series):
+        x_name, procedure = suite["sweeps"][sweep]["x"], suite["sweeps"][sweep].get("procedure")
+        if decides(procedure, x_name, profile):
+            raise Problem(f"The procedure of the sweep {sweep} sets {x_name} itself.", "Give the sweep another x.")
+        _require_effect(suite, series, sweep, profile)
+        for given in parameter_sets(suite, series, sweep, profile):
+            parameters, state = resolve(series, given, profile)
+            x = {**given, **parameters, **state}[x_name]
+            use: Use = {"suite": suite["name"], "series": name, "sweep": sweep, "x_name": x_name, "x": x}
+            if not procedure:
+                yield make_point(series["tool"], parameters, state), use
+                continue
+            chain = list(_chain(series, given, rules_of(procedure, profile), profile))
+            for point, link in chain:
+                if link.phase != FINAL:
+                    phase = f"{sweep}/{x}/{link.phase}"
+                    yield point, {**use, "sweep": phase, "x_name": link.x_name, "x": link.x, "origin": [sweep, x]}
+            yield chain[-1][0], use

@@ -1,0 +1,87 @@
+"""SNIA's test procedures. Each turns one x of a sweep into a chain of points, which are measured in their order."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ..model.phases import FILL, FINAL, GRID, LOADS, MAX, MID, MIN, PRECONDITION, ROUNDS
+from ..model.profiles import Profile, point_seconds
+from ..model.records import (
+    Parameters,
+)
+from ..model.suite import Procedure
+
+
+@dataclass(frozen=True)
+class ProcedureRules:
+    """A suite may set each. Times are in seconds."""
+
+    name: str
+    window: int = 5
+    most_rounds: int = 25
+    # The thread counts, and the queue depths.
+    grid: tuple[int, ...] = (32, 16, 8, 6, 4, 2, 1)
+    sample: float = 60
+    between_samples: float = 29 * 60
+    before_grid: float = 5 * 60
+    before_histogram: float = 60 * 60
+    histogram: float = 10 * 60
+    most_response_ms: float = 5
+    fill: bool = True
+
+
+TIMES = ("sample", "between_samples", "before_grid", "before_histogram", "histogram")
+ABRIDGED = {
+    **{"window": 2, "most_rounds": 2, "grid": (2, 1), "sample": 0.2, "histogram": 0.5},
+    **dict.fromkeys(("between_samples", "before_grid", "before_histogram"), 0),
+}
+
+
+class ChainLink(NamedTuple):
+    phase: str
+    x_name: str
+    x: int | str
+    changes: Parameters
+
+
+def rules_of(declared: Procedure, profile: Profile) -> ProcedureRules:
+    given: dict[str, Any] = dict(declared)
+    times: dict[str, Any] = {name: point_seconds(given[name], name) for name in TIMES if name in given}
+    if profile.abridged:
+        return ProcedureRules(**{"name": given["name"], "fill": given["name"] == "dirth", **ABRIDGED})
+    return ProcedureRules(**given | times)
+
+
+def _rounds(rules: ProcedureRules, phase: str, changes: Parameters) -> Iterator[ChainLink]:
+    for number in range(1, max(rules.most_rounds, rules.window) + 1):
+        yield ChainLink(phase, "round", number, {"ramp": 0, "runtime": rules.sample, **changes})
+
+
+def _dirth(rules: ProcedureRules) -> Iterator[ChainLink]:
+    heaviest = dict.fromkeys(("threads", "iodepth"), max(rules.grid))
+    grid = dict.fromkeys(("grid_threads", "grid_depths"), sorted(set(rules.grid), reverse=True))
+    yield from _rounds(rules, PRECONDITION, {**heaviest, "only_writes": True, "prewrite": rules.between_samples})
+    yield from _rounds(rules, GRID, {**heaviest, **grid, "prewrite": rules.before_grid})
+    for load in (MIN, MID, MAX):
+        yield ChainLink(
+            LOADS, "load", load, {"ramp": 0, "prewrite": rules.before_histogram, "runtime": rules.histogram}
+        )
+
+
+def links_of(rules: ProcedureRules) -> Iterator[ChainLink]:
+    """The last one's numbers stand for the x."""
+    if rules.fill:
+        yield ChainLink(FILL, "pass", 1, {"fill": True})
+    if rules.name == "dirth":
+        yield from _dirth(rules)
+    elif rules.name == "steady":
+        # As a ramp, the time between the samples has the stream's own direction.
+        yield from _rounds(rules, ROUNDS, {"ramp": rules.between_samples})
+        yield ChainLink(FINAL, "pass", 1, {"ramp": 0, "runtime": rules.histogram})
+    else:
+        yield ChainLink(FINAL, "pass", 1, {})
+
+
+def decides(declared: Procedure | None, name: str, profile: Profile) -> bool:
+    """Whether a sweep's procedure sets a parameter, whatever the suite or the user gave."""
+    return declared is not None and any(name in link.changes for link in links_of(rules_of(declared, profile)))

@@ -1,0 +1,225 @@
+"""Rewrites suites to what the user chose: some series and sweeps, other x values, and further things to vary."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
+from itertools import product
+from typing import Any, cast
+
+from ...module_utils.base.problem import Problem
+from ..inputs import variables
+from ..inputs.choices import unknown
+from ..model.profiles import Profile
+from ..model.records import (
+    Choices,
+    Parameters,
+)
+from ..model.suite import Exhibit, Line, Series, Suite, Sweep, Variant, X
+from ..states.registry import SWITCHED
+from ..states.variants import VARIANT, read_variants
+from ..tools.registry import find_tool
+from .points import parameter_sets, require_bounded, resolve, why_not_taken
+from .procedures import decides
+from .suites import PARTS, normal_x, sweeps_of
+
+ValueLists = dict[str, list[X]]
+
+
+def _matching(kind: str, patterns: list[str], known: Iterable[str]) -> set[str]:
+    names = set(known)
+    found = {pattern: {name for name in names if fnmatchcase(name, pattern)} for pattern in patterns or ["*"]}
+    for pattern, matches in found.items():
+        if not matches:
+            raise unknown(f"{kind} in these suites named", pattern, names, ", or a pattern with *")
+    return set().union(*found.values())
+
+
+def _narrowed(suites: list[Suite], series: list[str], sweeps: list[str]) -> list[Suite]:
+    names = _matching("series", series, (name for suite in suites for name in suite["series"]))
+    own = [{name: sweeps_of(suite, one) for name, one in suite["series"].items() if name in names} for suite in suites]
+    wanted = _matching(
+        "sweep of the chosen series", sweeps, (name for one in own for some in one.values() for name in some)
+    )
+    kept = [{name: [sweep for sweep in some if sweep in wanted] for name, some in one.items()} for one in own]
+    return [
+        {**suite, "series": {name: {**suite["series"][name], "sweeps": some} for name, some in one.items() if some}}
+        for suite, one in zip(suites, kept, strict=True)
+    ]
+
+
+def _with_x(suite: Suite, chosen: ValueLists) -> Suite:
+    """A table's further parameters stay with the x that they are for."""
+    sweeps: dict[str, Sweep] = {
+        name: {**sweep, "values": chosen[sweep["x"]], "smoke": chosen[sweep["x"]]} if sweep["x"] in chosen else sweep
+        for name, sweep in suite["sweeps"].items()
+    }
+
+    def table(sweep: Sweep, rows: dict[X, Parameters]) -> dict[X, Parameters]:
+        known = {normal_x(sweep["x"], x): row for x, row in rows.items()}
+        return {x: known.get(x, {}) for x in chosen[sweep["x"]]} if sweep["x"] in chosen else rows
+
+    series: dict[str, Series] = {
+        name: {**one, "table": {sweep: table(sweeps[sweep], rows) for sweep, rows in one.get("table", {}).items()}}
+        for name, one in suite["series"].items()
+    }
+    return {**suite, "sweeps": sweeps, "series": series}
+
+
+def _objection(suite: Suite, series: Series, sweep: str, name: str, value: Any, profile: Profile) -> str:
+    """Why a series cannot take the value in this sweep, if it cannot."""
+    if suite["sweeps"][sweep]["x"] == name:
+        return f"The sweep {sweep} varies it already; choose its values with testbed_x."
+    if name == "device" and series.get("each_device"):
+        return "Choose the devices with testbed_devices."
+    if decides(suite["sweeps"][sweep].get("procedure"), name, profile):
+        return f"The procedure of the sweep {sweep} sets it."
+    for given in parameter_sets(suite, series, sweep, profile):
+        try:
+            parameters, _ = resolve(series, {**given, name: value}, profile)
+        except Problem as problem:
+            return problem.cause
+        if name not in SWITCHED:
+            if objection := why_not_taken(name, value, parameters):
+                return f"It {objection}."
+        elif not find_tool(series["tool"]).allows_state(parameters, name, value):
+            return f"With {SWITCHED[name].label} {value} it would not measure what it is named for."
+    return ""
+
+
+def _derived_series(series: Series, values: Parameters) -> Series:
+    """Returns a copy of the series that is measured with these values, and has no sweeps yet."""
+    derived: Series = {**series, "sweeps": []}
+    if values:
+        # Copies that shared a colour could not be told apart.
+        derived.pop("color", None)
+    if VARIANT in values:
+        derived["variant_name"] = values[VARIANT]
+    elif values:
+        # The copy is named for the values, so nothing may override them.
+        derived["parameters"] = series.get("parameters", {}) | values
+        derived["smoke_parameters"] = series.get("smoke_parameters", {}) | values
+        derived["table"] = {
+            sweep: {x: row | values for x, row in rows.items()} for sweep, rows in series.get("table", {}).items()
+        }
+    return derived
+
+
+def _labelled(label: str, values: Parameters) -> str:
+    words = [str(value) if key in ("device", VARIANT) else f"{key}={value}" for key, value in values.items()]
+    return ", ".join([label, *words])
+
+
+def _multiplied(suite: Suite, combinations: Callable[[Suite, Series, str], Iterable[Parameters]]) -> Suite:
+    """Replaces each series by a copy for every combination of values, also in the figures, tables and headlines."""
+    series: dict[str, Series] = {}
+    # The names and values of the copies, by their original and its sweep.
+    copies: dict[tuple[str, str], dict[str, Parameters]] = {}
+    for name, one in suite["series"].items():
+        for sweep in one["sweeps"]:
+            for values in combinations(suite, one, sweep):
+                copy = "@".join([name, *(f"{key}={value}" for key, value in values.items())])
+                series.setdefault(copy, _derived_series(one, values))["sweeps"].append(sweep)
+                copies.setdefault((name, sweep), {})[copy] = values
+
+    def matching_copy(name: str, sweep: str, values: Parameters) -> str:
+        found = copies.get((name, sweep), {})
+        return next((copy for copy, own in found.items() if own.items() <= values.items()), name)
+
+    def lines(exhibit: Exhibit) -> Iterator[Line]:
+        for line in exhibit["lines"]:
+            for copy, values in copies.get((line["series"], exhibit["sweep"]), {}).items():
+                copied: Line = {**line, "series": copy, "label": _labelled(line["label"], values)}
+                for part in PARTS:
+                    if part in line:
+                        copied[part] = matching_copy(line[part], exhibit["sweep"], values)
+                yield copied
+
+    return {
+        **suite,
+        "series": series,
+        "figures": [{**one, "lines": list(lines(one))} for one in suite.get("figures", [])],
+        "tables": [{**one, "lines": list(lines(one))} for one in suite.get("tables", [])],
+        "headlines": [
+            {**one, "series": copy, "title": _labelled(one["title"], values)}
+            for one in suite.get("headlines", [])
+            for copy, values in copies.get((one["series"], one["sweep"]), {}).items()
+        ],
+    }
+
+
+def _on_each_device(suite: Suite, devices: list[str]) -> Suite:
+    if not any(series.get("each_device") for series in suite["series"].values()):
+        return suite
+    if not devices:
+        raise Problem(f"The suite {suite['name']} needs block devices.", "Name some in testbed_devices.")
+    each = [{"device": name} for name in devices]
+    return _multiplied(suite, lambda _suite, series, _sweep: each if series.get("each_device") else [{}])
+
+
+def with_variants(suite: Suite, chosen: list[Variant], may_reboot: bool) -> Suite:
+    """Multiplies the series by the variants that the user chose, or else by the suite's own."""
+    variants = {one["name"]: one for one in chosen or read_variants(suite.get("variants", {}))}
+    if variants:
+        suite = _multiplied(suite, lambda *_: [{VARIANT: name} for name in variants])
+    series: dict[str, Series] = {
+        name: {**one, "variant": variants.get(one.get("variant_name", "")), "may_reboot": may_reboot}
+        for name, one in suite["series"].items()
+    }
+    return {**suite, "series": series}
+
+
+class _Variation:
+    """The values of testbed_vary that each series allows."""
+
+    def __init__(self, vary: ValueLists, profile: Profile) -> None:
+        self.vary, self.profile = vary, profile
+        self.objections: dict[str, list[str]] = {name: [] for name in vary}
+
+    def combinations(self, suite: Suite, series: Series, sweep: str) -> Iterator[Parameters]:
+        allowed = {}
+        for name, values in self.vary.items():
+            found = (_objection(suite, series, sweep, name, value, self.profile) for value in values)
+            self.objections[name].append(next(filter(None, found), ""))
+            if not self.objections[name][-1]:
+                allowed[name] = values
+        return (dict(zip(allowed, values, strict=True)) for values in product(*allowed.values()))
+
+    def require_effect(self) -> None:
+        for name, objections in self.objections.items():
+            if all(objections):
+                raise Problem(
+                    f"No chosen series can vary {name} over {', '.join(map(str, self.vary[name]))}. {objections[-1]}",
+                    "Correct testbed_vary, or choose other series.",
+                )
+
+
+def _normal(values: ValueLists) -> ValueLists:
+    return {name: list(dict.fromkeys(normal_x(name, one) for one in some)) for name, some in values.items()}
+
+
+def read_choices(given: Mapping[str, Any]) -> Choices:
+    """Reads the user's choices, and leaves out those that were not made."""
+    choices = {
+        **{name: variables.names(given.get(name)) for name in ("series", "sweeps")},
+        **{name: _normal(variables.value_lists(given.get(name), f"testbed_{name}")) for name in ("x", "vary")},
+    }
+    return cast(Choices, {name: choice for name, choice in choices.items() if choice})
+
+
+def select(suites: list[Suite], choices: Choices, devices: list[str], profile: Profile) -> list[Suite]:
+    suites = _narrowed(suites, choices.get("series", []), choices.get("sweeps", []))
+    swept = {
+        one["sweeps"][name]["x"] for one in suites for series in one["series"].values() for name in series["sweeps"]
+    }
+    for name in choices.get("x", {}):
+        if name not in swept:
+            raise unknown("x of the chosen sweeps named", name, swept, ", or use testbed_vary")
+    if "x" in choices:
+        suites = [_with_x(suite, choices["x"]) for suite in suites]
+    require_bounded(suites, profile, math.prod(map(len, choices.get("vary", {}).values())))
+    suites = [_on_each_device(suite, devices) for suite in suites]
+    if "vary" in choices:
+        variation = _Variation(choices["vary"], profile)
+        suites = [_multiplied(suite, variation.combinations) for suite in suites]
+        variation.require_effect()
+    return suites

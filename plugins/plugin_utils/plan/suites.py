@@ -1,0 +1,118 @@
+"""Finds and reads suite files."""
+
+import re
+from pathlib import Path
+from typing import Any, Final, Literal, cast
+
+from ...module_utils.base.problem import Problem
+from ...module_utils.base.units import parse_size
+from ..inputs import schema
+from ..inputs.choices import unknown
+from ..inputs.data_files import FILES, locate, read_yaml
+from ..model.metrics import LATENCIES
+from ..model.profiles import PROFILES
+from ..model.suite import Exhibit, HeadlineChoice, Series, Suite, X
+from ..states.registry import SWITCHED
+from ..tools.registry import MEANINGS
+
+# The keys by which a table's line names the series that measure a part of its latency.
+PARTS: Final[tuple[Literal["local"], Literal["network"]]] = ("local", "network")
+WORDS = ("name", "title", "label", "note", "series", "sweep", "kernel", "prints", "device")
+
+
+def _check_references(suite: Suite) -> None:
+    for series in suite["series"].values():
+        for sweep in [*series.get("sweeps", []), *series.get("table", {})]:
+            if sweep not in suite["sweeps"]:
+                raise unknown("sweep", str(sweep), suite["sweeps"])
+    references = [path.stem for path in (FILES / "reference").glob("*.yml")]
+    if "reference" in suite and suite["reference"] not in references:
+        raise unknown("reference", suite["reference"], references)
+    figures = suite.get("figures", [])
+    numbers = [figure.get("number", place) for place, figure in enumerate(figures, start=1)]
+    if len(set(numbers)) < len(numbers):
+        raise Problem(f"Two figures have the number {max(numbers, key=numbers.count)}.", "Number all of them, or none.")
+    for figure in figures:
+        _check_shown(suite, figure, [line["series"] for line in figure["lines"]], figure.get("at", []))
+    for table in suite.get("tables", []):
+        names = [line[key] for line in table["lines"] for key in ("series", *PARTS) if key in line]
+        _check_shown(suite, {**table, "metric": table.get("metric", "lat_avg")}, names, [])
+    for headline in suite.get("headlines", []):
+        _check_shown(suite, headline, [headline["series"]], [headline["at"]] if "at" in headline else [])
+
+
+def _check_shown(suite: Suite, shown: Exhibit | HeadlineChoice, names: list[str], at: list[X]) -> None:
+    """A mistake here would otherwise show as an empty figure, after the run."""
+    values: list[X] = []
+    for name in names:
+        if name not in suite["series"]:
+            raise unknown("series", name, suite["series"])
+        series = suite["series"][name]
+        if shown["sweep"] not in sweeps_of(suite, series):
+            raise unknown(f"sweep of series {name} named", shown["sweep"], sweeps_of(suite, series))
+        values += series.get("table", {}).get(shown["sweep"]) or suite["sweeps"][shown["sweep"]]["values"]
+    x_name = suite["sweeps"][shown["sweep"]]["x"]
+    for x in at:
+        if normal_x(x_name, x) not in [normal_x(x_name, value) for value in values]:
+            raise unknown(f"{x_name} in sweep {shown['sweep']} of", str(x), set(map(str, values)))
+    metrics = [name for name in MEANINGS if name != LATENCIES or shown.get("kind") == "histogram"]
+    if shown["metric"] not in metrics:
+        raise unknown("metric", shown["metric"], metrics)
+
+
+def normal_x(x_name: str, x: X) -> X:
+    """Returns the one spelling of a value that points and reports use."""
+    if x_name in SWITCHED:
+        return cast(X, SWITCHED[x_name].parse(x))
+    return parse_size(x, x_name) if x_name == "bs" else x
+
+
+def _with_numbers(given: Any) -> Any:
+    """A number in quotes is that number, except where words are meant."""
+    if isinstance(given, dict):
+        return {
+            key: value if key in WORDS and isinstance(value, str) else _with_numbers(value)
+            for key, value in given.items()
+        }
+    if isinstance(given, list):
+        return list(map(_with_numbers, given))
+    return int(given) if isinstance(given, str) and re.fullmatch(r"[1-9][0-9]{0,17}", given) else given
+
+
+def _suite_schema() -> Any:
+    found = read_yaml(FILES / "suite.schema.yml")
+    state = found["properties"]["series"]["additionalProperties"]["properties"]["state"]
+    state["properties"] = {name: kind.schema for name, kind in SWITCHED.items()}
+    return found
+
+
+def _read(path: Path) -> Suite:
+    suite: Suite = _with_numbers(read_yaml(path))
+    try:
+        schema.validate(suite, _suite_schema())
+        _check_references(suite)
+        PROFILES["full"].timed(suite.get("timing"))
+    except Problem as problem:
+        raise Problem(f"{path}: {problem.cause}", problem.remedy) from problem
+    return suite
+
+
+def sweeps_of(suite: Suite, series: Series) -> list[str]:
+    return list(series.get("sweeps") or series.get("table") or suite["sweeps"])
+
+
+def load_suites(wanted: list[str]) -> list[Suite]:
+    suites = [
+        _read(locate("suite", name, "suites", ", or give testbed_suites the path of a suite file")) for name in wanted
+    ]
+    if not suites:
+        raise Problem("testbed_suites names no suite.", "Name at least one, such as read.")
+    names = [suite["name"] for suite in suites]
+    repeated = [name for name in names if names.count(name) > 1]
+    if repeated:
+        raise Problem(f"Two suites are named {repeated[0]}.", "Change `name` in one of the files.")
+    return suites
+
+
+def is_shipped(name: str) -> bool:
+    return name in (path.stem for path in (FILES / "suites").glob("*.yml"))

@@ -1,0 +1,30 @@
+"""A detail section stands beside a suite's figures, with a procedure's evidence or a derived table."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from . import formatting
+from .evidence import Listing
+from .measurements import Cell
+from .svg import Chart
+from .tables import Marks, Shown, Table, shown
+
+
+class DetailSection(NamedTuple):
+    suite: str
+    title: str
+    tables: list[Table]
+    note: str = ""
+    chart: Chart | None = None
+    listings: Sequence[Listing] = ()
+
+
+def marked(cell: Cell, repeats: int, marks: Marks, detail: str = "") -> Shown:
+    """Shows a cell with the letters of the findings about its whole point."""
+    one = shown(cell, repeats)
+    letters = "".join(sorted({*marks.get((cell.point,), ()), *("S" if cell.few else "")}))
+    return one if one.gap else one._replace(marks=letters, detail=f"{one.detail} {detail}".strip())
+
+
+def times(cell: Cell, base: Cell) -> str:
+    return "" if cell.gap or base.gap or not base.mean else f"×{formatting.number(cell.mean / base.mean)}"

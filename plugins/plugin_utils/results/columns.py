@@ -1,0 +1,22 @@
+"""The columns of results.csv. Every run has those named here, and its tools and states may add more after them."""
+
+from ..model.records import (
+    Point,
+)
+from ..states.registry import switched_in
+from ..tools.registry import find_tool
+
+PARAMETERS = ("rw", "bs", "threads", "iodepth", "rwmixread", "device", "path", "workload", "variant")
+CONDITIONS = ("medium", "ddio", "ddio_source", "flush", "persistent", "transport", "emulated")
+COLUMNS = (
+    *("run", "pair", "suite", "metric", "value", "unit", "repeat"),
+    *("series", "sweep", "x_name", "x", "part", "direction", "tool", *PARAMETERS, *CONDITIONS, "profile", "point"),
+)
+# These qualify a number, and do not tell it from another.
+REMARKS = ("ending", "few_samples", "replica", "steady_state", "boot", "start", "duplicate")
+
+
+def columns_for(points: list[Point]) -> list[str]:
+    of_tools = (column for point in points for column in find_tool(point["tool"]).columns)
+    of_states = (column for kind in switched_in(points) for column in kind.columns)
+    return list(dict.fromkeys([*COLUMNS, *REMARKS, *of_tools, *of_states]))

@@ -1,0 +1,198 @@
+"""A run's folder, which is the run's only state."""
+
+import contextlib
+import functools
+import json
+import math
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, cast
+
+from ...module_utils.base.problem import Problem
+from ..model.records import (
+    Manifest,
+    Plan,
+    Point,
+    PointResult,
+    ReportContents,
+)
+from .columns import CONDITIONS
+
+FORMAT = 1
+MEASURED, FAILED, NOT_RUN = "measured", "failed", "not run"
+# A round after steady state was reached.
+NOT_NEEDED = "not needed"
+# What a point that has no result yet is counted as.
+LEFT = "left"
+
+
+def is_stand_in(medium: str) -> bool:
+    """Whether what a result calls PMem is ordinary memory."""
+    return medium.startswith(("volatile", "emulated"))
+
+
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Problem(
+            f"{path} cannot be written: {error.strerror}.", "Make room or mend the permissions, and run it again."
+        ) from error
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """The file appears whole or not at all."""
+    partial = path.with_name(f".{path.name}.partial")
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as stream:
+                stream.write(content.encode(errors="replace") if isinstance(content, str) else content)
+                stream.flush()
+                os.fsync(stream.fileno())
+            partial.replace(path)
+        except OSError:
+            partial.unlink(missing_ok=True)
+            raise
+
+
+def write_json(path: Path, data: Any) -> None:
+    write_whole(path, json.dumps(data, indent=1) + "\n")
+
+
+def read_json(path: Path, required: tuple[str, ...] = ()) -> dict[str, Any]:
+    try:
+        data = json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise Problem(f"{path} cannot be read: {cause}.", "Restore it, or start a new testbed_run.") from error
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise Problem(f"{path} is not in format {FORMAT}.", "Open it with the release that wrote it, or a later one.")
+    lacking = [key for key in required if key not in data]
+    if lacking:
+        raise Problem(f"{path} is damaged: it has no {lacking[0]}.", "Restore it, or start a new testbed_run.")
+    return data
+
+
+def _is_metric(row: Any) -> bool:
+    named = isinstance(row, dict) and all(isinstance(row.get(key), str) for key in ("metric", "unit", "direction"))
+    if named and "part" in row and not all(type(row.get(key)) is int for key in ("threads", "iodepth")):
+        return False
+    return named and type(row.get("value")) in (int, float) and 0 <= row["value"] < math.inf
+
+
+def _has_sound_counters(process: Any) -> bool:
+    groups = process.get("counters", {}) if isinstance(process, dict) else None
+    return isinstance(groups, dict) and all(
+        isinstance(group, dict) and all(type(rise) is int for rise in group.values()) for group in groups.values()
+    )
+
+
+def _has_sound_surroundings(process: Any) -> bool:
+    found = process.get("surroundings", {})
+    kinds = {"kernel_messages": list, "other_queue_pairs": dict}
+    return isinstance(found, dict) and all(isinstance(found.get(key), kind | None) for key, kind in kinds.items())
+
+
+def status_of(result: PointResult) -> str:
+    return LEFT if result.get("gap") == "missing" else str(result["status"])
+
+
+def _damage(result: PointResult, with_numbers: bool) -> str:
+    if result.get("status") in (FAILED, NOT_RUN, NOT_NEEDED):
+        return "" if isinstance(result.get("cause"), str) else "has no cause."
+    if result.get("status") != MEASURED:
+        return "has no status."
+    metrics, conditions = result.get("metrics"), result.get("conditions")
+    if not (isinstance(metrics, list) and all(map(_is_metric, metrics))):
+        return "has metrics that are not numbers."
+    if with_numbers and not metrics:
+        return "has no metrics."
+    if not (isinstance(conditions, dict) and all(isinstance(conditions.get(key), str | bool) for key in CONDITIONS)):
+        return "does not say what it was measured on."
+    processes = (result.get("client", {}), result.get("server", {}))
+    if not all(map(_has_sound_counters, processes)):
+        return "has counters that are not numbers."
+    if not all(map(_has_sound_surroundings, processes)):
+        return "has garbled surroundings."
+    return ""
+
+
+class PointFolder:
+    """The place of one point, for one pair and one repeat."""
+
+    def __init__(self, path: Path, with_numbers: bool = True) -> None:
+        self.path, self.with_numbers = path, with_numbers
+
+    def result(self) -> PointResult:
+        """What is missing or damaged reads as failed, with a `gap` that says which."""
+        file = self.path / "result.json"
+        if not file.exists():
+            return {"status": FAILED, "cause": "The run ended before this point was measured.", "gap": "missing"}
+        try:
+            result = cast(PointResult, read_json(file))
+            damage = _damage(result, self.with_numbers) or self._misplacement(result)
+            if not damage:
+                return result
+        except Problem as problem:
+            damage = problem.cause.removeprefix(f"{file} ")
+        return {"status": FAILED, "cause": f"Damaged: its result.json {damage}", "gap": "damaged"}
+
+    def _misplacement(self, result: Mapping[str, object]) -> str:
+        own = {"pair": self.path.parents[1].name, "point": self.path.parent.name}
+        strays = [f"the {key} {result[key]}" for key, name in own.items() if result.get(key, name) != name]
+        return f"is that of {strays[0]}." if strays else ""
+
+    def set_aside(self) -> None:
+        """Keep what an earlier attempt left."""
+        files = [path for path in self.path.glob("*") if path.name != "attempts"]
+        if files:
+            numbers = [int(path.name) for path in self.path.glob("attempts/*") if path.name.isdigit()]
+            attempt = self.path / "attempts" / str(max(numbers, default=0) + 1)
+            with writing(attempt):
+                attempt.mkdir(parents=True)
+                for file in files:
+                    file.rename(attempt / file.name)
+
+    def finish(self, result: PointResult) -> None:
+        write_json(self.path / "result.json", {"format": FORMAT, **result})
+
+
+class RunFolder:
+    """`part` is a subfolder with a plan and points of its own, such as a preflight's."""
+
+    def __init__(self, path: str | Path, part: str = "") -> None:
+        self.path = Path(path)
+        self.part = self.path / part
+
+    @functools.cached_property
+    def manifest(self) -> Manifest:
+        keys = ("run", "started", "finished", "settings", "pairs", "hosts")
+        return cast(Manifest, read_json(self.path / "manifest.json", keys))
+
+    @functools.cached_property
+    def plan(self) -> Plan:
+        """A preflight's plan has only points."""
+        empty = ReportContents(suites=[], colors={}, figures=[], tables=[], orders={})
+        return cast(Plan, {**empty, "variants": [], **read_json(self.part / "plan.json", ("points",))})
+
+    @functools.cached_property
+    def points(self) -> dict[str, Point]:
+        return {point["id"]: point for point in self.plan["points"]}
+
+    @functools.cached_property
+    def chains(self) -> dict[str, list[Point]]:
+        chains: dict[str, list[Point]] = {}
+        for point in self.plan["points"]:
+            if "chain" in point:
+                chains.setdefault(point["chain"]["id"], []).append(point)
+        return chains
+
+    @property
+    def repeats(self) -> range:
+        return range(1, self.plan.get("repeats", 1) + 1)
+
+    def point_folder(self, pair: str, point_id: str, repeat: int = 1) -> PointFolder:
+        return PointFolder(self.part / "points" / pair / point_id / str(repeat), with_numbers=self.part == self.path)

@@ -1,0 +1,77 @@
+"""What the action plugins share."""
+
+import json
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ansible import constants
+from ansible.errors import AnsibleError
+from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
+
+from ...module_utils.base.problem import Problem, Unreachable, tail
+from .closed_output import tolerate_closed_output
+from .controller import exit_if_orphaned, watch_parent
+
+Call = Callable[[str, dict[str, Any]], dict[str, Any]]
+LONGEST_PAUSE_SECONDS = 15
+MITOGEN_PREAMBLE = "last 100 lines received:"
+
+# Ansible imports an action in its main process, which does all the printing, whatever the callback is.
+tolerate_closed_output()
+
+
+class Action(ActionBase):
+    TRANSFERS_FILES = False
+    _requires_connection = False
+
+    def work(self, args: dict[str, Any], task_vars: dict[str, Any]) -> Mapping[str, Any]:
+        raise NotImplementedError
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        try:
+            # Through JSON, Ansible's tagged strings and lazy containers become plain values.
+            return dict(self.work(json.loads(json.dumps(self._task.args)), task_vars or {}))
+        except Problem as problem:
+            return {"failed": True, "msg": str(problem)}
+
+    def say(self, text: str, color: str | None = None) -> None:
+        Display().display(text, color=color)
+
+    def _ask(self, module: str, arguments: dict[str, Any], task_vars: dict[str, Any], timeout: float) -> Any:
+        watch_parent()
+        lost = None
+        while True:
+            try:
+                return self._execute_module(f"rpma.testbed.{module}", dict(arguments), task_vars=task_vars)
+            except AnsibleError as error:
+                cause = tail(str(error).rpartition(MITOGEN_PREAMBLE)[2], 3)
+            finally:
+                exit_if_orphaned()
+            if lost is None and timeout:
+                host = self._task.delegate_to or task_vars["inventory_hostname"]
+                self.say(f"{host} does not answer. Waiting for up to {timeout:g} s.", constants.COLOR_WARN)
+            lost = lost or time.monotonic()
+            waited = time.monotonic() - lost
+            if waited >= timeout:
+                raise Unreachable(f"The connection failed{f' for {timeout:g} s' if timeout else ''}: {cause}")
+            self._connection.close()
+            time.sleep(min(1 + waited / 4, LONGEST_PAUSE_SECONDS))
+            exit_if_orphaned()
+
+    def caller(self, task_vars: dict[str, Any], timeout: float = 0) -> Call:
+        """A function that runs one of our modules on the task's host, and raises Problem for any failure.
+
+        For `timeout` seconds after a connection is lost, it makes the same call again.
+        """
+
+        def call(module: str, arguments: dict[str, Any]) -> dict[str, Any]:
+            result = self._ask(module, arguments, task_vars, timeout)
+            if result.get("failed"):
+                cause = result.get("msg") or f"{module} crashed: {result.get('exception')}"
+                raise Problem(f"{cause}\n{tail(result.get('module_stderr', ''))}".strip())
+            return dict(result)
+
+        return call

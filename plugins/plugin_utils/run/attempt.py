@@ -1,0 +1,215 @@
+"""One try at one point: it starts the server, runs the client, collects the server, and stores the result."""
+
+import secrets
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Final, cast
+
+from ...module_utils.base.host import command_line
+from ...module_utils.base.problem import Problem, Unreachable
+from ...module_utils.jobs import counters
+from ..model.host_facts import Guard, ReadBack, boot_id, required
+from ..model.records import (
+    ENDS,
+    SIDES,
+    TARGET,
+    End,
+    Outcomes,
+    Pair,
+    PointResult,
+    ProcessOutcome,
+    Side,
+)
+from ..results.chains import decided
+from ..results.folder import FAILED, FORMAT, LEFT, MEASURED, RunFolder, read_json, status_of, write_json, write_whole
+from ..results.locations import now
+from ..states.registry import SWITCHED
+from ..states.variants import BOOT, VARIANT
+from ..tools.base import Command, Hosts
+from ..tools.registry import find_tool
+from .conditions import conditions_of
+from .folder_lock import TakenOver
+from .judge import judge_check, judge_processes, output_tail, signal_report
+from .pair_progress import LOST, REBOOTED
+
+# Calls the module `supervisor` with these arguments on the step's host, and returns its reply.
+Supervise = Callable[[dict[str, Any]], dict[str, Any]]
+# What the role of each state has read back, by host and state.
+Entered = Mapping[str, Mapping[str, ReadBack | None]]
+# How long a server gets to end by itself after its client has.
+SERVER_EXIT_SECONDS = 20
+NOTES: Final = "unfinished.json"
+
+
+class Notes(Outcomes, total=False):
+    """What one step of an attempt leaves for the next."""
+
+    format: int
+    started: str
+    job: str
+    first_try: bool
+    serving: bool
+    # The reasons for which the point has already failed.
+    causes: list[str]
+    host_event: str
+
+
+def _without_output(outcome: ProcessOutcome) -> ProcessOutcome:
+    kept = outcome.copy()
+    del kept["stdout"], kept["stderr"]
+    return kept
+
+
+class Attempt:
+    """Each step is a call of its own, so what one leaves for the next is kept in the point's folder."""
+
+    def __init__(
+        self, folder: RunFolder, pair: Pair, point_id: str, entered: Entered, port: int, grace: int, repeat: int = 1
+    ) -> None:
+        self.pair, self.point, self.grace = pair, folder.points[point_id], grace
+        self.decided = decided(folder, pair["name"], repeat, self.point)
+        self.tool, self.parameters = find_tool(self.point["tool"]), self.point["parameters"] | self.decided
+        self.requirements = self.tool.requirements(self.parameters)
+        initiator, target = (folder.manifest["hosts"][pair[end]].copy() for end in ENDS)
+        self.hosts = Hosts(initiator, target, port)
+        for end in ENDS:
+            self.hosts.at(end)["entered"] = {name: found or {} for name, found in entered.get(pair[end], {}).items()}
+        self.point_folder = folder.point_folder(pair["name"], point_id, repeat)
+        self.notes_file = self.point_folder.path / NOTES
+
+    def serve(self, supervise: Supervise) -> None:
+        notes: Notes = {"format": FORMAT, "started": now(), "job": secrets.token_hex(8)}
+        notes["first_try"] = status_of(self.point_folder.result()) == LEFT
+        notes["causes"] = list(self._state_mismatches())
+        self.point_folder.set_aside()
+        if self.requirements.has_server and not notes["causes"]:
+            server = self.tool.server(self.parameters, self.hosts)
+            # It must outlast its own start, the client, and the calls between them.
+            request = self._request("server", server, extra_seconds=2 * self.grace)
+            request |= {"verb": "serve", "protocol": server.protocol, "ports": server.ports, "patience": self.grace}
+            notes["serving"] = self._call("server", supervise, request, notes) and "server" not in notes
+            if "server" in notes:
+                ended = notes["server"]
+                how = f"did not listen within {self.grace} s" if ended["stopped"] else "ended at its start"
+                why = f"it {signal_report(ended)}" if signal_report(ended) else output_tail(ended)
+                notes["causes"].append(f"On {self.pair['target']}: the server {how}: {why}")
+        write_json(self.notes_file, notes)
+
+    def run(self, supervise: Supervise) -> None:
+        notes = self._notes()
+        if not notes["causes"]:
+            request = self._request("client", self.tool.client(self.parameters, self.hosts))
+            self._call("client", supervise, {**request, "verb": "run"}, notes)
+            write_json(self.notes_file, notes)
+
+    def collect(self, supervise: Supervise) -> PointResult:
+        notes = self._notes()
+        if notes.get("serving"):
+            ends_itself = self.tool.server_ends_itself
+            timeout = SERVER_EXIT_SECONDS if ends_itself else self.tool.server_lingers(self.parameters)
+            if notes.get("client", {}).get("status") != 0:
+                timeout = 0
+            self._call("server", supervise, {"verb": "collect", "patience": timeout, "last_words": ends_itself}, notes)
+        result: PointResult = {"point": self.point["id"], "pair": self.pair["name"], **self._verdict(notes, supervise)}
+        result["started"], result["finished"] = notes["started"], now()
+        result["conditions"] = conditions_of(self.point, self.parameters, self.hosts)
+        if self.decided:
+            result["decided"] = self.decided
+        if self.point["state"].keys() & {VARIANT, BOOT}:
+            result["variant"] = {end: self._variant_read_back(end) for end in ENDS}
+        if "check" in notes and result["status"] == MEASURED:
+            result["conditions"]["replica"] = "checked"
+        for side in SIDES:
+            if side in notes:
+                result[side] = _without_output(notes[side])
+        self.point_folder.finish(result)
+        self.notes_file.unlink()
+        return result
+
+    def _state_mismatches(self) -> Iterator[str]:
+        for name, kind in SWITCHED.items():
+            for end in kind.ends:
+                wanted, entered = self.point["state"].get(name), self.hosts.at(end)["entered"]
+                if (wanted is not None or name in entered) and (why := kind.mismatch(wanted, entered.get(name, {}))):
+                    yield f"On {self.pair[end]}: {why}"
+
+    def _variant_read_back(self, end: End) -> ReadBack:
+        return {key: value for key, value in self.hosts.at(end)["entered"].get(VARIANT, {}).items() if key != "guards"}
+
+    def _notes(self) -> Notes:
+        notes = cast(Notes, read_json(self.notes_file))
+        self.hosts = self.hosts._replace(stamp=notes["job"])
+        return notes
+
+    def _guards(self, end: End) -> list[Guard]:
+        """Provisioning read a switched state before it was switched, so the guards from then no longer hold."""
+        host = self.hosts.at(end)
+        sections = [section for name, section in host.items() if not (name in SWITCHED and name in host["entered"])]
+        guarded = (one for one in (*sections, *host["entered"].values()) if isinstance(one, dict))
+        return [guard for one in guarded for guard in one.get("guards", [])]
+
+    def _request(self, side: Side, command: Command, extra_seconds: int = 0) -> dict[str, Any]:
+        host = self.hosts.at(self._end(side))
+        prefix, link = required(host["numa"])["prefix"], dict(host["link"] or {})
+        for name, text in {**command.files, f"{side}.command": command_line(prefix + command.argv) + "\n"}.items():
+            write_whole(self.point_folder.path / name, text)
+        return {
+            "argv": command.argv,
+            "files": command.files,
+            "prefix": prefix,
+            "deadline": round(self.tool.time_limit(self.parameters)) + self.grace + extra_seconds,
+            "guards": self._guards(self._end(side)),
+            "watch": {
+                "counters": counters.places(link),
+                "interface": link.get("interface"),
+                "device": link.get("device"),
+            },
+        }
+
+    def _call(self, side: Side, supervise: Supervise, request: dict[str, Any], notes: Notes) -> bool:
+        """Returns whether the host answered. If it did not, the notes get the cause."""
+        boot = boot_id(self.hosts.at(self._end(side)))
+        try:
+            reply = supervise({**request, "job": f"{notes['job']}-{side}", "boot_id": boot})
+        except TakenOver:
+            raise
+        except Problem as problem:
+            notes["causes"].append(f"On {self._host_name(side)}: {problem}")
+            if isinstance(problem, Unreachable):
+                notes["host_event"] = LOST
+            return False
+        if reply.get("rebooted"):
+            notes["causes"].append(f"{self._host_name(side)} has rebooted.")
+            notes.setdefault("host_event", REBOOTED)
+            return False
+        if "outcome" in reply:
+            notes[side] = reply["outcome"]
+            for stream in ("stdout", "stderr"):
+                write_whole(self.point_folder.path / f"{side}.{stream}", reply["outcome"][stream])
+        return True
+
+    def _end(self, side: Side) -> End:
+        return self.requirements.client if side == "client" else TARGET
+
+    def _host_name(self, side: Side) -> str:
+        return self.pair[self._end(side)]
+
+    def _check(self, notes: Notes, supervise: Supervise) -> None:
+        command = self.tool.check(self.parameters, self.hosts, notes["client"])
+        if not self._call("check", supervise, {**self._request("check", command), "verb": "run"}, notes):
+            raise Problem(notes["causes"][-1])
+        judge_check(self.tool, notes, self._host_name("check"))
+
+    def _verdict(self, notes: Notes, supervise: Supervise) -> PointResult:
+        try:
+            if notes["causes"]:
+                raise Problem(notes["causes"][0])
+            metrics = judge_processes(self.tool, self.parameters, self.hosts, notes, self._host_name)
+            if self.tool.is_checked(self.parameters):
+                self._check(notes, supervise)
+            ending = self.tool.ending(self.parameters, notes["client"])
+        except TakenOver:
+            raise
+        except Problem as problem:
+            event = notes.get("host_event")
+            return {"status": FAILED, "cause": str(problem), "upset": event, "first_try": notes["first_try"]}
+        return {"status": MEASURED, "metrics": metrics, "ending": ending}

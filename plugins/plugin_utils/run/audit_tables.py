@@ -1,0 +1,64 @@
+"""The hosts' rows of setting, wanted and found, as a user reads them."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ...module_utils.base.units import show_size
+from ...module_utils.builds.fio_check import LINKS
+from ...module_utils.settings import setting_rows
+from ..model.host_facts import SettingRow
+from .terminal import table
+
+WIDEST_CELL = 44
+
+
+def _wrapped(cells: Sequence[str]) -> Iterator[list[str]]:
+    columns = [textwrap.wrap(cell, WIDEST_CELL, break_on_hyphens=False, break_long_words=False) for cell in cells]
+    for line in range(max(map(len, columns))):
+        yield [column[line] if line < len(column) else "" for column in columns]
+
+
+def settings_table(found: list[SettingRow], wanted: str = "wanted") -> str:
+    columns = ("role", "setting", "wanted", "found", "status", "remedy")
+    heading = [wanted if column == "wanted" else column for column in columns]
+    return table([heading, *(line for row in found for line in _wrapped([str(row.get(column)) for column in columns]))])
+
+
+def sentences(found: list[SettingRow]) -> list[str]:
+    """For an error, which is read line by line and may be searched for."""
+    return [
+        f"{row['found']} {row['remedy']}"
+        if row["status"] == setting_rows.FAULT and row["setting"] == row["role"]
+        else f"{row['setting']}: {row['status']}. It is {row['found']}, not {row['wanted']}. {row['remedy']}"
+        for row in found
+    ]
+
+
+def _tally(values: list[str]) -> str:
+    return ", ".join(f"{count} x {value}" for value, count in Counter(values).items())
+
+
+def unmanaged_table(facts: Mapping[str, Any]) -> str:
+    """What no role sets, but an update may change. The JSON has it in full."""
+    system, link, adapter, bios = (facts.get(key) or {} for key in ("system", "link", "adapter", "bios"))
+    slots = [
+        f"{show_size(one['bytes'])} {one['kind']}" if one["bytes"] else "empty" for one in system.get("dimms") or []
+    ]
+    binaries = {f"our {name}": facts[name]["sha256"] for name in LINKS if facts.get(name)} | system.get("binaries", {})
+    found = {
+        "BIOS version": system.get("platform", {}).get("bios_version"),
+        "BIOS attributes": bios.get("attributes") and f"{len(bios['attributes'])} read, by {bios['source']}",
+        "microcode": system.get("cpu", {}).get("microcode"),
+        "kernel": system.get("kernel"),
+        "mitigations": _tally([text.partition(":")[0] for text in system.get("mitigations", {}).values()]),
+        "IOMMU": system.get("iommu"),
+        "memory slots": _tally(slots),
+        "PMem firmware": _tally([one.get("FWVersion", "?") for one in (facts.get("optane") or {}).get("modules", [])]),
+        "NIC firmware": link.get("firmware"),
+        "NIC options": adapter.get("firmware_options") and f"{len(adapter['firmware_options'])} read",
+        "FEC": link.get("fec"),
+        **{f"{name} sha256": digest for name, digest in binaries.items()},
+    }
+    return table([("not managed", "found"), *((name, value or "not reported") for name, value in found.items())])

@@ -1,0 +1,82 @@
+"""Judges the processes of a point: their output gives either metrics or the cause of a failure."""
+
+from collections.abc import Callable
+
+from ...module_utils.base.problem import Problem, tail
+from ..model.records import (
+    SIDES,
+    Metric,
+    Outcomes,
+    Parameters,
+    PointResult,
+    ProcessOutcome,
+    Side,
+)
+from ..results.folder import MEASURED
+from ..tools.base import Hosts, Tool
+from ..tools.registry import find_tool
+
+
+def output_tail(outcome: ProcessOutcome) -> str:
+    before_the_report = outcome["stdout"].partition("{")[0]
+    return tail(outcome["stderr"], 3) or tail(before_the_report, 3) or "it printed nothing"
+
+
+def signal_report(outcome: ProcessOutcome) -> str:
+    """What is known of a signal that ended the process or one of its children; empty if none did."""
+    signal, reason = outcome.get("signal"), outcome.get("kernel_reason")
+    killed = f"was killed by {signal}" if signal else f"exited with {outcome.get('status')}"
+    if reason:
+        return f"{killed}. The kernel says: {reason}"
+    if signal and (outcome["stdout"] or outcome["stderr"]):
+        return f"{killed}. Its last words: {output_tail(outcome)}"
+    return f"{killed}." if signal else ""
+
+
+def _how_it_failed(outcome: ProcessOutcome) -> str:
+    if outcome["timed_out"]:
+        return f"was ended at its deadline: {output_tail(outcome)}"
+    return signal_report(outcome) or f"exited with {outcome['status']}: {output_tail(outcome)}"
+
+
+def judge_processes(
+    tool: Tool, parameters: Parameters, hosts: Hosts, outcomes: Outcomes, host_of: Callable[[Side], str]
+) -> list[Metric]:
+    client, server = outcomes["client"], outcomes.get("server", {})
+    for side in SIDES[:2]:
+        if outcomes.get(side, {}).get("disturbances"):
+            raise Problem(f"On {host_of(side)}, during the point: {'; '.join(outcomes[side]['disturbances'])}.")
+    if client["status"] != 0:
+        cause = f"On {host_of('client')}: the client {_how_it_failed(client)}"
+        if server and not server["stopped"] and (server["status"] != 0 or server["stderr"]):
+            cause += f"\nThe server {_how_it_failed(server)}"
+        raise Problem(cause)
+    try:
+        return tool.metrics(parameters, hosts, client, server)
+    except Problem as problem:
+        if signal_report(server):
+            raise Problem(f"{problem.cause}\nThe server {signal_report(server)}", problem.remedy) from problem
+        raise
+
+
+def judge_check(tool: Tool, outcomes: Outcomes, host: str) -> None:
+    check = outcomes["check"]
+    try:
+        if check["status"] != 0:
+            raise Problem(f"The check {signal_report(check)}" if signal_report(check) else output_tail(check))
+        tool.judge_check(outcomes["client"], check)
+    except Problem as problem:
+        raise Problem(f"What was written is not found on {host}. {problem}") from problem
+
+
+def judge_stored(tool_name: str, parameters: Parameters, hosts: Hosts, outcomes: Outcomes) -> PointResult:
+    """The verdict that an attempt would give today for these processes. Raises Problem if it would fail."""
+    tool = find_tool(tool_name)
+    if tool.requirements(parameters).has_server and "server" not in outcomes:
+        raise Problem("The server's outcome was never collected.")
+    metrics = judge_processes(tool, parameters, hosts, outcomes, lambda side: f"the {side}'s host")
+    if "check" in outcomes:
+        judge_check(tool, outcomes, "the target")
+    elif tool.is_checked(parameters):
+        raise Problem("What was written was never looked for on the target.")
+    return {"status": MEASURED, "metrics": metrics, "ending": tool.ending(parameters, outcomes["client"])}

@@ -1,0 +1,156 @@
+"""Starts a run, or resumes it if it is the same run on the same testbed."""
+
+from collections import Counter
+from datetime import datetime
+from itertools import product
+from pathlib import Path
+from typing import cast
+
+from ...module_utils.base.problem import Problem
+from ..model.host_facts import HostFacts
+from ..model.records import (
+    Manifest,
+    Pair,
+    Plan,
+    Settings,
+    StoredSettings,
+    Unmeasured,
+)
+from ..plan.requirements import unsupported_reason
+from ..results.chains import Chain
+from ..results.entries import Entry, entries_of
+from ..results.folder import (
+    FAILED,
+    FORMAT,
+    LEFT,
+    MEASURED,
+    NOT_RUN,
+    RunFolder,
+    read_json,
+    status_of,
+    write_json,
+    write_whole,
+)
+from ..results.locations import check_name, now
+from ..results.table import as_csv
+from .resume_checks import require_same_hooks, require_same_plan, require_same_testbed, require_same_turns
+
+
+def check_run(results: Path, name: str, plan: Plan) -> None:
+    """Refuse a name that would lead into something that is not this run."""
+    check_name(results, name)
+    if not name:
+        return
+    folder = RunFolder(results / name)
+    if (folder.path / "manifest.json").exists():
+        require_same_plan(folder, plan)
+    elif folder.path.exists():
+        if not folder.path.is_dir() or any(path.name != "plan.json" for path in folder.path.glob("[!.]*")):
+            raise Problem(f"{folder.path} exists and is not a run.", "Choose another testbed_run.")
+        if (folder.path / "plan.json").exists() and "points" not in read_json(folder.path / "plan.json"):
+            raise Problem(f"{folder.path} holds a plan.json that is not ours.", "Choose another testbed_run.")
+
+
+def _mark_what_cannot_run(folder: RunFolder, pairs: list[Pair]) -> None:
+    """What could not run at an earlier start is looked at anew."""
+    hosts = folder.manifest["hosts"]
+    for pair in pairs:
+        for point, repeat in product(folder.plan["points"], folder.repeats):
+            point_folder = folder.point_folder(pair["name"], point["id"], repeat)
+            status, cause = (
+                point_folder.result()["status"],
+                unsupported_reason(point, hosts[pair["initiator"]], hosts[pair["target"]]),
+            )
+            if cause and status != MEASURED:
+                if status == FAILED:
+                    point_folder.set_aside()
+                point_folder.finish({"point": point["id"], "pair": pair["name"], "status": NOT_RUN, "cause": cause})
+            elif status == NOT_RUN:
+                (point_folder.path / "result.json").unlink()
+
+
+def refresh_hosts(folder: RunFolder, hosts: dict[str, HostFacts], variant: str = "") -> None:
+    manifest = folder.manifest
+    require_same_testbed(folder, manifest["pairs"], hosts, variant)
+    refreshed: Manifest = {**manifest, "hosts": manifest["hosts"] | hosts}
+    if "variants" in manifest:
+        refreshed["variants"] = manifest["variants"] | {variant: hosts | manifest["variants"].get(variant, {})}
+    write_json(folder.path / "manifest.json", refreshed)
+
+
+def _has_whole_files(folder: RunFolder) -> bool:
+    """The table may be from a release that had fewer columns."""
+    table, due = (folder.path / "results.csv").read_bytes(), as_csv(folder, entries_of(folder)).encode()
+    is_whole = table.endswith(b"\n") and table.count(b"\n") == due.count(b"\n")
+    return is_whole and (folder.path / "report.html").read_bytes().rstrip().endswith(b"</html>")
+
+
+def is_complete(folder: RunFolder, plan: Plan, pairs: list[Pair], hosts: dict[str, HostFacts]) -> bool:
+    """Whether resuming it would add nothing. Then its files, which may have been published, stay as they are."""
+    if not all((folder.path / name).exists() for name in ("manifest.json", "results.csv", "report.html")):
+        return False
+    if not (folder.manifest["finished"] and folder.manifest["counts"][MEASURED] and folder.plan == plan):
+        return False
+    if not _has_whole_files(folder):
+        return False
+    # Then the report is that of an earlier, shorter end.
+    if (folder.path / "report.html").stat().st_mtime < datetime.fromisoformat(folder.manifest["finished"]).timestamp():
+        return False
+    require_same_testbed(folder, pairs, hosts)
+    for pair, point, repeat in product(pairs, plan["points"], folder.repeats):
+        status = folder.point_folder(pair["name"], point["id"], repeat).result()["status"]
+        if status == FAILED or (
+            status == NOT_RUN and not unsupported_reason(point, hosts[pair["initiator"]], hosts[pair["target"]])
+        ):
+            return False
+    return True
+
+
+def open_run(path: Path, settings: Settings, plan: Plan, pairs: list[Pair], hosts: dict[str, HostFacts]) -> RunFolder:
+    """Starts a run, or resumes one. A run can be resumed with only some of its pairs."""
+    check_run(path.parent, path.name, plan)
+    kept = cast(StoredSettings, {key: dict(settings)[key] for key in StoredSettings.__annotations__})
+    manifest: Manifest = {
+        "format": FORMAT,
+        "run": path.name,
+        "started": [now()],
+        "finished": None,
+        "settings": {**kept, "repeats": plan["repeats"]},
+        "pairs": pairs,
+        "switched_by_hand": [],
+        "hosts": hosts,
+    }
+    if plan["variants"]:
+        manifest["variants"] = {"": hosts}
+    if (path / "manifest.json").exists():
+        earlier = RunFolder(path)
+        stored, by_hand = earlier.manifest, require_same_testbed(earlier, pairs, hosts)
+        require_same_turns(earlier, settings["switches"], list(hosts))
+        require_same_hooks(earlier, settings["hooks"])
+        manifest["settings"]["switches"] = stored["settings"]["switches"]
+        manifest["started"] = [*stored["started"], now()]
+        manifest["pairs"], manifest["hosts"] = stored["pairs"], stored["hosts"] | hosts
+        manifest["switched_by_hand"] = stored["switched_by_hand"] + by_hand
+        if "variants" in stored:
+            manifest["variants"] = stored["variants"]
+    write_json(path / "plan.json", plan)
+    write_json(path / "manifest.json", manifest)
+    folder = RunFolder(path)
+    _mark_what_cannot_run(folder, pairs)
+    for pair, repeat, points in product(pairs, folder.repeats, folder.chains.values()):
+        Chain(folder, pair["name"], repeat, points).settle()
+    return folder
+
+
+def close_run(folder: RunFolder, entries: list[Entry], stopped: dict[str, str]) -> dict[str, int]:
+    found = Counter(status_of(entry.result) for entry in entries)
+    counts = {status: found[status] for status in (MEASURED, FAILED, NOT_RUN, LEFT)}
+    unmeasured: list[Unmeasured] = [
+        {"pair": pair, "point": point["id"], "repeat": repeat, "status": status_of(result), "cause": result["cause"]}
+        for pair, point, repeat, result in entries
+        if result["status"] != MEASURED
+    ]
+    write_whole(folder.path / "results.csv", as_csv(folder, entries))
+    closing = {"finished": now(), "counts": counts, "stopped": stopped, "unmeasured": unmeasured}
+    write_json(folder.path / "manifest.json", {**folder.manifest, **closing})
+    return counts

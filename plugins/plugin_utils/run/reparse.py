@@ -1,0 +1,128 @@
+"""Reads a stored run's raw output again, so that a parser's fix reaches runs that were made before it."""
+
+import re
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import cast
+
+from ...module_utils.base.problem import Problem
+from ..model.names import point_name
+from ..model.records import (
+    SIDES,
+    Metric,
+    Outcomes,
+    PointResult,
+)
+from ..results.entries import Entry, entries_of
+from ..results.folder import FAILED, MEASURED, PointFolder, RunFolder, write_json, writing
+from ..results.table import as_csv
+from ..tools.base import Hosts
+from .judge import judge_stored
+from .lifecycle import close_run
+
+# What a result's verdict consists of. All else in it was observed, and stays.
+VERDICT = ("status", "metrics", "ending", "cause", "upset", "first_try")
+MOST_METRICS_NAMED = 3
+
+
+def _outcomes(point_folder: PointFolder, result: PointResult) -> Outcomes | None:
+    """Returns each process with its output, or None if some of the output is gone."""
+    found: Outcomes = {}
+    for side in (side for side in SIDES if side in result):
+        files = [point_folder.path / f"{side}.{stream}" for stream in ("stdout", "stderr")]
+        if not all(file.is_file() for file in files):
+            return None
+        stdout, stderr = (file.read_bytes().decode(errors="replace") for file in files)
+        found[side] = {**result[side], "stdout": stdout, "stderr": stderr}
+    return found
+
+
+def _port(point_folder: PointFolder) -> int:
+    """Returns the server's port, by which a tool may find its own rows in the output."""
+    file = point_folder.path / "client.command"
+    named = re.search(r"--port[ =](\d+)", file.read_text(errors="replace")) if file.is_file() else None
+    return int(named[1]) if named else 0
+
+
+def _by_name(metrics: list[Metric]) -> dict[str, float]:
+    return {" ".join(filter(None, (row.get("part"), row["direction"], row["metric"]))): row["value"] for row in metrics}
+
+
+def _what_changed(old: PointResult, new: PointResult) -> str:
+    if old["status"] != new["status"]:
+        return (
+            "failed, and is now measured"
+            if new["status"] == MEASURED
+            else f"was measured, and now fails: {new['cause']}"
+        )
+    if new["status"] == FAILED:
+        return ""
+    before, after = _by_name(old["metrics"]), _by_name(new["metrics"])
+    names = [name for name in before | after if before.get(name) != after.get(name)]
+    shown = [f"{name} {before.get(name, 'none')} -> {after.get(name, 'none')}" for name in names[:MOST_METRICS_NAMED]]
+    if len(names) > MOST_METRICS_NAMED:
+        shown.append(f"and {len(names) - MOST_METRICS_NAMED} more")
+    return ", ".join(shown) or ("its ending has changed" if old.get("ending") != new.get("ending") else "")
+
+
+def _read_again(folder: RunFolder, entry: Entry, outcomes: Outcomes, point_folder: PointFolder) -> PointResult:
+    pair = next(pair for pair in folder.manifest["pairs"] if pair["name"] == entry.pair)
+    hosts = folder.manifest["hosts"]
+    ends = Hosts(hosts[pair["initiator"]], hosts[pair["target"]], _port(point_folder))
+    observed = cast(PointResult, {key: value for key, value in entry.result.items() if key not in VERDICT})
+    try:
+        return observed | judge_stored(entry.point["tool"], entry.parameters, ends, outcomes)
+    except Problem as problem:
+        return observed | {"status": FAILED, "cause": str(problem)}
+
+
+def _keep(folder: RunFolder, file: Path, into: Path) -> None:
+    copy = into / file.relative_to(folder.path)
+    with writing(copy):
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(file, copy)
+
+
+def reparse(folder: RunFolder, dry: bool = False) -> list[str]:
+    """Returns what changed, in lines for the user. What is replaced is first copied to a new folder in the run's."""
+    lines, changed, read = [], [], 0
+    for entry in entries_of(folder):
+        # Otherwise a fault other than its output is why the point failed, or it was never run.
+        if "client" not in entry.result or entry.result.get("upset"):
+            continue
+        point_folder = folder.point_folder(entry.pair, entry.point["id"], entry.repeat)
+        name, outcomes = (
+            f"{entry.pair}, {point_name(entry.point)}, repeat {entry.repeat}",
+            _outcomes(point_folder, entry.result),
+        )
+        if outcomes is None:
+            lines.append(f"{name}: its raw output is gone, so it stays as it is.")
+            continue
+        read, new = read + 1, _read_again(folder, entry, outcomes, point_folder)
+        if change := _what_changed(entry.result, new):
+            lines.append(f"{name}: {change}")
+            changed.append((point_folder, new))
+    lines.append(
+        f"Read the raw output of {read} measurements again: {len(changed)} {'would change' if dry else 'changed'}."
+    )
+    table = folder.path / "results.csv"
+    is_current = table.is_file() and table.read_bytes() == as_csv(folder, entries_of(folder)).encode()
+    if dry or (is_current and not changed):
+        return lines
+
+    earlier = folder.path / "reparsed" / datetime.now(UTC).strftime("%Y%m%dT%H%M%S.%fZ")
+    for file in (
+        table,
+        folder.path / "manifest.json",
+        *(point_folder.path / "result.json" for point_folder, _ in changed),
+    ):
+        if file.exists():
+            _keep(folder, file, earlier)
+    for point_folder, result in changed:
+        point_folder.finish(result)
+    manifest = folder.manifest
+    close_run(folder, entries_of(folder), manifest.get("stopped", {}))
+    # The run ended when it did, or is still unfinished.
+    write_json(folder.path / "manifest.json", {**RunFolder(folder.path).manifest, "finished": manifest["finished"]})
+    return [*lines, f"results.csv is written anew. The earlier results are in {earlier}"]

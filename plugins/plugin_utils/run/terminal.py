@@ -1,0 +1,142 @@
+"""What a user reads on the terminal: the plan, the progress and the summary."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+
+from ..model.names import point_name
+from ..model.records import (
+    Plan,
+    PointResult,
+)
+from ..results.entries import Entry
+from ..results.folder import FAILED, LEFT, MEASURED, NOT_RUN, status_of
+from ..states.base import SwitchedState
+from ..states.registry import switched_in
+from ..tools.base import NOT_STEADY
+from ..tools.registry import MEANINGS
+
+MOST_CAUSES_SHOWN = 10
+
+
+def duration(seconds: float) -> str:
+    minutes, seconds = divmod(max(round(seconds), 0), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours} h {minutes:02} min" if hours else f"{minutes} min {seconds:02} s"
+
+
+def table(rows: Sequence[Sequence[object]]) -> str:
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, map(str, row), widths)).rstrip() for row in rows)
+
+
+def _number(value: float) -> str:
+    return f"{value:.0f}" if value >= 1000 else f"{value:.4g}"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def plan_headline(plan: Plan, profile: str, turns: int) -> str:
+    figures = f" for {_count(len(plan['figures']), 'figure')}" if plan["figures"] else ""
+    waiting = f", as pairs that share a target or a switch take {turns} turns" if turns > 1 else ""
+    time = duration(turns * plan["estimated_seconds"])
+    if plan["most_seconds"] > plan["estimated_seconds"]:
+        time += f", and up to {duration(turns * plan['most_seconds'])} if steady state is late"
+    time += f", plus {_count(plan['reboots'], 'reboot')}" if plan["reboots"] else ""
+    repeats = f", {plan['repeats']} times each" if plan["repeats"] > 1 else ""
+    return f"{_count(len(plan['points']), 'point')}{figures}{repeats}, profile {profile}: about {time}{waiting}."
+
+
+def plan_listing(plan: Plan) -> str:
+    kinds = switched_in(plan["points"])
+    rows: list[Sequence[object]] = [("n", "id", "point", "tool", *(kind.label for kind in kinds), "seconds", "suites")]
+    for number, point in enumerate(plan["points"], start=1):
+        suites = ",".join(dict.fromkeys(use["suite"] for use in point["uses"]))
+        states, seconds = [point["state"].get(kind.name, "-") for kind in kinds], round(point["estimated_seconds"])
+        rows.append((number, point["id"], point_name(point), point["tool"], *states, seconds, suites))
+    return table(rows)
+
+
+def _values(result: PointResult, metric: str) -> list[float]:
+    """Returns a metric's value in each direction."""
+    return [row["value"] for row in result.get("metrics", []) if row["metric"] == metric and "part" not in row]
+
+
+def _means(repeats: list[Entry], metric: str) -> list[float]:
+    return [fmean(values) for values in zip(*(_values(entry.result, metric) for entry in repeats), strict=False)]
+
+
+def reading(result: PointResult) -> str:
+    """Returns a measured point's main numbers, for its line of progress."""
+    units = {name: one.progress_unit or one.unit for name, one in MEANINGS.items() if one.main or one.progress_unit}
+    found = [("/".join(map(_number, _values(result, metric))), unit) for metric, unit in units.items()]
+    text = ", ".join(f"{values} {unit}" for values, unit in found if values)
+    remarks = [NOT_STEADY] if result["ending"] == NOT_STEADY else []
+    if result["conditions"]["emulated"]:
+        remarks.append("emulated")
+    return f"{text} ({', '.join(remarks)})" if remarks else text
+
+
+def _series_row(entries: list[Entry], kinds: list[SwitchedState]) -> list[str]:
+    measured = [entry for entry in entries if entry.result["status"] == MEASURED]
+    count = f"{len(measured)}/{len(entries)}"
+    if not measured:
+        return [count, *["-"] * (5 + len(kinds))]
+    conditions = measured[0].result["conditions"]
+
+    def is_latency_point(entry: Entry) -> bool:
+        parameters = entry.point["parameters"]
+        return [parameters.get(name) for name in ("bs", "threads", "iodepth")] == [4096, 1, 1]
+
+    repeats: dict[str, list[Entry]] = {}
+    for entry in measured:
+        repeats.setdefault(entry.point["id"], []).append(entry)
+    latency = next((_means(group, "lat_avg") for group in repeats.values() if is_latency_point(group[0])), [])
+    best = max(sum(_means(group, "bw_avg")) for group in repeats.values())
+    numbers = ["/".join(map(_number, latency)) or "-", _number(best) if best else "-"]
+    states = [kind.shown(conditions) for kind in kinds]
+    return [count, conditions["medium"], *states, conditions["flush"], conditions["persistent"] or "-", *numbers]
+
+
+def _series_table(entries: list[Entry]) -> str:
+    by_series: dict[str, list[Entry]] = {}
+    for entry in entries:
+        # A series that two suites share is shown once.
+        first = entry.point["uses"][0]
+        by_series.setdefault(f"{first['suite']}/{first['series']}", []).append(entry)
+    kinds = switched_in(entry.point for entry in entries)
+    labels = [kind.label for kind in kinds]
+    heading = ["series", "measured", "medium", *labels, "flush", "persistent", "usec at 4 KiB", "best Gb/s"]
+    return table([heading, *([name, *_series_row(group, kinds)] for name, group in sorted(by_series.items()))])
+
+
+def causes(entries: list[Entry], status: str) -> list[str]:
+    by_cause: dict[str, list[Entry]] = {}
+    for entry in entries:
+        if status_of(entry.result) == status:
+            by_cause.setdefault(entry.result["cause"], []).append(entry)
+    lines = []
+    for cause, group in list(by_cause.items())[:MOST_CAUSES_SHOWN]:
+        series = ", ".join(dict.fromkeys(entry.point["uses"][0]["series"] for entry in group))
+        which = point_name(group[0].point) if len(group) == 1 else f"{len(group)} points of {series}"
+        lines.append(f"{status.upper()} {which}: {cause}")
+    if len(by_cause) > MOST_CAUSES_SHOWN:
+        lines.append(f"... and {len(by_cause) - MOST_CAUSES_SHOWN} more causes; manifest.json lists them all.")
+    return lines
+
+
+def summary(entries: list[Entry], stopped: dict[str, str]) -> str:
+    """`stopped` says why, for each pair that did not get to its end."""
+    lines = []
+    for pair in dict.fromkeys(entry.pair for entry in entries):
+        own = [entry for entry in entries if entry.pair == pair]
+        lines += ["", pair, _series_table(own), *causes(own, NOT_RUN), *causes(own, FAILED)]
+        lines += [f"STOPPED: {stopped[pair]}"] if pair in stopped else []
+    counts = Counter(status_of(entry.result) for entry in entries)
+    shown = [MEASURED, FAILED, NOT_RUN, *([LEFT] if counts[LEFT] else [])]
+    lines += ["", f"Points: {', '.join(f'{counts[status]} {status}' for status in shown)}."]
+    if any(entry.result.get("conditions", {}).get("emulated") for entry in entries):
+        lines.append("EMULATED: these numbers come from virtual machines or links, and say nothing about hardware.")
+    return "\n".join(lines)

@@ -1,0 +1,25 @@
+"""All kinds of host state, by name."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..model.discovery import definitions
+from ..model.records import HostState, Point
+from .base import FixtureState, State, SwitchedState
+
+STATES: dict[str, State] = definitions(str(__package__), Path(__file__).parent, "STATE")
+SWITCHED = {name: kind for name, kind in STATES.items() if isinstance(kind, SwitchedState)}
+
+
+def default_state() -> HostState:
+    return {name: kind.default for name, kind in SWITCHED.items() if kind.default is not None}
+
+
+def switched_in(points: Iterable[Point]) -> list[SwitchedState]:
+    """Returns the switched states that any of the points names."""
+    named = {name for point in points for name in point["state"]}
+    return [kind for name, kind in SWITCHED.items() if name in named]
+
+
+def fixtures_in(state: HostState) -> list[str]:
+    return [name for name in state if isinstance(STATES.get(name), FixtureState)]

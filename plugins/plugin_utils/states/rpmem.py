@@ -1,0 +1,10 @@
+"""The SSH keys through which librpmem starts rpmemd on the target."""
+
+from .base import FixtureState
+
+
+class RpmemKeys(FixtureState):
+    name = "rpmem"
+
+
+STATE = RpmemKeys()

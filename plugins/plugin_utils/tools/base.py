@@ -1,0 +1,213 @@
+"""What a tool is. It turns a point into commands, and their output into metrics, and never reaches a host itself.
+
+A tool is one file in this folder, or below it, that defines TOOL.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple
+
+from ..model.host_facts import HostFacts
+from ..model.metrics import Meaning
+from ..model.profiles import Profile
+from ..model.records import (
+    INITIATOR,
+    TARGET,
+    Conditions,
+    End,
+    Histogram,
+    HostState,
+    Metric,
+    Parameters,
+    ProcessOutcome,
+)
+
+RDMA = "RDMA"
+NO_FLUSH = "none"
+SIZE = {"type": ["integer", "string"]}
+COUNT = {"type": "integer", "minimum": 1}
+# The reasons for which a measured point can end.
+TIME, ITERATIONS, STEADY, NOT_STEADY = "time", "iterations", "steady state", "not steady"
+# A tool may stop its clock a moment early.
+SHORTEST_SHARE_OF_RUNTIME = 0.95
+
+
+class Memory(NamedTuple):
+    """The memory that a point needs on one host."""
+
+    dram_bytes: int = 0
+    pmem_bytes: int = 0
+    # If the point's block device is our own PMem namespace, this is the size that it must have.
+    block_bytes: int = 0
+    # That namespace must also hold this many times the memory of its NUMA node.
+    block_memories: float = 0
+
+
+@dataclass(frozen=True)
+class Requirements:
+    """Where a point's processes run, and what must be there for them."""
+
+    # What carries the load. A plan without RDMA needs no RDMA NIC.
+    transport: str = RDMA
+    client: End = INITIATOR
+    has_server: bool = True
+    # What provisioning is to build. A host's record describes each build under the same name.
+    builds: tuple[str, ...] = ()
+    # The programs that provisioning is to install, each mapped to its Debian package.
+    programs: dict[str, str] = field(default_factory=dict)
+    kernel_modules: tuple[str, ...] = ()
+    kernel_features: tuple[str, ...] = ()
+    # The fixtures that it needs, and the values of switched states that it takes unless the suite names others.
+    state: HostState = field(default_factory=dict)
+    # The ends on which it overwrites the block device that the parameter `device` names.
+    overwrites: tuple[End, ...] = ()
+    # If this is set and there is no RDMA NIC, the point is not run, and the rest of the plan is.
+    if_offered: bool = False
+    # If this is set and the user consents, the hosts are rebooted before the point.
+    fresh_boot: bool = False
+
+
+class Hosts(NamedTuple):
+    """The hosts on which one attempt at a point runs."""
+
+    initiator: HostFacts
+    target: HostFacts
+    port: int
+    # Hexadecimal digits that no other attempt has, for marking data.
+    stamp: str = ""
+
+    def at(self, end: End) -> HostFacts:
+        return self.target if end == TARGET else self.initiator
+
+
+@dataclass(frozen=True)
+class Command:
+    argv: list[str]
+    files: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Server(Command):
+    """A server is ready when it listens on all its ports."""
+
+    protocol: str = "rdma"
+    ports: list[int] = field(default_factory=list)
+
+
+# Where the target's kernel does the serving, the target's guards and counters are read around this process.
+IDLE_SERVER = Server(["sleep", "infinity"], protocol="tcp")
+
+
+class Probe(NamedTuple):
+    """A short write to the target's PMem, which the preflight makes and then looks for.
+
+    Its parameters have the `offset` and `length` of the range. The preflight adds the `pattern` to write.
+    """
+
+    title: str
+    tool: str
+    parameters: Parameters
+
+
+class Tool(ABC):
+    # The name by which suites ask for it.
+    name: ClassVar[str]
+    # The JSON Schema of the parameters that a suite may give.
+    schema: ClassVar[dict[str, Any]]
+    # The metrics that it reports, by name.
+    meanings: ClassVar[dict[str, Meaning]]
+    # The parameters that become columns of results.csv.
+    columns: ClassVar[tuple[str, ...]] = ()
+    # A server that does not end itself is ended as soon as its client has.
+    server_ends_itself: ClassVar[bool] = True
+
+    # Planning
+
+    @abstractmethod
+    def resolve(self, given: Parameters, profile: Profile) -> Parameters:
+        """Returns every parameter that bears on the result, in one spelling, and no other. They make the point's id."""
+
+    @abstractmethod
+    def seconds(self, parameters: Parameters) -> float:
+        """Returns how long the client should take on the hardware that the suite was written for."""
+
+    def time_limit(self, parameters: Parameters) -> float:
+        """Returns how long the client may take on any hardware."""
+        return self.seconds(parameters)
+
+    @abstractmethod
+    def requirements(self, parameters: Parameters) -> Requirements: ...
+
+    def target_memory(self, _parameters: Parameters) -> Memory:
+        return Memory()
+
+    def initiator_memory(self, _parameters: Parameters) -> Memory:
+        return Memory()
+
+    def unsupported_reason(self, _parameters: Parameters, _initiator: HostFacts, _target: HostFacts) -> str | None:
+        """Says why these hosts cannot run the point, if they cannot. A build that a host cannot have is None."""
+        return None
+
+    def allows_state(self, _parameters: Parameters, _name: str, _value: Any) -> bool:
+        """Says whether a series still measures what it is named for when testbed_vary gives a state this value."""
+        return True
+
+    def allows_procedure(self, _given: Parameters, _name: str) -> bool:
+        """Says whether it takes the parameters that this procedure of plan/procedures.py sets."""
+        return False
+
+    def probes(self, _parameters: Parameters) -> list[Probe]:
+        """Returns the writes that must be seen to arrive before this point is measured."""
+        return []
+
+    # Running
+
+    def server(self, parameters: Parameters, hosts: Hosts) -> Server:
+        """A tool whose requirements have a server must define this."""
+        raise NotImplementedError
+
+    def server_lingers(self, _parameters: Parameters) -> float:
+        """Returns the seconds that a server which does not end itself gets after its client, to finish its output."""
+        return 0
+
+    @abstractmethod
+    def client(self, parameters: Parameters, hosts: Hosts) -> Command: ...
+
+    def is_checked(self, _parameters: Parameters) -> bool:
+        """Says whether the point gets a number only once its data have been found on the target."""
+        return False
+
+    def check(self, parameters: Parameters, hosts: Hosts, client: ProcessOutcome) -> Command:
+        """Returns the command that looks for the data on the target. Unless it exits with 0, the point fails."""
+        raise NotImplementedError
+
+    # Reading the output
+
+    def judge_check(self, _client: ProcessOutcome, _check: ProcessOutcome) -> None:  # noqa: B027
+        """Raises Problem unless the check's output shows the data."""
+
+    @abstractmethod
+    def metrics(
+        self, parameters: Parameters, hosts: Hosts, client: ProcessOutcome, server: ProcessOutcome
+    ) -> list[Metric]:
+        """Returns the numbers of a client that exited with 0. Raises Problem unless they are what was asked for."""
+
+    def ending(self, _parameters: Parameters, _client: ProcessOutcome) -> str:
+        """Says why a client with sound metrics ended."""
+        return TIME
+
+    def histograms(self, _client_output: str) -> dict[str, Histogram]:
+        """Returns a histogram for each direction, if the tool keeps any. They are too large for result.json."""
+        return {}
+
+    def flush(self, _parameters: Parameters) -> str:
+        """Names the way in which the point's writes are flushed."""
+        return NO_FLUSH
+
+    def persistence(self, _parameters: Parameters, _hosts: Hosts) -> str:
+        """Says whether a flushed write would have survived a loss of power: yes, no, declared or unverified."""
+        return "unverified"
+
+    def conditions(self, _parameters: Parameters, _hosts: Hosts) -> Conditions:
+        """Returns the conditions that do not follow from the target's memory and the link, such as a disk's medium."""
+        return {}

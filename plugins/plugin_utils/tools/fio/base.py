@@ -1,0 +1,67 @@
+"""What the tools that run fio have in common."""
+
+from typing import ClassVar
+
+from ....module_utils.base.problem import Problem
+from ...model.host_facts import HostFacts
+from ...model.metrics import COMMON
+from ...model.records import Histogram, Metric, Parameters, ProcessOutcome
+from ..base import NOT_STEADY, SHORTEST_SHARE_OF_RUNTIME, STEADY, TIME, Hosts, Tool
+from .fio_output import histograms_of, jobs_of, output_of, parse, report_of, rows_of_job
+from .jobfile import PERCENTILES, directions
+
+
+def plain_fio(host: HostFacts) -> str:
+    """Returns the fio for tools that need no librpma: the distribution's, unless the host has one for everything.
+
+    That is a fio_binary, which has no record of its sources, or a build with both the librpma engines and streams.so.
+    """
+    own = host["fio"]
+    return str(own["binary"]) if own and (own["streams_engine"] or not own["sources"]) else "fio"
+
+
+def bytes_written(client: ProcessOutcome, most: int) -> int:
+    """From its start, a sequential load has covered at least this much."""
+    return min(most, int(jobs_of(client["stdout"])["client"]["write"]["io_bytes"]))
+
+
+class FioTool(Tool):
+    """By default, a point is one job named `client` that runs for the profile's time."""
+
+    meanings = COMMON
+    columns: ClassVar[tuple[str, ...]] = ("rw", "bs", "threads", "iodepth", "rwmixread")
+
+    def seconds(self, parameters: Parameters) -> float:
+        return float(parameters["ramp"] + parameters.get("steady_seconds", parameters["runtime"]))
+
+    def time_limit(self, parameters: Parameters) -> float:
+        return float(parameters["ramp"] + parameters["runtime"])
+
+    def judge_check(self, _client: ProcessOutcome, check: ProcessOutcome) -> None:
+        parse(output_of(check))
+
+    def metrics(
+        self, parameters: Parameters, _hosts: Hosts, client: ProcessOutcome, _server: ProcessOutcome
+    ) -> list[Metric]:
+        # The server's own numbers mean nothing, and GPSPM's may abort after a good run.
+        rows = parse(output_of(client))
+        values = {(row["direction"], row["metric"]): row["value"] for row in rows}
+        due = parameters["steady_seconds" if self.ending(parameters, client) == STEADY else "runtime"]
+        for direction in directions(parameters):
+            for metric in ("lat_avg", *(f"lat_pctl_{level}" for level in PERCENTILES)):
+                if (direction, metric) not in values:
+                    raise Problem(f"fio reported no {metric} for {direction}s.")
+            if values[direction, "runtime"] < SHORTEST_SHARE_OF_RUNTIME * due:
+                raise Problem(f"fio ran for {values[direction, 'runtime']:g} s of {due} s.")
+        return rows_of_job(rows, "client")
+
+    def ending(self, parameters: Parameters, client: ProcessOutcome) -> str:
+        if "steady_rule" not in parameters:
+            return TIME
+        verdict = report_of(client["stdout"])["jobs"][0].get("steadystate")
+        if not isinstance(verdict, dict):
+            raise Problem("fio did not say whether it reached a steady state.")
+        return STEADY if verdict.get("attained") else NOT_STEADY
+
+    def histograms(self, client_output: str) -> dict[str, Histogram]:
+        return histograms_of(jobs_of(client_output).get("client", {}))

@@ -1,0 +1,272 @@
+"""fio on one of the target's block devices, there or over NVMe-oF, with the phases of SNIA's tests."""
+
+import functools
+from itertools import product
+from typing import Any, ClassVar
+
+from ....module_utils.base.problem import Problem
+from ....module_utils.base.units import GIB, KIB, MIB, parse_size, show_size
+from ....module_utils.builds.fio_check import STREAMS
+from ...hosts import devices
+from ...model.host_facts import BlockFacts, HostFacts, block_device, required
+from ...model.metrics import TOTAL, as_rows
+from ...model.profiles import Profile, point_seconds
+from ...model.records import TARGET, Conditions, Metric, Parameters, ProcessOutcome
+from ..base import (
+    COUNT,
+    IDLE_SERVER,
+    ITERATIONS,
+    NO_FLUSH,
+    RDMA,
+    SIZE,
+    TIME,
+    Command,
+    Hosts,
+    Memory,
+    Requirements,
+    Server,
+)
+from . import workloads
+from .base import FioTool
+from .fio_output import jobs_of, output_of, parse, require_whole_time, rows_of_job, total_of
+from .jobfile import LATENCY_OPTIONS, Jobs, duration, job_command
+
+SECONDS = {"type": ["number", "string"]}
+DEPTH = {**COUNT, "maximum": workloads.MOST_DEPTH}
+# Each cell is a job of its own in one fio.
+MOST_IN_A_GRID = 16
+# The job whose numbers are the point's.
+MEASURED_JOB = "client"
+FILL_BLOCK, PURGE_BLOCK = 128 * KIB, 32 * MIB
+# The plan does not know a device's size. This is the time for 2 TB, twice, at about 1 GB/s, and for far slower ones.
+FILL_SECONDS, FILL_LIMIT = 3600, 48 * 3600
+# As large as the NVDIMM in SNIA's study.
+OWN_PMEM_BYTES = 16 * GIB
+
+
+def _streams(parameters: Parameters) -> list[workloads.Stream]:
+    return list(map(workloads.parse_stream, parameters["streams"]))
+
+
+def _cells(parameters: Parameters) -> dict[str, tuple[int, int]]:
+    """The measured jobs, each with its threads and depth. A grid begins with the point's own load."""
+    own = (parameters.get("threads", 1), parameters.get("iodepth") or parameters.get("deepest", 1))
+    grid = product(parameters.get("grid_threads", []), parameters.get("grid_depths", []))
+    return {MEASURED_JOB: own, **{f"T{cell[0]}Q{cell[1]}": cell for cell in grid if cell != own}}
+
+
+def _fill_jobs(parameters: Parameters, device: BlockFacts) -> Jobs:
+    purge = {"purge": {"readwrite": "trim", "blocksize": PURGE_BLOCK, "ioengine": "psync"}}
+    fill = {"ioengine": "libaio", "readwrite": "write", "blocksize": FILL_BLOCK, "iodepth": 32, "loops": 2}
+    can_purge = device["discards"] and parameters.get("span", device["size"]) >= PURGE_BLOCK
+    return {**(purge if can_purge else {}), MEASURED_JOB: fill}
+
+
+def _timed_jobs(parameters: Parameters, engine: str) -> Jobs:
+    def job(schedule: str, threads: int, depth: int, seconds: float, ramp: float = 0) -> dict[str, Any]:
+        # The engine chooses each I/O within what these allow.
+        frame = {"readwrite": "randrw", "blocksize": max(one.size for one in _streams(parameters)), "norandommap": 1}
+        time = {"time_based": True, "ramp_time": duration(ramp) or None, "runtime": duration(seconds)}
+        load = {"numjobs": threads, "iodepth": depth}
+        return {"ioengine": f"external:{engine}", "schedule": f"client.{schedule}", **frame, **load, **time}
+
+    cells, ramp = _cells(parameters), parameters["ramp"]
+    before = {"prewrite": job("writes", *cells[MEASURED_JOB], parameters["prewrite"])} if parameters["prewrite"] else {}
+    schedule = "writes" if parameters.get("only_writes") else "streams"
+    return before | {name: job(schedule, *cell, parameters["runtime"], ramp) for name, cell in cells.items()}
+
+
+def _schedules(parameters: Parameters) -> dict[str, str]:
+    shares = parameters["streams"]
+    mix = parameters.get("schedule") or str(workloads.fixed(shares))
+    writes = str(workloads.fixed(shares, only_writes=True))
+    needs_writes = parameters["prewrite"] or parameters.get("only_writes")
+    return {"client.streams": mix, **({"client.writes": writes} if needs_writes else {})}
+
+
+@functools.cache
+def _summary_of_steps(name: str, most: int | None) -> tuple[dict[str, float], str, int, float]:
+    """The mean shares, the schedule, the greatest depth and the seconds. A plan asks for them many times."""
+    streams, steps = workloads.load_steps(name)
+    steps = steps[:most]
+    totals = [sum(one.shares[n] / sum(one.shares) for one in steps) for n in range(len(streams))]
+    shares = {one.name: round(100 * total / len(steps), 2) for one, total in zip(streams, totals, strict=True)}
+    seconds = sum(step.milliseconds for step in steps) / 1000
+    return shares, str(workloads.Schedule(streams, steps)), max(step.depth for step in steps), seconds
+
+
+def _replay(given: Parameters) -> Parameters:
+    if fixed := [key for key in ("threads", "iodepth", "ramp", "prewrite", "runtime") if key in given]:
+        raise Problem(f"A replay's steps decide its {fixed[0]}.", "Leave that out; scale multiplies the depth.")
+    shares, schedule, deepest, seconds = _summary_of_steps(given["steps"], given.get("most_steps"))
+    return {
+        "steps": given["steps"],
+        "workload": given["steps"],
+        "streams": shares,
+        "schedule": schedule,
+        "deepest": deepest,
+        # Each thread replays the steps. One thread's queue would not do: PMem completes an I/O as it is submitted.
+        "threads": given.get("scale", 1),
+        "scale": given.get("scale", 1),
+        "ramp": 0,
+        "prewrite": 0,
+        "runtime": seconds,
+    }
+
+
+class FioBlock(FioTool):
+    name = "fio_block"
+    columns = ("threads", "iodepth", "device", "path", "workload")
+    schema: ClassVar[dict[str, Any]] = {
+        "type": "object",
+        "additionalProperties": False,
+        "required": ["device", "path"],
+        "properties": {
+            "device": devices.NAME,
+            "path": {"enum": ["direct", "fabric"]},
+            "transport": {"enum": ["rdma", "tcp"]},
+            "span": SIZE,
+            "workload": {"type": "string"},
+            "threads": COUNT,
+            "iodepth": DEPTH,
+            **dict.fromkeys(("ramp", "prewrite", "runtime"), SECONDS),
+            "steps": {"type": "string"},
+            "most_steps": COUNT,
+            "scale": COUNT,
+            "fill": {"const": True},
+            "only_writes": {"const": True},
+            "grid_threads": {"type": "array", "minItems": 1, "maxItems": MOST_IN_A_GRID, "items": COUNT},
+            "grid_depths": {"type": "array", "minItems": 1, "maxItems": MOST_IN_A_GRID, "items": DEPTH},
+        },
+    }
+    server_ends_itself = False
+
+    def resolve(self, given: Parameters, profile: Profile) -> Parameters:
+        if ("workload" in given) == ("steps" in given):
+            raise Problem("fio_block needs either a workload or steps.", "Give one of them.")
+        place = {"device": given["device"], "path": given["path"]}
+        place |= {"transport": given.get("transport", "rdma")} if given["path"] == "fabric" else {}
+        place |= {"span": parse_size(given["span"], "span")} if "span" in given else {}
+        if "steps" in given:
+            load = _replay(given)
+        else:
+            load = {"workload": given["workload"], "streams": workloads.load_workload(given["workload"])}
+        if "fill" in given:
+            return {**place, "workload": load["workload"], "streams": load["streams"], "fill": True}
+        if "steps" in given:
+            return place | load
+        timing = {"ramp": profile.ramp_seconds, "runtime": profile.runtime_seconds, "prewrite": 0}
+        load |= {key: given.get(key, 1) for key in ("threads", "iodepth")}
+        load |= {key: point_seconds(given.get(key, value), key) for key, value in timing.items()}
+        return (
+            place | load | {key: given[key] for key in ("only_writes", "grid_threads", "grid_depths") if key in given}
+        )
+
+    def requirements(self, parameters: Parameters) -> Requirements:
+        device, transport = parameters["device"], parameters.get("transport")
+        if transport is None:
+            state = {"block": {"device": device}}
+            return Requirements(
+                "local",
+                TARGET,
+                has_server=False,
+                builds=(STREAMS,),
+                state=state,
+                overwrites=(TARGET,),
+            )
+        return Requirements(
+            RDMA if transport == "rdma" else "TCP",
+            builds=(STREAMS,),
+            programs={"nvme": "nvme-cli"},
+            kernel_modules=(f"nvme-{transport}", f"nvmet-{transport}"),
+            state={"nvmeof": {"device": device, "transport": transport}},
+            overwrites=(TARGET,),
+        )
+
+    def seconds(self, parameters: Parameters) -> float:
+        if "fill" in parameters:
+            return float(2 * parameters["span"] / GIB if "span" in parameters else FILL_SECONDS)
+        return float(parameters["prewrite"] + len(_cells(parameters)) * (parameters["ramp"] + parameters["runtime"]))
+
+    def time_limit(self, parameters: Parameters) -> float:
+        if "fill" in parameters:
+            return self.seconds(parameters) * FILL_LIMIT / FILL_SECONDS
+        # Each job has to start, and to wait for what it has outstanding.
+        return self.seconds(parameters) + 5 * len(_cells(parameters))
+
+    def target_memory(self, parameters: Parameters) -> Memory:
+        return Memory(block_bytes=parameters.get("span", OWN_PMEM_BYTES))
+
+    def flush(self, parameters: Parameters) -> str:
+        writes = "fill" in parameters or "only_writes" in parameters
+        return "direct I/O" if writes or any(one.direction == "write" for one in _streams(parameters)) else NO_FLUSH
+
+    def persistence(self, parameters: Parameters, hosts: Hosts) -> str:
+        return block_device(hosts.target, parameters["device"])["persistent"]
+
+    def conditions(self, parameters: Parameters, hosts: Hosts) -> Conditions:
+        return {"medium": block_device(hosts.target, parameters["device"])["medium"]}
+
+    def allows_state(self, parameters: Parameters, name: str, _value: Any) -> bool:
+        return name != "ddio" or parameters["path"] == "fabric"
+
+    def allows_procedure(self, given: Parameters, name: str) -> bool:
+        """A replay's steps decide its depth and time, so it can only follow a fill."""
+        return name == "filled" or "steps" not in given
+
+    def unsupported_reason(self, parameters: Parameters, initiator: HostFacts, target: HostFacts) -> str | None:
+        name, host = parameters["device"], target if parameters["path"] == "direct" else initiator
+        device = block_device(target, name)
+        fio = host["fio_streams"]
+        if fio and not fio["streams_engine"]:
+            return "Workloads need an engine that is built with fio. Leave fio_binary out, and set fio_source."
+        if parameters.get("span", 0) > device["size"]:
+            return f"The device {name} has {show_size(device['size'])}, which is less than the span."
+        misfits = [one.name for one in _streams(parameters) if one.size % device["sector"]]
+        if misfits:
+            return (
+                f"The device {name} has sectors of {show_size(device['sector'])}, and direct I/O cannot move a part of "
+                f"one, as {', '.join(misfits)} would. Use a device with 512-byte sectors, or another workload."
+            )
+        return None
+
+    def server(self, _parameters: Parameters, _hosts: Hosts) -> Server:
+        return IDLE_SERVER
+
+    def client(self, parameters: Parameters, hosts: Hosts) -> Command:
+        host = hosts.target if parameters["path"] == "direct" else hosts.initiator
+        fio, fixture = required(host["fio_streams"]), "block" if parameters["path"] == "direct" else "nvmeof"
+        common = {"filename": host["entered"][fixture]["path"], "allow_file_create": 0, "size": parameters.get("span")}
+        common |= {"direct": 1, "thread": True, "group_reporting": 1, **LATENCY_OPTIONS}
+        if "fill" in parameters:
+            jobs = _fill_jobs(parameters, block_device(hosts.target, parameters["device"]))
+            return job_command("client", fio["binary"], common, jobs)
+        jobs = _timed_jobs(parameters, required(fio["streams_engine"]))
+        command = job_command("client", fio["binary"], common, jobs)
+        return Command(command.argv, command.files | _schedules(parameters))
+
+    def metrics(
+        self, parameters: Parameters, _hosts: Hosts, client: ProcessOutcome, _server: ProcessOutcome
+    ) -> list[Metric]:
+        """A grid's cells are parts of the point."""
+        rows, jobs = rows_of_job(parse(output_of(client)), MEASURED_JOB), jobs_of(client["stdout"])
+        if "fill" in parameters:
+            require_whole_time(jobs, MEASURED_JOB, 0)
+            return rows
+        declared = {"write"} if "only_writes" in parameters else {one.direction for one in _streams(parameters)}
+        if strays := {row["direction"] for row in rows} - declared:
+            raise Problem(f"fio did {min(strays)}s, which the workload does not have.")
+        if parameters["prewrite"]:
+            require_whole_time(jobs, "prewrite", parameters["prewrite"])
+        for name, (threads, depth) in _cells(parameters).items():
+            require_whole_time(jobs, name, parameters["runtime"])
+            if "grid_threads" in parameters:
+                for row in as_rows(total_of(jobs[name]), self.meanings, TOTAL):
+                    rows.append({**row, "part": f"T{threads}Q{depth}", "threads": threads, "iodepth": depth})
+        return rows
+
+    def ending(self, parameters: Parameters, _client: ProcessOutcome) -> str:
+        return ITERATIONS if "fill" in parameters else TIME
+
+
+TOOL = FioBlock()

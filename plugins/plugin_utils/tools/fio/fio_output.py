@@ -1,0 +1,139 @@
+"""Reads fio's JSON report."""
+
+import json
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NotRequired
+
+from ....module_utils.base.problem import Problem, tail
+from ...model.metrics import summarise
+from ...model.records import Histogram, Metric, ProcessOutcome
+from ..base import SHORTEST_SHARE_OF_RUNTIME
+
+# fio prints these and may still exit 0 with a report.
+ERRORS = re.compile(r"^fio: (?:io_u error|pid=\d+, err=|.* failed\b|.* is too small).*", re.MULTILINE)
+
+
+class JobMetric(Metric):
+    job: str
+    job_index: int
+    # With --client, the host that ran the job.
+    host: NotRequired[str]
+
+
+def report_of(text: str) -> dict[str, Any]:
+    """Notices and errors can stand before the JSON."""
+    starts = [match.start() for match in re.finditer(r'\{\s*"fio version"', text)]
+    if not starts:
+        raise Problem(f"fio printed no JSON report: {tail(text, 4) or 'it printed nothing.'}")
+    if len(starts) > 1:
+        raise Problem(f"fio printed {len(starts)} reports.", "Give the output of one run, without --status-interval.")
+    error = ERRORS.search(text)
+    if error:
+        raise Problem(f"fio reported an error: {error.group()}")
+    try:
+        return dict(json.JSONDecoder().raw_decode(text, starts[0])[0])
+    except json.JSONDecodeError as damage:
+        raise Problem(f"fio's report is cut or garbled: {damage}.") from damage
+
+
+def _figures(stats: dict[str, Any]) -> Iterator[tuple[str, float, str]]:
+    latency = stats["lat_ns"]
+    # A mean of 0 says that latency was not recorded.
+    if latency["mean"]:
+        yield "lat_avg", latency["mean"] / 1000, "usec"
+    # Completion latency leaves out submission, so it must not pass for total latency.
+    kind = "lat" if "percentile" in latency else "clat"
+    for level, nanoseconds in stats.get(f"{kind}_ns", {}).get("percentile", {}).items():
+        if nanoseconds:
+            yield f"{kind}_pctl_{float(level):.9g}", nanoseconds / 1000, "usec"
+    yield "bw_avg", (stats["bw_bytes"] if "bw_bytes" in stats else stats["bw"] * 1024) * 8 / 1e9, "Gb/s"
+    yield "iops", stats["iops"], "1/s"
+    yield "samples", latency.get("N") or stats["total_ios"], "count"
+    yield "runtime", stats["runtime"] / 1000, "s"
+
+
+def _job_metrics(job: dict[str, Any], index: int) -> Iterator[JobMetric]:
+    if job["error"]:
+        raise Problem(f"fio's job {job['jobname']} ended with error {job['error']}.")
+    # With continue_on_error, the figures would count operations that failed.
+    if job.get("total_err"):
+        raise Problem(f"fio's job {job['jobname']} went on after {job['total_err']} errors.")
+    # unified_rw_reporting puts the directions together as `mixed`, in their place or beside them.
+    for direction in ("read", "write", "trim", "mixed"):
+        if direction in job and job[direction]["io_bytes"]:
+            for metric, value, unit in _figures(job[direction]):
+                if not 0 <= value < math.inf:
+                    raise Problem(f"fio's report is garbled: {metric} is {value}.")
+                row = JobMetric(
+                    metric=metric, value=value, unit=unit, direction=direction, job=job["jobname"], job_index=index
+                )
+                yield {**row, "host": job["hostname"]} if "hostname" in job else row
+
+
+def _jobs(report: dict[str, Any]) -> list[dict[str, Any]]:
+    """With --client they have another key, and are followed by a sum that would count them twice."""
+    if "client_stats" in report:
+        return [job for job in report["client_stats"] if job["jobname"] != "All clients"]
+    return list(report["jobs"])
+
+
+def parse(text: str) -> list[JobMetric]:
+    report = report_of(text)
+    if re.match(r"fio-[0-2]\.", str(report["fio version"])):
+        raise Problem(f"{report['fio version']} reports its latencies in another form.", "Use fio 3.0 or later.")
+    try:
+        metrics = [row for index, job in enumerate(_jobs(report)) for row in _job_metrics(job, index)]
+    except (KeyError, TypeError, ValueError, AttributeError) as damage:
+        raise Problem(f"fio's report is garbled: {damage!r}.") from damage
+    if not metrics:
+        raise Problem("fio did no I/O.")
+    return metrics
+
+
+def output_of(process: ProcessOutcome) -> str:
+    return f"{process['stderr']}\n{process['stdout']}"
+
+
+def jobs_of(text: str) -> dict[str, dict[str, Any]]:
+    """Returns the jobs by name. The report must have passed `parse`."""
+    return {job["jobname"]: job for job in report_of(text)["jobs"]}
+
+
+def histograms_of(job: dict[str, Any]) -> dict[str, Histogram]:
+    try:
+        bins = {direction: job[direction]["lat_ns"].get("bins", {}) for direction in ("read", "write")}
+        found = {name: {int(ns) / 1000: int(count) for ns, count in one.items()} for name, one in bins.items()}
+    except (KeyError, TypeError, ValueError, AttributeError) as damage:
+        raise Problem(f"fio's report is garbled: {damage!r}.") from damage
+    return {direction: histogram for direction, histogram in found.items() if histogram}
+
+
+def total_of(job: dict[str, Any]) -> dict[str, float]:
+    """Reads and writes together. The percentiles of a mix do not follow from those of its parts."""
+    histograms = histograms_of(job)
+    if not histograms:
+        raise Problem(f"fio timed no I/O in its job {job['jobname']}.")
+    sides = [job[direction] for direction in histograms]
+    return summarise(
+        sum(map(Counter, histograms.values()), Counter()),
+        total_usec=sum(side["lat_ns"]["mean"] * side["lat_ns"]["N"] for side in sides) / 1000,
+        iops=sum(side["iops"] for side in sides),
+        bytes_per_second=sum(side["bw_bytes"] for side in sides),
+    )
+
+
+def require_whole_time(jobs: dict[str, dict[str, Any]], name: str, seconds: float) -> None:
+    ran = max(jobs[name][direction]["runtime"] for direction in ("read", "write")) / 1000 if name in jobs else 0
+    if ran < SHORTEST_SHARE_OF_RUNTIME * seconds or not ran:
+        raise Problem(f"fio's job {name} ran for {ran:g} s of {seconds:g} s.")
+
+
+def rows_of_job(rows: list[JobMetric], name: str) -> list[Metric]:
+    return [
+        Metric(metric=row["metric"], value=row["value"], unit=row["unit"], direction=row["direction"])
+        for row in rows
+        if row["job"] == name
+    ]

@@ -1,0 +1,74 @@
+"""Writes fio's job files and command lines."""
+
+from typing import Any
+
+from ...model.profiles import Profile
+from ...model.records import Parameters
+from ..base import Command, Hosts
+
+Jobs = dict[str, dict[str, Any]]
+DIRECTIONS = {"read": ["read"], "write": ["write"], "rw": ["read", "write"]}
+RW = {"enum": [f"{order}{kind}" for kind in DIRECTIONS for order in ("", "rand")]}
+READ_SHARE = {"type": "integer", "minimum": 1, "maximum": 99}
+PERCENTILES = ("99", "99.9", "99.99", "99.999")
+LATENCY_OPTIONS = {"disable_clat": 1, "lat_percentiles": 1, "percentile_list": ":".join(PERCENTILES)}
+# The line through each second's operations rises or falls by at most this share of their mean, per second.
+STEADY_RULE = "iops_slope:0.2%"
+
+
+def _section(name: str, options: dict[str, Any]) -> str:
+    """True stands for an option without a value, and None for one that is left out."""
+    lines = [key if value is True else f"{key}={value}" for key, value in options.items() if value is not None]
+    return "\n".join([f"[{name}]", *lines, ""])
+
+
+def job_command(side: str, binary: str, options: dict[str, Any], jobs: Jobs | None = None) -> Command:
+    """With `jobs`, which run one after another, the options are those that they share."""
+    sections = {"global": {**options, "stonewall": True}, **jobs} if jobs else {side: options}
+    job_file = "\n".join(_section(name, one) for name, one in sections.items())
+    # With --output, notices would go into the JSON. The + adds the latency histogram.
+    form = "json+" if side == "client" else "json"
+    # Otherwise a fio as old as the librpma fork takes over 1 GB at its start, as room for 4,096 jobs.
+    count = sum({**options, **job}.get("numjobs", 1) for job in (jobs or {side: {}}).values())
+    argv = [binary, f"--output-format={form}", "--eta=never", f"--max-jobs={count}", f"{side}.fio"]
+    return Command(argv, {f"{side}.fio": job_file})
+
+
+def directions(parameters: Parameters) -> list[str]:
+    return DIRECTIONS[parameters["rw"].removeprefix("rand")]
+
+
+def timing(profile: Profile) -> Parameters:
+    steady = {"steady_rule": STEADY_RULE, "steady_seconds": profile.steady_seconds} if profile.steady_seconds else {}
+    return {"ramp": profile.ramp_seconds, "runtime": profile.runtime_seconds, **steady}
+
+
+def duration(seconds: float) -> int | str:
+    return int(seconds) if seconds == int(seconds) else f"{round(1000 * seconds)}ms"
+
+
+def load_options(parameters: Parameters) -> dict[str, Any]:
+    return {
+        "group_reporting": 1,
+        "readwrite": parameters["rw"],
+        "rwmixread": parameters.get("rwmixread"),
+        "blocksize": parameters["bs"],
+        "iodepth": parameters["iodepth"],
+        "time_based": True,
+        "ramp_time": duration(parameters["ramp"]),
+        "runtime": duration(parameters["runtime"]),
+        "steadystate": parameters.get("steady_rule"),
+        "steadystate_duration": parameters.get("steady_seconds"),
+        **LATENCY_OPTIONS,
+    }
+
+
+def stamp_check(hosts: Hosts, binary: str, options: dict[str, Any], ranges: list[tuple[int, int]]) -> Command:
+    """Reads ranges, each an offset and a length, which must be filled with the stamp."""
+    verify = {"readwrite": "read", "verify": "pattern", "verify_pattern": f"0x{hosts.stamp}", "verify_fatal": 1}
+    common = {**options, **verify, "verify_state_save": 0, "allow_file_create": 0, "thread": True}
+    jobs = {
+        f"at-{offset}": {"offset": offset, "size": options.get("size", length), "io_size": length}
+        for offset, length in ranges
+    }
+    return job_command("check", binary, common, jobs)

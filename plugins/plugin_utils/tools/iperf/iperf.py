@@ -1,0 +1,166 @@
+"""iperf 2 over TCP or UDP, from the initiator to the target."""
+
+import re
+from typing import Any, ClassVar
+
+from ....module_utils.base.problem import Problem, tail
+from ....module_utils.base.units import parse_size
+from ...model.host_facts import HostFacts, required
+from ...model.metrics import as_rows
+from ...model.profiles import Profile
+from ...model.records import Metric, Parameters, ProcessOutcome
+from ..base import (
+    COUNT,
+    SHORTEST_SHARE_OF_RUNTIME,
+    SIZE,
+    Command,
+    Hosts,
+    Memory,
+    Requirements,
+    Server,
+    Tool,
+)
+from .iperf_output import METRICS, Connections, streams_of
+
+LARGEST_DATAGRAM = 65507
+# As in Lenovo's paper. It is also the most that Linux grants unless it is told otherwise.
+UDP_BUFFER = 416 * 1024
+# What a client may take beyond its measurement. UDP waits for the server's reports.
+START_AND_END_SECONDS = {"tcp": 3.5, "udp": 8}
+# The oldest version that is known to listen on a range of ports.
+WITH_PORT_RANGES = (2, 1, 5)
+
+
+def _sent(output: str, ports: range, parameters: Parameters) -> Connections:
+    streams = streams_of(output, ports, received=False)
+    if len(streams) != parameters["threads"] or not all(one.size and one.rate for one in streams.values()):
+        raise Problem(f"iperf did not report {parameters['threads']} streams: {tail(output, 3)}")
+    return streams
+
+
+def _share_received(output: str, ports: range, sent: Connections, runtime: float) -> float:
+    """Counts bytes, not losses: while a server takes its streams on, it may count a datagram for the wrong one."""
+    received = streams_of(output, ports, received=True)
+    received = {client: one for client, one in received.items() if 8 * one.size > one.rate * runtime / 2}
+    if not sent.keys() <= received.keys():
+        raise Problem(f"iperf's server did not report {len(sent)} streams: {tail(output, 3)}")
+    # Some versions count the closing datagrams only at the receiver.
+    return min(sum(received[one].size for one in sent) / sum(one.size for one in sent.values()), 1)
+
+
+def _require_true_time(parameters: Parameters, reported: float, client: ProcessOutcome) -> None:
+    """iperf times itself by the wall clock, which can be set. The process's lifetime is by a clock that cannot."""
+    lived = client.get("seconds", reported)
+    slack = 0.1 * reported + START_AND_END_SECONDS[parameters["protocol"]]
+    if not SHORTEST_SHARE_OF_RUNTIME * reported <= lived <= reported + slack:
+        raise Problem(
+            f"iperf says that it ran for {reported:.3g} s, but its process lived for {lived:.3g} s.",
+            "Keep the initiator's clock from being set during a run, and other load off its CPUs.",
+        )
+
+
+def _version(host: HostFacts) -> tuple[int, ...]:
+    """Returns the version of the iperf package. It is empty for an iperf that came from elsewhere."""
+    system = host.get("system")
+    package = system.get("packages", {}).get("iperf", "") if system else ""
+    return tuple(map(int, re.findall(r"\d+", package)[:3]))
+
+
+def _server_ports(parameters: Parameters, hosts: Hosts) -> range:
+    """Each UDP stream gets a port of its own, where iperf can do that.
+
+    On one port the server takes streams on one at a time, and meanwhile refuses or drops the others' datagrams.
+    """
+    apart = "datagram" in parameters and min(_version(hosts.initiator), _version(hosts.target)) >= WITH_PORT_RANGES
+    return range(hosts.port, hosts.port + (parameters["threads"] if apart else 1))
+
+
+def _common(parameters: Parameters) -> list[str]:
+    """A UDP server counts no more of a datagram than its own length."""
+    argv = ["--len", str(parameters.get("datagram", parameters["bs"])), "--reportstyle", "C"]
+    return [*argv, "--udp", "--window", str(UDP_BUFFER)] if "datagram" in parameters else argv
+
+
+class Iperf(Tool):
+    name = "iperf"
+    meanings = METRICS
+    columns = ("bs", "threads")
+    schema: ClassVar[dict[str, Any]] = {
+        "type": "object",
+        "additionalProperties": False,
+        "properties": {"protocol": {"enum": ["tcp", "udp"]}, "bs": SIZE, "threads": COUNT, "rate_mbps": COUNT},
+    }
+    server_ends_itself = False
+
+    def resolve(self, given: Parameters, profile: Profile) -> Parameters:
+        size, runtime = parse_size(given.get("bs", "128KiB"), "bs"), profile.short_seconds or profile.runtime_seconds
+        parameters = {"protocol": "tcp", "threads": 1, **given, "bs": size, "runtime": runtime}
+        if parameters["protocol"] == "tcp":
+            return parameters
+        return {"rate_mbps": 1000, **parameters, "datagram": min(size, LARGEST_DATAGRAM)}
+
+    def seconds(self, parameters: Parameters) -> float:
+        return float(parameters["runtime"])
+
+    def requirements(self, parameters: Parameters) -> Requirements:
+        return Requirements(parameters["protocol"].upper(), programs={"iperf": "iperf"})
+
+    def target_memory(self, parameters: Parameters) -> Memory:
+        return Memory(dram_bytes=parameters["bs"] * parameters["threads"])
+
+    def server_lingers(self, parameters: Parameters) -> float:
+        """It answers a stream's last datagram before it prints its row."""
+        return 1 if parameters["protocol"] == "udp" else 0
+
+    def server(self, parameters: Parameters, hosts: Hosts) -> Server:
+        ports = _server_ports(parameters, hosts)
+        listed = f"{ports[0]}-{ports[-1]}" if len(ports) > 1 else str(hosts.port)
+        argv = [
+            "iperf",
+            "--server",
+            "--bind",
+            required(hosts.target["link"])["address"],
+            "--port",
+            listed,
+            *_common(parameters),
+        ]
+        return Server(argv, protocol=parameters["protocol"], ports=list(ports))
+
+    def client(self, parameters: Parameters, hosts: Hosts) -> Command:
+        argv = [
+            "iperf",
+            "--client",
+            required(hosts.target["link"])["address"],
+            "--port",
+            str(hosts.port),
+            *_common(parameters),
+        ]
+        if len(_server_ports(parameters, hosts)) > 1:
+            argv.append("--incr-dstport")
+        argv += ["--parallel", str(parameters["threads"]), "--time", f"{parameters['runtime']:g}"]
+        # Its own M is 2 to the 20th in some versions.
+        cap = ["--bandwidth", str(parameters["rate_mbps"] * 10**6)] if "rate_mbps" in parameters else []
+        return Command([*argv, *cap])
+
+    def metrics(
+        self, parameters: Parameters, hosts: Hosts, client: ProcessOutcome, server: ProcessOutcome
+    ) -> list[Metric]:
+        """It exits with 0 when it cannot connect, and when its server dies."""
+        if not server["stopped"]:
+            raise Problem(f"iperf's server ended during the point, with {server['status']}.")
+        if "failed" in client["stderr"]:
+            raise Problem(f"iperf reported an error: {tail(client['stderr'], 3)}")
+        ports = _server_ports(parameters, hosts)
+        sent = _sent(client["stdout"], ports, parameters)
+        shortest = min(one.seconds for one in sent.values())
+        if shortest < SHORTEST_SHARE_OF_RUNTIME * parameters["runtime"]:
+            raise Problem(f"iperf ran for {shortest:.3g} s of {parameters['runtime']} s.")
+        _require_true_time(parameters, max(one.seconds for one in sent.values()), client)
+        values = {"bw_avg": sum(one.rate for one in sent.values()) / 1e9, "runtime": round(shortest, 3)}
+        if parameters["protocol"] == "udp":
+            share, offered = _share_received(server["stdout"], ports, sent, shortest), values["bw_avg"]
+            values |= {"bw_avg": share * offered, "bw_offered": offered, "loss": 100 * (1 - share)}
+        return as_rows(values, self.meanings, "write")
+
+
+TOOL = Iperf()

@@ -1,0 +1,60 @@
+"""What the tools that run perftest have in common."""
+
+import re
+from abc import abstractmethod
+from typing import ClassVar
+
+from ....module_utils.base.problem import Problem, tail
+from ...model.host_facts import LinkFacts, required
+from ...model.metrics import HIGHER, LOWER, Meaning, common
+from ...model.records import Metric, Parameters, ProcessOutcome
+from ..base import Command, Hosts, Server, Tool
+from .perftest_output import parse
+
+
+def common_argv(parameters: Parameters, link: LinkFacts, hosts: Hosts) -> list[str]:
+    """Both ends must get the same options, or the server's output has the wrong unit."""
+    argv = [parameters["test"], f"--ib-dev={link['device']}", f"--ib-port={link['port']}", f"--port={hosts.port}"]
+    # Not --rdma_cm: with it the client connects a second time, and now and then before the server listens again.
+    # Within an InfiniBand subnet a GID would add a header that fio's packets lack.
+    if link["transport"] != "InfiniBand":
+        argv += [f"--gid-index={link['gid_index']}", f"--tclass={link['traffic_class']}"]
+    return [*argv, f"--size={parameters['bs']}"]
+
+
+class PerftestTool(Tool):
+    meanings: ClassVar[dict[str, Meaning]] = {
+        **common("lat_avg", "lat_pctl_99", "lat_pctl_99.9", "bw_avg", "iops", "samples"),
+        "lat_min": Meaning("least latency", "usec", LOWER),
+        "lat_max": Meaning("greatest latency", "usec", LOWER),
+        "lat_typical": Meaning("median latency", "usec", LOWER),
+        "bw_peak": Meaning("peak bandwidth", "Gb/s", HIGHER),
+    }
+    columns = ("rw", "bs", "threads", "iodepth")
+
+    @abstractmethod
+    def argv(self, parameters: Parameters, link: LinkFacts, hosts: Hosts) -> list[str]:
+        """Returns the command of the end that has this link, without the server's address."""
+
+    def server(self, parameters: Parameters, hosts: Hosts) -> Server:
+        return Server(self.argv(parameters, required(hosts.target["link"]), hosts), protocol="tcp", ports=[hosts.port])
+
+    def client(self, parameters: Parameters, hosts: Hosts) -> Command:
+        own, other = required(hosts.initiator["link"]), required(hosts.target["link"])
+        return Command([*self.argv(parameters, own, hosts), other["address"]])
+
+    def metrics(
+        self, parameters: Parameters, hosts: Hosts, client: ProcessOutcome, server: ProcessOutcome
+    ) -> list[Metric]:
+        if server["status"] != 0:
+            raise Problem(f"perftest's server exited with {server['status']}: {tail(server['stderr'], 3)}")
+        rows = parse(client["stdout"])
+        if {row["bs"] for row in rows} != {parameters["bs"]}:
+            raise Problem(f"perftest measured blocks of {rows[0]['bs']} bytes, not {parameters['bs']}.")
+        mtu, active = re.search(r"Mtu\s*: (\d+)", client["stdout"]), required(hosts.initiator["link"])["active_mtu"]
+        if mtu and int(mtu.group(1)) != active:
+            raise Problem(f"perftest used an MTU of {mtu.group(1)}, not {active}.")
+        return [
+            Metric(metric=row["metric"], value=row["value"], unit=row["unit"], direction=parameters["rw"])
+            for row in rows
+        ]

@@ -1,0 +1,16 @@
+---
+- name: Enter the state through its role
+  ansible.builtin.include_role:
+    name: rpma.testbed.{{ __benchmark_role }}
+    tasks_from: enter
+    rolespec_validate: false
+  vars:
+    testbed_pair: "{{ __benchmark_pair }}"
+    testbed_state: "{{ __benchmark_assignment.states[__benchmark_role] }}"
+
+- name: Keep what the role has read back
+  ansible.builtin.set_fact:
+    __benchmark_entered: "{{ __benchmark_entered | combine({__benchmark_role: testbed_entered | default({})}) }}"
+    __benchmark_boot_now: "{{ testbed_entered.boot_id | default(__benchmark_boot_now) }}"
+    # The next role must not be able to pass this off as its own.
+    testbed_entered: {} # noqa: var-naming[no-role-prefix]

@@ -1,0 +1,2 @@
+---
+compare_written.path: "The comparison's page."

@@ -1,0 +1,2 @@
+---
+lease_found.boot_id: "The id of the host's present boot."

@@ -1,0 +1,2 @@
+---
+reboot_done: "The result of the reboot. It `is skipped` unless the host was rebooted."

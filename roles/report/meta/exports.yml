@@ -1,0 +1,2 @@
+---
+report_written.path: "The report's page."

@@ -1,0 +1,159 @@
+"""The numa and cpu roles' modules."""
+
+import re
+
+import pytest
+from fakes import NIC, statuses
+
+from plugins.module_utils.base.problem import Problem
+from plugins.module_utils.base.units import GIB
+from plugins.module_utils.boot import boot_arguments
+from plugins.module_utils.hardware.numa_nodes import CPUS
+from plugins.modules import cpu_tuning, numa_binding, settings_restore
+
+TUNED = {"governor": "performance", "frequency_khz": "max", "idle_states": ["POLL", "C1"]}
+
+
+@pytest.fixture
+def server(host):
+    host.add_nic()
+    host.add_nodes()
+
+    def bound(argv):
+        node = int(argv[3][-1])
+        return f"Cpus_allowed_list:\t{node * 8}-{node * 8 + 7}\nMax locked memory  unlimited\n55d0aa00 bind:{node} f"
+
+    host.answers = {"prlimit": bound, "numactl": ""}
+    for cpu in (0, 1):
+        limits = {
+            "cpuinfo_min_freq": 1000,
+            "cpuinfo_max_freq": 3700,
+            "scaling_min_freq": 1000,
+            "scaling_max_freq": 3000,
+        }
+        governors = {"scaling_governor": "powersave", "scaling_available_governors": "performance powersave"}
+        host.write(f"{CPUS}/cpufreq/policy{cpu}", **limits, **governors)
+        for number, name in enumerate(["POLL", "C1-SKX", "C1E-SKX", "C6"]):
+            host.write(f"{CPUS}/cpu{cpu}/cpuidle/state{number}", name=name, disable=0)
+    return host
+
+
+def bind(host, **params):
+    return host.play(numa_binding, interface="ens1", **params)
+
+
+def restored(host, before):
+    host.play(settings_restore, "restore")
+    return {path: text for path, text in host.files().items() if path.name != "lock"} == before
+
+
+def test_the_node_is_the_nics_unless_it_is_overridden(server):
+    assert bind(server)["binding"]["prefix"][-2:] == ["--cpunodebind=1", "--membind=1"]
+    assert bind(server, node="0")["binding"].items() >= {"node": 0, "nic_node": 1}.items()
+
+
+def test_node_refusals(server):
+    with pytest.raises(Problem, match="has 2 GiB of memory to spare"):
+        bind(server, needed_bytes=6 * GIB)
+    with pytest.raises(Problem, match="no NUMA node 4"):
+        bind(server, node=4)
+    server.answers["prlimit"] = "Cpus_allowed_list:\t8-15\nMax locked memory  65536\n55d0aa00 bind:1 file=cat"
+    with pytest.raises(Problem, match="'memlock': '65536'"):
+        bind(server)
+    server.write(NIC, numa_node=-1)
+    with pytest.raises(Problem, match="firmware does not say"):
+        bind(server)
+
+
+def test_only_the_nics_interrupts_that_are_off_its_node_move(server):
+    server.write(f"{NIC}/msi_irqs", **dict.fromkeys(["40", "41", "42", "43"], "msix"))
+    for number, cpus in {40: "0-15", 41: "9,12", 42: "3", 50: "0"}.items():
+        server.write(f"/proc/irq/{number}", smp_affinity_list=cpus)
+    before = server.files()
+    assert statuses(bind(server))["the service irqbalance"] == "not applicable"
+    assert [server.read(f"/proc/irq/{number}/smp_affinity_list") for number in (40, 41, 42, 50)] == [
+        "8",
+        "9,12",
+        "10",
+        "0",
+    ]
+    assert bind(server)["changes"] == []
+    assert restored(server, before)
+
+
+def test_the_cpus_are_tuned_and_put_back(server):
+    before = server.files()
+    result = server.play(cpu_tuning, **TUNED)
+    expected = {"scaling_governor": "performance", "scaling_min_freq": "3700", "scaling_max_freq": "3700"}
+    assert result["cpu"].items() >= {**expected, "idle_states": ["C1", "POLL"]}.items()
+    assert result["changes"][0] == "the CPU governor: powersave -> performance"
+    assert server.play(cpu_tuning, **TUNED)["changes"] == []
+    assert restored(server, before)
+
+
+def test_with_fixed_steps_the_top_one_is_taken(server):
+    for cpu in (0, 1):
+        server.write(f"{CPUS}/cpufreq/policy{cpu}", scaling_available_frequencies="2101 2100 1000")
+    assert server.play(cpu_tuning, **TUNED)["cpu"]["scaling_min_freq"] == "2101"
+
+
+def test_what_a_host_lacks_is_not_applicable(host):
+    assert list(statuses(host.play(cpu_tuning, **TUNED)).values()) == ["not applicable"] * 3
+
+
+@pytest.mark.parametrize(
+    ("params", "message"),
+    [
+        ({"governor": "fast"}, "one of performance, powersave"),
+        ({"frequency_khz": "9000"}, "1000 to 3700"),
+        ({"idle_states": ["POLL", "C!"]}, "no idle state C!"),
+        ({"kernel_arguments": ["a=$(reboot)"]}, "not a kernel argument"),
+        ({"kernel_arguments": ["a=1 b=2"]}, "not a kernel argument"),
+        ({"kernel_arguments": ["a=1", "a=2"]}, "repeats a key"),
+        ({"kernel_arguments": ["a=1"]}, "neither grubby nor update-grub"),
+    ],
+)
+def test_cpu_refusals(server, params, message):
+    with pytest.raises(Problem, match=message):
+        server.play(cpu_tuning, "check", **params)
+
+
+def debian(host):
+    def update_grub(_argv=None):
+        ours = " ".join(re.findall(r'(\S+)"', host.read(boot_arguments.DROP_IN)))
+        host.write_whole(boot_arguments.MENU, f"menuentry {{\n\tlinux\t/vmlinuz ro idle=halt {ours}\n}}")
+
+    update_grub()
+    host.answers["update-grub"] = update_grub
+    return lambda: host.read(boot_arguments.MENU).split()[4:-1]
+
+
+def enterprise_linux(host):
+    words = ["ro", "idle=halt"]
+
+    def grubby(argv):
+        option, _, word = argv[-1].partition("=")
+        if option != "--info":
+            kept = [one for one in words if one.partition("=")[0] != word.partition("=")[0]]
+            words[:] = kept + [word] * (option == "--args")
+        return f'kernel="/boot/vmlinuz"\nargs="{" ".join(words)}"'
+
+    host.answers["grubby"] = grubby
+    return lambda: list(words)
+
+
+@pytest.mark.parametrize("distribution", [debian, enterprise_linux])
+def test_kernel_arguments_wait_for_a_reboot_and_give_way_to_the_hosts_own_again(host, distribution):
+    next_boot, wanted = distribution(host), {"kernel_arguments": ["idle=poll", "nosmt"]}
+
+    def reboot():
+        host.reboot()
+        host.write("/proc", cmdline=" ".join(next_boot()))
+
+    reboot()
+    assert set(statuses(host.play(cpu_tuning, **wanted)).values()) == {"waits for a reboot"}
+    reboot()
+    assert set(statuses(host.play(cpu_tuning, **wanted)).values()) == {"ok"}
+    assert set(statuses(host.play(settings_restore, "restore")).values()) == {"waits for a reboot"}
+    assert next_boot() == ["ro", "idle=halt"]
+    assert not host.path(boot_arguments.DROP_IN).exists()

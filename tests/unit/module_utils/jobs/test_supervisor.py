@@ -1,0 +1,134 @@
+"""The supervisor, with real processes on loopback."""
+
+import socket
+import sys
+
+import pytest
+
+from plugins.module_utils.base.host import Host
+from plugins.module_utils.base.problem import Problem
+from plugins.module_utils.base.process import Process
+from plugins.module_utils.settings import guards
+from plugins.modules import supervisor
+
+STUBBORN = "trap '' TERM; sleep 600 & echo $!; wait"
+
+
+@pytest.fixture
+def supervise(tmp_path):
+    defaults = {name: spec.get("default") for name, spec in supervisor.ARGUMENTS.items()}
+    defaults |= {"directory": tmp_path / "jobs", "job": "one", "deadline": 60, "protocol": "tcp"}
+    return lambda verb, **params: supervisor.supervise(Host(), {**defaults, "verb": verb, **params}, False)
+
+
+@pytest.fixture
+def port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def late_server(port):
+    code = f"import socket, time; time.sleep(0.5); s = socket.create_server(('127.0.0.1', {port})); s.accept()"
+    return {"argv": [sys.executable, "-c", code], "ports": [port], "patience": 60}
+
+
+def test_output_and_status_come_back_and_nothing_stays_once_discarded(supervise, tmp_path):
+    argv = ["sh", "-c", 'cat job; echo "$0" >&2; exit 3', "$(a) 'b'"]
+    outcome = supervise("run", argv=argv, files={"job": "text"})["outcome"]
+    assert (outcome["status"], outcome["stdout"], outcome["stderr"]) == (3, "text", "$(a) 'b'\n")
+    assert not outcome["timed_out"]
+    supervise("discard")
+    assert list((tmp_path / "jobs").iterdir()) == []
+
+
+def test_a_call_that_is_repeated_gets_the_first_ones_outcome_and_runs_nothing_again(supervise, tmp_path, port):
+    argv = ["sh", "-c", 'echo once >>"$0"; date +%N', str(tmp_path / "log")]
+    assert supervise("run", argv=argv) == supervise("run", argv=argv)
+    assert (tmp_path / "log").read_text() == "once\n"
+    server = {**late_server(port), "job": "server"}
+    assert supervise("serve", **server) == supervise("serve", **server) == {}
+    assert supervise("collect", job="server") == supervise("collect", job="server")
+
+
+def test_nothing_runs_in_another_boot(supervise, tmp_path):
+    argv = ["touch", str(tmp_path / "ran")]
+    assert supervise("run", argv=argv, boot_id="an earlier one") == {"rebooted": True}
+    assert not (tmp_path / "ran").exists()
+    assert supervise("run", argv=argv, boot_id=Host().boot_id())["outcome"]["status"] == 0
+
+
+def test_the_deadline_ends_a_process_and_its_children_that_ignore_sigterm(supervise):
+    outcome = supervise("run", argv=["sh", "-c", STUBBORN], deadline=1)["outcome"]
+    assert outcome["timed_out"]
+    assert Process.of(int(outcome["stdout"])).ends_within(30)
+
+
+def test_serve_returns_when_the_server_listens_and_uses_up_no_accept(supervise, port):
+    assert supervise("serve", **late_server(port), owner=[1, "x"]) == {}
+    assert supervise("list") == {"jobs": {"one": [1, "x"]}, "fixtures": False}
+    socket.create_connection(("127.0.0.1", port)).close()
+    outcome = supervise("collect", patience=60)["outcome"]
+    assert (outcome["status"], outcome["stopped"]) == (0, False)
+    assert outcome["placement"]["cpus"]
+
+
+def test_a_server_that_hangs_is_ended(supervise, port):
+    supervise("serve", **late_server(port))
+    assert supervise("collect")["outcome"]["stopped"]
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(("127.0.0.1", port))
+
+
+@pytest.mark.parametrize(("script", "patience", "stopped"), [("echo no", 60, False), ("echo no; sleep 600", 1, True)])
+def test_a_server_that_never_listens_is_reported(supervise, port, script, patience, stopped):
+    outcome = supervise("serve", argv=["sh", "-c", script], ports=[port], patience=patience)["outcome"]
+    assert (outcome["stdout"], outcome["stopped"]) == ("no\n", stopped)
+
+
+def test_a_job_can_be_discarded_twice(supervise, port):
+    supervise("serve", **late_server(port))
+    assert supervise("discard") == supervise("discard") == {}
+    assert supervise("list") == {"jobs": {}, "fixtures": False}
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(("127.0.0.1", port))
+
+
+def test_an_owners_next_job_ends_the_one_that_it_lost_and_no_one_elses(supervise, port):
+    supervise("serve", **late_server(port), owner="me", job="lost")
+    supervise("run", argv=["true"], owner="a colleague")
+    assert supervise("list") == {"jobs": {"lost": "me", "one": "a colleague"}, "fixtures": False}
+    assert supervise("run", argv=["true"], owner="me", job="next")["outcome"]["status"] == 0
+    assert supervise("list") == {"jobs": {"next": "me", "one": "a colleague"}, "fixtures": False}
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(("127.0.0.1", port))
+
+
+def test_a_taken_port_is_refused(supervise, port):
+    with socket.create_server(("127.0.0.1", port)), pytest.raises(Problem, match=f"listens on tcp port {port}"):
+        supervise("serve", **late_server(port))
+
+
+def test_guards(supervise, tmp_path):
+    counter = tmp_path / "counter"
+    counter.write_text("4")
+    argv = ["sh", "-c", 'echo 5 >"$0"', str(counter)]
+    refusal = supervise("run", argv=argv, guards=[guards.fixed("the MTU", counter, "4200")])
+    assert refusal == {"changed_under_us": "the MTU went from 4200 to 4"}
+    outcome = supervise("run", argv=argv, guards=[guards.steady("losses", counter)])["outcome"]
+    assert outcome["disturbances"] == ["losses went from 4 to 5"]
+
+
+def test_a_reused_process_id_is_not_signalled():
+    sent = []
+    assert Process(1, "another boot/0").end(0, lambda *signal: sent.append(signal))
+    assert sent == []
+
+
+def test_counters_that_moved_are_summed_by_name_and_absent_ones_do_not_pass_for_quiet(supervise, tmp_path):
+    for name in ("cpu0/throttled", "cpu1/throttled", "cpu1/still", "nic/retries"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("5\n")
+    places = {"cpu": f"{tmp_path}/cpu*/*", "nic": f"{tmp_path}/nic/*", "absent": f"{tmp_path}/none/*"}
+    argv = ["sh", "-c", 'echo 7 >"$0/cpu0/throttled"; echo 6 >"$0/cpu1/throttled"', str(tmp_path)]
+    outcome = supervise("run", argv=argv, watch={"counters": places})["outcome"]
+    assert outcome["counters"] == {"cpu": {"throttled": 3}, "nic": {}}

@@ -1,0 +1,120 @@
+"""Comparing the folders of runs, with their manifests and figures."""
+
+import pytest
+from comparing import Comparison
+from made_up_hosts import hosts
+from reading import Page
+
+from plugins.module_utils.base.problem import Problem
+
+
+@pytest.fixture
+def runs(suite, run_of):
+    """In the second, 8 KiB from PMem is slower. Both sweeps have the point at 4 KiB."""
+    suite["sweeps"]["threads"] = {"x": "threads", "values": [1, 2], "parameters": {"bs": 4096}}
+    suite["series"]["reads"]["state"] = {"ddio": "off"}
+    suite["series"]["dram"] = {"tool": "fio", "parameters": {"method": "apm", "memory": "dram", "rw": "read"}}
+    suite["figures"] = [
+        {"title": "t", "sweep": "size", "metric": "lat_avg", "lines": [{"label": "R", "series": "reads"}]}
+    ]
+    found = hosts()
+    found["right"] |= {
+        "link": {**found["right"]["link"], "firmware": "17"},
+        "bios": {"attributes": {"ProcC1E": "Enabled"}},
+    }
+
+    def twist(use, _repeat):
+        return {"slowdown": 1.5} if (use["series"], use["x"]) == ("reads", 8192) else None
+
+    return run_of(suite, "old", repeats=3, noise=0.001), run_of(
+        suite, "new", repeats=3, noise=0.001, found=found, twist=twist
+    )
+
+
+def test_two_runs_with_what_differed_their_figures_and_the_points_to_measure_again(runs):
+    comparison = Comparison([run.path for run in runs])
+    latencies = [row for row in comparison.rows if row["metric"] == "lat_avg"]
+    assert sorted(row["point"] for row in latencies) == sorted(runs[0].points)
+    assert {row["n_baseline"] for row in comparison.rows} == {"3"}
+    (worse,) = [row for row in latencies if row["verdict"] == "worse"]
+    assert (worse["series"], worse["bs"]) == ("reads", "8192")
+
+    files = comparison.files()
+    page = Page(files["comparison.html"])
+    assert page.facts()[1:] == [
+        ["Target, NIC: Firmware", "16.35.1012", "17"],
+        ["Target, All BIOS attributes: ProcC1E", "Disabled", "Enabled"],
+    ]
+    assert page.cell("Figure 1", "R", "8 KiB", below=1) == "3.00 ± 0.01 ×1.50"
+    assert f'testbed_points: ["{worse["point"]}"]' in files["changed.yml"]
+    assert Comparison([run.path / "results.csv" for run in runs]).rows == comparison.rows
+
+
+@pytest.mark.parametrize(("by", "baseline"), [("medium", "dram"), ("series", "dram"), ("ddio", "on")])
+def test_one_run_by_a_column_says_what_else_differs(runs, by, baseline):
+    comparison = Comparison([runs[0].path], by, baseline)
+    assert len([row for row in comparison.rows if row["metric"] == "lat_avg"]) == 4
+    assert {row["verdict"] for row in comparison.rows} == {"worse"}
+    other = "medium differs too" if by == "ddio" else "ddio differs too"
+    assert any(note.startswith(other) for note in comparison.outcomes[0].pairing.notes)
+
+
+def test_one_run_by_what_it_sweeps(runs):
+    rows = Comparison([runs[0].path], "threads").rows
+    assert [(row["series"], row["verdict"]) for row in rows if row["metric"] == "bw_avg"] == [
+        ("reads", "better"),
+        ("dram", "better"),
+    ]
+
+
+def test_with_several_runs_a_side_each_is_one_sample(suite, run_of):
+    made = {side: [str(run_of(suite, f"{side}{n}", repeats=2, noise=0.01).path) for n in range(3)] for side in "ab"}
+    assert {(row["baseline"], row["n_baseline"], row["n_candidate"]) for row in Comparison(made).rows} == {
+        ("a", "3", "3")
+    }
+    with pytest.raises(Problem, match="twice"):
+        Comparison({"a": made["a"], "b": made["a"]})
+
+
+def test_a_damaged_point_is_named_and_the_rest_is_compared(runs):
+    point = runs[1].plan["points"][0]["id"]
+    (runs[1].point_folder("left--right", point, 2).path / "result.json").write_text("{")
+    comparison = Comparison([run.path for run in runs])
+    assert f"({point}), repeat 2: Damaged" in comparison.samples.notes[0]
+    assert {(row["point"] == point, row["n_candidate"]) for row in comparison.rows} == {(True, "2"), (False, "3")}
+
+
+def test_a_failed_point_passes_no_gate_and_one_that_was_not_planned_does(suite, run_of):
+    old = run_of(suite, "old", repeats=3)
+    failed = run_of(suite, "failed", repeats=3, twist=lambda use, _: {"failure": "gone"} if use["x"] == 4096 else None)
+    with pytest.raises(Problem, match="no number for 2 keys"):
+        Comparison([old.path, failed.path], fail_beyond=5).gate()
+    suite["sweeps"]["size"]["values"].pop()
+    Comparison([old.path, run_of(suite, "fewer", repeats=3).path], fail_beyond=5).gate()
+
+
+def test_a_run_and_its_own_csv_are_not_pooled(runs):
+    with pytest.raises(Problem, match="both hold a run named 'old'"):
+        Comparison([runs[0].path, runs[0].path / "results.csv", runs[1].path])
+
+
+def test_a_parameter_without_a_column_is_named_if_it_differs(suite, run_of):
+    old = run_of(suite, "old")
+    suite["series"]["reads"]["parameters"]["sync"] = True
+    new = run_of(suite, "new")
+    assert Comparison([old.path, new.path]).outcomes[0].pairing.notes[0].startswith("sync differs too")
+    assert "point differs" in Comparison([one.path / "results.csv" for one in (old, new)]).outcomes[0].pairing.notes[0]
+
+
+def test_within_a_run_both_sides_are_selected_for_the_next(runs):
+    selection = Comparison([runs[0].path], "medium", "dram").files()["changed.yml"]
+    assert all(point in selection for point in runs[0].points)
+
+
+def test_ordinary_memory_in_place_of_pmem_is_labelled_on_real_hosts_too(suite, run_of):
+    found = hosts()
+    found["right"]["pmem"] |= {"medium": "emulated", "persistent": False}
+    old, new = run_of(suite, "old"), run_of(suite, "new", found=found)
+    comparison = Comparison([old.path, new.path])
+    assert comparison.rows[0]["emulated"] == "true"
+    assert "EMULATED" in comparison.files()["comparison.html"]

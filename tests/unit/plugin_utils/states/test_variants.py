@@ -1,0 +1,162 @@
+import csv
+
+import pytest
+from made_up import SETTINGS, make_run
+from made_up_hosts import hosts
+from playbook import PROJECT
+from reading import Page
+
+from plugins.module_utils.base.problem import Problem
+from plugins.plugin_utils.compare import matching, sources
+from plugins.plugin_utils.plan.planner import plan_for
+from plugins.plugin_utils.plan.requirements import is_linked, software_of
+from plugins.plugin_utils.plan.selection import read_choices
+from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.results.folder import RunFolder
+from plugins.plugin_utils.run.lifecycle import open_run, refresh_hosts
+from plugins.plugin_utils.run.rounds import next_round
+from plugins.plugin_utils.run.stages import stages_of
+from plugins.plugin_utils.states.variants import read_variants
+from plugins.plugin_utils.stats.boots import by_boot
+
+PAIR = {"name": "left--right", "initiator": "left", "target": "right"}
+THROUGHPUT, JOBS = "Throughput, variant against variant", "Throughput, 1 against 2 jobs per CPU"
+TWO_STATES = {"series": "read-dram-seq,read-pmem-seq", "sweeps": "lat", "x": "bs=4k"}
+
+
+def settings_for(suite, variants=(), ends="both", may_reboot=True, repeats=None, **choices):
+    chosen = {
+        "variants": read_variants(variants or {}, ends),
+        "choices": read_choices(choices),
+        "may_reboot": may_reboot,
+    }
+    return {**SETTINGS, "suites": [suite], "profile": "full", "repeats": repeats, **chosen}
+
+
+def rounds_of(path, settings):
+    folder = open_run(path, settings, plan_for(settings), [PAIR], hosts())
+    stages = stages_of(folder, [PAIR], {"attempts": 1, "give_up_after": 9, "stop_by": None})
+    return [(stage, next_round(stage, [PAIR], {"left": "", "right": ""})) for stage in stages]
+
+
+def page_of(folder):
+    return Page(write_report(folder)[0].read_text())
+
+
+def test_full_plans_the_published_parameters():
+    plan = plan_for(settings_for("pagecache"))
+    loads = [point["parameters"] for point in plan["points"]]
+    assert (len(loads), plan["repeats"], plan["reboots"], round(plan["estimated_seconds"] / 3600)) == (12, 10, 120, 60)
+    assert {tuple(map(one.get, ("bs", "iodepth", "memories", "ramp", "runtime"))) for one in loads} == {
+        (4096, 128, 2, 1200, 600)
+    }
+    assert {(one["distribution"], one["jobs_per_cpu"]) for one in loads} == {
+        (name, jobs) for name in ("random", "zipf:0.8", "normal:40") for jobs in (1, 2)
+    }
+    assert (is_linked(plan), software_of(plan)["rdma"], software_of(plan)["builds"]) == (False, False, [])
+
+
+def test_variants_run_as_abba_with_a_boot_for_each_repeat(tmp_path):
+    rounds = rounds_of(tmp_path / "run", settings_for("read", "current,6.9", "target", repeats=2, **TWO_STATES))
+    left, right = (
+        [(found["hosts"][host]["variant"], found["hosts"][host]["boot_key"]) for _, found in rounds]
+        for host in ("left", "right")
+    )
+    assert [key for _, key in right[::2]] == ["current 1", "6.9 1", "6.9 2", "current 2"]
+    assert right[::2] == right[1::2]
+    assert left == [(None, "")] * 8
+
+
+def test_progress_counts_up_when_a_pass_goes_backwards(tmp_path):
+    rounds = rounds_of(tmp_path / "run", settings_for("read", repeats=2, **TWO_STATES))
+    assert [steps[-1]["number"] for _, found in rounds for steps in found["points"]["left"]] == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(("may_reboot", "points", "occasions"), [(True, 1, 4), (False, 3, 1)])
+def test_the_page_cache_takes_a_boot_for_each_sample_if_it_may(tmp_path, may_reboot, points, occasions):
+    rounds = [
+        found for _, found in rounds_of(tmp_path / "run", settings_for("pagecache", may_reboot=may_reboot, repeats=1))
+    ]
+    assert {found["most_points"] for found in rounds} == {points}
+    assert len({found["hosts"]["right"]["boot_key"] for found in rounds}) == occasions
+
+
+@pytest.mark.parametrize(
+    ("variants", "cause"),
+    [
+        ("current,6.9", "need reboots"),
+        ({"a": {"kernal": "6.9"}}, "kernel"),
+        ({"a": {"kernel": "../x"}}, "does not name a kernel"),
+        ({"a": {"arguments": ["x=$(id)"]}}, "not a kernel argument"),
+        ({"a": {"sysfs": {"/sys/../etc/passwd": "x"}}}, "no sysfs name"),
+        ({"a": {"sysctl": {"../../etc/passwd": "x"}}}, "no sysctl name"),
+        ({"a": {"sysfs": {"/sys/devices/system/cpu/smt/control": False}}}, "in quotes"),
+        ({False: {}}, "cannot name a variant"),
+        ({"a": {"tasks": __file__}}, "both tasks and read_back"),
+        ({"a": {}, "b": {"tasks": __file__, "read_back": {"command": "true", "prints": ""}}}, "Only some"),
+    ],
+)
+def test_bad_variants_are_refused(variants, cause):
+    with pytest.raises(Problem, match=cause):
+        plan_for(settings_for("read", variants, may_reboot=False))
+
+
+def test_a_host_may_differ_between_variants_but_not_within_one(tmp_path):
+    rounds_of(tmp_path / "run", settings := settings_for("read", "current,6.9", **TWO_STATES))
+
+    def running(kernel):
+        return {"right": hosts()["right"] | {"system": hosts()["right"]["system"] | {"kernel": kernel}}}
+
+    refresh_hosts(RunFolder(tmp_path / "run"), running("6.9"), "6.9")
+    with pytest.raises(Problem, match=r"was '6\.9' and is '7\.0'"):
+        refresh_hosts(RunFolder(tmp_path / "run"), running("7.0"), "6.9")
+    assert len(open_run(tmp_path / "run", settings, plan_for(settings), [PAIR], hosts()).manifest["started"]) == 2
+    with pytest.raises(Problem, match="another testbed"):
+        open_run(tmp_path / "run", settings, plan_for(settings), [PAIR], hosts() | running("7.0"))
+
+
+def test_the_report_gives_the_posts_tables_from_the_posts_samples(tmp_path):
+    with (PROJECT / "tests/published/mglru-samples.csv").open() as table:
+        rows = [row for row in csv.DictReader(table) if "lat" not in row["metric"] and "p99" not in row["metric"]]
+    # In the post's order: kernel, jobs, distribution, sample.
+    published = iter(float(row["value"]) for row in rows)
+
+    def twist(use, _repeat):
+        return {"slowdown": 500 / (2 if use["series"].startswith("two") else 1) / next(published)}
+
+    page = page_of(make_run(tmp_path / "run", ["pagecache"], repeats=10, may_reboot=True, twist=twist))
+    assert page.cell(THROUGHPUT, "random", "1 job per CPU: baseline / mglru") == (
+        "8,411 / 11,742 [3,276, 3,387] [+38.95, +40.26]%; 10 / 10 boots"
+    )
+    assert "[-55.40, 68.88] not significant" in page.cell(JOBS, "random", "baseline: 1 job per CPU / 2 jobs per CPU")
+    assert "[-11.54, -11.02]%" in page.cell(JOBS, "zipf", "baseline: 1 job per CPU / 2 jobs per CPU")
+    assert not any(notice.startswith("No reboots") for notice in page.notices())
+
+
+def test_without_consent_the_report_and_the_comparison_say_so(tmp_path):
+    folder = make_run(tmp_path / "run", ["pagecache"], repeats=3, noise=0.01)
+    page, samples = page_of(folder), sources.load_samples("run", tmp_path)
+    assert any(notice.startswith("No reboots") for notice in page.notices())
+    assert page.rows(THROUGHPUT)[1][1].endswith("3 / 3 samples of one boot")
+    (pairing,) = matching.pairings_of(samples, "variant")
+    assert sum(match.metric == "bw_avg" for match in pairing.matches) == 6
+    assert "from one boot" in samples.notes[-1]
+
+
+def test_any_suite_gets_variant_against_variant(tmp_path):
+    def twist(use, _repeat):
+        return {"slowdown": 1.1 if use["series"].endswith("6.9") else 1}
+
+    options = {"repeats": 4, "noise": 0.002, "variants": "current,6.9", "may_reboot": True, "twist": twist}
+    page = page_of(make_run(tmp_path / "run", ["read"], **options, **TWO_STATES))
+    cell = page.cell("Mean latency, variant against variant, sweep lat", "4 KiB", "read-dram-seq: current / 6.9")
+    assert cell.endswith("]%; 4 / 4 boots")
+
+
+def test_samples_of_one_boot_count_once(tmp_path):
+    assert by_boot([("a", 1), ("a", 3), ("b", 5)]) == {"a": 2, "b": 5}
+    make_run(tmp_path / "run", ["pagecache"], repeats=4, noise=0.01)
+    samples = sources.load_samples("run", tmp_path)
+    for row in samples.rows:
+        row.cells["boot"] = "early" if int(row.cells["repeat"]) < 3 else "late"
+    assert {len(match.baseline) for match in matching.pairings_of(samples, "variant")[0].matches} == {2}

@@ -1,0 +1,58 @@
+"""The claims of docs/architecture.md that can be checked without a host. `make lint` checks the order of imports."""
+
+import ast
+import re
+
+import pytest
+from made_up import make_run
+from made_up_hosts import hosts
+from playbook import PROJECT
+
+from plugins.plugin_utils.results.entries import entries_of
+from plugins.plugin_utils.states.registry import STATES
+from plugins.plugin_utils.tools.registry import TOOLS
+
+UTILS = PROJECT / "plugins/plugin_utils"
+CORE = [
+    *(file for folder in ("plan", "results", "run") for file in (UTILS / folder).glob("*.py")),
+    *PROJECT.glob("plugins/action/*.py"),
+    *PROJECT.glob("roles/benchmark/tasks/*.yml"),
+    *PROJECT.glob("roles/benchmark/vars/*.yml"),
+]
+# The first lists the columns of a stored format, and the second prints the sections of a host's record.
+EXEMPT = ("columns.py", "audit_tables.py")
+
+
+def test_the_core_names_no_tool_and_no_state():
+    # The word block has other meanings too.
+    names = "|".join([*TOOLS, *(STATES.keys() - {"block"}), "gpspm"])
+    pattern = re.compile(rf"(?<![a-z])({names})(?![a-z])", re.IGNORECASE)
+    assert len(CORE) > 40
+    assert {file.name: found for file in CORE if (found := pattern.findall(file.read_text()))}.keys() <= set(EXEMPT)
+
+
+@pytest.mark.parametrize("state", STATES)
+def test_each_state_has_a_role_that_exports_what_it_read_back(state):
+    assert "testbed_entered:" in (PROJECT / f"roles/{state}/tasks/enter.yml").read_text()
+
+
+@pytest.mark.parametrize("suite", ["tests/suites/each_kind.yml", "replication", "network", "pagecache"])
+def test_tools_report_only_the_metrics_that_they_declare(tmp_path, suite):
+    found = hosts()
+    found["left"]["pmem"] = found["right"]["pmem"]
+    run = make_run(tmp_path / "run", [PROJECT / suite if "/" in suite else suite], "smoke", found=found)
+    reported = {(one.point["tool"], row["metric"]) for one in entries_of(run) for row in one.result.get("metrics", [])}
+    assert reported
+    assert {(tool, metric) for tool, metric in reported if metric not in TOOLS[tool].meanings} == set()
+
+
+def test_no_two_classes_on_the_control_node_have_one_name():
+    trees = (ast.parse(file.read_text()) for file in UTILS.rglob("*.py"))
+    names = [node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef)]
+    assert {name for name in names if names.count(name) > 1} == set()
+
+
+def test_the_page_names_every_folder():
+    page = (PROJECT / "docs/architecture.md").read_text()
+    folders = {file.parent.name for file in PROJECT.glob("plugins/*_utils/*/__init__.py")}
+    assert {name for name in folders if f"`{name}/`" not in page} == set()

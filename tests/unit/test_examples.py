@@ -1,0 +1,42 @@
+"""The examples that ansible-doc shows are ones that the modules and roles would accept."""
+
+import importlib
+
+import pytest
+import yaml
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from playbook import PROJECT
+
+from plugins.plugin_utils.inputs.known_variables import specs_by_role
+
+SPECS = specs_by_role()
+VARIABLES = {name for entries in SPECS.values() for spec in entries.values() for name in spec.get("options") or {}}
+
+
+@pytest.mark.parametrize("name", sorted(file.stem for file in PROJECT.glob("plugins/modules/*.py")))
+def test_a_modules_examples_fit_its_arguments(name):
+    module = importlib.import_module(f"plugins.modules.{name}")
+    calls = [task[f"rpma.testbed.{name}"] for task in yaml.safe_load(module.EXAMPLES) if f"rpma.testbed.{name}" in task]
+    assert calls
+    for arguments in calls:
+        templated = {key for key, value in arguments.items() if isinstance(value, str) and value.startswith("{{")}
+        assert templated <= module.ARGUMENTS.keys()
+        spec = {key: option for key, option in module.ARGUMENTS.items() if key not in templated}
+        given = {key: value for key, value in arguments.items() if key not in templated}
+        assert ArgumentSpecValidator(spec).validate(given).error_messages == []
+
+
+@pytest.mark.parametrize("role", SPECS)
+def test_a_roles_example_uses_it_with_known_variables(role):
+    plays = yaml.safe_load(SPECS[role]["main"]["examples"])
+    assert f"rpma.testbed.{role}" in str(plays)
+    assert {name for play in plays for name in play.get("vars", {})} <= VARIABLES
+
+
+@pytest.mark.parametrize("role", SPECS)
+def test_a_role_sets_what_it_says_it_exports(role):
+    tasks = "".join(file.read_text() for file in PROJECT.glob(f"roles/{role}/tasks/*.yml"))
+    exported = {
+        name.partition(".")[0] for name in yaml.safe_load((PROJECT / f"roles/{role}/meta/exports.yml").read_text())
+    }
+    assert {name for name in exported if f"register: {name}" not in tasks and f" {name}:" not in tasks} == set()
