@@ -62,9 +62,12 @@ def alpha_per_discovery(tests: int) -> float:
 
 
 def samples_to_show(difference: float, baseline: list[float], candidate: list[float], alpha: float) -> int:
-    """About how many samples a side, with the spread of these, would make that difference significant."""
+    """About how many samples a side, with the spread of these, would make that difference significant.
+
+    It is asked when these have not been enough, so the answer is always more.
+    """
     variance = statistics.variance(baseline) + statistics.variance(candidate)
-    count = max(len(baseline), len(candidate))
+    count = max(len(baseline), len(candidate)) + 1
     while -float(stdtrit(2 * count - 2, alpha / 2)) * math.sqrt(variance / count) > difference:
         count += 1 + count // 10
     return count

@@ -1,6 +1,7 @@
 """A verdict is no surer than its evidence."""
 
 import random
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -81,7 +82,7 @@ def test_a_run_is_a_sample():
     comparison = Comparison([CASES / "runs-in-one-file.csv"], "kernel")
     (row,) = comparison.rows
     assert (row["n_baseline"], row["verdict"], float(row["p"])) == ("3", "inconclusive", pytest.approx(0.23, abs=0.005))
-    assert "runs a side would show" in comparison.conclusion
+    assert int(re.search(r"About (\d+) runs a side would show", comparison.conclusion)[1]) > 3
 
 
 def test_so_it_is_in_files_that_are_labelled(file):
