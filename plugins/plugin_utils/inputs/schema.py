@@ -31,4 +31,9 @@ def validate(data: Any, schema: Mapping[str, Any]) -> None:
         if isinstance(error.instance, bool)
         else ""
     )
-    raise Problem(f"{place}{textwrap.shorten(error.message, 300)}.", hint + REMEDY)
+    # The message starts with the value, which may be long enough to push out what is wrong with it.
+    value = repr(error.instance)
+    message = error.message.replace(value, textwrap.shorten(value, 100), 1)
+    if error.validator == "maxItems":
+        message += f": it may have {error.validator_value} entries"
+    raise Problem(f"{place}{textwrap.shorten(message, 300)}.", hint + REMEDY)

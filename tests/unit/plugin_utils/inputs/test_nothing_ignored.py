@@ -102,7 +102,7 @@ def test_shares_must_add_up():
 def test_a_grid_has_a_limit(plan_of):
     sweep = {"x": "workload", "values": ["sql"], "procedure": {"name": "dirth", "grid": list(range(1, 1001))}}
     series = {"one": {"tool": "fio_block", "parameters": DIRECT}}
-    with pytest.raises(Problem, match="grid"):
+    with pytest.raises(Problem, match=r"grid: .* is too long: it may have 16 entries"):
         plan_of({"name": "s", "sweeps": {"w": sweep}, "series": series}, "full")
 
 
