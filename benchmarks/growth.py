@@ -12,7 +12,7 @@ from native import Lab
 from native_run import NativeRun, write_suite
 
 SIZES, POINT_SECONDS = (372, 3720), 0.05
-MOST_GROWTH, MOST_MEGABYTES, MOST_RESUME_SECONDS = 0.2, 500, 10
+MOST_GROWTH, MOST_MEGABYTES, MOST_RESUME_SECONDS = 0.1, 500, 10
 
 
 def main(scratch: Path) -> int:

@@ -18,8 +18,8 @@ from native import Lab
 from native_run import NativeRun, write_suite
 from playbook import launch
 
-MOST_MORE_SECONDS = {"rpma.testbed.mitogen": 0.5, "linear": 2}
-MOST_RATIO_ON_VMS = 1.2
+MOST_MORE_SECONDS = {"rpma.testbed.mitogen": 0.5, "linear": 1}
+MOST_RATIO_ON_VMS, MOST_ONCE_SECONDS = 1.2, 8
 # Its arguments are the points' folders. Like a run, it waits until the server listens, and keeps both ends' output.
 LOOP = """
 set -e
@@ -52,12 +52,12 @@ def loop_seconds(slots: list[Path], logins: dict[str, list[str]], listens: str) 
 
 
 def beside_the_loop(name: str, folder: Path, whole: float, logins: dict[str, list[str]], listens: str) -> list[float]:
-    """The seconds per point of a finished run, and of the loop."""
+    """The seconds per point of a finished run and of the loop, and the seconds that the run paid once."""
     slots = sorted(folder.glob("points/*/*/1"))
     ours = measuring_seconds([json.loads((slot / "result.json").read_text()) for slot in slots])
     each = [seconds / len(slots) for seconds in (ours, loop_seconds(slots, logins, listens))]
     print(f"{name}: {each[0]:.2f} s a point, the loop {each[1]:.2f} s; and once {whole - ours:.0f} s", flush=True)
-    return each
+    return [*each, whole - ours]
 
 
 def native(scratch: Path) -> dict[str, bool]:
@@ -67,8 +67,10 @@ def native(scratch: Path) -> dict[str, bool]:
         for strategy, most in MOST_MORE_SECONDS.items():
             run = NativeRun(lab, suite, scratch, strategy)
             whole = cost_of(run.launch(env={"ANSIBLE_STRATEGY": strategy})).seconds
-            ours, loop = beside_the_loop(strategy, run.folder, whole, logins, "ss -Hltn | grep -q :7204")
+            ours, loop, once = beside_the_loop(strategy, run.folder, whole, logins, "ss -Hltn | grep -q :7204")
             goals[f"{strategy}: at most {most} s more"] = ours - loop <= most
+            if strategy != "linear":
+                goals[f"{strategy}: at most {MOST_ONCE_SECONDS} s once"] = once <= MOST_ONCE_SECONDS
     return goals
 
 
@@ -79,7 +81,7 @@ def vms(scratch: Path) -> dict[str, bool]:
     logins = {name: ["-F", found[1] if found else sys.exit("No VMs."), name] for name in ("initiator", "target")}
     chosen = {"testbed_suites": [suite], "testbed_profile": "full", "testbed_results_dir": scratch}
     whole = cost_of(launch("site.yml", **chosen, testbed_run="run", testbed_attempts=1)).seconds
-    ours, loop = beside_the_loop("VMs", scratch / "run", whole, logins, "rdma resource show cm_id | grep -q LISTEN")
+    ours, loop, _ = beside_the_loop("VMs", scratch / "run", whole, logins, "rdma resource show cm_id | grep -q LISTEN")
     return {f"at most {MOST_RATIO_ON_VMS} times the loop": ours <= MOST_RATIO_ON_VMS * loop}
 
 

@@ -7,13 +7,7 @@
     - name: Check the variables
       rpma.testbed.check_variables:
         reaches_hosts: "{{ not __testbed_only_plans | default(false) }}"
-
-    - name: Require targets
-      ansible.builtin.fail:
-        msg: |-
-          The inventory has no host in the group targets.
-          Remedy: Put one there and one in initiators, as inventories/lab does.
-      when: groups.targets | default([]) == []
+        needs_targets: true
 
 # Under delegation, an ansible_host that is made from inventory_hostname would name the delegating host.
 - name: Pin the addresses

@@ -15,3 +15,4 @@
           ansible.builtin.import_role:
             name: rpma.testbed.lease
             tasks_from: release
+            rolespec_validate: false

@@ -29,4 +29,5 @@
           ansible.builtin.import_role:
             name: rpma.testbed.lease
             tasks_from: release
+            rolespec_validate: false
           when: not __testbed_keeps_lease | default(false)

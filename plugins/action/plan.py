@@ -11,6 +11,7 @@ from ansible import constants
 from ..module_utils.base.problem import Problem
 from ..plugin_utils.hosts import inventory
 from ..plugin_utils.hosts.devices import devices_of
+from ..plugin_utils.hosts.record import optional_roles
 from ..plugin_utils.hosts.slot_maps import slot_maps_of
 from ..plugin_utils.inputs import run_variables, variables
 from ..plugin_utils.inputs.libraries import require_libraries
@@ -113,20 +114,27 @@ class ActionModule(Action):
         # A plan can be too large to pass around as a variable. Ansible removes this folder when the playbook ends.
         file = Path(constants.DEFAULT_LOCAL_TMP) / f"plan-{secrets.token_hex(8)}.json"
         write_json(file, plan)
+        software = requirements.software_of(plan)
+        variants = {host: _variants_of(plan, end, linked) for host, end in ends.items()}
+        needs = {host: requirements.memory_of(plan, end, named[host])._asdict() for host, end in ends.items()}
+        devices = {host: requirements.overwritten(plan, end, named[host]) for host, end in ends.items()}
         return {
             "file": str(file),
             "settings": settings,
             "pairs": pairs,
             "hosts": list(ends),
             "linked": linked,
-            "variants": {host: _variants_of(plan, end, linked) for host, end in ends.items()},
+            "variants": variants,
             "slot_maps": {host: slot_maps_of(host, hostvars[host]) for host in ends},
             "targets": sorted({pair["target"] for pair in pairs}),
             "seconds": plan["estimated_seconds"] * len(turns),
             "peers": {host: inventory.peers_of(host, pairs) for host in hosts},
-            "needs": {host: requirements.memory_of(plan, end, named[host])._asdict() for host, end in ends.items()},
-            "devices": {host: requirements.overwritten(plan, end, named[host]) for host, end in ends.items()},
-            **requirements.software_of(plan),
+            "needs": needs,
+            "devices": devices,
+            "roles": {
+                host: optional_roles(software["builds"], needs[host], devices[host], variants[host]) for host in ends
+            },
+            **software,
         }
 
     def show(self, plan: Plan, folder: Path | None) -> None:

@@ -17,14 +17,15 @@ from ..plugin_utils.results import chains
 from ..plugin_utils.results.folder import MEASURED, RunFolder
 from ..plugin_utils.run import controller, folder_lock, terminal
 from ..plugin_utils.run.action import Action
-from ..plugin_utils.run.attempt import Attempt, Entered
+from ..plugin_utils.run.attempt import Attempt, EarlyServer, Entered, job_name
 from ..plugin_utils.run.pair_progress import PairProgress
 from ..plugin_utils.states.registry import SWITCHED
 
 POLL_SECONDS = 2
-# One worker process runs the whole loop, so these last for a round.
+# One worker process runs the whole loop, so these last for a batch of points.
 open_folder = functools.cache(RunFolder)
 overruns: deque[float] = deque(maxlen=50)
+early_servers: dict[str, EarlyServer] = {}
 # Ansible goes on with a loop whose item has failed.
 faults: list[Problem] = []
 
@@ -53,15 +54,22 @@ class ActionModule(Action):
         folder = open_folder(stage["folder"], stage["part"])
         folder_lock.require_ours(folder.path)
         point, progress = folder.points[step["point"]], PairProgress(folder, pair["name"])
+        timeout = float(args["timeout"])
+        call, permanent_guards = self.caller(task_vars, timeout), _permanent_guards(args["entered"])
+        early = early_servers.pop(point["id"], None)
         # A point that has begun is finished, whatever the time.
         if not progress.may_start(point, stage["stop_by"] if verb in ("serve", "alone") else None, args["round"]):
+            if early:
+                call("supervisor", {"verb": "discard", "job": job_name(early.job, "server")})
             return
         if not chains.is_due(folder, pair["name"], stage["repeat"], point):
             return
         port, grace = int(args["port"]), int(args["grace_seconds"])
-        attempt = Attempt(folder, pair, point["id"], args["entered"], port, grace, stage["repeat"])
-        timeout = float(args["timeout"])
-        call, permanent_guards = self.caller(task_vars, timeout), _permanent_guards(args["entered"])
+
+        def attempt_at(point_id: str) -> Attempt:
+            return Attempt(folder, pair, point_id, args["entered"], port, grace, stage["repeat"])
+
+        attempt = attempt_at(point["id"])
         # Two hosts of the inventory can be one machine, whose pairs run at once.
         owner = {"controller": controller.controller(), "host": step["host"]}
 
@@ -75,11 +83,13 @@ class ActionModule(Action):
                 folder_lock.require_ours(folder.path)
 
         if verb in ("serve", "alone"):
-            attempt.serve(supervise)
+            attempt.serve(supervise, early)
         if verb in ("run", "alone"):
             attempt.run(supervise)
         if verb in ("collect", "alone"):
-            attempt.collect(supervise)
+            attempt.collect(supervise, attempt_at(step["next"]) if "next" in step else None)
+            if attempt.next_server:
+                early_servers[step["next"]] = attempt.next_server
             # As it reads back, or a result that counts as damaged would be measured for ever.
             result = attempt.point_folder.result()
             progress.note(point["id"], stage["repeat"], result, args["round"], stage["give_up_after"])

@@ -6,12 +6,10 @@ from ansible import constants
 
 from ..module_utils.base.problem import Problem
 from ..module_utils.settings import setting_rows
+from ..plugin_utils.hosts.record import is_measurable
 from ..plugin_utils.model.host_facts import ProvisionResult
 from ..plugin_utils.run import audit_tables
 from ..plugin_utils.run.action import Action
-
-# What a host cannot be measured without, whatever drift is allowed.
-ESSENTIAL = ("system", "numa")
 
 
 def _lines(hosts: dict[str, ProvisionResult], statuses: tuple[str, ...]) -> list[str]:
@@ -20,11 +18,6 @@ def _lines(hosts: dict[str, ProvisionResult], statuses: tuple[str, ...]) -> list
         for name, found in hosts.items()
         for line in audit_tables.sentences([row for row in found["settings"] if row["status"] in statuses])
     ]
-
-
-def _is_measurable(found: ProvisionResult) -> bool:
-    facts, needed = found["facts"], [name for name, is_needed in found["needs"].items() if is_needed]
-    return all(facts.get(name) or name in facts["unavailable"] for name in (*ESSENTIAL, *needed))
 
 
 class ActionModule(Action):
@@ -39,7 +32,7 @@ class ActionModule(Action):
         if args.get("only_waiting"):
             return {}
         drift = _lines(hosts, (setting_rows.DIFFERS, setting_rows.FAULT))
-        if not all(map(_is_measurable, hosts.values())):
+        if not all(is_measurable(found["facts"], found["needs"]) for found in hosts.values()):
             remedy = "Run provision.yml with the same suites and profile, or site.yml, which does both."
             raise Problem("\n".join(["The hosts are not provisioned for this run:", *drift]), remedy)
         if drift and not (args["allow_drift"] and not _lines(hosts, (setting_rows.FAULT,))):

@@ -8,6 +8,7 @@ options:
     description:
       - V(apply) makes every change.
       - V(check) changes nothing, and refuses what V(apply) would refuse. V(install) also installs missing packages.
+      - If V(check) returns C(settled), V(apply) would write nothing and return the same.
       - V(stage) makes only the changes that need a reboot.
       - V(audit) changes nothing, and returns a fault as a row of C(settings).
       - V(reapply) is V(audit), but first puts back what a reboot has undone.

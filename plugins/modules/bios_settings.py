@@ -231,7 +231,7 @@ def configure(reconciler: Reconciler) -> None:
             reconciler.hold_reboot("BIOS changes", ", ".join(theirs or bmc["jobs"]))
         request = request_for(bmc, spellings(access, (access.vendor.get("unlock") or {}).get("settings", [])))
         if request:
-            reconciler.facts["request"] = request
+            reconciler.facts["request"], reconciler.settled = request, False
 
 
 VENDOR = {

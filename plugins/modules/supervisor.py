@@ -85,6 +85,11 @@ options:
     description: The seconds to wait for a server to listen, or to end by itself.
     type: float
     default: 0
+  next_server:
+    description:
+      - For V(collect), the options of a V(serve) that is to follow. It saves a call for each point.
+      - Unless RV(next_listens) is true, make that call by itself. It joins the job, or says why none can start.
+    type: dict
   directory:
     description: Where jobs keep their files while they run.
     type: path
@@ -105,6 +110,10 @@ outcome:
     - If the command was killed, and not by us, the C(signal) and the C(kernel_reason) from the kernel's log.
   type: dict
   returned: once the command has ended
+next_listens:
+  description: Whether the server of O(next_server) has started, and listens.
+  type: bool
+  returned: with O(next_server)
 rebooted:
   description: That the host is in another boot than O(boot_id).
   type: bool
@@ -146,8 +155,14 @@ def require_free_ports(host: Host, params: Dict[str, Any]) -> None:
         )
 
 
-def start(host: Host, job: Job, params: Dict[str, Any]) -> List[str]:
-    """Unless an earlier call has, or guards are broken. Returns those."""
+def job_named(host: Host, params: Dict[str, Any]) -> Job:
+    if not re.fullmatch(r"[\w-]+", params["job"] or ""):
+        raise Problem(f"{params['job']!r} cannot name a job.", "Use letters, digits and hyphens.")
+    return Job(host, host.path(params["directory"]) / params["job"])
+
+
+def start(host: Host, job: Job, params: Dict[str, Any], spared: str = "") -> List[str]:
+    """Starts the job, unless an earlier call has, or guards are broken. Returns those."""
     job.load()
     if job.record:
         if "group" not in job.record:
@@ -157,7 +172,7 @@ def start(host: Host, job: Job, params: Dict[str, Any]) -> List[str]:
         lease.extend(host, params["lease"], params["deadline"])
     # A job whose call was lost may spin until its deadline, on the CPUs that the next one is measured on.
     for earlier in jobs(host, params["directory"]):
-        if params["owner"] and earlier.record["owner"] == params["owner"]:
+        if params["owner"] and earlier.record["owner"] == params["owner"] and earlier.directory.name != spared:
             earlier.discard()
     if params["verb"] == "serve":
         require_free_ports(host, params)
@@ -176,6 +191,19 @@ def listens(host: Host, job: Job, params: Dict[str, Any]) -> bool:
     return wait_until(settled, params["patience"], POLL_SECONDS[params["protocol"]]) and job.running()
 
 
+def serve_next(host: Host, params: Dict[str, Any]) -> bool:
+    """The job that has just been collected is kept, in case the reply is lost and the call repeated."""
+    following = {**params, **params["next_server"]}
+    try:
+        job = job_named(host, following)
+        with turn(host, following):
+            broken = start(host, job, following, spared=params["job"])
+        return not broken and listens(host, job, following)
+    except (Problem, OSError):
+        # It must not cost the outcome at hand. The next point's own call meets the same fault, and reports it.
+        return False
+
+
 def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleResult:
     verb = params["verb"]
     if params["boot_id"] not in (None, host.boot_id()):
@@ -183,9 +211,7 @@ def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleRe
     if verb == "list":
         owners = {job.directory.name: job.record.get("owner") for job in jobs(host, params["directory"])}
         return {"jobs": owners, "fixtures": any("temporary" in entry for entry in Journal(host).entries.values())}
-    if not re.fullmatch(r"[\w-]+", params["job"] or ""):
-        raise Problem(f"{params['job']!r} cannot name a job.", "Use letters, digits and hyphens.")
-    job = Job(host, host.path(params["directory"]) / params["job"])
+    job = job_named(host, params)
     if verb in ("serve", "run"):
         with turn(host, params):
             broken = start(host, job, params)
@@ -199,7 +225,10 @@ def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleRe
         if verb == "discard":
             job.discard()
             return {}
-        return {"outcome": job.collect((params["patience"] if verb == "collect" else 0), params["last_words"])}
+        outcome = job.collect((params["patience"] if verb == "collect" else 0), params["last_words"])
+    if verb == "collect" and params["next_server"]:
+        return {"outcome": outcome, "next_listens": serve_next(host, params)}
+    return {"outcome": outcome}
 
 
 ARGUMENTS = {
@@ -218,6 +247,7 @@ ARGUMENTS = {
     "protocol": {"type": "str", "choices": ["rdma", "tcp", "udp"]},
     "ports": {"type": "list", "elements": "int"},
     "patience": {"type": "float", "default": 0},
+    "next_server": {"type": "dict"},
     "directory": {"type": "path", "default": "/run/rpma-testbed/jobs"},
 }
 REQUIRED = [("verb", "run", ("argv", "deadline")), ("verb", "serve", ("argv", "deadline", "protocol", "ports"))]

@@ -74,6 +74,14 @@ class FakeHost(Host):
         defaults = {name: spec.get("default") for name, spec in module.ARGUMENTS.items()}
         return module.ensure(self, copy.deepcopy({**defaults, "mode": mode, **params}), check_mode)
 
+    def converge(self, module, **params):
+        """Applies a module, and holds `settled` to its promise: provisioning skips `apply` on its word."""
+        assert not self.play(module, "check", **params)["settled"]
+        self.play(module, **params)
+        files, checked = self.files(), self.play(module, "check", **params)
+        assert checked["settled"]
+        assert (self.play(module, **params), self.files()) == (checked, files)
+
     def files(self):
         """All that a dry run must leave as it is."""
         found = (path for path in self.root.rglob("*") if path.is_file() and "stand-ins" not in path.parts)

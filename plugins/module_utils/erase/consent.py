@@ -43,13 +43,17 @@ def _bindings(host: Host) -> Dict[str, str]:
     return host.read_record(PATH, remedy)
 
 
+def unbound(host: Host, allow_erase: Any) -> Dict[str, str]:
+    """The words that name something and have not been bound yet, each with that thing's identity."""
+    words = [word for word in parse_consent(allow_erase) - set(_bindings(host)) if not LASTING.fullmatch(word)]
+    identities = {word: identity_of(host, word) for word in words}
+    return {word: identity for word, identity in identities.items() if identity}
+
+
 def bind(host: Host, allow_erase: Any) -> None:
-    known = _bindings(host)
-    words = [word for word in parse_consent(allow_erase) - set(known) if not LASTING.fullmatch(word)]
-    new = {word: identity_of(host, word) for word in words}
-    new = {word: identity for word, identity in new.items() if identity}
+    new = unbound(host, allow_erase)
     if new:
-        host.write_whole(PATH, json.dumps({**known, **new}, indent=1))
+        host.write_whole(PATH, json.dumps({**_bindings(host), **new}, indent=1))
 
 
 def forget(host: Host) -> None:

@@ -83,6 +83,8 @@ def gate_of(reconciler: Reconciler) -> Gate:
     """Unless this pass only looks, the words of consent are bound first, and so before any reboot of ours."""
     if not reconciler.check_mode and reconciler.mode not in ("check", "audit"):
         consent.bind(reconciler.host, reconciler.params["allow_erase"])
+    elif consent.unbound(reconciler.host, reconciler.params["allow_erase"]):
+        reconciler.settled = False
     return Gate(reconciler.host, reconciler.params["allow_erase"])
 
 

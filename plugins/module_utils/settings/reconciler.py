@@ -43,6 +43,8 @@ class Reconciler(Context):
         self.journal = Journal(host)
         self.rebooted = self.journal.boots.get(role, self.journal.boot) != self.journal.boot
         self._may_be_undone = False
+        # Whether the mode `apply` would find nothing to write, so that a pass in that mode can be left out.
+        self.settled = True
         # What the module returns.
         self.facts: ModuleResult = {}
         self.rows: List[setting_rows.SettingRow] = []
@@ -84,6 +86,7 @@ class Reconciler(Context):
     def act(self, change: str, action: Callable[[], Any], lasts: bool = False) -> bool:
         """Make a change that is no Setting, if this mode may. True if it was made."""
         self._may_be_undone |= not lasts
+        self.settled = False
         if not self.intends(lasts):
             return False
         self.changes.append(change)
@@ -123,6 +126,8 @@ class Reconciler(Context):
         intends = self.intends(kind.lasts, kind.needs_reboot)
         self._refuse_another_reboot(readings, intends and not self.check_mode)
         pending = [reading for reading in readings if reading.staged != reading.wanted]
+        if self._unsettled(readings):
+            self.settled = False
         if self.mode != "audit" and (intends or self.mode != "reapply"):
             for reading in pending:
                 self._spare_their_pending_value(reading)
@@ -176,12 +181,15 @@ class Reconciler(Context):
                 f"{dropped[0].remedy} Then run provision.yml again.",
             )
 
-    def _write(self, readings: List[Reading]) -> List[Reading]:
-        unsettled = [
+    def _unsettled(self, readings: List[Reading]) -> List[Reading]:
+        return [
             one
             for one in readings
             if not one.found == one.staged == one.wanted or self.journal.waiting(one.setting.name)
         ]
+
+    def _write(self, readings: List[Reading]) -> List[Reading]:
+        unsettled = self._unsettled(readings)
         if not unsettled:
             return readings
         with self.journal.editing():
@@ -217,7 +225,8 @@ class Reconciler(Context):
             with self.journal.editing():
                 self.journal.boots[self.role] = self.journal.boot
         common = {"settings": self.rows, "changes": self.changes, "notes": self.notes, "missing": self.missing}
-        return {**self.facts, **common, "boot_id": self.journal.boot}
+        settled = self.settled and not unmarked and not any(row["status"] in setting_rows.DRIFT for row in self.rows)
+        return {**self.facts, **common, "settled": settled, "boot_id": self.journal.boot}
 
 
 def _grouped(readings: List[Reading], title: str) -> List[Tuple[str, List[Reading]]]:

@@ -6,9 +6,12 @@ from typing import Any
 from ...module_utils.builds.fio_check import LINKS
 from ...module_utils.settings.setting_rows import OK
 from ..model.host_facts import HostFacts, ProvisionResult, SettingRow
+from ..model.suite import Variant
 
 # What a module has returned. A task that was skipped returns none of the keys that are read here.
 ModuleResult = Mapping[str, Any]
+# What a host cannot be measured without, whatever drift is allowed.
+ESSENTIAL = ("system", "numa")
 
 
 def facts_from(results: Iterable[ModuleResult]) -> HostFacts:
@@ -37,16 +40,38 @@ def facts_from(results: Iterable[ModuleResult]) -> HostFacts:
     }
 
 
+def is_measurable(facts: HostFacts, needs: dict[str, bool]) -> bool:
+    needed = [name for name, is_needed in needs.items() if is_needed]
+    return all(facts.get(name) or name in facts["unavailable"] for name in (*ESSENTIAL, *needed))
+
+
 def summarise_pass(results: list[ModuleResult], linked: bool, needs_pmem: bool, builds: list[str]) -> ProvisionResult:
     settings: list[SettingRow] = [row for result in results for row in result.get("settings", [])]
+    facts = facts_from(results)
+    needs = {"link": linked, "pmem": needs_pmem, **{name: name in builds for name in (*LINKS, "rpmem")}}
     return {
         "settings": settings,
         "missing": sorted({name for result in results for name in result.get("missing", [])}),
         "needs_staging": any(row.get("needs_reboot") and row["status"] != OK for row in settings),
+        "settled": is_measurable(facts, needs) and all(result.get("settled", True) for result in results),
         "lease": next((result["lease"] for result in results if "lease" in result), None),
-        "needs": {"link": linked, "pmem": needs_pmem, **{name: name in builds for name in (*LINKS, "rpmem")}},
-        "facts": facts_from(results),
+        "needs": needs,
+        "facts": facts,
     }
+
+
+def optional_roles(
+    builds: list[str], memory: Mapping[str, float], devices: dict[str, str], variants: list[Variant]
+) -> list[str]:
+    """Of the provisioning roles that only some plans need, those that one host does."""
+    needed = {
+        "fio": any(name in LINKS for name in builds),
+        "rpmem": "rpmem" in builds,
+        "kernel": variants,
+        "pmem": memory["pmem_bytes"] or memory["block_bytes"] or memory["block_memories"],
+        "block": devices,
+    }
+    return [role for role, is_needed in needed.items() if is_needed]
 
 
 def sets_up_rdma(required: bool, if_offered: bool, soft: bool, offered: list[bool]) -> bool:

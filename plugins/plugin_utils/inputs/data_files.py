@@ -1,5 +1,7 @@
 """Finds and reads the files that users may write: suites, workloads and steps."""
 
+import copy
+import functools
 from pathlib import Path
 from typing import Any
 
@@ -75,11 +77,17 @@ def _require_bounded(content: bytes) -> None:
             raise yaml.YAMLError(f"it has more than {limits}.")
 
 
+@functools.lru_cache(maxsize=32)
+def _parsed(content: bytes) -> Any:
+    """A plan reads its suites and their schema several times, and parsing them is most of its time."""
+    _require_bounded(content)
+    return yaml.load(content, _Loader)
+
+
 def read_yaml(path: Path) -> Any:
     content = read_bytes(path, MOST_YAML_BYTES)
     try:
-        _require_bounded(content)
-        return yaml.load(content, _Loader)
+        return copy.deepcopy(_parsed(content))
     except yaml.reader.ReaderError as error:
         raise Problem(f"{path} is not UTF-8 text, from byte {error.position} on.", "Save it as UTF-8.") from error
     except (yaml.YAMLError, ValueError) as error:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
+from ansible.module_utils.common.yaml import yaml_load
 
 from ...module_utils.base.problem import Problem
 from ...module_utils.base.units import parse_seconds
@@ -28,7 +28,7 @@ TIMES = ("testbed_reboot_seconds", "benchmark_grace_seconds", "benchmark_reconne
 
 def specs_by_role() -> dict[str, dict[str, Any]]:
     files = sorted(ROLES.glob("*/meta/argument_specs.yml"))
-    return {file.parents[1].name: yaml.safe_load(file.read_bytes())["argument_specs"] for file in files}
+    return {file.parents[1].name: yaml_load(file.read_bytes())["argument_specs"] for file in files}
 
 
 def _slips(given: str, known: str) -> int:

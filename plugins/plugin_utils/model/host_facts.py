@@ -254,6 +254,8 @@ class ProvisionResult(TypedDict):
     missing: list[str]
     # Whether a setting that needs a reboot is not as wanted.
     needs_staging: bool
+    # Whether the pass found all as wanted, so that another would change nothing and learn nothing.
+    settled: bool
     lease: str | None
     # For each section of the facts that a plan may do without, whether this one needs it.
     needs: dict[str, bool]

@@ -147,6 +147,8 @@ class Step(TypedDict):
     verb: str
     host: str
     point: str
+    # The point whose server this call may also start.
+    next: NotRequired[str]
     number: NotRequired[int]
     points_left: NotRequired[int]
     seconds_left: NotRequired[float]

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from scipy.special import stdtrit
+import scipy
 
 from ...module_utils.base.problem import Problem
 from ..hosts.record import facts_from
@@ -48,7 +48,9 @@ class Cell:
     def margin(self) -> float:
         """Half of Student's 95% interval."""
         size = len(self.by_repeat)
-        return float(stdtrit(size - 1, 0.975)) * statistics.stdev(self.values) / size**0.5 if size > 1 else math.nan
+        if size < 2:
+            return math.nan
+        return float(scipy.special.stdtrit(size - 1, 0.975) * statistics.stdev(self.values) / size**0.5)
 
 
 def _own_rows(entry: Entry) -> list[Metric]:

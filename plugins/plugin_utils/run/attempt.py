@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Final, cast
+from typing import Any, Final, NamedTuple, cast
 
 from ...module_utils.base.host import command_line
 from ...module_utils.base.problem import Problem, Unreachable
@@ -24,7 +24,7 @@ from ..results.folder import FAILED, FORMAT, LEFT, MEASURED, RunFolder, read_jso
 from ..results.locations import now
 from ..states.registry import SWITCHED
 from ..states.variants import BOOT, VARIANT
-from ..tools.base import Command, Hosts
+from ..tools.base import Command, Hosts, Server
 from ..tools.registry import find_tool
 from .conditions import conditions_of
 from .folder_lock import TakenOver
@@ -53,10 +53,21 @@ class Notes(Outcomes, total=False):
     host_event: str
 
 
+class EarlyServer(NamedTuple):
+    """A point's server that was asked for in the call that collected the point before."""
+
+    job: str
+    listens: bool
+
+
 def _without_output(outcome: ProcessOutcome) -> ProcessOutcome:
     kept = outcome.copy()
     del kept["stdout"], kept["stderr"]
     return kept
+
+
+def job_name(job: str, side: Side) -> str:
+    return f"{job}-{side}"
 
 
 class Attempt:
@@ -75,18 +86,22 @@ class Attempt:
             self.hosts.at(end)["entered"] = {name: found or {} for name, found in entered.get(pair[end], {}).items()}
         self.point_folder = folder.point_folder(pair["name"], point_id, repeat)
         self.notes_file = self.point_folder.path / NOTES
+        # What `collect` has started for the point that follows.
+        self.next_server: EarlyServer | None = None
 
-    def serve(self, supervise: Supervise) -> None:
-        notes: Notes = {"format": FORMAT, "started": now(), "job": secrets.token_hex(8)}
+    def serve(self, supervise: Supervise, early: EarlyServer | None = None) -> None:
+        notes: Notes = {"format": FORMAT, "started": now(), "job": early.job if early else secrets.token_hex(8)}
         notes["first_try"] = status_of(self.point_folder.result()) == LEFT
         notes["causes"] = list(self._state_mismatches())
         self.point_folder.set_aside()
         if self.requirements.has_server and not notes["causes"]:
             server = self.tool.server(self.parameters, self.hosts)
-            # It must outlast its own start, the client, and the calls between them.
-            request = self._request("server", server, extra_seconds=2 * self.grace)
-            request |= {"verb": "serve", "protocol": server.protocol, "ports": server.ports, "patience": self.grace}
-            notes["serving"] = self._call("server", supervise, request, notes) and "server" not in notes
+            self._store_command("server", server)
+            if early and early.listens:
+                notes["serving"] = True
+            else:
+                answered = self._call("server", supervise, self._serve_request(server), notes) is not None
+                notes["serving"] = answered and "server" not in notes
             if "server" in notes:
                 ended = notes["server"]
                 how = f"did not listen within {self.grace} s" if ended["stopped"] else "ended at its start"
@@ -97,18 +112,14 @@ class Attempt:
     def run(self, supervise: Supervise) -> None:
         notes = self._notes()
         if not notes["causes"]:
-            request = self._request("client", self.tool.client(self.parameters, self.hosts))
-            self._call("client", supervise, {**request, "verb": "run"}, notes)
+            self._run("client", self.tool.client(self.parameters, self.hosts), supervise, notes)
             write_json(self.notes_file, notes)
 
-    def collect(self, supervise: Supervise) -> PointResult:
+    def collect(self, supervise: Supervise, following: "Attempt | None" = None) -> PointResult:
+        """If this point has gone well so far, the same call starts the server of `following`."""
         notes = self._notes()
         if notes.get("serving"):
-            ends_itself = self.tool.server_ends_itself
-            timeout = SERVER_EXIT_SECONDS if ends_itself else self.tool.server_lingers(self.parameters)
-            if notes.get("client", {}).get("status") != 0:
-                timeout = 0
-            self._call("server", supervise, {"verb": "collect", "patience": timeout, "last_words": ends_itself}, notes)
+            self._collect_server(supervise, notes, following)
         result: PointResult = {"point": self.point["id"], "pair": self.pair["name"], **self._verdict(notes, supervise)}
         result["started"], result["finished"] = notes["started"], now()
         result["conditions"] = conditions_of(self.point, self.parameters, self.hosts)
@@ -124,6 +135,34 @@ class Attempt:
         self.point_folder.finish(result)
         self.notes_file.unlink()
         return result
+
+    def _collect_server(self, supervise: Supervise, notes: Notes, following: "Attempt | None") -> None:
+        ends_itself, job = self.tool.server_ends_itself, secrets.token_hex(8)
+        request: dict[str, Any] = {"verb": "collect", "patience": 0, "last_words": ends_itself}
+        if notes.get("client", {}).get("status") == 0:
+            request["patience"] = SERVER_EXIT_SECONDS if ends_itself else self.tool.server_lingers(self.parameters)
+            # A check reads the target's device, which the next server may write to.
+            if following and not self.tool.is_checked(self.parameters):
+                request["next_server"] = following.early_request(job)
+        reply = self._call("server", supervise, request, notes) or {}
+        if "next_listens" in reply:
+            self.next_server = EarlyServer(job, reply["next_listens"])
+
+    def early_request(self, job: str) -> dict[str, Any] | None:
+        """Asks for this point's server, and leaves the point's folder as it is."""
+        try:
+            return {
+                **self._serve_request(self.tool.server(self.parameters, self.hosts)),
+                "job": job_name(job, "server"),
+            }
+        except Problem:
+            # The point before must not suffer for it. `serve` raises the same.
+            return None
+
+    def _serve_request(self, server: Server) -> dict[str, Any]:
+        # It must outlast its own start, the client, and the calls between them.
+        request = self._request("server", server, extra_seconds=2 * self.grace)
+        return request | {"verb": "serve", "protocol": server.protocol, "ports": server.ports, "patience": self.grace}
 
     def _state_mismatches(self) -> Iterator[str]:
         for name, kind in SWITCHED.items():
@@ -147,15 +186,24 @@ class Attempt:
         guarded = (one for one in (*sections, *host["entered"].values()) if isinstance(one, dict))
         return [guard for one in guarded for guard in one.get("guards", [])]
 
-    def _request(self, side: Side, command: Command, extra_seconds: int = 0) -> dict[str, Any]:
-        host = self.hosts.at(self._end(side))
-        prefix, link = required(host["numa"])["prefix"], dict(host["link"] or {})
-        for name, text in {**command.files, f"{side}.command": command_line(prefix + command.argv) + "\n"}.items():
+    def _prefix(self, side: Side) -> list[str]:
+        return required(self.hosts.at(self._end(side))["numa"])["prefix"]
+
+    def _store_command(self, side: Side, command: Command) -> None:
+        line = command_line(self._prefix(side) + command.argv)
+        for name, text in {**command.files, f"{side}.command": f"{line}\n"}.items():
             write_whole(self.point_folder.path / name, text)
+
+    def _run(self, side: Side, command: Command, supervise: Supervise, notes: Notes) -> bool:
+        self._store_command(side, command)
+        return self._call(side, supervise, {**self._request(side, command), "verb": "run"}, notes) is not None
+
+    def _request(self, side: Side, command: Command, extra_seconds: int = 0) -> dict[str, Any]:
+        link = dict(self.hosts.at(self._end(side))["link"] or {})
         return {
             "argv": command.argv,
             "files": command.files,
-            "prefix": prefix,
+            "prefix": self._prefix(side),
             "deadline": round(self.tool.time_limit(self.parameters)) + self.grace + extra_seconds,
             "guards": self._guards(self._end(side)),
             "watch": {
@@ -165,27 +213,27 @@ class Attempt:
             },
         }
 
-    def _call(self, side: Side, supervise: Supervise, request: dict[str, Any], notes: Notes) -> bool:
-        """Returns whether the host answered. If it did not, the notes get the cause."""
+    def _call(self, side: Side, supervise: Supervise, request: dict[str, Any], notes: Notes) -> dict[str, Any] | None:
+        """Returns the host's reply. If there is none, the notes get the cause."""
         boot = boot_id(self.hosts.at(self._end(side)))
         try:
-            reply = supervise({**request, "job": f"{notes['job']}-{side}", "boot_id": boot})
+            reply = supervise({**request, "job": job_name(notes["job"], side), "boot_id": boot})
         except TakenOver:
             raise
         except Problem as problem:
             notes["causes"].append(f"On {self._host_name(side)}: {problem}")
             if isinstance(problem, Unreachable):
                 notes["host_event"] = LOST
-            return False
+            return None
         if reply.get("rebooted"):
             notes["causes"].append(f"{self._host_name(side)} has rebooted.")
             notes.setdefault("host_event", REBOOTED)
-            return False
+            return None
         if "outcome" in reply:
             notes[side] = reply["outcome"]
             for stream in ("stdout", "stderr"):
                 write_whole(self.point_folder.path / f"{side}.{stream}", reply["outcome"][stream])
-        return True
+        return reply
 
     def _end(self, side: Side) -> End:
         return self.requirements.client if side == "client" else TARGET
@@ -195,7 +243,7 @@ class Attempt:
 
     def _check(self, notes: Notes, supervise: Supervise) -> None:
         command = self.tool.check(self.parameters, self.hosts, notes["client"])
-        if not self._call("check", supervise, {**self._request("check", command), "verb": "run"}, notes):
+        if not self._run("check", command, supervise, notes):
             raise Problem(notes["causes"][-1])
         judge_check(self.tool, notes, self._host_name("check"))
 

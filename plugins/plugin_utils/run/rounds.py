@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any, TypedDict
 
 from ..model.records import (
@@ -19,6 +20,9 @@ from ..states.variants import BOOT, POINT, VARIANT, variant_name
 from .pair_progress import PairProgress
 from .stages import folder_of, seconds_left, steps_of
 
+# An item of an Ansible loop costs more, the longer the loop is.
+BATCH_POINTS = 100
+
 
 class Assignment(TypedDict):
     """What one host does in a round."""
@@ -34,10 +38,10 @@ class Assignment(TypedDict):
 class Round(TypedDict):
     id: str
     hosts: dict[str, Assignment]
-    # The steps of each point, by the initiator that drives them.
-    points: dict[str, list[list[Step]]]
-    # The number of points of the busiest pair. It is 0 when the stage is over.
-    most_points: int
+    # The steps in batches, by the initiator that drives them. Each batch is one Ansible loop.
+    batches: dict[str, list[list[Step]]]
+    # The number of batches of the busiest pair. It is 0 when the stage is over.
+    most_batches: int
     seconds_left: float
     has_variants: bool
     has_hooks: bool
@@ -83,27 +87,38 @@ def _assignment(folder: RunFolder, stage: Stage, pair: Pair, host: str) -> Assig
     return {"pair": pair, "states": states, "variant": variant, "boot_key": boot_key if BOOT in state else ""}
 
 
+def _batch(folder: RunFolder, points: list[list[Step]]) -> list[Step]:
+    """Joins the points' steps. A point of a chain is never started early, as it depends on the result before it."""
+    for steps, following in pairwise(points):
+        first = following[0]
+        if (steps[-1]["verb"], first["verb"]) == ("collect", "serve") and "chain" not in folder.points[first["point"]]:
+            steps[-1]["next"] = first["point"]
+    return [step for steps in points for step in steps]
+
+
 def next_round(stage: Stage, pairs: list[Pair], halts: Mapping[str, str]) -> Round:
     folder, round_id = folder_of(stage), secrets.token_hex(4)
     is_preflight = folder.part != folder.path
     run = RunFolder(folder.path) if is_preflight else folder
     stopped = stopped_pairs(folder, pairs, halts)
     going = [pair for pair in pairs if pair["name"] not in stopped]
-    busy, points = [], {}
+    has_hooks = bool(run.manifest["settings"]["hooks"]) and not is_preflight
+    busy, batches, size = [], {}, 1 if has_hooks else BATCH_POINTS
     for pair in (pair for pair in stage["pairs"] if pair in going):
         steps, progress = steps_of(folder, stage, pair), PairProgress(folder, pair["name"])
         if steps and progress.may_start(folder.points[steps[0][0]["point"]], stage["stop_by"], round_id):
             busy.append(pair)
             # Reboots happen between rounds, so a point that needs a boot of its own needs a round of its own.
-            points[pair["initiator"]] = steps[:1] if stage["state"].get(BOOT) == POINT else steps
+            due = steps[:1] if stage["state"].get(BOOT) == POINT else steps
+            batches[pair["initiator"]] = [_batch(folder, due[at : at + size]) for at in range(0, len(due), size)]
     return {
         "id": round_id,
         "hosts": {pair[end]: _assignment(folder, stage, pair, pair[end]) for pair in busy for end in ENDS},
-        "points": points,
-        "most_points": max(map(len, points.values()), default=0),
+        "batches": batches,
+        "most_batches": max(map(len, batches.values()), default=0),
         "seconds_left": seconds_left(run, going) if busy else 0,
         "has_variants": bool(run.plan["variants"]) or BOOT in stage["state"],
-        "has_hooks": bool(run.manifest["settings"]["hooks"]) and not is_preflight,
+        "has_hooks": has_hooks,
     }
 
 

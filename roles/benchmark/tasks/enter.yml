@@ -7,17 +7,13 @@
   ansible.builtin.include_tasks: variant_boot.yml
   when: __benchmark_round.has_variants and __benchmark_going
 
-- name: Note whether the host has rebooted since it was last read
-  ansible.builtin.set_fact:
-    __benchmark_rebooted: "{{ __benchmark_boot_now != __benchmark_boot }}"
-  when: __benchmark_going
-
 # Both ends take part, because the link is checked from both.
 - name: Put back what a reboot of either end has undone
   ansible.builtin.include_tasks: rebooted.yml
   when:
     - __benchmark_going
-    - __benchmark_ends | map('extract', hostvars) | map(attribute='__benchmark_rebooted', default=false) is any
+    - __benchmark_ends | map('extract', hostvars, '__benchmark_boot_now') | list
+      != __benchmark_ends | map('extract', hostvars, '__benchmark_boot') | list
 
 - name: Set the variant's values
   ansible.builtin.include_tasks: variant_switch.yml

@@ -9,20 +9,28 @@
         lease_purpose: "{{ __benchmark_purpose }}"
         lease_seconds: "{{ testbed_plan.seconds }}"
 
-    - name: End what an interrupted run left behind
-      rpma.testbed.run_cleanup:
+    # Provisioning has just done both, and has held the lease since.
+    - name: Read the hosts, unless this playbook has provisioned them
+      when: not __testbed_keeps_lease | default(false)
+      block:
+        - name: End what an interrupted run left behind
+          rpma.testbed.run_cleanup:
 
-    - name: Verify the hosts
-      ansible.builtin.include_role:
-        name: rpma.testbed.provision
-        tasks_from: verify
+        - name: Verify the hosts
+          ansible.builtin.include_role:
+            name: rpma.testbed.provision
+            tasks_from: verify
+            rolespec_validate: false
 
-    - name: Keep the host's record
-      ansible.builtin.import_tasks: keep_record.yml
-
-    - name: Note the kernel that variants call the current one
+    - name: Note how the run has found the host
       ansible.builtin.set_fact:
-        __benchmark_own_kernel: "{{ __benchmark_host.system.kernel }}"
+        __benchmark_host: "{{ __benchmark_record }}"
+        __benchmark_boot: "{{ numa_found.boot_id }}"
+        __benchmark_halt: ""
+        # Variants call it the current one.
+        __benchmark_own_kernel: "{{ provision_found.facts.system.kernel }}"
+        # A later run in this playbook must read the hosts for itself.
+        __testbed_keeps_lease: false # noqa: var-naming[no-role-prefix]
 
     - name: Open the run's folder
       rpma.testbed.run_open:

@@ -1,9 +1,7 @@
 ---
 # Each part is a block, so that a failure on either host is known to the other before the next.
 - name: Measure one point between the user's tasks
-  when: __benchmark_index < __benchmark_points | length and __benchmark_halt == ''
-  vars:
-    __benchmark_steps: "{{ __benchmark_points[__benchmark_index] }}"
+  when: __benchmark_steps != [] and __benchmark_halt == ''
   module_defaults:
     rpma.testbed.run_hook:
       stage: "{{ __benchmark_stage }}"

@@ -7,8 +7,10 @@
     __testbed_in_variant: true
     __roce_at_hand: "{{ __benchmark_ends | difference([inventory_hostname]) }}"
 
-- name: Keep the host's record
-  ansible.builtin.import_tasks: keep_record.yml
+- name: Keep the host's new record
+  ansible.builtin.set_fact:
+    __benchmark_host: "{{ __benchmark_record }}"
+    __benchmark_boot: "{{ numa_found.boot_id }}"
 
 - name: Check that it is the same testbed, and update the manifest
   rpma.testbed.run_refresh:

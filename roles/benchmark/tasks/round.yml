@@ -4,7 +4,7 @@
   when: inventory_hostname in __benchmark_round.hosts
   block:
     - name: Enter the stage's state
-      ansible.builtin.include_tasks: enter.yml
+      ansible.builtin.import_tasks: enter.yml
   rescue:
     - name: Stop the pair
       ansible.builtin.import_tasks: halt.yml
@@ -12,16 +12,18 @@
 - name: Measure the points of this round
   when: inventory_hostname in __benchmark_round.hosts
   block:
-    - name: Measure all points in one loop
-      ansible.builtin.include_tasks: steps.yml
-      vars:
-        __benchmark_steps: "{{ __benchmark_points | flatten }}"
-      when: __benchmark_going and not __benchmark_round.has_hooks
-
     # Pairs run side by side only through the same items.
+    - name: Measure each batch of points in one loop
+      ansible.builtin.include_tasks: steps.yml
+      loop: "{{ range(0 if __benchmark_round.has_hooks else __benchmark_round.most_batches) | list }}"
+      loop_control:
+        loop_var: __benchmark_index
+      when: __benchmark_going
+
+    # With hooks, each point is a batch of its own.
     - name: Measure each point between the user's tasks
       ansible.builtin.include_tasks: point.yml
-      loop: "{{ range(__benchmark_round.most_points if __benchmark_round.has_hooks else 0) | list }}"
+      loop: "{{ range(__benchmark_round.most_batches if __benchmark_round.has_hooks else 0) | list }}"
       loop_control:
         loop_var: __benchmark_index
   rescue:

@@ -11,8 +11,8 @@
 
 - name: Take a round
   ansible.builtin.include_tasks: round.yml
-  when: __benchmark_round.most_points > 0
+  when: __benchmark_round.most_batches > 0
 
 - name: Look for points that need another round
   ansible.builtin.include_tasks: stage.yml
-  when: __benchmark_round.most_points > 0
+  when: __benchmark_round.most_batches > 0

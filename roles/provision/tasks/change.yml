@@ -28,10 +28,3 @@
   ansible.builtin.include_tasks: pass.yml
   vars:
     __testbed_mode: apply
-
-- name: Require that all is as wanted
-  rpma.testbed.settings_gate:
-    hosts: "{{ __provision_hosts }}"
-    allow_drift: "{{ testbed_allow_drift | default(false) | bool }}"
-    checklist: true
-  run_once: true # noqa: run-once[task]

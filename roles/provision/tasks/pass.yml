@@ -1,15 +1,13 @@
 ---
 # Every role once, in the mode __testbed_mode. Builds come first: a source can still fail to compile, and then no
 # setting has been touched. The NIC has its interrupts once the link is up.
-- name: Provide fio
-  ansible.builtin.import_role:
-    name: rpma.testbed.fio
-  when: testbed_plan.builds | select('match', 'fio') | list != []
-
-- name: Provide librpmem and its driver
-  ansible.builtin.import_role:
-    name: rpma.testbed.rpmem
-  when: "'rpmem' in testbed_plan.builds"
+- name: Provide the builds that the plan needs
+  ansible.builtin.include_role:
+    name: rpma.testbed.{{ __provision_role }}
+  loop: [fio, rpmem]
+  loop_control:
+    loop_var: __provision_role
+  when: __provision_role in __provision_roles
 
 - name: Describe the system
   rpma.testbed.system_info:
@@ -35,20 +33,13 @@
          if testbed_plan.rdma_if_offered else [] }}
   register: __provision_rdma
 
-- name: Check the kernels of the variants
-  ansible.builtin.import_role:
-    name: rpma.testbed.kernel
-  when: testbed_plan.variants[inventory_hostname] != [] and not __testbed_in_variant | default(false)
-
-- name: Provide the PMem
-  ansible.builtin.import_role:
-    name: rpma.testbed.pmem
-  when: __provision_needs_pmem
-
-- name: Check the block devices
-  ansible.builtin.import_role:
-    name: rpma.testbed.block
-  when: testbed_plan.devices[inventory_hostname] != {}
+- name: Provide the kernels and the devices that the plan needs
+  ansible.builtin.include_role:
+    name: rpma.testbed.{{ __provision_role }}
+  loop: [kernel, pmem, block]
+  loop_control:
+    loop_var: __provision_role
+  when: __provision_role in __provision_roles
 
 - name: Set the BIOS
   ansible.builtin.import_role:
@@ -58,23 +49,11 @@
   ansible.builtin.import_role:
     name: rpma.testbed.cpu
 
-- name: Set the link up for RDMA
-  ansible.builtin.import_role:
+- name: Set the link up, for RDMA or for IP alone
+  ansible.builtin.include_role:
     name: rpma.testbed.roce
-  when: __provision_rdma.wanted
-
-- name: Set the link up for IP alone
-  rpma.testbed.ip_link:
-    mode: "{{ __testbed_mode }}"
-    allow_install: "{{ testbed_allow_install | default(true) }}"
-    package_names: "{{ testbed_package_names | default({}) }}"
-    interface: "{{ roce_interface }}"
-    address: "{{ roce_address }}"
-    peers: "{{ roce_peers | map('extract', hostvars, 'testbed_address') }}"
-    open_firewall: "{{ roce_open_firewall }}"
-    allow_ssh_interface: "{{ roce_allow_ssh_interface }}"
-  register: __provision_link
-  when: testbed_plan.linked and not __provision_rdma.wanted
+    tasks_from: "{{ 'main' if __provision_rdma.wanted else 'ip_only' }}"
+  when: testbed_plan.linked
 
 - name: Bind the benchmark to the NIC's NUMA node
   ansible.builtin.import_role:
@@ -86,6 +65,7 @@
 - name: Read DDIO
   ansible.builtin.import_role:
     name: rpma.testbed.ddio
+    tasks_from: switch
   vars:
     ddio_state: unchanged
   when: inventory_hostname in testbed_plan.targets
@@ -94,6 +74,6 @@
   rpma.testbed.host_record:
     results: "{{ __provision_results }}"
     linked: "{{ testbed_plan.linked }}"
-    needs_pmem: "{{ __provision_needs_pmem }}"
+    needs_pmem: "{{ 'pmem' in __provision_roles }}"
     builds: "{{ testbed_plan.builds }}"
   register: provision_found

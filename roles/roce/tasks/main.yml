@@ -41,3 +41,4 @@
   when:
     - roce_found.link is defined
     - __roce_mode == 'audit' or (__roce_mode in ['apply', 'reapply'] and not ansible_check_mode)
+      or (__roce_mode == 'check' and __roce_ends_settled)

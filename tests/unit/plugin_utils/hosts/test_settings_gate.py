@@ -7,8 +7,9 @@ import pytest
 
 from plugins.action import settings_audit, settings_gate
 from plugins.module_utils.base.problem import Problem
+from plugins.plugin_utils.hosts.record import ESSENTIAL
 
-FACTS = {name: {"some": "facts"} for name in (*settings_gate.ESSENTIAL, "link")}
+FACTS = {name: {"some": "facts"} for name in (*ESSENTIAL, "link")}
 
 
 def hosts(status, needs_pmem=False, **facts):

@@ -24,14 +24,14 @@ def go(folder, replies, **limits):
     """As the role does. `replies` takes a point's number. Returns the numbers that each round tried."""
     (stage,) = stages_of(folder, [PAIR], LIMITS | limits)
     rounds = []
-    while (this := next_round(stage, [PAIR], WELL))["most_points"]:
+    while (this := next_round(stage, [PAIR], WELL))["most_batches"]:
         rounds.append([])
-        for *_, step in this["points"]["a"]:
-            course, point = PairProgress(folder, PAIR["name"]), folder.points[step["point"]]
-            if course.may_start(point, stage["stop_by"], this["id"]):
+        for step in (step for batch in this["batches"]["a"] for step in batch if "number" in step):
+            progress, point = PairProgress(folder, PAIR["name"]), folder.points[step["point"]]
+            if progress.may_start(point, stage["stop_by"], this["id"]):
                 rounds[-1].append(step["number"])
                 result = measure(folder, step["number"] - 1, **replies(step["number"]))
-                course.note(point["id"], 1, result, this["id"], stage["give_up_after"])
+                progress.note(point["id"], 1, result, this["id"], stage["give_up_after"])
     return rounds
 
 
@@ -88,6 +88,27 @@ def test_a_run_does_not_resume_with_other_turns_or_hooks(start, first):
     start(**first)
     with pytest.raises(Problem, match="was one and is not set"):
         start()
+
+
+def batches(folder):
+    (stage,) = stages_of(folder, [PAIR], LIMITS)
+    return next_round(stage, [PAIR], WELL)["batches"]["a"]
+
+
+def test_a_server_is_started_early_only_within_a_batch(start, monkeypatch):
+    monkeypatch.setattr("plugins.plugin_utils.run.rounds.BATCH_POINTS", 3)
+    folder = start()
+    ids = list(folder.points)
+    assert [[step["point"] for step in batch[::3]] for batch in batches(folder)] == [ids[:3], ids[3:]]
+    early = [(step["verb"], step["point"], step["next"]) for one in batches(folder) for step in one if "next" in step]
+    assert early == [("collect", ids[0], ids[1]), ("collect", ids[1], ids[2]), ("collect", ids[3], ids[4])]
+
+
+def test_no_server_starts_before_the_users_tasks_have_run(start):
+    found = batches(start(hooks={"before": "one"}))
+    assert [[step["verb"] for step in batch if "next" not in step] for batch in found] == [
+        ["serve", "run", "collect"]
+    ] * 5
 
 
 def test_every_role_of_a_state_is_entered_on_its_own_hosts(start):

@@ -69,7 +69,7 @@ def test_variants_run_as_abba_with_a_boot_for_each_repeat(tmp_path):
 
 def test_progress_counts_up_when_a_pass_goes_backwards(tmp_path):
     rounds = rounds_of(tmp_path / "run", settings_for("read", repeats=2, **TWO_STATES))
-    assert [steps[-1]["number"] for _, found in rounds for steps in found["points"]["left"]] == [1, 2, 3, 4]
+    assert [steps[-1]["number"] for _, found in rounds for steps in found["batches"]["left"]] == [1, 2, 3, 4]
 
 
 @pytest.mark.parametrize(("may_reboot", "points", "occasions"), [(True, 1, 4), (False, 3, 1)])
@@ -77,7 +77,7 @@ def test_the_page_cache_takes_a_boot_for_each_sample_if_it_may(tmp_path, may_reb
     rounds = [
         found for _, found in rounds_of(tmp_path / "run", settings_for("pagecache", may_reboot=may_reboot, repeats=1))
     ]
-    assert {found["most_points"] for found in rounds} == {points}
+    assert {len(batch) for found in rounds for (batch,) in found["batches"].values()} == {points}
     assert len({found["hosts"]["right"]["boot_key"] for found in rounds}) == occasions
 
 

@@ -1,0 +1,12 @@
+---
+- name: Set the link up for IP alone
+  rpma.testbed.ip_link:
+    mode: "{{ __roce_mode }}"
+    allow_install: "{{ testbed_allow_install | default(true) }}"
+    package_names: "{{ testbed_package_names | default({}) }}"
+    interface: "{{ roce_interface }}"
+    address: "{{ roce_address }}"
+    peers: "{{ roce_peers | map('extract', hostvars, 'testbed_address') }}"
+    open_firewall: "{{ roce_open_firewall }}"
+    allow_ssh_interface: "{{ roce_allow_ssh_interface }}"
+  register: roce_found
