@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # Whoever names an inventory is not asked to install QEMU.
 TESTBED := $(if $(filter -i% --inventory%,$(ARGS)),python-tools,setup)
 
-.PHONY: run plan report compare populations audit restore down setup python-tools browser test test-full test-debian-13 check lint docs unit test-sanity test-versions test-vms test-bare test-native
+.PHONY: run discover plan report compare populations audit restore down setup python-tools browser test test-full test-debian-13 check lint docs unit test-sanity test-versions test-vms test-bare test-native
 .NOTPARALLEL:
 
 run: $(TESTBED)
@@ -17,7 +17,7 @@ run: $(TESTBED)
 plan report compare populations: python-tools
 	$(BIN)/ansible-playbook playbooks/$@.yml $(ARGS)
 
-audit restore: $(TESTBED)
+discover audit restore: $(TESTBED)
 	$(BIN)/ansible-playbook playbooks/$@.yml $(ARGS)
 
 down: python-tools
@@ -37,8 +37,8 @@ browser:
 # Makes two lists of targets at once, and fails if either does.
 side_by_side = $(MAKE) -s $(1) & first=$$!; $(MAKE) -s $(2); second=$$?; wait $$first && exit $$second
 
-test: setup check
-	@$(call side_by_side,test-bare test-native,test-vms)
+test: setup browser
+	@$(call side_by_side,check test-bare test-native,test-vms)
 
 test-full:
 	@$(MAKE) -s test FULL=--full
@@ -66,7 +66,7 @@ docs: python-tools
 	$(BIN)/python -m scripts.describe_roles
 
 unit: python-tools browser
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 test-bare: setup
 	tests/in-bare-root 'tests/scenario packages bios fio && pytest -q $(if $(FULL),,-m "not full") tests/other_systems'

@@ -13,7 +13,7 @@ tags:
   - networking
   - storage
 dependencies:
-  community.general: ">=9.5.1"
+  community.general: ">=10.6.0"
 build_ignore:
   - .*
   - collections
@@ -21,6 +21,7 @@ build_ignore:
   - "*.tar.gz"
   - benchmarks
   - context
+  - discovered.yml
   - molecule
   - results
   - tests

@@ -1,5 +1,6 @@
 ---
-# Names from the SYS-821GE mockup in NVIDIA/libredfish, less a suffix that varies by board.
+# Names from the SYS-821GE mockup in NVIDIA/libredfish, less a suffix that varies by board. The later
+# alternatives are those of AMD models, from weka/tools.
 name: supermicro
 manufacturer: ^Super ?micro
 suffix: "_*([_#][0-9A-F]{4})?"
@@ -9,7 +10,7 @@ unlock:
 optional: [power_policy, pmem_performance]
 settings:
   package_c_states:
-    disabled: { PackageCState: C0/C1 state }
+    disabled: [{ PackageCState: C0/C1 state }, { GlobalC_stateControl: Disabled }]
   c1e:
     enabled: { EnhancedHaltState_C1E: Enable }
     disabled: { EnhancedHaltState_C1E: Disable }
@@ -18,11 +19,11 @@ settings:
   pmem_performance:
     bandwidth: { PMemPerformanceSetting: BW Optimized }
   turbo:
-    enabled: { TurboMode: Enable }
-    disabled: { TurboMode: Disable }
+    enabled: [{ TurboMode: Enable }, { CorePerformanceBoost: Auto }]
+    disabled: [{ TurboMode: Disable }, { CorePerformanceBoost: Disabled }]
   hyper_threading:
-    enabled: { Hyper_Threading_ALL: Enable }
-    disabled: { Hyper_Threading_ALL: Disable }
+    enabled: [{ Hyper_Threading_ALL: Enable }, { SMTControl: Enabled }]
+    disabled: [{ Hyper_Threading_ALL: Disable }, { SMTControl: Disabled }]
   virtualization:
-    enabled: { IntelVirtualizationTechnology: Enable }
-    disabled: { IntelVirtualizationTechnology: Disable }
+    enabled: [{ IntelVirtualizationTechnology: Enable }, { SVMMode: Enabled }]
+    disabled: [{ IntelVirtualizationTechnology: Disable }, { SVMMode: Disabled }]

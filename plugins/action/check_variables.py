@@ -26,6 +26,8 @@ class ActionModule(Action):
         groups, hostvars = task_vars["groups"], task_vars["hostvars"]
         hosts = [*groups.get("initiators", []), *groups.get("targets", [])] or [task_vars["inventory_hostname"]]
         known_variables.check({host: hostvars[host] for host in hosts})
+        if args.get("needs_hosts") and not groups["all"]:
+            raise Problem("The inventory has no host.", "Name some, as in: -i server1,server2")
         if args.get("needs_targets") and not groups.get("targets"):
             raise Problem(
                 "The inventory has no host in the group targets.",

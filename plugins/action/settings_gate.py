@@ -20,9 +20,24 @@ def _lines(hosts: dict[str, ProvisionResult], statuses: tuple[str, ...]) -> list
     ]
 
 
+def _require_nothing_by_hand(hosts: dict[str, ProvisionResult]) -> None:
+    by_hand: dict[str, ProvisionResult] = {
+        name: {**found, "settings": [row for row in found["settings"] if row.get("by_hand")]}
+        for name, found in hosts.items()
+    }
+    if lines := _lines(by_hand, (setting_rows.DIFFERS,)):
+        raise Problem(
+            "\n".join(["No setting has been changed, because these differ and provisioning cannot set them:", *lines]),
+            "Mend these. With -e testbed_allow_drift=true they are recorded, and the hosts are tuned and measured.",
+        )
+
+
 class ActionModule(Action):
     def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
         hosts: dict[str, ProvisionResult] = args["hosts"]
+        if args.get("only_by_hand"):
+            _require_nothing_by_hand(hosts)
+            return {}
         waiting = _lines(hosts, (setting_rows.WAITS,))
         if waiting:
             raise Problem(

@@ -16,6 +16,11 @@ options:
     type: str
     choices: [check, install, stage, apply, reapply, audit, restore]
     default: apply
+  tuning:
+    description: With V(none), what a measurement can do without is only compared with the wanted value, and not set.
+    type: str
+    choices: [report, none]
+    default: report
   allow_install:
     description: Whether missing packages may be installed.
     type: bool

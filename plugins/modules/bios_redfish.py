@@ -1,5 +1,5 @@
 import time
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, List
 
 from ansible.module_utils.basic import AnsibleModule
 
@@ -7,7 +7,8 @@ from ..module_utils.base.entry import ModuleResult, run_module
 from ..module_utils.base.host import Host
 from ..module_utils.base.problem import Problem
 from ..module_utils.bios import redfish
-from ..module_utils.bios.vendor_map import SECRET, Attributes
+from ..module_utils.bios.registry import Attributes, condense
+from ..module_utils.bios.vendor_map import SECRET
 
 DOCUMENTATION = """
 module: bios_redfish
@@ -47,6 +48,10 @@ options:
     description: How long a running job is waited for.
     type: int
     default: 1200
+  registry:
+    description: Whether to read the BIOS's attribute registry too, where it has one.
+    type: bool
+    default: false
   cancel_jobs:
     description: Jobs to delete first.
     type: list
@@ -77,7 +82,7 @@ EXAMPLES = """
 RETURN = """
 bmc:
   description:
-    - The C(attributes), those C(pending), Dell's C(jobs), and the server's C(uuid) and C(serials).
+    - The C(attributes), those C(pending), the C(registry), Dell's C(jobs), and the server's C(uuid) and C(serials).
     - A mere reading that fails has only a C(fault), so that an audit can go on.
   type: dict
   returned: always
@@ -86,13 +91,13 @@ bmc:
 POLL_SECONDS = 2
 
 
-def settled_jobs(bmc: redfish.Bmc, root: redfish.Resource) -> Optional[List[str]]:
+def settled_jobs(bmc: redfish.Bmc, queue: str) -> List[str]:
     deadline = time.monotonic() + bmc.params["job_seconds"]
     while True:
-        jobs = bmc.bios_jobs(root)
-        running = [job["Id"] for job in jobs or [] if job["JobState"] == "Running"]
+        jobs = bmc.bios_jobs(queue)
+        running = [job["Id"] for job in jobs if job["JobState"] == "Running"]
         if not running:
-            return None if jobs is None else [job["@odata.id"] for job in jobs]
+            return [job["@odata.id"] for job in jobs]
         if time.monotonic() > deadline:
             raise Problem(f"The BIOS job {running[0]} is still running.", "See the BMC's job queue, and run again.")
         time.sleep(POLL_SECONDS)
@@ -102,17 +107,34 @@ def without_secrets(attributes: Attributes) -> Attributes:
     return {name: value for name, value in attributes.items() if not SECRET.search(name)}
 
 
+def read_registry(bmc: redfish.Bmc, root: redfish.Resource, name: str) -> Dict[str, Any]:
+    """Many BMCs name a registry that they do not serve. The BIOS can still be set."""
+    try:
+        return {"registry": condense(bmc.attribute_registry(root, name))}
+    except (Problem, LookupError, TypeError) as error:
+        cause = error.cause if isinstance(error, Problem) else f"It is not as Redfish has it: {error!r}."
+        return {"notes": [f"The BIOS's registry {name} cannot be read, so no value is checked beforehand. {cause}"]}
+
+
 def read(bmc: redfish.Bmc) -> Dict[str, Any]:
     root = bmc.get("/redfish/v1/")
-    system, jobs = bmc.system(root), settled_jobs(bmc, root)
+    system = bmc.system(root)
     bios_uri = redfish.link(system, "Bios")
     if not bios_uri:
         raise Problem(f"The BMC {bmc.address} has no Bios resource.", "Update or license it, or leave bios_bmc out.")
     bios = bmc.get(bios_uri)
-    current, settings_uri = bios["Attributes"], redfish.link(bios, "@Redfish.Settings", "SettingsObject")
-    # Some vendors list what is pending, and others a full copy.
+    settings_uri = redfish.link(bios, "@Redfish.Settings", "SettingsObject")
+    queue = bmc.job_queue(root, system, settings_uri)
+    jobs = settled_jobs(bmc, queue) if queue else None
+    if queue:
+        bios = bmc.get(bios_uri)
+    # Stock OpenBMC has no attributes.
+    current, registry = bios.get("Attributes") or {}, bmc.params["registry"] and bios.get("AttributeRegistry")
+    described = read_registry(bmc, root, registry) if registry else {}
+    # Some vendors list what is pending, and others a full copy. It is read last, as a PATCH needs its ETag.
     staged = (bmc.get(settings_uri).get("Attributes") or {}) if settings_uri else {}
     return {
+        **described,
         "system": system["Id"],
         "manufacturer": system.get("Manufacturer") or "",
         "uuid": system.get("UUID"),
@@ -143,7 +165,7 @@ def require_staged(found: Dict[str, Any], wanted: Attributes) -> None:
     if ignored:
         raise Problem(
             f"The BMC took the request, but has not staged {', '.join(ignored)} for the next boot.",
-            "See its log. Dell needs community.general 9.5.1 or later, which makes its job.",
+            "See its log. Dell needs community.general 10.6.0 or later, which makes its job.",
         )
 
 
@@ -173,6 +195,7 @@ ARGUMENTS = {
     "system": {"type": "str", "default": ""},
     "timeout": {"type": "int", "default": 60},
     "job_seconds": {"type": "int", "default": 1200},
+    "registry": {"type": "bool", "default": False},
     "cancel_jobs": {"type": "list", "elements": "str", "default": []},
     "withdraw": {"type": "list", "elements": "str", "default": []},
     "expect": {"type": "dict", "default": {}},

@@ -1,4 +1,4 @@
-from typing import Any, Callable, Dict, List, NamedTuple, Optional
+from typing import Any, Callable, Collection, Dict, List, NamedTuple, Optional
 
 from ansible.module_utils.basic import AnsibleModule
 
@@ -7,10 +7,11 @@ from ..module_utils.base.problem import Problem
 from ..module_utils.base.usage import is_virtual_machine
 from ..module_utils.bios import linux, syscfg, vendor_map
 from ..module_utils.bios.bmc import RedfishAttribute, request_for, take_reading
-from ..module_utils.bios.vendor_map import Attributes, Vendor
+from ..module_utils.bios.registry import Attributes, Registry
+from ..module_utils.bios.vendor_map import Vendor
 from ..module_utils.hardware import nvdimm
 from ..module_utils.settings import setting_rows, undo
-from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, TO_TUNE, Reconciler, as_role
 from ..module_utils.settings.setting import Setting
 
 DOCUMENTATION = """
@@ -25,6 +26,10 @@ options:
     description: The neutral settings. One that is null is left alone.
     type: dict
     required: true
+  defaults:
+    description: Further neutral settings, which come second. One that the platform does not have is not applicable.
+    type: dict
+    default: {}
   attributes:
     description: The vendor's own attributes, which go before them.
     type: dict
@@ -42,6 +47,10 @@ options:
     description: Additions to that vendor's C(settings).
     type: dict
     default: {}
+  check_registry:
+    description: Whether to refuse what the BIOS's attribute registry forbids.
+    type: bool
+    default: true
   syscfg:
     description: The path of syscfg, where it is not in a usual place.
     type: str
@@ -104,12 +113,12 @@ def find_access(reconciler: Reconciler) -> Access:
     if params["bmc"]:
         take_reading(reconciler)
     manufacturer = params["bmc"]["manufacturer"] if params["bmc"] else host.read("/sys/class/dmi/id/sys_vendor")
-    vendor = vendor_map.choose_vendor(params["vendors"], params["vendor"], manufacturer) or UNKNOWN_VENDOR
-    program = syscfg_program(reconciler) if vendor["protocol"] == "syscfg" else None
-    if params["bmc"] and not program and vendor["protocol"] == "syscfg":
-        vendor = UNKNOWN_VENDOR
+    fitting = vendor_map.fitting_vendors(params["vendors"], params["vendor"], manufacturer)
+    program = syscfg_program(reconciler) if any(one["protocol"] == "syscfg" for one in fitting) else None
+    reachable = {"syscfg": program, "redfish": params["bmc"]}
+    vendor = next((one for one in fitting if reachable[one["protocol"]]), UNKNOWN_VENDOR)
     vendor = {**vendor, "settings": {**vendor["settings"], **params["map"]}}
-    if program:
+    if program and vendor["protocol"] == "syscfg":
         names = [*vendor_map.names_of(vendor, vendor["settings"]), *params["attributes"]]
         current = {name: syscfg.value_of(host, program, name) for name in names}
         dump = syscfg.dump(host, program)
@@ -120,22 +129,28 @@ def find_access(reconciler: Reconciler) -> Access:
             lambda name: syscfg.SyscfgAttribute(reconciler, program=program, attribute=name),
             dump,
         )
-    if params["bmc"]:
+    if params["bmc"] and params["bmc"]["attributes"]:
         current = params["bmc"]["attributes"]
         return Access("redfish", vendor, current, lambda name: RedfishAttribute(reconciler, attribute=name), current)
+    if params["bmc"]:
+        reconciler.notes.append("The BMC shows no BIOS attributes, so the BIOS cannot be set through it.")
     return Access("linux", UNKNOWN_VENDOR, {}, None, {})
 
 
-def in_force(reconciler: Reconciler, access: Access) -> Attributes:
+def in_force(reconciler: Reconciler, access: Access) -> Registry:
+    """The registry, with the values that are in force. syscfg shows the staged ones."""
     make = access.setting
     waiting = [name for name in access.current if make and reconciler.journal.waiting(make(name).name)]
-    return {**access.current, **{name: reconciler.journal.in_force(make(name)) for name in waiting if make}}
+    running = {name: reconciler.journal.in_force(make(name)) for name in waiting if make}
+    registry = reconciler.params["bmc"].get("registry") if access.source == "redfish" else None
+    return Registry(registry, {**access.current, **running})
 
 
 def wanted_settings(params: Dict[str, Any]) -> Dict[str, str]:
     maps = [params["map"], *(vendor["settings"] for vendor in params["vendors"])]
     known = sorted({*OTHER_SETTINGS, *(name for one in maps for name in one)} - {"ddio"})
-    wanted = {name: vendor_map.neutral(value) for name, value in params["settings"].items() if value is not None}
+    given = {**params["defaults"], **params["settings"]}
+    wanted = {name: vendor_map.neutral(value) for name, value in given.items() if value is not None}
     for name, value in wanted.items():
         if name not in known:
             raise Problem(f"bios_settings cannot have {name!r}.", f"Choose from {', '.join(known)}.")
@@ -145,28 +160,31 @@ def wanted_settings(params: Dict[str, Any]) -> Dict[str, str]:
     return wanted
 
 
-def check_by_eye(reconciler: Reconciler, settings: Dict[str, str]) -> None:
+def check_by_eye(reconciler: Reconciler, settings: Dict[str, str], absent: Collection[str] = ()) -> None:
+    """`absent` has the settings for which the BIOS has no attribute. Linux may still see one to differ."""
     host = reconciler.host
     if settings and is_virtual_machine(host):
         reconciler.not_applicable(f"the BIOS settings {', '.join(settings)}", "as listed", "a virtual machine")
         return
-    unread = settings and linux.is_intel(host) and not host.path(linux.MSR).exists()
+    unread = settings and reconciler.tunes and linux.is_intel(host) and not host.path(linux.MSR).exists()
     # A kernel without the module leaves more on the checklist.
     if unread and host.has("modprobe") and host.attempt(["modprobe", "-n", "msr"]).returncode == 0:
-        reconciler.act("load msr", lambda: host.run(["modprobe", "msr"]))
+        reconciler.prepare("load msr", lambda: host.run(["modprobe", "msr"]))
     seen = linux.visible(host)
     for name, value in settings.items():
         remedy = "Set it in the BIOS's setup, or set it to null in bios_settings."
         if name in seen:
             reconciler.compare(f"the BIOS setting {name}", value, seen[name], remedy)
+        elif name in absent or (name in linux.ONLY_INTEL and linux.is_amd(host)):
+            reconciler.not_applicable(f"the BIOS setting {name}", value, "this platform does not have it")
         else:
             reconciler.report(
                 f"the BIOS setting {name}", value, "cannot be read", setting_rows.UNVERIFIED, "Check the BIOS's setup."
             )
 
 
-def apply(reconciler: Reconciler, access: Access, current: Attributes) -> Attributes:
-    """Returns the attributes that are wanted."""
+def apply(reconciler: Reconciler, access: Access, board: Registry) -> Attributes:
+    """Returns the attributes that are wanted, with those that the BIOS changes along with them."""
     params, raw = reconciler.params, reconciler.params["attributes"]
     if params["ddio"]:
         settings, raw = {} if params["ddio"] == "unchanged" else {"ddio": vendor_map.neutral(params["ddio"])}, {}
@@ -179,18 +197,24 @@ def apply(reconciler: Reconciler, access: Access, current: Attributes) -> Attrib
             raise Problem("bios_attributes needs a BMC or syscfg.", "Set bios_bmc, or leave it out.")
         check_by_eye(reconciler, settings)
         return {}
-    translation = vendor_map.translate(access.vendor, settings, raw, current)
-    reconciler.want_all([(access.setting(name), value) for name, value in translation.attributes.items()])
+    chosen = {"ddio", *params["settings"], *params["map"]}
+    translation = vendor_map.translate(access.vendor, settings, chosen, raw, board)
+    if reconciler.tunes and params["check_registry"] and reconciler.mode not in ("audit", "reapply"):
+        board.require_possible(translation.attributes)
+    # The side effects are journalled like any change of ours, so that restore.yml puts them back too.
+    wanted = {**translation.attributes, **(board.side_effects(translation.attributes) if reconciler.tunes else {})}
+    reconciler.tune([(access.setting(name), value) for name, value in wanted.items()])
     for name in translation.hidden:
         reconciler.report(
             f"the BIOS setting {name}",
             settings[name],
             "hidden until unlocked",
-            setting_rows.DIFFERS,
-            "Reboot, and run provision.yml again.",
+            reconciler.if_differing,
+            "Reboot, and run provision.yml again." if reconciler.tunes else TO_TUNE,
         )
-    check_by_eye(reconciler, {name: settings[name] for name in translation.unmapped})
-    return translation.attributes
+    unset = [*translation.unmapped, *translation.absent]
+    check_by_eye(reconciler, {name: settings[name] for name in unset}, translation.absent)
+    return wanted
 
 
 def spellings(access: Access, settings: List[str]) -> List[str]:
@@ -206,8 +230,9 @@ def configure(reconciler: Reconciler) -> None:
     if restoring and not any("attribute" in entry["args"] for entry in reconciler.journal.entries.values()):
         return
     access = find_access(reconciler)
-    current, ddio = in_force(reconciler, access), spellings(access, ["ddio"])
-    state = {"enabled": "on", "disabled": "off"}.get(vendor_map.reading(access.vendor, "ddio", current) or "")
+    board, ddio = in_force(reconciler, access), spellings(access, ["ddio"])
+    current = board.current
+    state = {"enabled": "on", "disabled": "off"}.get(vendor_map.reading(access.vendor, "ddio", board) or "")
     # Runs switch DDIO, so it stands apart from what must stay the same.
     dump = {name: value for name, value in access.dump.items() if name.rpartition("::")[2] not in ddio}
     writable = access.source == "syscfg" or bool(bmc and bmc["settings_uri"])
@@ -223,7 +248,7 @@ def configure(reconciler: Reconciler) -> None:
     if restoring:
         chosen = (lambda name: name in ddio) if reconciler.params["ddio"] else bool
         undo.restore(reconciler, lambda entry: chosen(entry["args"].get("attribute")))
-    wanted = {} if restoring else apply(reconciler, access, current)
+    wanted = {} if restoring else apply(reconciler, access, board)
     if access.source == "redfish":
         # A value that someone else staged is ours too once we want it.
         theirs = [name for name in bmc["theirs"] if name not in wanted]
@@ -245,6 +270,7 @@ VENDOR = {
         "options": {
             "attributes": {"type": "dict", "required": True},
             "settings": {"type": "list", "elements": "str", "required": True},
+            "hides": {"type": "bool", "default": True},
         },
     },
     "settings": {"type": "dict", "required": True},
@@ -252,10 +278,12 @@ VENDOR = {
 ARGUMENTS = {
     **COMMON_ARGUMENTS,
     "settings": {"type": "dict", "required": True},
+    "defaults": {"type": "dict", "default": {}},
     "attributes": {"type": "dict", "default": {}},
     "vendors": {"type": "list", "elements": "dict", "required": True, "options": VENDOR},
     "vendor": {"type": "str", "default": ""},
     "map": {"type": "dict", "default": {}},
+    "check_registry": {"type": "bool", "default": True},
     "syscfg": {"type": "str", "default": ""},
     "bmc": {"type": "dict"},
     "ddio": {"type": "str"},

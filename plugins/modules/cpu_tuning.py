@@ -11,7 +11,7 @@ from ..module_utils.boot import boot_arguments
 from ..module_utils.hardware.numa_nodes import CPUS
 from ..module_utils.settings import guards, setting_rows
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
-from ..module_utils.settings.setting import Attribute
+from ..module_utils.settings.setting import Attribute, Service, is_running
 
 DOCUMENTATION = """
 module: cpu_tuning
@@ -74,15 +74,21 @@ def attribute(reconciler: Reconciler, path: Path) -> Attribute:
     return Attribute(reconciler, path=f"/{path.relative_to(reconciler.host.root)}")
 
 
+def stop_tuned(reconciler: Reconciler) -> None:
+    """It would set the CPUs anew. As it stops it takes its own settings back, so this comes before ours are read."""
+    if reconciler.host.has("tuned") or is_running(reconciler.host, "tuned"):
+        reconciler.tune([(Service(reconciler, unit="tuned"), "stopped")])
+
+
 def set_governor(reconciler: Reconciler, governor: str) -> None:
     found = policies(reconciler.host)
     if not found:
         reconciler.not_applicable("the CPU governor", governor, NO_CPUFREQ)
         return
     offered = reconciler.host.read(found[0] / "scaling_available_governors").split()
-    if governor not in offered:
+    if reconciler.tunes and governor not in offered:
         raise Problem(f"There is no governor {governor!r}.", f"Set cpu_governor to one of {', '.join(offered)}.")
-    reconciler.want_all(
+    reconciler.tune(
         [(attribute(reconciler, path / "scaling_governor"), governor) for path in found], "the CPU governor"
     )
 
@@ -107,7 +113,7 @@ def set_frequency(reconciler: Reconciler, given: str) -> None:
         ends = ("min", "max") if wanted < int(host.read(policy / "scaling_min_freq")) else ("max", "min")
         desired_values += [(attribute(reconciler, policy / f"scaling_{end}_freq"), str(wanted)) for end in ends]
     if desired_values:
-        reconciler.want_all(desired_values, "the CPU frequency limits, in kHz")
+        reconciler.tune(desired_values, "the CPU frequency limits, in kHz")
     else:
         reconciler.not_applicable("the CPU frequency limits", given, NO_CPUFREQ)
 
@@ -125,19 +131,21 @@ def set_idle_states(reconciler: Reconciler, kept: List[str]) -> None:
         desired_values = [
             (attribute(reconciler, path), str(int(name not in kept))) for other, path in states if other == name
         ]
-        reconciler.want_all(desired_values, f"the idle state {name} (1 is disabled)")
+        reconciler.tune(desired_values, f"the idle state {name} (1 is disabled)")
 
 
 def set_kernel_arguments(reconciler: Reconciler, words: List[str]) -> None:
     keys = [boot_arguments.key_of(word) for word in words]
     if len(set(keys)) < len(keys) or "memmap" in keys:
         raise Problem("cpu_kernel_arguments repeats a key, or has memmap.", "Give each key once, and use pmem_memmap.")
-    reconciler.want_all([(boot_arguments.argument(reconciler, word), word) for word in words])
+    reconciler.tune([(boot_arguments.argument(reconciler, word), word) for word in words])
 
 
 def tune(reconciler: Reconciler) -> None:
     host, params = reconciler.host, reconciler.params
     set_kernel_arguments(reconciler, params["kernel_arguments"])
+    if params["governor"] != UNCHANGED or params["frequency_khz"] != UNCHANGED or params["idle_states"] != [UNCHANGED]:
+        stop_tuned(reconciler)
     if params["governor"] != UNCHANGED:
         set_governor(reconciler, params["governor"])
     if params["frequency_khz"] != UNCHANGED:

@@ -9,6 +9,7 @@ from ..module_utils.base.host import Host
 from ..module_utils.base.problem import Problem
 from ..module_utils.bios.ddio_register import BITS, SOURCES, DdioRegister
 from ..module_utils.hardware import nic, nvdimm
+from ..module_utils.hardware.lockdown import is_locked_down
 from ..module_utils.settings import setting_rows, undo
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 
@@ -71,7 +72,11 @@ through_bios:
 
 # Intel's family 6 models from Ice Lake on: Ice Lake, Sapphire, Emerald and Granite Rapids, and Sierra Forest.
 BIOS_MODELS = (0x6A, 0x6C, 0x8F, 0xCF, 0xAD, 0xAE, 0xAF)
-IN_THE_BIOS = "switch DDIO {} in the target's BIOS (PCIe Allocating Write Flows), reboot, and resume"
+IN_THE_BIOS = (
+    "see whether the target's BIOS setup has a switch for DDIO, as Intel's own boards do (PCIe Allocating Write "
+    "Flows) and many others do not. If so, switch DDIO {} there, reboot, and resume"
+)
+WITH_TUNING = "start a run without testbed_tuning: none, which leaves DDIO as it is"
 Ddio = Dict[str, Any]
 
 
@@ -110,8 +115,21 @@ def is_switched_in_the_bios(host: Host) -> bool:
     return bool(model and int(model.group(1)) in BIOS_MODELS)
 
 
+def how_to_allow_a_switch(reconciler: Reconciler) -> str:
+    """It is empty if the register may be written."""
+    if not reconciler.tunes:
+        return WITH_TUNING
+    return "turn Secure Boot off, whose kernel lockdown forbids the switch" if is_locked_down(reconciler.host) else ""
+
+
 def by_register(reconciler: Reconciler, port: Path, state: str, source: str) -> Ddio:
     register = DdioRegister(reconciler, port=port.name)
+    how = how_to_allow_a_switch(reconciler)
+    if how and state != "restored":
+        found = register.read()
+        if found not in BITS:
+            return {"state": "unknown", "source": "none", "states": list(BITS), "guards": register.watched()}
+        return {"state": found, "source": source, "states": [found], "how": how, "guards": register.watched()}
     if state == "restored":
         undo.restore(reconciler, lambda entry: entry["name"] == register.name)
         for row in reconciler.rows:
@@ -129,6 +147,8 @@ def by_bios(reconciler: Reconciler, bios: Dict[str, Any], declared: str) -> Ddio
         "source": "bios",
         "trust": "yes" if bios["verified"] else "declared" if declared else "unverified",
     }
+    if bios["writable"] and not reconciler.tunes:
+        return {**ddio, "states": [found], "how": WITH_TUNING}
     if bios["writable"] and reconciler.params["allow_reboot"]:
         return {**ddio, "states": [found, other]}
     how = "resume with -e testbed_allow_reboot=true" if bios["writable"] else IN_THE_BIOS.format(other)
@@ -181,6 +201,14 @@ def switch(reconciler: Reconciler) -> None:
     switchable = ddio["source"] == "bios" and len(ddio["states"]) > 1
     reconciler.facts.update(ddio=ddio, through_bios=switchable and state not in ("unchanged", ddio["state"]))
     known, remedy = ddio["source"] not in ("none", "declared"), "Set ddio_declared to what you have set it to."
+    if state == "unchanged" and reconciler.tunes and ddio["source"] in SOURCES.values() and "how" in ddio:
+        reconciler.report(
+            "DDIO's switch",
+            "writable",
+            "locked down",
+            setting_rows.WARNING,
+            f"To measure the series that need the other state, {ddio['how']}.",
+        )
     if state == "unchanged":
         found = f"{ddio['state']} ({ddio['source']})"
         reconciler.report(

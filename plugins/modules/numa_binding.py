@@ -69,17 +69,19 @@ def bind(reconciler: Reconciler) -> None:
         numa_nodes.nic_node(host, params["interface"]),
         numa_nodes.choose(host, params["interface"], params["node"]),
     )
-    spare = spare_bytes(host.read(f"{numa_nodes.NODES}/node{node}/meminfo"))
+    memory_node = numa_nodes.memory_node(host, node)
+    spare = spare_bytes(host.read(f"{numa_nodes.NODES}/node{memory_node}/meminfo"))
     needed = parse_size_or_zero(params["needed_bytes"], "numa_needed_bytes") + HEADROOM
     if spare < needed:
         raise Problem(
-            f"NUMA node {node} has {show_size(spare)} of memory to spare, and the plan needs {show_size(needed)}.",
+            f"NUMA node {memory_node} has {show_size(spare)} of memory to spare, "
+            f"and the plan needs {show_size(needed)}.",
             "Free or add memory (virtual_testbed_memory_mib on the VMs), or use testbed_profile=smoke.",
         )
     if reconciler.require(tools={"numactl": "numactl", "prlimit": "util-linux"}):
         cpus = host.read(f"{numa_nodes.NODES}/node{node}/cpulist")
-        prefix = ["numactl", f"--cpunodebind={node}", f"--membind={node}"]
-        wanted = {"cpus": cpus, "memory_policy": f"bind:{node}"}
+        prefix = ["numactl", f"--cpunodebind={node}", f"--membind={memory_node}"]
+        wanted = {"cpus": cpus, "memory_policy": f"bind:{memory_node}"}
         if params["lift_memlock"]:
             prefix, wanted["memlock"] = ["prlimit", "--memlock=unlimited", *prefix], "unlimited"
         remedy = "Run as root (become), outside any cpuset, and without isolcpus on this node."
@@ -93,7 +95,14 @@ def bind(reconciler: Reconciler) -> None:
             "nic_node": found if found >= 0 else None,
             "cpus": cpus,
             "prefix": prefix,
+            "socket_nodes": sorted(numa_nodes.on_socket_of(host, node)),
         }
+        if memory_node != node:
+            reconciler.facts["binding"]["memory_node"] = memory_node
+            remedy = "The node has no memory. Add DIMMs, or have the BIOS make fewer nodes per socket."
+            reconciler.report(
+                "the benchmark's memory", f"on node {node}", f"on node {memory_node}", setting_rows.WARNING, remedy
+            )
     if params["irqs"]:
         irqs.pin(reconciler, params["interface"], node)
 

@@ -106,12 +106,12 @@ def from_regions(reconciler: Reconciler, node: int, wanted: List[pmem_layout.Wan
         reconciler.require(tools={"ndctl": "ndctl"})
     if not optane.configure(reconciler, node):
         return
-    if not nvdimm.regions(host) and not override and "optane" not in reconciler.facts:
+    if not nvdimm.regions(host) and not override and not (reconciler.tunes and "optane" in reconciler.facts):
         offers = "".join(f"pmem_device: {name}, " for name in nvdimm.dax_devices(host))
         reconciler.not_applicable(TITLE, "present", f"no PMem; see {offers}pmem_memmap")
         reconciler.facts["pmem"] = {"device": None, "guards": []}
         return
-    candidates = pmem_layout.candidates(nvdimm.regions(host), node, override)
+    candidates = pmem_layout.candidates(nvdimm.regions(host), numa_nodes.on_socket_of(host, node), override)
     if any(region.has_labels for region in candidates):
         namespaces.provide_named(reconciler, node, wanted)
         return
@@ -126,7 +126,7 @@ def provide(reconciler: Reconciler) -> None:
         params[size] = parse_size_or_zero(params[size], f"pmem_{size}")
     node = numa_nodes.choose(reconciler.host, params["interface"], params["node"])
     by_memory = params["block_memories"] and device_bytes(
-        params["block_memories"] * numa_nodes.memory_of(reconciler.host, node)
+        params["block_memories"] * numa_nodes.memory_of(reconciler.host, numa_nodes.memory_node(reconciler.host, node))
     )
     block_bytes = int(max(params["block_bytes"], by_memory))
     wanted = pmem_layout.parse_wanted(params["namespaces"], params["needed_bytes"], block_bytes)
@@ -138,7 +138,7 @@ def provide(reconciler: Reconciler) -> None:
     if params["device"]:
         dax.provide(reconciler, node, params["needed_bytes"])
     elif reserving:
-        from_memmap(reconciler, node, needed)
+        from_memmap(reconciler, numa_nodes.memory_node(reconciler.host, node), needed)
     else:
         from_regions(reconciler, node, wanted, needed)
 

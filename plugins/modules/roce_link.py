@@ -141,27 +141,30 @@ def set_up(reconciler: Reconciler) -> None:
     if not host.has("ip"):
         return
     adapter = Adapter(reconciler, chain, nic.interface_of(host, params["interface"]))
+    reconciler.facts["adapter"] = adapter.facts
     if not adapter.set_link_type():
         return
     if adapter.interface is None:
         load_ipoib(reconciler)
-    adapter.interface = nic.interface_of(host, params["interface"])
-    if adapter.interface is None:
+    interface = nic.interface_of(host, params["interface"])
+    if interface is None:
         return
-    port = Port(reconciler, adapter.interface)
+    port = Port(reconciler, interface)
     port.require_rdma()
+    adapters = adapter.for_each_port(interface)
     adapter.check_pcie_link()
-    adapter.set_read_request_size()
+    for one in adapters:
+        one.set_read_request_size()
     up = port.bring_up()
     port.open_firewall()
-    adapter.set_flow_control()
+    for one in adapters:
+        one.set_flow_control()
     if not (up and equipped) or port.is_too_early():
         return
     port.set_speed()
-    gid = port.await_gid()
-    traffic_class = port.set_cm_defaults(gid, adapter.mellanox)
-    if traffic_class is not None:
-        reconciler.facts["link"] = port.describe(gid, traffic_class)
+    in_use = port.set_cm_defaults(port.await_gid(), adapter.mellanox)
+    if in_use:
+        reconciler.facts["link"] = port.describe(*in_use)
 
 
 ARGUMENTS = {

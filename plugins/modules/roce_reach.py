@@ -1,3 +1,4 @@
+import ipaddress
 from typing import Any, Dict
 
 from ansible.module_utils.basic import AnsibleModule
@@ -5,6 +6,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.base.entry import run_module
 from ..module_utils.base.host import Host
 from ..module_utils.base.problem import Problem
+from ..module_utils.network import rdma
 from ..module_utils.network.netdev import require_route
 from ..module_utils.settings import setting_rows
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
@@ -35,11 +37,12 @@ EXAMPLES = """
     peers: "{{ [hostvars.target.own.link] }}"
 """
 
-IP_AND_ICMP_HEADERS = 28
+# By the version of IP.
+IP_AND_ICMP_HEADERS = {4: 28, 6: 48}
 
 
 def answers(host: Host, link: Dict[str, Any], address: str, size: int) -> bool:
-    payload = str(size - IP_AND_ICMP_HEADERS)
+    payload = str(size - IP_AND_ICMP_HEADERS[ipaddress.ip_address(address).version])
     ping = ["ping", "-n", "-c1", "-w10", "-Mdo", "-s", payload, "-I", link["interface"], address]
     return host.attempt(ping).returncode == 0
 
@@ -48,10 +51,10 @@ def check(reconciler: Reconciler) -> None:
     host, link = reconciler.host, reconciler.params["link"]
     for peer in reconciler.params["peers"]:
         address = peer["address"]
-        if peer["active_mtu"] != link["active_mtu"]:
+        if peer["active_mtu"] != link["active_mtu"] and not rdma.why_incompatible(link, peer):
             raise Problem(
                 f"active_mtu is {link['active_mtu']} here and {peer['active_mtu']} at {address}.",
-                "Give both hosts the same roce_mtu.",
+                "Give both hosts the same roce_mtu. With testbed_tuning: none, give both interfaces the same MTU.",
             )
         require_route(host, link["interface"], address)
         size = min(link["mtu"], peer["mtu"])

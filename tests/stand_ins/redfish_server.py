@@ -1,9 +1,12 @@
 """Stands in for a BMC: Redfish over TLS on loopback, with BIOS values that stay pending until the server resets.
 
-Usage: redfish_server.py VENDOR DIRECTORY. It leaves its certificate.pem and port there, and ends when that is removed.
+It refuses what the registry of its board forbids.
+
+Usage: redfish_server.py BOARD DIRECTORY. It leaves its certificate.pem and port there, and ends when that is removed.
 """
 
 import base64
+import gzip
 import json
 import os
 import ssl
@@ -14,74 +17,44 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from boards import BOARDS, LOCKED
+
 USERNAME, PASSWORD = "tester", "s3cret-of-the-bmc"
 SYSTEM = "/redfish/v1/Systems/1"
-JOBS = "/redfish/v1/Managers/iDRAC.Embedded.1/Jobs"
-
-
-def enabled(*names, word="Enabled"):
-    return dict.fromkeys(names, word)
-
-
-# The manufacturer, the settings resource, the attributes, and the profile that locks some of them.
-VENDORS = {
-    "dell": (
-        "Dell Inc.",
-        "Settings",
-        {
-            **enabled("ProcCStates", "ProcC1E", "ProcTurboMode", "LogicalProc", "ProcVirtualization"),
-            **{"SysProfile": "PerfPerWattOptimizedDapc", "ProcPwrPerf": "SysDbpm", "EnergyPerformanceBias": "LowPower"},
-        },
-        ("SysProfile", "Custom", ["ProcCStates", "ProcC1E", "ProcTurboMode", "ProcPwrPerf", "EnergyPerformanceBias"]),
-    ),
-    "hpe": (
-        "HPE",
-        "settings/",
-        {
-            **enabled("ProcTurbo", "EnergyEfficientTurbo", "ProcHyperthreading", "ProcVirtualization"),
-            **{"WorkloadProfile": "GeneralPowerEfficientCompute", "MinProcIdlePkgState": "C6Retention"},
-            **{"MinProcIdlePower": "C6", "PowerRegulator": "DynamicPowerSavings", "EnergyPerfBias": "BalancedPerf"},
-            "ThermalConfig": "OptimalCooling",
-        },
-        ("WorkloadProfile", "Custom", ["MinProcIdlePkgState", "MinProcIdlePower", "PowerRegulator"]),
-    ),
-    "lenovo": (
-        "Lenovo",
-        "Pending",
-        {
-            **enabled("Processors_TurboMode", "Processors_C1EnhancedMode", "Processors_EnergyEfficientTurbo"),
-            **enabled("Processors_HyperThreading", "Processors_IntelVirtualizationTechnology"),
-            **{"Processors_CStates": "Legacy", "Power_PlatformControlledType": "MinimalPower"},
-            "OperatingModes_ChooseOperatingMode": "MinimalPower",
-        },
-        ("OperatingModes_ChooseOperatingMode", "CustomMode", ["Processors_CStates", "Processors_C1EnhancedMode"]),
-    ),
-    "supermicro": (
-        "Supermicro",
-        "SD",
-        {
-            **enabled("Hyper_Threading_ALL__00A1", "IntelVirtualizationTechnology_00A2", word="Enable"),
-            **enabled("TurboMode_00A3", "EnhancedHaltState_C1E__00A4", word="Enable"),
-            **{"PowerTechnology_00A5": "Energy Efficient", "PowerPerformanceTuning_00A6": "BIOS Controls EPB"},
-            **{"PackageCState_00A7": "Auto", "ENERGY_PERF_BIAS_CFGMode_00A8": "Power"},
-        },
-        ("PowerTechnology_00A5", "Custom", ["PackageCState_00A7"]),
-    ),
-}
+MANAGER = "/redfish/v1/Managers/iDRAC.Embedded.1"
+OLD_JOBS, JOBS = f"{MANAGER}/Jobs", f"{MANAGER}/Oem/Dell/Jobs"
+REGISTRIES, REGISTRY = "/redfish/v1/Registries", "/redfish/v1/RegistryStore/bios"
 
 
 class Refusal(Exception):
-    pass
+    def __init__(self, message, status=400, message_id="Base.1.0.GeneralError"):
+        self.status, self.info = status, {"Message": message, "MessageId": message_id}
+
+
+def holds(rule, values):
+    attribute, condition, value, *_ = rule
+    return (values.get(attribute) == value) == (condition == "EQU")
+
+
+def as_dependency(attribute, condition, value, other, effect):
+    term = {"MapFromAttribute": attribute, "MapFromCondition": condition, "MapFromValue": value}
+    change = {"MapToProperty": "ReadOnly", "MapToValue": True}
+    if effect is not LOCKED:
+        change = {"MapToProperty": "CurrentValue", "MapToValue": effect}
+    terms = [{**term, "MapFromProperty": "CurrentValue"}]
+    return {"Type": "Map", "Dependency": {"MapFrom": terms, "MapToAttribute": other, **change}}
 
 
 class Bios:
     """Tests set its attributes to make it misbehave."""
 
-    def __init__(self, vendor):
-        self.vendor = vendor
-        self.manufacturer, settings, attributes, self.lock = VENDORS[vendor]
-        self.settings_uri = f"{SYSTEM}/Bios/{settings}"
-        self.current = {**attributes, "AllocatingWrites": "On", "BootDelay": 5, "SetupPassword": "hunter2"}
+    def __init__(self, board):
+        self.vendor, self.board = board.partition("-")[0], BOARDS[board]
+        self.manufacturer, self.settings_uri = self.board.manufacturer, f"{SYSTEM}/Bios/{self.board.settings}"
+        self.values, self.rules = {**self.board.values, "AllocatingWrites": ["On", "Off"]}, list(self.board.rules)
+        self.current = {name: values[0] for name, values in self.values.items()}
+        self.current |= {"BootDelay": 5, "SetupPassword": "hunter2"}
+        self.read_only, self.queue, self.licensed, self.serves_registry = [], JOBS, True, True
         self.pending, self.jobs, self.patches, self.logins_refused = {}, {}, [], 0
         self.serial = "SN-1"
         self.unlocks_at_once, self.has_settings_object, self.applies = True, True, True
@@ -93,14 +66,48 @@ class Bios:
     def scheduled(self):
         return [job for job, state in self.jobs.items() if state == "Scheduled"]
 
+    def after(self, changes):
+        values = {**self.current, **changes}
+        for rule in self.rules:
+            if rule[4] is not LOCKED and rule[3] in values and holds(rule, values) and not holds(rule, self.current):
+                values[rule[3]] = rule[4]
+        return values
+
+    def locked(self, values):
+        return {*self.read_only, *(rule[3] for rule in self.rules if rule[4] is LOCKED and holds(rule, values))}
+
+    def registry(self):
+        # Dell's flags show what is locked at present.
+        flagged = self.locked(self.current) if self.vendor == "dell" else self.read_only
+        attributes = [
+            {
+                "AttributeName": name,
+                "Type": "Enumeration",
+                "ReadOnly": name in flagged,
+                "Value": [
+                    {"ValueName": str(code) if self.board.registry == "codes" else one, "ValueDisplayName": one}
+                    for code, one in enumerate(values)
+                ],
+            }
+            for name, values in self.values.items()
+        ]
+        attributes.append({"AttributeName": "BootDelay", "Type": "Integer", "LowerBound": 0, "UpperBound": 60})
+        dependencies = [as_dependency(*rule) for rule in self.rules]
+        return {"RegistryEntries": {"Attributes": attributes, "Dependencies": dependencies}}
+
     def reset(self):
         if self.applies and (self.vendor != "dell" or self.scheduled()):
-            self.current.update(self.pending)
+            self.current = self.after(self.pending)
             self.pending = {}
             self.jobs.update(dict.fromkeys(self.scheduled(), "Running" if self.job_polls else "Completed"))
 
     def _job(self, name):
-        return {"@odata.id": f"{JOBS}/{name}", "Id": name, "JobType": "BIOSConfiguration", "JobState": self.jobs[name]}
+        return {
+            "@odata.id": f"{self.queue}/{name}",
+            "Id": name,
+            "JobType": "BIOSConfiguration",
+            "JobState": self.jobs[name],
+        }
 
     def _queue(self):
         listing = {"Members": [self._job(name) for name in self.jobs]}
@@ -119,27 +126,51 @@ class Bios:
         if path == "/redfish/v1/":
             self._notice_reboot()
             return {"Vendor": self.manufacturer.split()[0], "Systems": {"@odata.id": "/redfish/v1/Systems"}}
-        if path == JOBS and self.vendor == "dell":
+        if path == self.queue and self.vendor == "dell":
             return self._queue()
+        if path == REGISTRY and self.serves_registry:
+            return self.registry()
+        if "/Bios" in path and not self.licensed:
+            raise Refusal("Not allowed.", 403, "SMC.1.0.OemLicenseNotPassed")
+        named = {"AttributeRegistry": "BiosAttributeRegistry.v1_0_3"} if self.board.registry else {}
+        filed = f"{REGISTRIES}/BiosAttributeRegistry.v1_0_{0 if self.vendor == 'dell' else 3}"
+        links = {"Oem": {"Dell": {"Jobs": {"@odata.id": JOBS}}}} if self.vendor == "dell" and self.queue == JOBS else {}
         settings = {"SettingsObject": {"@odata.id": self.settings_uri}} if self.has_settings_object else {}
         staged = {**self.current, **self.pending} if self.vendor in ("hpe", "lenovo") else self.pending
         system = {"Id": "1", "Manufacturer": self.manufacturer, "SerialNumber": self.serial}
         return {
             "/redfish/v1/Systems": {"Members": [{"@odata.id": SYSTEM}]},
-            SYSTEM: {**system, "Bios": {"@odata.id": f"{SYSTEM}/Bios"}},
-            f"{SYSTEM}/Bios": {"Attributes": self.current, "@Redfish.Settings": settings},
-            self.settings_uri: {"Attributes": staged} if staged or self.vendor != "supermicro" else {},
+            MANAGER: {"Links": links},
+            SYSTEM: {
+                **system,
+                "Links": {"ManagedBy": [{"@odata.id": MANAGER}]},
+                "Bios": {"@odata.id": f"{SYSTEM}/Bios"},
+            },
+            f"{SYSTEM}/Bios": {
+                **({"Attributes": self.current} if self.current else {}),
+                "@Redfish.Settings": settings,
+                **named,
+            },
+            REGISTRIES: {"Members": [{"@odata.id": f"{REGISTRIES}/Base.1.0"}, {"@odata.id": filed}]},
+            filed: {"Location": [{"Language": "ja", "Uri": "/elsewhere"}, {"Language": "en", "Uri": REGISTRY}]},
+            self.settings_uri: {"Attributes": staged, **links} if staged or self.vendor != "supermicro" else {},
         }[path]
 
     def patch(self, body):
-        attributes, (profile, custom, locked) = body["Attributes"], self.lock
+        attributes = body["Attributes"]
         if self.scheduled():
             raise Refusal("A configuration job exists already.")
-        unlocked = self.current[profile] == custom or (self.unlocks_at_once and attributes.get(profile) == custom)
+        after = self.after({**self.pending, **attributes})
+        locked = self.locked(self.current)
+        if self.unlocks_at_once:
+            forced = {rule[3] for rule in self.rules if rule[4] is not LOCKED and holds(rule, after)}
+            locked = self.locked(after) & (locked | forced)
         for name, value in attributes.items():
             if type(value) is not type(self.current.get(name)):
                 raise Refusal(f"{name} is unknown, or takes another type.")
-            if name in locked and not unlocked and value != self.current[name]:
+            if value not in self.values.get(name, [value]):
+                raise Refusal(f"{value} is not in the list of values for {name}.")
+            if name in locked and value != self.current[name]:
                 raise Refusal(f"{name} is read-only.")
         self.patches.append(attributes)
         self.pending = {
@@ -163,9 +194,12 @@ class Handler(BaseHTTPRequestHandler):
         except KeyError:
             status, reply = 404, {}
         except Refusal as refusal:
-            status, reply = 400, {"error": {"@Message.ExtendedInfo": [{"Message": str(refusal)}]}}
+            status, reply = refusal.status, {"error": {"@Message.ExtendedInfo": [refusal.info]}}
         data = json.dumps(reply).encode()
         self.send_response(status)
+        if path == REGISTRY and bios.vendor == "hpe":
+            data = gzip.compress(data)
+            self.send_header("Content-Encoding", "gzip")
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()
@@ -178,7 +212,7 @@ class Handler(BaseHTTPRequestHandler):
         self.answer(lambda bios, path, body: {bios.settings_uri: bios.patch}[path](body))
 
     def do_DELETE(self):
-        self.answer(lambda bios, path, _: bios.jobs.pop(path.removeprefix(f"{JOBS}/")) and None)
+        self.answer(lambda bios, path, _: bios.jobs.pop(path.removeprefix(f"{bios.queue}/")) and None)
 
     def log_message(self, *_):
         """Tests look at the Bios object."""
@@ -191,16 +225,16 @@ def make_certificate(directory):
     subprocess.run(command, cwd=directory, check=True, capture_output=True)
 
 
-def start(vendor, directory):
+def start(board, directory):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(Path(directory, "certificate.pem"), Path(directory, "key.pem"))
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.socket, server.bios = context.wrap_socket(server.socket, server_side=True), Bios(vendor)
+    server.socket, server.bios = context.wrap_socket(server.socket, server_side=True), Bios(board)
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     return server
 
 
-def serve_in_the_background(vendor, directory):
+def serve_in_the_background(board, directory):
     make_certificate(directory)
     if os.fork():
         deadline = time.monotonic() + 60
@@ -210,7 +244,7 @@ def serve_in_the_background(vendor, directory):
     os.setsid()
     for stream in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-    server = start(vendor, directory)
+    server = start(board, directory)
     # Any serial number would be that of another server than this machine.
     server.bios.serial = ""
     (directory / "partial").write_text(str(server.server_port))

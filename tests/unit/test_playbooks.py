@@ -6,6 +6,11 @@ import pytest
 from playbook import play
 
 
+def test_the_example_without_tuning_plans():
+    status, output = play("playbooks/plan.yml", "-i", "inventories/untuned", ansible_ssh_executable="/bin/false")
+    assert (status, "mix_dram/" in output) == (0, True), output
+
+
 def test_plan_contacts_no_host(tmp_path):
     # Were a host contacted, it would be through this, and fail.
     no_ssh = {"ansible_ssh_executable": "/bin/false"}

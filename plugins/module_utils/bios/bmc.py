@@ -10,9 +10,13 @@ from ..base.host import Host
 from ..base.problem import Problem
 from ..settings.reconciler import Reconciler
 from ..settings.setting import Setting
-from .vendor_map import Attributes
+from .registry import Attributes, Registry
 
 PLACEHOLDERS = {"", "0123456789", "to be filled by o.e.m.", "not specified", "default string", "none", "unknown"}
+
+
+def registry_of(bmc: Dict[str, Any]) -> Registry:
+    return Registry(bmc.get("registry"), bmc["attributes"])
 
 
 class RedfishAttribute(Setting):
@@ -30,7 +34,8 @@ class RedfishAttribute(Setting):
         return self._bmc["attributes"].get(self.args["attribute"])
 
     def staged(self) -> Any:
-        return self._bmc["staged"].get(self.args["attribute"], self.read())
+        staged = self._bmc["staged"]
+        return {**registry_of(self._bmc).side_effects(staged), **staged}.get(self.args["attribute"], self.read())
 
     def permit(self, _value: Any) -> None:
         bmc = self._bmc
@@ -82,6 +87,7 @@ def take_reading(reconciler: Reconciler) -> None:
     bmc = reconciler.params["bmc"]
     if bmc.get("fault"):
         raise Problem(*bmc["fault"])
+    reconciler.notes.extend(bmc.get("notes", []))
     if not _require_own_bmc(reconciler.host, bmc):
         reconciler.notes.append("The BMC and the host show no serial number or UUID by which to match them.")
     # On Dell, values that are pending without a job stay so through every reboot.
@@ -97,7 +103,9 @@ def take_reading(reconciler: Reconciler) -> None:
 def request_for(bmc: Dict[str, Any], locked: List[str]) -> Optional[Dict[str, Any]]:
     """What the delegate must do for the BMC to hold what is staged."""
     before: Attributes = {} if bmc["jobs"] == [] else bmc["pending"]
-    wanted = {name: value for name, value in bmc["staged"].items() if value != bmc["attributes"].get(name)}
+    changes = {name: value for name, value in bmc["staged"].items() if value != bmc["attributes"].get(name)}
+    registry = registry_of(bmc)
+    wanted = {name: value for name, value in changes.items() if name in before or not registry.follows(name, changes)}
     if wanted == before:
         return None
     # Dell's job cannot be amended, so ours is replaced.
@@ -106,5 +114,7 @@ def request_for(bmc: Dict[str, Any], locked: List[str]) -> Optional[Dict[str, An
         "cancel_jobs": bmc["jobs"] or [],
         "withdraw": [name for name in bmc["pending"] if name not in wanted],
         "send": send,
-        "send_if_locked": {name: value for name, value in send.items() if name not in locked},
+        "send_if_locked": {
+            name: value for name, value in send.items() if name not in locked and not registry.is_locked_now(name)
+        },
     }

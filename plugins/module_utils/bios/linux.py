@@ -8,14 +8,18 @@ from ..hardware.numa_nodes import CPUS
 
 MSR = "/dev/cpu/0/msr"
 # For each setting: the register, the bits, and whether their being set means enabled.
-# The thermal monitor and the energy bias are not among them, since Linux sets those itself at boot.
+# C1E, the thermal monitor and the energy bias are not among them, since Linux sets those itself at boot.
 REGISTERS = {
     "package_c_states": (0xE2, 0b111, True),
-    "c1e": (0x1FC, 1 << 1, True),
     "energy_efficient_turbo": (0x1FC, 1 << 19, False),
     "turbo": (0x1A0, 1 << 38, False),
     "virtualization": (0x3A, 1 << 2, True),
 }
+ONLY_INTEL = ("c1e", "energy_efficient_turbo", "thermal_monitor")
+
+
+def is_amd(host: Host) -> bool:
+    return "AuthenticAMD" in host.read("/proc/cpuinfo")
 
 
 def is_intel(host: Host) -> bool:

@@ -12,6 +12,7 @@ from ansible.module_utils.urls import open_url
 from ..base.problem import Problem
 
 Resource = Dict[str, Any]
+# Before iDRAC 6 no resource links to the job queue.
 DELL_JOBS = "/redfish/v1/Managers/iDRAC.Embedded.1/Jobs"
 FINISHED = ("Completed", "CompletedWithErrors", "Failed", "Deleted")
 
@@ -33,16 +34,26 @@ class Bmc:
         self.etag: Optional[str] = None
 
     def _refusal(self, method: str, path: str, error: HTTPError) -> Problem:
+        body = error.read().decode(errors="replace")
+        said = " ".join(re.findall(r'"Message": *"(.*?)(?<!\\)"', body))
+        # Supermicro answers as it does to a wrong password, but for the message's id.
+        if re.search(r"licen[sc]e", body, re.IGNORECASE):
+            return Problem(
+                f"The BMC {self.address} lacks the licence for {path} (HTTP {error.code}). {said}",
+                "Install it (Supermicro's is DCMS), or leave bios_bmc out and set the BIOS by hand.",
+            )
         if error.code in (401, 403):
             return Problem(
                 f"The BMC {self.address} refuses the account (HTTP {error.code}).",
                 "Correct bios_bmc_username and bios_bmc_password, and check that it may configure the BIOS.",
             )
-        said = " ".join(re.findall(r'"Message": *"(.*?)(?<!\\)"', error.read().decode(errors="replace")))
         return Problem(f"The BMC {self.address} answers {method} {path} with HTTP {error.code}. {said}", "See its log.")
 
     def call(self, method: str, path: str, body: Optional[Resource] = None) -> Resource:
         headers = {"Accept": "application/json", "OData-Version": "4.0"}
+        if method == "GET":
+            # HPE serves its registry only compressed.
+            headers["Accept-Encoding"] = "gzip"
         if body is not None:
             headers.update({"Content-Type": "application/json", **({"If-Match": self.etag} if self.etag else {})})
         try:
@@ -86,10 +97,29 @@ class Bmc:
             raise Problem(f"The BMC {self.address} has the systems {', '.join(paths)}.", "Name one in bios_bmc_system.")
         return self.get(paths[chosen])
 
-    def bios_jobs(self, root: Resource) -> Optional[List[Resource]]:
-        """Dell's unfinished ones. None for a vendor that needs no job."""
+    def attribute_registry(self, root: Resource, name: str) -> Resource:
+        """Dell files its registry under another version than its BIOS names."""
+        members = self.get(link(root, "Registries") or "/redfish/v1/Registries")["Members"]
+        paths = {member["@odata.id"].rstrip("/").rpartition("/")[2]: member["@odata.id"] for member in members}
+        related = [path for other, path in paths.items() if other.partition(".")[0] == name.partition(".")[0]]
+        if name not in paths and len(related) != 1:
+            raise Problem(f"The BMC {self.address} does not list it.")
+        places = self.get(paths.get(name) or related[0])["Location"]
+        place = next((one for one in places if one.get("Language", "").startswith("en")), places[0])["Uri"]
+        # iLO 4 wraps the path.
+        return dict(self.get(place if isinstance(place, str) else place["extref"])["RegistryEntries"])
+
+    def job_queue(self, root: Resource, system: Resource, settings_uri: Optional[str]) -> Optional[str]:
+        """Dell's. None for a vendor that needs no job."""
         if root.get("Vendor") != "Dell" and "Dell" not in (root.get("Oem") or {}):
             return None
-        members = self.get(f"{DELL_JOBS}?$expand=*($levels=1)")["Members"]
+        settings = self.get(settings_uri) if settings_uri else {}
+        managers = (self.get(one["@odata.id"]) for one in (system.get("Links") or {}).get("ManagedBy") or [])
+        of_managers = (link(manager, "Links", "Oem", "Dell", "Jobs") for manager in managers)
+        return link(settings, "Oem", "Dell", "Jobs") or next(filter(None, of_managers), DELL_JOBS)
+
+    def bios_jobs(self, queue: str) -> List[Resource]:
+        """Those that are unfinished."""
+        members = self.get(f"{queue}?$expand=*($levels=1)")["Members"]
         jobs = [member if "JobState" in member else self.get(member["@odata.id"]) for member in members]
         return [job for job in jobs if job.get("JobType") == "BIOSConfiguration" and job["JobState"] not in FINISHED]

@@ -1,24 +1,27 @@
 """Turns vendor-neutral BIOS settings into one vendor's attributes. No I/O."""
 
 import re
-from typing import Any, Dict, Iterable, List, NamedTuple, Optional
+from typing import Any, Collection, Dict, Iterable, List, NamedTuple, Optional
 
 from ..base.problem import Problem
+from .registry import Attributes, Registry
 
-Attributes = Dict[str, Any]
 Vendor = Dict[str, Any]
 # Attributes whose values must reach no log and no result.
 SECRET = re.compile(r"passw|passphrase|secret|chap", re.IGNORECASE)
+SWITCH_WORDS = (("Enabled", "Disabled"), ("Enable", "Disable"))
 
 
 class Translation(NamedTuple):
     attributes: Attributes
     # Those among them that the BIOS may refuse until the unlock attributes are in force.
     locked: List[str]
-    # Settings that no attribute of this machine stands for.
+    # Settings for which the vendor's file knows no attribute of this machine.
     unmapped: List[str]
     # Settings whose attributes may appear once it is unlocked.
     hidden: List[str]
+    # Default settings that this platform does not have.
+    absent: List[str]
 
 
 def neutral(value: Any) -> str:
@@ -27,20 +30,31 @@ def neutral(value: Any) -> str:
     return words.get(str(value).lower(), str(value).lower())
 
 
-def choose_vendor(vendors: List[Vendor], name: str, manufacturer: str) -> Optional[Vendor]:
-    for vendor in vendors:
-        if vendor["name"] == name if name else re.search(vendor["manufacturer"], manufacturer, re.IGNORECASE):
-            return vendor
-    if name:
-        known = ", ".join(sorted({vendor["name"] for vendor in vendors}))
-        raise Problem(f"There is no bios_vendor {name!r}.", f"Choose from {known}, or add it to bios_vendor_files.")
-    return None
+def fitting_vendors(vendors: List[Vendor], name: str, manufacturer: str) -> List[Vendor]:
+    if not name:
+        return [vendor for vendor in vendors if re.search(vendor["manufacturer"], manufacturer, re.IGNORECASE)]
+    known = sorted({vendor["name"] for vendor in vendors})
+    if name not in known:
+        remedy = f"Choose from {', '.join(known)}, or add it to bios_vendor_files."
+        raise Problem(f"There is no bios_vendor {name!r}.", remedy)
+    return [vendor for vendor in vendors if vendor["name"] == name]
+
+
+def _plain(text: str) -> str:
+    """Boards of one vendor differ in punctuation and case."""
+    return re.sub(r"[\W_]", "", text).lower()
+
+
+def _matches(vendor: Vendor, name: str, names: Collection[str]) -> List[str]:
+    if name in names:
+        return [name]
+    suffix = re.compile(f"(?:{vendor.get('suffix') or ''})$")
+    return [other for other in names if _plain(suffix.sub("", other, count=1)) == _plain(name)]
 
 
 def spelling(vendor: Vendor, name: str, current: Attributes) -> Optional[str]:
     """The attribute's name on this machine, if it has it. Some vendors add a suffix that varies by board."""
-    pattern = re.compile(re.escape(name) + (vendor.get("suffix") or ""))
-    matches = [name] if name in current else [other for other in current if pattern.fullmatch(other)]
+    matches = _matches(vendor, name, current)
     if len(matches) > 1:
         raise Problem(f"The BIOS attribute {name} could be {' or '.join(matches)}.", "Name one of them in bios_map.")
     return matches[0] if matches and current[matches[0]] is not None else None
@@ -57,61 +71,94 @@ def _typed(name: str, value: Any, like: Any) -> Any:
     return type(like)(value)
 
 
-def _spelled(vendor: Vendor, wanted: Attributes, current: Attributes) -> Optional[Attributes]:
-    names = [spelling(vendor, name, current) for name in wanted]
-    found = {name: _typed(name, value, current[name]) for name, value in zip(names, wanted.values()) if name}
-    return None if None in names else found
+def _in_the_boards_words(name: str, value: Any, board: Registry) -> Any:
+    """Some boards say Disable for Disabled. The registry tells, or else this attribute's value, or the others'."""
+    value, own = _typed(name, value, board.current[name]), board.current[name]
+    if not isinstance(value, str):
+        return value
+    examples = [own] if any(own in words for words in SWITCH_WORDS) else list(board.current.values())
+    usual = max(SWITCH_WORDS, key=lambda words: sum(one in words for one in examples))
+    known = board.allowed(name) or (usual if any(one in usual for one in examples) else ())
+    alike = {_plain(value)}.union(*(map(_plain, pair) for pair in zip(*SWITCH_WORDS) if value in pair))
+    return value if value in known else next((one for one in known if _plain(str(one)) in alike), value)
 
 
-def _choices(vendor: Vendor, setting: str) -> Dict[str, Attributes]:
-    return {neutral(value): attributes for value, attributes in (vendor["settings"].get(setting) or {}).items()}
+def _spelled(vendor: Vendor, wanted: Attributes, board: Registry) -> Optional[Attributes]:
+    names = [spelling(vendor, name, board.current) for name in wanted]
+    if None in names:
+        return None
+    return {name: _in_the_boards_words(name, value, board) for name, value in zip(names, wanted.values()) if name}
 
 
-def reading(vendor: Vendor, setting: str, current: Attributes) -> Optional[str]:
+def _choices(vendor: Vendor, setting: str) -> Dict[str, List[Attributes]]:
+    """For each value, the alternative sets of attributes."""
+    given = vendor["settings"].get(setting) or {}
+    return {neutral(value): one if isinstance(one, list) else [one] for value, one in given.items()}
+
+
+def _first_present(vendor: Vendor, alternatives: List[Attributes], board: Registry) -> Optional[Attributes]:
+    return next((found for found in (_spelled(vendor, one, board) for one in alternatives) if found is not None), None)
+
+
+def reading(vendor: Vendor, setting: str, board: Registry) -> Optional[str]:
     """The setting's neutral value, if the attributes show one."""
-    for value, wanted in _choices(vendor, setting).items():
-        spelled = _spelled(vendor, wanted, current)
-        if spelled and all(current[name] == one for name, one in spelled.items()):
+    for value, alternatives in _choices(vendor, setting).items():
+        spelled = _first_present(vendor, alternatives, board)
+        if spelled and all(board.current[name] == one for name, one in spelled.items()):
             return value
     return None
 
 
 def names_of(vendor: Vendor, settings: Iterable[str]) -> List[str]:
     """Returns the attribute names as the vendor's file spells them."""
-    return sorted({name for setting in settings for wanted in _choices(vendor, setting).values() for name in wanted})
+    choices = (choice for setting in settings for choice in _choices(vendor, setting).values())
+    return sorted({name for alternatives in choices for wanted in alternatives for name in wanted})
 
 
-def _raw(vendor: Vendor, raw: Attributes, current: Attributes) -> Attributes:
+def _raw(vendor: Vendor, raw: Attributes, board: Registry) -> Attributes:
     for name in raw:
         if SECRET.search(name):
             raise Problem(f"bios_attributes has {name}, whose value would be logged.", "Set that one by hand.")
-        if not spelling(vendor, name, current):
+        if not spelling(vendor, name, board.current):
             raise Problem(f"This BIOS has no attribute {name}.", "Correct bios_attributes; audit.yml lists them all.")
-    return _spelled(vendor, raw, current) or {}
+    return _spelled(vendor, raw, board) or {}
 
 
-def translate(vendor: Vendor, settings: Dict[str, str], raw: Attributes, current: Attributes) -> Translation:
-    unlock = vendor.get("unlock") or {"attributes": {}, "settings": []}
+def _may_appear(vendor: Vendor, setting: str, alternatives: List[Attributes], board: Registry) -> bool:
+    unlock = vendor.get("unlock") or {}
+    if setting not in unlock.get("settings", []) or unlock.get("hides") is False:
+        return False
+    return not board.names or any(all(_matches(vendor, name, board.names) for name in one) for one in alternatives)
+
+
+def translate(
+    vendor: Vendor, settings: Dict[str, str], chosen: Collection[str], raw: Attributes, board: Registry
+) -> Translation:
+    """`chosen` has the settings that the user asked for. It is an error if the board lacks one of those."""
+    unlock, current = vendor.get("unlock") or {"attributes": {}, "settings": []}, board.current
     keys = {
         name: value
         for one in unlock["attributes"].items()
-        for name, value in (_spelled(vendor, dict([one]), current) or {}).items()
+        for name, value in (_spelled(vendor, dict([one]), board) or {}).items()
     }
     unlocked = all(current[name] == value for name, value in keys.items())
-    result = Translation({}, [], [], [])
+    result = Translation({}, [], [], [], [])
     for setting, value in settings.items():
-        choices = _choices(vendor, setting)
-        spelled = _spelled(vendor, choices[value], current) if value in choices else None
+        alternatives = _choices(vendor, setting).get(value, [])
+        spelled = _first_present(vendor, alternatives, board)
         if spelled is not None:
             result.attributes.update(spelled)
             result.locked.extend(spelled if setting in unlock["settings"] else [])
-        elif value in choices and setting in unlock["settings"] and not unlocked:
+        elif alternatives and not unlocked and _may_appear(vendor, setting, alternatives, board):
             result.hidden.append(setting)
-        elif value not in choices or setting in (vendor.get("optional") or []):
+        elif not alternatives or setting in (vendor.get("optional") or []):
             result.unmapped.append(setting)
+        elif setting not in chosen:
+            result.absent.append(setting)
         else:
+            names = " or ".join(name for one in alternatives for name in one)
             raise Problem(
-                f"This BIOS lacks {' or '.join(choices[value])}, which {vendor['name']} has for {setting}.",
+                f"This BIOS lacks {names}, which {vendor['name']} has for {setting}.",
                 f"Map {setting} to this board's attribute in bios_map, or set it to null in bios_settings.",
             )
     # Where the vendor's profile gives the wanted values already, it stays.
@@ -119,5 +166,5 @@ def translate(vendor: Vendor, settings: Dict[str, str], raw: Attributes, current
         unlocking_first = {**keys, **result.attributes}
         result.attributes.clear()
         result.attributes.update(unlocking_first)
-    result.attributes.update(_raw(vendor, raw, current))
+    result.attributes.update(_raw(vendor, raw, board))
     return result

@@ -65,7 +65,7 @@ def _in_fstab(host: Host) -> Iterator[Tuple[str, str]]:
             yield kernel_name(host, source), words[1]
 
 
-def _uses(host: Host, name: str) -> Iterator[str]:
+def uses(host: Host, name: str) -> Iterator[str]:
     directory = host.path(f"{BLOCK}/{name}")
     parts = [name, *(path.parent.name for path in sorted(directory.glob("*/partition")))]
     numbers = {host.read(f"{BLOCK}/{part}/dev"): part for part in parts}
@@ -90,12 +90,12 @@ def _uses(host: Host, name: str) -> Iterator[str]:
 
 
 def require_unused(host: Host, device: Device) -> None:
-    if not any(_uses(host, device.name)):
+    if not any(uses(host, device.name)):
         return
     # udev opens a device for a moment after each writer has closed it.
     if host.has("udevadm"):
         host.attempt(["udevadm", "settle"])
-    use = next(_uses(host, device.name), None)
+    use = next(uses(host, device.name), None)
     if use:
         raise Problem(
             f"{device.path} would be overwritten, but {use}.",

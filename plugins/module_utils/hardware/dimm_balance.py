@@ -15,6 +15,7 @@ SOCKET = re.compile(r"(?:CPU|PROC|P) ?(\d+)[ _-].*|([A-D])\d+")
 CHANNEL = re.compile(r"(?:(?:CPU|P)\d+[_-]DIMM_?|DIMM)([A-Z])\d")
 # The channels of each memory controller, by those of an Intel socket.
 INTEL_CHANNELS = {6: 3, 8: 2}
+LEAST_SERVER_SLOTS = 6
 
 
 def _spelling(name: Any) -> str:
@@ -57,6 +58,9 @@ def _by_names(slots: List[DimmSlot], is_intel: bool) -> str:
         return EMPTY
     if len(_dram(slots)) == len(slots) > 1 and len(set(_dram(slots))) == 1:
         return BALANCED
+    # Every server CPU has an even number of memory controllers.
+    if len(slots) >= LEAST_SERVER_SLOTS and len(_dram(slots)) % 2:
+        return UNBALANCED
     letters = [match.group(1) for match in (CHANNEL.fullmatch(slot["slot"]) for slot in slots) if match]
     if len(letters) < len(slots):
         return UNKNOWN

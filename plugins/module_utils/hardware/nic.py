@@ -11,6 +11,37 @@ PCI_ADDRESS = re.compile(r"[0-9a-f]{4,}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]")
 INFINIBAND = "32"
 
 
+def lowers(host: Host, interface: str) -> List[str]:
+    """A VLAN's parent, or the ports of a bond or a bridge."""
+    return [path.name[len("lower_") :] for path in host.glob(f"/sys/class/net/{interface}", "lower_*")]
+
+
+def uppers(host: Host, interface: str) -> List[str]:
+    return [path.name[len("upper_") :] for path in host.glob(f"/sys/class/net/{interface}", "upper_*")]
+
+
+def kind_of(host: Host, interface: str) -> str:
+    """Such as `vlan`, `bond` or `bridge`. It is empty for a plain interface."""
+    found = re.search(r"^DEVTYPE=(.*)", host.read(f"/sys/class/net/{interface}/uevent"), re.MULTILINE)
+    return found.group(1) if found else ""
+
+
+def physical_ports(host: Host, interface: str) -> List[str]:
+    """The interfaces at the bottom of any VLANs and bonds. For a plain one, that is itself."""
+    return [port for lower in lowers(host, interface) for port in physical_ports(host, lower)] or [interface]
+
+
+def vlan_stack(host: Host, interface: str) -> List[str]:
+    """From the interface that a VLAN stands on, up to the VLAN. RDMA devices belong to the first."""
+    below = lowers(host, interface) if kind_of(host, interface) == "vlan" else []
+    return [*vlan_stack(host, below[0]), interface] if below else [interface]
+
+
+def active_port_file(host: Host, interface: str) -> str:
+    """It names the one port that carries an active-backup bond's traffic. For anything else it reads as empty."""
+    return f"/sys/class/net/{vlan_stack(host, interface)[0]}/bonding/active_slave"
+
+
 def _device(host: Host, name: str) -> Path:
     if PCI_ADDRESS.fullmatch(name):
         if not host.path(f"/sys/bus/pci/devices/{name}").exists():
@@ -23,17 +54,24 @@ def _device(host: Host, name: str) -> Path:
             f"There is no network interface {name!r}; this host has {others}.",
             "Set testbed_interface to the one on the test link.",
         )
-    netdev = host.path(f"/sys/class/net/{name}")
-    lower = list(netdev.glob("lower_*"))
-    return ((lower[0] if len(lower) == 1 else netdev) / "device").resolve()
+    ports = sorted(physical_ports(host, name), key=lambda port: port != host.read(active_port_file(host, name)))
+    devices = [host.path(f"/sys/class/net/{port}/device").resolve() for port in ports]
+    # Under RoCE LAG, one port's function has the RDMA device of the whole bond.
+    return next((device for device in devices if any(device.glob("infiniband/*"))), devices[0])
 
 
 def pci_chain(host: Host, name: str) -> List[Path]:
-    """The PCI devices from the root port down to the NIC. A VLAN counts as the interface under it."""
+    """The PCI devices from the root port down to the NIC. A VLAN or a bond counts as a port under it."""
     if not name:
         return []
     device = _device(host, name)
     return [path for path in reversed([device, *device.parents]) if PCI_ADDRESS.fullmatch(path.name)]
+
+
+def pci_devices(host: Host, name: str) -> List[Path]:
+    """The PCI function of each physical port."""
+    ports = [name] if not name or PCI_ADDRESS.fullmatch(name) else physical_ports(host, name)
+    return [chain[-1] for chain in (pci_chain(host, port) for port in ports) if chain]
 
 
 def interface_of(host: Host, name: str) -> Optional[str]:
@@ -49,9 +87,7 @@ def interface_of(host: Host, name: str) -> Optional[str]:
 
 def is_backed(host: Host, interface: str) -> bool:
     """Says whether a device lies under the interface, also through bonds and VLANs. A veth has none."""
-    place = f"/sys/class/net/{interface}"
-    lower = [path.name[len("lower_") :] for path in host.glob(place, "lower_*")]
-    return host.path(f"{place}/device").exists() or any(is_backed(host, name) for name in lower)
+    return any(host.path(f"/sys/class/net/{port}/device").exists() for port in physical_ports(host, interface))
 
 
 def is_infiniband(host: Host, interface: str) -> bool:

@@ -14,6 +14,7 @@ from ..base.units import MIB
 from ..base.usage import is_virtual_machine, process_using
 
 BUS = "/sys/bus/nd/devices"
+CXL_BUS = "/sys/bus/cxl/devices"
 # The second is that of kernels before 5.1.
 DAX_DIRECTORIES = ("/sys/bus/dax/devices", "/sys/class/dax")
 LABELLESS_TYPE = "4"
@@ -95,11 +96,22 @@ def _medium(host: Host, region: Path) -> str:
     return "Optane" if host.read(f"{BUS}/{module}/nfit/vendor") == OPTANE_VENDOR else "NVDIMM"
 
 
+def _node(host: Host, region: Path) -> int:
+    """Linux says 0 for a CXL region whose addresses the firmware gave no node. Its devices know where they are."""
+    start = _number(host, region / "resource")
+    same = [one for one in host.glob(CXL_BUS, "region[0-9]*") if start and _number(host, one / "resource") == start]
+    if not same:
+        return _number(host, region / "numa_node", -1)
+    decoders = (host.path(f"{CXL_BUS}/{host.read(target)}").resolve() for target in same[0].glob("target[0-9]*"))
+    nodes = {_number(host, decoder.parent / "uport/numa_node", -1) for decoder in decoders}
+    return nodes.pop() if len(nodes) == 1 else -1
+
+
 def _region(host: Host, path: Path) -> Region:
     namespaces = [_namespace(host, entry) for entry in sorted(path.glob("namespace[0-9]*"))]
     return Region(
         dev=path.name,
-        node=_number(host, path / "numa_node", -1),
+        node=_node(host, path),
         size=_number(host, path / "size"),
         start=_number(host, path / "resource"),
         align=_number(host, path / "align", 16 * MIB),

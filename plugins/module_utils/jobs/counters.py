@@ -4,6 +4,7 @@ import re
 from typing import Any, Dict
 
 from ..base.host import Host
+from ..hardware import nic
 from ..hardware.numa_nodes import CPUS
 from ..network.rdma import DEVICES
 
@@ -37,9 +38,12 @@ def read(host: Host, patterns: Dict[str, str]) -> Readings:
 
 def of_driver(host: Host, interface: str) -> Readings:
     """Pause frames and the like, which only ethtool shows. Many drivers have none."""
-    listing = host.attempt(["ethtool", "--statistics", interface]).stdout if host.has("ethtool") else ""
-    rows = re.findall(r"^\s*(\S.*?): (\d+)$", listing, re.MULTILINE)
-    found = {name: int(value) for name, value in rows if LINK_TROUBLE.search(name)}
+    found: Dict[str, int] = {}
+    for port in nic.physical_ports(host, interface) if host.has("ethtool") else ():
+        listing = host.attempt(["ethtool", "--statistics", port]).stdout
+        for name, value in re.findall(r"^\s*(\S.*?): (\d+)$", listing, re.MULTILINE):
+            if LINK_TROUBLE.search(name):
+                found[name] = found.get(name, 0) + int(value)
     return {"driver": found} if found else {}
 
 

@@ -6,7 +6,7 @@ from typing import Any, Dict, List, Optional
 from ..base.problem import Problem
 from ..hardware import nic
 from ..settings import availability, setting_rows
-from ..settings.reconciler import PROVISION, Reconciler
+from ..settings.reconciler import PROVISION, TO_TUNE, Reconciler
 from . import mellanox, pcie
 
 NOT_MELLANOX = "not a Mellanox NIC"
@@ -21,10 +21,18 @@ class Adapter:
         self.mellanox = bool(chain) and (mellanox.is_mellanox(self.host, chain[-1]) if told is None else told)
         self.infiniband = interface is None or nic.is_infiniband(self.host, interface)
         self.facts: Dict[str, Any] = {"pci": self.pci, "firmware_options": None}
-        reconciler.facts["adapter"] = self.facts
+
+    def for_each_port(self, interface: str) -> List["Adapter"]:
+        """This adapter, and those of a bond's other ports. Each then stands for its physical interface."""
+        chains = {port: nic.pci_chain(self.host, port) for port in nic.physical_ports(self.host, interface)}
+        self.interface = next((port for port, chain in chains.items() if chain == self.chain), interface)
+        others = [Adapter(self.reconciler, chain, port) for port, chain in chains.items() if port != self.interface]
+        return [self, *(other for other in others if other.mellanox)]
 
     def _firmware_options(self, pci: str) -> Dict[str, mellanox.Option]:
         """Only a change of link type cannot do without them."""
+        if not (self.reconciler.tunes or self.host.has(mellanox.firmware_tool(self.host))):
+            return {}
         if not self.reconciler.require(tools={mellanox.firmware_tool(self.host): "mstflint"}):
             return {}
         try:
@@ -41,7 +49,7 @@ class Adapter:
 
     def set_link_type(self) -> bool:
         """False until the port is of the kind that is wanted."""
-        converting = self.infiniband and self.params["link_type"] == "ethernet"
+        converting = self.infiniband and self.params["link_type"] == "ethernet" and self.reconciler.tunes
         if converting and self.pci != self.params["interface"]:
             raise Problem(
                 f"{self.interface} is an InfiniBand port, and will have another name as an Ethernet port.",
@@ -57,7 +65,7 @@ class Adapter:
         if option:
             # Also where it is right now: a value that is staged for the next boot would take the link away.
             wanted = "ETH" if converting else option.current.partition("(")[0]
-            self.reconciler.want(mellanox.LinkType(self.reconciler, pci=self.pci, port=port), wanted)
+            self.reconciler.tune([(mellanox.LinkType(self.reconciler, pci=self.pci, port=port), wanted)])
         elif options and converting:
             raise Problem(
                 f"{self.pci} has no LINK_TYPE_P{port}, so it cannot do Ethernet.", "Leave roce_link_type out."
@@ -92,7 +100,7 @@ class Adapter:
         if given == "auto" and not self.mellanox:
             self.reconciler.not_applicable(name, given, NOT_MELLANOX)
         elif given != "unchanged":
-            self.reconciler.want(setting, int(wanted))
+            self.reconciler.tune([(setting, int(wanted))])
         self.facts["read_request_bytes"] = setting.read()
 
     def _has_packaged_tools(self) -> bool:
@@ -125,8 +133,11 @@ class Adapter:
         if not self.mellanox or self.infiniband:
             for setting, value in desired_values:
                 self.reconciler.not_applicable(setting.name, value, "InfiniBand" if self.infiniband else NOT_MELLANOX)
-        elif self._has_tools(needed=bool(desired_values)):
-            self.reconciler.want_all(desired_values)
+        elif not (self.reconciler.tunes or mellanox.script(self.host, "mlnx_qos")):
+            for setting, value in desired_values:
+                self.reconciler.report(setting.name, value, "cannot be read", setting_rows.UNVERIFIED, TO_TUNE)
+        elif not self.reconciler.tunes or self._has_tools(needed=bool(desired_values)):
+            self.reconciler.tune(desired_values)
             self.facts["flow_control"] = {
                 type(setting).__name__.lower(): setting.read() for setting, _ in desired_values
             }

@@ -14,15 +14,26 @@ from .netdev import InterfaceSetting
 COMMENT = "rpma-testbed"
 
 
+def _iptables(ipv6: bool) -> str:
+    return "ip6tables" if ipv6 else "iptables"
+
+
 class Opening(InterfaceSetting):
     remedy = "Let the peer in by hand, and set roce_open_firewall: false."
+
+    def permit(self, _value: str) -> None:
+        """Letting a peer in cannot cut an SSH session."""
+
+    @property
+    def is_ipv6(self) -> bool:
+        return ":" in self.args["peer"]
 
 
 class FirewalldRule(Opening):
     title = "firewalld for {peer} on {interface}"
 
     def _command(self, verb: str) -> List[str]:
-        rule = f'rule family="ipv4" source address="{self.args["peer"]}" accept'
+        rule = f'rule family="{"ipv6" if self.is_ipv6 else "ipv4"}" source address="{self.args["peer"]}" accept'
         return ["firewall-cmd", f"--zone={self.args['zone']}", f"--{verb}-rich-rule={rule}"]
 
     def read(self) -> str:
@@ -39,7 +50,7 @@ class IptablesRule(Opening):
 
     def _command(self, verb: str) -> List[str]:
         rule = ["-i", self.interface, "-s", self.args["peer"], "-m", "comment", "--comment", COMMENT, "-j", "ACCEPT"]
-        return ["iptables", "--wait", verb, "INPUT", *rule]
+        return [_iptables(self.is_ipv6), "--wait", verb, "INPUT", *rule]
 
     def read(self) -> str:
         return "closed" if self.host.attempt(self._command("--check")).returncode else "open"
@@ -68,7 +79,8 @@ class NftablesRule(Opening):
 
     def write(self, value: str) -> None:
         if value == "open":
-            rule = f'iifname "{self.interface}" ip saddr {self.args["peer"]} accept comment {self._comment()}'
+            version = "ip6" if self.is_ipv6 else "ip"
+            rule = f'iifname "{self.interface}" {version} saddr {self.args["peer"]} accept comment {self._comment()}'
             self.host.run(["nft", "insert", "rule", *self._chain(), rule], self.remedy)
         else:
             for handle in self._handles():
@@ -80,14 +92,14 @@ def _loaded(host: Host, *modules: str) -> bool:
     return any(host.path(f"/sys/module/{module}").exists() for module in modules)
 
 
-def _iptables_filters(host: Host) -> bool:
-    if not (host.has("iptables") and _loaded(host, "nf_tables", "iptable_filter")):
+def _iptables_filters(host: Host, ipv6: bool) -> bool:
+    if not (host.has(_iptables(ipv6)) and _loaded(host, "nf_tables", "ip6table_filter" if ipv6 else "iptable_filter")):
         return False
-    rules = host.attempt(["iptables", "--wait", "--list-rules", "INPUT"]).stdout
-    return bool(re.search(r"^-P INPUT DROP|-j (DROP|REJECT|ufw-)", rules, re.MULTILINE))
+    rules = host.attempt([_iptables(ipv6), "--wait", "--list-rules", "INPUT"]).stdout
+    return bool(re.search(r"^-P INPUT DROP|-j (DROP|REJECT|ufw6?-)", rules, re.MULTILINE))
 
 
-def _filtering_chains(host: Host) -> List[Dict[str, Any]]:
+def _filtering_chains(host: Host, ipv6: bool) -> List[Dict[str, Any]]:
     if not (host.has("nft") and _loaded(host, "nf_tables")):
         return []
     objects = json.loads(host.run(["nft", "--json", "--terse", "list", "ruleset"]))["nftables"]
@@ -99,7 +111,7 @@ def _filtering_chains(host: Host) -> List[Dict[str, Any]]:
     places = [
         (chain["family"], chain["table"], chain["name"], chain.get("policy"))
         for chain in (entry["chain"] for entry in objects if "chain" in entry)
-        if chain.get("hook") == "input" and chain["family"] in ("ip", "inet")
+        if chain.get("hook") == "input" and chain["family"] in ("ip6" if ipv6 else "ip", "inet")
     ]
     # firewalld and iptables keep their own tables.
     return [
@@ -111,14 +123,14 @@ def _filtering_chains(host: Host) -> List[Dict[str, Any]]:
 
 def openings(context: Context, interface: str, peers: List[str]) -> List[Opening]:
     """One for each peer in each firewall that is filtering."""
-    host = context.host
+    host, ipv6 = context.host, any(":" in peer for peer in peers)
     found: List[Opening] = []
     if host.has("firewall-cmd") and is_running(host, "firewalld"):
         zone = host.attempt(["firewall-cmd", f"--get-zone-of-interface={interface}"])
         name = (host.run(["firewall-cmd", "--get-default-zone"]) if zone.returncode else zone.stdout).strip()
         found += [FirewalldRule(context, interface=interface, peer=peer, zone=name) for peer in peers]
-    if _iptables_filters(host):
+    if _iptables_filters(host, ipv6):
         found += [IptablesRule(context, interface=interface, peer=peer) for peer in peers]
-    for chain in _filtering_chains(host):
+    for chain in _filtering_chains(host, ipv6):
         found += [NftablesRule(context, interface=interface, peer=peer, **chain) for peer in peers]
     return found

@@ -1,7 +1,7 @@
 """The steps for the test link's interface that do not depend on RDMA."""
 
 import ipaddress
-from typing import Any, Dict, List
+from typing import Any, Dict, List, Union
 
 from ..base.problem import Problem
 from ..base.process import wait_until
@@ -13,11 +13,12 @@ from . import firewalls, netdev, network_managers
 CARRIER_SECONDS = 60
 
 
-def parse_address(text: str) -> ipaddress.IPv4Interface:
+def parse_address(text: str) -> Union[ipaddress.IPv4Interface, ipaddress.IPv6Interface]:
     try:
-        return ipaddress.IPv4Interface(text if "/" in text else f"{text}/24")
+        return ipaddress.ip_interface(text if "/" in text else f"{text}/{64 if ':' in text else 24}")
     except ValueError as error:
-        raise Problem(f"{text!r} is not an IPv4 address.", "Write testbed_address like 192.0.2.1/24.") from error
+        remedy = "Write testbed_address like 192.0.2.1/24 or 2001:db8::1/64."
+        raise Problem(f"{text!r} is not an IP address.", remedy) from error
 
 
 class IpPort:
@@ -30,13 +31,14 @@ class IpPort:
         )
         self.address = parse_address(self.params["address"])
         self.infiniband = nic.is_infiniband(self.host, interface)
+        self.stack, self.ports = nic.vlan_stack(self.host, interface), nic.physical_ports(self.host, interface)
         self.netdev = f"/sys/class/net/{interface}"
         # The other end may be coming up at this moment.
         self.patient = reconciler.mode in ("apply", "reapply") and not reconciler.check_mode
 
     def desired_values(self) -> List[DesiredValue]:
         return [
-            (netdev.LinkState(self.reconciler, interface=self.interface), "up"),
+            *((netdev.LinkState(self.reconciler, interface=name), "up") for name in self.stack),
             (netdev.Address(self.reconciler, interface=self.interface, address=str(self.address)), "present"),
         ]
 
@@ -70,15 +72,21 @@ class IpPort:
         host, place = self.host, self.netdev
         chain, speed, mtu = nic.pci_chain(host, self.interface), host.read(f"{place}/speed"), host.read(f"{place}/mtu")
         flaps = f"{place}/carrier_changes"
+        active = nic.active_port_file(host, self.interface)
+        under = [host.path(f"/sys/class/net/{port}/carrier_changes") for port in self.ports if port != self.interface]
         return {
             "interface": self.interface,
             "address": str(self.address.ip),
             "mtu": int(mtu),
             "speed_mbps": int(speed) if speed.isdigit() else None,
             "pci_id": nic.pci_id(host, chain[-1]) if chain else None,
+            **({"ports": self.ports} if under else {}),
             "guards": [
                 guards.fixed("the MTU", f"{place}/mtu", mtu),
                 guards.fixed("the link's carrier", f"{place}/carrier", "1"),
                 *([guards.steady("the count of link losses", flaps)] if host.read(flaps) else []),
+                # A bond stays up when it loses a port, and only gets slower.
+                *(guards.steady(f"the count of link losses of {path.parent.name}", path) for path in under),
+                *([guards.fixed("the bond's active port", active, host.read(active))] if host.read(active) else []),
             ],
         }

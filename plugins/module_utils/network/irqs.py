@@ -1,6 +1,7 @@
 """Keeps a NIC's interrupts on its NUMA node."""
 
 import errno
+import stat
 from typing import List
 
 from ..base.problem import Problem
@@ -9,6 +10,7 @@ from ..settings.reconciler import Reconciler
 from ..settings.setting import Attribute, Service, is_running
 
 TITLE = "the CPUs of the NIC's interrupts"
+MANAGED = "The kernel manages this NIC's interrupts itself."
 
 
 class IrqAffinity(Attribute):
@@ -16,11 +18,17 @@ class IrqAffinity(Attribute):
     settles_within = 5
     remedy = "Check that nothing else moves interrupts, or set numa_irqs: false."
 
+    def permit(self, _value: str) -> None:
+        """Newer kernels show it by the file's mode. Older ones only refuse the write."""
+        if not self.host.path(self.args["path"]).stat().st_mode & stat.S_IWUSR:
+            raise Problem(f"{self.name} cannot be set. {MANAGED}", "Set numa_irqs: false.")
+
 
 def _numbers(reconciler: Reconciler, interface: str) -> List[int]:
     """From the device, since names in /proc/interrupts can match another device's. A vector can be unused."""
-    chain = nic.pci_chain(reconciler.host, interface)
-    vectors = [int(path.name) for path in chain[-1].glob("msi_irqs/*")] if chain else []
+    vectors = {
+        int(path.name) for card in nic.pci_devices(reconciler.host, interface) for path in card.glob("msi_irqs/*")
+    }
     return sorted(
         number for number in vectors if reconciler.host.path(f"/proc/irq/{number}/smp_affinity_list").exists()
     )
@@ -30,7 +38,7 @@ def pin(reconciler: Reconciler, interface: str, node: int) -> None:
     host, cpus = reconciler.host, numa_nodes.cpus_of(reconciler.host, node)
     balancer = Service(reconciler, unit="irqbalance")
     if is_running(host, "irqbalance") or host.has("irqbalance"):
-        reconciler.want(balancer, "stopped")
+        reconciler.tune([(balancer, "stopped")])
     else:
         reconciler.not_applicable(balancer.name, "stopped", "not installed")
     settings = [
@@ -46,12 +54,8 @@ def pin(reconciler: Reconciler, interface: str, node: int) -> None:
         for index, one in enumerate(settings)
     ]
     try:
-        reconciler.want_all(
-            desired_values, TITLE, f"node {node} ({host.read(f'{numa_nodes.NODES}/node{node}/cpulist')})"
-        )
+        reconciler.tune(desired_values, TITLE, f"node {node} ({host.read(f'{numa_nodes.NODES}/node{node}/cpulist')})")
     except Problem as problem:
         if getattr(problem.__cause__, "errno", None) not in (errno.EIO, errno.EPERM):
             raise
-        raise Problem(
-            f"{problem.cause} The kernel manages this NIC's interrupts itself.", "Set numa_irqs: false."
-        ) from problem
+        raise Problem(f"{problem.cause} {MANAGED}", "Set numa_irqs: false.") from problem

@@ -7,6 +7,7 @@ from typing import Any, Dict, List, Set
 
 from ..base.host import Host
 from ..base.problem import Problem
+from ..hardware import nic
 from ..settings.setting import Keep, Setting
 
 IFF_UP = 1
@@ -21,10 +22,14 @@ def addresses(host: Host) -> Dict[str, List[str]]:
     }
 
 
+def assigned(held: List[str]) -> List[str]:
+    """Without the link-local addresses, which IPv6 gives to every interface that is up."""
+    return [address for address in held if not address.startswith("fe80:")]
+
+
 def _with_uppers(host: Host, interface: str) -> Set[str]:
     """The interface, and the VLANs, bonds and bridges that stand on it."""
-    uppers = [path.name[len("upper_") :] for path in host.glob(f"/sys/class/net/{interface}", "upper_*")]
-    return {interface}.union(*(_with_uppers(host, upper) for upper in uppers))
+    return {interface}.union(*(_with_uppers(host, upper) for upper in nic.uppers(host, interface)))
 
 
 def carries_ssh(host: Host, interface: str) -> bool:
@@ -76,6 +81,13 @@ class Mtu(InterfaceSetting):
     def read(self) -> int:
         return int(self.sysfs("mtu") or 0)
 
+    def permit(self, value: int) -> None:
+        super().permit(value)
+        for port in nic.physical_ports(self.host, self.interface):
+            (link,) = json.loads(self.host.run(["ip", "-json", "-details", "link", "show", "dev", port]))
+            if value > (link.get("max_mtu") or value):
+                raise Problem(f"{port} takes an MTU of {link['max_mtu']} at most.", "Lower roce_mtu to that.")
+
     def write(self, value: int) -> None:
         self.host.run(["ip", "link", "set", "dev", self.interface, "mtu", str(value)], self.remedy)
 
@@ -91,28 +103,30 @@ class Address(InterfaceSetting):
     def permit(self, value: str) -> None:
         super().permit(value)
         # A new address brings a route, which could take another interface's traffic away.
-        ours = ipaddress.IPv4Interface(self.args["address"]).network
+        ours = ipaddress.ip_interface(self.args["address"]).network
         others = {name: held for name, held in addresses(self.host).items() if name != self.interface}
         for name, held in others.items() if value == "present" else ():
             for network in (ipaddress.ip_interface(address).network for address in held):
-                if isinstance(network, ipaddress.IPv4Network) and network.overlaps(ours):
+                if network.version == ours.version and network.overlaps(ours):
                     raise Problem(
                         f"{ours} overlaps {network}, which is in use on {name}.",
                         "Give both hosts' testbed_address a subnet that only the test link uses.",
                     )
 
     def undo(self, value: str) -> None:
-        # Linux removes the later addresses of a subnet with its first.
-        ours = ipaddress.IPv4Interface(self.args["address"])
+        # Linux removes the later IPv4 addresses of a subnet with its first.
+        ours = ipaddress.ip_interface(self.args["address"])
         held = map(ipaddress.ip_interface, addresses(self.host)[self.interface])
         others = [str(other) for other in held if other != ours and other.network == ours.network]
-        if others:
+        if others and ours.version == 4:
             raise Keep(f"Removing it could take {others[0]} away too.", "Remove it by hand.")
         super().undo(value)
 
     def write(self, value: str) -> None:
         verb = "add" if value == "present" else "delete"
-        self.host.run(["ip", "address", verb, self.args["address"], "dev", self.interface], self.remedy)
+        # An IPv6 address cannot be used until a search for duplicates has ended, which needs the other end up.
+        at_once = ["nodad"] if value == "present" and ":" in self.args["address"] else []
+        self.host.run(["ip", "address", verb, self.args["address"], "dev", self.interface, *at_once], self.remedy)
 
 
 class LinkState(InterfaceSetting):
@@ -123,7 +137,7 @@ class LinkState(InterfaceSetting):
 
     def undo(self, value: str) -> None:
         held, names = addresses(self.host), _with_uppers(self.host, self.interface)
-        used = [address for name in sorted(names) for address in held.get(name, []) if ":" not in address]
+        used = [address for name in sorted(names) for address in assigned(held.get(name, []))]
         if used:
             raise Keep(f"It is still in use, for {used[0]}.", "Take it down by hand.")
         super().undo(value)
@@ -147,6 +161,16 @@ class Speed(InterfaceSetting):
             return "negotiated"
         speed = re.search(r"Speed: (\d+)", report)
         return speed.group(1) if speed else "unknown"
+
+    def permit(self, value: str) -> None:
+        super().permit(value)
+        report = self.host.run(["ethtool", self.interface], self.remedy)
+        modes = re.search(r"Supported link modes:(.*?)Supported", report, re.DOTALL)
+        speeds = sorted(set(re.findall(r"(\d+)base", modes.group(1) if modes else "")), key=int)
+        if value.isdigit() and speeds and value not in speeds:
+            raise Problem(
+                f"{self.interface} cannot do {value} Mb/s.", f"Choose roce_speed_mbps from {', '.join(speeds)}."
+            )
 
     def conceals(self, value: str) -> bool:
         """The link goes down as soon as its other end is restored."""

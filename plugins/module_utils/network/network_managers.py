@@ -5,7 +5,7 @@ from typing import List
 from ..base.host import Host
 from ..base.problem import Problem
 from ..settings.setting import Context, is_running
-from .netdev import InterfaceSetting, addresses
+from .netdev import InterfaceSetting, addresses, assigned
 
 
 class Manager(InterfaceSetting):
@@ -13,7 +13,7 @@ class Manager(InterfaceSetting):
 
     def permit(self, value: str) -> None:
         super().permit(value)
-        held = [address for address in addresses(self.host)[self.interface] if ":" not in address]
+        held = assigned(addresses(self.host)[self.interface])
         others = [address for address in held if address.partition("/")[0] != self.args["address"]]
         if value == "unmanaged" and others:
             raise Problem(

@@ -5,6 +5,7 @@ from typing import Any, Dict, List, Optional
 
 from ..base.host import Host
 from ..base.problem import Problem
+from ..hardware.lockdown import is_locked_down
 from ..settings import guards
 from ..settings.setting import Setting
 from .netdev import require_no_ssh
@@ -42,6 +43,8 @@ class ReadRequestSize(Setting):
 
     def permit(self, _value: int) -> None:
         require_no_ssh(self, self.args["interface"])
+        if is_locked_down(self.host):
+            raise Problem(f"{self.name} cannot be written.", self.remedy)
 
     def write(self, value: int) -> None:
         offset = _read_request_offset(self.host, self._config()) or 0

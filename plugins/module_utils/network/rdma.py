@@ -3,7 +3,8 @@
 import ipaddress
 import os
 import re
-from typing import Iterator, List, NamedTuple, Optional
+from pathlib import Path
+from typing import Any, Iterator, List, Mapping, NamedTuple, Optional
 
 from ..base.host import Host
 from ..base.problem import Problem
@@ -32,26 +33,52 @@ class RdmaAttributes(NamedTuple):
 
 
 def own_devices(host: Host, interface: str) -> List[str]:
-    chain = nic.pci_chain(host, interface)
-    return sorted(path.name for path in chain[-1].glob("infiniband/*")) if chain else []
+    """The NIC's RDMA devices, and any Soft-iWARP that the user has put on the interface."""
+    of_cards = {path.name for card in nic.pci_devices(host, interface) for path in card.glob("infiniband/*")}
+    return sorted(of_cards.union(gid.device for gid in iwarp_gids(host, interface)))
 
 
 def soft_devices(host: Host, interface: str) -> List[str]:
-    return [path.name for path in host.glob(DEVICES, "*") if host.read(path / "parent") == interface]
+    """Soft-RoCE's. The kernel takes none on a VLAN, whose parent's device serves it."""
+    base = nic.vlan_stack(host, interface)[0]
+    return [path.name for path in host.glob(DEVICES, "*") if host.read(path / "parent") == base]
 
 
-def roce_v2_gids(host: Host, interface: str, address: str) -> Iterator[Gid]:
+def _slots(port: Path) -> range:
+    return range(sum(1 for _ in os.scandir(str(port / "gids"))))
+
+
+def has_roce_v2(host: Host, port: Path) -> bool:
+    """Even without an address, a port has a link-local GID of each version that it can do."""
+    return any(host.read(port / f"gid_attrs/types/{slot}") == ROCE_V2 for slot in _slots(port))
+
+
+def roce_gids(host: Host, interface: str, address: str, version: str = ROCE_V2) -> Iterator[Gid]:
     """The GIDs that stand for this address. Their indexes differ between hosts, and move when a link flaps."""
-    wanted = "0000:0000:0000:0000:0000:ffff:{:02x}{:02x}:{:02x}{:02x}".format(*ipaddress.IPv4Address(address).packed)
+    packed = ipaddress.ip_address(address).packed.rjust(6, b"\xff").rjust(16, b"\0")
+    wanted = ":".join(packed[at : at + 2].hex() for at in range(0, len(packed), 2))
     for port in host.glob(DEVICES, "*/ports/*"):
         # A table can have a thousand slots, nearly all empty, so it is read only as far as the caller asks.
-        for slot in range(sum(1 for _ in os.scandir(str(port / "gids")))):
+        for slot in _slots(port):
             if (
                 host.read(port / f"gids/{slot}") == wanted
-                and host.read(port / f"gid_attrs/types/{slot}") == ROCE_V2
+                and host.read(port / f"gid_attrs/types/{slot}") == version
                 and host.read(port / f"gid_attrs/ndevs/{slot}") == interface
             ):
                 yield Gid(port.parent.parent.name, int(port.name), slot, wanted)
+
+
+def is_iwarp(host: Host, device: str) -> bool:
+    return host.read(f"{DEVICES}/{device}/node_type").endswith(": RNIC")
+
+
+def iwarp_gids(host: Host, interface: str) -> Iterator[Gid]:
+    """An iWARP port has one GID, made of its interface's hardware address. It also serves that one's VLANs."""
+    names = {*nic.vlan_stack(host, interface), *nic.physical_ports(host, interface)}
+    for port in host.glob(DEVICES, "*/ports/*"):
+        device = port.parent.parent.name
+        if is_iwarp(host, device) and host.read(port / "gid_attrs/ndevs/0") in names:
+            yield Gid(device, int(port.name), 0, host.read(port / "gids/0"))
 
 
 def roce_v1_twin(host: Host, gid: Gid) -> Optional[int]:
@@ -91,3 +118,11 @@ def query(host: Host, gid: Gid) -> RdmaAttributes:
 def mtu_within(frame_mtu: int, soft: bool) -> Optional[int]:
     """The largest RDMA payload that fits a frame beside the headers for which Linux reserves room."""
     return max((mtu for mtu in (256, 512, 1024, 2048, 4096) if mtu <= frame_mtu - (80 if soft else 96)), default=None)
+
+
+def why_incompatible(one: Mapping[str, Any], other: Mapping[str, Any]) -> str:
+    """Of two links' records. It is empty if their RDMA devices can talk to each other."""
+    kinds = [{"Soft-RoCE": "RoCEv2"}.get(kind, kind) for kind in (link.get("transport", "") for link in (one, other))]
+    if kinds[0] == kinds[1]:
+        return ""
+    return f"One end has {kinds[0]} and the other {kinds[1]}. To measure these, set both NICs to one kind of RDMA."

@@ -68,31 +68,29 @@ class DaxMode(Setting):
         self.erasing().run([*command, name], self.remedy, 1800)
 
 
-def _nearest_node(host: Host, path: Path) -> int:
+def nearest_node(host: Host, path: Path) -> int:
     """The node with CPUs that the device is next to, or -1 if that is not known.
 
     CXL memory has a node of its own without CPUs, which the firmware gives initiators or distances.
     """
-    node, own = int(host.read(path / "numa_node") or -1), f"{numa_nodes.NODES}/node{host.read(path / 'target_node')}"
+    node, own = int(host.read(path / "numa_node") or -1), int(host.read(path / "target_node") or -1)
     if node >= 0:
         return node
-    nearest = [int(one.name[4:]) for one in host.glob(f"{own}/access0/initiators", "node[0-9]*")]
-    if not nearest:
-        online = numa_nodes.parse_list(host.read(f"{numa_nodes.NODES}/online"))
-        online = online or sorted(int(one.name[4:]) for one in host.glob(numa_nodes.NODES, "node[0-9]*"))
-        distances = dict(zip(online, map(int, host.read(f"{own}/distance").split())))
-        distances = {one: distance for one, distance in distances.items() if numa_nodes.cpus_of(host, one)}
-        nearest = [one for one, distance in distances.items() if distance == min(distances.values())]
-    return nearest[0] if len(nearest) == 1 else -1
+    initiators = host.glob(f"{numa_nodes.NODES}/node{own}/access0/initiators", "node[0-9]*")
+    nearest = [int(one.name[4:]) for one in initiators] or numa_nodes.nearest(host, own, numa_nodes.with_cpus(host))
+    return nearest[0] if len({numa_nodes.socket_of(host, one) for one in nearest}) == 1 else -1
+
+
+def medium_of(path: Path) -> str:
+    """Of a DAX device that is no namespace. CXL memory that persists appears as a region too."""
+    return "volatile CXL" if "ACPI0017" in str(path.resolve()) else "volatile DAX"
 
 
 def _describe(host: Host, path: Path) -> Dict[str, Any]:
     for region, namespace in ((one, inner) for one in nvdimm.regions(host) for inner in one.namespaces):
         if namespace.device == f"/dev/{path.name}":
             return namespaces.describe_region(region)
-    # CXL memory that persists appears as a region too.
-    medium = "volatile CXL" if "ACPI0017" in str(path.resolve()) else "volatile DAX"
-    node = _nearest_node(host, path)
+    medium, node = medium_of(path), nearest_node(host, path)
     return {"region": None, "node": node, "medium": medium, "persistent": False, "persistence_domain": "none"}
 
 
@@ -112,7 +110,7 @@ def provide(reconciler: Reconciler, node: int, needed: int) -> None:
             f"{name} is too small: it is {show_size(size)}, and the plan needs {show_size(needed)}.",
             "Use a larger one, or testbed_profile=smoke.",
         )
-    if facts["node"] not in (node, -1):
+    if facts["node"] not in (*numa_nodes.on_socket_of(host, node), -1):
         raise Problem(
             f"{name} is on node {facts['node']}, and the benchmark is to run on node {node}.",
             f"Use one next to the NIC, or accept this with pmem_node: {facts['node']}.",

@@ -8,7 +8,7 @@ from ..base.problem import Problem
 from ..base.process import wait_until
 from ..base.units import show_size
 from ..erase.gate import Gate
-from ..hardware import nvdimm
+from ..hardware import numa_nodes, nvdimm
 from ..hardware.nvdimm import Namespace, Region
 from ..hardware.scratch import our_uuid
 from ..settings import guards, setting_rows
@@ -140,10 +140,11 @@ def _describe(host: Host, region: Region, ours: List[Namespace]) -> Dict[str, An
 
 def provide_named(reconciler: Reconciler, node: int, wanted: List[pmem_layout.Wanted]) -> None:
     host, gate = reconciler.host, Gate(reconciler.host, reconciler.params["allow_erase"])
+    nodes = numa_nodes.on_socket_of(host, node)
 
     def decide(region: str) -> pmem_layout.Layout:
         try:
-            return pmem_layout.decide(nvdimm.regions(host), node, region, wanted, gate.consent)
+            return pmem_layout.decide(nvdimm.regions(host), nodes, region, wanted, gate.consent)
         except Problem as problem:
             raise gate.explained(problem) from None
 
@@ -197,7 +198,8 @@ def provide_whole(reconciler: Reconciler, region: Region, needed: int, ours: boo
         # DRAM forgets its mode at a reboot, and the region goes with the kernel argument: there is nothing to journal.
         reconciler.act(f"{mode.name}: {mode.read()} -> devdax", lambda: mode.write("devdax"))
         ready = wait_until(lambda: mode.read() == "devdax", mode.settles_within * reconciler.live, 0.2)
-        reconciler.compare(mode.name, "devdax", mode.read(), PROVISION)
+        status = setting_rows.OK if ready else setting_rows.DIFFERS
+        reconciler.report(mode.name, "devdax", mode.read(), status, PROVISION)
     else:
         ready = reconciler.want(mode, "devdax")
     if ready:

@@ -184,6 +184,17 @@ def _desired_value(
     return goal, wanted
 
 
+def _as_it_is(
+    reconciler: Reconciler, socket: int, modules: List[Record], regions: List[Record], interleave: Optional[bool]
+) -> bool:
+    own = ipmctl.on_socket(modules, socket)
+    if own:
+        _require_health(own, ipmctl.on_socket(regions, socket))
+        goal = Goal(reconciler, socket=socket)
+        reconciler.tune([(goal, _wanted(goal.read(), interleave, len(own)))])
+    return True
+
+
 def _can_have_ipmctl(reconciler: Reconciler) -> bool:
     """Debian 13 has none. Without it, the regions are taken as they are."""
     if reconciler.host.has("ipmctl"):
@@ -226,6 +237,8 @@ def configure(reconciler: Reconciler, node: int) -> bool:
         socket = next((ipmctl.socket_of(one) or 0 for one in regions if int(one["ISetID"], 0) in chosen), socket)
     else:
         _require_true_nodes(reconciler, regions, socket)
+    if not reconciler.tunes:
+        return _as_it_is(reconciler, socket, modules, regions, interleave)
     # Memory Mode is host-wide, so it must end on every socket at once.
     caching = {ipmctl.socket_of(module) for module in modules if ipmctl.total([module], "MemoryCapacity")}
     sockets = [socket, *sorted(one for one in caching - {socket} if one is not None and interleave is not None)]

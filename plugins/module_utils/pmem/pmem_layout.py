@@ -133,7 +133,9 @@ def _make_room(
     return erasable
 
 
-def candidates(regions: List[Region], node: int, override: Optional[str]) -> List[Region]:
+def candidates(regions: List[Region], nodes: List[int], override: Optional[str]) -> List[Region]:
+    """`nodes` has the benchmark's node, and then the others of its socket, which serve if it has no region."""
+    node = next((one for one in nodes if any(region.node == one for region in regions)), nodes[0])
     listed = ", ".join(f"{region.dev} on node {region.node}" for region in regions) or "none"
     chosen = [region for region in regions if (region.dev == override if override else region.node == node)]
     if not chosen:
@@ -152,10 +154,10 @@ def candidates(regions: List[Region], node: int, override: Optional[str]) -> Lis
 
 
 def decide(
-    regions: List[Region], node: int, override: Optional[str], wanted: List[Wanted], consent: Set[str]
+    regions: List[Region], nodes: List[int], override: Optional[str], wanted: List[Wanted], consent: Set[str]
 ) -> Layout:
     layouts, problems = [], []
-    for region in (one for one in candidates(regions, node, override) if one.has_labels):
+    for region in (one for one in candidates(regions, nodes, override) if one.has_labels):
         try:
             layouts.append(_fit(region, wanted, consent))
         except Problem as problem:

@@ -21,11 +21,13 @@ COMMON_ARGUMENTS = {
         "choices": ["check", "install", "stage", "apply", "reapply", "audit", "restore"],
         "default": "apply",
     },
+    "tuning": {"type": "str", "choices": ["report", "none"], "default": "report"},
     "allow_install": {"type": "bool", "default": True},
     "package_names": {"type": "dict", "default": {}},
 }
 PROVISION = "Run provision.yml."
 REBOOT = "Reboot, or run again with -e testbed_allow_reboot=true."
+TO_TUNE = "To have it set, leave testbed_tuning out."
 DesiredValue = Tuple[Setting, Any]
 
 
@@ -40,6 +42,7 @@ class Reconciler(Context):
     def __init__(self, role: str, host: Host, params: Dict[str, Any], check_mode: bool) -> None:
         super().__init__(host, params)
         self.role, self.mode, self.check_mode = role, params["mode"], check_mode
+        self.tunes = params.get("tuning") != "none"
         self.journal = Journal(host)
         self.rebooted = self.journal.boots.get(role, self.journal.boot) != self.journal.boot
         self._may_be_undone = False
@@ -51,6 +54,7 @@ class Reconciler(Context):
         self.changes: List[str] = []
         self.notes: List[str] = []
         self.missing: List[str] = []
+        self.needs_installing = False
 
     def intends(self, lasts: bool = False, needs_reboot: bool = False) -> bool:
         """Whether this mode makes changes of this kind, check mode aside."""
@@ -62,6 +66,11 @@ class Reconciler(Context):
         """Whether the running system is being changed, so that what follows from a change can be waited for."""
         return self.intends() and not self.check_mode
 
+    @property
+    def if_differing(self) -> str:
+        """The status of a tuning that is not as wanted."""
+        return setting_rows.DIFFERS if self.tunes else setting_rows.UNTUNED
+
     def report(self, setting: str, wanted: Any, found: Any, status: str, remedy: str = "", **more: Any) -> None:
         row = {
             "setting": setting,
@@ -72,8 +81,9 @@ class Reconciler(Context):
         self.rows.append({"role": self.role, **row, "remedy": "" if status == setting_rows.OK else remedy, **more})
 
     def compare(self, setting: str, wanted: Any, found: Any, remedy: str) -> None:
-        """For what can be read, and not set."""
-        self.report(setting, wanted, found, setting_rows.OK if found == wanted else setting_rows.DIFFERS, remedy)
+        """For what can be read, and not set. If it differs, provisioning stops before it changes anything."""
+        status = setting_rows.OK if found == wanted else self.if_differing
+        self.report(setting, wanted, found, status, remedy, by_hand=True)
 
     def not_applicable(self, setting: str, wanted: Any, why: str) -> None:
         self.report(setting, wanted, why, setting_rows.NOT_APPLICABLE)
@@ -94,6 +104,14 @@ class Reconciler(Context):
             action()
         return not self.check_mode
 
+    def prepare(self, change: str, action: Callable[[], Any]) -> None:
+        """Like `act`, for a harmless step that lets a check see more. It is made along with the packages."""
+        if self.mode == "install" and not self.check_mode:
+            self.changes.append(change)
+            action()
+        elif not self.act(change, action):
+            self.needs_installing = True
+
     def require(self, names: Sequence[str] = (), tools: Optional[Dict[str, str]] = None) -> bool:
         """Packages, and programs mapped to the packages that have them, by Debian's names. True if all are there."""
         missing = installer.lacking(self.host, names, tools or {}, self.params["package_names"])
@@ -109,6 +127,21 @@ class Reconciler(Context):
             self.missing.append(name)
             self.report(f"the package {name}", "installed", "missing", setting_rows.DIFFERS, PROVISION)
         return not missing
+
+    def tune(self, desired_values: Sequence[DesiredValue], title: str = "", wanted: str = "") -> bool:
+        """Like `want_all`, for settings that a measurement can do without. Without tuning they are only compared.
+
+        True if the host can be measured as it then is.
+        """
+        if self.tunes:
+            return self.want_all(desired_values, title, wanted)
+        for name, group in _grouped([self._read(setting, value) for setting, value in desired_values], title):
+            status = setting_rows.OK if all(one.found == one.wanted for one in group) else setting_rows.UNTUNED
+            found, wanted_here = (
+                setting_rows.summarise([getattr(one, key) for one in group]) for key in ("found", "wanted")
+            )
+            self.report(name, wanted or wanted_here, found, status, TO_TUNE)
+        return True
 
     def want(self, setting: Setting, value: Any) -> bool:
         return self.want_all([(setting, value)])
@@ -226,7 +259,8 @@ class Reconciler(Context):
                 self.journal.boots[self.role] = self.journal.boot
         common = {"settings": self.rows, "changes": self.changes, "notes": self.notes, "missing": self.missing}
         settled = self.settled and not unmarked and not any(row["status"] in setting_rows.DRIFT for row in self.rows)
-        return {**self.facts, **common, "settled": settled, "boot_id": self.journal.boot}
+        progress = {"settled": settled, "needs_installing": self.needs_installing or bool(self.missing)}
+        return {**self.facts, **common, **progress, "boot_id": self.journal.boot}
 
 
 def _grouped(readings: List[Reading], title: str) -> List[Tuple[str, List[Reading]]]:

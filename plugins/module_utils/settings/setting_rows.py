@@ -15,6 +15,8 @@ WARNING = "warning"
 NOT_APPLICABLE = "not applicable"
 # The host cannot have it, so the points that need it are not run.
 UNAVAILABLE = "unavailable"
+# It is not as a tuned testbed has it, and is left so because testbed_tuning is none.
+UNTUNED = "not tuned"
 RESTORED = "restored"
 LEFT = "left"
 DRIFT = (DIFFERS, WAITS, FAULT)

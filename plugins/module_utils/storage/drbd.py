@@ -59,7 +59,7 @@ class DrbdResource(Fixture):
 
     def make(self) -> None:
         host, args = self.host, self.args
-        first, second = sorted((args["address"], args["peer"]))
+        first, second = (f"ipv6 [{one}]" if ":" in one else one for one in sorted((args["address"], args["peer"])))
         text = CONFIGURATION.format(
             **{**args, "transport": ("transport rdma; " if args["transport"] == "rdma" else "")},
             resource=self.resource,

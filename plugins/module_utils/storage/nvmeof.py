@@ -46,7 +46,7 @@ class NvmeExport(Fixture):
     @property
     def port(self) -> Path:
         # It needs a number of 16 bits, and other tools count up from 1.
-        number = 0x8000 | int(ipaddress.IPv4Address(self.args["address"])) & 0x7FFF
+        number = 0x8000 | int(ipaddress.ip_address(self.args["address"])) & 0x7FFF
         return self.host.path(f"{NVME_TARGET}/ports/{number}")
 
     def signs(self) -> List[bool]:
@@ -67,7 +67,9 @@ class NvmeExport(Fixture):
             self._make(self.initiator)
             (self.subsystem / "allowed_hosts" / self.initiator.name).symlink_to(self.initiator)
             self._make(self.subsystem / "namespaces/1", device_path=args["device"], device_uuid=args["uuid"], enable=1)
-            self._make(self.port, addr_trtype=args["transport"], addr_adrfam="ipv4")
+            self._make(
+                self.port, addr_trtype=args["transport"], addr_adrfam="ipv6" if ":" in args["address"] else "ipv4"
+            )
             self._make(self.port, addr_traddr=args["address"], addr_trsvcid=args["port"])
             (self.port / "subsystems" / self.subsystem.name).symlink_to(self.subsystem)
         except OSError as error:

@@ -6,7 +6,8 @@ from typing import Any
 
 from ...module_utils.base.problem import Problem
 from ...module_utils.builds.fio_check import LINKS, READING, STREAMS
-from ...module_utils.settings.setting_rows import DIFFERS
+from ...module_utils.network import irqs
+from ...module_utils.settings.setting_rows import DIFFERS, UNTUNED
 from ..model.host_facts import HostFacts, SettingRow, boot_id
 
 # What a reboot or the run itself may change, with no effect on results.
@@ -20,6 +21,8 @@ INCIDENTAL = {
     "ddio.trust",
     "link.gid_index",
     "link.gid_index_v1",
+    "link.ports",
+    "numa.socket_nodes",
     "pmem.device",
     "pmem.namespaces",
     "pmem.region",
@@ -29,13 +32,13 @@ INCIDENTAL = {
     *(f"{build}.{key}" for build in LINKS for key in ("binary", "sources", "streams_engine")),
     f"{STREAMS}.engines",
 }
-# Some BIOSes list their clock among their attributes.
-CLOCK = re.compile(r"bios\.attributes\..*(System|Rtc) ?(Date|Time)$", re.IGNORECASE)
+# Some BIOSes list their clock, or the state of each NIC's link at boot, among their attributes.
+NO_SETTING = re.compile(r"bios\.attributes\..*((System|Rtc) ?(Date|Time)|LinkStatus)$", re.IGNORECASE)
 
 
 def _differences(before: Any, after: Any, keys: tuple[str, ...]) -> Iterator[str]:
     path = ".".join(keys[1:])
-    if keys[-1] == "guards" or path in INCIDENTAL or CLOCK.match(path) or before == after:
+    if keys[-1] == "guards" or path in INCIDENTAL or NO_SETTING.match(path) or before == after:
         return
     if isinstance(before, dict) and isinstance(after, dict):
         for key in {**before, **after}:
@@ -47,7 +50,9 @@ def _differences(before: Any, after: Any, keys: tuple[str, ...]) -> Iterator[str
 def _with_drift(host: Mapping[str, Any]) -> dict[str, Any]:
     """Some settings show only in the audit, and points from before and after their mending must not be mixed."""
     found: list[SettingRow] = host.get("audit", {}).get("settings", [])
-    return {**host, "drift": sorted(row["setting"] for row in found if row["status"] == DIFFERS)}
+    # On a host that is not tuned, irqbalance moves the interrupts as it likes.
+    untuned = [row["setting"] for row in found if row["status"] == UNTUNED and row["setting"] != irqs.TITLE]
+    return {**host, "drift": sorted([*untuned, *(row["setting"] for row in found if row["status"] == DIFFERS)])}
 
 
 def _comparable(before: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]:

@@ -11,19 +11,20 @@ from ..model.records import (
     Pair,
 )
 
+Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 Hostvars = Mapping[str, Mapping[str, Any]]
 
 
-def _address(host: str, variables: Mapping[str, Any]) -> ipaddress.IPv4Address:
+def _address(host: str, variables: Mapping[str, Any]) -> Address:
     for name, example in (("testbed_interface", "ens1f0"), ("testbed_address", "192.0.2.1/24")):
         if not variables.get(name):
             raise Problem(f"{host} has no {name}.", f"Set it in the inventory, as in `{name}: {example}`.")
     try:
-        return ipaddress.IPv4Interface(str(variables["testbed_address"])).ip
+        return ipaddress.ip_interface(str(variables["testbed_address"])).ip
     except ValueError as error:
         raise Problem(
-            f"{host} has the testbed_address {variables['testbed_address']!r}, which is not an IPv4 address.",
-            "Give the address on the test link, such as 192.0.2.1/24, and not a host name.",
+            f"{host} has the testbed_address {variables['testbed_address']!r}, which is not an IP address.",
+            "Give the address on the test link, such as 192.0.2.1/24 or 2001:db8::1/64, and not a host name.",
         ) from error
 
 
@@ -37,7 +38,7 @@ def _target(initiator: str, variables: Mapping[str, Any], targets: Sequence[str]
 
 def find_pairs(groups: Mapping[str, Sequence[str]], hostvars: Hostvars, playing: Sequence[str]) -> list[Pair]:
     initiators, targets = groups.get("initiators", []), groups.get("targets", [])
-    owners: dict[ipaddress.IPv4Address, str] = {}
+    owners: dict[Address, str] = {}
     for host in playing:
         if host in initiators and host in targets:
             raise Problem(f"{host} is both an initiator and a target.", "Put it in one of the groups.")
@@ -49,6 +50,8 @@ def find_pairs(groups: Mapping[str, Sequence[str]], hostvars: Hostvars, playing:
         target = _target(initiator, hostvars[initiator], targets)
         if target not in playing:
             raise Problem(f"{initiator} runs without its target {target}.", "Name both in --limit.")
+        if _address(initiator, hostvars[initiator]).version != _address(target, hostvars[target]).version:
+            raise Problem(f"Of {initiator} and {target}, one has IPv4 and one IPv6.", "Change one testbed_address.")
         pairs.append({"name": quote(f"{initiator}--{target}", safe=""), "initiator": initiator, "target": target})
     if not pairs:
         raise Problem(

@@ -52,6 +52,7 @@ def summarise_pass(results: list[ModuleResult], linked: bool, needs_pmem: bool, 
     return {
         "settings": settings,
         "missing": sorted({name for result in results for name in result.get("missing", [])}),
+        "needs_installing": any(result.get("needs_installing") or result.get("missing") for result in results),
         "needs_staging": any(row.get("needs_reboot") and row["status"] != OK for row in settings),
         "settled": is_measurable(facts, needs) and all(result.get("settled", True) for result in results),
         "lease": next((result["lease"] for result in results if "lease" in result), None),

@@ -23,6 +23,7 @@ OF_THE_VMS = ("virtual_testbed_id", "virtual_testbed_name", "virtual_testbed_nee
 # A name that is this long may have two slips in it. A shorter one would then be another word.
 LONG_NAME = 16
 FLAGS = ("testbed_allow_reboot", "testbed_allow_drift", "testbed_allow_install")
+TUNINGS = ("report", "none")
 TIMES = ("testbed_reboot_seconds", "benchmark_grace_seconds", "benchmark_reconnect_seconds")
 
 
@@ -58,5 +59,7 @@ def check(hosts: Mapping[str, Mapping[str, Any]]) -> None:
                 raise Problem(f"{host}: {problem.cause}", f"{problem.remedy}docs/variables.md lists them all.")
             if name in FLAGS:
                 variables.flag(given[name], f"{host}'s {name}")
+            elif name == "testbed_tuning" and given[name] not in TUNINGS:
+                raise Problem(f"{host}'s {name} is {given[name]!r}.", f"Set it to {' or '.join(TUNINGS)}.")
             elif name in TIMES:
                 parse_seconds(given[name], f"{host}'s {name}")

@@ -3,6 +3,7 @@
 tests/unit/plugin_utils/hosts/test_record.py holds these types against what the modules return.
 """
 
+import re
 from typing import Any, Literal, NotRequired, TypedDict, TypeVar
 
 from ...module_utils.base.problem import Problem
@@ -34,6 +35,8 @@ class SettingRow(TypedDict):
     remedy: str
     needs_reboot: NotRequired[bool]
     holds_reboot: NotRequired[bool]
+    # No role can set it.
+    by_hand: NotRequired[bool]
 
 
 class Dimm(TypedDict):
@@ -105,6 +108,8 @@ class RdmaPortFacts(TypedDict, total=False):
     """A link that carries only IP has none of these."""
 
     active_mtu: int
+    # Only if so. The port's own MTU is then larger than `active_mtu`, which connections through the VLAN get.
+    vlan_limits_mtu: bool
     device: str
     port: int
     gid: str
@@ -124,6 +129,8 @@ class LinkFacts(RdmaPortFacts):
     pci_id: str | None
     transport: str
     soft: bool
+    # Only for a bond or a VLAN, the physical interfaces under it.
+    ports: NotRequired[list[str]]
     guards: list[Guard]
 
 
@@ -133,6 +140,10 @@ class NumaFacts(TypedDict):
     cpus: str
     # The words before a command that bind it to the node.
     prefix: list[str]
+    # The nodes on the same socket, which all count as local.
+    socket_nodes: NotRequired[list[int]]
+    # Only if the node has no memory of its own.
+    memory_node: NotRequired[int]
 
 
 class FioFacts(TypedDict):
@@ -252,6 +263,8 @@ class ProvisionResult(TypedDict):
     settings: list[SettingRow]
     # The packages that are still to be installed.
     missing: list[str]
+    # Whether packages are missing, or anything else that lets the checks see more.
+    needs_installing: bool
     # Whether a setting that needs a reboot is not as wanted.
     needs_staging: bool
     # Whether the pass found all as wanted, so that another would change nothing and learn nothing.
@@ -267,6 +280,18 @@ def required(section: Section | None) -> Section:
     if section is None:
         raise Problem("A host's record lacks something that this point needs.", "Run site.yml with the same suites.")
     return section
+
+
+def has_ipv6(host: HostFacts) -> bool:
+    """Whether the address on the test link is one of IPv6."""
+    return ":" in required(host["link"])["address"]
+
+
+def package_version(host: HostFacts, name: str) -> tuple[int, ...]:
+    """It is empty for a program that came from elsewhere."""
+    system = host.get("system")
+    version = system.get("packages", {}).get(name, "") if system else ""
+    return tuple(map(int, re.findall(r"\d+", version)[:3]))
 
 
 def block_device(host: HostFacts, name: str) -> BlockFacts:

@@ -3,6 +3,7 @@
 from typing import TypedDict
 
 from ...module_utils.base.ids import OWN_PMEM
+from ...module_utils.network.rdma import why_incompatible
 from ..hosts import devices
 from ..model.host_facts import HostFacts, required
 from ..model.records import INITIATOR, TARGET, End, Plan, Point
@@ -91,10 +92,17 @@ def _unavailable(requirements: Requirements, initiator: HostFacts, target: HostF
     return None
 
 
+def _unfit_link(requirements: Requirements, initiator: HostFacts, target: HostFacts) -> str | None:
+    if requirements.transport != RDMA:
+        return None
+    return why_incompatible(required(initiator["link"]), required(target["link"])) or None
+
+
 def tool_unsupported_reason(point: Point, initiator: HostFacts, target: HostFacts) -> str | None:
     """Why the point's tool cannot run on these hosts, whatever their memory and its state."""
     own = find_tool(point["tool"]).unsupported_reason(point["parameters"], initiator, target)
-    return own or _unavailable(requirements_of(point), initiator, target)
+    requirements = requirements_of(point)
+    return own or _unavailable(requirements, initiator, target) or _unfit_link(requirements, initiator, target)
 
 
 def unsupported_reason(point: Point, initiator: HostFacts, target: HostFacts) -> str | None:

@@ -20,7 +20,7 @@ ROUTINE_MESSAGE = "speed is unknown, defaulting to"
 RETRANSMISSIONS = {
     *("completer_retry_err", "duplicate_request", "out_of_seq_request", "rcvd_seq_err", "rcvd_rnr_err"),
     *("out_of_sequence", "packet_seq_err", "local_ack_timeout_err", "implied_nak_seq_err", "rnr_nak_retry_err"),
-    *("roce_adp_retrans", "RetransSegs", "to_retransmits", "seq_err_naks_rcvd", "rnr_naks_rcvd", "dup_req"),
+    *("roce_adp_retrans", "tcpRetransSegs", "to_retransmits", "seq_err_naks_rcvd", "rnr_naks_rcvd", "dup_req"),
 }
 
 

@@ -75,10 +75,11 @@ def _across_nodes(context: CheckContext) -> Iterator[Case]:
         numa, pmem = host.get("numa"), host.get("pmem")
         places = {"NIC": numa and numa.get("nic_node"), "PMem": pmem.get("node") if pmem and pmem["device"] else None}
         bound = numa.get("node") if numa else None
+        local = numa.get("socket_nodes", []) if numa else []
         for what, node in places.items():
             if node == -1:
                 yield Case(f"The {end}'s firmware does not say which NUMA node its {what} is next to", [])
-            elif node not in (None, bound):
+            elif node not in (None, bound, *local):
                 yield Case(f"The {end}'s benchmark ran on node {bound}, and its {what} is on node {node}", [])
 
 
@@ -183,7 +184,7 @@ CHECKS = (
     ),
     (
         "X",
-        "CPUs, NIC and PMem that are not on one NUMA node",
+        "CPUs, NIC and PMem that are not on one socket",
         "Across sockets, every transfer also crosses the link between them, which adds latency and limits bandwidth. "
         "Check testbed_numa_node, pmem_node and testbed_pmem_region, unless this is what you meant to measure.",
         _across_nodes,

@@ -6,8 +6,8 @@ from typing import Any
 
 from ...module_utils.base.units import show_size
 from ...module_utils.builds.fio_check import NATIVE, READING, STREAMS
-from ...module_utils.settings.setting_rows import DRIFT, NOT_APPLICABLE
-from ..hosts.identity import CLOCK
+from ...module_utils.settings.setting_rows import DRIFT, NOT_APPLICABLE, UNTUNED
+from ..hosts.identity import NO_SETTING
 from ..model.host_facts import HostFacts, SettingRow
 from . import formatting
 
@@ -38,6 +38,11 @@ def audit_rows(host: HostFacts) -> list[SettingRow]:
 def drift(host: HostFacts) -> list[str]:
     drifted = [row for row in audit_rows(host) if row["status"] in DRIFT]
     return [f"{row['setting']} is {row['found']}, and was to be {row['wanted']}" for row in drifted]
+
+
+def untuned(host: HostFacts) -> list[str]:
+    rows = [row for row in audit_rows(host) if row["status"] == UNTUNED]
+    return [f"{row['setting']} is {row['found']}, not {row['wanted']}" for row in rows]
 
 
 def cpu(host: HostFacts) -> str:
@@ -212,7 +217,7 @@ def describe(host: HostFacts) -> Description:
             },
         },
         ALL_BIOS_ATTRIBUTES: {
-            name: value for name, value in attributes.items() if not CLOCK.match(f"bios.attributes.{name}")
+            name: value for name, value in attributes.items() if not NO_SETTING.match(f"bios.attributes.{name}")
         },
     }
     return {

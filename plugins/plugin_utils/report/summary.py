@@ -145,6 +145,9 @@ def notices_of(data: Measurements, without_commands: set[str]) -> list[Notice]:
         warnings = [row for row in hosts.audit_rows(host) if row["status"] == WARNING]
         notices += [Notice("Warning", f"On {name}, {row['setting']} is {row['found']}.") for row in warnings]
         notices += [Notice("Drifted", f"On {name}, {text}.") for text in hosts.drift(host)]
+        if differences := hosts.untuned(host):
+            text = f"{name} was measured as it is. It differs from a tuned testbed in this: {'; '.join(differences)}."
+            notices.append(Notice("Not tuned", text))
     notices += [
         Notice("Drifted", f"DDIO was switched by hand: {text}.") for text in manifest.get("switched_by_hand", [])
     ]

@@ -38,7 +38,9 @@ def conditions_of(point: Point, parameters: Parameters, hosts: Hosts) -> Conditi
     transport, flush = tool.requirements(parameters).transport, tool.flush(parameters)
     soft = any(one["soft"] for end in ENDS if (one := hosts.at(end)["link"]))
     if transport == RDMA:
-        transport = "Soft-RoCE" if soft else required(link)["transport"]
+        transport = required(link)["transport"]
+        if soft:
+            transport = "Soft-iWARP" if transport == "iWARP" else "Soft-RoCE"
     in_pmem = tool.target_memory(parameters).pmem_bytes > 0
     return {
         "medium": required(hosts.target["pmem"])["medium"] if in_pmem else "DRAM",

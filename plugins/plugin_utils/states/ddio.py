@@ -44,7 +44,9 @@ class Ddio(SwitchedState):
 
     def preflight_value(self, wanted: list[str], hosts: Iterable[HostFacts]) -> str:
         """Servers come with DDIO on, so only switching it off reveals a locked register before hours have passed."""
-        is_cheap = all(ddio["source"] in REGISTERS for host in hosts if (ddio := host.get("ddio")))
+        is_cheap = all(
+            ddio["source"] in REGISTERS and "off" in ddio["states"] for host in hosts if (ddio := host.get("ddio"))
+        )
         return "off" if is_cheap and "off" in wanted else UNCHANGED
 
     def role_value(self, wanted: str, host: HostFacts) -> str:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from ...module_utils.base.problem import Problem, tail
 from ...module_utils.base.units import GIB, MIB, parse_size, round_up
-from ..model.host_facts import HostFacts, required
+from ..model.host_facts import HostFacts, has_ipv6, required
 from ..model.metrics import COMMON, as_rows, summarise
 from ..model.profiles import Profile
 from ..model.records import Conditions, Histogram, Metric, Parameters, ProcessOutcome
@@ -41,6 +41,11 @@ def _record(text: str, *keys: str) -> dict[str, Any]:
 
 def _pmem_device(host: HostFacts) -> str:
     return required(required(host["pmem"])["device"])
+
+
+def _server_address(hosts: Hosts) -> str:
+    address = required(hosts.target["link"])["address"]
+    return f"[{address}]:{hosts.port}" if has_ipv6(hosts.target) else f"{address}:{hosts.port}"
 
 
 def _replicates(parameters: Parameters) -> bool:
@@ -124,7 +129,7 @@ class Rpmem(Tool):
             "-f",
             f"{target['entered']['rpmem']['directory']}/sshd_config",
         ]
-        sshd.append(f"-oListenAddress={required(target['link'])['address']}:{hosts.port}")
+        sshd.append(f"-oListenAddress={_server_address(hosts)}")
         script = (
             f'exec {shlex.join(sshd)} -oForceCommand={shlex.quote(bound)}" --poolset-dir=$PWD --log-file=$PWD/stdout"\n'
         )
@@ -142,7 +147,7 @@ class Rpmem(Tool):
             f"RPMEM_SSH={required(host['rpmem'])['ssh']}",
             f"RPMEM_SSH_CONFIG={host['entered']['rpmem']['directory']}/ssh_config",
         ]
-        target = f"root@{required(hosts.target['link'])['address']}:{hosts.port}"
+        target = f"root@{_server_address(hosts)}"
         return Command(["env", *settings, "RPMEM_ENABLE_SOCKETS=0", *argv, target, "server.set"])
 
     def metrics(

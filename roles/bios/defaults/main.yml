@@ -11,4 +11,5 @@ bios_bmc_password: ""
 bios_bmc_system: ""
 bios_bmc_validate_certs: true
 bios_bmc_ca_path: ""
+bios_check_registry: true
 bios_delegate: localhost

@@ -63,6 +63,10 @@ argument_specs:
         description: The file of that certificate's issuer, on the delegate.
         type: str
         default: ""
+      bios_check_registry:
+        description: Whether values and read-only rules are checked against the BIOS's attribute registry beforehand.
+        type: bool
+        default: true
       bios_delegate:
         description: The host from which the BMC is reached.
         type: str

@@ -14,7 +14,7 @@ __bios_report:
   virtualization: disabled
   thermal_monitor: disabled
 
-__bios_vendor_files: "{{ bios_vendor_files + query('ansible.builtin.fileglob', role_path ~ '/../../files/bios/*.yml') }}"
+__bios_vendor_files: "{{ bios_vendor_files + query('ansible.builtin.fileglob', role_path ~ '/../../files/bios/*.yml') | sort }}"
 
 __bios_bmc_access:
   address: "{{ bios_bmc }}"
@@ -31,3 +31,5 @@ __bios_delegate_python: >-
 
 __bios_may_be_locked: "{{ bios_found.request.send_if_locked not in [{}, bios_found.request.send] }}"
 __bios_refused: "{{ __bios_sent is not skipped and __bios_sent is not changed }}"
+# A checkout of it has the version *.
+__bios_general_version: "{{ lookup('community.general.collection_version', 'community.general') }}"

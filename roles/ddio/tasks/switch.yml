@@ -2,6 +2,7 @@
 - name: Set DDIO and read it back
   rpma.testbed.ddio_switch:
     mode: "{{ __testbed_mode | default('apply') }}"
+    tuning: "{{ testbed_tuning | default('report') }}"
     interface: "{{ ddio_interface }}"
     root_port: "{{ ddio_root_port }}"
     state: "{{ ddio_state }}"

@@ -2,6 +2,7 @@
 - name: Keep the benchmark and the NIC's interrupts on the NIC's node
   rpma.testbed.numa_binding:
     mode: "{{ __testbed_mode | default('apply') }}"
+    tuning: "{{ testbed_tuning | default('report') }}"
     allow_install: "{{ testbed_allow_install | default(true) }}"
     package_names: "{{ testbed_package_names | default({}) }}"
     interface: "{{ numa_interface }}"

@@ -2,6 +2,7 @@
 - name: Provide the memory to measure
   rpma.testbed.pmem_device:
     mode: "{{ __testbed_mode | default('apply') }}"
+    tuning: "{{ testbed_tuning | default('report') }}"
     allow_install: "{{ testbed_allow_install | default(true) }}"
     package_names: "{{ testbed_package_names | default({}) }}"
     interface: "{{ pmem_interface }}"

@@ -20,6 +20,9 @@ argument_specs:
       testbed_allow_drift: &drift
         description: Whether to go on although a setting differs from what is wanted. By default not.
         type: bool
+      testbed_tuning:
+        description: C(report), the default, tunes the hosts as Intel's report did. C(none) measures them as they are.
+        type: str
       testbed_allow_install:
         description: Whether missing packages are installed, as by default, or only listed.
         type: bool

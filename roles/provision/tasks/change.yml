@@ -3,7 +3,14 @@
   ansible.builtin.include_tasks: pass.yml
   vars:
     __testbed_mode: install
-  when: provision_found.missing | length > 0
+  when: provision_found.needs_installing
+
+- name: Stop at what provisioning cannot set, before any setting is changed
+  rpma.testbed.settings_gate:
+    hosts: "{{ __provision_hosts }}"
+    only_by_hand: true
+  run_once: true # noqa: run-once[task]
+  when: not testbed_allow_drift | default(false) | bool
 
 - name: Stage all that needs a reboot
   ansible.builtin.include_tasks: pass.yml

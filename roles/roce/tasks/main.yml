@@ -6,6 +6,7 @@
 - name: Set the link up
   rpma.testbed.roce_link:
     mode: "{{ __roce_mode }}"
+    tuning: "{{ testbed_tuning | default('report') }}"
     allow_install: "{{ testbed_allow_install | default(true) }}"
     package_names: "{{ testbed_package_names | default({}) }}"
     interface: "{{ roce_interface }}"

@@ -14,10 +14,10 @@ argument_specs:
           - rpma.testbed.testbed
     options: &options
       testbed_interface:
-        description: Per host, the test link's interface.
+        description: Per host, the test link's interface. It may be a bond or a VLAN.
         type: str
       testbed_address:
-        description: Per host, its IPv4 address on the test link, with /24 unless another length is given.
+        description: Per host, its IPv4 or IPv6 address on the test link, with /24 or /64 unless another length is given.
         type: str
       testbed_target:
         description: An initiator's target. By default the only one.

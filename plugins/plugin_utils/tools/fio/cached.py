@@ -71,7 +71,7 @@ class FioCached(FioTool):
 
     def unsupported_reason(self, parameters: Parameters, _initiator: HostFacts, target: HostFacts) -> str | None:
         node, bound = block_device(target, parameters["device"]).get("node", -1), required(target["numa"])["node"]
-        if node not in (bound, -1):
+        if node not in (bound, -1, *required(target["numa"]).get("socket_nodes", [])):
             return f"The PMem is on node {node}, and fio would run on {bound}. Set testbed_numa_node={node}."
         return None
 

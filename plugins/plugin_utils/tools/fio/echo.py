@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 from ....module_utils.base.units import GIB, parse_size
-from ...model.host_facts import required
+from ...model.host_facts import has_ipv6, required
 from ...model.profiles import Profile
 from ...model.records import Parameters
 from ..base import SIZE, Command, Hosts, Memory, Requirements, Server
@@ -12,7 +12,8 @@ from .jobfile import job_command, load_options, timing
 
 
 def _link(parameters: Parameters, hosts: Hosts) -> dict[str, Any]:
-    engine = {"ioengine": "net", "protocol": "tcp", "port": hosts.port, "pingpong": 1, "nodelay": 1}
+    protocol = "tcpv6" if has_ipv6(hosts.target) else "tcp"
+    engine = {"ioengine": "net", "protocol": protocol, "port": hosts.port, "pingpong": 1, "nodelay": 1}
     # At the end of its size, the engine would drop the connection.
     return {**engine, "thread": True, "blocksize": parameters["bs"], "size": 1024 * 1024 * GIB}
 

@@ -1,14 +1,13 @@
 """iperf 2 over TCP or UDP, from the initiator to the target."""
 
-import re
 from typing import Any, ClassVar
 
 from ....module_utils.base.problem import Problem, tail
 from ....module_utils.base.units import parse_size
-from ...model.host_facts import HostFacts, required
+from ...model.host_facts import has_ipv6, package_version, required
 from ...model.metrics import as_rows
 from ...model.profiles import Profile
-from ...model.records import Metric, Parameters, ProcessOutcome
+from ...model.records import ENDS, Metric, Parameters, ProcessOutcome
 from ..base import (
     COUNT,
     SHORTEST_SHARE_OF_RUNTIME,
@@ -59,25 +58,22 @@ def _require_true_time(parameters: Parameters, reported: float, client: ProcessO
         )
 
 
-def _version(host: HostFacts) -> tuple[int, ...]:
-    """Returns the version of the iperf package. It is empty for an iperf that came from elsewhere."""
-    system = host.get("system")
-    package = system.get("packages", {}).get("iperf", "") if system else ""
-    return tuple(map(int, re.findall(r"\d+", package)[:3]))
-
-
 def _server_ports(parameters: Parameters, hosts: Hosts) -> range:
     """Each UDP stream gets a port of its own, where iperf can do that.
 
     On one port the server takes streams on one at a time, and meanwhile refuses or drops the others' datagrams.
     """
-    apart = "datagram" in parameters and min(_version(hosts.initiator), _version(hosts.target)) >= WITH_PORT_RANGES
+    apart = (
+        "datagram" in parameters and min(package_version(hosts.at(end), "iperf") for end in ENDS) >= WITH_PORT_RANGES
+    )
     return range(hosts.port, hosts.port + (parameters["threads"] if apart else 1))
 
 
-def _common(parameters: Parameters) -> list[str]:
+def _common(parameters: Parameters, hosts: Hosts) -> list[str]:
     """A UDP server counts no more of a datagram than its own length."""
     argv = ["--len", str(parameters.get("datagram", parameters["bs"])), "--reportstyle", "C"]
+    if has_ipv6(hosts.target):
+        argv.append("--ipv6_domain")
     return [*argv, "--udp", "--window", str(UDP_BUFFER)] if "datagram" in parameters else argv
 
 
@@ -122,7 +118,7 @@ class Iperf(Tool):
             required(hosts.target["link"])["address"],
             "--port",
             listed,
-            *_common(parameters),
+            *_common(parameters, hosts),
         ]
         return Server(argv, protocol=parameters["protocol"], ports=list(ports))
 
@@ -133,7 +129,7 @@ class Iperf(Tool):
             required(hosts.target["link"])["address"],
             "--port",
             str(hosts.port),
-            *_common(parameters),
+            *_common(parameters, hosts),
         ]
         if len(_server_ports(parameters, hosts)) > 1:
             argv.append("--incr-dstport")

@@ -5,20 +5,30 @@ from abc import abstractmethod
 from typing import ClassVar
 
 from ....module_utils.base.problem import Problem, tail
-from ...model.host_facts import LinkFacts, required
+from ...model.host_facts import HostFacts, LinkFacts, has_ipv6, package_version, required
 from ...model.metrics import HIGHER, LOWER, Meaning, common
 from ...model.records import Metric, Parameters, ProcessOutcome
 from ..base import Command, Hosts, Server, Tool
 from .perftest_output import parse
 
+# The first version with --ipv6-addr. After 4.5 its versions are the year and the month.
+WITH_IPV6 = (23, 7)
+
 
 def common_argv(parameters: Parameters, link: LinkFacts, hosts: Hosts) -> list[str]:
     """Both ends must get the same options, or the server's output has the wrong unit."""
     argv = [parameters["test"], f"--ib-dev={link['device']}", f"--ib-port={link['port']}", f"--port={hosts.port}"]
-    # Not --rdma_cm: with it the client connects a second time, and now and then before the server listens again.
+    # iWARP connects in no other way. Elsewhere it is avoided: the client connects a second time, and now and then
+    # before the server listens again.
+    if link["transport"] == "iWARP":
+        argv.append("--rdma_cm")
     # Within an InfiniBand subnet a GID would add a header that fio's packets lack.
-    if link["transport"] != "InfiniBand":
+    elif link["transport"] != "InfiniBand":
         argv += [f"--gid-index={link['gid_index']}", f"--tclass={link['traffic_class']}"]
+    if link.get("vlan_limits_mtu"):
+        argv.append(f"--mtu={link['active_mtu']}")
+    if has_ipv6(hosts.target):
+        argv += ["--ipv6", "--ipv6-addr"]
     return [*argv, f"--size={parameters['bs']}"]
 
 
@@ -36,8 +46,17 @@ class PerftestTool(Tool):
     def argv(self, parameters: Parameters, link: LinkFacts, hosts: Hosts) -> list[str]:
         """Returns the command of the end that has this link, without the server's address."""
 
+    def unsupported_reason(self, _parameters: Parameters, initiator: HostFacts, target: HostFacts) -> str | None:
+        if has_ipv6(target) and min(package_version(host, "perftest") for host in (initiator, target)) < WITH_IPV6:
+            return (
+                "This perftest cannot reach a server by IPv6. To measure these, use IPv4, or perftest 23.07 or later."
+            )
+        return None
+
     def server(self, parameters: Parameters, hosts: Hosts) -> Server:
-        return Server(self.argv(parameters, required(hosts.target["link"]), hosts), protocol="tcp", ports=[hosts.port])
+        link = required(hosts.target["link"])
+        protocol = "rdma" if link["transport"] == "iWARP" else "tcp"
+        return Server(self.argv(parameters, link, hosts), protocol=protocol, ports=[hosts.port])
 
     def client(self, parameters: Parameters, hosts: Hosts) -> Command:
         own, other = required(hosts.initiator["link"]), required(hosts.target["link"])

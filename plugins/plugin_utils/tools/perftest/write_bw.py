@@ -9,7 +9,7 @@ from ...model.records import Conditions, Parameters
 from ..base import SIZE, Hosts, Memory, Requirements
 from .base import PerftestTool, common_argv
 
-NAMES = {"infiniband": "InfiniBand", "rocev1": "RoCEv1", "rocev2": "RoCEv2"}
+NAMES = {"infiniband": "InfiniBand", "rocev1": "RoCEv1", "rocev2": "RoCEv2", "iwarp": "iWARP"}
 # It leaves out a quarter at each end, in whole seconds, and a margin of 0 never ends.
 SHORTEST_SECONDS = 4
 
@@ -17,8 +17,8 @@ SHORTEST_SECONDS = 4
 def _offered(link: LinkFacts) -> list[str]:
     if not link.get("device"):
         return []
-    if link["transport"] == "InfiniBand":
-        return ["infiniband"]
+    if link["transport"] in ("InfiniBand", "iWARP", "RoCEv1"):
+        return [link["transport"].lower()]
     return ["rocev2"] if link.get("gid_index_v1") is None else ["rocev2", "rocev1"]
 
 
@@ -51,7 +51,7 @@ class WriteBandwidth(PerftestTool):
     def unsupported_reason(self, parameters: Parameters, initiator: HostFacts, target: HostFacts) -> str | None:
         offered = [name for name in _offered(required(target["link"])) if name in _offered(required(initiator["link"]))]
         if parameters["protocol"] in offered:
-            return None
+            return super().unsupported_reason(parameters, initiator, target)
         return (
             f"The link offers only {' and '.join(map(NAMES.__getitem__, offered))}."
             if offered

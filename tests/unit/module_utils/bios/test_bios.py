@@ -1,86 +1,26 @@
-"""The bios role's modules. `send` does here what the role's send.yml does with community.general."""
+"""The bios role's modules."""
 
 import copy
 import json
 import struct
 
 import pytest
-import redfish_server
-import yaml
+from bios_server import REPORT, VENDORS, of_attributes
+from boards import BOARDS
 from fakes import statuses
-from playbook import PROJECT
 
 from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.bios import linux
 from plugins.module_utils.hardware.numa_nodes import CPUS
-from plugins.modules import bios_redfish, bios_settings
+from plugins.modules import bios_settings
 
-VENDORS = [{"protocol": "redfish", **yaml.safe_load(path.read_text())} for path in PROJECT.glob("files/bios/*.yml")]
-REPORT = yaml.safe_load((PROJECT / "roles/bios/vars/main.yml").read_text())["__bios_report"]
 DDIO = {"ddio": {"enabled": {"AllocatingWrites": "On"}, "disabled": {"AllocatingWrites": "Off"}}}
 
 
-@pytest.fixture(scope="module")
-def certificates(tmp_path_factory):
-    directory = tmp_path_factory.mktemp("bmc")
-    redfish_server.make_certificate(directory)
-    return directory
+every_vendor = pytest.mark.parametrize("server", ["dell", "hpe", "lenovo", "supermicro"], indirect=True)
 
 
-class Server:
-    def __init__(self, host, vendor, certificates):
-        self.host, self.bmc = host, redfish_server.start(vendor, certificates)
-        self.bios = self.bmc.bios
-        self.access = {name: spec.get("default") for name, spec in bios_redfish.ARGUMENTS.items()}
-        self.access |= {
-            "address": f"127.0.0.1:{self.bmc.server_port}",
-            "ca_path": str(certificates / "certificate.pem"),
-        }
-        self.access |= {"username": redfish_server.USERNAME, "password": redfish_server.PASSWORD}
-        host.write("/sys/class/dmi/id", product_serial="SN-1")
-
-    def read(self, **params):
-        return bios_redfish.ensure(self.host, {**self.access, **params}, False)["bmc"]
-
-    def send(self, request):
-        self.read(cancel_jobs=request["cancel_jobs"], withdraw=request["withdraw"])
-        job = {"@Redfish.SettingsApplyTime": {"ApplyTime": "OnReset"}} if self.bios.vendor == "dell" else {}
-        if request["send"]:
-            try:
-                self.bios.patch({"Attributes": request["send"], **job})
-            except redfish_server.Refusal:
-                self.bios.patch({"Attributes": request["send_if_locked"], **job})
-
-    def play(self, mode="apply", **params):
-        result = self.host.play(
-            bios_settings, mode, bmc=self.read(), **{"settings": REPORT, "vendors": VENDORS, **params}
-        )
-        if "request" in result:
-            self.send(result["request"])
-        return result
-
-    def reboot(self):
-        self.host.reboot()
-        self.bios.reset()
-
-
-@pytest.fixture
-def server(host, certificates, request, monkeypatch):
-    monkeypatch.setattr(bios_redfish, "POLL_SECONDS", 0)
-    made = Server(host, getattr(request, "param", "dell"), certificates)
-    yield made
-    made.bmc.shutdown()
-    made.bmc.server_close()
-
-
-def of_attributes(result):
-    return {status for name, status in statuses(result).items() if "attribute" in name}
-
-
-every_vendor = pytest.mark.parametrize("server", list(redfish_server.VENDORS), indirect=True)
-
-
-@every_vendor
+@pytest.mark.parametrize("server", BOARDS, indirect=True)
 def test_the_reports_settings_take_one_request_and_one_reboot_and_are_put_back(server):
     before = copy.copy(server.bios.current)
     assert of_attributes(server.play("audit")) == {"differs", "ok"}
@@ -90,7 +30,8 @@ def test_the_reports_settings_take_one_request_and_one_reboot_and_are_put_back(s
     server.reboot()
     result = server.play()
     assert (of_attributes(result), result["changes"]) == ({"ok"}, [])
-    assert statuses(result)["the BIOS setting thermal_monitor"] == "unverified"
+    assert statuses(result)["the BIOS setting pmem_power_budget"] == "not applicable"
+    assert server.play("check")["settled"]
     assert "hunter2" not in json.dumps(result)
 
     assert of_attributes(server.play("restore")) == {"waits for a reboot"}
@@ -308,7 +249,7 @@ def test_with_no_way_in_linux_is_asked_and_the_rest_is_a_checklist(host):
     found = statuses(host.play(bios_settings, settings=REPORT, vendors=VENDORS))
     assert {name.split()[-1]: status for name, status in found.items()} == {
         **dict.fromkeys(["hyper_threading", "package_c_states"], "differs"),
-        **dict.fromkeys(["c1e", "turbo", "energy_efficient_turbo", "virtualization"], "ok"),
-        **dict.fromkeys(["power_policy", "fan_profile", "thermal_monitor"], "unverified"),
+        **dict.fromkeys(["turbo", "energy_efficient_turbo", "virtualization"], "ok"),
+        **dict.fromkeys(["c1e", "power_policy", "fan_profile", "thermal_monitor"], "unverified"),
         **dict.fromkeys(["pmem_power_budget", "pmem_performance"], "not applicable"),
     }

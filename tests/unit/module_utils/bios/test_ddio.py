@@ -120,3 +120,26 @@ def test_eadr_needs_no_switch(ice_lake, domain, source):
     ice_lake.add_region(persistence_domain=domain)
     found = switch(ice_lake, "unchanged")["ddio"]
     assert (found["source"], len(found["states"])) == (source, 2 if source == "eadr" else 1)
+
+
+@pytest.mark.parametrize(
+    ("tuning", "lockdown", "how"),
+    [("none", "[none] integrity", "testbed_tuning"), ("report", "[integrity]", "Secure Boot")],
+)
+def test_a_register_that_may_not_be_written_offers_only_the_state_that_it_has(host, tuning, lockdown, how):
+    host.add_nic()
+    host.path(CONFIG).write_bytes(bytes(0x180) + b"\x80" + bytes(0x100))
+    host.write("/sys/kernel/security", lockdown=lockdown)
+    before = host.path(CONFIG).read_bytes()
+    ddio = switch(host, "on", tuning=tuning)["ddio"]
+    assert (ddio["state"], ddio["states"], how in ddio["how"]) == ("on", ["on"], True)
+    with pytest.raises(Problem, match="cannot be switched off"):
+        switch(host, "off", tuning=tuning)
+    assert host.path(CONFIG).read_bytes() == before
+
+
+def test_without_tuning_bits_that_are_neither_state_stay_and_are_called_unknown(host):
+    host.add_nic()
+    host.path(CONFIG).write_bytes(bytes(4096))
+    assert switch(host, "off", tuning="none")["ddio"]["state"] == "unknown"
+    assert host.path(CONFIG).read_bytes() == bytes(4096)

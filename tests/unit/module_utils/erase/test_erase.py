@@ -145,6 +145,13 @@ def test_another_disk_that_has_the_name_after_a_reboot_has_no_consent(server, fi
     assert statuses(check(server)) == {"the block device ssd": "ok"}
 
 
+def test_a_host_is_not_settled_until_its_consent_is_bound(server):
+    add_disk(server, "nvme1n1", "slot1", wwid="eui.ours")
+    assert not check(server, "check")["settled"]
+    check(server)
+    assert check(server, "check")["settled"]
+
+
 def test_looking_binds_nothing(server):
     add_disk(server, "nvme1n1", "slot1", wwid="eui.ours")
     before = server.files()

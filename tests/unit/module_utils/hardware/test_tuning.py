@@ -8,7 +8,11 @@ from fakes import NIC, statuses
 from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.base.units import GIB
 from plugins.module_utils.boot import boot_arguments
-from plugins.module_utils.hardware.numa_nodes import CPUS
+from plugins.module_utils.hardware import nvdimm
+from plugins.module_utils.hardware.numa_nodes import CPUS, NODES, on_socket_of
+from plugins.module_utils.network import irqs
+from plugins.module_utils.pmem import dax
+from plugins.module_utils.pmem.pmem_layout import candidates
 from plugins.modules import cpu_tuning, numa_binding, settings_restore
 
 TUNED = {"governor": "performance", "frequency_khz": "max", "idle_states": ["POLL", "C1"]}
@@ -79,6 +83,13 @@ def test_only_the_nics_interrupts_that_are_off_its_node_move(server):
     ]
     assert bind(server)["changes"] == []
     assert restored(server, before)
+
+
+def test_a_check_says_settled_only_once_nothing_is_left_to_write_and_not_after_a_reboot(server):
+    server.converge(cpu_tuning, **TUNED)
+    # All is as wanted, but the journal does not know of this boot yet.
+    server.reboot()
+    server.converge(cpu_tuning, **TUNED)
 
 
 def test_the_cpus_are_tuned_and_put_back(server):
@@ -157,3 +168,108 @@ def test_kernel_arguments_wait_for_a_reboot_and_give_way_to_the_hosts_own_again(
     assert set(statuses(host.play(settings_restore, "restore")).values()) == {"waits for a reboot"}
     assert next_boot() == ["ro", "idle=halt"]
     assert not host.path(boot_arguments.DROP_IN).exists()
+
+
+def with_services(host, *running):
+    def systemctl(argv):
+        state = f"/run/services/{argv[-1]}"
+        if argv[1] == "is-active":
+            return 0 if host.read(state) == "start" else 3
+        return host.write("/run/services", **{argv[-1]: argv[1]})
+
+    host.answers["systemctl"] = systemctl
+    host.write("/run/services", **dict.fromkeys(running, "start"))
+
+
+def test_tuned_is_stopped_before_the_cpus_are_set_and_started_again(server):
+    with_services(server, "tuned")
+    before = server.files()
+    assert server.play(cpu_tuning, **TUNED)["changes"][0] == "the service tuned: running -> stopped"
+    assert restored(server, before)
+    assert server.play(cpu_tuning)["changes"] == []
+
+
+def test_without_tuning_the_cpus_interrupts_and_services_are_only_compared(server):
+    with_services(server, "tuned", "irqbalance")
+    server.write(f"{NIC}/msi_irqs", **{"40": "msix"})
+    server.write("/proc/irq/40", smp_affinity_list="0-15")
+    before = server.files()
+    results = [server.play(cpu_tuning, **TUNED, tuning="none"), bind(server, tuning="none")]
+    assert server.files() == before
+    untuned = [name for result in results for name, status in statuses(result).items() if status == "not tuned"]
+    assert {"the service tuned", "the CPU governor", "the service irqbalance", irqs.TITLE} <= set(untuned)
+    assert all(result["settled"] for result in results)
+
+
+def test_an_interrupt_that_the_kernel_manages_is_found_by_the_check(server):
+    server.write(f"{NIC}/msi_irqs", **{"40": "msix"})
+    server.write("/proc/irq/40", smp_affinity_list="0")
+    server.path("/proc/irq/40/smp_affinity_list").chmod(0o444)
+    with pytest.raises(Problem, match="manages this NIC's interrupts"):
+        server.play(numa_binding, "check", interface="ens1")
+
+
+@pytest.fixture
+def clustered(server):
+    """Two sockets of two nodes, and node 4 without CPUs. The NIC is on node 1, which is on the first socket."""
+    distances = {
+        0: "10 12 32 32 50",
+        1: "12 10 32 32 50",
+        2: "32 32 10 12 20",
+        3: "32 32 12 10 20",
+        4: "50 50 20 20 10",
+    }
+    for node, distance in distances.items():
+        cpus = f"{node * 8}-{node * 8 + 7}" if node < 4 else ""
+        meminfo = f"Node {node} MemTotal: 4194304 kB\nNode {node} MemFree: 2097152 kB"
+        server.write(f"{NODES}/node{node}", cpulist=cpus, distance=distance, meminfo=meminfo)
+        server.write(f"{CPUS}/cpu{node * 8}/topology", physical_package_id=node // 2)
+
+    def bound(argv):
+        cpus, memory = int(argv[3][-1]), int(argv[4][-1])
+        return f"Cpus_allowed_list:\t{cpus * 8}-{cpus * 8 + 7}\nMax locked memory  unlimited\n55d0aa00 bind:{memory} f"
+
+    server.answers["prlimit"] = bound
+    return server
+
+
+def test_a_node_without_memory_takes_the_nearest_on_its_socket_and_says_so(clustered):
+    clustered.write(f"{NODES}/node1", meminfo="Node 1 MemTotal:        0 kB\nNode 1 MemFree:        0 kB")
+    result = bind(clustered)
+    assert result["binding"]["prefix"][-2:] == ["--cpunodebind=1", "--membind=0"]
+    assert (result["binding"]["socket_nodes"], statuses(result)["the benchmark's memory"]) == ([0, 1], "warning")
+
+
+def test_a_nic_on_a_node_without_cpus_takes_the_nearest_socket(clustered):
+    clustered.write(NIC, numa_node=4)
+    assert bind(clustered)["binding"]["node"] == 2
+
+
+@pytest.mark.parametrize(("nodes", "chosen"), [((2, 0), 1), ((0, 1), 1), ((2, 3), None)])
+def test_pmem_on_the_nics_socket_is_local_and_that_on_its_node_comes_first(clustered, nodes, chosen):
+    for number, node in enumerate(nodes):
+        clustered.add_region(number, numa_node=node)
+    arguments = (nvdimm.regions(clustered), on_socket_of(clustered, 1), None)
+    if chosen is None:
+        with pytest.raises(Problem, match="no region on NUMA node 1"):
+            candidates(*arguments)
+    else:
+        assert [region.dev for region in candidates(*arguments)] == [f"region{chosen}"]
+
+
+def test_cxl_memory_between_two_nodes_of_one_socket_is_on_that_socket(clustered):
+    clustered.write("/sys/bus/dax/devices/dax0.0", numa_node=-1, target_node=4)
+    assert dax.nearest_node(clustered, clustered.path("/sys/bus/dax/devices/dax0.0")) == 2
+
+
+@pytest.mark.parametrize(("device_nodes", "node"), [((1,), 1), ((1, 1), 1), ((0, 1), -1)])
+def test_a_persistent_cxl_region_is_where_its_devices_are(host, device_nodes, node):
+    """This is the shape of Linux 6.1's sysfs with QEMU's cxl-type3."""
+    host.add_region(numa_node=0, resource="0x1e0000000")
+    targets = {f"target{at}": f"decoder{at + 2}.0" for at in range(len(device_nodes))}
+    host.write(f"{nvdimm.CXL_BUS}/region3", resource="0x1e0000000", **targets)
+    for at, (decoder, device_node) in enumerate(zip(targets.values(), device_nodes, strict=True)):
+        host.write(f"/sys/devices/port1/endpoint{at}/{decoder}", mode="pmem")
+        host.write(f"/sys/devices/port1/endpoint{at}/uport", numa_node=device_node)
+        host.link(f"{nvdimm.CXL_BUS}/{decoder}", f"/sys/devices/port1/endpoint{at}/{decoder}")
+    assert nvdimm.regions(host)[0].node == node

@@ -1,54 +1,17 @@
-import json
 import tarfile
 
 import pytest
 from fakes import NIC, PCI, statuses
+from made_up_links import CM, PORT, addresses, set_up
 
 from plugins.module_utils.base.digest import of_file
 from plugins.module_utils.base.host import Host
 from plugins.module_utils.base.problem import Problem
-from plugins.module_utils.network import mellanox, netdev, rdma, rdma_settings
-from plugins.modules import mlnx_tools_source, roce_link, roce_reach, settings_restore
+from plugins.module_utils.network import mellanox, netdev, rdma
+from plugins.modules import mlnx_tools_source, roce_reach, settings_restore
 
-PORT = f"{rdma.DEVICES}/mlx5_0/ports/1"
-CM = f"{rdma_settings.CM_SETTINGS}/mlx5_0/ports/1"
-OURS, EMPTY = "0000:" * 5 + "ffff:c000:0201", "0000:" * 7 + "0000"
-LINK = {"interface": "ens1", "address": "192.0.2.1", "mtu": 4200}
 SESSION = '0 0 [::ffff:{}]:22 [::ffff:203.0.113.9]:5 users:(("sshd",pid=1,fd=4))'
 INFINIBAND = {"SRIOV_EN": "False(0)", "LINK_TYPE_P1": "IB(1)", "LINK_TYPE_P2": "IB(1)"}
-
-
-def addresses(on_nic=("192.0.2.1",), **others):
-    held = {"ens1": on_nic, "eno1": ["fe80::1", "198.51.100.7"], **others}
-    return json.dumps(
-        [
-            {"ifname": name, "addr_info": [{"local": one, "prefixlen": 64 if ":" in one else 24} for one in held[name]]}
-            for name in held
-        ]
-    )
-
-
-@pytest.fixture
-def server(host):
-    """A host whose Mellanox NIC is up, and whose GID has moved to slot 5 after a link flap."""
-    host.add_nic()
-    host.write(f"{NIC}/infiniband/mlx5_0", node_type=1)
-    host.write("/sys/class/misc/rdma_cm", dev="10:58")
-    host.write(CM, default_roce_mode="RoCE v2", default_roce_tos=0)
-    host.write(PORT, state="4: ACTIVE")
-    host.write(f"{PORT}/gids", **{str(slot): OURS if slot >= 4 else EMPTY for slot in range(6)})
-    host.write(f"{PORT}/gid_attrs/types", **{"4": "IB/RoCE v1", "5": "RoCE v2"})
-    host.write(f"{PORT}/gid_attrs/ndevs", **{"4": "ens1", "5": "ens1"})
-    host.answers = dict.fromkeys([*roce_link.TOOLS, "ss", "apt-get"], "")
-    host.answers |= {"ip -json address": addresses(), "ip -json route": '[{"dev": "eno1"}]'}
-    host.answers |= {"ibv_devinfo": "\tactive_mtu:\t\t4096 (5)\n", "dpkg-query": "installed ibverbs-providers 1"}
-    host.answers |= {"ethtool --show-fec": "Active FEC encoding: RS", "rdma link help": "rdma link add NAME"}
-    host.stand_in("mstconfig")
-    return host
-
-
-def set_up(host, mode="apply", **params):
-    return host.play(roce_link, mode, **{**LINK, **params})
 
 
 def make_infiniband(host):

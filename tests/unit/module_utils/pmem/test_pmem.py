@@ -34,7 +34,7 @@ def ours(usable, mode="devdax", measured=True):
 
 
 def layout(*regions, consent=(), override=None, wanted=WANTED):
-    return decide(list(regions), 1, override, [wanted], set(consent))
+    return decide(list(regions), [1], override, [wanted], set(consent))
 
 
 def test_the_region_is_chosen_by_node_and_not_by_number():

@@ -11,6 +11,7 @@ from records import check_record, check_run
 from typeguard import TypeCheckError
 
 from plugins.modules import cpu_tuning, ddio_switch, system_info
+from plugins.plugin_utils.hosts.identity import fact_differences
 from plugins.plugin_utils.hosts.record import facts_from, sets_up_rdma, summarise_pass
 from plugins.plugin_utils.model.host_facts import HostFacts, ProvisionResult
 
@@ -74,3 +75,19 @@ def test_a_pass_to_stage_is_taken_only_for_what_differs_and_needs_a_reboot(statu
 )
 def test_rdma_is_set_up_if_it_is_needed_or_welcome_and_there(required, if_offered, soft, offered, rdma):
     assert sets_up_rdma(required, if_offered, soft, offered) is rdma
+
+
+@pytest.mark.parametrize(
+    ("more", "settled"),
+    [([{"link": {"mtu": 1500}}], True), ([{"link": {"mtu": 1500}, "settled": False}], False), ([], False)],
+)
+def test_a_pass_is_settled_if_every_module_is_and_the_record_is_whole(more, settled):
+    results = [{"system": {"kernel": "6.1"}, "binding": {"node": 0}, "settled": True}, {"skipped": True}, *more]
+    assert summarise_pass(results, linked=True, needs_pmem=False, builds=[])["settled"] == settled
+
+
+def test_a_link_state_among_the_bios_attributes_does_not_make_it_another_host():
+    def host(status):
+        return {"bios": {"attributes": {"Nic_Slot1_LinkStatus": status}}, "unavailable": {}}
+
+    assert fact_differences("t", host("Connected"), host("Disconnected")) == []

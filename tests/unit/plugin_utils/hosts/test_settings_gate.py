@@ -56,11 +56,19 @@ def test_drift_is_refused_unless_it_is_allowed_and_then_it_is_named():
     assert "t: C1E: differs" in act(settings_gate, hosts=hosts("differs"), allow_drift=True)
 
 
+def test_only_drift_that_no_role_can_mend_stops_provisioning_before_it_starts():
+    found = hosts("differs")
+    assert act(settings_gate, hosts=found, only_by_hand=True) == ""
+    found["t"]["settings"][0]["by_hand"] = True
+    with pytest.raises(Problem, match=r"(?s)No setting has been changed.*t: C1E"):
+        act(settings_gate, hosts=found, only_by_hand=True)
+
+
 def test_what_cannot_be_read_is_a_checklist():
     assert "[ ] t: C1E: off" in act(settings_gate, hosts=hosts("unverified"), allow_drift=False, checklist=True)
 
 
-@pytest.mark.parametrize("status", ["ok", "not applicable", "unverified"])
+@pytest.mark.parametrize("status", ["ok", "not applicable", "unverified", "not tuned"])
 def test_an_audit_without_drift_passes(tmp_path, status):
     said = act(settings_audit, hosts=hosts(status), file=tmp_path / "audit.json")
     assert "A colleague has it." in said

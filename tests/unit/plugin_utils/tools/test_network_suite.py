@@ -245,3 +245,16 @@ def test_udp_that_all_arrives_is_marked_as_our_own_cap(tmp_path, slowdown, cappe
     assert [case.text.partition(": ")[2] for case in finding.cases] == (
         ["120.0 Gb/s received, of 120 Gb/s offered"] if capped else []
     )
+
+
+@pytest.mark.parametrize(("filled", "verdict"), [(1, "unbalanced"), (5, "unbalanced"), (4, "unknown")])
+def test_an_odd_number_of_dimms_is_unbalanced_whatever_the_slots_are_called(filled, verdict):
+    slots = [
+        {
+            "slot": f"A{number + 1}",
+            "bytes": 32 << 30 if number < filled else 0,
+            "kind": "DRAM" if number < filled else "",
+        }
+        for number in range(16)
+    ]
+    assert dimm_balance.population(slots, [], "Any", True)["CPU A"]["verdict"] == verdict

@@ -1,0 +1,2 @@
+---
+discover_output: discovered.yml
