@@ -19,12 +19,21 @@
   vars:
     expected: { initiator: [NetworkManager, firewalld], target: [systemd-networkd, iptables, nftables] }
 
-- name: Find that the link stays as we set it when netplan's configuration is applied again
-  ansible.builtin.shell: netplan apply && sleep 5 && cat /sys/class/net/test0/mtu && ip -brief address show test0
+- name: Find that our address stays when netplan's configuration is applied again
+  ansible.builtin.shell: netplan apply && sleep 5 && ip -brief address show test0
   changed_when: false
   register: applied
-  failed_when: applied.stdout_lines[0] != '4200' or testbed_address not in applied.stdout
+  failed_when: testbed_address not in applied.stdout
   when: inventory_hostname == 'target'
+
+- name: Set the link up again
+  ansible.builtin.include_role:
+    name: rpma.testbed.roce
+
+- name: Find that only the MTU had changed, which netplan sets through udev
+  ansible.builtin.assert:
+    that: >-
+      roce_found.changes == (['the MTU of test0: 1500 -> 4200'] if inventory_hostname == 'target' else [])
 
 - name: Restore
   ansible.builtin.include_role:
