@@ -49,7 +49,9 @@ def test_it_measures_all_but_the_sleeping_gpspm(testbed):
         ("gpspm-rt", "GPSPM-RT"),
         ("mix", "APM"),
     }
-    assert re.search(r"NOT RUN each-kind/gpspm .*: The GPSPM server of the target's fio-3.23-aged can only busy-wait", output)
+    assert re.search(
+        r"NOT RUN each-kind/gpspm .*: The GPSPM server of the target's fio-3.23-aged can only busy-wait", output
+    )
 
 
 def test_a_server_that_is_killed_for_memory_is_reported_with_the_kernels_words(testbed):

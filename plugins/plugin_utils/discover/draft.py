@@ -116,6 +116,9 @@ def _run_lines(links: list[Link], hosts: dict[str, Survey]) -> Iterator[str]:
     yield "testbed_tuning: none"
     yield from _comment(why)
     yield f"testbed_suites: [{', '.join(suites)}]"
+    if "network" in suites:
+        yield from _comment("By itself, the suite network would be measured 30 times.")
+        yield "testbed_repeats: 1"
     yield from _comment("This gives first numbers in minutes. For numbers to quote, use full or adaptive.")
     yield "testbed_profile: smoke"
     if any(uses_soft_roce(link, hosts) for link in links):

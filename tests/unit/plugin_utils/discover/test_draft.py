@@ -2,6 +2,7 @@
 
 import pytest
 import yaml
+from made_up import SETTINGS
 
 from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.base.units import GIB
@@ -11,6 +12,7 @@ from plugins.plugin_utils.discover.listing import listing
 from plugins.plugin_utils.discover.pairing import likely_links
 from plugins.plugin_utils.hosts.inventory import find_pairs
 from plugins.plugin_utils.inputs import known_variables
+from plugins.plugin_utils.plan.planner import plan_for
 
 PMEM = {"name": "region1", "medium": "Optane", "node": 1, "size": 512 * GIB, "free": GIB, "namespaces": ["theirs"]}
 PMEM |= {"usable": True, "enabled": True}
@@ -52,6 +54,9 @@ def drafted(connection=None, **hosts):
     groups = {name: inventory[name]["hosts"] for name in ("initiators", "targets")}
     hostvars = {name: inventory["all"]["vars"] | own for group in groups.values() for name, own in group.items()}
     known_variables.check(hostvars)
+    run = inventory["all"]["vars"]
+    chosen = {"suites": run["testbed_suites"], "profile": run["testbed_profile"], "repeats": run.get("testbed_repeats")}
+    assert plan_for(SETTINGS | chosen)["points"]
     pairs = find_pairs({name: list(group) for name, group in groups.items()}, hostvars, list(hostvars))
     return hostvars, [pair["name"] for pair in pairs]
 
