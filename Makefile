@@ -37,8 +37,9 @@ browser:
 # Makes two lists of targets at once, and fails if either does.
 side_by_side = $(MAKE) -s $(1) & first=$$!; $(MAKE) -s $(2); second=$$?; wait $$first && exit $$second
 
-test: setup browser
-	@$(call side_by_side,check test-bare test-native,test-vms)
+# The check comes first: with both cores taken by it, a guest can misjudge its clock's rate and fail to boot.
+test: setup check
+	@$(call side_by_side,test-bare test-native,test-vms)
 
 test-full:
 	@$(MAKE) -s test FULL=--full

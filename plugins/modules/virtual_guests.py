@@ -56,8 +56,10 @@ EXAMPLES = """
 """
 
 BOOT_SECONDS = 600
-# What a console shows of a boot that will never get as far as sshd.
-BOOT_FAILURE = re.compile(r"Kernel panic|\(initramfs\)|grub rescue>|emergency mode|DEPEND.*(management-l|ssh\.s).*")
+# What a console shows of a boot that will never get as far as sshd. systemd cuts the names of units short.
+BOOT_FAILURE = re.compile(
+    r"Kernel panic|\(initramfs\)|grub rescue>|emergency mode|DEPEND.*(management.l|ssh\.|Secure Shell).*"
+)
 
 
 class BootFailed(Problem):

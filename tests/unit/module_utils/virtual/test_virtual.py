@@ -93,7 +93,13 @@ def test_a_control_node_that_is_not_linux_can_only_plan_and_report(monkeypatch, 
         check_variables.ActionModule.work(None, {"reaches_hosts": True}, inventory)
 
 
-@pytest.mark.parametrize(("consoles", "starts"), [(["Kernel panic - not syncing", ""], 2), ([""], 1)])
+# As systemd printed it on a console of 80 columns, after a guest had booted on a busy machine.
+CUT_SHORT = "[DEPEND] Dependency failed for mana…0m - Bring up the management link."
+
+
+@pytest.mark.parametrize(
+    ("consoles", "starts"), [(["Kernel panic - not syncing", ""], 2), ([CUT_SHORT, ""], 2), ([""], 1)]
+)
 def test_a_boot_that_fails_is_seen_on_its_console_and_tried_once_more(host, tmp_path, monkeypatch, consoles, starts):
     launched = []
 
