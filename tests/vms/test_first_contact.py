@@ -5,9 +5,9 @@ from playbook import PROJECT, play
 from reading import Page
 
 GUESTS = ("initiator", "target")
-# All that tuning would change.
+# What tuning would change, but for the interrupts, which irqbalance goes on moving.
 TUNING = """
-cat /sys/class/net/test0/mtu /proc/irq/*/smp_affinity_list /proc/cmdline; systemctl is-active irqbalance
+cat /sys/class/net/test0/mtu /proc/cmdline; systemctl is-active irqbalance
 setpci -s 0000:80:00.0 180.b 185.b; setpci -s 0000:81:00.0 CAP_EXP+8.w
 """
 BOND_AND_VLAN = """
@@ -57,6 +57,7 @@ def test_a_draft_measures_fresh_hosts_with_no_value_edited_and_tunes_nothing(tes
         ("emulated", "Soft-RoCE", "unknown")
     }
     assert "the MTU of test0 is 9000, not 4200" in Page((testbed.folder / "report.html").read_text()).text
+    assert "changed: Keep the benchmark and the NIC's interrupts" not in output
     assert [testbed.ssh(guest, TUNING, check=False).stdout for guest in GUESTS] == before
 
 
