@@ -83,6 +83,8 @@ properties:
         sweep: { type: string }
         at: *values
         metric: { type: string }
+        x: { type: string }
+        note: { type: string }
         lines:
           type: array
           minItems: 1
@@ -93,7 +95,7 @@ properties:
             properties:
               label: { type: string }
               series: { type: string }
-              direction: &direction { enum: [read, write, total] }
+              direction: &direction { enum: [read, write, forward, backward, total] }
               baseline: { type: boolean }
   tables:
     type: array

@@ -54,3 +54,4 @@ figures:
       - { label: GPSPM, series: gpspm }
   - { title: 99.9th percentile latency by size, sweep: lat, metric: lat_pctl_99.9, lines: *methods }
   - { title: Bandwidth by threads, sweep: bw-th, metric: bw_avg, lines: *methods }
+  - { title: The target's CPU time by threads, sweep: bw-th, metric: cpu_target, lines: *methods }

@@ -6,7 +6,7 @@ from typing import Any
 from ..module_utils.base.problem import Problem
 from ..plugin_utils.inputs import variables
 from ..plugin_utils.inputs.libraries import require_libraries
-from ..plugin_utils.model.metrics import HIGHER, LOWER
+from ..plugin_utils.model.metrics import CPU_METRICS, HIGHER, LOWER
 from ..plugin_utils.results.locations import check_name, new_folder
 from ..plugin_utils.run.action import Action
 
@@ -38,6 +38,9 @@ class ActionModule(Action):
         )
         mark = variables.choice(args["decimal_mark"], "compare_decimal_mark", ("auto", "point", "comma"))
         samples = sources.load_samples(args["samples"], results, mark, variables.names(args["metrics"]))
+        # CPU time is shown with the rest, but a faster run may well use more, so it fails a gate only if it is named.
+        ungated = () if variables.names(args["metrics"]) else CPU_METRICS
+        rules = rules._replace(better=sources.declared_directions(samples) | (rules.better or {}), ungated=ungated)
         by = variables.text(args["by"]).strip().casefold()
         pairings = matching.pairings_of(samples, by, args["baseline"], variables.names(args["ignore"]))
         outcomes = verdicts.judge(pairings, rules)

@@ -9,15 +9,17 @@ from typing import Any
 from ansible import constants
 
 from ..module_utils.base.problem import Problem
+from ..module_utils.base.units import parse_seconds
 from ..plugin_utils.hosts import inventory
 from ..plugin_utils.hosts.devices import devices_of
 from ..plugin_utils.hosts.record import optional_roles
 from ..plugin_utils.hosts.slot_maps import slot_maps_of
 from ..plugin_utils.inputs import run_variables, variables
 from ..plugin_utils.inputs.libraries import require_libraries
+from ..plugin_utils.inputs.overrides import overrides_of
 from ..plugin_utils.model.records import INITIATOR, TARGET, End, Plan, Settings
 from ..plugin_utils.model.suite import Variant
-from ..plugin_utils.plan import requirements
+from ..plugin_utils.plan import budget, requirements
 from ..plugin_utils.plan.planner import left_out_by_profile, plan_for, state_reboots
 from ..plugin_utils.plan.selection import read_choices
 from ..plugin_utils.results.folder import write_json
@@ -57,6 +59,10 @@ def _settings(args: dict[str, Any], hosts: list[str], targets: list[str], hostva
         "switches": inventory.switches_of(hosts, hostvars),
         "devices": devices,
         "device_names": [name for host in hosts if host in targets for name in devices[host]],
+        "timeline": variables.flag(args["timeline"], "testbed_timeline"),
+        "budget": max(parse_seconds(args["budget"], "testbed_budget"), 1) if variables.text(args["budget"]) else None,
+        "note": variables.text(args["note"]).strip(),
+        "overrides": overrides_of(hosts, hostvars),
         "may_reboot": all(_may_reboot(hostvars[host]) for host in hosts),
     }
 
@@ -79,7 +85,8 @@ class ActionModule(Action):
         groups, hostvars = task_vars["groups"], task_vars["hostvars"]
         args = run_variables.of_the_plan(args, task_vars["inventory_hostname"], hosts, hostvars)
         settings = _settings(args, hosts, groups["targets"], hostvars)
-        plan, named = plan_for(settings), settings["devices"]
+        # A budget changes the ids, and needs the number of turns.
+        plan, named = plan_for({**settings, "points": None} if settings["budget"] else settings), settings["devices"]
         linked = requirements.is_linked(plan)
         pairs = inventory.find_pairs(groups, hostvars, hosts) if linked else inventory.lone_targets(groups, hosts)
         ends: dict[str, End] = {
@@ -92,6 +99,9 @@ class ActionModule(Action):
                 _variants_of(plan, end, linked), hostvars[host].get("testbed_interface", "") if linked else ""
             )
         turns = inventory.turns(pairs, settings["switches"] if linked else {})
+        if settings["budget"]:
+            plan = budget.fitted(settings, settings["budget"], len(turns))
+            self.say(budget.choice_in_words(settings, plan))
         results = Path(settings["results_dir"])
         check_run(results, settings["run"], plan)
 

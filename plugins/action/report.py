@@ -26,7 +26,8 @@ class ActionModule(Action):
         # Ansible imports this file in its main process, which every worker is a copy of.
         from ..plugin_utils.report.document import write_report
 
-        path, damaged = write_report(folder, with_reference)
+        path, damaged, answers = write_report(folder, with_reference, folder_lock.is_held(folder.path))
+        self.say("\n".join(["", *answers, ""]))
         for text in damaged:
             self.say(f"DAMAGED {text}", constants.COLOR_WARN)
         self.say(f"Report: {path}")

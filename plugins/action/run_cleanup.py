@@ -21,5 +21,8 @@ class ActionModule(Action):
             call("supervisor", {"verb": "discard", "job": job})
         changes = [f"end job {job}" for job in orphans]
         if found["fixtures"]:
-            changes += call("settings_restore", {"mode": "restore", "only_temporary": True})["changes"]
+            # Whatever was set on an interface that carries SSH had consent then.
+            changes += call(
+                "settings_restore", {"mode": "restore", "only_temporary": True, "allow_ssh_interface": True}
+            )["changes"]
         return {"changed": bool(changes), "changes": changes}

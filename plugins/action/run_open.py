@@ -16,6 +16,7 @@ from ..plugin_utils.run.action import Action
 from ..plugin_utils.run.lifecycle import is_complete, open_run
 from ..plugin_utils.run.rounds import states_to_restore
 from ..plugin_utils.run.stages import reboot_notices, stages_of
+from ..plugin_utils.states.registry import SWITCHED
 
 
 class ActionModule(Action):
@@ -27,7 +28,13 @@ class ActionModule(Action):
         except Problem:
             folder_lock.release(path)
             raise
-        return {"folder": str(path), "restore": states_to_restore(plan, args["pairs"]), **opened}
+        # The run's last clean-up takes the temporary states away.
+        restore = {
+            name: hosts
+            for name, hosts in states_to_restore(plan, args["pairs"]).items()
+            if not SWITCHED[name].temporary
+        }
+        return {"folder": str(path), "restore": restore, **opened}
 
     def open(
         self, path: Path, settings: Settings, plan: Plan, pairs: list[Pair], hosts: dict[str, HostFacts]

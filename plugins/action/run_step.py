@@ -20,6 +20,7 @@ from ..plugin_utils.run.action import Action
 from ..plugin_utils.run.attempt import Attempt, EarlyServer, Entered, job_name
 from ..plugin_utils.run.pair_progress import PairProgress
 from ..plugin_utils.states.registry import SWITCHED
+from ..plugin_utils.tools.registry import meanings_of
 
 POLL_SECONDS = 2
 # One worker process runs the whole loop, so these last for a batch of points.
@@ -32,7 +33,8 @@ faults: list[Problem] = []
 
 def _permanent_guards(entered: Entered) -> set[str]:
     """A fixture or a variant that has gone does not come back by itself, so there is no use in waiting for it."""
-    found = (one for states in entered.values() for name, one in states.items() if one and name not in SWITCHED)
+    lasting = {name for name, kind in SWITCHED.items() if not kind.temporary}
+    found = (one for states in entered.values() for name, one in states.items() if one and name not in lasting)
     return {guard["what"] for one in found for guard in one.get("guards", [])}
 
 
@@ -93,7 +95,7 @@ class ActionModule(Action):
             # As it reads back, or a result that counts as damaged would be measured for ever.
             result = attempt.point_folder.result()
             progress.note(point["id"], stage["repeat"], result, args["round"], stage["give_up_after"])
-            if result["status"] != MEASURED and stage["fixtures"]:
+            if result["status"] != MEASURED and (stage["fixtures"] or stage["temporary"]):
                 # A fixture may be the cause, and no other chain is to come between a chain's points.
                 progress.leave(args["round"])
             elif "chain" in point:
@@ -124,8 +126,9 @@ class ActionModule(Action):
         point, total = folder.points[step["point"]], len(folder.points) * len(folder.repeats)
         if result["status"] == MEASURED:
             took = datetime.fromisoformat(result["finished"]) - datetime.fromisoformat(result["started"])
+            has_budget = bool(folder.manifest["settings"].get("budget"))
             overruns.append(took.total_seconds() - point["estimated_seconds"])
-            news, color = terminal.reading(result), None
+            news, color = terminal.reading(result, meanings_of([point]), has_budget), None
         else:
             news = f"{'will be retried' if again else 'FAILED'}: {result['cause'].splitlines()[0]}"
             color = constants.COLOR_ERROR

@@ -97,6 +97,9 @@ def bind(reconciler: Reconciler) -> None:
             "prefix": prefix,
             "socket_nodes": sorted(numa_nodes.on_socket_of(host, node)),
         }
+        remote = [one for one in numa_nodes.with_cpus(host) if one not in numa_nodes.on_socket_of(host, node)]
+        if remote:
+            reconciler.facts["binding"]["remote_node"] = remote[0]
         if memory_node != node:
             reconciler.facts["binding"]["memory_node"] = memory_node
             remedy = "The node has no memory. Add DIMMs, or have the BIOS make fewer nodes per socket."

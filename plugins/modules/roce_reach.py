@@ -51,7 +51,7 @@ def check(reconciler: Reconciler) -> None:
     host, link = reconciler.host, reconciler.params["link"]
     for peer in reconciler.params["peers"]:
         address = peer["address"]
-        if peer["active_mtu"] != link["active_mtu"] and not rdma.why_incompatible(link, peer):
+        if peer.get("active_mtu") != link.get("active_mtu") and not rdma.why_incompatible(link, peer):
             raise Problem(
                 f"active_mtu is {link['active_mtu']} here and {peer['active_mtu']} at {address}.",
                 "Give both hosts the same roce_mtu. With testbed_tuning: none, give both interfaces the same MTU.",
@@ -64,7 +64,7 @@ def check(reconciler: Reconciler) -> None:
         if answers(host, link, address, 84):
             raise Problem(
                 f"Small frames reach {address} through {link['interface']}, but frames of {size} bytes do not.",
-                f"Allow an MTU of {size} on every switch between the hosts, or lower roce_mtu.",
+                f"Allow an MTU of {size} on every switch between the hosts, or choose a lower one.",
             )
         raise Problem(
             f"{address} does not answer through {link['interface']}.",

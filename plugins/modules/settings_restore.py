@@ -4,6 +4,7 @@ from ..module_utils.base.entry import run_module
 from ..module_utils.bios import ddio_register
 from ..module_utils.boot import boot_arguments, boot_once, tunables
 from ..module_utils.erase import consent
+from ..module_utils.jobs import cpu_load
 from ..module_utils.network import firewalls, irqs, mellanox, netdev, network_managers, pcie, rdma_settings
 from ..module_utils.pmem import dax, namespaces, optane
 from ..module_utils.settings import fixture, setting_rows, undo
@@ -49,7 +50,7 @@ settings:
 FILES_WITH_SETTINGS = (
     *(ddio_register, boot_arguments, boot_once, tunables),
     *(firewalls, irqs, mellanox, netdev, network_managers, pcie, rdma_settings),
-    *(dax, namespaces, optane, cache_files, drbd, nvmeof, rpmem_access),
+    *(dax, namespaces, optane, cache_files, drbd, nvmeof, rpmem_access, cpu_load),
 )
 
 

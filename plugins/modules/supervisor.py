@@ -68,6 +68,7 @@ options:
     description:
       - What to read before and after the command, beside the CPUs and the kernel's log.
       - C(counters) has a pattern of files for each group. C(interface) and C(device) name the NIC.
+      - With C(timeline), the NIC's bytes and the CPUs are also sampled at its C(interval), off its C(avoid_cpus).
     type: dict
     default: {}
   lease:
@@ -107,6 +108,7 @@ RETURN = """
 outcome:
   description:
     - The C(status), C(stdout), C(stderr), C(placement), C(disturbances), C(counters) and C(surroundings).
+    - If one was asked for, the C(timeline), as CSV.
     - If the command was killed, and not by us, the C(signal) and the C(kernel_reason) from the kernel's log.
   type: dict
   returned: once the command has ended

@@ -24,8 +24,8 @@ EXEMPT = ("columns.py", "audit_tables.py")
 
 
 def test_the_core_names_no_tool_and_no_state():
-    # The word block has other meanings too.
-    names = "|".join([*TOOLS, *(STATES.keys() - {"block"}), "gpspm"])
+    # These words have other meanings too.
+    names = "|".join([*({*TOOLS, *STATES} - {"block", "command", "numa"}), "gpspm"])
     pattern = re.compile(rf"(?<![a-z])({names})(?![a-z])", re.IGNORECASE)
     assert len(CORE) > 40
     assert {file.name: found for file in CORE if (found := pattern.findall(file.read_text()))}.keys() <= set(EXEMPT)

@@ -1,4 +1,4 @@
-"""What else went on in a host while a job ran. It is read before and after, since sampling would disturb the job."""
+"""What else went on in a host while a job ran. It is too much to sample, so it is read before and after."""
 
 import os
 import re

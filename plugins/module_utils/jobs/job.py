@@ -11,10 +11,10 @@ from typing import Any, Dict, List, Optional
 
 from ..base import kernel_log
 from ..base.host import Host, environment
-from ..base.problem import Problem
+from ..base.problem import Problem, tail
 from ..base.process import Process, wait_until
 from ..settings import guards
-from . import counters, host_snapshot, placement
+from . import counters, host_snapshot, placement, sampling
 
 # fio ignores SIGTERM while it waits for a peer.
 KILL_AFTER_SECONDS = 3
@@ -78,16 +78,20 @@ class Job:
         self.record.update(started=time.monotonic(), deadline=deadline, owner=owner, argv=argv)
         self.record.update(uptime=time.clock_gettime(CLOCK_BOOTTIME), clock=_clock_offset())
         self._save()
+        asked = watch.get("timeline")
+        timeline = sampling.Sampling(self.host, self.directory, asked, self.record["started"]) if asked else None
         self._shell = subprocess.Popen(
             ["sh", "-c", WRAPPER, "rpma-testbed", f"{deadline + KILL_AFTER_SECONDS + 1:g}", f"{deadline:g}", *argv],
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
+            stdout=subprocess.PIPE if timeline else subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             cwd=self.directory,
             env=environment(),
             start_new_session=True,
         )
         self.record["shell"] = Process.of(self._shell.pid)
+        if timeline:
+            self.record["sampler"] = timeline.follow(self._shell.pid, self._shell.stdout)
         if not wait_until(lambda: bool(self.host.read(self.directory / "group")), 30, 0.002):
             raise Problem(f"The job in {self.directory} did not start.", "Check that /run has room.")
         self.record["group"] = Process.of(int(self.host.read(self.directory / "group")))
@@ -128,12 +132,19 @@ class Job:
         if "outcome" not in self.record:
             self.record["outcome"] = self._conclude(patience, last_words)
             self._save()
-        return {**self.record["outcome"], "stdout": self._output("stdout"), "stderr": self._output("stderr")}
+        outputs = ["stdout", "stderr", *([sampling.FILE] if "sampler" in self.record else [])]
+        return {**self.record["outcome"], **{name: self._output(name) for name in outputs}}
 
     def _conclude(self, patience: float, last_words: bool) -> Dict[str, Any]:
         stopped = not self._process("shell").ends_within(patience)
         self._end(last_words)
         self.wait()
+        # It has a last sample to take.
+        self._process("sampler").ends_within(10)
+        self._process("sampler").end(0)
+        errors = self.host.read(self.directory / f"{sampling.FILE}.errors")
+        if errors:
+            raise Problem(f"The sampler failed: {tail(errors, 2)}", "Set testbed_timeline=false to measure without it.")
         seconds, status = self._lifetime(), self.host.read(self.directory / "status")
         watch, before = self.record["watch"], self.record["before"]
         after = host_snapshot.snapshot(self.host, watch, since=before)
@@ -167,6 +178,7 @@ class Job:
 
     def discard(self) -> None:
         self._end(last_words=False)
+        self._process("sampler").end(0)
         if self.directory.exists():
             shutil.rmtree(self.directory)
 

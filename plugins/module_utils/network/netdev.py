@@ -86,10 +86,20 @@ class Mtu(InterfaceSetting):
         for port in nic.physical_ports(self.host, self.interface):
             (link,) = json.loads(self.host.run(["ip", "-json", "-details", "link", "show", "dev", port]))
             if value > (link.get("max_mtu") or value):
-                raise Problem(f"{port} takes an MTU of {link['max_mtu']} at most.", "Lower roce_mtu to that.")
+                raise Problem(
+                    f"{port} takes an MTU of {link['max_mtu']} at most.",
+                    "Lower roce_mtu, or the mtu that is varied, to that.",
+                )
 
     def write(self, value: int) -> None:
         self.host.run(["ip", "link", "set", "dev", self.interface, "mtu", str(value)], self.remedy)
+
+
+class MtuForPoints(Mtu):
+    """It is journalled beside provisioning's MTU, and taken away first."""
+
+    title = "the MTU of {interface} for the points"
+    temporary = True
 
 
 class Address(InterfaceSetting):

@@ -87,6 +87,7 @@ def require_no_regression(outcomes: list[Comparison], rules: Thresholds) -> None
     if rules.fail_beyond is None:
         return
     changes = [change for outcome in outcomes for change in (*outcome.keys, *outcome.series)]
+    changes = [change for change in changes if change.metric not in rules.ungated]
     regressions = [change for change in changes if change.regression]
     if regressions:
         worst = max(regressions, key=lambda change: abs(change.change_percent or 0))

@@ -1,5 +1,6 @@
 """Splits samples into sides, and matches the baseline's with each candidate's by their keys."""
 
+import re
 import statistics
 from collections import Counter
 from collections.abc import Iterable
@@ -10,14 +11,16 @@ from typing import Any, NamedTuple
 from ...module_utils.base.problem import Problem
 from ..inputs import variables
 from ..inputs.choices import unknown
-from ..model.metrics import percentile_of
+from ..model.metrics import SAMPLED, percentile_of
 from ..results.columns import CONDITIONS, PARAMETERS
-from ..states.variants import VARIANT, without_variant
+from ..states.registry import SWITCHED
+from ..states.variants import VARIANT
 from ..stats.boots import by_boot
 from .sources import Sample, Samples, Source, folded
 
 NOT_KEYS = ("metric", "unit", "run", "repeat")
 PLACE = ("suite", "series", "sweep", "x")
+TEMPORARY = tuple(name for name, kind in SWITCHED.items() if kind.temporary)
 MOST_VALUES_SHOWN = 4
 # Each takes a test, and a row in the page.
 MOST_KEYS = 50_000
@@ -151,6 +154,8 @@ def _no_match(sides: Sides, labels: tuple[str, str], columns: list[str]) -> Prob
 def _differences(old: Sample, new: Sample, by: str) -> list[tuple[str, str, str]]:
     """The name, and each side's value, of what else differs between two measurements of ours."""
     sides = [{name: row.cells[name] for name in (*PARAMETERS, *CONDITIONS, "profile")} for row in (old, new)]
+    for name in (name for name in TEMPORARY if old.cells.get(name) and new.cells.get(name)):
+        sides[0][name], sides[1][name] = old.cells[name], new.cells[name]
     if by == "run" and sides[0]["profile"] == sides[1]["profile"]:
         loads = [row.source.folder.points[row.cells["point"]]["parameters"] for row in (old, new) if row.source.folder]
         if len(loads) == 2:
@@ -178,7 +183,11 @@ def _is_due(row: Sample, planned: list[set[tuple[str, ...]] | None], by: str) ->
         return True
     place = tuple(folded(row.cells[name]) for name in PLACE)
     is_planned = any(places is None or place in places for places in planned)
-    return by in ("run", "pair") and is_planned and not percentile_of(row.cells["metric"])
+    return (
+        by in ("run", "pair")
+        and is_planned
+        and not (percentile_of(row.cells["metric"]) or row.cells["metric"] in SAMPLED)
+    )
 
 
 def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str) -> Pairing:
@@ -256,8 +265,9 @@ def pairings_of(samples: Samples, by: str = "run", baseline: Any = "", ignored: 
     for name in (by, *ignored):
         if name not in columns or name in ("metric", "unit"):
             raise unknown("column to compare by or to ignore named", name, set(columns) - {"metric", "unit"})
-    for row in (row for row in samples.rows if by == VARIANT and row.source.ours):
-        row.cells["series"] = without_variant(row.cells["series"])
+    # The copies that variants or testbed_vary have made of a series are its sides.
+    for row in (row for row in samples.rows if by in (VARIANT, *TEMPORARY) and row.source.ours):
+        row.cells["series"] = re.sub(rf"@{by}=[^@]*", "", row.cells["series"])
     if len({row.cells.get("boot") for row in samples.rows if row.source.ours} - {"", None}) == 1:
         samples.notes.append("All samples of the variants are from one boot, so another boot may differ by more.")
     sides: dict[str, list[Sample]] = {}
@@ -271,7 +281,7 @@ def pairings_of(samples: Samples, by: str = "run", baseline: Any = "", ignored: 
         others = [
             name
             for name in others
-            if name not in ("point", "sweep", "x_name", "x", "boot") or not samples.rows[0].source.ours
+            if name not in ("point", "sweep", "x_name", "x", "boot", "started") or not samples.rows[0].source.ours
         ]
         raise Problem(
             f"There is nothing to compare: the column {by} has only {', '.join(map(repr, sides)) or 'empty cells'}.",

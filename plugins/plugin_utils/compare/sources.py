@@ -13,17 +13,20 @@ from ...module_utils.base.problem import Problem
 from ..inputs import variables
 from ..inputs.choices import unknown
 from ..inputs.csv_files import CsvRow
-from ..model.metrics import percentile_of, samples_needed
+from ..model.metrics import CPU_METRICS, SAMPLED, percentile_of, samples_needed
 from ..report import formatting
 from ..results.columns import COLUMNS
 from ..results.entries import entries_of
 from ..results.folder import MEASURED, RunFolder
 from ..results.locations import find_run
 from ..results.table import rows_of
-from ..tools.registry import MEANINGS
+from ..states.registry import SWITCHED
+from ..tools.registry import MEANINGS, TOOLS, meanings_of
 from .tidy import MOST_ROWS, SampleTable, read_table
 
-MAIN_METRICS = {name for name, meaning in MEANINGS.items() if meaning.main}
+# All that tools report beside their main metrics. A metric that a suite defines is a main one.
+SIDE_METRICS = {name for name, meaning in MEANINGS.items() if not meaning.main} - set(CPU_METRICS)
+OWN_METRICS = {name for name, tool in TOOLS.items() if not tool.meanings}
 
 
 @dataclass(eq=False)
@@ -50,7 +53,7 @@ class Samples(NamedTuple):
 def _of_run(folder: RunFolder) -> SampleTable:
     entries = entries_of(folder)
     rows = [
-        {column: _text(row.get(column)) for column in (*COLUMNS, "boot")} | {"value": row["value"]}
+        {column: _text(row.get(column)) for column in (*COLUMNS, "boot", *SWITCHED)} | {"value": row["value"]}
         for row in rows_of(folder, entries)
     ]
     if not rows:
@@ -83,8 +86,18 @@ def _default_metrics_only(rows: list[CsvRow], metrics: list[str]) -> SampleTable
             fewest[measurement(row)] = min(row["value"], fewest.get(measurement(row), math.inf))
     # The rounds on the way to steady state are evidence, and not results.
     rows = [row for row in rows if row["x_name"] not in ("round", "pass")]
-    wanted = [row for row in rows if row["metric"] in MAIN_METRICS or percentile_of(row["metric"])]
-    kept = [row for row in wanted if fewest.get(measurement(row), 0) >= samples_needed(row["metric"])]
+    wanted = [
+        row
+        for row in rows
+        if row["metric"] not in SIDE_METRICS
+        or percentile_of(row["metric"])
+        or (row["tool"] in OWN_METRICS and row["metric"] not in SAMPLED)
+    ]
+    kept = [
+        row
+        for row in wanted
+        if row["tool"] in OWN_METRICS or fewest.get(measurement(row), 0) >= samples_needed(row["metric"])
+    ]
     note = "percentiles with fewer than ten operations beyond them are left out."
     return SampleTable(kept, ([note] if len(kept) < len(wanted) else []))
 
@@ -189,3 +202,10 @@ def _only(rows: list[Sample], metrics: list[str]) -> list[Sample]:
             raise unknown("metric", metric, known)
     wanted = set(map(str.casefold, metrics))
     return [row for row in rows if row.cells["metric"].casefold() in wanted]
+
+
+def declared_directions(samples: Samples) -> dict[str, str]:
+    """Whether higher or lower is better, for the metrics that the runs' suites define."""
+    folders = (source.folder for source in dict.fromkeys(row.source for row in samples.rows) if source.folder)
+    found = (item for folder in folders for item in meanings_of(folder.plan["points"]).items())
+    return {name: meaning.better for name, meaning in found if meaning.better and name not in MEANINGS}

@@ -24,6 +24,8 @@ class Thresholds(NamedTuple):
     fail_beyond: float | None = None
     # By metric, where its name does not say.
     better: dict[str, str] | None = None
+    # The metrics that `fail_beyond` does not apply to.
+    ungated: tuple[str, ...] = ()
 
 
 @dataclass
@@ -135,7 +137,7 @@ def _judge(change: Change, rules: Thresholds, one_run_a_side: bool) -> None:
     else:
         rose = change.means[1] > change.means[0]
         change.verdict = BETTER if rose == (change.better == HIGHER) else WORSE
-    if change.verdict == WORSE and rules.fail_beyond is not None:
+    if change.verdict == WORSE and rules.fail_beyond is not None and change.metric not in rules.ungated:
         change.regression = size is None or abs(size) > rules.fail_beyond
 
 

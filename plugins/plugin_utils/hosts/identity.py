@@ -22,6 +22,7 @@ INCIDENTAL = {
     "link.gid_index",
     "link.gid_index_v1",
     "link.ports",
+    "numa.remote_node",
     "numa.socket_nodes",
     "pmem.device",
     "pmem.namespaces",

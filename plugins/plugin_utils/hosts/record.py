@@ -1,11 +1,11 @@
 """Puts the results of the provisioning modules together as one host's record, and decides what follows from them."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, cast
 
 from ...module_utils.builds.fio_check import LINKS
 from ...module_utils.settings.setting_rows import OK
-from ..model.host_facts import HostFacts, ProvisionResult, SettingRow
+from ..model.host_facts import HostFacts, ProvisionResult, ReadBack, SettingRow
 from ..model.suite import Variant
 
 # What a module has returned. A task that was skipped returns none of the keys that are read here.
@@ -38,6 +38,16 @@ def facts_from(results: Iterable[ModuleResult]) -> HostFacts:
         "ddio": found.get("ddio"),
         "unavailable": unavailable,
     }
+
+
+def switched_facts(entered: Mapping[str, ReadBack]) -> dict[str, Any]:
+    """Returns the facts that the states' roles have changed since provisioning, by section."""
+    return {section: facts for found in entered.values() for section, facts in found.get("facts", {}).items()}
+
+
+def with_facts(host: HostFacts, changed: Mapping[str, Any]) -> HostFacts:
+    sections: dict[str, Any] = dict(host)
+    return cast(HostFacts, sections | {name: sections[name] | facts for name, facts in changed.items()})
 
 
 def is_measurable(facts: HostFacts, needs: dict[str, bool]) -> bool:

@@ -13,7 +13,18 @@ from .choices import unknown
 
 FILES = Path(__file__).resolve().parents[3] / "files"
 MOST_YAML_BYTES, MOST_YAML_VALUES, MOST_YAML_DEPTH = MIB, 50_000, 30
+# The parameters whose entries are a program's own words.
+VERBATIM = ("client", "server", "options")
 REMEDY = "Correct it; docs/writing-suites.md describes the format."
+
+
+def _keep_as_written(parameters: yaml.MappingNode) -> None:
+    """YAML would turn an argument such as 010, 1:30 or off into 8, 90 or false."""
+    for key, value in parameters.value:
+        if key.value in VERBATIM and isinstance(value, yaml.CollectionNode):
+            for item in value.value if isinstance(value, yaml.SequenceNode) else (one for _, one in value.value):
+                if isinstance(item, yaml.ScalarNode):
+                    item.tag = "tag:yaml.org,2002:str"
 
 
 class _Loader(yaml.SafeLoader):
@@ -26,6 +37,9 @@ class _Loader(yaml.SafeLoader):
                 if key.value in seen:
                     raise yaml.MarkedYAMLError(problem=f"{key.value} is repeated", problem_mark=key.start_mark)
                 seen.add(key.value)
+        for key, value in node.value:
+            if key.value in ("parameters", "smoke_parameters") and isinstance(value, yaml.MappingNode):
+                _keep_as_written(value)
         return super().construct_mapping(node, deep)
 
 

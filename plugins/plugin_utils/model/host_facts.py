@@ -142,6 +142,8 @@ class NumaFacts(TypedDict):
     prefix: list[str]
     # The nodes on the same socket, which all count as local.
     socket_nodes: NotRequired[list[int]]
+    # A node of another socket, if there is one.
+    remote_node: NotRequired[int]
     # Only if the node has no memory of its own.
     memory_node: NotRequired[int]
 

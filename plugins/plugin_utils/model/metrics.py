@@ -7,6 +7,10 @@ from .records import Metric
 
 HIGHER, LOWER = "higher", "lower"
 TOTAL = "total"
+# The ways in which data cross the link: from the initiator to the target, and back.
+FORWARD, BACKWARD = "forward", "backward"
+# The way in which the data of each direction cross it.
+WAYS = {**dict.fromkeys(("write", "send", "atomic", FORWARD), FORWARD), **dict.fromkeys(("read", BACKWARD), BACKWARD)}
 # Not a number but each operation's time, for histograms.
 LATENCIES = "lat"
 # With fewer operations beyond a percentile, one more slow one would move it by much.
@@ -24,17 +28,27 @@ class Meaning(NamedTuple):
     progress_unit: str = ""
 
 
+TAILS = ("99", "99.9", "99.99", "99.999")
 COMMON = {
     "lat_avg": Meaning("mean latency", "usec", LOWER, main=True),
-    **{
-        f"lat_pctl_{level}": Meaning(f"{level}th percentile latency", "usec", LOWER)
-        for level in ("99", "99.9", "99.99", "99.999")
-    },
+    "lat_pctl_50": Meaning("median latency", "usec", LOWER),
+    **{f"lat_pctl_{level}": Meaning(f"{level}th percentile latency", "usec", LOWER) for level in TAILS},
     "bw_avg": Meaning("bandwidth", "Gb/s", HIGHER, main=True),
     "iops": Meaning("operations", "1/s", HIGHER),
+    "iops_offered": Meaning("operations offered", "1/s", None),
     "samples": Meaning("operations timed", "count", None),
     "runtime": Meaning("run time", "s", None),
     LATENCIES: Meaning("latency", "usec", LOWER),
+}
+
+
+CPU_METRICS = ("cpu_initiator", "cpu_target")
+# These come from a point's time line, whatever its tool.
+SAMPLED = {
+    "cpu_initiator": Meaning("initiator's CPU time", "cores", LOWER),
+    "cpu_target": Meaning("target's CPU time", "cores", LOWER),
+    "bw_wire": Meaning("bandwidth on the wire", "Gb/s", HIGHER),
+    "rate_margin": Meaning("margin of the mean rate", "%", None),
 }
 
 
@@ -65,8 +79,7 @@ def percentile(histogram: dict[float, int], level: float) -> float | None:
 def summarise(histogram: dict[float, int], total_usec: float, iops: float, bytes_per_second: float) -> dict[str, float]:
     """The metrics that describe all the operations in a histogram, which took `total_usec` between them."""
     count = sum(histogram.values())
-    levels = {name: level for name in COMMON if (level := percentile_of(name))}
-    tail = {name: percentile(histogram, level) or 0 for name, level in levels.items()}
+    tail = {f"lat_pctl_{level}": percentile(histogram, float(level)) or 0 for level in TAILS}
     return {"lat_avg": total_usec / count, **tail, "bw_avg": bytes_per_second * 8 / 1e9, "iops": iops, "samples": count}
 
 

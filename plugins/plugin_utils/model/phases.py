@@ -2,3 +2,5 @@
 
 FILL, PRECONDITION, GRID, LOADS, ROUNDS, FINAL = "fill", "precondition", "grid", "loads", "rounds", "final"
 MIN, MID, MAX = "min", "mid", "max"
+# A load is offered in percent of its peak rate, which is measured first.
+PEAK, OFFERED = "peak", "offered"

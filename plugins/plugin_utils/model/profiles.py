@@ -19,6 +19,11 @@ def point_seconds(given: Any, name: str) -> float:
     return seconds
 
 
+def _cut(seconds: float, share: float) -> float:
+    """To whole seconds, which every tool takes."""
+    return seconds if share == 1 else min(seconds, max(int(seconds * share + 1e-9), 1))
+
+
 @dataclass(frozen=True)
 class Profile:
     ramp_seconds: float
@@ -32,13 +37,26 @@ class Profile:
     steady_seconds: int | None = None
     # If set, how long the other tools run, at most.
     short_seconds: float | None = None
+    # The share of their times that points keep, to fit a budget.
+    share: float = 1
+
+    def shortened(self, share: float) -> "Profile":
+        """A budget needs times that are known beforehand, so no point ends early for being steady."""
+        return replace(
+            self,
+            ramp_seconds=_cut(self.ramp_seconds, share),
+            runtime_seconds=_cut(self.runtime_seconds, share),
+            short_seconds=self.short_seconds and _cut(self.short_seconds, share),
+            steady_seconds=None,
+            share=share,
+        )
 
     def timed(self, timing: Timing | None) -> "Profile":
         """Returns the profile with a suite's own times. An abridged profile stays as short as it is."""
         if not timing or self.abridged:
             return self
         ramp, runtime = point_seconds(timing.get("ramp", 0), "ramp"), point_seconds(timing["runtime"], "runtime")
-        return replace(self, ramp_seconds=ramp, runtime_seconds=runtime, steady_seconds=None, short_seconds=runtime)
+        return replace(self, ramp_seconds=ramp, runtime_seconds=runtime, short_seconds=runtime).shortened(self.share)
 
 
 PROFILES = {

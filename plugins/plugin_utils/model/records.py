@@ -83,6 +83,8 @@ class Plan(ReportContents):
     variants: list[Variant]
     repeats: int
     points: list[Point]
+    # With testbed_budget, the share of their times that the points have kept.
+    time_share: NotRequired[float]
 
 
 class Choices(TypedDict, total=False):
@@ -109,6 +111,12 @@ class StoredSettings(TypedDict):
     devices: dict[str, dict[str, str]]
     variants: list[Variant]
     repeats: int | None
+    # Runs of release 0.1.0 lack the rest.
+    timeline: NotRequired[bool]
+    budget: NotRequired[float | None]
+    note: NotRequired[str]
+    # The roles' variables that the user has set, each with its value or values in words.
+    overrides: NotRequired[dict[str, str]]
 
 
 class Settings(StoredSettings):
@@ -137,6 +145,8 @@ class Stage(Limits):
     state: HostState
     # The names of the states that are switched for it, and of the fixtures that are set up for it.
     switched: list[str]
+    # The switched states that are set last, just before the fixtures.
+    temporary: list[str]
     fixtures: list[str]
     pairs: list[Pair]
 
@@ -162,7 +172,7 @@ class Reading(TypedDict):
 
 class Metric(Reading):
     direction: str
-    # These three name a cell of a grid, which is one part of its point.
+    # A part of its point is a cell of a grid, with threads and a depth of its own, or an earlier group of jobs.
     part: NotRequired[str]
     threads: NotRequired[int]
     iodepth: NotRequired[int]
@@ -181,7 +191,7 @@ class HostSnapshot(TypedDict, total=False):
 
 
 class ProcessOutcome(TypedDict, total=False):
-    """What the supervisor returns for a process that has ended. result.json leaves out the two outputs."""
+    """What the supervisor returns for a process that has ended. result.json leaves out the last three."""
 
     status: int | None
     # Whether we ended it, because its work was done.
@@ -197,6 +207,7 @@ class ProcessOutcome(TypedDict, total=False):
     surroundings: HostSnapshot
     stdout: str
     stderr: str
+    timeline: str
 
 
 class Outcomes(TypedDict, total=False):
@@ -215,10 +226,28 @@ class Conditions(TypedDict, total=False):
     emulated: bool
     ddio: str
     ddio_source: str
+    mtu: int
+    numa: str
+    target_cpu_load: int
     replica: str
     variant: str
     boot: str
     start: str
+
+
+class TimelineSummary(TypedDict, total=False):
+    """What a point's time lines show. A key is left out where they cannot tell."""
+
+    # The measured time, in seconds from the start of the client.
+    window: list[float]
+    # The whole intervals within it.
+    intervals: int
+    # The longest time for which next to nothing moved.
+    stall_seconds: float
+    # By how much the rate rose over the last half of the time, as a share of it. It is 0 if that could be noise.
+    drift: float
+    # The cores that other processes kept busy, by end.
+    foreign: dict[str, float]
 
 
 class PointResult(Outcomes, total=False):
@@ -232,6 +261,9 @@ class PointResult(Outcomes, total=False):
     finished: str
     metrics: list[Metric]
     ending: str
+    timeline: TimelineSummary
+    # The facts of each end that switched states had changed.
+    switched_facts: dict[str, dict[str, Any]]
     conditions: Conditions
     # The parameters that earlier points of its chain decided.
     decided: Parameters

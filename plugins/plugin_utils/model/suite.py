@@ -65,7 +65,8 @@ class Series(TypedDict, total=False):
     state: dict[str, object]
     sweeps: list[str]
     table: dict[str, dict[X, Parameters]]
-    # The planner adds these three.
+    # The planner adds the rest. Files that the series names are relative to this folder.
+    folder: str
     variant_name: str
     variant: Variant | None
     may_reboot: bool
@@ -92,6 +93,8 @@ class Exhibit(TypedDict, total=False):
     kind: str
     sweep: str
     metric: str
+    # The metric along a figure's x axis, in place of the sweep's values.
+    x: str
     at: list[X]
     lines: list[Line]
     unit: str

@@ -16,13 +16,16 @@ from ..model.records import (
 )
 from ..model.suite import Exhibit, Suite, SuiteSummary
 from ..states.base import SwitchedState
-from ..states.registry import switched_in
+from ..states.registry import SWITCHED, switched_in
 from ..states.variants import BOOT, POINT, VARIANT, variant_name
+from ..tools.registry import meanings_of
 from .points import dropped_values, expected_seconds, points_of, require_bounded
 from .selection import select, with_variants
 from .suites import is_shipped, load_suites, normal_x
 
 FORMAT = 1
+# Two rounds of A B B A.
+REPEATS_FOR_A_VERDICT = 4
 
 
 def _selected(points: dict[str, Point], ids: list[str] | None) -> list[Point]:
@@ -92,10 +95,11 @@ def make_plan(suites: list[Suite], profile: Profile, repeats: int = 1, ids: list
                 raise Problem(f"Suite {suite['name']}, series {name}: {problem.cause}", problem.remedy) from problem
     # Grouped by variant and host state, so that each is entered once.
     chosen = _selected(points, ids)
+    meanings_of(chosen)
     variants = list(dict.fromkeys(variant_name(point["state"]) for point in chosen))
     states = sorted(states_of(chosen), key=lambda state: variants.index(variant_name(state)))
     ordered = sorted(chosen, key=lambda point: states.index(point["state"]))
-    plan: Plan = {
+    plan = {
         "format": FORMAT,
         "estimated_seconds": round(repeats * sum(map(expected_seconds, ordered))),
         "most_seconds": round(repeats * sum(point["estimated_seconds"] for point in ordered)),
@@ -105,7 +109,7 @@ def make_plan(suites: list[Suite], profile: Profile, repeats: int = 1, ids: list
         "points": ordered,
         **_report_contents(suites, ordered),
     }
-    return cast(Plan, {**plan, **{f"{kind.name}_reboots": count for kind, count in state_reboots(ordered).items()}})
+    return cast(Plan, plan | {f"{kind.name}_reboots": count for kind, count in state_reboots(ordered).items()})
 
 
 def _repeats(suites: list[Suite], profile: Profile) -> int:
@@ -118,9 +122,16 @@ def _repeats(suites: list[Suite], profile: Profile) -> int:
     return max(wanted.values())
 
 
-def plan_for(settings: Settings) -> Plan:
+def _varies_a_host(settings: Settings) -> bool:
+    return any(name in SWITCHED and SWITCHED[name].temporary for name in settings["choices"].get("vary", {}))
+
+
+def plan_for(settings: Settings, time_share: float | None = None) -> Plan:
     suites, profile = load_suites(settings["suites"]), find_profile(settings["profile"])
-    repeats = settings["repeats"] or _repeats(suites, profile)
+    profile = profile.shortened(time_share) if time_share else profile
+    repeats = settings["repeats"] or max(
+        _repeats(suites, profile), REPEATS_FOR_A_VERDICT if _varies_a_host(settings) else 1
+    )
     chosen = select(suites, settings["choices"], list(dict.fromkeys(settings["device_names"])), profile)
     chosen = [with_variants(suite, settings["variants"], settings["may_reboot"]) for suite in chosen]
     return make_plan(chosen, profile, repeats, settings["points"])

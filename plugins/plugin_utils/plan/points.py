@@ -3,13 +3,13 @@
 import itertools
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from ...module_utils.base import digest
 from ...module_utils.base.problem import Problem
 from ...module_utils.base.units import parse_seconds, parse_size
-from ..inputs import schema
-from ..model.phases import FINAL, LOADS
+from ..model.phases import FINAL, LOADS, OFFERED, PEAK
 from ..model.profiles import Profile
 from ..model.records import (
     ChainPlace,
@@ -91,8 +91,8 @@ def require_bounded(suites: list[Suite], profile: Profile, factor: int = 1, repe
 def resolve(series: Series, given: Parameters, profile: Profile) -> tuple[Parameters, HostState]:
     """Splits what a suite gives for one point into the tool's parameters and the state of the hosts."""
     tool, own = find_tool(series["tool"]), {name: value for name, value in given.items() if name not in SWITCHED}
-    schema.validate(own, tool.schema)
-    parameters, wanted = tool.resolve(own, profile), {**series.get("state", {}), **given}
+    parameters = tool.parameters_of(own, profile, Path(series.get("folder", ".")))
+    wanted = {**series.get("state", {}), **given}
     requirements = tool.requirements(parameters)
     named = {name: kind.parse(wanted[name]) for name, kind in SWITCHED.items() if wanted.get(name) is not None}
     variant = variant_state(series.get("variant"), series.get("may_reboot", False), requirements.fresh_boot)
@@ -117,6 +117,17 @@ def _chain(
             del parameters["threads"], parameters["iodepth"]
             place["most_response_ms"] = rules.most_response_ms
         yield make_point(series["tool"], parameters, state, place), link
+
+
+def _below_its_peak(tool: str, parameters: Parameters, state: HostState, use: Use) -> Iterator[tuple[Point, Use]]:
+    """The peak comes first, and is the same load without a limit. All shares of one peak make one chain."""
+    unlimited = {name: value for name, value in parameters.items() if name != OFFERED}
+    chain = digest.of_data([tool, unlimited, state])
+    of_peak: Use = {**use, "x": PEAK}
+    if use["x_name"] != OFFERED:
+        of_peak = {**use, "sweep": f"{use['sweep']}/{PEAK}", "origin": [use["sweep"], use["x"]]}
+    yield make_point(tool, unlimited, state, {"id": chain, "phase": PEAK, "x": PEAK}), of_peak
+    yield make_point(tool, parameters, state, {"id": chain, "phase": OFFERED, "x": parameters[OFFERED]}), use
 
 
 def _readings(value: Any) -> Iterator[Any]:
@@ -173,6 +184,11 @@ def points_of(suite: Suite, name: str, profile: Profile) -> Iterator[tuple[Point
             parameters, state = resolve(series, given, profile)
             x = {**given, **parameters, **state}[x_name]
             use: Use = {"suite": suite["name"], "series": name, "sweep": sweep, "x_name": x_name, "x": x}
+            if OFFERED in parameters:
+                if procedure:
+                    raise Problem(f"The sweep {sweep} has a procedure, which sets its own load.", "Leave offered out.")
+                yield from _below_its_peak(series["tool"], parameters, state, use)
+                continue
             if not procedure:
                 yield make_point(series["tool"], parameters, state), use
                 continue

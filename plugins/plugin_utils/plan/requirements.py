@@ -63,6 +63,8 @@ class Software(TypedDict):
 def software_of(plan: Plan) -> Software:
     all_requirements = list(map(requirements_of, plan["points"]))
     programs = {name: package for requirements in all_requirements for name, package in requirements.programs.items()}
+    modules = {name: _modules_of(name, all_requirements) for name in programs}
+    programs |= {name: package for kind in switched_in(plan["points"]) for name, package in kind.programs.items()}
     return {
         "rdma": any(
             requirements.transport == RDMA and not requirements.if_offered for requirements in all_requirements
@@ -70,7 +72,7 @@ def software_of(plan: Plan) -> Software:
         "rdma_if_offered": any(requirements.if_offered for requirements in all_requirements),
         "builds": sorted({name for requirements in all_requirements for name in requirements.builds}),
         "programs": programs,
-        "program_modules": {name: _modules_of(name, all_requirements) for name in programs},
+        "program_modules": modules,
         "kernel_modules": sorted({name for requirements in all_requirements for name in requirements.kernel_modules}),
         "kernel_features": sorted({name for requirements in all_requirements for name in requirements.kernel_features}),
     }
@@ -111,8 +113,9 @@ def unsupported_reason(point: Point, initiator: HostFacts, target: HostFacts) ->
     if tool.target_memory(parameters).pmem_bytes and not required(target["pmem"])["device"]:
         return "The target has no PMem. Set pmem_device or pmem_memmap, or run the suite mix_dram for mixed loads."
     for kind in switched_in([point]):
-        if reason := kind.unsupported_reason(point["state"][kind.name], target):
-            return reason
+        for host in (target if end == TARGET else initiator for end in kind.ends):
+            if reason := kind.unsupported_reason(point["state"][kind.name], host):
+                return reason
     for end, host in ((INITIATOR, initiator), (TARGET, target)):
         if end in requirements.overwrites and (lack := devices.lack(parameters["device"], end, host)):
             return lack

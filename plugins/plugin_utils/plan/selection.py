@@ -17,6 +17,7 @@ from ..model.records import (
 from ..model.suite import Exhibit, Line, Series, Suite, Sweep, Variant, X
 from ..states.registry import SWITCHED
 from ..states.variants import VARIANT, read_variants
+from ..tools.base import LOCAL
 from ..tools.registry import find_tool
 from .points import parameter_sets, require_bounded, resolve, why_not_taken
 from .procedures import decides
@@ -28,6 +29,8 @@ ValueLists = dict[str, list[X]]
 def _matching(kind: str, patterns: list[str], known: Iterable[str]) -> set[str]:
     names = set(known)
     found = {pattern: {name for name in names if fnmatchcase(name, pattern)} for pattern in patterns or ["*"]}
+    # The manual calls a series that comes in both orders by what they share.
+    found = {name: some or names & {f"{name}-seq", f"{name}-rand"} for name, some in found.items()}
     for pattern, matches in found.items():
         if not matches:
             raise unknown(f"{kind} in these suites named", pattern, names, ", or a pattern with *")
@@ -81,6 +84,8 @@ def _objection(suite: Suite, series: Series, sweep: str, name: str, value: Any, 
         if name not in SWITCHED:
             if objection := why_not_taken(name, value, parameters):
                 return f"It {objection}."
+        elif SWITCHED[name].needs_link and find_tool(series["tool"]).requirements(parameters).transport == LOCAL:
+            return "Its load does not cross the link."
         elif not find_tool(series["tool"]).allows_state(parameters, name, value):
             return f"With {SWITCHED[name].label} {value} it would not measure what it is named for."
     return ""

@@ -8,7 +8,7 @@ from ...module_utils.base.problem import Problem
 from ...module_utils.base.units import parse_size
 from ..inputs import schema
 from ..inputs.choices import unknown
-from ..inputs.data_files import FILES, locate, read_yaml
+from ..inputs.data_files import FILES, VERBATIM, locate, read_yaml
 from ..model.metrics import LATENCIES
 from ..model.profiles import PROFILES
 from ..model.suite import Exhibit, HeadlineChoice, Series, Suite, X
@@ -17,7 +17,7 @@ from ..tools.registry import MEANINGS
 
 # The keys by which a table's line names the series that measure a part of its latency.
 PARTS: Final[tuple[Literal["local"], Literal["network"]]] = ("local", "network")
-WORDS = ("name", "title", "label", "note", "series", "sweep", "kernel", "prints", "device")
+WORDS = ("name", "title", "label", "note", "series", "sweep", "kernel", "prints", "device", "pattern", "path")
 
 
 def _check_references(suite: Suite) -> None:
@@ -56,8 +56,14 @@ def _check_shown(suite: Suite, shown: Exhibit | HeadlineChoice, names: list[str]
         if normal_x(x_name, x) not in [normal_x(x_name, value) for value in values]:
             raise unknown(f"{x_name} in sweep {shown['sweep']} of", str(x), set(map(str, values)))
     metrics = [name for name in MEANINGS if name != LATENCIES or shown.get("kind") == "histogram"]
-    if shown["metric"] not in metrics:
-        raise unknown("metric", shown["metric"], metrics)
+    for holder in (*(suite["series"][name] for name in names), suite["sweeps"][shown["sweep"]]):
+        own = holder.get("parameters", {}).get("metrics")
+        metrics += map(str, own) if isinstance(own, dict) else []
+    for metric in (shown["metric"], shown.get("x", shown["metric"])):
+        if metric not in metrics:
+            raise unknown("metric", str(metric), metrics)
+    if "x" in shown and shown.get("kind", "lines") != "lines":
+        raise Problem(f"{shown['title']!r} has a metric as its x, which only lines can have.", "Leave its kind out.")
 
 
 def normal_x(x_name: str, x: X) -> X:
@@ -67,13 +73,16 @@ def normal_x(x_name: str, x: X) -> X:
     return parse_size(x, x_name) if x_name == "bs" else x
 
 
+def _is_text(key: Any, value: Any) -> bool:
+    if key in VERBATIM and isinstance(value, list | dict):
+        return "tool" not in value and "values" not in value if isinstance(value, dict) else True
+    return key in WORDS and isinstance(value, str)
+
+
 def _with_numbers(given: Any) -> Any:
     """A number in quotes is that number, except where words are meant."""
     if isinstance(given, dict):
-        return {
-            key: value if key in WORDS and isinstance(value, str) else _with_numbers(value)
-            for key, value in given.items()
-        }
+        return {key: value if _is_text(key, value) else _with_numbers(value) for key, value in given.items()}
     if isinstance(given, list):
         return list(map(_with_numbers, given))
     return int(given) if isinstance(given, str) and re.fullmatch(r"[1-9][0-9]{0,17}", given) else given
@@ -94,6 +103,8 @@ def _read(path: Path) -> Suite:
         PROFILES["full"].timed(suite.get("timing"))
     except Problem as problem:
         raise Problem(f"{path}: {problem.cause}", problem.remedy) from problem
+    for series in suite["series"].values():
+        series["folder"] = str(path.absolute().parent)
     return suite
 
 

@@ -131,6 +131,29 @@ def _over_x(axes: Axes, figure: Figure) -> None:
             ticks.append(x)
     axes.set_xticks([positions[x] for x in ticks], [_tick(formatting.tick(figure.x_name, x)) for x in ticks])
     axes.set_xlabel(short(formatting.axis(figure.x_name), 60))
+    _y_axis(axes, figure)
+
+
+def _over_a_metric(axes: Axes, figure: Figure) -> None:
+    for curve in figure.curves:
+        _line(axes, curve, _means(curve.across, curve.points), 0)
+        if curve.beside:
+            at, style = _means(curve.across, curve.points), curve.style
+            axes.plot(
+                at,
+                _means(curve.beside, curve.points),
+                color=style.color,
+                marker=style.marker,
+                markerfacecolor="white",
+                linestyle=":",
+            )
+    axes.set_xlim(left=0)
+    axes.xaxis.set_major_formatter(FuncFormatter(_plain))
+    axes.set_xlabel(short(formatting.quantity_of(figure.meanings[figure.x_metric]), 60))
+    _y_axis(axes, figure)
+
+
+def _y_axis(axes: Axes, figure: Figure) -> None:
 
     cells = [cell for curve in figure.curves for cell in (*curve.cells.values(), *curve.beside.values())]
     means = [cell.mean for cell in cells if cell.values]
@@ -138,14 +161,14 @@ def _over_x(axes: Axes, figure: Figure) -> None:
         _logarithmic(axes, "y", max(means) / min(means))
         if figure.kind == "lines":
             axes.set_ylim(min(means) / 1.5, max(means) * 1.5)
-        axes.set_ylabel(f"{formatting.quantity(figure.metric)}\nlogarithmic")
+        axes.set_ylabel(f"{figure.quantity}\nlogarithmic")
     else:
         if figure.kind != "box" and max(means):
             # The interval of two repeats can be many times their mean.
             ends = [min(cell.mean + cell.margin, 1.4 * max(means)) for cell in cells if len(cell.values) > 1]
             axes.set_ylim(0, 1.06 * max(means + ends))
         axes.yaxis.set_major_formatter(FuncFormatter(_plain))
-        axes.set_ylabel(formatting.quantity(figure.metric))
+        axes.set_ylabel(figure.quantity)
     axes.grid(axis="y")
 
 
@@ -159,7 +182,7 @@ def _histogram(axes: Axes, figure: Figure, x: Any, edges: list[float]) -> None:
         _logarithmic(axes, "x", edges[-1] / (edges[0] or 1))
         _logarithmic(axes, "y", math.inf)
     axes.set_xlim(edges[0], edges[-1])
-    axes.set_xlabel(f"{formatting.quantity(figure.metric)} at {short(formatting.place(figure.x_name, x), 30)}")
+    axes.set_xlabel(f"{figure.quantity} at {short(formatting.place(figure.x_name, x), 30)}")
     axes.set_ylabel(f"% of {'operations' if figure.metric == LATENCIES else 'repeats'}")
     axes.grid(axis="y")
 
@@ -198,6 +221,8 @@ def draw(figure: Figure) -> Chart:
             axes = canvas.add_axes((LEFT / WIDTH, bottom / height, 1 - (LEFT + LEGEND_WIDTH) / WIDTH, plot / height))
             if edges:
                 _histogram(axes, figure, x, edges)
+            elif figure.x_metric:
+                _over_a_metric(axes, figure)
             else:
                 _over_x(axes, figure)
         corner = (1 - (LEGEND_WIDTH - 0.05) / WIDTH, 1 - TITLE_HEIGHT / height)

@@ -14,6 +14,8 @@ class Case(NamedTuple):
     text: str
     # The keys of the cells to mark.
     cells: list[tuple[str, ...]]
+    # The measurement whose time line shows it, if one does.
+    entry: Entry | None = None
 
 
 class CannotCheck(Exception):

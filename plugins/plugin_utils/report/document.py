@@ -3,11 +3,12 @@
 from collections import Counter
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...module_utils.base.problem import Problem
 from ..results.folder import RunFolder, write_whole
 from . import derived, formatting, hosts, summary, variant_tables
+from .answers import answer_of
 from .check_context import CheckContext
 from .evidence import Listings
 from .figures import figures_of
@@ -16,11 +17,24 @@ from .measurements import Measurements, by_pair
 from .pages import SIGNATURE, render, render_figure
 from .reference import Reference, load_reference
 from .sections import DetailSection
+from .selections import is_selection, measured_series, shown_figures
 from .snia import steadiness
 from .snia.dirth import Dirth
 from .snia.measured_chains import chain_groups
 from .svg import CREATOR
-from .tables import Marks
+from .tables import Marks, cpu_tables
+from .terms import terms_of
+from .timeline_plot import plot
+
+# For each finding.
+MOST_PLOTS = 50
+
+
+class Written(NamedTuple):
+    path: Path
+    damaged: list[str]
+    # The sentences that open the report.
+    answers: list[str]
 
 
 def _references(data: Measurements, wanted: bool | None) -> dict[str, Reference]:
@@ -54,14 +68,19 @@ def _detail_sections(data: Measurements, marks: Marks, listings: Listings) -> di
     return {formatting.slug(f"{one.suite}-detail-{place:02}"): one for place, one in enumerate(sections, start=1)}
 
 
-def _part(data: Measurements, with_reference: bool | None) -> dict[str, Any]:
+def _part(data: Measurements, with_reference: bool | None, is_running: bool) -> dict[str, Any]:
     """All that is said of one pair."""
-    figures, references, listings = figures_of(data), _references(data, with_reference), Listings(data)
+    figures, references, listings = (
+        shown_figures(data, figures_of(data)),
+        _references(data, with_reference),
+        Listings(data),
+    )
     for figure in figures:
         if figure.suite in references:
             references[figure.suite].lay_over(figure)
     findings = findings_of(CheckContext(data, figures, references))
     marks = marks_of(findings)
+    answer = answer_of(data, figures, marks)
     return {
         "pair": data.pair,
         "id": formatting.slug(data.pair["name"]),
@@ -72,7 +91,13 @@ def _part(data: Measurements, with_reference: bool | None) -> dict[str, Any]:
         "planned": len(data.entries),
         "retried": summary.retried(data),
         "headlines": summary.headlines_of(data, figures, marks),
+        "answer": answer,
+        "terms": terms_of(data),
         "findings": findings,
+        "plots": {
+            case.text: plot(data, case.entry) for one in findings for case in one.cases[:MOST_PLOTS] if case.entry
+        },
+        "cpu_tables": {figure.id: cpu_tables(data, figure) for figure in figures},
         "variants": summary.variants_of(data),
         "setup": hosts.side_by_side(hosts.describe(data.initiator), hosts.describe(data.target)),
         "references": {one.credit: (one, _against(data, one)) for one in references.values()}.values(),
@@ -81,7 +106,7 @@ def _part(data: Measurements, with_reference: bool | None) -> dict[str, Any]:
         "sections": _detail_sections(data, marks, listings),
         "all_listings": listings.all.values(),
         # Last, when all has been read that could turn out damaged.
-        "notices": summary.notices_of(data, listings.lacking),
+        "notices": summary.notices_of(data, listings.lacking, is_running),
     }
 
 
@@ -94,9 +119,23 @@ def require_ours(path: Path, sign: str) -> None:
         raise Problem(f"{path} exists, and is not from an earlier report.", "Move it away, and run report.yml.")
 
 
-def write_report(folder: RunFolder, with_reference: bool | None = None) -> tuple[Path, list[str]]:
-    """Returns the report's path, and what it found damaged."""
-    manifest, parts = folder.manifest, [_part(data, with_reference) for data in by_pair(folder)]
+def _headings(pairs: list[Measurements], parts: list[dict[str, Any]]) -> tuple[str, dict[str, str]]:
+    """The page's subtitle, and each suite's heading. A suite's title may name loads that a selection left out."""
+    titles = {suite["name"]: suite.get("title", suite["name"]) for suite in pairs[0].folder.plan["suites"]}
+    figures = [rendered.figure for part in parts for rendered in part["rendered_figures"]]
+    if is_selection(pairs[0]):
+        series = [name.partition("@")[0] for figure in figures for name in measured_series(figure)]
+        return f"Series {formatting.listing(series)}" if series else "No series", {
+            name: f"Results of the suite {name}" for name in titles
+        }
+    measured = {use["suite"] for data in pairs for entry in data.measured for use in entry.point["uses"]}
+    return " · ".join(title for name, title in titles.items() if name in measured) or "Nothing measured", titles
+
+
+def write_report(folder: RunFolder, with_reference: bool | None = None, is_running: bool = False) -> Written:
+    pairs = by_pair(folder)
+    manifest, parts = folder.manifest, [_part(data, with_reference, is_running) for data in pairs]
+    subtitle, suites = _headings(pairs, parts)
     charts = {
         folder.path / "figures" / part["id"] / f"{figure.id}.svg": chart
         for part in parts
@@ -124,10 +163,17 @@ def write_report(folder: RunFolder, with_reference: bool | None = None) -> tuple
         starts=len(manifest["started"]),
         profile=manifest["settings"]["profile"],
         repeats=len(folder.repeats),
-        suites={suite["name"]: suite.get("title", suite["name"]) for suite in folder.plan["suites"]},
+        subtitle=subtitle,
+        note=manifest["settings"].get("note", ""),
+        suites=suites,
         parts=parts,
         folded=hosts.ALL_BIOS_ATTRIBUTES,
     )
     write_whole(folder.path / "report.html", page)
     notices = [notice for part in parts for notice in part["notices"] if notice.kind == "Damaged"]
-    return folder.path / "report.html", ["\n  ".join([notice.text, *notice.details]) for notice in notices]
+    answers = [
+        formatting.printable(f"{part['pair']['name']}: {sentence}" if len(parts) > 1 else sentence)
+        for part in parts
+        for sentence in part["answer"].sentences
+    ]
+    return Written(folder.path / "report.html", ["\n  ".join([one.text, *one.details]) for one in notices], answers)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..model.metrics import TOTAL
+from ..model.metrics import CPU_METRICS, TOTAL, Meaning
+from ..model.phases import OFFERED
 from ..model.records import (
     Conditions,
     Point,
@@ -12,9 +13,15 @@ from ..model.records import (
 from ..model.suite import Exhibit, Line
 from ..plan.suites import normal_x
 from ..results.folder import is_stand_in
+from ..tools.registry import MEANINGS
 from . import formatting
 from .measurements import Cell, Measurements
 from .styles import PART_MARKERS, Style, styles_of
+
+OFFERED_NOTE = (
+    "An operation is timed from when it is issued. Time that it waits before then, because the queue is full, is not "
+    "counted, so latency at a point that missed its offered rate (marked A) is lower than a user would see."
+)
 
 
 @dataclass
@@ -32,6 +39,8 @@ class Curve:
     beside: dict[Any, Cell] = field(default_factory=dict)
     # The letters of the findings about the other run's values.
     beside_marks: dict[Any, str] = field(default_factory=dict)
+    # Where a metric is the figure's x, its value at each point.
+    across: dict[Any, Cell] = field(default_factory=dict)
 
     @property
     def conditions(self) -> list[Conditions]:
@@ -57,6 +66,18 @@ class Figure:
     # Goes wherever the chart goes.
     beside_note: str = ""
     beside_repeats: int = 1
+    # With those that its suite defines.
+    meanings: dict[str, Meaning] = field(default_factory=lambda: MEANINGS)
+    x_metric: str = ""
+    note: str = ""
+
+    @property
+    def meaning(self) -> Meaning:
+        return self.meanings[self.metric]
+
+    @property
+    def quantity(self) -> str:
+        return formatting.quantity_of(self.meaning)
 
     @property
     def id(self) -> str:
@@ -93,9 +114,11 @@ def declared_figures(data: Measurements) -> list[Exhibit]:
             continue
         own = {key[1]: points for key, points in data.sweeps.items() if key[::2] == (suite, sweep)}
         lines = [Line(label=series, series=series) for series in own]
-        for metric in data.main_metrics([point for points in own.values() for point in points.values()]):
+        points = [point for some in own.values() for point in some.values()]
+        sampled = [name for name in CPU_METRICS if any(data.cell(point, name).values for point in points)]
+        for metric in (*data.main_metrics(points), *sampled):
             number = 1 + sum(figure["suite"] == suite for figure in figures)
-            title = f"{formatting.metric_title(metric)}, sweep {sweep}"
+            title = f"{formatting.capital(data.meanings[metric].label)}, sweep {sweep}"
             figures.append(Exhibit(suite=suite, number=number, title=title, sweep=sweep, metric=metric, lines=lines))
     return figures
 
@@ -109,10 +132,17 @@ def curves_of(data: Measurements, declared: Exhibit, line: Line, style: Style) -
     if not points:
         return
     points = {x: points[x] for x in in_order(data, declared, list(points))}
-    mixed = any(len(data.directions(point)) > 1 for point in points.values())
-    split = mixed and "direction" not in line
+    parts = sorted(
+        {
+            one
+            for point in points.values()
+            if len(found := data.directions(point, declared["metric"])) > 1
+            for one in found
+        }
+    )
+    mixed, split = bool(parts), bool(parts) and "direction" not in line
     conditions = {x: [entry.result["conditions"] for entry in data.repeats(point)] for x, point in points.items()}
-    for direction in ("read", "write", TOTAL) if split else (line.get("direction", TOTAL),):
+    for direction in (*parts, TOTAL) if split else (line.get("direction", TOTAL),):
         yield Curve(
             label=f"{line['label']} {direction}" if split else line["label"],
             series=line["series"],
@@ -122,6 +152,7 @@ def curves_of(data: Measurements, declared: Exhibit, line: Line, style: Style) -
             cells={x: data.cell(point, declared["metric"], direction) for x, point in points.items()},
             conditions_at=conditions,
             is_baseline=line.get("baseline", False),
+            across={x: data.cell(point, declared["x"]) for x, point in points.items() if "x" in declared},
         )
 
 
@@ -146,6 +177,7 @@ def figures_of(data: Measurements) -> list[Figure]:
         curves = [curve for line in one["lines"] for curve in curves_of(data, one, line, styles[line["series"]])]
         if curves:
             suite, number = one["suite"], one["number"]
+            is_offered = any(OFFERED in point["parameters"] for curve in curves for point in curve.points.values())
             figures.append(
                 Figure(
                     suite=suite,
@@ -158,6 +190,9 @@ def figures_of(data: Measurements) -> list[Figure]:
                     x_name=data.x_names[suite, one["sweep"]],
                     xs=in_order(data, one, list(dict.fromkeys(x for curve in curves for x in curve.points))),
                     curves=curves,
+                    meanings=data.meanings,
+                    x_metric=one.get("x", ""),
+                    note=" ".join(filter(None, [one.get("note"), OFFERED_NOTE if is_offered else ""])),
                 )
             )
     return figures

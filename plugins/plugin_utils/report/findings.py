@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..model.metrics import HIGHER, TOTAL, samples_needed
+from ..model.phases import OFFERED
+from ..model.records import Parameters
 from ..tools.base import NOT_STEADY
 from ..tools.registry import MEANINGS
-from . import disturbances, formatting
+from . import disturbances, formatting, timeline_findings
 from .check_context import CannotCheck, Case, CheckContext, NotApplicable
 from .measurements import Cell, readings
 from .snia.findings import interrupted, not_steady
@@ -92,7 +94,7 @@ def _few_samples(context: CheckContext) -> Iterator[Case]:
         if few:
             text = (
                 f"{figure.name}, {curve.label}: as few as {min(few.values()):,.0f} operations at "
-                f"{formatting.count(len(few), 'point')}, where the {MEANINGS[figure.metric].label} needs {needed:,}"
+                f"{formatting.count(len(few), 'point')}, where the {figure.meaning.label} needs {needed:,}"
             )
             yield Case(text, [(point, figure.metric, curve.direction) for point in few])
 
@@ -105,12 +107,17 @@ def _unsteady(context: CheckContext) -> Iterator[Case]:
             yield Case(context.name(entry), [(entry.point["id"],)])
 
 
+def _is_limited(load: Parameters) -> bool:
+    """Such a load does not keep its queue full."""
+    return OFFERED in load or any(name.startswith(("rate", "thinktime")) for name in load.get("options", {}))
+
+
 def _against_depth(context: CheckContext) -> Iterator[Case]:
     """By Little's law, the rate times the latency is the number of operations in flight."""
     seen = False
     for entry in context.data.measured:
         rates, times, load = readings(entry, "iops"), readings(entry, "lat_avg"), entry.parameters
-        if rates and set(rates) == set(times) and {"threads", "iodepth"} <= set(load):
+        if rates and set(rates) == set(times) and {"threads", "iodepth"} <= set(load) and not _is_limited(load):
             seen, depth = True, load["threads"] * load["iodepth"]
             in_flight = sum(rates[direction] * times[direction] / 1e6 for direction in rates)
             if not PLAUSIBLE_SHARE_OF_DEPTH[0] <= in_flight / depth <= PLAUSIBLE_SHARE_OF_DEPTH[1]:
@@ -166,7 +173,7 @@ def _far_from_baseline(context: CheckContext) -> Iterator[Case]:
             ratio = _typical_ratio(curve.cells, cells)
             seen |= ratio is not None
             if ratio and not 1 / FAR_RATIO <= ratio <= FAR_RATIO:
-                better = (ratio > 1) == (MEANINGS[figure.metric].better == HIGHER)
+                better = (ratio > 1) == (figure.meaning.better == HIGHER)
                 text = f"{figure.name}, {curve.label}: {formatting.number(ratio)} times {label}, which is "
                 keys = [(cell.point, figure.metric, curve.direction) for cell in curve.cells.values()]
                 yield Case(text + ("better" if better else "worse"), list(keys))
@@ -181,6 +188,40 @@ CHECKS = (
         "No link carries more than its rate. Check the link's speed, the hosts' clocks, and whether all threads ran "
         "for the whole time. Do not quote these values.",
         _above_link,
+    ),
+    (
+        "D",
+        "Bandwidth that the NIC's own counters do not confirm",
+        "The two differ by more than headers, flushes and acknowledgements explain. If the wire carried less, the "
+        "tool counted data that did not cross this link, and its number must not be quoted. If it carried more, look "
+        "for retransmissions and other traffic.",
+        timeline_findings.against_the_wire,
+    ),
+    (
+        "H",
+        "Stalls during a point",
+        "The means include the stall. Check the link, its flow control and the kernels' logs, and measure again.",
+        timeline_findings.stalls,
+    ),
+    (
+        "M",
+        "A rate that was still drifting at the end",
+        "A longer point would give another mean. Check it with a longer ramp, and look for rising temperatures.",
+        timeline_findings.drifts,
+    ),
+    (
+        "F",
+        "Load that is not ours",
+        "Other processes, such as those that your hooks start, kept CPUs busy. The CPU times include them. Check "
+        "that you meant them to run.",
+        timeline_findings.foreign_load,
+    ),
+    (
+        "A",
+        "Points that did not reach their offered rate",
+        "The load was more than the hosts could take. Operations waited before they were issued, and that time is "
+        "not in their latency. Check the achieved rate before quoting these.",
+        timeline_findings.short_of_the_offer,
     ),
     (
         "X",

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...module_utils.base.units import show_size
+from ..model.metrics import Meaning
+from ..model.phases import OFFERED, PEAK
 from ..model.records import (
     Point,
 )
@@ -22,7 +24,9 @@ AXES = {
     "workload": "Workload",
     "scale": "Queue depth, as a multiple of the steps'",
     "outstanding": "Outstanding I/Os",
+    OFFERED: "Offered load, in % of the peak",
     **{name: kind.label for name, kind in SWITCHED.items()},
+    "target_cpu_load": "Load on the target's CPUs, in %",
 }
 
 
@@ -55,13 +59,23 @@ def unit(name: str) -> str:
     return "µs" if name == "usec" else name
 
 
-def metric_title(metric: str) -> str:
-    label = MEANINGS[metric].label
-    return label[0].upper() + label[1:]
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
-def quantity(metric: str, other_unit: str = "") -> str:
-    return f"{metric_title(metric)} ({other_unit or unit(MEANINGS[metric].unit)})"
+def quantity_of(meaning: Meaning, other_unit: str = "") -> str:
+    shown = other_unit or unit(meaning.unit)
+    return f"{capital(meaning.label)} ({shown})" if shown else capital(meaning.label)
+
+
+def quantity(metric: str) -> str:
+    """Of a metric that a shipped tool reports."""
+    return quantity_of(MEANINGS[metric])
+
+
+def listing(words: Iterable[object]) -> str:
+    *others, last = dict.fromkeys(map(str, words))
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def axis(x_name: str) -> str:
@@ -76,6 +90,10 @@ def place(x_name: str, x: Any) -> str:
     """An x value that stands alone."""
     if x_name in ("bs", "workload", "distribution"):
         return tick(x_name, x)
+    if x_name == OFFERED:
+        return "the peak" if x == PEAK else f"{x}% of the peak"
+    if x_name == "target_cpu_load":
+        return f"{x}% CPU load"
     return count(x, "thread") if x_name == "threads" else f"{x_name} {tick(x_name, x)}"
 
 

@@ -11,7 +11,7 @@ import scipy
 from ...module_utils.base.problem import Problem
 from ..hosts.record import facts_from
 from ..model.host_facts import HostFacts
-from ..model.metrics import LATENCIES, TOTAL, percentile, percentile_of, samples_needed
+from ..model.metrics import CPU_METRICS, LATENCIES, TOTAL, percentile, percentile_of, samples_needed
 from ..model.records import (
     Histogram,
     Metric,
@@ -20,9 +20,12 @@ from ..model.records import (
 )
 from ..results.entries import Entry, entries_of
 from ..results.folder import MEASURED, NOT_NEEDED, RunFolder
-from ..tools.registry import MEANINGS, find_tool
+from ..tools.registry import find_tool, meanings_of
 
-SUMMED = ("bw_avg", "iops", "samples")
+SUMMED = ("bw_avg", "iops", "samples", "iops_offered", "bw_wire")
+WHOLE_POINT = (*CPU_METRICS, "rate_margin")
+# The margin of a point's mean rate holds for these.
+PACED = ("bw_avg", "iops", "lat_avg")
 
 
 @dataclass
@@ -35,6 +38,8 @@ class Cell:
     gap: str = ""
     # Whether it is a percentile of too few operations.
     few: bool = False
+    # In a run with a budget, half of the 95% interval of a single repeat, in percent, from its time line.
+    own_margin: float | None = None
 
     @property
     def values(self) -> list[float]:
@@ -67,6 +72,7 @@ class Measurements:
     def __init__(self, folder: RunFolder, pair: Pair, entries: list[Entry]) -> None:
         self.folder, self.pair = folder, pair
         self.entries = [entry for entry in entries if entry.pair == pair["name"]]
+        self.meanings = meanings_of(folder.plan["points"])
         self.measured = [entry for entry in self.entries if entry.result["status"] == MEASURED]
         # As they were before any variant.
         hosts = folder.manifest.get("variants", {}).get("", folder.manifest["hosts"])
@@ -100,11 +106,14 @@ class Measurements:
     def main_metrics(self, points: list[Point]) -> list[str]:
         """Returns the metrics to show for these points where their suite chooses none."""
         declared = {name for point in points for name in find_tool(point["tool"]).meanings}
+        declared |= {name for point in points for name in find_tool(point["tool"]).own_meanings(point["parameters"])}
         given = {row["metric"] for point in points for one in self.repeats(point) for row in one.result["metrics"]}
-        return [name for name, meaning in MEANINGS.items() if meaning.main and name in (given or declared)]
+        return [name for name, meaning in self.meanings.items() if meaning.main and name in (given or declared)]
 
-    def directions(self, point: Point) -> list[str]:
-        return sorted({row["direction"] for entry in self.repeats(point) for row in _own_rows(entry)})
+    def directions(self, point: Point, metric: str = "") -> list[str]:
+        """The directions of its load. CPU time and the like are not split by them."""
+        rows = (row for entry in self.repeats(point) for row in _own_rows(entry))
+        return [] if metric in WHOLE_POINT else sorted({row["direction"] for row in rows} - {TOTAL})
 
     def cell(self, point: Point, metric: str, direction: str = TOTAL) -> Cell:
         cell, repeats = Cell(point["id"]), self.repeats(point)
@@ -113,6 +122,10 @@ class Measurements:
         else:
             values = {entry.repeat: self._value(entry, metric, direction) for entry in repeats}
             cell.by_repeat = {repeat: value for repeat, value in values.items() if value is not None}
+        if metric in PACED and len(repeats) == 1 and self.folder.manifest["settings"].get("budget"):
+            # At an offered rate, latency no longer follows from the rate.
+            is_paced = metric != "lat_avg" or not readings(repeats[0], "iops_offered")
+            cell.own_margin = readings(repeats[0], "rate_margin").get(TOTAL) if is_paced else None
         if needed := samples_needed(metric):
             cell.few = any((self._value(entry, "samples", direction) or 0) < needed for entry in repeats)
         if not repeats:
@@ -124,7 +137,7 @@ class Measurements:
 
     def _value(self, entry: Entry, metric: str, direction: str) -> float | None:
         found = readings(entry, metric)
-        if direction != TOTAL:
+        if direction != TOTAL and metric not in WHOLE_POINT:
             return found.get(direction)
         if len(found) < 2:
             return next(iter(found.values()), None)
@@ -150,7 +163,9 @@ class Measurements:
         path = self.folder.point_folder(entry.pair, entry.point["id"], entry.repeat).path / "client.stdout"
         try:
             found = find_tool(entry.point["tool"]).histograms(path.read_text(encoding="utf-8", errors="replace"))
-            if found and {name: sum(one.values()) for name, one in found.items()} != readings(entry, "samples"):
+            # No tool keeps a histogram of trims.
+            timed = {name: count for name, count in readings(entry, "samples").items() if name != "trim"}
+            if found and {name: sum(one.values()) for name, one in found.items()} != timed:
                 raise Problem("Its histogram does not add up to the operations that were timed.")
         except (OSError, Problem) as error:
             self.unreadable[entry.point["id"]] = error.cause if isinstance(error, Problem) else f"{error.strerror}."

@@ -108,7 +108,7 @@ class Populations:
             verdicts = formatting.distinct((_verdicts(runs[-1].target), _verdicts(runs[-1].initiator)), "; initiator: ")
             rows.append(Row(name, verdicts, "", counted))
         return Table(
-            f"DIMMs. {formatting.quantity(figure.metric)}: median and quartiles",
+            f"DIMMs. {figure.quantity}: median and quartiles",
             [one.label for one in figure.curves],
             rows,
         )

@@ -22,7 +22,7 @@ PALETTE = {
     "gray": Style("#888888", "h"),
 }
 # For the parts of a mixed load, which share its colour.
-PART_MARKERS = {"read": "^", "write": "v"}
+PART_MARKERS = {"read": "^", "write": "v", "backward": "^", "forward": "v"}
 
 
 def styles_of(groups: list[list[str]], declared: dict[str, str]) -> dict[str, Style]:

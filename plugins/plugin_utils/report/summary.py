@@ -1,6 +1,7 @@
 """What a reader wants first."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...module_utils.settings.setting_rows import WARNING
@@ -12,7 +13,6 @@ from ..results.entries import Entry
 from ..results.folder import MEASURED, NOT_RUN, is_stand_in
 from ..states.registry import SWITCHED
 from ..tools.fio.workloads import SYNTHETIC
-from ..tools.registry import MEANINGS
 from . import formatting, hosts
 from .figures import Figure
 from .measurements import Measurements
@@ -28,6 +28,8 @@ class Headline(NamedTuple):
     margin: str
     detail: str
     marks: str
+    # The point, the metric and the direction.
+    key: tuple[str, ...] = ()
 
 
 class Notice(NamedTuple):
@@ -45,7 +47,7 @@ def _headline(data: Measurements, suite: str, asked: HeadlineChoice, marks: Mark
     cells = {x: cell for x in at if x in points and not (cell := data.cell(points[x], metric, direction)).gap}
     if not cells:
         return
-    meaning = MEANINGS[metric]
+    meaning = data.meanings[metric]
     x = (min if meaning.better == LOWER else max)(cells, key=lambda one: cells[one].mean)
     cell, conditions = cells[x], data.repeats(points[x])[0].result["conditions"]
     best = "best measured " if len(at) > 1 and meaning.better else ""
@@ -55,7 +57,8 @@ def _headline(data: Measurements, suite: str, asked: HeadlineChoice, marks: Mark
         detail += "; emulated"
     margin = formatting.margin(cell.margin, cell.mean) if len(cell.values) > 1 else ""
     letters = "".join(sorted(marks.get((cell.point,), set()) | marks.get((cell.point, metric, direction), set())))
-    yield Headline(asked["title"], formatting.number(cell.mean), formatting.unit(meaning.unit), margin, detail, letters)
+    value, unit = formatting.number(cell.mean), formatting.unit(meaning.unit)
+    yield Headline(asked["title"], value, unit, margin, detail, letters, (cell.point, metric, direction))
 
 
 def _from_figures(figures: list[Figure]) -> list[HeadlineChoice]:
@@ -70,17 +73,18 @@ def _from_figures(figures: list[Figure]) -> list[HeadlineChoice]:
 
 def headlines_of(data: Measurements, figures: list[Figure], marks: Marks) -> list[Headline]:
     """A suite that declares none, or none that was measured, is shown by its first figures."""
-    headlines = []
+    headlines: dict[tuple[str, ...], Headline] = {}
     for suite in data.folder.plan["suites"]:
         for wanted in (
             suite.get("headlines", []),
             _from_figures([one for one in figures if one.suite == suite["name"]]),
         ):
             found = [headline for asked in wanted for headline in _headline(data, suite["name"], asked, marks)]
-            headlines += found
+            for headline in found:
+                headlines.setdefault(headline.key, headline)
             if found:
                 break
-    return headlines
+    return list(headlines.values())
 
 
 def _unmeasured(data: Measurements) -> Iterator[Notice]:
@@ -102,7 +106,21 @@ def _unmeasured(data: Measurements) -> Iterator[Notice]:
             yield Notice(kind, f"{len(names)} measurements of {series}: {cause}", tuple(names))
 
 
-def notices_of(data: Measurements, without_commands: set[str]) -> list[Notice]:
+def _own_doing(data: Measurements) -> Iterator[Notice]:
+    """What the user has added to the run, or changed in it."""
+    settings, share = data.folder.manifest["settings"], data.folder.plan.get("time_share", 1)
+    if hooks := [f"{Path(path).name} {moment} each point" for moment, path in settings["hooks"].items()]:
+        yield Notice("Hooks", f"The hosts ran the user's tasks: {' and '.join(hooks)}.")
+    if overrides := [f"{name}: {value}" for name, value in settings.get("overrides", {}).items()]:
+        yield Notice("Overrides", f"{'; '.join(overrides)}.")
+    if share < 1:
+        text = f"To fit testbed_budget, points ran for {share:.0%} of their time."
+        yield Notice(
+            "Short", f"{text} A margin in percent is the 95% interval of a point's mean rate, from its time line."
+        )
+
+
+def notices_of(data: Measurements, without_commands: set[str], is_running: bool = False) -> list[Notice]:
     notices, manifest = [], data.folder.manifest
     if data.emulated:
         text = "These numbers come from virtual machines or links, and say nothing about hardware."
@@ -111,8 +129,10 @@ def notices_of(data: Measurements, without_commands: set[str]) -> list[Notice]:
         notices.append(
             Notice("Emulated", f"What the figures call PMem is {hosts.medium(data.target)}, and is not persistent.")
         )
-    if not manifest.get("finished"):
-        notices.append(Notice("Unfinished", "The run was interrupted, or is still going on."))
+    if is_running:
+        notices.append(Notice("Unfinished", "The run is still running. These are its numbers so far."))
+    elif not manifest.get("finished"):
+        notices.append(Notice("Unfinished", "The run was interrupted."))
     if data.pair["name"] in manifest.get("stopped", {}):
         notices.append(Notice("Stopped", manifest["stopped"][data.pair["name"]]))
     if manifest["settings"]["profile"] == "adaptive":
@@ -134,7 +154,8 @@ def notices_of(data: Measurements, without_commands: set[str]) -> list[Notice]:
             f"{key} {formatting.distinct(formatting.tick(key, one) for one in some)}".strip() for key, some in lists
         )
         notices.append(Notice("Selection", f"testbed_{name} was {text}."))
-    notices += _unmeasured(data)
+    notices += _own_doing(data)
+    notices += (one for one in _unmeasured(data) if not (is_running and one.kind == "Missing"))
     broken = {**dict.fromkeys(sorted(without_commands), "Its commands are missing."), **data.unreadable}
     for point, cause in broken.items():
         name = f"{formatting.point_name(data.folder.points[point])} ({point})"

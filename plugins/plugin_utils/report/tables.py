@@ -2,19 +2,19 @@
 
 import statistics
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..model.metrics import LATENCIES
+from ..model.metrics import CPU_METRICS, LATENCIES
 from ..model.records import Conditions
 from ..states.registry import SWITCHED, switched_in
 from ..tools.base import NO_FLUSH
 from . import formatting
 from .bins import bin_edges, shares
 from .figures import Curve, Figure
-from .measurements import Cell
+from .measurements import Cell, Measurements
 
 # As many as fit across a printed page.
 MOST_COLUMNS = 9
@@ -43,9 +43,11 @@ class Table(NamedTuple):
     rows: list[Row]
 
 
-def _conditions_in_words(found: Conditions) -> str:
+def _conditions_in_words(found: Conditions, but: str) -> str:
     parts = ["emulated PMem" if found["medium"] == "emulated" else found["medium"]]
-    parts += [f"{kind.label} {kind.shown(found, True)}" for name, kind in SWITCHED.items() if name in found]
+    parts += [
+        f"{kind.label} {kind.shown(found, True)}" for name, kind in SWITCHED.items() if name in found and name != but
+    ]
     if found["flush"] != NO_FLUSH:
         parts.append(found["flush"])
     if persistent := found["persistent"]:
@@ -55,13 +57,15 @@ def _conditions_in_words(found: Conditions) -> str:
     return ", ".join(parts)
 
 
-def conditions_of(curve: Curve, xs: list[Any]) -> str:
+def conditions_of(curve: Curve, xs: list[Any], x_name: str = "") -> str:
+    """A temporary state that is the x has its values in the columns."""
+    but = x_name if x_name in SWITCHED and SWITCHED[x_name].temporary else ""
     points = [curve.points[x] for x in xs]
     planned = [
         f"{kind.label} {formatting.distinct(point['state'].get(kind.name) for point in points)}"
         for kind in switched_in(points)
     ]
-    found = formatting.distinct((_conditions_in_words(one) for x in xs for one in curve.conditions_at[x]), "; ")
+    found = formatting.distinct((_conditions_in_words(one, but) for x in xs for one in curve.conditions_at[x]), "; ")
     return found or f"planned with {', '.join(planned)}"
 
 
@@ -77,6 +81,8 @@ def shown(cell: Cell | None, repeats: int, as_box: bool = False) -> Shown:
         detail = " to ".join(formatting.number(float(value)) for value in np.quantile(cell.values, [0.25, 0.75]))
     elif len(cell.values) > 1:
         detail = formatting.margin(cell.margin, cell.mean)
+    elif cell.own_margin is not None:
+        detail = f"± {cell.own_margin:.2g}%"
     if len(cell.values) < repeats:
         detail += f" (n={len(cell.values)})"
     return Shown(formatting.number(_middle(cell, as_box)), detail.strip())
@@ -97,7 +103,10 @@ def _rows_over_x(figure: Figure, curve: Curve, repeats: int, marks: Marks) -> It
             if beside and not beside.gap and _middle(beside, as_box):
                 ratio = f"×{formatting.number(_middle(cell, as_box) / _middle(beside, as_box))}"
                 other[-1] = other[-1]._replace(detail=f"{other[-1].detail} {ratio}".strip())
-    yield Row(curve.label, conditions_of(curve, list(curve.points)), curve.style.color, own)
+    yield Row(curve.label, conditions_of(curve, list(curve.points), figure.x_name), curve.style.color, own)
+    if figure.x_metric:
+        across = [shown(curve.across.get(x), repeats) for x in figure.xs]
+        yield Row(formatting.quantity_of(figure.meanings[figure.x_metric]), "", "", across, beside=True)
     if curve.beside:
         yield Row(figure.beside_label, "and the row above as a multiple", "", other, beside=True)
 
@@ -119,7 +128,7 @@ def _binned(figure: Figure) -> Table:
                     rows.append(Row(*head, cells, beside))
     what = "operations" if figure.metric == LATENCIES else "repeats"
     columns = [f"{formatting.number(low)} to {formatting.number(high)}" for low, high in pairwise(edges)]
-    return Table(f"{formatting.quantity(figure.metric)}: % of {what}", columns, rows)
+    return Table(f"{figure.quantity}: % of {what}", columns, rows)
 
 
 def tables_of(figure: Figure, repeats: int, marks: Marks) -> list[Table]:
@@ -128,10 +137,25 @@ def tables_of(figure: Figure, repeats: int, marks: Marks) -> list[Table]:
     rows = [row for curve in figure.curves for row in _rows_over_x(figure, curve, repeats, marks)]
     columns = [formatting.place(figure.x_name, x) for x in figure.xs]
     summary = ": median and quartiles" if figure.kind == "box" else ": mean and 95% interval"
-    return in_parts(formatting.quantity(figure.metric) + (summary if repeats > 1 else ""), columns, rows)
+    return in_parts(figure.quantity + (summary if repeats > 1 else ""), columns, rows)
 
 
 def in_parts(corner: str, columns: list[str], rows: list[Row]) -> list[Table]:
     """A wide table comes in parts."""
     parts = [slice(start, start + MOST_COLUMNS) for start in range(0, len(columns), MOST_COLUMNS)]
     return [Table(corner, columns[part], [row._replace(cells=row.cells[part]) for row in rows]) for part in parts]
+
+
+def cpu_tables(data: Measurements, figure: Figure) -> list[Table]:
+    """What the points of a figure cost each end. It is empty if they were not sampled."""
+    rows = []
+    for curve, metric in product({one.series: one for one in figure.curves}.values(), CPU_METRICS):
+        cells = {x: data.cell(point, metric) for x, point in curve.points.items()}
+        if figure.metric not in CPU_METRICS and any(cell.values for cell in cells.values()):
+            row = [shown(cells.get(x), len(data.folder.repeats)) for x in figure.xs]
+            rows.append(
+                Row(
+                    curve.label.removesuffix(f" {curve.direction}"), data.meanings[metric].label, curve.style.color, row
+                )
+            )
+    return in_parts("Busy CPUs (cores)", [formatting.place(figure.x_name, x) for x in figure.xs], rows) if rows else []

@@ -86,7 +86,9 @@ class _VariantTable:
             )
             for place, x in enumerate(self.xs)
         ]
-        tables = in_parts(formatting.quantity(self.metric, self.unit), list(self.sample_pairs), rows)
+        tables = in_parts(
+            formatting.quantity_of(self.data.meanings[self.metric], self.unit), list(self.sample_pairs), rows
+        )
         return DetailSection(
             self.declared["suite"], self.declared["title"], tables, f"{NOTE} {self.declared.get('note', '')}"
         )
@@ -118,7 +120,7 @@ def _declared(data: Measurements) -> list[Exhibit]:
         points = [point for some in own.values() for point in some.values()]
         for metric in data.main_metrics(points):
             if lines and any(data.cell(point, metric).values for point in points):
-                title = f"{formatting.metric_title(metric)}, variant against variant, sweep {sweep}"
+                title = f"{formatting.capital(data.meanings[metric].label)}, variant against variant, sweep {sweep}"
                 tables.append(
                     Exhibit(title=title, kind="variants", suite=suite, sweep=sweep, metric=metric, lines=lines)
                 )

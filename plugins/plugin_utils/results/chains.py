@@ -4,7 +4,7 @@ from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from ...module_utils.base.problem import Problem
-from ..model.phases import GRID, LOADS, MAX, MID, MIN
+from ..model.phases import GRID, LOADS, MAX, MID, MIN, OFFERED, PEAK
 from ..model.records import (
     Parameters,
     Point,
@@ -25,7 +25,7 @@ def rate_of(result: PointResult) -> float:
 def grid_of(result: PointResult) -> Grid:
     grid: Grid = {}
     for row in result["metrics"]:
-        if "part" in row:
+        if "threads" in row:
             grid.setdefault((row["threads"], row["iodepth"]), {})[row["metric"]] = row["value"]
     return dict(sorted(grid.items()))
 
@@ -117,8 +117,18 @@ def is_due(folder: RunFolder, pair: str, repeat: int, point: Point) -> bool:
     return next((one for one in chain.points if chain.point_folder(one).result()["status"] == FAILED), None) == point
 
 
+def _offered(chain: Chain, percent: int) -> Parameters:
+    peaks = chain.measured(PEAK)
+    if not peaks:
+        raise Problem("The peak that decides this load has no result.", "Resume the run.")
+    rates = (row for row in peaks[0]["metrics"] if row["metric"] == "iops" and "part" not in row)
+    return {"offered_iops": {row["direction"]: row["value"] * percent / 100 for row in rates}}
+
+
 def decided(folder: RunFolder, pair: str, repeat: int, point: Point) -> Parameters:
     """The parameters that the plan had to leave open."""
+    if "chain" in point and point["chain"]["phase"] == OFFERED:
+        return _offered(Chain.of(folder, pair, repeat, point), int(point["chain"]["x"]))
     if "chain" not in point or point["chain"]["phase"] != LOADS:
         return {}
     rounds = Chain.of(folder, pair, repeat, point).measured(GRID)

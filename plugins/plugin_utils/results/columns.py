@@ -3,7 +3,7 @@
 from ..model.records import (
     Point,
 )
-from ..states.registry import switched_in
+from ..states.registry import SWITCHED, switched_in
 from ..tools.registry import find_tool
 
 PARAMETERS = ("rw", "bs", "threads", "iodepth", "rwmixread", "device", "path", "workload", "variant")
@@ -14,9 +14,11 @@ COLUMNS = (
 )
 # These qualify a number, and do not tell it from another.
 REMARKS = ("ending", "few_samples", "replica", "steady_state", "boot", "start", "duplicate")
+# With these, the tables of many runs can be put together without their manifests.
+CONTEXT = ("started", "kernel", "note")
 
 
 def columns_for(points: list[Point]) -> list[str]:
     of_tools = (column for point in points for column in find_tool(point["tool"]).columns)
     of_states = (column for kind in switched_in(points) for column in kind.columns)
-    return list(dict.fromkeys([*COLUMNS, *REMARKS, *of_tools, *of_states]))
+    return list(dict.fromkeys([*COLUMNS, *REMARKS, *of_tools, *of_states, *SWITCHED, *CONTEXT]))

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from ...module_utils.base.problem import Problem
+from ..model.phases import PEAK
 from ..model.records import (
     Manifest,
     Plan,
@@ -78,7 +79,11 @@ def read_json(path: Path, required: tuple[str, ...] = ()) -> dict[str, Any]:
 
 def _is_metric(row: Any) -> bool:
     named = isinstance(row, dict) and all(isinstance(row.get(key), str) for key in ("metric", "unit", "direction"))
-    if named and "part" in row and not all(type(row.get(key)) is int for key in ("threads", "iodepth")):
+    if (
+        named
+        and row.keys() & {"threads", "iodepth"}
+        and not all(type(row.get(key)) is int for key in ("threads", "iodepth"))
+    ):
         return False
     return named and type(row.get("value")) in (int, float) and 0 <= row["value"] < math.inf
 
@@ -94,6 +99,15 @@ def _has_sound_surroundings(process: Any) -> bool:
     found = process.get("surroundings", {})
     kinds = {"kernel_messages": list, "other_queue_pairs": dict}
     return isinstance(found, dict) and all(isinstance(found.get(key), kind | None) for key, kind in kinds.items())
+
+
+def _has_sound_timeline(summary: Any) -> bool:
+    try:
+        start, end = summary.get("window", (0, 0))
+        others = [summary.get(key, 0) for key in ("intervals", "stall_seconds", "drift")]
+        return all(map(math.isfinite, [start, end, *others, *summary.get("foreign", {}).values()]))
+    except (AttributeError, TypeError, ValueError):
+        return False
 
 
 def status_of(result: PointResult) -> str:
@@ -117,6 +131,8 @@ def _damage(result: PointResult, with_numbers: bool) -> str:
         return "has counters that are not numbers."
     if not all(map(_has_sound_surroundings, processes)):
         return "has garbled surroundings."
+    if not _has_sound_timeline(result.get("timeline", {})):
+        return "has a garbled summary of its time line."
     return ""
 
 
@@ -144,6 +160,9 @@ class PointFolder:
         own = {"pair": self.path.parents[1].name, "point": self.path.parent.name}
         strays = [f"the {key} {result[key]}" for key, name in own.items() if result.get(key, name) != name]
         return f"is that of {strays[0]}." if strays else ""
+
+    def timeline(self, side: str) -> Path:
+        return self.path / f"timeline.{side}.csv"
 
     def set_aside(self) -> None:
         """Keep what an earlier attempt left."""
@@ -189,6 +208,11 @@ class RunFolder:
             if "chain" in point:
                 chains.setdefault(point["chain"]["id"], []).append(point)
         return chains
+
+    @property
+    def procedures(self) -> list[list[Point]]:
+        """The chains of SNIA's procedures."""
+        return [points for points in self.chains.values() if points[0]["chain"]["phase"] != PEAK]
 
     @property
     def repeats(self) -> range:

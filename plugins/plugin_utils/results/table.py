@@ -4,10 +4,13 @@ import functools
 from collections.abc import Iterator
 from typing import Any
 
+from ..hosts.record import facts_from
 from ..model.metrics import samples_needed
 from ..model.records import (
+    TARGET,
     Metric,
 )
+from ..states.registry import SWITCHED
 from ..tools.registry import find_tool
 from .chains import Chain
 from .columns import columns_for
@@ -26,10 +29,19 @@ def rows_of(folder: RunFolder, entries: list[Entry]) -> Iterator[dict[str, Any]]
     A point that several suites or sweeps share is listed under each. All listings but the first are `duplicate`.
     """
     run = {"run": folder.manifest["run"], "profile": folder.manifest["settings"]["profile"]}
+    run["note"] = folder.manifest["settings"].get("note", "")
 
     @functools.cache
     def steady_state(pair: str, repeat: int, chain: str) -> str:
         return Chain(folder, pair, repeat, folder.chains[chain]).verdict()
+
+    @functools.cache
+    def of_target(pair: str) -> dict[str, Any]:
+        """As it was provisioned, before any variant."""
+        name = next(one["target"] for one in folder.manifest["pairs"] if one["name"] == pair)
+        target = folder.manifest.get("variants", {}).get("", folder.manifest["hosts"]).get(name) or facts_from([])
+        states = {kind.name: kind.as_provisioned(target) for kind in SWITCHED.values()}
+        return {**states, "kernel": target["system"] and target["system"]["kernel"]}
 
     for entry in entries:
         pair, point, repeat, result = entry
@@ -39,7 +51,13 @@ def rows_of(folder: RunFolder, entries: list[Entry]) -> Iterator[dict[str, Any]]
         shared = {name: value for name, value in entry.parameters.items() if name in columns} | run
         shared |= {"pair": pair, "repeat": repeat, "point": point["id"], "tool": point["tool"]}
         shared["steady_state"] = steady_state(pair, repeat, point["chain"]["id"]) if "chain" in point else ""
-        shared |= {**result["conditions"], "ending": result.get("ending")}
+        shared |= {
+            **of_target(pair),
+            **result["conditions"],
+            "ending": result.get("ending"),
+            "started": result.get("started"),
+        }
+        shared["kernel"] = result.get("variant", {}).get(TARGET, {}).get("kernel") or shared["kernel"]
         samples = {_timed(row): row["value"] for row in result["metrics"] if row["metric"] == "samples"}
         for listing, use in enumerate(point["uses"]):
             for metric in result["metrics"]:

@@ -6,8 +6,8 @@ from typing import Any, Final, NamedTuple, cast
 
 from ...module_utils.base.host import command_line
 from ...module_utils.base.problem import Problem, Unreachable
-from ...module_utils.jobs import counters
-from ..model.host_facts import Guard, ReadBack, boot_id, required
+from ..hosts.record import switched_facts, with_facts
+from ..model.host_facts import ReadBack, boot_id, required
 from ..model.records import (
     ENDS,
     SIDES,
@@ -28,8 +28,9 @@ from ..tools.base import Command, Hosts, Server
 from ..tools.registry import find_tool
 from .conditions import conditions_of
 from .folder_lock import TakenOver
-from .judge import judge_check, judge_processes, output_tail, signal_report
+from .judge import judge_check, judge_processes, measured_result, output_tail, signal_report
 from .pair_progress import LOST, REBOOTED
+from .watch import guards_of, watch_of
 
 # Calls the module `supervisor` with these arguments on the step's host, and returns its reply.
 Supervise = Callable[[dict[str, Any]], dict[str, Any]]
@@ -63,6 +64,7 @@ class EarlyServer(NamedTuple):
 def _without_output(outcome: ProcessOutcome) -> ProcessOutcome:
     kept = outcome.copy()
     del kept["stdout"], kept["stderr"]
+    kept.pop("timeline", None)
     return kept
 
 
@@ -82,8 +84,14 @@ class Attempt:
         self.requirements = self.tool.requirements(self.parameters)
         initiator, target = (folder.manifest["hosts"][pair[end]].copy() for end in ENDS)
         self.hosts = Hosts(initiator, target, port)
+        self.switched_facts: dict[str, dict[str, Any]] = {}
         for end in ENDS:
             self.hosts.at(end)["entered"] = {name: found or {} for name, found in entered.get(pair[end], {}).items()}
+            if changed := switched_facts(self.hosts.at(end)["entered"]):
+                self.switched_facts[end] = changed
+                self.hosts.at(end).update(with_facts(self.hosts.at(end), changed))
+        # The preflight's points have no numbers.
+        self.is_sampled = folder.part == folder.path and folder.manifest["settings"].get("timeline", False)
         self.point_folder = folder.point_folder(pair["name"], point_id, repeat)
         self.notes_file = self.point_folder.path / NOTES
         # What `collect` has started for the point that follows.
@@ -123,6 +131,8 @@ class Attempt:
         result: PointResult = {"point": self.point["id"], "pair": self.pair["name"], **self._verdict(notes, supervise)}
         result["started"], result["finished"] = notes["started"], now()
         result["conditions"] = conditions_of(self.point, self.parameters, self.hosts)
+        if self.switched_facts:
+            result["switched_facts"] = self.switched_facts
         if self.decided:
             result["decided"] = self.decided
         if self.point["state"].keys() & {VARIANT, BOOT}:
@@ -179,13 +189,6 @@ class Attempt:
         self.hosts = self.hosts._replace(stamp=notes["job"])
         return notes
 
-    def _guards(self, end: End) -> list[Guard]:
-        """Provisioning read a switched state before it was switched, so the guards from then no longer hold."""
-        host = self.hosts.at(end)
-        sections = [section for name, section in host.items() if not (name in SWITCHED and name in host["entered"])]
-        guarded = (one for one in (*sections, *host["entered"].values()) if isinstance(one, dict))
-        return [guard for one in guarded for guard in one.get("guards", [])]
-
     def _prefix(self, side: Side) -> list[str]:
         return required(self.hosts.at(self._end(side))["numa"])["prefix"]
 
@@ -199,18 +202,15 @@ class Attempt:
         return self._call(side, supervise, {**self._request(side, command), "verb": "run"}, notes) is not None
 
     def _request(self, side: Side, command: Command, extra_seconds: int = 0) -> dict[str, Any]:
-        link = dict(self.hosts.at(self._end(side))["link"] or {})
+        host, sampled = self.hosts.at(self._end(side)), self.is_sampled and side != "check"
+        seconds = self.tool.seconds(self.parameters) if sampled else None
         return {
             "argv": command.argv,
             "files": command.files,
             "prefix": self._prefix(side),
             "deadline": round(self.tool.time_limit(self.parameters)) + self.grace + extra_seconds,
-            "guards": self._guards(self._end(side)),
-            "watch": {
-                "counters": counters.places(link),
-                "interface": link.get("interface"),
-                "device": link.get("device"),
-            },
+            "guards": guards_of(host),
+            "watch": watch_of(host, self.requirements.transport, seconds),
         }
 
     def _call(self, side: Side, supervise: Supervise, request: dict[str, Any], notes: Notes) -> dict[str, Any] | None:
@@ -233,6 +233,8 @@ class Attempt:
             notes[side] = reply["outcome"]
             for stream in ("stdout", "stderr"):
                 write_whole(self.point_folder.path / f"{side}.{stream}", reply["outcome"][stream])
+            if "timeline" in reply["outcome"]:
+                write_whole(self.point_folder.timeline(side), reply["outcome"]["timeline"])
         return reply
 
     def _end(self, side: Side) -> End:
@@ -254,10 +256,9 @@ class Attempt:
             metrics = judge_processes(self.tool, self.parameters, self.hosts, notes, self._host_name)
             if self.tool.is_checked(self.parameters):
                 self._check(notes, supervise)
-            ending = self.tool.ending(self.parameters, notes["client"])
+            return measured_result(self.tool, self.parameters, self.hosts, notes, metrics)
         except TakenOver:
             raise
         except Problem as problem:
             event = notes.get("host_event")
             return {"status": FAILED, "cause": str(problem), "upset": event, "first_try": notes["first_try"]}
-        return {"status": MEASURED, "metrics": metrics, "ending": ending}

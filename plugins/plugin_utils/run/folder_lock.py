@@ -53,6 +53,12 @@ def require_free(folder: Path, take_over: str) -> None:
         )
 
 
+def is_held(folder: Path) -> bool:
+    """Whether another playbook has the run. One on another machine cannot be seen to be dead."""
+    held = _holder(folder)
+    return bool(held and held["id"] != controller.lease_id() and not controller.is_dead(held["controller"]))
+
+
 def require_ours(folder: Path) -> None:
     """A control node that slept may wake to find its run resumed by another."""
     held = _holder(folder)

@@ -13,7 +13,9 @@ from ..model.records import (
     Side,
 )
 from ..results.folder import MEASURED
-from ..tools.base import Hosts, Tool
+from ..states.registry import fixtures_in
+from ..timeline.summary import Load, read_timelines
+from ..tools.base import LOCAL, RDMA, Hosts, Tool
 from ..tools.registry import find_tool
 
 
@@ -59,6 +61,21 @@ def judge_processes(
         raise
 
 
+def measured_result(
+    tool: Tool, parameters: Parameters, hosts: Hosts, outcomes: Outcomes, metrics: list[Metric]
+) -> PointResult:
+    """Adds what the time lines show to the tool's own metrics."""
+    result = PointResult(status=MEASURED, metrics=metrics, ending=tool.ending(parameters, outcomes["client"]))
+    if "timeline" in outcomes["client"]:
+        needs, link = tool.requirements(parameters), hosts.target["link"]
+        in_kernel = bool(fixtures_in(needs.state) or (needs.transport == RDMA and link and link["soft"]))
+        load = Load(needs.client, tool.measured_time(parameters, metrics), needs.transport == LOCAL, in_kernel)
+        directions = list(dict.fromkeys(row["direction"] for row in metrics if "part" not in row))
+        sampled, result["timeline"] = read_timelines(outcomes, load, directions)
+        result["metrics"] = [*metrics, *sampled]
+    return result
+
+
 def judge_check(tool: Tool, outcomes: Outcomes, host: str) -> None:
     check = outcomes["check"]
     try:
@@ -79,4 +96,4 @@ def judge_stored(tool_name: str, parameters: Parameters, hosts: Hosts, outcomes:
         judge_check(tool, outcomes, "the target")
     elif tool.is_checked(parameters):
         raise Problem("What was written was never looked for on the target.")
-    return {"status": MEASURED, "metrics": metrics, "ending": tool.ending(parameters, outcomes["client"])}
+    return measured_result(tool, parameters, hosts, outcomes, metrics)

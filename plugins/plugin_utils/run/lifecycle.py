@@ -109,7 +109,9 @@ def is_complete(folder: RunFolder, plan: Plan, pairs: list[Pair], hosts: dict[st
 def open_run(path: Path, settings: Settings, plan: Plan, pairs: list[Pair], hosts: dict[str, HostFacts]) -> RunFolder:
     """Starts a run, or resumes one. A run can be resumed with only some of its pairs."""
     check_run(path.parent, path.name, plan)
-    kept = cast(StoredSettings, {key: dict(settings)[key] for key in StoredSettings.__annotations__})
+    kept = cast(
+        StoredSettings, {key: value for key, value in settings.items() if key in StoredSettings.__annotations__}
+    )
     manifest: Manifest = {
         "format": FORMAT,
         "run": path.name,
@@ -128,6 +130,8 @@ def open_run(path: Path, settings: Settings, plan: Plan, pairs: list[Pair], host
         require_same_turns(earlier, settings["switches"], list(hosts))
         require_same_hooks(earlier, settings["hooks"])
         manifest["settings"]["switches"] = stored["settings"]["switches"]
+        if stored["settings"].get("note") and not settings.get("note"):
+            manifest["settings"]["note"] = stored["settings"]["note"]
         manifest["started"] = [*stored["started"], now()]
         manifest["pairs"], manifest["hosts"] = stored["pairs"], stored["hosts"] | hosts
         manifest["switched_by_hand"] = stored["switched_by_hand"] + by_hand

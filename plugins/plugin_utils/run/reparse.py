@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import cast
 
 from ...module_utils.base.problem import Problem
+from ..hosts.record import with_facts
 from ..model.names import point_name
 from ..model.records import (
+    ENDS,
     SIDES,
     Metric,
     Outcomes,
@@ -22,7 +24,7 @@ from .judge import judge_stored
 from .lifecycle import close_run
 
 # What a result's verdict consists of. All else in it was observed, and stays.
-VERDICT = ("status", "metrics", "ending", "cause", "upset", "first_try")
+VERDICT = ("status", "metrics", "ending", "timeline", "cause", "upset", "first_try")
 MOST_METRICS_NAMED = 3
 
 
@@ -35,6 +37,10 @@ def _outcomes(point_folder: PointFolder, result: PointResult) -> Outcomes | None
             return None
         stdout, stderr = (file.read_bytes().decode(errors="replace") for file in files)
         found[side] = {**result[side], "stdout": stdout, "stderr": stderr}
+        if point_folder.timeline(side).is_file():
+            found[side]["timeline"] = point_folder.timeline(side).read_text(errors="replace")
+        elif "timeline" in result and side != "check":
+            return None
     return found
 
 
@@ -68,8 +74,9 @@ def _what_changed(old: PointResult, new: PointResult) -> str:
 
 def _read_again(folder: RunFolder, entry: Entry, outcomes: Outcomes, point_folder: PointFolder) -> PointResult:
     pair = next(pair for pair in folder.manifest["pairs"] if pair["name"] == entry.pair)
-    hosts = folder.manifest["hosts"]
-    ends = Hosts(hosts[pair["initiator"]], hosts[pair["target"]], _port(point_folder))
+    changed = entry.result.get("switched_facts", {})
+    initiator, target = (with_facts(folder.manifest["hosts"][pair[end]], changed.get(end, {})) for end in ENDS)
+    ends = Hosts(initiator, target, _port(point_folder))
     observed = cast(PointResult, {key: value for key, value in entry.result.items() if key not in VERDICT})
     try:
         return observed | judge_stored(entry.point["tool"], entry.parameters, ends, outcomes)

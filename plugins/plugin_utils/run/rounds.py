@@ -77,7 +77,7 @@ def _assignment(folder: RunFolder, stage: Stage, pair: Pair, host: str) -> Assig
         name: SWITCHED[name].role_value(state.get(name), facts)
         if name in SWITCHED
         else _fixture_settings(state[name], devices)
-        for name in (*stage["switched"], *stage["fixtures"])
+        for name in (*stage["switched"], *stage["temporary"], *stage["fixtures"])
         if _takes_part(name, pair, host)
     }
     variant: Variant | None = state.get(VARIANT)

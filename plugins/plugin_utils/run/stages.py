@@ -97,7 +97,7 @@ def stages_of(folder: RunFolder, pairs: list[Pair], limits: Limits) -> list[Stag
     """Returns the stages in which some pair still has a point to measure."""
     pending = {pair["name"]: [(one.repeat, one.point["state"]) for one in _pending(folder, pair)] for pair in pairs}
     # A state that only some points name is put back for the others.
-    switched = [kind.name for kind in switched_in(folder.plan["points"])]
+    kinds = switched_in(folder.plan["points"])
     return [
         {
             **limits,
@@ -105,7 +105,8 @@ def stages_of(folder: RunFolder, pairs: list[Pair], limits: Limits) -> list[Stag
             "part": str(folder.part.relative_to(folder.path)),
             "repeat": repeat,
             "state": state,
-            "switched": switched,
+            "switched": [kind.name for kind in kinds if not kind.temporary],
+            "temporary": [kind.name for kind in kinds if kind.temporary],
             "fixtures": fixtures_in(state),
             "pairs": busy,
         }

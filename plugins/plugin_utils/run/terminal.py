@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
+from ..model.metrics import Meaning
 from ..model.names import point_name
 from ..model.records import (
     Plan,
@@ -68,12 +69,14 @@ def _means(repeats: list[Entry], metric: str) -> list[float]:
     return [fmean(values) for values in zip(*(_values(entry.result, metric) for entry in repeats), strict=False)]
 
 
-def reading(result: PointResult) -> str:
+def reading(result: PointResult, meanings: dict[str, Meaning] = MEANINGS, with_margin: bool = False) -> str:
     """Returns a measured point's main numbers, for its line of progress."""
-    units = {name: one.progress_unit or one.unit for name, one in MEANINGS.items() if one.main or one.progress_unit}
+    units = {name: one.progress_unit or one.unit for name, one in meanings.items() if one.main or one.progress_unit}
     found = [("/".join(map(_number, _values(result, metric))), unit) for metric, unit in units.items()]
     text = ", ".join(f"{values} {unit}" for values, unit in found if values)
     remarks = [NOT_STEADY] if result["ending"] == NOT_STEADY else []
+    if with_margin:
+        remarks += [f"± {margin:.2g}%" for margin in _values(result, "rate_margin")]
     if result["conditions"]["emulated"]:
         remarks.append("emulated")
     return f"{text} ({', '.join(remarks)})" if remarks else text
@@ -96,7 +99,7 @@ def _series_row(entries: list[Entry], kinds: list[SwitchedState]) -> list[str]:
     latency = next((_means(group, "lat_avg") for group in repeats.values() if is_latency_point(group[0])), [])
     best = max(sum(_means(group, "bw_avg")) for group in repeats.values())
     numbers = ["/".join(map(_number, latency)) or "-", _number(best) if best else "-"]
-    states = [kind.shown(conditions) for kind in kinds]
+    states = [", ".join(dict.fromkeys(kind.shown(one.result["conditions"]) for one in measured)) for kind in kinds]
     return [count, conditions["medium"], *states, conditions["flush"], conditions["persistent"] or "-", *numbers]
 
 

@@ -38,7 +38,7 @@ class SwitchedState(State):
     that may reboot the host also exports the `boot_id`.
     """
 
-    ends = (TARGET,)
+    ends: ClassVar[tuple[End, ...]] = (TARGET,)
     # Its name in reports and messages.
     label: ClassVar[str]
     # The JSON Schema of a value in a series' `state`.
@@ -49,6 +49,12 @@ class SwitchedState(State):
     restored: ClassVar[Any] = None
     # If some hosts switch it with a reboot, this is the value that servers come with. The plan counts from it.
     factory_value: ClassVar[Any] = None
+    # A temporary state is set once provisioning's own settings are in place, and is taken away as a fixture is.
+    temporary: ClassVar[bool] = False
+    # The programs that its role needs, each mapped to its Debian package.
+    programs: ClassVar[dict[str, str]] = {}
+    # Whether it bears only on points that cross the link.
+    needs_link: ClassVar[bool] = False
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -67,8 +73,12 @@ class SwitchedState(State):
     def reboot_notice(self, host: str, count: int) -> str:
         return f"{self.label} takes {count} reboots of {host}, the last to put it back."
 
-    def unsupported_reason(self, _wanted: Any, _target: HostFacts) -> str | None:
-        """Says why the target cannot be put in this state, if it cannot."""
+    def unsupported_reason(self, _wanted: Any, _host: HostFacts) -> str | None:
+        """Says why a host at one of its ends cannot be put in this state, if it cannot."""
+        return None
+
+    def as_provisioned(self, _target: HostFacts) -> Any:
+        """Returns the value for the column of a point that did not switch it."""
         return None
 
     def preflight_value(self, _wanted: list[Any], _hosts: Iterable[HostFacts]) -> Any:

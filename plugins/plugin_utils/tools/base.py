@@ -5,8 +5,10 @@ A tool is one file in this folder, or below it, that defines TOOL.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
+from ..inputs.schema import validate
 from ..model.host_facts import HostFacts
 from ..model.metrics import Meaning
 from ..model.profiles import Profile
@@ -21,8 +23,9 @@ from ..model.records import (
     Parameters,
     ProcessOutcome,
 )
+from ..timeline.window import MeasuredTime
 
-RDMA = "RDMA"
+RDMA, LOCAL = "RDMA", "local"
 NO_FLUSH = "none"
 SIZE = {"type": ["integer", "string"]}
 COUNT = {"type": "integer", "minimum": 1}
@@ -123,6 +126,15 @@ class Tool(ABC):
 
     # Planning
 
+    def parameters_of(self, given: Parameters, profile: Profile, _folder: Path) -> Parameters:
+        """Checks and resolves what a suite gives. The names of files are relative to the suite's folder."""
+        validate(given, self.schema)
+        return self.resolve(given, profile)
+
+    def own_meanings(self, _parameters: Parameters) -> dict[str, Meaning]:
+        """Returns the metrics that the suite itself defines for this point."""
+        return {}
+
     @abstractmethod
     def resolve(self, given: Parameters, profile: Profile) -> Parameters:
         """Returns every parameter that bears on the result, in one spelling, and no other. They make the point's id."""
@@ -191,6 +203,11 @@ class Tool(ABC):
         self, parameters: Parameters, hosts: Hosts, client: ProcessOutcome, server: ProcessOutcome
     ) -> list[Metric]:
         """Returns the numbers of a client that exited with 0. Raises Problem unless they are what was asked for."""
+
+    def measured_time(self, parameters: Parameters, metrics: list[Metric]) -> MeasuredTime:
+        """Says for which part of the client's life its numbers hold."""
+        runtimes = [row["value"] for row in metrics if row["metric"] == "runtime" and "part" not in row]
+        return MeasuredTime(max(runtimes, default=None), parameters.get("ramp", 0))
 
     def ending(self, _parameters: Parameters, _client: ProcessOutcome) -> str:
         """Says why a client with sound metrics ended."""

@@ -19,9 +19,9 @@
   ansible.builtin.include_tasks: variant_switch.yml
   when: __benchmark_round.has_variants and __benchmark_going
 
-- name: Set up the stage's fixtures
+- name: Set up the stage's temporary states and fixtures
   ansible.builtin.include_tasks: enter_state.yml
-  loop: "{{ __benchmark_stage.fixtures }}"
+  loop: "{{ __benchmark_stage.temporary + __benchmark_stage.fixtures }}"
   loop_control:
     loop_var: __benchmark_role
   when: __benchmark_role in __benchmark_assignment.states and __benchmark_going

@@ -1,4 +1,8 @@
 ---
+- name: Take the temporary states away, which provisioning would find as drift
+  rpma.testbed.run_cleanup:
+  when: __benchmark_stage.temporary != []
+
 - name: Read the host anew
   ansible.builtin.include_role:
     name: rpma.testbed.provision

@@ -28,3 +28,13 @@ argument_specs:
         description: Whether the link carries RDMA, for which a benchmark must be allowed to lock memory. Provisioning sets it.
         type: bool
         default: true
+  enter:
+    short_description: Bind a run's points to a local or a remote node
+    description: A run calls this with the two variables below.
+    options:
+      testbed_state:
+        description: What the points ask for. The C(node), and the nodes that are C(local).
+        type: raw
+      testbed_pair:
+        description: The names of the C(initiator) and the C(target) in the inventory.
+        type: dict

@@ -16,3 +16,6 @@ testbed_give_up_after: 5
 testbed_stop_by: ""
 testbed_before_point: ""
 testbed_after_point: ""
+testbed_timeline: true
+testbed_budget: ""
+testbed_note: ""

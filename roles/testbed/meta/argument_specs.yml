@@ -95,6 +95,18 @@ argument_specs:
         description: When the run must have stopped, as C(90m), C("06:30") or C(2027-01-31T06:30).
         type: raw
         default: ""
+      testbed_budget:
+        description: A time, such as C(1h), into which the plan fits itself by shortening its ramps and runs.
+        type: raw
+        default: ""
+      testbed_timeline:
+        description: Whether the NIC's bytes and the CPUs are sampled during each point.
+        type: bool
+        default: true
+      testbed_note:
+        description: Free text that is stored with the run, and shown wherever the run is.
+        type: raw
+        default: ""
       testbed_before_point:
         description: A file of tasks that both hosts of a pair run before each point.
         type: str

@@ -16,6 +16,9 @@
     attempts: "{{ testbed_attempts }}"
     give_up_after: "{{ testbed_give_up_after }}"
     stop_by: "{{ testbed_stop_by | default('', true) | string }}"
+    timeline: "{{ testbed_timeline }}"
+    budget: "{{ testbed_budget }}"
+    note: "{{ testbed_note }}"
     hooks:
       before: "{{ testbed_before_point }}"
       after: "{{ testbed_after_point }}"

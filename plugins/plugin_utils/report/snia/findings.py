@@ -15,9 +15,9 @@ MOST_PAUSE_SECONDS = 300
 
 def _chains(context: CheckContext) -> Iterator[tuple[str, Chain]]:
     folder = context.data.folder
-    if not folder.chains:
+    if not folder.procedures:
         raise NotApplicable
-    for points in folder.chains.values():
+    for points in folder.procedures:
         use = points[0]["uses"][0]
         name = ", ".join(map(str, (use["series"], *use.get("origin", (use["sweep"], use["x"])))))
         for repeat in folder.repeats:

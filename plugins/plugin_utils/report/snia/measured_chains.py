@@ -57,7 +57,7 @@ class ChainGroup(NamedTuple):
 
 def chain_groups(data: Measurements) -> Iterator[ChainGroup]:
     groups: dict[tuple[str, str, Any], dict[str, list[Point]]] = {}
-    for points in data.folder.chains.values():
+    for points in data.folder.procedures:
         for use in points[0]["uses"]:
             sweep, x = use.get("origin", (use["sweep"], use["x"]))
             groups.setdefault((use["suite"], str(sweep), x), {})[use["series"]] = points

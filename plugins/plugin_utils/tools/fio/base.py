@@ -1,14 +1,17 @@
 """What the tools that run fio have in common."""
 
+from pathlib import Path
 from typing import ClassVar
 
 from ....module_utils.base.problem import Problem
 from ...model.host_facts import HostFacts
-from ...model.metrics import COMMON
+from ...model.metrics import COMMON, as_rows
+from ...model.profiles import Profile
 from ...model.records import Histogram, Metric, Parameters, ProcessOutcome
 from ..base import NOT_STEADY, SHORTEST_SHARE_OF_RUNTIME, STEADY, TIME, Hosts, Tool
 from .fio_output import histograms_of, jobs_of, output_of, parse, report_of, rows_of_job
-from .jobfile import PERCENTILES, directions
+from .jobfile import PERCENTILES, directions, offered_per_thread
+from .options import SET_BY_THE_TOOLS, checked_options
 
 
 def plain_fio(host: HostFacts) -> str:
@@ -30,6 +33,13 @@ class FioTool(Tool):
 
     meanings = COMMON
     columns: ClassVar[tuple[str, ...]] = ("rw", "bs", "threads", "iodepth", "rwmixread")
+
+    def parameters_of(self, given: Parameters, profile: Profile, folder: Path) -> Parameters:
+        own = {name: value for name, value in given.items() if name != "options"}
+        further = checked_options(given.get("options", {}), reserved=SET_BY_THE_TOOLS)
+        if "offered" in given and any(name.startswith(("rate", "thinktime")) for name in further):
+            raise Problem("offered and the options both limit the rate.", "Leave one of them out.")
+        return super().parameters_of(own, profile, folder) | ({"options": further} if further else {})
 
     def seconds(self, parameters: Parameters) -> float:
         return float(parameters["ramp"] + parameters.get("steady_seconds", parameters["runtime"]))
@@ -53,7 +63,12 @@ class FioTool(Tool):
                     raise Problem(f"fio reported no {metric} for {direction}s.")
             if values[direction, "runtime"] < SHORTEST_SHARE_OF_RUNTIME * due:
                 raise Problem(f"fio ran for {values[direction, 'runtime']:g} s of {due} s.")
-        return rows_of_job(rows, "client")
+        offered = offered_per_thread(parameters) if "offered_iops" in parameters else {}
+        return rows_of_job(rows, "client") + [
+            row
+            for direction, rate in offered.items()
+            for row in as_rows({"iops_offered": rate * parameters["threads"]}, COMMON, direction)
+        ]
 
     def ending(self, parameters: Parameters, client: ProcessOutcome) -> str:
         if "steady_rule" not in parameters:

@@ -12,6 +12,7 @@ from ...model.host_facts import BlockFacts, HostFacts, block_device, required
 from ...model.metrics import TOTAL, as_rows
 from ...model.profiles import Profile, point_seconds
 from ...model.records import TARGET, Conditions, Metric, Parameters, ProcessOutcome
+from ...timeline.window import MeasuredTime
 from ..base import (
     COUNT,
     IDLE_SERVER,
@@ -29,7 +30,7 @@ from ..base import (
 from . import workloads
 from .base import FioTool
 from .fio_output import jobs_of, output_of, parse, require_whole_time, rows_of_job, total_of
-from .jobfile import LATENCY_OPTIONS, Jobs, duration, job_command
+from .jobfile import LATENCY_OPTIONS, Jobs, duration, further_options, job_command
 
 SECONDS = {"type": ["number", "string"]}
 DEPTH = {**COUNT, "maximum": workloads.MOST_DEPTH}
@@ -242,7 +243,7 @@ class FioBlock(FioTool):
             jobs = _fill_jobs(parameters, block_device(hosts.target, parameters["device"]))
             return job_command("client", fio["binary"], common, jobs)
         jobs = _timed_jobs(parameters, required(fio["streams_engine"]))
-        command = job_command("client", fio["binary"], common, jobs)
+        command = job_command("client", fio["binary"], common | further_options(parameters), jobs)
         return Command(command.argv, command.files | _schedules(parameters))
 
     def metrics(
@@ -264,6 +265,15 @@ class FioBlock(FioTool):
                 for row in as_rows(total_of(jobs[name]), self.meanings, TOTAL):
                     rows.append({**row, "part": f"T{threads}Q{depth}", "threads": threads, "iodepth": depth})
         return rows
+
+    def measured_time(self, parameters: Parameters, metrics: list[Metric]) -> MeasuredTime:
+        """A replay's steps and a fill's purge are uneven by design."""
+        lead, is_even = parameters.get("prewrite", 0) + parameters.get("ramp", 0), not {"steps", "fill"} & {*parameters}
+        return (
+            super()
+            .measured_time(parameters, metrics)
+            ._replace(lead=lead, goes_on="grid_threads" in parameters, even=is_even)
+        )
 
     def ending(self, parameters: Parameters, _client: ProcessOutcome) -> str:
         return ITERATIONS if "fill" in parameters else TIME

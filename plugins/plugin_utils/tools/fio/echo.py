@@ -8,7 +8,7 @@ from ...model.profiles import Profile
 from ...model.records import Parameters
 from ..base import SIZE, Command, Hosts, Memory, Requirements, Server
 from .base import FioTool, plain_fio
-from .jobfile import job_command, load_options, timing
+from .jobfile import PERCENT_OF_PEAK, job_command, load_options, timing
 
 
 def _link(parameters: Parameters, hosts: Hosts) -> dict[str, Any]:
@@ -24,12 +24,19 @@ class FioEcho(FioTool):
         "type": "object",
         "additionalProperties": False,
         "required": ["bs"],
-        "properties": {"bs": SIZE},
+        "properties": {"bs": SIZE, "offered": PERCENT_OF_PEAK},
     }
     server_ends_itself = False
 
     def resolve(self, given: Parameters, profile: Profile) -> Parameters:
-        return {"rw": "write", "bs": parse_size(given["bs"], "bs"), "threads": 1, "iodepth": 1, **timing(profile)}
+        return {
+            **given,
+            "rw": "write",
+            "bs": parse_size(given["bs"], "bs"),
+            "threads": 1,
+            "iodepth": 1,
+            **timing(profile),
+        }
 
     def requirements(self, _parameters: Parameters) -> Requirements:
         return Requirements("TCP", programs={"fio": "fio"})

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any, NotRequired
 
 from ....module_utils.base.problem import Problem, tail
-from ...model.metrics import summarise
+from ...model.metrics import percentile, summarise
 from ...model.records import Histogram, Metric, ProcessOutcome
 from ..base import SHORTEST_SHARE_OF_RUNTIME
 
@@ -117,8 +117,11 @@ def total_of(job: dict[str, Any]) -> dict[str, float]:
     if not histograms:
         raise Problem(f"fio timed no I/O in its job {job['jobname']}.")
     sides = [job[direction] for direction in histograms]
-    return summarise(
-        sum(map(Counter, histograms.values()), Counter()),
+    merged: Histogram = sum(map(Counter, histograms.values()), Counter())
+    # Release 0.1.0 did not ask fio for the median.
+    has_median = all("50.000000" in side["lat_ns"].get("percentile", {}) for side in sides)
+    return ({"lat_pctl_50": percentile(merged, 50) or 0} if has_median else {}) | summarise(
+        merged,
         total_usec=sum(side["lat_ns"]["mean"] * side["lat_ns"]["N"] for side in sides) / 1000,
         iops=sum(side["iops"] for side in sides),
         bytes_per_second=sum(side["bw_bytes"] for side in sides),

@@ -21,6 +21,7 @@ from ..base import (
 )
 from .base import FioTool, bytes_written
 from .jobfile import (
+    PERCENT_OF_PEAK,
     READ_SHARE,
     RW,
     directions,
@@ -113,6 +114,7 @@ class FioLibrpma(FioTool):
             "iodepth": COUNT,
             "sync": {"type": "boolean"},
             "rwmixread": READ_SHARE,
+            "offered": PERCENT_OF_PEAK,
             "busy_wait_polling": {"type": "boolean"},
             "check": {"const": True},
         },

@@ -2,12 +2,13 @@
 
 from typing import Any, ClassVar
 
+from ....module_utils.base.problem import Problem
 from ....module_utils.base.units import parse_size, round_up
 from ...model.profiles import Profile
 from ...model.records import Parameters
 from ..base import COUNT, SIZE, Command, Hosts, Requirements
 from .base import FioTool
-from .jobfile import READ_SHARE, RW, job_command, load_options, timing
+from .jobfile import PERCENT_OF_PEAK, READ_SHARE, RW, job_command, load_options, timing
 
 
 class FioLocal(FioTool):
@@ -21,12 +22,15 @@ class FioLocal(FioTool):
             "bs": SIZE,
             "threads": COUNT,
             "rwmixread": READ_SHARE,
+            "offered": PERCENT_OF_PEAK,
             "rate_iops": COUNT,
         },
     }
 
     def resolve(self, given: Parameters, profile: Profile) -> Parameters:
         parameters = {"threads": 1, "rwmixread": 70, **given, "bs": parse_size(given["bs"], "bs"), "iodepth": 1}
+        if {"offered", "rate_iops"} <= given.keys():
+            raise Problem("offered and rate_iops both limit the rate.", "Leave one of them out.")
         if not parameters["rw"].endswith("rw"):
             del parameters["rwmixread"]
         return {**parameters, "size": round_up(parameters["bs"], profile.bytes_per_thread), **timing(profile)}

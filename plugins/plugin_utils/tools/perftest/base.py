@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from ....module_utils.base.problem import Problem, tail
 from ...model.host_facts import HostFacts, LinkFacts, has_ipv6, package_version, required
-from ...model.metrics import HIGHER, LOWER, Meaning, common
+from ...model.metrics import BACKWARD, FORWARD, HIGHER, LOWER, Meaning, common
 from ...model.records import Metric, Parameters, ProcessOutcome
 from ..base import Command, Hosts, Server, Tool
 from .perftest_output import parse
@@ -29,7 +29,19 @@ def common_argv(parameters: Parameters, link: LinkFacts, hosts: Hosts) -> list[s
         argv.append(f"--mtu={link['active_mtu']}")
     if has_ipv6(hosts.target):
         argv += ["--ipv6", "--ipv6-addr"]
-    return [*argv, f"--size={parameters['bs']}"]
+    # The atomic tests refuse a size, even their own.
+    return argv if parameters["rw"] == "atomic" else [*argv, f"--size={parameters['bs']}"]
+
+
+def _by_direction(parameters: Parameters, output: str) -> dict[str, str]:
+    """Returns the part of the output for each direction. The data of a read flow towards the end that asks for them."""
+    if "bidirectional" not in parameters:
+        return {parameters["rw"]: output}
+    parts = re.split(r"(?:Local|Remote) results", output)
+    if len(parts) != 3:
+        raise Problem(f"perftest did not report each direction: {tail(output, 3)}")
+    parse(parts[0])
+    return dict(zip((BACKWARD, FORWARD) if parameters["rw"] == "read" else (FORWARD, BACKWARD), parts[1:], strict=True))
 
 
 class PerftestTool(Tool):
@@ -67,13 +79,14 @@ class PerftestTool(Tool):
     ) -> list[Metric]:
         if server["status"] != 0:
             raise Problem(f"perftest's server exited with {server['status']}: {tail(server['stderr'], 3)}")
-        rows = parse(client["stdout"])
-        if {row["bs"] for row in rows} != {parameters["bs"]}:
-            raise Problem(f"perftest measured blocks of {rows[0]['bs']} bytes, not {parameters['bs']}.")
+        rows = {direction: parse(text) for direction, text in _by_direction(parameters, client["stdout"]).items()}
+        for size in {row["bs"] for some in rows.values() for row in some} - {parameters["bs"]}:
+            raise Problem(f"perftest measured blocks of {size} bytes, not {parameters['bs']}.")
         mtu, active = re.search(r"Mtu\s*: (\d+)", client["stdout"]), required(hosts.initiator["link"])["active_mtu"]
         if mtu and int(mtu.group(1)) != active:
             raise Problem(f"perftest used an MTU of {mtu.group(1)}, not {active}.")
         return [
-            Metric(metric=row["metric"], value=row["value"], unit=row["unit"], direction=parameters["rw"])
-            for row in rows
+            Metric(metric=row["metric"], value=row["value"], unit=row["unit"], direction=direction)
+            for direction, some in rows.items()
+            for row in some
         ]

@@ -5,7 +5,8 @@ from typing import Any, ClassVar
 from ....module_utils.base.units import parse_size
 from ...model.host_facts import HostFacts, LinkFacts, required
 from ...model.profiles import Profile
-from ...model.records import Conditions, Parameters
+from ...model.records import Conditions, Metric, Parameters
+from ...timeline.window import MeasuredTime
 from ..base import SIZE, Hosts, Memory, Requirements
 from .base import PerftestTool, common_argv
 
@@ -38,6 +39,10 @@ class WriteBandwidth(PerftestTool):
 
     def seconds(self, parameters: Parameters) -> float:
         return float(parameters["runtime"])
+
+    def measured_time(self, parameters: Parameters, _metrics: list[Metric]) -> MeasuredTime:
+        margin = parameters["runtime"] // 4
+        return MeasuredTime(parameters["runtime"] - 2 * margin, margin, goes_on=True)
 
     def requirements(self, _parameters: Parameters) -> Requirements:
         return Requirements(if_offered=True)

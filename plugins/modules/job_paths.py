@@ -1,0 +1,56 @@
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.base.entry import run_module
+from ..module_utils.erase.gate import gate_of
+from ..module_utils.erase.paths import permit_path
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
+
+DOCUMENTATION = """
+module: job_paths
+short_description: Refuse any path of a job file that must not be overwritten
+description:
+  - Changes nothing. A device passes the erase gate as those of M(rpma.testbed.block_devices) do.
+  - A file or a folder needs consent for itself, or for a folder that holds it.
+extends_documentation_fragment: [rpma.testbed.reconciler]
+options:
+  paths:
+    description: The absolute paths.
+    type: list
+    elements: str
+    required: true
+  allow_erase:
+    description: The devices, files and folders that may be overwritten.
+    type: raw
+author: The rpma.testbed maintainers
+"""
+
+EXAMPLES = """
+- name: Check that a folder may be written to
+  rpma.testbed.job_paths:
+    paths: [/mnt/scratch/data]
+    allow_erase: [/mnt/scratch]
+"""
+
+RETURN = """
+state:
+  description: The C(guards) that hold while the devices are still the same and unused.
+  type: dict
+  returned: unless there is a fault
+"""
+
+
+def provide(reconciler: Reconciler) -> None:
+    paths = reconciler.params["paths"]
+    gate = gate_of(reconciler)
+    reconciler.facts["state"] = {"guards": [guard for path in paths for guard in permit_path(gate, path)]}
+
+
+ARGUMENTS = {
+    **COMMON_ARGUMENTS,
+    "paths": {"type": "list", "elements": "str", "required": True},
+    "allow_erase": {"type": "raw"},
+}
+ensure = as_role("job_paths", provide)
+
+if __name__ == "__main__":
+    run_module(ensure, AnsibleModule(ARGUMENTS, supports_check_mode=True))

@@ -1,0 +1,99 @@
+from typing import Any, Dict
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.base.entry import run_module
+from ..module_utils.base.host import Host
+from ..module_utils.base.problem import Problem
+from ..module_utils.base.process import wait_until
+from ..module_utils.hardware import nic
+from ..module_utils.network import netdev, rdma
+from ..module_utils.settings import fixture, guards
+from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
+
+DOCUMENTATION = """
+module: mtu_switch
+short_description: Set the test link's MTU for some points, and read back what RDMA makes of it
+description:
+  - The MTU lasts until the end of the run, restore.yml or a reboot.
+extends_documentation_fragment: [rpma.testbed.reconciler]
+options:
+  link:
+    description: The link, as M(rpma.testbed.roce_link) or M(rpma.testbed.ip_link) returns it.
+    type: dict
+    required: true
+  bytes:
+    description: The MTU. Without it, the link gets back the one that it had.
+    type: raw
+  allow_ssh_interface:
+    description: Whether an interface that carries an SSH session may be changed.
+    type: bool
+    default: false
+author: The rpma.testbed maintainers
+"""
+
+EXAMPLES = """
+- name: Set an MTU of 1500
+  rpma.testbed.mtu_switch:
+    link: "{{ roce_found.link }}"
+    bytes: 1500
+"""
+
+RETURN = """
+state:
+  description: The MTU as C(value), the changed C(facts) of the link, and C(guards).
+  type: dict
+  returned: unless there is a fault
+"""
+
+
+SETTLING_SECONDS = 60
+
+
+def _rdma_facts(host: Host, link: Dict[str, Any], mtu: int) -> Dict[str, Any]:
+    """The port follows its interface a moment later. Under a VLAN it stays at the parent's MTU."""
+    gid = rdma.Gid(link["device"], link["port"], link["gid_index"], link["gid"])
+    fitting, is_vlan = rdma.mtu_within(mtu, link["soft"]) or 0, len(nic.vlan_stack(host, link["interface"])) > 1
+
+    def follows() -> bool:
+        active = rdma.query(host, gid).active_mtu
+        return rdma.port_is_active(host, gid) and fitting <= active and (active <= mtu or is_vlan)
+
+    if link["transport"] == "iWARP":
+        return {"active_mtu": rdma.query(host, gid).active_mtu}
+    if not wait_until(follows, SETTLING_SECONDS, 0.2):
+        raise Problem(f"{gid.device} has not followed the MTU of {mtu}.", "Check that the NIC allows this MTU.")
+    active = rdma.query(host, gid).active_mtu
+    return {"active_mtu": fitting if active > mtu else active, "vlan_limits_mtu": active > mtu}
+
+
+def provide(reconciler: Reconciler) -> None:
+    host, link, wanted = reconciler.host, reconciler.params["link"], int(reconciler.params["bytes"] or 0)
+    own = netdev.MtuForPoints(reconciler, interface=link["interface"])
+    if own.read() != wanted:
+        fixture.take_away(reconciler, lambda entry: entry["kind"] == type(own).__name__)
+    if wanted:
+        # A VLAN cannot exceed its parent's MTU.
+        parents = [netdev.MtuForPoints(reconciler, interface=name) for name in nic.vlan_stack(host, own.interface)[:-1]]
+        reconciler.want_all([*((parent, max(parent.read(), wanted)) for parent in parents), (own, wanted)])
+    # Many drivers reset the link for a new MTU.
+    if not wait_until(lambda: own.sysfs("carrier") == "1", SETTLING_SECONDS, 0.2):
+        raise Problem(f"{own.interface} has had no carrier since its MTU was set.", "See the kernel's log.")
+    mtu = own.read()
+    reconciler.facts["state"] = {
+        "value": mtu,
+        "facts": {"link": {"mtu": mtu, **(_rdma_facts(host, link, mtu) if link.get("device") else {})}},
+        "guards": [guards.fixed("the MTU", f"/sys/class/net/{own.interface}/mtu", str(mtu))],
+    }
+
+
+ARGUMENTS = {
+    **COMMON_ARGUMENTS,
+    "link": {"type": "dict", "required": True},
+    "bytes": {"type": "raw"},
+    "allow_ssh_interface": {"type": "bool", "default": False},
+}
+ensure = as_role("mtu", provide)
+
+if __name__ == "__main__":
+    run_module(ensure, AnsibleModule(ARGUMENTS, supports_check_mode=True))

@@ -1,0 +1,45 @@
+"""Finds the variables with which the user has overridden how the roles set the hosts up, for the report to name."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from ansible.errors import AnsibleError
+from jinja2 import TemplateError
+
+from .known_variables import ROLES
+
+SHOWN = ("roce", "cpu", "numa", "ddio", "pmem", "benchmark")
+# Their values can hold passwords, also within URLs, so only their names are kept.
+NAMED = ("bios", "fio", "rpmem")
+OF_NO_ROLE = ("testbed_tuning", "testbed_numa_node", "testbed_allow_drift")
+LONGEST_VALUE = 80
+
+
+def _value(variables: Mapping[str, Any], name: str) -> str:
+    if name.startswith(NAMED) or name.endswith("_source"):
+        return "set"
+    try:
+        text = json.dumps(variables[name], default=str, ensure_ascii=False).strip('"')
+    except (AnsibleError, TemplateError):
+        # It is made from facts that provisioning has yet to gather.
+        return "set"
+    return text if len(text) <= LONGEST_VALUE else f"{text[:LONGEST_VALUE]}…"
+
+
+def overrides_of(hosts: list[str], hostvars: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
+    lines = (
+        line for role in (*SHOWN, *NAMED) for line in (ROLES / role / "defaults/main.yml").read_text().splitlines()
+    )
+    names = {*OF_NO_ROLE, *(line.partition(":")[0] for line in lines if line[:1].isalpha())}
+    found: dict[str, dict[str, list[str]]] = {}
+    for host in hosts:
+        variables = hostvars[host]
+        for name in names.intersection(variables):
+            found.setdefault(name, {}).setdefault(_value(variables, name), []).append(host)
+    return {
+        name: ", ".join(
+            value if some == hosts else f"{value} on {' and '.join(some)}" for value, some in values.items()
+        )
+        for name, values in sorted(found.items())
+    }

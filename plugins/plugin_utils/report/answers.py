@@ -1,0 +1,234 @@
+"""The sentences that open a report: what was found, or that the data cannot tell."""
+
+import statistics
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ..model.metrics import CPU_METRICS, LATENCIES, TOTAL
+from ..model.phases import OFFERED, PEAK
+from ..model.records import Point
+from ..states.registry import SWITCHED
+from ..states.variants import VARIANT
+from ..stats.boots import by_boot
+from ..stats.welch import welch
+from . import formatting
+from .figures import Curve, Figure
+from .measurements import Measurements
+from .tables import Marks
+
+MOST_SENTENCES = 4
+# The size that the field quotes first.
+USUAL_BLOCK = 4096
+# With more series than this, the run is a survey, and each suite gets a sentence.
+MOST_IN_A_QUESTION = 6
+# Latency has taken off once it is this many times its least.
+TAKE_OFF = 2
+CONDITIONS = {
+    "medium": "the medium",
+    **{name: kind.label for name, kind in SWITCHED.items()},
+    "transport": "the transport",
+}
+PARAMETERS = {"rw": "the access pattern", "bs": "the block size", "threads": "threads", "iodepth": "queue depth"}
+ONCE = (
+    "With one measurement of each point, the data cannot tell whether these differences are more than noise. "
+    "-e testbed_repeats=4 would tell."
+)
+
+
+class Answer(NamedTuple):
+    sentences: list[str]
+    # The figure that shows it.
+    figure: Figure | None
+
+
+class Contestant(NamedTuple):
+    label: str
+    curve: Curve
+    x: Any
+
+    @property
+    def point(self) -> Point:
+        return self.curve.points[self.x]
+
+
+class Contrast(NamedTuple):
+    figure: Figure
+    # The words that say where, as in "At 4 KiB".
+    where: str
+    base: Contestant
+    other: Contestant
+
+
+def _curves(figure: Figure) -> list[Curve]:
+    """One for each series that has a number. A mixed load is spoken for by its total."""
+    measured = [one for one in figure.curves if any(cell.values for cell in one.cells.values())]
+    return list({one.series: one for one in sorted(measured, key=lambda one: one.direction == TOTAL)}.values())
+
+
+def _xs(figure: Figure, *curves: Curve) -> list[Any]:
+    return [x for x in figure.xs if all(x in one.cells and one.cells[x].values for one in curves)]
+
+
+def _telling(figure: Figure, xs: list[Any]) -> list[Any]:
+    """Chosen without a look at the numbers, so that the intervals mean what they say."""
+    if not xs:
+        return []
+    first = USUAL_BLOCK if figure.x_name == "bs" and USUAL_BLOCK in xs else xs[0]
+    return list(dict.fromkeys([first, xs[-1]]))
+
+
+def _copies(curves: list[Curve]) -> list[tuple[Curve, Curve]]:
+    """Holds the copies that testbed_vary or variants have made of a series against its first."""
+    first: dict[str, Curve] = {}
+    return [(base, one) for one in curves if (base := first.setdefault(one.series.partition("@")[0], one)) is not one]
+
+
+def _contrasts(figure: Figure) -> list[Contrast]:
+    curves = _curves(figure)
+    if figure.x_name in SWITCHED and not _copies(curves):
+        spans = ((one, xs) for one in curves if len(xs := _xs(figure, one)) > 1)
+        return [
+            Contrast(
+                figure,
+                f"For {one.label}",
+                *(Contestant(formatting.place(figure.x_name, x), one, x) for x in (xs[0], xs[-1])),
+            )
+            for one, xs in spans
+        ]
+    found = [
+        (
+            rank,
+            Contrast(
+                figure,
+                f"At {formatting.place(figure.x_name, x)}",
+                Contestant(base.label, base, x),
+                Contestant(one.label, one, x),
+            ),
+        )
+        for base, one in _copies(curves) or _rivals(curves)
+        for rank, x in enumerate(_telling(figure, _xs(figure, base, one)))
+    ]
+    return [contrast for _, contrast in sorted(found, key=lambda item: item[0])]
+
+
+def _rivals(curves: list[Curve]) -> list[tuple[Curve, Curve]]:
+    """Like is held against like: the first series of each access pattern against the others of that pattern."""
+    first: dict[object, Curve] = {}
+    patterns = ((next(iter(one.points.values()))["parameters"].get("rw"), one) for one in curves)
+    alike = [(base, one) for pattern, one in patterns if (base := first.setdefault(pattern, one)) is not one]
+    return alike or [(curves[0], one) for one in curves[1:]]
+
+
+class _Writer:
+    def __init__(self, data: Measurements, marks: Marks) -> None:
+        self.data, self.marks = data, marks
+        self.is_untested = False
+        self.differences: dict[str, None] = {}
+        self.letters: set[str] = set()
+
+    def _samples(self, side: Contestant) -> list[float]:
+        """Samples that share a boot are averaged first, unless all do."""
+        cell = side.curve.cells[side.x]
+        boots = {one.repeat: one.result["conditions"].get("boot", "") for one in self.data.repeats(side.point)}
+        means = by_boot((boots[repeat], value) for repeat, value in cell.by_repeat.items())
+        return list(means.values()) if means else cell.values
+
+    def _value(self, figure: Figure, curve: Curve, x: Any) -> str:
+        key = curve.points[x]["id"]
+        self.letters |= self.marks.get((key,), set()) | self.marks.get((key, figure.metric, curve.direction), set())
+        return f"{formatting.number(curve.cells[x].mean)} {formatting.unit(figure.meaning.unit)}".strip()
+
+    def _note_differences(self, contrast: Contrast) -> None:
+        sides = (contrast.base, contrast.other)
+        named = {
+            contrast.figure.x_name,
+            VARIANT,
+            *(part.partition("=")[0] for part in contrast.other.curve.series.split("@")[1:]),
+        }
+        facts: list[dict[str, Any]] = [
+            {**side.point["parameters"], **side.curve.conditions_at[side.x][0]} for side in sides
+        ]
+        for name, words in (CONDITIONS | PARAMETERS).items():
+            was, now = (one.get(name) for one in facts)
+            if name not in named and None not in (was, now) and was != now:
+                self.differences[f"{words} ({formatting.tick(name, now)} against {formatting.tick(name, was)})"] = None
+
+    def contrast(self, contrast: Contrast) -> str:
+        figure, where, base, other = contrast
+        self._note_differences(contrast)
+        before, after = self._samples(base), self._samples(other)
+        old, new, test = statistics.fmean(before), statistics.fmean(after), welch(before, after)
+        values = " against ".join(self._value(figure, side.curve, side.x) for side in (other, base))
+        link = "of" if base.curve is not other.curve else "at"
+        subject, reference = f"the {figure.meaning.label} {link} {other.label}", f"that {link} {base.label}"
+        self.is_untested |= test is None
+        if not old:
+            return f"{where}, {subject} and {reference} are {values}."
+        interval = f"; 95% interval {100 * test.low / old:+.1f}% to {100 * test.high / old:+.1f}%" if test else ""
+        if test and test.low <= 0 <= test.high:
+            return f"{where}, the data cannot tell {subject} from {reference} ({values}{interval})."
+        change = (
+            f"{abs(100 * (new / old - 1)):,.1f}% {'above' if new > old else 'below'}" if new != old else "the same as"
+        )
+        return f"{where}, {subject} is {change} {reference} ({values}{interval})."
+
+    def alone(self, figure: Figure, curve: Curve) -> str:
+        xs = _telling(figure, _xs(figure, curve))
+        values = (f"{self._value(figure, curve, x)} at {formatting.place(figure.x_name, x)}" for x in xs)
+        return f"The {figure.meaning.label} of {curve.label} is {', and '.join(values)}."
+
+    def take_off(self, figure: Figure, curve: Curve) -> str:
+        xs = [x for x in _xs(figure, curve) if x != PEAK]
+        if not xs:
+            return self.alone(figure, curve)
+        least = f"{self._value(figure, curve, xs[0])} at {formatting.place(OFFERED, xs[0])}"
+        start = f"The {figure.meaning.label} of {curve.label} is {least}"
+        high = next((x for x in xs if curve.cells[x].mean > TAKE_OFF * curve.cells[xs[0]].mean), None)
+        if high is None:
+            return f"{start}, and has not doubled at {formatting.place(OFFERED, xs[-1])}."
+        rate = self.data.cell(curve.points[high], "iops").mean
+        there = f"{self._value(figure, curve, high)} at {rate:,.0f} operations a second"
+        return f"{start}, and has first doubled at {formatting.place(OFFERED, high)} ({there})."
+
+    def about(self, figure: Figure, most: int) -> list[str]:
+        if figure.x_name == OFFERED and figure.metric.startswith("lat_"):
+            return [self.take_off(figure, curve) for curve in _curves(figure)[:most]]
+        contrasts = _contrasts(figure)[:most]
+        return list(map(self.contrast, contrasts)) or [self.alone(figure, curve) for curve in _curves(figure)[:most]]
+
+    def caveats(self) -> Iterator[str]:
+        if self.differences:
+            yield f"The sides also differ in {formatting.listing(self.differences)}."
+        if self.is_untested:
+            yield ONCE
+        if self.letters:
+            noun = "finding" if len(self.letters) == 1 else "findings"
+            yield f"Read the {noun} {formatting.listing(sorted(self.letters))} before you quote these numbers."
+
+
+def _fullest(figures: list[Figure]) -> Figure:
+    return max(figures, key=lambda figure: len(_curves(figure)))
+
+
+def answer_of(data: Measurements, figures: list[Figure], marks: Marks) -> Answer:
+    usable = [one for one in figures if one.metric != LATENCIES and _curves(one)]
+    if not usable:
+        return Answer([], None)
+    writer, suites = _Writer(data, marks), list(dict.fromkeys(one.suite for one in usable))
+    series = {curve.series.partition("@")[0] for figure in usable for curve in _curves(figure)}
+    if len(series) > MOST_IN_A_QUESTION and len(suites) > 1:
+        leads = [_fullest([one for one in usable if one.suite == suite]) for suite in suites[:MOST_SENTENCES]]
+        sentences = [f"{one.title} ({one.name}): {writer.about(one, 1)[0]}" for one in leads]
+        return Answer([*sentences, *writer.caveats()], leads[0])
+    lead = _fullest(usable)
+    others = [
+        one
+        for one in usable
+        if one.meaning.unit != lead.meaning.unit and (one.meaning.main or one.metric in CPU_METRICS)
+    ]
+    second = (
+        [_fullest(others)] if others and (len(series) > 1 or _contrasts(lead) or _fullest(others).meaning.main) else []
+    )
+    sentences = writer.about(lead, MOST_SENTENCES - len(second))
+    sentences += [sentence for one in second for sentence in writer.about(one, 1)]
+    return Answer([*sentences, *writer.caveats()], lead)

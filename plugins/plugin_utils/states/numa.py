@@ -1,0 +1,40 @@
+"""Whether the benchmark's CPUs and memory are on the NIC's socket, or on another, on both ends."""
+
+from typing import Any, ClassVar
+
+from ..model.host_facts import HostFacts, NumaFacts, required
+from ..model.records import ENDS
+from .base import SwitchedState
+
+NEAR, FAR = "local", "remote"
+
+
+def _socket(numa: NumaFacts) -> list[int]:
+    return numa.get("socket_nodes", [numa["node"]])
+
+
+class NumaPlacement(SwitchedState):
+    name, label = "numa", "NUMA"
+    ends = ENDS
+    schema: ClassVar[dict[str, Any]] = {"enum": [NEAR, FAR]}
+    temporary = True
+
+    def unsupported_reason(self, wanted: str, host: HostFacts) -> str | None:
+        if self.as_provisioned(host) == FAR:
+            return "testbed_numa_node is not on the NIC's socket. To switch between local and remote, leave it out."
+        if wanted == FAR and required(host["numa"]).get("remote_node") is None:
+            return "A host has only one socket, so no node is remote."
+        return None
+
+    def as_provisioned(self, target: HostFacts) -> str | None:
+        numa = target.get("numa")
+        return (NEAR if numa["nic_node"] in (None, *_socket(numa)) else FAR) if numa else None
+
+    def role_value(self, wanted: str | None, host: HostFacts) -> dict[str, Any]:
+        numa = required(host["numa"])
+        node = numa.get("remote_node") if wanted == FAR else numa["node"]
+        is_near = self.as_provisioned(host) == NEAR
+        return {"node": node, "local": _socket(numa) if is_near else [], "for_rdma": "prlimit" in numa["prefix"]}
+
+
+STATE = NumaPlacement()

@@ -1,0 +1,25 @@
+"""A load on every CPU of the node on which the target's server runs, in percent."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from ..model.host_facts import HostFacts, required
+from .base import SwitchedState
+
+
+class TargetCpuLoad(SwitchedState):
+    name, label = "target_cpu_load", "CPU load"
+    schema: ClassVar[dict[str, Any]] = {"type": "integer", "minimum": 0, "maximum": 100}
+    temporary = True
+
+    def as_provisioned(self, _target: HostFacts) -> int:
+        return 0
+
+    def role_value(self, wanted: int | None, host: HostFacts) -> dict[str, Any]:
+        return {"percent": wanted or 0, "cpus": required(host["numa"])["cpus"]}
+
+    def shown(self, conditions: Mapping[str, Any], _in_report: bool = False) -> str:
+        return f"{conditions[self.name]}%"
+
+
+STATE = TargetCpuLoad()

@@ -1,0 +1,95 @@
+"""Reads a time line, and gives its counters at any moment."""
+
+import bisect
+import csv
+from itertools import pairwise
+from typing import NamedTuple
+
+from ...module_utils.base.problem import Problem
+from ...module_utils.jobs.sampler import COLUMNS
+
+# An interval with less than this share of the highest rate holds only the set-up of connections, or noise.
+LEAST_TRAFFIC = 0.02
+
+
+class Interval(NamedTuple):
+    start: float
+    end: float
+    rate: float
+
+
+class Tally(NamedTuple):
+    """The readings of something that counts up. Between two of them it is taken to rise evenly."""
+
+    times: list[float]
+    values: list[float]
+
+    def at(self, time: float) -> float:
+        later = min(max(bisect.bisect(self.times, time), 1), len(self.times) - 1)
+        (start, end), (low, high) = self.times[later - 1 : later + 1], self.values[later - 1 : later + 1]
+        return low + (high - low) * min(max((time - start) / (end - start), 0), 1)
+
+    def rate(self, start: float, end: float) -> float:
+        return (self.at(end) - self.at(start)) / (end - start)
+
+    def intervals(self) -> list[Interval]:
+        steps = pairwise(zip(self.times, self.values, strict=True))
+        return [Interval(start, end, (high - low) / (end - start)) for (start, low), (end, high) in steps]
+
+    def within(self, start: float, end: float) -> list[Interval]:
+        return [one for one in self.intervals() if start <= one.start and one.end <= end]
+
+    def active(self) -> tuple[float, float] | None:
+        """When it began to rise, and when it stopped. Its first and last rise are taken to be as steep as the next."""
+        intervals = self.intervals()
+        least = LEAST_TRAFFIC * high_rate(intervals)
+        busy = [one for one in intervals if one.rate > least]
+        if len(busy) < 3:
+            return (busy[0].start, busy[-1].end) if busy else None
+        first, last = busy[0], busy[-1]
+        return (
+            first.end - (first.end - first.start) * min(first.rate / busy[1].rate, 1),
+            last.start + (last.end - last.start) * min(last.rate / busy[-2].rate, 1),
+        )
+
+    def sharpened(self, start: float, end: float) -> "Tally":
+        """Returns it with the knowledge that it stood still just before `start`, and just after `end`."""
+        readings = dict(zip(self.times, self.values, strict=True))
+        before, after = bisect.bisect(self.times, start) - 1, bisect.bisect_left(self.times, end)
+        readings |= {start: self.values[max(before, 0)], end: self.values[min(after, len(self.values) - 1)]}
+        return Tally(sorted(readings), [readings[time] for time in sorted(readings)])
+
+
+def high_rate(intervals: list[Interval]) -> float:
+    """The rate when all goes well. Where there are enough intervals, a single burst does not set it."""
+    rates = sorted((one.rate for one in intervals), reverse=True)
+    return rates[0 if len(rates) < 5 else max(1, len(rates) // 20)] or rates[0]
+
+
+class Timeline:
+    def __init__(self, text: str) -> None:
+        try:
+            rows = [
+                {name: float(row[name]) for name in COLUMNS.split(",") if row[name] != ""}
+                for row in csv.DictReader(text.splitlines())
+            ]
+            # Two samples can fall within the clock's last digit.
+            self.rows = list({row["seconds"]: row for row in rows}.values())
+            self.end = self.rows[-1]["seconds"]
+        except (KeyError, TypeError, ValueError, IndexError, csv.Error) as damage:
+            raise Problem(f"The time line is cut or garbled: {damage!r}.") from damage
+
+    def counter(self, *columns: str) -> Tally | None:
+        """The sum of some columns. It is None if they were not read, or were set back meanwhile."""
+        rows = [row for row in self.rows if all(name in row for name in columns)]
+        values = [sum(row[name] for name in columns) for row in rows]
+        if len(rows) < 2 or any(later < earlier for earlier, later in pairwise(values)):
+            return None
+        return Tally([row["seconds"] for row in rows], values)
+
+    def traffic(self) -> Tally | None:
+        return self.counter("tx_bytes", "rx_bytes")
+
+    def progress(self, is_local: bool) -> Tally | None:
+        """What shows the benchmark's pace: the bytes on the link, or without one those of its own I/O."""
+        return self.counter("own_io_bytes") if is_local else self.traffic()

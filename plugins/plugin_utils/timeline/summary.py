@@ -1,0 +1,97 @@
+"""Turns the time lines of a point's two ends into its sampled metrics, and a summary for the findings."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..model.metrics import BACKWARD, FORWARD, SAMPLED, TOTAL, WAYS, as_rows
+from ..model.records import INITIATOR, TARGET, End, Metric, Outcomes, TimelineSummary
+from . import pace
+from .counters import Timeline
+from .window import MeasuredTime, Span, active_span, same_window, window_of
+
+# With fewer whole intervals in the measured time, a rate would rest on guesses about its start and its end.
+LEAST_FOR_A_RATE = 2
+# As the initiator counts them.
+WIRE_COLUMNS = {FORWARD: ("tx_bytes",), BACKWARD: ("rx_bytes",), TOTAL: ("tx_bytes", "rx_bytes")}
+MOST_SAMPLES = 7200
+
+
+class Load(NamedTuple):
+    """What must be known of a point to read its time lines."""
+
+    client: End
+    measured: MeasuredTime
+    is_local: bool
+    # Whether threads of the kernel do a part of its work, as for Soft-RoCE or an export.
+    uses_kernel_threads: bool
+
+
+def interval_for(seconds: float) -> float:
+    """A second as a rule. A short point gets enough samples, and one of many hours not too many."""
+    return round(max(min(seconds / 10, 1), 0.2, seconds / MOST_SAMPLES), 2)
+
+
+def _cores(timeline: Timeline, window: Span, *columns: str) -> float | None:
+    """Over the whole intervals within the window. A window that has none gets those that it touches."""
+    counter = timeline.counter(*columns)
+    if not counter:
+        return None
+    whole = counter.within(*window)
+    return counter.rate(whole[0].start, whole[-1].end) if whole else counter.rate(*window)
+
+
+def _foreign(timeline: Timeline, window: Span, load: Load) -> float | None:
+    kinds = ("user",) if load.uses_kernel_threads else ("user", "system")
+    everyone, own = timeline.counter(*kinds), timeline.counter(*(f"own_{kind}" for kind in kinds))
+    whole = own.within(*window) if own else []
+    if not (everyone and own and whole):
+        return None
+    span = whole[0].start, whole[-1].end
+    return max(everyone.rate(*span) - own.rate(*span), 0)
+
+
+def _on_the_wire(timeline: Timeline, window: Span, directions: list[str]) -> Iterator[Metric]:
+    active = active_span(timeline)
+    for direction in directions:
+        columns = WIRE_COLUMNS.get(WAYS.get(direction, direction))
+        counter = timeline.counter(*columns) if columns else None
+        if counter and len(counter.within(*window)) >= LEAST_FOR_A_RATE:
+            rate = (counter.sharpened(*active) if active else counter).rate(*window)
+            yield from as_rows({"bw_wire": 8 * rate / 1e9}, SAMPLED, direction)
+
+
+def _ends(outcomes: Outcomes, load: Load) -> dict[End, tuple[Timeline, Span]]:
+    """Each end's time line with the measured time on it. The client's comes first."""
+    client = Timeline(outcomes["client"]["timeline"])
+    window = window_of(client, load.measured, load.is_local)
+    found = {load.client: (client, window)}
+    if "timeline" in outcomes.get("server", {}):
+        server = Timeline(outcomes["server"]["timeline"])
+        starts = [
+            one.get("surroundings", {}).get("time", {}).get("before")
+            for one in (outcomes["client"], outcomes["server"])
+        ]
+        by_wall_clocks = starts[0] - starts[1] if starts[0] and starts[1] else None
+        if theirs := same_window(window, client, server, by_wall_clocks):
+            found[TARGET if load.client == INITIATOR else INITIATOR] = (server, theirs)
+    return found
+
+
+def read_timelines(outcomes: Outcomes, load: Load, directions: list[str]) -> tuple[list[Metric], TimelineSummary]:
+    ends = _ends(outcomes, load)
+    timeline, window = ends[load.client]
+    progress = timeline.progress(load.is_local)
+    intervals = progress.within(*window) if progress else []
+    values = {f"cpu_{end}": _cores(*one, "user", "system", "interrupts") for end, one in ends.items()}
+    foreign = {str(end): round(cores, 3) for end, one in ends.items() if (cores := _foreign(*one, load)) is not None}
+    summary = TimelineSummary(window=[round(time, 3) for time in window], intervals=len(intervals), foreign=foreign)
+    if load.measured.even and any(one.rate for one in intervals):
+        summary["stall_seconds"] = round(pace.longest_stall(intervals), 2)
+        if (drift := pace.drift(intervals)) is not None:
+            summary["drift"] = round(drift, 3)
+        if (margin := pace.margin(intervals)) is not None:
+            values["rate_margin"] = 100 * margin
+    rows = as_rows({name: round(value, 3) for name, value in values.items() if value is not None}, SAMPLED, TOTAL)
+    if INITIATOR in ends and not load.is_local:
+        rows += _on_the_wire(*ends[INITIATOR], directions)
+    return rows, summary

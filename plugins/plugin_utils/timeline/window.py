@@ -1,0 +1,47 @@
+"""Finds the measured time within a time line, which also covers the start of the process, its ramp and its end."""
+
+from typing import NamedTuple
+
+from .counters import Timeline
+
+Span = tuple[float, float]
+
+
+class MeasuredTime(NamedTuple):
+    """What a tool knows of the time for which its numbers hold."""
+
+    # None if they hold for as long as there was traffic.
+    seconds: float | None = None
+    # The load before that time, such as a ramp.
+    lead: float = 0
+    # Whether the load goes on after that time.
+    goes_on: bool = False
+    # Whether the load is meant to be even, so that a stall or a drift is worth a finding.
+    even: bool = True
+
+
+def active_span(timeline: Timeline) -> Span | None:
+    traffic = timeline.traffic()
+    return traffic.active() if traffic else None
+
+
+def window_of(timeline: Timeline, measured: MeasuredTime, is_local: bool) -> Span:
+    """It is counted back from the end where it can be, because a tool may take any time to start."""
+    active = None if is_local else active_span(timeline)
+    if measured.seconds is None:
+        return active or (0, timeline.end)
+    # If the traffic stopped early, the tool's clock ran on.
+    earliest_end = (active[0] if active else 0) + measured.lead + measured.seconds
+    end = earliest_end if measured.goes_on else max(earliest_end, active[1] if active else timeline.end)
+    end = min(end, timeline.end)
+    return max(end - measured.seconds, 0), end
+
+
+def same_window(window: Span, client: Timeline, server: Timeline, by_wall_clocks: float | None) -> Span | None:
+    """The client's window on the server's time line. Both see the same traffic, which aligns their clocks."""
+    own, other = active_span(client), active_span(server)
+    shift = other[1] - own[1] if own and other else by_wall_clocks
+    if shift is None:
+        return None
+    start, end = max(window[0] + shift, 0), min(window[1] + shift, server.end)
+    return (start, end) if end - start > (window[1] - window[0]) / 2 else None

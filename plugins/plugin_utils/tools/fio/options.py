@@ -1,0 +1,70 @@
+"""Checks fio options that a user gives, so that none leads past the erase gate or belies a point's columns."""
+
+import re
+from collections.abc import Container
+from typing import Any
+
+from ....module_utils.base.problem import Problem
+from ...inputs.schema import validate
+
+SCHEMA = {
+    "type": "object",
+    "propertyNames": {"pattern": r"^[a-z][a-z0-9_]*\Z"},
+    "additionalProperties": {"type": ["string", "integer"]},
+}
+# These say where fio writes. The erase gate checks them in a job file.
+PLACES = ("filename", "directory", "filename_format", "name")
+# With these, fio opens files or runs programs that a job file does not name as its own.
+BEYOND_THE_GATE = (
+    *("opendir", "read_iolog", "replay_redirect", "merge_blktrace_file", "exec_prerun", "exec_postrun"),
+    *("program", "profile", "cgroup"),
+)
+# What the numbers are read from.
+REPORTING = (
+    *("group_reporting", "lat_percentiles", "percentile_list", "unified_rw_reporting", "disable_clat"),
+    *("continue_on_error", "ignore_error", "stats"),
+)
+SET_BY_THE_TOOLS = (
+    *PLACES,
+    *REPORTING,
+    *("ioengine", "readwrite", "rw", "blocksize", "bs", "bsrange", "blocksize_range", "bssplit", "iodepth", "numjobs"),
+    *("rwmixread", "rwmixwrite", "size", "filesize", "offset", "fileoffset", "offset_increment", "nrfiles", "nr_files"),
+    *("time_based", "runtime", "timeout", "ramp_time", "steadystate", "ss", "steadystate_duration", "ss_dur"),
+    *("sync", "direct", "buffered", "thread", "stonewall", "wait_for_previous", "new_group", "gtod_reduce"),
+    *("disable_lat", "serverip", "hostname", "port", "protocol", "proto", "pingpong", "schedule", "allow_file_create"),
+    *("allow_mounted_write", "unlink", "unlink_each_loop", "percentage_random", "cpus_allowed", "cpumask"),
+    *("numa_cpu_nodes", "numa_mem_policy"),
+)
+
+
+def require_contained(name: str, value: str) -> None:
+    """A relative path stays in the job's own directory."""
+    if name in BEYOND_THE_GATE:
+        raise Problem(
+            f"With fio's option {name}, the erase gate could not see what is overwritten.",
+            "Leave it out. testbed_before_point runs tasks of your own, and the tool command runs anything.",
+        )
+    if re.search(r"(^|[/:,'\"\s])\.\.($|[/:,'\"\s])", value) or (
+        name not in PLACES and re.search(r"(^|[:,='\"])\s*/", value)
+    ):
+        raise Problem(
+            f"fio's option {name} is {value!r}, which leads out of the job's directory.", "Give a plain file name."
+        )
+
+
+def checked_options(given: Any, reserved: Container[str]) -> dict[str, str]:
+    """An empty value stands for an option that takes none."""
+    validate({"options": given}, {"properties": {"options": SCHEMA}})
+    options = {name: str(value) for name, value in given.items()}
+    for name, value in options.items():
+        if name in reserved:
+            raise Problem(
+                f"The tool sets fio's option {name} itself, or relies on it.",
+                "Use the tool's own parameter, or write a job file for the tool fio_job.",
+            )
+        if re.search(r"[#;\x00-\x1f\x7f]|\$\{", value):
+            raise Problem(
+                f"fio would not read the value {value!r} of {name} as it stands.", "Leave out #, ;, ${ and line breaks."
+            )
+        require_contained(name, value)
+    return options

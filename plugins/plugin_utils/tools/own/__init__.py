@@ -1,0 +1,1 @@
+"""The tools that run a user's own commands and job files."""

@@ -1,0 +1,3 @@
+---
+mtu_link: "{{ roce_found.link }}"
+mtu_bytes: 0
