@@ -8,13 +8,14 @@ properties:
   title: { type: string }
   reference: *name
   repeats: { type: integer, minimum: 1 }
-  timing:
+  timing: &timing
     type: object
     additionalProperties: false
     required: [runtime]
     properties:
       ramp: &time { type: [number, string] }
       runtime: *time
+  smoke_timing: *timing
   smoke_repeats: { type: integer, minimum: 1 }
   variants: { type: object }
   sweeps:
@@ -31,6 +32,7 @@ properties:
         smoke: *values
         parameters: { type: object }
         smoke_parameters: { type: object }
+        in_order: { type: boolean }
         procedure:
           type: object
           additionalProperties: false
@@ -136,3 +138,21 @@ properties:
         at: { type: [integer, string, boolean] }
         metric: { type: string }
         direction: *direction
+  expect:
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      required: [metric]
+      properties:
+        metric: { type: string }
+        at_least: &limit { type: [number, string] }
+        at_most: *limit
+        series: { type: string }
+        sweep: { type: string }
+        at: *values
+        direction: *direction
+        where:
+          type: object
+          propertyNames: { enum: [transport, emulated, medium, ddio, flush, persistent] }
+          additionalProperties: { type: array, minItems: 1, items: { type: [string, boolean] } }

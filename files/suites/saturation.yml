@@ -7,7 +7,7 @@ sweeps:
   load:
     x: offered
     values: [10, 20, 30, 40, 50, 60, 70, 80, 90, 100]
-    smoke: [25, 50, 100]
+    smoke: [20, 50, 100]
     parameters: { bs: 4KiB, threads: 4, iodepth: 8, sync: false }
     smoke_parameters: { threads: 1, iodepth: 2 }
 

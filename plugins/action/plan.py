@@ -19,7 +19,7 @@ from ..plugin_utils.inputs.libraries import require_libraries
 from ..plugin_utils.inputs.overrides import overrides_of
 from ..plugin_utils.model.records import INITIATOR, TARGET, End, Plan, Settings
 from ..plugin_utils.model.suite import Variant
-from ..plugin_utils.plan import budget, requirements
+from ..plugin_utils.plan import budget, pairing, requirements
 from ..plugin_utils.plan.planner import left_out_by_profile, plan_for, state_reboots
 from ..plugin_utils.plan.selection import read_choices
 from ..plugin_utils.results.folder import write_json
@@ -62,6 +62,7 @@ def _settings(args: dict[str, Any], hosts: list[str], targets: list[str], hostva
         "timeline": variables.flag(args["timeline"], "testbed_timeline"),
         "budget": max(parse_seconds(args["budget"], "testbed_budget"), 1) if variables.text(args["budget"]) else None,
         "note": variables.text(args["note"]).strip(),
+        "link_mbps": inventory.link_speeds(hosts, hostvars),
         "overrides": overrides_of(hosts, hostvars),
         "may_reboot": all(_may_reboot(hostvars[host]) for host in hosts),
     }
@@ -85,20 +86,23 @@ class ActionModule(Action):
         groups, hostvars = task_vars["groups"], task_vars["hostvars"]
         args = run_variables.of_the_plan(args, task_vars["inventory_hostname"], hosts, hostvars)
         settings = _settings(args, hosts, groups["targets"], hostvars)
+        settings["initiators"] = inventory.fewest_initiators(groups, hostvars, hosts)
         # A budget changes the ids, and needs the number of turns.
         plan, named = plan_for({**settings, "points": None} if settings["budget"] else settings), settings["devices"]
         linked = requirements.is_linked(plan)
-        pairs = inventory.find_pairs(groups, hostvars, hosts) if linked else inventory.lone_targets(groups, hosts)
+        pairs = pairing.pairs_for(
+            plan, variables.choice(args["pairs"], "testbed_pairs", pairing.WAYS_TO_PAIR), groups, hostvars, hosts
+        )
+        targets = {*groups["targets"], *(pair["target"] for pair in pairs)}
         ends: dict[str, End] = {
-            host: TARGET if host in groups["targets"] else INITIATOR
-            for host in hosts
-            if linked or host in groups["targets"]
+            host: TARGET if host in targets else INITIATOR for host in hosts if linked or host in groups["targets"]
         }
         for host, end in ends.items():
             require_unguarded(
                 _variants_of(plan, end, linked), hostvars[host].get("testbed_interface", "") if linked else ""
             )
         turns = inventory.turns(pairs, settings["switches"] if linked else {})
+        pairing.require_forks(turns, task_vars["ansible_forks"])
         if settings["budget"]:
             plan = budget.fitted(settings, settings["budget"], len(turns))
             self.say(budget.choice_in_words(settings, plan))
@@ -134,6 +138,8 @@ class ActionModule(Action):
             "pairs": pairs,
             "hosts": list(ends),
             "linked": linked,
+            "checks_links": pairing.checks_links(plan),
+            "has_expectations": any("expect" in suite for suite in plan["suites"]),
             "variants": variants,
             "slot_maps": {host: slot_maps_of(host, hostvars[host]) for host in ends},
             "targets": sorted({pair["target"] for pair in pairs}),

@@ -6,19 +6,22 @@ import time
 from collections import deque
 from collections.abc import Callable
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from ansible import constants
 
 from ..module_utils.base.problem import Problem, Unreachable
 from ..plugin_utils.model.names import point_name
-from ..plugin_utils.model.records import PointResult, Step
+from ..plugin_utils.model.records import INITIATORS, PointResult, Step
 from ..plugin_utils.results import chains
 from ..plugin_utils.results.folder import MEASURED, RunFolder
 from ..plugin_utils.run import controller, folder_lock, terminal
 from ..plugin_utils.run.action import Action
 from ..plugin_utils.run.attempt import Attempt, EarlyServer, Entered, job_name
+from ..plugin_utils.run.meeting import Meeting
 from ..plugin_utils.run.pair_progress import PairProgress
+from ..plugin_utils.run.together import LeadingAttempt, MemberAttempt
 from ..plugin_utils.states.registry import SWITCHED
 from ..plugin_utils.tools.registry import meanings_of
 
@@ -38,20 +41,47 @@ def _permanent_guards(entered: Entered) -> set[str]:
     return {guard["what"] for one in found for guard in one.get("guards", [])}
 
 
+def _place(args: dict[str, Any]) -> int:
+    return int(args["pair"]["initiators"].index(args["step"]["host"])) if args["step"]["verb"] == "follow" else 0
+
+
+def _meeting_of(args: dict[str, Any]) -> Meeting | None:
+    if "batch" not in args["step"]:
+        return None
+    # Ansible removes this folder when the playbook ends.
+    name = f"{args['round']}.{args['pair']['name']}.{args['step']['batch']}"
+    meeting = Meeting(Path(constants.DEFAULT_LOCAL_TMP) / "meetings" / name)
+    meeting.attend(_place(args))
+    return meeting
+
+
+def _leave(meeting: Meeting, point: str, verb: str, place: int) -> None:
+    """However a step has ended, no one may be left waiting for it. What has been said already stands."""
+    if verb == "run":
+        meeting.say(None, point, "go")
+    elif verb == "follow":
+        meeting.say(None, point, "ready", place)
+        meeting.say(None, point, "done", place)
+
+
 class ActionModule(Action):
     _requires_connection = True
 
     def work(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         controller.exit_if_orphaned()
+        meeting, verb = _meeting_of(args), args["step"]["verb"]
         try:
             if not faults:
-                self.take_step(args, task_vars)
+                self.take_step(args, task_vars, meeting)
         except Problem as problem:
             faults.append(problem)
             raise
+        finally:
+            if meeting:
+                _leave(meeting, args["step"]["point"], verb, _place(args))
         return {}
 
-    def take_step(self, args: dict[str, Any], task_vars: dict[str, Any]) -> None:
+    def take_step(self, args: dict[str, Any], task_vars: dict[str, Any], meeting: Meeting | None) -> None:
         stage, step, pair, verb = args["stage"], args["step"], args["pair"], args["step"]["verb"]
         folder = open_folder(stage["folder"], stage["part"])
         folder_lock.require_ours(folder.path)
@@ -69,9 +99,10 @@ class ActionModule(Action):
         port, grace = int(args["port"]), int(args["grace_seconds"])
 
         def attempt_at(point_id: str) -> Attempt:
-            return Attempt(folder, pair, point_id, args["entered"], port, grace, stage["repeat"])
+            common = (folder, pair, point_id, args["entered"], port, grace, stage["repeat"])
+            is_together = INITIATORS in folder.points[point_id]["parameters"]
+            return LeadingAttempt(*common, meeting) if meeting and is_together else Attempt(*common)
 
-        attempt = attempt_at(point["id"])
         # Two hosts of the inventory can be one machine, whose pairs run at once.
         owner = {"controller": controller.controller(), "host": step["host"]}
 
@@ -84,6 +115,11 @@ class ActionModule(Action):
             finally:
                 folder_lock.require_ours(folder.path)
 
+        if meeting and verb == "follow":
+            own = (folder, pair, point["id"], args["entered"], port, grace, stage["repeat"], meeting, _place(args))
+            MemberAttempt(*own).follow(supervise)
+            return
+        attempt = attempt_at(point["id"])
         if verb in ("serve", "alone"):
             attempt.serve(supervise, early)
         if verb in ("run", "alone"):

@@ -27,6 +27,10 @@ options:
     type: list
     elements: dict
     required: true
+  frames:
+    description: Whether to compare the MTUs and send frames. A link check does that itself.
+    type: bool
+    default: true
 author: The rpma.testbed maintainers
 """
 
@@ -51,12 +55,14 @@ def check(reconciler: Reconciler) -> None:
     host, link = reconciler.host, reconciler.params["link"]
     for peer in reconciler.params["peers"]:
         address = peer["address"]
+        require_route(host, link["interface"], address)
+        if not reconciler.params["frames"]:
+            continue
         if peer.get("active_mtu") != link.get("active_mtu") and not rdma.why_incompatible(link, peer):
             raise Problem(
                 f"active_mtu is {link['active_mtu']} here and {peer['active_mtu']} at {address}.",
                 "Give both hosts the same roce_mtu. With testbed_tuning: none, give both interfaces the same MTU.",
             )
-        require_route(host, link["interface"], address)
         size = min(link["mtu"], peer["mtu"])
         if answers(host, link, address, size):
             reconciler.report(f"frames of {size} bytes to {address}", "answered", "answered", setting_rows.OK)
@@ -76,6 +82,7 @@ ARGUMENTS = {
     **COMMON_ARGUMENTS,
     "link": {"type": "dict", "required": True},
     "peers": {"type": "list", "elements": "dict", "required": True},
+    "frames": {"type": "bool", "default": True},
 }
 ensure = as_role("roce", check)
 

@@ -1,4 +1,5 @@
 import re
+import time
 from typing import Any, ContextManager, Dict, List
 
 from ansible.module_utils.basic import AnsibleModule
@@ -25,8 +26,9 @@ options:
       - V(run) runs a command to its end.
       - V(serve) starts one and returns when it listens. V(collect) later waits for it, or ends it.
       - V(list) returns the jobs on the host. V(discard) ends one and drops its output.
+      - V(clock) reads the host's monotonic clock.
     type: str
-    choices: [run, serve, collect, list, discard]
+    choices: [run, serve, collect, list, discard, clock]
     required: true
   job:
     description: A name for the job that is unique on the host.
@@ -69,6 +71,7 @@ options:
       - What to read before and after the command, beside the CPUs and the kernel's log.
       - C(counters) has a pattern of files for each group. C(interface) and C(device) name the NIC.
       - With C(timeline), the NIC's bytes and the CPUs are also sampled at its C(interval), off its C(avoid_cpus).
+      - With C(start_at), the command does not start before that time of the monotonic clock.
     type: dict
     default: {}
   lease:
@@ -116,6 +119,10 @@ next_listens:
   description: Whether the server of O(next_server) has started, and listens.
   type: bool
   returned: with O(next_server)
+clock:
+  description: The seconds on the monotonic clock.
+  type: float
+  returned: for V(clock)
 rebooted:
   description: That the host is in another boot than O(boot_id).
   type: bool
@@ -210,6 +217,8 @@ def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleRe
     verb = params["verb"]
     if params["boot_id"] not in (None, host.boot_id()):
         return {"rebooted": True}
+    if verb == "clock":
+        return {"clock": time.monotonic()}
     if verb == "list":
         owners = {job.directory.name: job.record.get("owner") for job in jobs(host, params["directory"])}
         return {"jobs": owners, "fixtures": any("temporary" in entry for entry in Journal(host).entries.values())}
@@ -234,7 +243,7 @@ def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleRe
 
 
 ARGUMENTS = {
-    "verb": {"type": "str", "choices": ["run", "serve", "collect", "list", "discard"], "required": True},
+    "verb": {"type": "str", "choices": ["run", "serve", "collect", "list", "discard", "clock"], "required": True},
     "job": {"type": "str"},
     "owner": {"type": "raw"},
     "argv": {"type": "list", "elements": "str"},

@@ -1,3 +1,4 @@
+import contextlib
 import json
 import re
 import shutil
@@ -17,9 +18,9 @@ from ..module_utils.virtual import qemu, virtual_host
 
 DOCUMENTATION = """
 module: virtual_guests
-short_description: Start or stop the virtual testbed's two guests
+short_description: Start or stop the virtual testbed's guests
 description:
-  - Guests that run as asked are left alone. If one has died, or the image or a size differs, both start afresh.
+  - Guests that run as asked are left alone. If one has died, or the image or a size differs, all start afresh.
   - C(ssh -F DIRECTORY/ssh_config NAME) logs in. C(NAME.ANYTHING) is the same guest.
 options:
   state:
@@ -32,7 +33,7 @@ options:
     type: path
     required: true
   names:
-    description: The two guests' names.
+    description: The names of two to four guests. Two share a cable, and more share a switch.
     type: list
     elements: str
   image:
@@ -125,7 +126,7 @@ def launch(host: Host, directory: Path, image: str, guest: qemu.Guest) -> None:
             stderr=output,
             cwd=directory,
             env=environment(),
-            pass_fds=[guest.cable],
+            pass_fds=guest.cables,
         )
     if status:
         raise Problem(f"QEMU did not start {name}:\n{tail(host.read(log))}", "It needs QEMU 7.2 or later.")
@@ -133,9 +134,9 @@ def launch(host: Host, directory: Path, image: str, guest: qemu.Guest) -> None:
     (directory / f"{name}.process").write_text(json.dumps(process))
 
 
-def await_ssh(host: Host, directory: Path, name: str) -> None:
+def await_ssh(host: Host, directory: Path, name: str, count: int = 2) -> None:
     def answers() -> bool:
-        if len(running(directory)) < 2:
+        if len(running(directory)) < count:
             raise Problem(f"QEMU ended while {name} was booting.", "Check that the control node has memory to spare.")
         for console in directory.glob("*.console"):
             if BOOT_FAILURE.search(host.read(console)):
@@ -157,13 +158,15 @@ def start(host: Host, directory: Path, wanted: Dict[str, Any]) -> None:
     (directory / RECORD).write_text(json.dumps(wanted))
     try:
         make_key(host, directory / "key")
-        left, right = socket.socketpair()
-        with left, right:
-            for number, (name, cable) in enumerate(zip(wanted["names"], (left, right)), start=1):
+        with contextlib.ExitStack() as stack:
+            # Each cable runs to the last guest.
+            cables = [[stack.enter_context(end).fileno() for end in socket.socketpair()] for _ in wanted["names"][1:]]
+            ends = [*([near] for near, _ in cables), [far for _, far in cables]]
+            for number, (name, own) in enumerate(zip(wanted["names"], ends), start=1):
                 sizes = (wanted["memory_mib"], wanted["nvdimm_mib"])
-                launch(host, directory, wanted["image"], qemu.Guest(name, number, *sizes, free_port(), cable.fileno()))
+                launch(host, directory, wanted["image"], qemu.Guest(name, number, *sizes, free_port(), own))
         for name in wanted["names"]:
-            await_ssh(host, directory, name)
+            await_ssh(host, directory, name, len(wanted["names"]))
     except Problem:
         discard(directory)
         raise
@@ -171,10 +174,13 @@ def start(host: Host, directory: Path, wanted: Dict[str, Any]) -> None:
 
 def changes_to_start(host: Host, directory: Path, wanted: Dict[str, Any]) -> List[str]:
     names = wanted["names"] or []
-    if len(set(names)) != 2 or not all(re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*", name) for name in names):
-        raise Problem(f"The virtual testbed has two guests, not {names}.", "Name two: letters, digits and hyphens.")
+    is_possible = 2 <= len(set(names)) == len(names) <= qemu.MOST_GUESTS
+    if not is_possible or not all(re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*", name) for name in names):
+        raise Problem(
+            f"The virtual testbed has two to four guests, not {names}.", "Name them with letters, digits and hyphens."
+        )
     virtual_host.require_tools(host, ("qemu-system-x86_64", "qemu-img", "ssh"))
-    if len(running(directory)) == 2 and host.read_record(directory / RECORD, "Run `make down`.") == wanted:
+    if len(running(directory)) == len(names) and host.read_record(directory / RECORD, "Run `make down`.") == wanted:
         return []
     return [f"{'replace' if running(directory) else 'start'} {' and '.join(names)}"]
 

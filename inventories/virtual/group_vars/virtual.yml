@@ -21,7 +21,8 @@ virtual_testbed_id: "{{ ((inventory_dir | realpath ~ virtual_testbed_name) | has
 virtual_testbed_dir: "{{ testbed_cache_dir | default('~/.cache/rpma-testbed') | expanduser }}/guests/{{ virtual_testbed_id }}"
 virtual_testbed_guests: "{{ groups.virtual }}"
 testbed_reminder: >-
-  The VMs stay up. Stop them with `make down`, or with the playbook virtual_down.
+  The VMs stay up. Stop them with `make down{{ '' if inventory_dir | basename == 'virtual' else ' ARGS=' ~ ('-i ' ~ inventory_dir) | quote }}`,
+  or with the playbook virtual_down.
   Log in with `ssh -F {{ virtual_testbed_dir | quote }}/ssh_config target`.
 
 # Ansible shares SSH connections by host name, so the name must differ between checkouts.

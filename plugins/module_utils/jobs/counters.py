@@ -1,7 +1,7 @@
 """Counters that may move while a point is measured. Unlike guards they fail no point: the report weighs them."""
 
 import re
-from typing import Any, Dict
+from typing import Any, Dict, List
 
 from ..base.host import Host
 from ..hardware import nic
@@ -11,6 +11,26 @@ from ..network.rdma import DEVICES
 Readings = Dict[str, Dict[str, int]]
 # Drivers name these as they like, among thousands of others.
 LINK_TROUBLE = re.compile(r"pause|xoff|xon|pfc|crc|fcs|symbol_err|ecn|cnp|cong|discard|out_of_buffer", re.IGNORECASE)
+KINDS = {
+    "pauses": re.compile(r"^(?!.*(duration|transition|storm)).*(pause|xoff|pfc)|port_xmit_wait", re.IGNORECASE),
+    "congestion": re.compile(r"ecn|cnp|cong", re.IGNORECASE),
+    "errors": re.compile(
+        r"crc|fcs|symbol_err|^[rt]x_errors$|port_rcv_errors|link_error_recovery|local_link_integrity", re.IGNORECASE
+    ),
+}
+
+
+def rise_of(kind: str, moved: Readings) -> int:
+    return sum(max(rise, 0) for group in moved.values() for name, rise in group.items() if KINDS[kind].search(name))
+
+
+def kinds_among(readings: Readings) -> List[str]:
+    """Without a counter of a kind, none that has moved says nothing."""
+    return [
+        kind
+        for kind, pattern in KINDS.items()
+        if any(pattern.search(name) for one in readings.values() for name in one)
+    ]
 
 
 def places(link: Dict[str, Any]) -> Dict[str, str]:

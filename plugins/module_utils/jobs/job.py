@@ -75,6 +75,8 @@ class Job:
         for name, text in files.items():
             (self.directory / Path(name).name).write_text(text, encoding="utf-8")
         self.record = {"before": host_snapshot.snapshot(self.host, watch), "watch": watch}
+        # Jobs on several hosts can be given one moment to start.
+        time.sleep(min(max(watch.get("start_at", 0) - time.monotonic(), 0), deadline))
         self.record.update(started=time.monotonic(), deadline=deadline, owner=owner, argv=argv)
         self.record.update(uptime=time.clock_gettime(CLOCK_BOOTTIME), clock=_clock_offset())
         self._save()
@@ -158,6 +160,8 @@ class Job:
                 after["messages"] or [], self._process("command").pid, self.record.get("argv", [])
             ),
             "seconds": round(seconds, 3),
+            "began": round(self.record["started"], 4),
+            "counted": counters.kinds_among(after["counters"]),
             "placement": self.record.get("placement"),
             "disturbances": [*guards.broken(self.host, watch["guards"]), *self._clock_steps()],
             "counters": counters.moved(before["counters"], after["counters"]),

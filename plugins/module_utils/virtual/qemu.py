@@ -1,12 +1,13 @@
 """The virtual server, as QEMU's command line. Its files are named relative to the testbed's directory."""
 
 import os
-from typing import List, NamedTuple
+from typing import List, NamedTuple, Tuple
 
 from ..base.host import Host
 
 LABEL_MIB = 2
 NVME_MIB = 1024
+MOST_GUESTS = 4
 # The image names its interfaces after these addresses.
 MAC = "52:54:00:7e:57:{:02x}"
 
@@ -17,7 +18,8 @@ class Guest(NamedTuple):
     memory_mib: int
     nvdimm_mib: int
     ssh_port: int
-    cable: int
+    # Its ends of the test link's cables. A guest that has several holds the switch.
+    cables: List[int]
 
 
 def accelerator(host: Host) -> List[str]:
@@ -26,6 +28,18 @@ def accelerator(host: Host) -> List[str]:
     if flags & {"vmx", "svm"} and os.access(host.path("/dev/kvm"), os.R_OK | os.W_OK):
         return ["-accel", "kvm", "-accel", "tcg,thread=multi", "-cpu", "max"]
     return ["-accel", "tcg,thread=multi", "-cpu", "qemu64"]
+
+
+def _test_link(cables: List[int]) -> List[Tuple[str, str]]:
+    """The switch is QEMU's hub, which needs no privileges. Each guest's NIC drops the frames that are not for it."""
+    if len(cables) == 1:
+        return [("-netdev", f"socket,id=test,fd={cables[0]}")]
+    ports = [
+        one
+        for cable in cables
+        for one in (f"socket,id=cable{cable},fd={cable}", f"hubport,id=port{cable},hubid=0,netdev=cable{cable}")
+    ]
+    return [("-netdev", one) for one in (*ports, "hubport,id=test,hubid=0")]
 
 
 def command(guest: Guest, acceleration: List[str]) -> List[str]:
@@ -57,7 +71,7 @@ def command(guest: Guest, acceleration: List[str]) -> List[str]:
         # The test NIC has a root port of its own on node 1. Over TCP this link would be 30 times slower.
         ("-device", "pxb-pcie,id=socket1,bus=pcie.0,bus_nr=128,numa_node=1"),
         ("-device", "pcie-root-port,id=root-port,bus=socket1,chassis=1"),
-        ("-netdev", f"socket,id=test,fd={guest.cable}"),
+        *_test_link(guest.cables),
         ("-device", f"virtio-net-pci,netdev=test,bus=root-port,romfile=,host_mtu=9000,mac={MAC.format(guest.number)}"),
         ("-fw_cfg", f"name=opt/rpma.testbed/name,string={name}"),
         ("-fw_cfg", f"name=opt/rpma.testbed/host_key,file={name}.host_key"),

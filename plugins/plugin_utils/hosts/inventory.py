@@ -1,14 +1,19 @@
 """Turns the inventory into pairs, and refuses one that cannot work."""
 
 import ipaddress
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
 
 from ...module_utils.base.problem import Problem
-from ..inputs.variables import text
+from ...module_utils.network.ip_port import parse_address
+from ..inputs.variables import count, text
 from ..model.records import (
+    INITIATOR,
     Pair,
+    hosts_at,
+    hosts_of,
 )
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
@@ -36,7 +41,7 @@ def _target(initiator: str, variables: Mapping[str, Any], targets: Sequence[str]
     return str(target)
 
 
-def find_pairs(groups: Mapping[str, Sequence[str]], hostvars: Hostvars, playing: Sequence[str]) -> list[Pair]:
+def _require_sound(groups: Mapping[str, Sequence[str]], hostvars: Hostvars, playing: Sequence[str]) -> None:
     initiators, targets = groups.get("initiators", []), groups.get("targets", [])
     owners: dict[Address, str] = {}
     for host in playing:
@@ -45,6 +50,11 @@ def find_pairs(groups: Mapping[str, Sequence[str]], hostvars: Hostvars, playing:
         address = _address(host, hostvars[host])
         if owners.setdefault(address, host) != host:
             raise Problem(f"{owners[address]} and {host} share the address {address}.", "Change one testbed_address.")
+
+
+def find_pairs(groups: Mapping[str, Sequence[str]], hostvars: Hostvars, playing: Sequence[str]) -> list[Pair]:
+    _require_sound(groups, hostvars, playing)
+    initiators, targets = groups.get("initiators", []), groups.get("targets", [])
     pairs: list[Pair] = []
     for initiator in (host for host in initiators if host in playing):
         target = _target(initiator, hostvars[initiator], targets)
@@ -52,13 +62,76 @@ def find_pairs(groups: Mapping[str, Sequence[str]], hostvars: Hostvars, playing:
             raise Problem(f"{initiator} runs without its target {target}.", "Name both in --limit.")
         if _address(initiator, hostvars[initiator]).version != _address(target, hostvars[target]).version:
             raise Problem(f"Of {initiator} and {target}, one has IPv4 and one IPv6.", "Change one testbed_address.")
-        pairs.append({"name": quote(f"{initiator}--{target}", safe=""), "initiator": initiator, "target": target})
+        pairs.append(_pair(initiator, target))
     if not pairs:
         raise Problem(
             f"{', '.join(playing)} runs without an initiator.",
             "Put one in the group initiators, and name both ends of a pair in --limit.",
         )
     return pairs
+
+
+def require_one_subnet(hosts: Sequence[str], hostvars: Hostvars) -> None:
+    """Provisioning adds no routes, so only hosts of one subnet are sure to reach each other over the test link."""
+    networks = {host: parse_address(str(hostvars[host]["testbed_address"])).network for host in hosts}
+    for host in (host for host in hosts if networks[host] != networks[hosts[0]]):
+        raise Problem(
+            f"{hosts[0]} is on {networks[hosts[0]]} and {host} on {networks[host]}, and they are to be measured "
+            "together.",
+            "Give their testbed_address one subnet, or choose the hosts of one with --limit.",
+        )
+
+
+def _pair(initiator: str, target: str) -> Pair:
+    return {"name": quote(f"{initiator}--{target}", safe=""), "initiator": initiator, "target": target}
+
+
+def _all_rounds(count: int) -> Iterator[tuple[int, int]]:
+    """A round-robin tournament: one host stays, and the others rotate. With an odd count, one rests in each round."""
+    turning = count - 1 + count % 2
+    for round_ in range(turning):
+        if turning < count:
+            yield round_, turning
+        for step in range(1, turning // 2 + 1):
+            yield (round_ + step) % turning, (round_ - step) % turning
+
+
+def _ring(count: int) -> list[tuple[int, int]]:
+    """Each host with its two neighbours, which is enough to tell a bad host from a bad link."""
+    return [(one, (one + 1) % count) for start in (0, 1) for one in range(start, count, 2)]
+
+
+def pairs_among(
+    groups: Mapping[str, Sequence[str]], hostvars: Hostvars, playing: Sequence[str], quick: bool
+) -> list[Pair]:
+    """Pairs the hosts whatever their groups, in an order in which `turns` finds the fewest rounds."""
+    hosts = sorted(playing, key=lambda host: host in groups.get("targets", []))
+    if len(hosts) < 2:
+        raise Problem(
+            f"{hosts[0]} has no host to be paired with.", "Name at least two, in the inventory and in --limit."
+        )
+    _require_sound(groups, hostvars, hosts)
+    require_one_subnet(hosts, hostvars)
+    places = dict.fromkeys((min(one), max(one)) for one in (_ring if quick else _all_rounds)(len(hosts)))
+    return [_pair(hosts[first], hosts[second]) for first, second in places]
+
+
+def in_groups(pairs: list[Pair], hostvars: Hostvars) -> list[Pair]:
+    """Joins the pairs of each target."""
+    found: dict[str, Pair] = {}
+    for pair in pairs:
+        group: Pair = {**pair, "name": _pair("all", pair["target"])["name"], "initiators": []}
+        found.setdefault(pair["target"], group)["initiators"].append(pair["initiator"])
+    for group in found.values():
+        require_one_subnet(hosts_of(group), hostvars)
+    return list(found.values())
+
+
+def fewest_initiators(groups: Mapping[str, Sequence[str]], hostvars: Hostvars, playing: Sequence[str]) -> int:
+    """Of any target that has some. `find_pairs` says what is wrong with an inventory."""
+    initiators = (host for host in groups.get("initiators", []) if host in playing)
+    only = groups["targets"][0] if len(groups["targets"]) == 1 else None
+    return min(Counter(str(hostvars[host].get("testbed_target") or only) for host in initiators).values(), default=1)
 
 
 def lone_targets(groups: Mapping[str, Sequence[str]], playing: Sequence[str]) -> list[Pair]:
@@ -70,7 +143,7 @@ def lone_targets(groups: Mapping[str, Sequence[str]], playing: Sequence[str]) ->
 
 
 def peers_of(host: str, pairs: list[Pair]) -> list[str]:
-    ends = [(pair["initiator"], pair["target"]) for pair in pairs]
+    ends = [(one, pair["target"]) for pair in pairs for one in hosts_at(pair, INITIATOR)]
     return [other for pair in ends if host in pair for other in pair if other != host]
 
 
@@ -79,17 +152,23 @@ def switches_of(hosts: Sequence[str], hostvars: Hostvars) -> dict[str, str]:
 
 
 def turns(pairs: list[Pair], switches: Mapping[str, str]) -> list[list[Pair]]:
-    """Sets of pairs that can be measured at once. Pairs take turns that share a target, or a host's named switch."""
-
-    def used(pair: Pair) -> set[tuple[str, str]]:
-        ends = (pair["initiator"], pair["target"])
-        return {("target", pair["target"]), *(("switch", switches[end]) for end in ends if end in switches)}
-
-    found: list[list[Pair]] = []
+    """Sets of pairs that can be measured at once. Pairs take turns that share a host, or a host's named switch."""
+    found: list[tuple[list[Pair], set[tuple[str, str]]]] = []
     for pair in pairs:
-        free = next((turn for turn in found if not any(used(pair) & used(other) for other in turn)), None)
+        hosts = hosts_of(pair)
+        used = {
+            *(("host", host) for host in hosts),
+            *(("switch", switches[host]) for host in hosts if host in switches),
+        }
+        free = next((turn for turn in found if used.isdisjoint(turn[1])), None)
         if free is None:
-            found.append([pair])
+            found.append(([pair], used))
         else:
-            free.append(pair)
-    return found
+            free[0].append(pair)
+            free[1].update(used)
+    return [turn for turn, _ in found]
+
+
+def link_speeds(hosts: Sequence[str], hostvars: Hostvars) -> dict[str, int]:
+    given = {host: hostvars[host].get("testbed_link_mbps") for host in hosts}
+    return {host: count(speed, f"{host}'s testbed_link_mbps") for host, speed in given.items() if text(speed)}

@@ -50,6 +50,14 @@ SAMPLED = {
     "bw_wire": Meaning("bandwidth on the wire", "Gb/s", HIGHER),
     "rate_margin": Meaning("margin of the mean rate", "%", None),
 }
+# These are of a point with several initiators.
+OF_GROUPS = {
+    "share": Meaning("share of the sum", "%", None),
+    "fairness": Meaning("fairness index", "index", HIGHER),
+    "overlap": Meaning("overlap of the measured times", "%", None),
+    "pauses": Meaning("target's pause counts", "count", LOWER),
+    "congestion": Meaning("target's congestion counts", "count", LOWER),
+}
 
 
 def common(*names: str) -> dict[str, Meaning]:

@@ -16,6 +16,8 @@ SIDES: Final[tuple[Side, ...]] = ("client", "server", "check")
 
 # The states that a point's hosts must be in, by name. Each kind of state in states/ defines its own values.
 HostState = dict[str, Any]
+# The parameter that says how many initiators load the target at once.
+INITIATORS: Final = "initiators"
 # How many operations took each time, in usec.
 Histogram = dict[float, int]
 
@@ -26,6 +28,16 @@ class Pair(TypedDict):
     name: str
     initiator: str
     target: str
+    # Only if several initiators load the target at once. The first is `initiator`, and leads the others.
+    initiators: NotRequired[list[str]]
+
+
+def hosts_at(pair: Pair, end: End) -> list[str]:
+    return pair.get("initiators", [pair["initiator"]]) if end == INITIATOR else [pair["target"]]
+
+
+def hosts_of(pair: Pair) -> list[str]:
+    return [*hosts_at(pair, INITIATOR), pair["target"]]
 
 
 class Use(TypedDict):
@@ -117,6 +129,8 @@ class StoredSettings(TypedDict):
     note: NotRequired[str]
     # The roles' variables that the user has set, each with its value or values in words.
     overrides: NotRequired[dict[str, str]]
+    # The speed of each host's link, where the inventory states one.
+    link_mbps: NotRequired[dict[str, int]]
 
 
 class Settings(StoredSettings):
@@ -126,6 +140,8 @@ class Settings(StoredSettings):
     results_dir: str
     device_names: list[str]
     may_reboot: bool
+    # How many initiators every target has.
+    initiators: NotRequired[int]
 
 
 class Limits(TypedDict):
@@ -159,6 +175,8 @@ class Step(TypedDict):
     point: str
     # The point whose server this call may also start.
     next: NotRequired[str]
+    # Where several initiators take part, the number of the batch. Their workers find each other by it.
+    batch: NotRequired[int]
     number: NotRequired[int]
     points_left: NotRequired[int]
     seconds_left: NotRequired[float]
@@ -200,14 +218,34 @@ class ProcessOutcome(TypedDict, total=False):
     signal: str | None
     kernel_reason: str | None
     seconds: float
+    # When it started, by its host's monotonic clock.
+    began: float
     placement: dict[str, str] | None
     # The guards that it broke.
     disturbances: list[str]
     counters: dict[str, dict[str, int]]
+    # The kinds of trouble for which the NIC has counters.
+    counted: list[str]
     surroundings: HostSnapshot
     stdout: str
     stderr: str
     timeline: str
+
+
+class Clock(TypedDict):
+    """A host's monotonic clock against the control node's, in seconds."""
+
+    offset: float
+    # The true offset is no further from that.
+    uncertainty: float
+
+
+class Member(TypedDict):
+    """One of several initiators, in one point."""
+
+    clock: Clock
+    # The first one's is the point's own client.
+    client: NotRequired[ProcessOutcome]
 
 
 class Outcomes(TypedDict, total=False):
@@ -262,6 +300,8 @@ class PointResult(Outcomes, total=False):
     metrics: list[Metric]
     ending: str
     timeline: TimelineSummary
+    # Only where several initiators can take part, those that did.
+    members: dict[str, Member]
     # The facts of each end that switched states had changed.
     switched_facts: dict[str, dict[str, Any]]
     conditions: Conditions

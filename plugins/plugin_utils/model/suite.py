@@ -54,6 +54,8 @@ class Sweep(TypedDict):
     parameters: NotRequired[Parameters]
     smoke_parameters: NotRequired[Parameters]
     procedure: NotRequired[Procedure]
+    # Whether a point that fails holds up those after it.
+    in_order: NotRequired[bool]
 
 
 class Series(TypedDict, total=False):
@@ -110,6 +112,19 @@ class HeadlineChoice(TypedDict):
     direction: NotRequired[str]
 
 
+class Expectation(TypedDict):
+    metric: str
+    # A number in the metric's unit, or a share of the link's rate such as "80%".
+    at_least: NotRequired[float | str]
+    at_most: NotRequired[float | str]
+    series: NotRequired[str]
+    sweep: NotRequired[str]
+    at: NotRequired[list[X]]
+    direction: NotRequired[str]
+    # It applies only to points whose conditions have one of these values.
+    where: NotRequired[dict[str, list[object]]]
+
+
 class SuiteSummary(TypedDict):
     """The part of a suite that a plan keeps for the report."""
 
@@ -117,6 +132,7 @@ class SuiteSummary(TypedDict):
     title: NotRequired[str]
     reference: NotRequired[str]
     headlines: NotRequired[list[HeadlineChoice]]
+    expect: NotRequired[list[Expectation]]
 
 
 class Suite(SuiteSummary):
@@ -125,6 +141,7 @@ class Suite(SuiteSummary):
     repeats: NotRequired[int]
     smoke_repeats: NotRequired[int]
     timing: NotRequired[Timing]
+    smoke_timing: NotRequired[Timing]
     variants: NotRequired[dict[str, object]]
     figures: NotRequired[list[Exhibit]]
     tables: NotRequired[list[Exhibit]]

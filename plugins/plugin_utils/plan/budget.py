@@ -21,7 +21,7 @@ def seconds_needed(plan: Plan, turns: int) -> float:
 
 def _runtimes(settings: Settings) -> list[float]:
     profile = find_profile(settings["profile"])
-    return [profile.timed(suite.get("timing")).runtime_seconds for suite in load_suites(settings["suites"])]
+    return [profile.of_suite(suite).runtime_seconds for suite in load_suites(settings["suites"])]
 
 
 def fitted(settings: Settings, budget: float, turns: int) -> Plan:
@@ -51,7 +51,7 @@ def choice_in_words(settings: Settings, plan: Plan) -> str:
     if plan["time_share"] == 1:
         return "The plan fits testbed_budget with its whole times."
     profile = find_profile(settings["profile"]).shortened(plan["time_share"])
-    timed = (profile.timed(suite.get("timing")) for suite in load_suites(settings["suites"]))
+    timed = (profile.of_suite(suite) for suite in load_suites(settings["suites"]))
     times = " or ".join(
         dict.fromkeys(f"{one.ramp_seconds:g} s of ramp and {one.runtime_seconds:g} s of measuring" for one in timed)
     )

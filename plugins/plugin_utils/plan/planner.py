@@ -87,7 +87,7 @@ def make_plan(suites: list[Suite], profile: Profile, repeats: int = 1, ids: list
     for suite in suites:
         for name in suite["series"]:
             try:
-                for point, use in points_of(suite, name, profile.timed(suite.get("timing"))):
+                for point, use in points_of(suite, name, profile.of_suite(suite)):
                     uses = points.setdefault(point["id"], point)["uses"]
                     if use not in uses:
                         uses.append(use)
@@ -132,7 +132,13 @@ def plan_for(settings: Settings, time_share: float | None = None) -> Plan:
     repeats = settings["repeats"] or max(
         _repeats(suites, profile), REPEATS_FOR_A_VERDICT if _varies_a_host(settings) else 1
     )
-    chosen = select(suites, settings["choices"], list(dict.fromkeys(settings["device_names"])), profile)
+    chosen = select(
+        suites,
+        settings["choices"],
+        list(dict.fromkeys(settings["device_names"])),
+        profile,
+        settings.get("initiators", 1),
+    )
     chosen = [with_variants(suite, settings["variants"], settings["may_reboot"]) for suite in chosen]
     return make_plan(chosen, profile, repeats, settings["points"])
 
@@ -142,7 +148,13 @@ def left_out_by_profile(settings: Settings) -> list[str]:
     suites, profile = load_suites(settings["suites"]), find_profile(settings["profile"])
     if not profile.abridged or all(map(is_shipped, settings["suites"])):
         return []
-    chosen = select(suites, settings["choices"], list(dict.fromkeys(settings["device_names"])), profile)
+    chosen = select(
+        suites,
+        settings["choices"],
+        list(dict.fromkeys(settings["device_names"])),
+        profile,
+        settings.get("initiators", 1),
+    )
     own = [suite for suite, name in zip(chosen, settings["suites"], strict=True) if not is_shipped(name)]
     return [text for suite in own for text in dropped_values(suite, profile)]
 

@@ -9,9 +9,11 @@ from typing import Any
 from ...module_utils.base import digest
 from ...module_utils.base.problem import Problem
 from ...module_utils.base.units import parse_seconds, parse_size
-from ..model.phases import FINAL, LOADS, OFFERED, PEAK
+from ..inputs import variables
+from ..model.phases import FINAL, IN_ORDER, LOADS, OFFERED, PEAK
 from ..model.profiles import Profile
 from ..model.records import (
+    INITIATORS,
     ChainPlace,
     HostState,
     Parameters,
@@ -88,10 +90,28 @@ def require_bounded(suites: list[Suite], profile: Profile, factor: int = 1, repe
         )
 
 
+def _initiators(count: Any, parameters: Parameters) -> int:
+    if "runtime" not in parameters or parameters.keys() & {OFFERED, "check"}:
+        raise Problem(
+            "Several initiators must run for a fixed time, as fast as they can.",
+            "Leave offered and check out, and give a tool that counts operations `timed: true`.",
+        )
+    parameters.pop("steady_rule", None)
+    parameters.pop("steady_seconds", None)
+    return variables.count(count, INITIATORS)
+
+
 def resolve(series: Series, given: Parameters, profile: Profile) -> tuple[Parameters, HostState]:
     """Splits what a suite gives for one point into the tool's parameters and the state of the hosts."""
     tool, own = find_tool(series["tool"]), {name: value for name, value in given.items() if name not in SWITCHED}
+    count = own.pop(INITIATORS, None) if tool.serves_many else None
     parameters = tool.parameters_of(own, profile, Path(series.get("folder", ".")))
+    if count is not None:
+        parameters |= {INITIATORS: _initiators(count, parameters)}
+    elif INITIATORS in parameters:
+        raise Problem(
+            f"The tool {tool.name} cannot run on several initiators at once.", "Give the parameter another name."
+        )
     wanted = {**series.get("state", {}), **given}
     requirements = tool.requirements(parameters)
     named = {name: kind.parse(wanted[name]) for name, kind in SWITCHED.items() if wanted.get(name) is not None}
@@ -180,6 +200,7 @@ def points_of(suite: Suite, name: str, profile: Profile) -> Iterator[tuple[Point
         if decides(procedure, x_name, profile):
             raise Problem(f"The procedure of the sweep {sweep} sets {x_name} itself.", "Give the sweep another x.")
         _require_effect(suite, series, sweep, profile)
+        in_order = suite["sweeps"][sweep].get("in_order")
         for given in parameter_sets(suite, series, sweep, profile):
             parameters, state = resolve(series, given, profile)
             x = {**given, **parameters, **state}[x_name]
@@ -190,7 +211,12 @@ def points_of(suite: Suite, name: str, profile: Profile) -> Iterator[tuple[Point
                 yield from _below_its_peak(series["tool"], parameters, state, use)
                 continue
             if not procedure:
-                yield make_point(series["tool"], parameters, state), use
+                place: ChainPlace = {
+                    "id": digest.of_data([suite["name"], name, sweep, state]),
+                    "phase": IN_ORDER,
+                    "x": x,
+                }
+                yield make_point(series["tool"], parameters, state, place if in_order else None), use
                 continue
             chain = list(_chain(series, given, rules_of(procedure, profile), profile))
             for point, link in chain:

@@ -1,12 +1,13 @@
 """What a plan asks of the hosts, so that a run provisions nothing else."""
 
+from collections.abc import Mapping
 from typing import TypedDict
 
 from ...module_utils.base.ids import OWN_PMEM
 from ...module_utils.network.rdma import why_incompatible
 from ..hosts import devices
 from ..model.host_facts import HostFacts, required
-from ..model.records import INITIATOR, TARGET, End, Plan, Point
+from ..model.records import INITIATOR, INITIATORS, TARGET, End, Pair, Plan, Point, hosts_at
 from ..states.registry import switched_in
 from ..tools.base import RDMA, Memory, Requirements
 from ..tools.registry import find_tool
@@ -120,3 +121,10 @@ def unsupported_reason(point: Point, initiator: HostFacts, target: HostFacts) ->
         if end in requirements.overwrites and (lack := devices.lack(parameters["device"], end, host)):
             return lack
     return tool_unsupported_reason(point, initiator, target)
+
+
+def why_not_run(point: Point, pair: Pair, hosts: Mapping[str, HostFacts]) -> str | None:
+    initiators = hosts_at(pair, INITIATOR)[: point["parameters"].get(INITIATORS, 1)]
+    return next(
+        filter(None, (unsupported_reason(point, hosts[one], hosts[pair["target"]]) for one in initiators)), None
+    )

@@ -11,6 +11,7 @@ from ..inputs import variables
 from ..inputs.choices import unknown
 from ..model.profiles import Profile
 from ..model.records import (
+    INITIATORS,
     Choices,
     Parameters,
 )
@@ -23,6 +24,7 @@ from .points import parameter_sets, require_bounded, resolve, why_not_taken
 from .procedures import decides
 from .suites import PARTS, normal_x, sweeps_of
 
+ALL = "all"
 ValueLists = dict[str, list[X]]
 
 
@@ -211,7 +213,29 @@ def read_choices(given: Mapping[str, Any]) -> Choices:
     return cast(Choices, {name: choice for name, choice in choices.items() if choice})
 
 
-def select(suites: list[Suite], choices: Choices, devices: list[str], profile: Profile) -> list[Suite]:
+def _counts(values: list[X], available: int) -> list[X]:
+    """`all` stands for the inventory's number of initiators. Beside it, larger numbers are left out."""
+    beyond = [x for x in values if isinstance(x, int) and x > available]
+    if beyond and ALL not in values:
+        raise Problem(
+            f"The plan asks for {max(beyond)} initiators at once, and a target has only {available}.",
+            "Add initiators to the inventory, or choose fewer with -e testbed_x=initiators=1,all",
+        )
+    return list(dict.fromkeys(available if x == ALL else x for x in values if x not in beyond))
+
+
+def for_initiators(suite: Suite, available: int) -> Suite:
+    sweeps = {name: sweep.copy() for name, sweep in suite["sweeps"].items()}
+    for sweep in (one for one in sweeps.values() if one["x"] == INITIATORS):
+        sweep["values"] = _counts(sweep["values"], available)
+        if "smoke" in sweep:
+            sweep["smoke"] = _counts(sweep["smoke"], available)
+    return {**suite, "sweeps": sweeps}
+
+
+def select(
+    suites: list[Suite], choices: Choices, devices: list[str], profile: Profile, initiators: int = 1
+) -> list[Suite]:
     suites = _narrowed(suites, choices.get("series", []), choices.get("sweeps", []))
     swept = {
         one["sweeps"][name]["x"] for one in suites for series in one["series"].values() for name in series["sweeps"]
@@ -221,6 +245,7 @@ def select(suites: list[Suite], choices: Choices, devices: list[str], profile: P
             raise unknown("x of the chosen sweeps named", name, swept, ", or use testbed_vary")
     if "x" in choices:
         suites = [_with_x(suite, choices["x"]) for suite in suites]
+    suites = [for_initiators(suite, initiators) for suite in suites]
     require_bounded(suites, profile, math.prod(map(len, choices.get("vary", {}).values())))
     suites = [_on_each_device(suite, devices) for suite in suites]
     if "vary" in choices:

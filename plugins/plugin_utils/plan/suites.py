@@ -9,9 +9,10 @@ from ...module_utils.base.units import parse_size
 from ..inputs import schema
 from ..inputs.choices import unknown
 from ..inputs.data_files import FILES, VERBATIM, locate, read_yaml
+from ..model.limits import limit_of
 from ..model.metrics import LATENCIES
 from ..model.profiles import PROFILES
-from ..model.suite import Exhibit, HeadlineChoice, Series, Suite, X
+from ..model.suite import Exhibit, Expectation, HeadlineChoice, Series, Suite, X
 from ..states.registry import SWITCHED
 from ..tools.registry import MEANINGS
 
@@ -37,8 +38,38 @@ def _check_references(suite: Suite) -> None:
     for table in suite.get("tables", []):
         names = [line[key] for line in table["lines"] for key in ("series", *PARTS) if key in line]
         _check_shown(suite, {**table, "metric": table.get("metric", "lat_avg")}, names, [])
+    for expectation in suite.get("expect", []):
+        _check_expectation(suite, expectation)
     for headline in suite.get("headlines", []):
         _check_shown(suite, headline, [headline["series"]], [headline["at"]] if "at" in headline else [])
+
+
+def _check_expectation(suite: Suite, expectation: Expectation) -> None:
+    metric, limits = expectation["metric"], [expectation[key] for key in ("at_least", "at_most") if key in expectation]
+    if not limits:
+        raise Problem(f"The expectation for {metric} has no limit.", "Give at_least or at_most.")
+    for limit in limits:
+        if limit_of(limit).is_share and (metric not in MEANINGS or MEANINGS[metric].unit != "Gb/s"):
+            raise Problem(f"{metric} is no bandwidth, so it has no share of the link's rate.", "Give a plain number.")
+    if expectation.get("sweep", "") not in ("", *suite["sweeps"]):
+        raise unknown("sweep", expectation["sweep"], suite["sweeps"])
+    names = [expectation["series"]] if "series" in expectation else list(suite["series"])
+    if names[0] not in suite["series"]:
+        raise unknown("series", names[0], suite["series"])
+    places = [
+        (name, sweep)
+        for name in names
+        for sweep in sweeps_of(suite, suite["series"][name])
+        if expectation.get("sweep", sweep) == sweep
+    ]
+    # It must hold for some point, so one place that has its metric and its values will do.
+    problems = [Problem(f"The expectation for {metric} applies to no point.", "Name a sweep that its series has.")]
+    for name, sweep in places:
+        try:
+            return _check_shown(suite, Exhibit(sweep=sweep, metric=metric), [name], expectation.get("at", []))
+        except Problem as problem:
+            problems.append(problem)
+    raise problems[-1]
 
 
 def _check_shown(suite: Suite, shown: Exhibit | HeadlineChoice, names: list[str], at: list[X]) -> None:
@@ -100,7 +131,8 @@ def _read(path: Path) -> Suite:
     try:
         schema.validate(suite, _suite_schema())
         _check_references(suite)
-        PROFILES["full"].timed(suite.get("timing"))
+        for profile in PROFILES.values():
+            profile.of_suite(suite)
     except Problem as problem:
         raise Problem(f"{path}: {problem.cause}", problem.remedy) from problem
     for series in suite["series"].values():

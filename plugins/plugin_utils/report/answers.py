@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..model.metrics import CPU_METRICS, LATENCIES, TOTAL
 from ..model.phases import OFFERED, PEAK
-from ..model.records import Point
+from ..model.records import INITIATORS, Point
 from ..states.registry import SWITCHED
 from ..states.variants import VARIANT
 from ..stats.boots import by_boot
@@ -85,7 +85,7 @@ def _copies(curves: list[Curve]) -> list[tuple[Curve, Curve]]:
 
 def _contrasts(figure: Figure) -> list[Contrast]:
     curves = _curves(figure)
-    if figure.x_name in SWITCHED and not _copies(curves):
+    if figure.x_name in (*SWITCHED, INITIATORS) and not _copies(curves):
         spans = ((one, xs) for one in curves if len(xs := _xs(figure, one)) > 1)
         return [
             Contrast(
@@ -159,7 +159,7 @@ class _Writer:
         before, after = self._samples(base), self._samples(other)
         old, new, test = statistics.fmean(before), statistics.fmean(after), welch(before, after)
         values = " against ".join(self._value(figure, side.curve, side.x) for side in (other, base))
-        link = "of" if base.curve is not other.curve else "at"
+        link = "of" if base.curve is not other.curve else "with"
         subject, reference = f"the {figure.meaning.label} {link} {other.label}", f"that {link} {base.label}"
         self.is_untested |= test is None
         if not old:
@@ -206,6 +206,14 @@ class _Writer:
             yield f"Read the {noun} {formatting.listing(sorted(self.letters))} before you quote these numbers."
 
 
+def _fairness(figure: Figure) -> str:
+    least, label, x = min((one.cells[x].mean, one.label, x) for one in _curves(figure) for x in _xs(figure, one))
+    return (
+        f"The fairness index, which is 1 for equal shares, is {least:.3f} at its lowest ({label}, "
+        f"{formatting.place(figure.x_name, x)})."
+    )
+
+
 def _fullest(figures: list[Figure]) -> Figure:
     return max(figures, key=lambda figure: len(_curves(figure)))
 
@@ -231,4 +239,5 @@ def answer_of(data: Measurements, figures: list[Figure], marks: Marks) -> Answer
     )
     sentences = writer.about(lead, MOST_SENTENCES - len(second))
     sentences += [sentence for one in second for sentence in writer.about(one, 1)]
+    sentences += [_fairness(one) for one in usable if one.metric == "fairness"][:1]
     return Answer([*sentences, *writer.caveats()], lead)

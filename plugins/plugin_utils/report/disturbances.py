@@ -39,6 +39,9 @@ def _on_either_end(
         ends = {end: look(process, entry.point["state"]) for end, process in processes.items()}
         seen |= any(found is not None for found in ends.values())
         amiss = [f"{', '.join(found)} on {context.data.pair[end]}" for end, found in ends.items() if found]
+        for name, member in entry.result.get("members", {}).items():
+            if found := "client" in member and look(member["client"], entry.point["state"]):
+                amiss.append(f"{', '.join(found)} on {name}")
         if amiss:
             yield Case(f"{context.name(entry)}: {'; '.join(amiss)}", [(entry.point["id"],)])
     if not seen:

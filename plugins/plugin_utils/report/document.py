@@ -6,11 +6,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...module_utils.base.problem import Problem
+from ..model.records import Manifest
 from ..results.folder import RunFolder, write_whole
-from . import derived, formatting, hosts, summary, variant_tables
+from ..tools.registry import find_tool
+from . import derived, fabric, formatting, hosts, junit, shares, summary, variant_tables
 from .answers import answer_of
 from .check_context import CheckContext
 from .evidence import Listings
+from .expectations import MISSED, NO_SPEED, Verdict, tally, verdicts_of
 from .figures import figures_of
 from .findings import findings_of, marks_of
 from .measurements import Measurements, by_pair
@@ -28,6 +31,7 @@ from .timeline_plot import plot
 
 # For each finding.
 MOST_PLOTS = 50
+MOST_MISSES = 3
 
 
 class Written(NamedTuple):
@@ -62,10 +66,21 @@ def _against(data: Measurements, reference: Reference) -> list[tuple[str, str, s
 
 def _detail_sections(data: Measurements, marks: Marks, listings: Listings) -> dict[str, DetailSection]:
     """Returns the sections that go beside the figures, by their ids."""
-    sections = [*variant_tables.detail_sections(data, marks), *derived.detail_sections(data, marks)]
+    sections = [
+        *variant_tables.detail_sections(data, marks),
+        *derived.detail_sections(data, marks),
+        *shares.detail_sections(data, marks),
+    ]
     for group in chain_groups(data):
         sections += [*Dirth(data, group, marks, listings).sections(), *steadiness.detail_sections(data, group)]
     return {formatting.slug(f"{one.suite}-detail-{place:02}"): one for place, one in enumerate(sections, start=1)}
+
+
+def _judgement(verdicts: list[Verdict], with_pairs: bool = False) -> list[str]:
+    """The tally, the first misses, and why anything that was measured is not judged."""
+    missed = [f"{one.pair}, {one}" if with_pairs else str(one) for one in verdicts if one.status == MISSED]
+    no_speed = [NO_SPEED] if any(NO_SPEED in one.text for one in verdicts) else []
+    return [tally(verdicts), *missed[:MOST_MISSES], *no_speed] if verdicts else []
 
 
 def _part(data: Measurements, with_reference: bool | None, is_running: bool) -> dict[str, Any]:
@@ -80,7 +95,8 @@ def _part(data: Measurements, with_reference: bool | None, is_running: bool) -> 
             references[figure.suite].lay_over(figure)
     findings = findings_of(CheckContext(data, figures, references))
     marks = marks_of(findings)
-    answer = answer_of(data, figures, marks)
+    answer, verdicts = answer_of(data, figures, marks), verdicts_of(data)
+    checks_links = all(find_tool(point["tool"]).checks_links for point in data.folder.plan["points"])
     return {
         "pair": data.pair,
         "id": formatting.slug(data.pair["name"]),
@@ -91,7 +107,8 @@ def _part(data: Measurements, with_reference: bool | None, is_running: bool) -> 
         "planned": len(data.entries),
         "retried": summary.retried(data),
         "headlines": summary.headlines_of(data, figures, marks),
-        "answer": answer,
+        "answer": answer._replace(sentences=[*_judgement(verdicts), *([] if checks_links else answer.sentences)]),
+        "verdicts": verdicts,
         "terms": terms_of(data),
         "findings": findings,
         "plots": {
@@ -132,8 +149,54 @@ def _headings(pairs: list[Measurements], parts: list[dict[str, Any]]) -> tuple[s
     return " · ".join(title for name, title in titles.items() if name in measured) or "Nothing measured", titles
 
 
+def _heading(manifest: Manifest) -> dict[str, Any]:
+    return {
+        "run": manifest["run"],
+        "started": _minute(manifest["started"][0]),
+        "finished": manifest["finished"] and _minute(manifest["finished"]),
+        "profile": manifest["settings"]["profile"],
+        "note": manifest["settings"].get("note", ""),
+    }
+
+
+def _write_junit(folder: RunFolder, verdicts: list[Verdict]) -> None:
+    if verdicts:
+        require_ours(folder.path / junit.FILE, junit.NAME)
+        write_whole(folder.path / junit.FILE, junit.as_junit(verdicts))
+
+
+def _write_fabric(folder: RunFolder, pairs: list[Measurements], is_running: bool) -> Written:
+    """Many pairs get one page of heat maps, and not a report each."""
+    verdicts = [verdict for data in pairs for verdict in verdicts_of(data)]
+    maps, judgement = fabric.heat_maps(pairs, verdicts), _judgement(verdicts, with_pairs=True)
+    answers = [*judgement[:1], *fabric.outliers(pairs, maps, verdicts), *judgement[1:]]
+    notices = dict.fromkeys(
+        one
+        for data in pairs
+        for one in summary.notices_of(data, set(), is_running)
+        if one.kind not in ("Failed", "Missing")
+    )
+    page = render(
+        "fabric.html.j2",
+        **_heading(folder.manifest),
+        emulated=any(data.emulated for data in pairs),
+        pairs=len(pairs),
+        hosts={name: hosts.describe(one) for name, one in sorted(folder.manifest["hosts"].items())},
+        notices=[one for one in notices if one.kind not in ("Not tuned", "Drifted", "Warning")],
+        answers=answers,
+        maps=maps,
+        missed=[f"{one.pair}, {one}" for one in verdicts if one.status == MISSED],
+    )
+    require_ours(folder.path / "report.html", SIGNATURE)
+    _write_junit(folder, verdicts)
+    write_whole(folder.path / "report.html", page)
+    return Written(folder.path / "report.html", [one.text for one in notices if one.kind == "Damaged"], answers)
+
+
 def write_report(folder: RunFolder, with_reference: bool | None = None, is_running: bool = False) -> Written:
     pairs = by_pair(folder)
+    if fabric.is_fabric(pairs):
+        return _write_fabric(folder, pairs, is_running)
     manifest, parts = folder.manifest, [_part(data, with_reference, is_running) for data in pairs]
     subtitle, suites = _headings(pairs, parts)
     charts = {
@@ -149,6 +212,7 @@ def write_report(folder: RunFolder, with_reference: bool | None = None, is_runni
     require_ours(folder.path / "report.html", SIGNATURE)
     for path in charts:
         require_ours(path, f"<dc:title>{CREATOR}</dc:title>")
+    _write_junit(folder, [verdict for part in parts for verdict in part["verdicts"]])
     for path, chart in charts.items():
         if chart:
             write_whole(path, chart.svg)
@@ -157,14 +221,10 @@ def write_report(folder: RunFolder, with_reference: bool | None = None, is_runni
             path.unlink(missing_ok=True)
     page = render(
         "report.html.j2",
-        run=manifest["run"],
-        started=_minute(manifest["started"][0]),
-        finished=manifest["finished"] and _minute(manifest["finished"]),
+        **_heading(manifest),
         starts=len(manifest["started"]),
-        profile=manifest["settings"]["profile"],
         repeats=len(folder.repeats),
         subtitle=subtitle,
-        note=manifest["settings"].get("note", ""),
         suites=suites,
         parts=parts,
         folded=hosts.ALL_BIOS_ATTRIBUTES,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ..model.metrics import HIGHER, TOTAL, samples_needed
 from ..model.phases import OFFERED
-from ..model.records import Parameters
+from ..model.records import INITIATORS, Parameters
 from ..tools.base import NOT_STEADY
 from ..tools.registry import MEANINGS
 from . import disturbances, formatting, timeline_findings
@@ -118,7 +118,7 @@ def _against_depth(context: CheckContext) -> Iterator[Case]:
     for entry in context.data.measured:
         rates, times, load = readings(entry, "iops"), readings(entry, "lat_avg"), entry.parameters
         if rates and set(rates) == set(times) and {"threads", "iodepth"} <= set(load) and not _is_limited(load):
-            seen, depth = True, load["threads"] * load["iodepth"]
+            seen, depth = True, load["threads"] * load["iodepth"] * load.get(INITIATORS, 1)
             in_flight = sum(rates[direction] * times[direction] / 1e6 for direction in rates)
             if not PLAUSIBLE_SHARE_OF_DEPTH[0] <= in_flight / depth <= PLAUSIBLE_SHARE_OF_DEPTH[1]:
                 text = f"{context.name(entry)}: {formatting.number(in_flight)} operations in flight, not {depth}"

@@ -21,6 +21,8 @@ AXES = {
     "rwmixread": "Reads, in %",
     "distribution": "Distribution",
     "population": "DIMMs",
+    "initiators": "Initiators",
+    "check": "Check",
     "workload": "Workload",
     "scale": "Queue depth, as a multiple of the steps'",
     "outstanding": "Outstanding I/Os",
@@ -56,7 +58,7 @@ def count(amount: int, noun: str) -> str:
 
 
 def unit(name: str) -> str:
-    return "µs" if name == "usec" else name
+    return {"usec": "µs", "index": ""}.get(name, name)
 
 
 def capital(text: str) -> str:
@@ -88,10 +90,12 @@ def tick(x_name: str, x: Any) -> str:
 
 def place(x_name: str, x: Any) -> str:
     """An x value that stands alone."""
-    if x_name in ("bs", "workload", "distribution"):
+    if x_name in ("bs", "workload", "distribution", "check"):
         return tick(x_name, x)
     if x_name == OFFERED:
         return "the peak" if x == PEAK else f"{x}% of the peak"
+    if x_name == "initiators":
+        return count(x, "initiator")
     if x_name == "target_cpu_load":
         return f"{x}% CPU load"
     return count(x, "thread") if x_name == "threads" else f"{x_name} {tick(x_name, x)}"

@@ -11,19 +11,19 @@ import scipy
 from ...module_utils.base.problem import Problem
 from ..hosts.record import facts_from
 from ..model.host_facts import HostFacts
-from ..model.metrics import CPU_METRICS, LATENCIES, TOTAL, percentile, percentile_of, samples_needed
+from ..model.metrics import CPU_METRICS, LATENCIES, OF_GROUPS, TOTAL, percentile, percentile_of, samples_needed
 from ..model.records import (
     Histogram,
     Metric,
     Pair,
     Point,
 )
-from ..results.entries import Entry, entries_of
+from ..results.entries import Entry, entries_of, grouped
 from ..results.folder import MEASURED, NOT_NEEDED, RunFolder
 from ..tools.registry import find_tool, meanings_of
 
 SUMMED = ("bw_avg", "iops", "samples", "iops_offered", "bw_wire")
-WHOLE_POINT = (*CPU_METRICS, "rate_margin")
+WHOLE_POINT = (*CPU_METRICS, *OF_GROUPS, "rate_margin", "link_errors")
 # The margin of a point's mean rate holds for these.
 PACED = ("bw_avg", "iops", "lat_avg")
 
@@ -160,9 +160,12 @@ class Measurements:
         return merged
 
     def _read_histograms(self, entry: Entry) -> dict[str, Histogram]:
-        path = self.folder.point_folder(entry.pair, entry.point["id"], entry.repeat).path / "client.stdout"
+        own, found = self.folder.point_folder(entry.pair, entry.point["id"], entry.repeat), dict[str, Histogram]()
         try:
-            found = find_tool(entry.point["tool"]).histograms(path.read_text(encoding="utf-8", errors="replace"))
+            for place in (own, *map(own.of_member, list(entry.result.get("members", {}))[1:])):
+                output = (place.path / "client.stdout").read_text(encoding="utf-8", errors="replace")
+                for name, one in find_tool(entry.point["tool"]).histograms(output).items():
+                    found[name] = Counter(found[name]) + Counter(one) if name in found else one
             # No tool keeps a histogram of trims.
             timed = {name: count for name, count in readings(entry, "samples").items() if name != "trim"}
             if found and {name: sum(one.values()) for name, one in found.items()} != timed:
@@ -174,5 +177,5 @@ class Measurements:
 
 
 def by_pair(folder: RunFolder) -> list[Measurements]:
-    entries = entries_of(folder)
-    return [Measurements(folder, pair, entries) for pair in folder.manifest["pairs"]]
+    entries = grouped(entries_of(folder))
+    return [Measurements(folder, pair, entries.get(pair["name"], [])) for pair in folder.manifest["pairs"]]

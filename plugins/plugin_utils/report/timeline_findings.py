@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..model.metrics import BACKWARD, FORWARD, TOTAL, WAYS
-from ..model.records import ENDS
+from ..model.records import ENDS, hosts_at
 from ..results.entries import Entry
 from ..timeline.wire import plausible_gbps
 from ..tools.base import RDMA
@@ -38,7 +38,7 @@ def _frame_bytes(data: Measurements, entry: Entry) -> int:
         **(data.initiator.get("link") or {}),
         **entry.result.get("switched_facts", {}).get("initiator", {}).get("link", {}),
     }
-    is_rdma = find_tool(entry.point["tool"]).requirements(entry.parameters).transport == RDMA
+    is_rdma = find_tool(entry.point["tool"]).transport(entry.parameters, data.initiator, data.target) == RDMA
     frame = (link.get("active_mtu") if is_rdma else link.get("mtu")) or SMALLEST_FRAME
     # Each block of a stream may travel in frames of its own.
     return int(min(frame, entry.parameters.get("bs", frame)) if not readings(entry, "iops") else frame)
@@ -96,7 +96,7 @@ def foreign_load(context: CheckContext) -> Iterator[Case]:
     for entry in _sampled(context, "foreign"):
         cores = entry.result["timeline"]["foreign"]
         busy = [
-            f"{cores[end]:.1f} cores on {context.data.pair[end]}"
+            f"{cores[end]:.1f} cores on {' or '.join(hosts_at(context.data.pair, end))}"
             for end in ENDS
             if cores.get(end, 0) > MOST_FOREIGN_CORES
         ]

@@ -1,6 +1,7 @@
 """The columns of results.csv. Every run has those named here, and its tools and states may add more after them."""
 
 from ..model.records import (
+    INITIATORS,
     Point,
 )
 from ..states.registry import SWITCHED, switched_in
@@ -21,4 +22,5 @@ CONTEXT = ("started", "kernel", "note")
 def columns_for(points: list[Point]) -> list[str]:
     of_tools = (column for point in points for column in find_tool(point["tool"]).columns)
     of_states = (column for kind in switched_in(points) for column in kind.columns)
-    return list(dict.fromkeys([*COLUMNS, *REMARKS, *of_tools, *of_states, *SWITCHED, *CONTEXT]))
+    of_groups = (INITIATORS for point in points if INITIATORS in point["parameters"])
+    return list(dict.fromkeys([*COLUMNS, *REMARKS, *of_tools, *of_states, *of_groups, *SWITCHED, *CONTEXT]))

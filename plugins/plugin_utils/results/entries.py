@@ -31,3 +31,11 @@ def entries_of(folder: RunFolder) -> list[Entry]:
         for repeat in folder.repeats
         if (result := folder.point_folder(pair["name"], point["id"], repeat).result())["status"] != NOT_NEEDED
     ]
+
+
+def grouped(entries: list[Entry]) -> dict[str, list[Entry]]:
+    """By the name of their pair."""
+    found: dict[str, list[Entry]] = {}
+    for entry in entries:
+        found.setdefault(entry.pair, []).append(entry)
+    return found

@@ -8,9 +8,10 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, cast
+from urllib.parse import quote
 
 from ...module_utils.base.problem import Problem
-from ..model.phases import PEAK
+from ..model.phases import IN_ORDER, PEAK
 from ..model.records import (
     Manifest,
     Plan,
@@ -161,6 +162,10 @@ class PointFolder:
         strays = [f"the {key} {result[key]}" for key, name in own.items() if result.get(key, name) != name]
         return f"is that of {strays[0]}." if strays else ""
 
+    def of_member(self, host: str) -> "PointFolder":
+        """The place of a further initiator's commands and output."""
+        return PointFolder(self.path / "initiators" / quote(host, safe=""))
+
     def timeline(self, side: str) -> Path:
         return self.path / f"timeline.{side}.csv"
 
@@ -212,7 +217,7 @@ class RunFolder:
     @property
     def procedures(self) -> list[list[Point]]:
         """The chains of SNIA's procedures."""
-        return [points for points in self.chains.values() if points[0]["chain"]["phase"] != PEAK]
+        return [points for points in self.chains.values() if points[0]["chain"]["phase"] not in (PEAK, IN_ORDER)]
 
     @property
     def repeats(self) -> range:

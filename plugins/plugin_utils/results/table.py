@@ -7,6 +7,7 @@ from typing import Any
 from ..hosts.record import facts_from
 from ..model.metrics import samples_needed
 from ..model.records import (
+    INITIATORS,
     TARGET,
     Metric,
 )
@@ -47,7 +48,7 @@ def rows_of(folder: RunFolder, entries: list[Entry]) -> Iterator[dict[str, Any]]
         pair, point, repeat, result = entry
         if result["status"] != MEASURED:
             continue
-        columns = find_tool(point["tool"]).columns
+        columns = (*find_tool(point["tool"]).columns, INITIATORS)
         shared = {name: value for name, value in entry.parameters.items() if name in columns} | run
         shared |= {"pair": pair, "repeat": repeat, "point": point["id"], "tool": point["tool"]}
         shared["steady_state"] = steady_state(pair, repeat, point["chain"]["id"]) if "chain" in point else ""

@@ -13,6 +13,7 @@ from ..model.records import (
     SIDES,
     TARGET,
     End,
+    Member,
     Outcomes,
     Pair,
     PointResult,
@@ -52,6 +53,7 @@ class Notes(Outcomes, total=False):
     # The reasons for which the point has already failed.
     causes: list[str]
     host_event: str
+    members: dict[str, Member]
 
 
 class EarlyServer(NamedTuple):
@@ -61,7 +63,7 @@ class EarlyServer(NamedTuple):
     listens: bool
 
 
-def _without_output(outcome: ProcessOutcome) -> ProcessOutcome:
+def without_output(outcome: ProcessOutcome) -> ProcessOutcome:
     kept = outcome.copy()
     del kept["stdout"], kept["stderr"]
     kept.pop("timeline", None)
@@ -120,8 +122,11 @@ class Attempt:
     def run(self, supervise: Supervise) -> None:
         notes = self._notes()
         if not notes["causes"]:
-            self._run("client", self.tool.client(self.parameters, self.hosts), supervise, notes)
+            self._run_clients(supervise, notes)
             write_json(self.notes_file, notes)
+
+    def _run_clients(self, supervise: Supervise, notes: Notes) -> None:
+        self._run("client", self.tool.client(self.parameters, self.hosts), supervise, notes)
 
     def collect(self, supervise: Supervise, following: "Attempt | None" = None) -> PointResult:
         """If this point has gone well so far, the same call starts the server of `following`."""
@@ -141,7 +146,7 @@ class Attempt:
             result["conditions"]["replica"] = "checked"
         for side in SIDES:
             if side in notes:
-                result[side] = _without_output(notes[side])
+                result[side] = without_output(notes[side])
         self.point_folder.finish(result)
         self.notes_file.unlink()
         return result
@@ -150,7 +155,9 @@ class Attempt:
         ends_itself, job = self.tool.server_ends_itself, secrets.token_hex(8)
         request: dict[str, Any] = {"verb": "collect", "patience": 0, "last_words": ends_itself}
         if notes.get("client", {}).get("status") == 0:
-            request["patience"] = SERVER_EXIT_SECONDS if ends_itself else self.tool.server_lingers(self.parameters)
+            request["patience"] = (
+                SERVER_EXIT_SECONDS if ends_itself else self.tool.server_lingers(self.parameters, self.hosts)
+            )
             # A check reads the target's device, which the next server may write to.
             if following and not self.tool.is_checked(self.parameters):
                 request["next_server"] = following.early_request(job)
@@ -210,7 +217,9 @@ class Attempt:
             "prefix": self._prefix(side),
             "deadline": round(self.tool.time_limit(self.parameters)) + self.grace + extra_seconds,
             "guards": guards_of(host),
-            "watch": watch_of(host, self.requirements.transport, seconds),
+            "watch": watch_of(
+                host, self.tool.transport(self.parameters, self.hosts.initiator, self.hosts.target), seconds
+            ),
         }
 
     def _call(self, side: Side, supervise: Supervise, request: dict[str, Any], notes: Notes) -> dict[str, Any] | None:
@@ -249,14 +258,17 @@ class Attempt:
             raise Problem(notes["causes"][-1])
         judge_check(self.tool, notes, self._host_name("check"))
 
+    def _judge(self, notes: Notes, supervise: Supervise) -> PointResult:
+        metrics = judge_processes(self.tool, self.parameters, self.hosts, notes, self._host_name)
+        if self.tool.is_checked(self.parameters):
+            self._check(notes, supervise)
+        return measured_result(self.tool, self.parameters, self.hosts, notes, metrics)
+
     def _verdict(self, notes: Notes, supervise: Supervise) -> PointResult:
         try:
             if notes["causes"]:
                 raise Problem(notes["causes"][0])
-            metrics = judge_processes(self.tool, self.parameters, self.hosts, notes, self._host_name)
-            if self.tool.is_checked(self.parameters):
-                self._check(notes, supervise)
-            return measured_result(self.tool, self.parameters, self.hosts, notes, metrics)
+            return self._judge(notes, supervise)
         except TakenOver:
             raise
         except Problem as problem:

@@ -35,7 +35,7 @@ def _of_switched_states(state: HostState, hosts: Hosts) -> Conditions:
 
 def conditions_of(point: Point, parameters: Parameters, hosts: Hosts) -> Conditions:
     tool, link = find_tool(point["tool"]), hosts.target["link"]
-    transport, flush = tool.requirements(parameters).transport, tool.flush(parameters)
+    transport, flush = tool.transport(parameters, hosts.initiator, hosts.target), tool.flush(parameters)
     soft = any(one["soft"] for end in ENDS if (one := hosts.at(end)["link"]))
     if transport == RDMA:
         transport = required(link)["transport"]

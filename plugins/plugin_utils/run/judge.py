@@ -68,7 +68,10 @@ def measured_result(
     result = PointResult(status=MEASURED, metrics=metrics, ending=tool.ending(parameters, outcomes["client"]))
     if "timeline" in outcomes["client"]:
         needs, link = tool.requirements(parameters), hosts.target["link"]
-        in_kernel = bool(fixtures_in(needs.state) or (needs.transport == RDMA and link and link["soft"]))
+        in_kernel = bool(
+            fixtures_in(needs.state)
+            or (tool.transport(parameters, hosts.initiator, hosts.target) == RDMA and link and link["soft"])
+        )
         load = Load(needs.client, tool.measured_time(parameters, metrics), needs.transport == LOCAL, in_kernel)
         directions = list(dict.fromkeys(row["direction"] for row in metrics if "part" not in row))
         sampled, result["timeline"] = read_timelines(outcomes, load, directions)

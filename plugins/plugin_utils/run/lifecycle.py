@@ -16,7 +16,7 @@ from ..model.records import (
     StoredSettings,
     Unmeasured,
 )
-from ..plan.requirements import unsupported_reason
+from ..plan.requirements import why_not_run
 from ..results.chains import Chain
 from ..results.entries import Entry, entries_of
 from ..results.folder import (
@@ -59,7 +59,7 @@ def _mark_what_cannot_run(folder: RunFolder, pairs: list[Pair]) -> None:
             point_folder = folder.point_folder(pair["name"], point["id"], repeat)
             status, cause = (
                 point_folder.result()["status"],
-                unsupported_reason(point, hosts[pair["initiator"]], hosts[pair["target"]]),
+                why_not_run(point, pair, hosts),
             )
             if cause and status != MEASURED:
                 if status == FAILED:
@@ -99,9 +99,7 @@ def is_complete(folder: RunFolder, plan: Plan, pairs: list[Pair], hosts: dict[st
     require_same_testbed(folder, pairs, hosts)
     for pair, point, repeat in product(pairs, plan["points"], folder.repeats):
         status = folder.point_folder(pair["name"], point["id"], repeat).result()["status"]
-        if status == FAILED or (
-            status == NOT_RUN and not unsupported_reason(point, hosts[pair["initiator"]], hosts[pair["target"]])
-        ):
+        if status == FAILED or (status == NOT_RUN and not why_not_run(point, pair, hosts)):
             return False
     return True
 

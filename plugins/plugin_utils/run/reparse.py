@@ -11,6 +11,7 @@ from ..hosts.record import with_facts
 from ..model.names import point_name
 from ..model.records import (
     ENDS,
+    INITIATOR,
     SIDES,
     Metric,
     Outcomes,
@@ -20,7 +21,9 @@ from ..results.entries import Entry, entries_of
 from ..results.folder import FAILED, MEASURED, PointFolder, RunFolder, write_json, writing
 from ..results.table import as_csv
 from ..tools.base import Hosts
+from ..tools.registry import find_tool
 from .judge import judge_stored
+from .judge_together import Client, judge_together
 from .lifecycle import close_run
 
 # What a result's verdict consists of. All else in it was observed, and stays.
@@ -72,6 +75,32 @@ def _what_changed(old: PointResult, new: PointResult) -> str:
     return ", ".join(shown) or ("its ending has changed" if old.get("ending") != new.get("ending") else "")
 
 
+def _member_outcomes(point_folder: PointFolder, result: PointResult) -> dict[str, Outcomes | None]:
+    """Of each further initiator whose client has ended."""
+    sampled: PointResult = {"timeline": result["timeline"]} if "timeline" in result else {}
+    return {
+        name: _outcomes(point_folder.of_member(name), sampled | {"client": member["client"]})
+        for name, member in result.get("members", {}).items()
+        if "client" in member
+    }
+
+
+def _together(
+    folder: RunFolder, entry: Entry, outcomes: Outcomes, point_folder: PointFolder, ends: Hosts
+) -> PointResult:
+    tool, others, clients = find_tool(entry.point["tool"]), _member_outcomes(point_folder, entry.result), []
+    for place, (name, member) in enumerate(entry.result["members"].items()):
+        own = others.get(name) if place else outcomes
+        if not own or "server" not in outcomes:
+            raise Problem(f"The outcome of {name} or of its server was never collected.")
+        initiator = with_facts(
+            folder.manifest["hosts"][name], entry.result.get("switched_facts", {}).get(INITIATOR, {})
+        )
+        hosts = ends._replace(initiator=initiator, port=ends.port + place * tool.ports_each(entry.parameters))
+        clients.append(Client(name, hosts, own["client"], member["clock"]))
+    return judge_together(tool, entry.parameters, clients, outcomes["server"], "the target")
+
+
 def _read_again(folder: RunFolder, entry: Entry, outcomes: Outcomes, point_folder: PointFolder) -> PointResult:
     pair = next(pair for pair in folder.manifest["pairs"] if pair["name"] == entry.pair)
     changed = entry.result.get("switched_facts", {})
@@ -79,6 +108,8 @@ def _read_again(folder: RunFolder, entry: Entry, outcomes: Outcomes, point_folde
     ends = Hosts(initiator, target, _port(point_folder))
     observed = cast(PointResult, {key: value for key, value in entry.result.items() if key not in VERDICT})
     try:
+        if "members" in entry.result:
+            return observed | _together(folder, entry, outcomes, point_folder, ends)
         return observed | judge_stored(entry.point["tool"], entry.parameters, ends, outcomes)
     except Problem as problem:
         return observed | {"status": FAILED, "cause": str(problem)}
@@ -103,7 +134,7 @@ def reparse(folder: RunFolder, dry: bool = False) -> list[str]:
             f"{entry.pair}, {point_name(entry.point)}, repeat {entry.repeat}",
             _outcomes(point_folder, entry.result),
         )
-        if outcomes is None:
+        if outcomes is None or None in _member_outcomes(point_folder, entry.result).values():
             lines.append(f"{name}: its raw output is gone, so it stays as it is.")
             continue
         read, new = read + 1, _read_again(folder, entry, outcomes, point_folder)

@@ -7,11 +7,14 @@ from typing import Any, TypedDict
 
 from ..model.records import (
     ENDS,
+    INITIATORS,
     HostState,
     Pair,
     Plan,
     Stage,
     Step,
+    hosts_at,
+    hosts_of,
 )
 from ..model.suite import Variant
 from ..results.folder import RunFolder
@@ -54,15 +57,16 @@ def stopped_pairs(folder: RunFolder, pairs: list[Pair], halts: Mapping[str, str]
     """
     stopped = {}
     for pair in pairs:
-        ends = (pair["initiator"], pair["target"])
-        causes = [f"On {host}: {halt}" for host in ends if (halt := halts.get(host, "It failed, or was lost."))]
+        causes = [
+            f"On {host}: {halt}" for host in hosts_of(pair) if (halt := halts.get(host, "It failed, or was lost."))
+        ]
         if cause := PairProgress(folder, pair["name"]).halt or next(iter(causes), ""):
             stopped[pair["name"]] = cause
     return stopped
 
 
 def _takes_part(state: str, pair: Pair, host: str) -> bool:
-    return any(pair[end] == host for end in STATES[state].ends)
+    return any(host in hosts_at(pair, end) for end in STATES[state].ends)
 
 
 def _fixture_settings(settings: dict[str, Any], devices: dict[str, str]) -> dict[str, Any]:
@@ -81,7 +85,7 @@ def _assignment(folder: RunFolder, stage: Stage, pair: Pair, host: str) -> Assig
         if _takes_part(name, pair, host)
     }
     variant: Variant | None = state.get(VARIANT)
-    if variant and variant["hosts"] not in ("both", *(end for end in ENDS if pair[end] == host)):
+    if variant and variant["hosts"] not in ("both", *(end for end in ENDS if host in hosts_at(pair, end))):
         return {"pair": pair, "states": states, "variant": None, "boot_key": ""}
     boot_key = secrets.token_hex(4) if state.get(BOOT) == POINT else f"{variant_name(state)} {stage['repeat']}"
     return {"pair": pair, "states": states, "variant": variant, "boot_key": boot_key if BOOT in state else ""}
@@ -94,6 +98,21 @@ def _batch(folder: RunFolder, points: list[list[Step]]) -> list[Step]:
         if (steps[-1]["verb"], first["verb"]) == ("collect", "serve") and "chain" not in folder.points[first["point"]]:
             steps[-1]["next"] = first["point"]
     return [step for steps in points for step in steps]
+
+
+def _with_followers(folder: RunFolder, pair: Pair, leading: list[list[Step]]) -> dict[str, list[list[Step]]]:
+    """Each further initiator gets one step for each point in which it takes part."""
+    found = {pair["initiator"]: [[step | {"batch": at} for step in batch] for at, batch in enumerate(leading)]}
+    for place, host in list(enumerate(pair["initiators"]))[1:]:
+        found[host] = [
+            [
+                {**step, "verb": "follow", "host": host}
+                for step in batch
+                if step["verb"] == "run" and place < folder.points[step["point"]]["parameters"].get(INITIATORS, 1)
+            ]
+            for batch in found[pair["initiator"]]
+        ]
+    return found
 
 
 def next_round(stage: Stage, pairs: list[Pair], halts: Mapping[str, str]) -> Round:
@@ -111,9 +130,11 @@ def next_round(stage: Stage, pairs: list[Pair], halts: Mapping[str, str]) -> Rou
             # Reboots happen between rounds, so a point that needs a boot of its own needs a round of its own.
             due = steps[:1] if stage["state"].get(BOOT) == POINT else steps
             batches[pair["initiator"]] = [_batch(folder, due[at : at + size]) for at in range(0, len(due), size)]
+            if "initiators" in pair:
+                batches |= _with_followers(folder, pair, batches[pair["initiator"]])
     return {
         "id": round_id,
-        "hosts": {pair[end]: _assignment(folder, stage, pair, pair[end]) for pair in busy for end in ENDS},
+        "hosts": {host: _assignment(folder, stage, pair, host) for pair in busy for host in hosts_of(pair)},
         "batches": batches,
         "most_batches": max(map(len, batches.values()), default=0),
         "seconds_left": seconds_left(run, going) if busy else 0,
@@ -125,6 +146,6 @@ def next_round(stage: Stage, pairs: list[Pair], halts: Mapping[str, str]) -> Rou
 def states_to_restore(plan: Plan, pairs: list[Pair]) -> dict[str, dict[str, Any]]:
     """Returns, for each switched state, the value that its role is given on each host when the run ends."""
     return {
-        kind.name: {pair[end]: kind.restored for pair in pairs for end in kind.ends}
+        kind.name: {host: kind.restored for pair in pairs for end in kind.ends for host in hosts_at(pair, end)}
         for kind in switched_in(plan["points"])
     }

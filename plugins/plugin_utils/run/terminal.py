@@ -10,14 +10,14 @@ from ..model.records import (
     Plan,
     PointResult,
 )
-from ..results.entries import Entry
+from ..results.entries import Entry, grouped
 from ..results.folder import FAILED, LEFT, MEASURED, NOT_RUN, status_of
 from ..states.base import SwitchedState
 from ..states.registry import switched_in
 from ..tools.base import NOT_STEADY
 from ..tools.registry import MEANINGS
 
-MOST_CAUSES_SHOWN = 10
+MOST_CAUSES_SHOWN, MOST_TABLES = 10, 16
 
 
 def duration(seconds: float) -> str:
@@ -41,7 +41,7 @@ def _count(number: int, noun: str) -> str:
 
 def plan_headline(plan: Plan, profile: str, turns: int) -> str:
     figures = f" for {_count(len(plan['figures']), 'figure')}" if plan["figures"] else ""
-    waiting = f", as pairs that share a target or a switch take {turns} turns" if turns > 1 else ""
+    waiting = f", as pairs that share a host or a switch take {turns} turns" if turns > 1 else ""
     time = duration(turns * plan["estimated_seconds"])
     if plan["most_seconds"] > plan["estimated_seconds"]:
         time += f", and up to {duration(turns * plan['most_seconds'])} if steady state is late"
@@ -133,10 +133,17 @@ def causes(entries: list[Entry], status: str) -> list[str]:
 def summary(entries: list[Entry], stopped: dict[str, str]) -> str:
     """`stopped` says why, for each pair that did not get to its end."""
     lines = []
-    for pair in dict.fromkeys(entry.pair for entry in entries):
-        own = [entry for entry in entries if entry.pair == pair]
-        lines += ["", pair, _series_table(own), *causes(own, NOT_RUN), *causes(own, FAILED)]
-        lines += [f"STOPPED: {stopped[pair]}"] if pair in stopped else []
+    by_pair = grouped(entries)
+    for pair, own in by_pair.items():
+        news = [
+            *causes(own, NOT_RUN),
+            *causes(own, FAILED),
+            *([f"STOPPED: {stopped[pair]}"] if pair in stopped else []),
+        ]
+        if len(by_pair) <= MOST_TABLES:
+            lines += ["", pair, _series_table(own), *news]
+        elif news:
+            lines += ["", pair, *news]
     counts = Counter(status_of(entry.result) for entry in entries)
     shown = [MEASURED, FAILED, NOT_RUN, *([LEFT] if counts[LEFT] else [])]
     lines += ["", f"Points: {', '.join(f'{counts[status]} {status}' for status in shown)}."]

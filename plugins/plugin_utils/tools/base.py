@@ -3,7 +3,9 @@
 A tool is one file in this folder, or below it, that defines TOOL.
 """
 
+import shlex
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
@@ -101,6 +103,22 @@ class Server(Command):
 IDLE_SERVER = Server(["sleep", "infinity"], protocol="tcp")
 
 
+def side_by_side(commands: Sequence[Command]) -> list[str]:
+    """Returns one command that runs them all at once, and fails if any does."""
+    starts = "".join(f'{shlex.join(one.argv)} & all="$all $!"; ' for one in commands)
+    return ["sh", "-c", f'all=; {starts}status=0; for one in $all; do wait "$one" || status=$?; done; exit "$status"']
+
+
+def one_for_each(count: int, hosts: Hosts, ports_each: int, server: Callable[[Hosts], Server]) -> Server:
+    """Returns a server for each of several initiators, on ports of its own."""
+    servers = [server(hosts._replace(port=hosts.port + number * ports_each)) for number in range(count)]
+    if count == 1:
+        return servers[0]
+    return Server(
+        side_by_side(servers), protocol=servers[0].protocol, ports=[port for one in servers for port in one.ports]
+    )
+
+
 class Probe(NamedTuple):
     """A short write to the target's PMem, which the preflight makes and then looks for.
 
@@ -123,6 +141,11 @@ class Tool(ABC):
     columns: ClassVar[tuple[str, ...]] = ()
     # A server that does not end itself is ended as soon as its client has.
     server_ends_itself: ClassVar[bool] = True
+
+    # Whether it takes the parameter `initiators`, and its server then serves as many.
+    serves_many: ClassVar[bool] = False
+    # Whether it judges the link itself, so that provisioning need not stop at a bad one.
+    checks_links: ClassVar[bool] = False
 
     # Planning
 
@@ -178,7 +201,15 @@ class Tool(ABC):
         """A tool whose requirements have a server must define this."""
         raise NotImplementedError
 
-    def server_lingers(self, _parameters: Parameters) -> float:
+    def ports_each(self, _parameters: Parameters) -> int:
+        """Returns the number of ports that each of several initiators needs."""
+        return 1
+
+    def transport(self, parameters: Parameters, _initiator: HostFacts, _target: HostFacts) -> str:
+        """Names what carries the load between these hosts."""
+        return self.requirements(parameters).transport
+
+    def server_lingers(self, _parameters: Parameters, _hosts: Hosts) -> float:
         """Returns the seconds that a server which does not end itself gets after its client, to finish its output."""
         return 0
 

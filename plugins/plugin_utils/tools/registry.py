@@ -6,7 +6,7 @@ from pathlib import Path
 from ...module_utils.base.problem import Problem
 from ..inputs.choices import unknown
 from ..model.discovery import definitions
-from ..model.metrics import COMMON, SAMPLED, Meaning
+from ..model.metrics import COMMON, OF_GROUPS, SAMPLED, Meaning
 from ..model.records import Point
 from .base import Tool
 
@@ -15,7 +15,7 @@ TOOLS: dict[str, Tool] = definitions(str(__package__), Path(__file__).parent, "T
 
 def _all_meanings() -> dict[str, Meaning]:
     """Figures and comparisons put the numbers of different tools side by side, so a name has one meaning."""
-    meanings = COMMON | SAMPLED
+    meanings = COMMON | SAMPLED | OF_GROUPS
     for tool in TOOLS.values():
         for name, meaning in tool.meanings.items():
             if meanings.setdefault(name, meaning) != meaning:

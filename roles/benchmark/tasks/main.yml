@@ -65,3 +65,6 @@
         - name: Write the results
           ansible.builtin.import_tasks: close.yml
           when: not benchmark_run.complete
+
+        - name: Judge the results
+          ansible.builtin.import_tasks: verdict.yml

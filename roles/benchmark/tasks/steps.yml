@@ -1,5 +1,6 @@
 ---
-# The initiator drives both ends. A point that fails is recorded, and does not fail this.
+# The initiator drives both ends, and any further initiators drive themselves.
+# A point that fails is recorded, and does not fail this.
 - name: Take each step of each point
   rpma.testbed.run_step:
     stage: "{{ __benchmark_stage }}"
@@ -11,7 +12,7 @@
     grace_seconds: "{{ __benchmark_grace }}"
     timeout: "{{ __benchmark_reconnect }}"
   delegate_to: "{{ __benchmark_step.host | default(inventory_hostname) }}"
-  loop: "{{ __benchmark_steps if inventory_hostname == __benchmark_pair.initiator else [] }}"
+  loop: "{{ __benchmark_round.batches[inventory_hostname][__benchmark_index] | default([]) }}"
   loop_control:
     loop_var: __benchmark_step
     label: "{{ __benchmark_step.verb }} {{ __benchmark_step.point }}"

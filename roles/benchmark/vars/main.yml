@@ -8,7 +8,7 @@ __benchmark_halts: >-
 # These are defined on a host that takes part in the round.
 __benchmark_assignment: "{{ __benchmark_round.hosts[inventory_hostname] }}"
 __benchmark_pair: "{{ __benchmark_assignment.pair }}"
-__benchmark_ends: "{{ [__benchmark_pair.initiator, __benchmark_pair.target] }}"
+__benchmark_ends: "{{ __benchmark_pair.initiators | default([__benchmark_pair.initiator]) + [__benchmark_pair.target] }}"
 __benchmark_going: >-
   {{ __benchmark_ends is subset(ansible_play_hosts)
      and __benchmark_ends | map('extract', hostvars, '__benchmark_halt') | select | list == [] }}

@@ -38,6 +38,7 @@
     peers: >-
       {{ __roce_at_hand | default(roce_peers) | map('extract', hostvars)
          | selectattr('roce_found.link', 'defined') | map(attribute='roce_found.link') }}
+    frames: "{{ not testbed_plan.checks_links | default(false) }}"
   register: roce_reached
   when:
     - roce_found.link is defined

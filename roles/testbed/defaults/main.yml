@@ -19,3 +19,4 @@ testbed_after_point: ""
 testbed_timeline: true
 testbed_budget: ""
 testbed_note: ""
+testbed_pairs: auto

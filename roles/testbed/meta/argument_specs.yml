@@ -22,6 +22,9 @@ argument_specs:
       testbed_target:
         description: An initiator's target. By default the only one.
         type: str
+      testbed_link_mbps:
+        description: Per host, the speed that expectations take its link to have, in Mb/s. By default the NIC's own.
+        type: raw
       testbed_switch:
         description: Per host, any name. Pairs that share one take turns.
         type: raw
@@ -95,6 +98,12 @@ argument_specs:
         description: When the run must have stopped, as C(90m), C("06:30") or C(2027-01-31T06:30).
         type: raw
         default: ""
+      testbed_pairs:
+        description:
+          - V(inventory) pairs each initiator with its target, V(all) every host with every other, and V(quick) each with two.
+          - V(auto) is V(all) for the suite link, and otherwise V(inventory).
+        type: str
+        default: auto
       testbed_budget:
         description: A time, such as C(1h), into which the plan fits itself by shortening its ramps and runs.
         type: raw

@@ -16,6 +16,7 @@
     attempts: "{{ testbed_attempts }}"
     give_up_after: "{{ testbed_give_up_after }}"
     stop_by: "{{ testbed_stop_by | default('', true) | string }}"
+    pairs: "{{ testbed_pairs }}"
     timeline: "{{ testbed_timeline }}"
     budget: "{{ testbed_budget }}"
     note: "{{ testbed_note }}"

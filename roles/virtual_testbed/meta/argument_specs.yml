@@ -1,7 +1,7 @@
 ---
 argument_specs:
   main:
-    short_description: Build the image if needed, and start the two guests
+    short_description: Build the image if needed, and start the guests
     description: Run it once, for the play's hosts. It works on the control node.
     examples: |
       - name: Start the guests of inventories/virtual
@@ -20,7 +20,7 @@ argument_specs:
         type: str
         required: true
       virtual_testbed_guests:
-        description: The two guests' names.
+        description: The names of two to four guests.
         type: list
         elements: str
         required: true

@@ -6,7 +6,7 @@ from ....module_utils.base.problem import Problem
 from ....module_utils.base.units import GIB, KIB, MIB, parse_size, round_up, show_size
 from ...model.host_facts import FioBuild, HostFacts, required
 from ...model.profiles import Profile
-from ...model.records import Parameters, ProcessOutcome
+from ...model.records import INITIATORS, Parameters, ProcessOutcome
 from .. import persistence
 from ..base import (
     COUNT,
@@ -43,6 +43,11 @@ def build_of(parameters: Parameters) -> FioBuild:
     return "fio_native" if parameters["method"] == "native" else "fio"
 
 
+def _served(parameters: Parameters) -> int:
+    """The server's threads. Each listens on the next port, and takes the next part of the namespace."""
+    return int(parameters["threads"] * parameters.get(INITIATORS, 1))
+
+
 def _server_has(option: str, parameters: Parameters, target: HostFacts) -> bool:
     return option in required(target[build_of(parameters)])["engines"][f"{ENGINES[parameters['method']]}_server"]
 
@@ -71,7 +76,7 @@ def _why_not_mappable(parameters: Parameters, target: HostFacts) -> str | None:
     pmem = required(target["pmem"])
     sizes = [one["usable"] for one in pmem.get("namespaces") or [] if one.get("device") == pmem["device"]]
     size = sizes[0] if sizes else pmem.get("size") or 0
-    if parameters["threads"] * size > ADDRESS_SPACE:
+    if _served(parameters) * size > ADDRESS_SPACE:
         return (
             f"Each of fio's threads maps all {show_size(size)} of {pmem['device']}, and a process has room for "
             f"{ADDRESS_SPACE // size} such mappings. To measure these, use a smaller device or namespace."
@@ -101,6 +106,7 @@ def probe(method: str) -> Probe:
 
 class FioLibrpma(FioTool):
     name = "fio"
+    serves_many = True
     schema: ClassVar[dict[str, Any]] = {
         "type": "object",
         "additionalProperties": False,
@@ -142,7 +148,7 @@ class FioLibrpma(FioTool):
         return Requirements(builds=(build_of(parameters),), state={"ddio": "on"})
 
     def target_memory(self, parameters: Parameters) -> Memory:
-        return Memory(**{f"{parameters['memory']}_bytes": parameters["threads"] * parameters["size"]})
+        return Memory(**{f"{parameters['memory']}_bytes": _served(parameters) * parameters["size"]})
 
     def flush(self, parameters: Parameters) -> str:
         if "write" not in directions(parameters):
@@ -179,10 +185,14 @@ class FioLibrpma(FioTool):
             hosts.target, parameters["memory"] == "pmem", parameters["method"] == "gpspm"
         )
 
+    def ports_each(self, parameters: Parameters) -> int:
+        return int(parameters["threads"])
+
     def server(self, parameters: Parameters, hosts: Hosts) -> Server:
         pmem = parameters["memory"] == "pmem"
         options = {
             **engine_options("server", parameters, hosts),
+            "numjobs": _served(parameters),
             "filename": required(hosts.target["pmem"])["device"] if pmem else "malloc",
             # Otherwise fio makes a file called malloc.
             "create_on_open": 1,
@@ -199,7 +209,7 @@ class FioLibrpma(FioTool):
             # It serves until the client says that it is done.
             options |= {"time_based": True, "runtime": "365d"}
         command = job_command("server", required(hosts.target[build_of(parameters)])["binary"], options)
-        return Server(command.argv, command.files, ports=[hosts.port + job for job in range(parameters["threads"])])
+        return Server(command.argv, command.files, ports=[hosts.port + job for job in range(_served(parameters))])
 
     def client(self, parameters: Parameters, hosts: Hosts) -> Command:
         options = {

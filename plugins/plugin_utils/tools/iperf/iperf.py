@@ -7,7 +7,7 @@ from ....module_utils.base.units import parse_size
 from ...model.host_facts import has_ipv6, package_version, required
 from ...model.metrics import as_rows
 from ...model.profiles import Profile
-from ...model.records import ENDS, Metric, Parameters, ProcessOutcome
+from ...model.records import ENDS, INITIATORS, Metric, Parameters, ProcessOutcome
 from ..base import (
     COUNT,
     SHORTEST_SHARE_OF_RUNTIME,
@@ -18,6 +18,7 @@ from ..base import (
     Requirements,
     Server,
     Tool,
+    one_for_each,
 )
 from .iperf_output import METRICS, Connections, streams_of
 
@@ -87,6 +88,7 @@ class Iperf(Tool):
         "properties": {"protocol": {"enum": ["tcp", "udp"]}, "bs": SIZE, "threads": COUNT, "rate_mbps": COUNT},
     }
     server_ends_itself = False
+    serves_many = True
 
     def resolve(self, given: Parameters, profile: Profile) -> Parameters:
         size, runtime = parse_size(given.get("bs", "128KiB"), "bs"), profile.short_seconds or profile.runtime_seconds
@@ -104,11 +106,18 @@ class Iperf(Tool):
     def target_memory(self, parameters: Parameters) -> Memory:
         return Memory(dram_bytes=parameters["bs"] * parameters["threads"])
 
-    def server_lingers(self, parameters: Parameters) -> float:
+    def server_lingers(self, parameters: Parameters, _hosts: Hosts) -> float:
         """It answers a stream's last datagram before it prints its row."""
         return 1 if parameters["protocol"] == "udp" else 0
 
+    def ports_each(self, parameters: Parameters) -> int:
+        return int(parameters["threads"])
+
     def server(self, parameters: Parameters, hosts: Hosts) -> Server:
+        count, each = parameters.get(INITIATORS, 1), self.ports_each(parameters)
+        return one_for_each(count, hosts, each, lambda own: self._server(parameters, own))
+
+    def _server(self, parameters: Parameters, hosts: Hosts) -> Server:
         ports = _server_ports(parameters, hosts)
         listed = f"{ports[0]}-{ports[-1]}" if len(ports) > 1 else str(hosts.port)
         argv = [

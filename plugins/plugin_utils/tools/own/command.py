@@ -84,7 +84,7 @@ class OwnCommand(Tool):
         ports = [parameters.get("port", hosts.port)] if has_port else []
         return Server(argv, protocol=parameters.get("listens", "tcp"), ports=ports)
 
-    def server_lingers(self, parameters: Parameters) -> float:
+    def server_lingers(self, parameters: Parameters, _hosts: Hosts) -> float:
         return 3 if any(rule.get("from") == "server" for rule in parameters["metrics"].values()) else 0
 
     def client(self, parameters: Parameters, hosts: Hosts) -> Command:

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from ....module_utils.base.problem import Problem, tail
-from ...model.metrics import COMMON, HIGHER, LATENCIES, LOWER, SAMPLED, TOTAL, WAYS, Meaning
+from ...model.metrics import COMMON, HIGHER, LATENCIES, LOWER, OF_GROUPS, SAMPLED, TOTAL, WAYS, Meaning
 from ...model.records import Metric, Parameters, ProcessOutcome
 
 SCHEMA = {
@@ -36,7 +36,7 @@ LINES_SHOWN = 12
 def require_sound(name: str, rule: Parameters) -> None:
     if ("pattern" in rule) == ("path" in rule):
         raise Problem(f"The metric {name} needs either a pattern or a path.", "Give one of them.")
-    if name in (*SAMPLED, LATENCIES):
+    if name in (*SAMPLED, *OF_GROUPS, LATENCIES):
         raise Problem(f"The run itself reports the metric {name}.", "Give yours another name.")
     try:
         groups = re.compile(rule.get("pattern", "()")).groups

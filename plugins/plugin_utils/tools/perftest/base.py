@@ -7,8 +7,8 @@ from typing import ClassVar
 from ....module_utils.base.problem import Problem, tail
 from ...model.host_facts import HostFacts, LinkFacts, has_ipv6, package_version, required
 from ...model.metrics import BACKWARD, FORWARD, HIGHER, LOWER, Meaning, common
-from ...model.records import Metric, Parameters, ProcessOutcome
-from ..base import Command, Hosts, Server, Tool
+from ...model.records import INITIATORS, Metric, Parameters, ProcessOutcome
+from ..base import Command, Hosts, Server, Tool, one_for_each
 from .perftest_output import parse
 
 # The first version with --ipv6-addr. After 4.5 its versions are the year and the month.
@@ -68,7 +68,11 @@ class PerftestTool(Tool):
     def server(self, parameters: Parameters, hosts: Hosts) -> Server:
         link = required(hosts.target["link"])
         protocol = "rdma" if link["transport"] == "iWARP" else "tcp"
-        return Server(self.argv(parameters, link, hosts), protocol=protocol, ports=[hosts.port])
+
+        def one(own: Hosts) -> Server:
+            return Server(self.argv(parameters, link, own), protocol=protocol, ports=[own.port])
+
+        return one_for_each(parameters.get(INITIATORS, 1), hosts, 1, one)
 
     def client(self, parameters: Parameters, hosts: Hosts) -> Command:
         own, other = required(hosts.initiator["link"]), required(hosts.target["link"])

@@ -6,7 +6,7 @@ from ....module_utils.base.problem import Problem
 from ....module_utils.base.units import parse_size
 from ...model.host_facts import LinkFacts
 from ...model.profiles import Profile
-from ...model.records import Metric, Parameters, ProcessOutcome
+from ...model.records import INITIATORS, Metric, Parameters, ProcessOutcome
 from ...timeline.window import MeasuredTime
 from ..base import COUNT, ITERATIONS, SIZE, TIME, Hosts, Memory, Requirements
 from .base import PerftestTool, common_argv
@@ -54,6 +54,7 @@ def _require_possible(given: Parameters, parameters: Parameters) -> None:
 
 class PerftestVerbs(PerftestTool):
     name = "perftest"
+    serves_many = True
     schema: ClassVar[dict[str, Any]] = {
         "type": "object",
         "additionalProperties": False,
@@ -111,7 +112,7 @@ class PerftestVerbs(PerftestTool):
         return Requirements(state={"ddio": "on"} if as_in_the_report else {})
 
     def target_memory(self, parameters: Parameters) -> Memory:
-        return Memory(dram_bytes=2 * parameters["bs"] * parameters["threads"])
+        return Memory(dram_bytes=2 * parameters["bs"] * parameters["threads"] * parameters.get(INITIATORS, 1))
 
     def argv(self, parameters: Parameters, link: LinkFacts, hosts: Hosts) -> list[str]:
         return common_argv(parameters, link, hosts) + _load(parameters)

@@ -1,6 +1,7 @@
 """Raw output is the truth, and can be read again."""
 
 import json
+import re
 
 import pytest
 from made_up import make_run
@@ -60,8 +61,8 @@ def test_a_parsers_fix_reaches_failed_points_and_wrong_numbers_and_the_earlier_r
     assert status == 0, output
     assert output.count("failed, and is now measured") == 1
     assert output.count("read bw_avg ") == 2
-    now = (folder.path / "results.csv").read_text()
-    assert now == (right.path / "results.csv").read_text().replace("\nright,", "\nrun,")
+    now, due = (re.sub(r",\d{4}-[^,]+", "", (one.path / "results.csv").read_text()) for one in (folder, right))
+    assert now == due.replace("\nright,", "\nrun,")
     manifest = RunFolder(folder.path).manifest
     assert (manifest["counts"]["measured"], manifest["finished"]) == (3, finished)
     (earlier,) = (folder.path / "reparsed").iterdir()

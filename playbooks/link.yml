@@ -1,0 +1,13 @@
+---
+- name: Prepare
+  ansible.builtin.import_playbook: parts/prepare.yml
+  vars:
+    __testbed_suites: link
+
+- name: Provision
+  ansible.builtin.import_playbook: parts/provision.yml
+  vars:
+    __testbed_measures: true
+
+- name: Measure
+  ansible.builtin.import_playbook: parts/measure.yml

@@ -1,0 +1,53 @@
+"""Decides which hosts a plan's points run on together, and refuses what cannot work."""
+
+from collections.abc import Mapping, Sequence
+
+from ...module_utils.base.problem import Problem
+from ..hosts import inventory
+from ..model.records import INITIATOR, INITIATORS, Pair, Plan, hosts_at
+from ..tools.registry import find_tool
+from .requirements import is_linked, requirements_of
+
+AUTO, INVENTORY, ALL_PAIRS, QUICK = WAYS_TO_PAIR = ("auto", "inventory", "all", "quick")
+
+
+def checks_links(plan: Plan) -> bool:
+    return all(find_tool(point["tool"]).checks_links for point in plan["points"])
+
+
+def _groups(plan: Plan, pairs: list[Pair], hostvars: inventory.Hostvars) -> list[Pair]:
+    counts = [point["parameters"].get(INITIATORS, 0) for point in plan["points"]]
+    if 0 in counts:
+        raise Problem("Some of these points are for one pair, and some for several initiators.", "Make two runs.")
+    groups = inventory.in_groups(pairs, hostvars)
+    for group in (one for one in groups if len(one["initiators"]) < max(counts)):
+        raise Problem(
+            f"The plan asks for {max(counts)} initiators at once, and {group['target']} has "
+            f"{len(group['initiators'])}.",
+            "Add initiators to the inventory, or ask for fewer.",
+        )
+    return groups
+
+
+def pairs_for(
+    plan: Plan, way: str, groups: Mapping[str, Sequence[str]], hostvars: inventory.Hostvars, hosts: list[str]
+) -> list[Pair]:
+    if not is_linked(plan):
+        return inventory.lone_targets(groups, hosts)
+    is_together = any(INITIATORS in point["parameters"] for point in plan["points"])
+    if way == INVENTORY or (way == AUTO and not checks_links(plan)):
+        pairs = inventory.find_pairs(groups, hostvars, hosts)
+        return _groups(plan, pairs, hostvars) if is_together else pairs
+    if is_together or any(requirements_of(point).overwrites for point in plan["points"]):
+        raise Problem(f"With testbed_pairs={way}, hosts change ends, which these suites cannot do.", "Leave it out.")
+    return inventory.pairs_among(groups, hostvars, hosts, quick=way == QUICK)
+
+
+def require_forks(turns: list[list[Pair]], forks: int) -> None:
+    """An initiator that had no worker would be waited for by the others for ever."""
+    needed = max(sum(len(hosts_at(pair, INITIATOR)) for pair in turn if "initiators" in pair) for turn in turns)
+    if forks < needed:
+        raise Problem(
+            f"{needed} initiators are to start together, and Ansible has {forks} forks.",
+            f"Run with --forks={needed + 1}.",
+        )

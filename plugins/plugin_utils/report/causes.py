@@ -1,0 +1,62 @@
+"""The likely cause of a link check that missed its limit, from what else was seen during it."""
+
+from ...module_utils.jobs.counters import rise_of
+from ..model.metrics import BACKWARD, FORWARD
+from ..model.records import Point
+from .disturbances import RETRANSMISSIONS
+from .measurements import Measurements
+
+# A direction is slow by itself if the other is this many times as fast.
+LOPSIDED = 1.3
+DAMAGE = "Likely cause: a damaged cable or transceiver, as {host} has counted errors. Reseat or swap it, and check FEC."
+LOSS = "Likely cause: frames are dropped on the way. Check the cables, and the switch's counters for these ports."
+
+
+def _one_way(data: Measurements, way: str) -> float:
+    points = [point for point in data.folder.plan["points"] if point["parameters"].get("check") == way]
+    return data.cell(points[0], "bw_avg", way).mean if points else float("nan")
+
+
+def _of_bandwidth(data: Measurements, point: Point, way: str) -> str:
+    sender, receiver = (data.pair["initiator"], data.pair["target"])[:: 1 if way == FORWARD else -1]
+    if _one_way(data, BACKWARD if way == FORWARD else FORWARD) > LOPSIDED * _one_way(data, way):
+        return (
+            f"Likely cause: a rate limit on what {sender} sends, or on what reaches {receiver}. The other "
+            "direction is faster."
+        )
+    if point["parameters"]["check"] == "both" and _one_way(data, way) > LOPSIDED * data.cell(point, "bw_avg", way).mean:
+        return (
+            "Likely cause: something that the two directions share, such as a CPU, the memory or a half-duplex "
+            "hop. Each is faster alone."
+        )
+    transport = data.repeats(point)[0].result["conditions"]["transport"]
+    if transport.startswith(("TCP", "Soft")):
+        return f"Likely cause: a slower hop or a rate limit between the hosts, or their CPUs, which carry {transport}."
+    return "Likely cause: a slower hop, a rate limit or other traffic between the hosts."
+
+
+def likely_cause(data: Measurements, point: Point, metric: str, way: str) -> str:
+    result = data.repeats(point)[0].result
+    ends = {data.pair["initiator"]: result.get("client", {}), data.pair["target"]: result.get("server", {})}
+    counters = {host: process.get("counters", {}) for host, process in ends.items()}
+    for host in (host for host, moved in counters.items() if rise_of("errors", moved)):
+        return DAMAGE.format(host=host)
+    resent = any(
+        rise > 0 and name in RETRANSMISSIONS for one in counters.values() for name, rise in one.get("rdma", {}).items()
+    )
+    if metric == "loss" or (resent and not result["conditions"]["emulated"]):
+        return LOSS
+    for host, cores in result.get("timeline", {}).get("foreign", {}).items():
+        if cores >= 1 and not result["conditions"]["emulated"]:
+            return f"Likely cause: other processes, which kept {cores:.1f} cores of the {host} busy."
+    if metric != "bw_avg":
+        return (
+            "Likely cause: deep idle states of the CPUs, a longer path than expected, or queues that other "
+            "traffic fills."
+        )
+    for host in (host for host, moved in counters.items() if rise_of("pauses", moved) or rise_of("congestion", moved)):
+        return (
+            f"Likely cause: back pressure, as {host} has counted pauses or congestion. Look for other traffic, "
+            "and at the receiver's PCIe slot."
+        )
+    return _of_bandwidth(data, point, way)
