@@ -5,19 +5,46 @@ test-bare test-vms test-sanity lint: export PATH := $(CURDIR)/$(BIN):$(PATH)
 # The packages are installed uncompiled, so with this set every start of Ansible would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-# Whoever names an inventory is not asked to install QEMU.
-TESTBED := $(if $(filter -i% --inventory%,$(ARGS)),python-tools,setup)
+# Whoever names an inventory of their own is not asked to install QEMU.
+TESTBED := $(if $(filter -i% --inventory%,$(ARGS)),$(if $(findstring inventories/fabric,$(ARGS)),setup,python-tools),setup)
 
-.PHONY: run discover plan report compare populations audit restore down setup python-tools browser test test-full test-debian-13 check lint docs unit test-sanity test-versions test-vms test-bare test-native
+.PHONY: run help link status trend discover plan report compare populations audit restore down setup python-tools browser test test-full test-debian-13 check lint docs unit test-sanity test-versions test-vms test-bare test-native
 .NOTPARALLEL:
 
 run: $(TESTBED)
 	$(BIN)/ansible-playbook site.yml $(ARGS)
 
-plan report compare populations: python-tools
+define HELP
+Pass options to a playbook in ARGS, as in: make run ARGS='-i my-lab -e testbed_suites=read'
+Without -i, the hosts are two local VMs.
+
+  make discover     Read servers, change nothing, and draft an inventory
+  make audit        List what differs from a tuned testbed, and change nothing
+  make plan         List the points of a run, and its time
+  make link         Check every link, and pass or fail
+  make run          Provision the hosts, measure, and write the report
+  make status       List the runs, or show the progress of one
+  make report       Write a run's report again
+  make compare      Compare runs or CSV files
+  make trend        Follow metrics over many runs
+  make populations  Combine runs that had different DIMMs
+  make restore      Put the hosts back as they were
+  make down         Stop the VMs
+
+  make setup        Install Ansible, and what the VMs need
+  make check        Run the linters and the unit tests
+  make test         Run those, and the tests on namespaces and VMs
+  make test-full    Run the slow tests too
+  make docs         Write the generated pages again
+endef
+
+help:
+	@:$(info $(HELP))
+
+plan report compare populations status trend: python-tools
 	$(BIN)/ansible-playbook playbooks/$@.yml $(ARGS)
 
-discover audit restore: $(TESTBED)
+discover audit restore link: $(TESTBED)
 	$(BIN)/ansible-playbook playbooks/$@.yml $(ARGS)
 
 down: python-tools

@@ -38,7 +38,8 @@ def lines(role: str, specs: dict[str, Any]) -> Iterator[str]:
     main = specs["main"]
     yield from (f"# rpma.testbed.{role}", "", NOTICE, *_about(main))
     yield from ("", "## Example", "", "```yaml", main["examples"].strip(), "```")
-    yield from ("", "## Variables", *option_table(main["options"]))
+    if "options" in main:
+        yield from ("", "## Variables", *option_table(main["options"]))
     yield from _exports(role)
     for entry, spec in specs.items():
         if entry != "main":

@@ -48,7 +48,7 @@ def _verbs(parameters: Parameters, hosts: Hosts) -> Parameters | None:
 
 def _streams(parameters: Parameters, hosts: Hosts) -> list[tuple[str, Parameters, Hosts]]:
     """An iperf for each way, on a port of its own. Its own duplex mode prints rows that differ by version."""
-    load = {"protocol": "tcp", "threads": STREAMS, "bs": 128 * KIB, "runtime": parameters["runtime"]}
+    load = {"protocol": "tcp", "threads": STREAMS, "bs": 128 * KIB, "runtime": parameters.get("runtime")}
     return [
         (way, load, hosts._replace(port=hosts.port + at)) for at, way in enumerate(WAYS_OF.get(parameters["check"], ()))
     ]

@@ -1,0 +1,84 @@
+"""What status.yml prints. It only reads, so a run that is going on is not disturbed."""
+
+import statistics
+import textwrap
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+
+from ...module_utils.base.problem import Problem
+from ..results.entries import Entry, entries_of
+from ..results.folder import FAILED, LEFT, MEASURED, RunFolder, status_of
+from ..results.shelf import GARBLED, Shelf, started, why_unreadable
+from . import folder_lock, terminal
+from .stages import seconds_left, turns_of
+
+RUNNING = "running"
+MOST_HOSTS, WIDEST_NOTE = 4, 60
+
+
+def one_line(text: object) -> str:
+    """A note or a name must not be able to move the terminal's cursor."""
+    return " ".join("".join(one if one.isprintable() else " " for one in str(text)).split())
+
+
+def _state(folder: RunFolder, counts: Counter[str]) -> str:
+    if folder_lock.is_held(folder.path):
+        return RUNNING
+    if not folder.manifest["finished"]:
+        return "interrupted"
+    return f"{counts[FAILED]} failed" if counts[FAILED] else "stopped" if counts[LEFT] else "complete"
+
+
+def _counts(folder: RunFolder) -> Counter[str]:
+    stored = folder.manifest["finished"] and folder.manifest.get("counts")
+    return Counter(stored or (status_of(entry.result) for entry in entries_of(folder)))
+
+
+def _row(folder: RunFolder) -> list[str]:
+    manifest, counts = folder.manifest, _counts(folder)
+    names = list(manifest["hosts"])
+    hosts = ",".join(names) if len(names) <= MOST_HOSTS else f"{names[0]} and {len(names) - 1} more"
+    suites = ",".join(suite["name"] for suite in folder.plan["suites"])
+    note = textwrap.shorten(one_line(manifest["settings"].get("note", "")), WIDEST_NOTE, placeholder=" ...")
+    cells = [folder.path.name, f"{started(folder):%Y-%m-%d %H:%M}", _state(folder, counts)]
+    return list(map(one_line, [*cells, f"{counts[MEASURED]}/{counts.total()}", suites, hosts, note]))
+
+
+def _time_left(folder: RunFolder, entries: list[Entry], left: int) -> float:
+    """The plan's estimate, corrected by how much longer than planned the points have taken so far."""
+    overruns = [
+        (datetime.fromisoformat(result["finished"]) - datetime.fromisoformat(result["started"])).total_seconds()
+        - point["estimated_seconds"]
+        for _, point, _, result in entries
+        if result["status"] == MEASURED
+    ]
+    pairs = folder.manifest["pairs"]
+    one_after_another = left * len(turns_of(folder, pairs)) / len(pairs)
+    return seconds_left(folder, pairs) + one_after_another * (statistics.median(overruns) if overruns else 0)
+
+
+def details(folder: RunFolder) -> str:
+    entries = entries_of(folder)
+    counts = Counter(status_of(entry.result) for entry in entries)
+    state = _state(folder, counts)
+    line = f"{one_line(folder.path.name)}: {state}, with {counts[MEASURED]} of {len(entries)} measurements made."
+    if state == RUNNING:
+        line += f" About {terminal.duration(_time_left(folder, entries, counts[LEFT] + counts[FAILED]))} are left."
+    note = one_line(folder.manifest["settings"].get("note", ""))
+    return "\n".join(
+        filter(None, [line, note and f"Note: {note}", terminal.summary(entries, folder.manifest.get("stopped", {}))])
+    )
+
+
+def listing(shelf: Shelf) -> str:
+    rows: list[Sequence[object]] = [("run", "started", "state", "measured", "suites", "hosts", "note")]
+    strays, live = list(shelf.strays), []
+    for folder in shelf.runs:
+        try:
+            row = _row(folder)
+            live += [f"\n{details(folder)}"] if row[2] == RUNNING else []
+            rows.append(row)
+        except (Problem, OSError, *GARBLED) as error:
+            strays.append(why_unreadable(folder.path, error))
+    return "\n".join([terminal.table(rows) if rows[1:] else "There is no run.", *map(one_line, strays), *live])

@@ -1,0 +1,1 @@
+"""Follows metrics over many runs, in the order of time."""

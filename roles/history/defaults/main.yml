@@ -1,0 +1,2 @@
+---
+trend_metrics: [] # noqa: var-naming[no-role-prefix]
