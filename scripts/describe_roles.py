@@ -44,7 +44,9 @@ def lines(role: str, specs: dict[str, Any]) -> Iterator[str]:
     for entry, spec in specs.items():
         if entry != "main":
             yield from ("", f"## `tasks_from: {entry}`", *_about(spec))
-            if own := {name: one for name, one in (spec.get("options") or {}).items() if name not in main.get("options", {})}:
+            if own := {
+                name: one for name, one in (spec.get("options") or {}).items() if name not in main.get("options", {})
+            }:
                 yield from option_table(own)
 
 

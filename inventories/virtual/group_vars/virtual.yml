@@ -20,8 +20,11 @@ virtual_testbed_name: default
 virtual_testbed_id: "{{ ((inventory_dir | realpath ~ virtual_testbed_name) | hash('sha256'))[:8] }}"
 virtual_testbed_dir: "{{ testbed_cache_dir | default('~/.cache/rpma-testbed') | expanduser }}/guests/{{ virtual_testbed_id }}"
 virtual_testbed_guests: "{{ groups.virtual }}"
+__virtual_testbed_options: >-
+  {{ '' if inventory_dir | basename == 'virtual' else '-i ' ~ inventory_dir | quote }}
+  {{ '' if virtual_testbed_name == 'default' else '-e virtual_testbed_name=' ~ virtual_testbed_name }}
 testbed_reminder: >-
-  The VMs stay up. Stop them with `make down{{ '' if inventory_dir | basename == 'virtual' else ' ARGS=' ~ ('-i ' ~ inventory_dir) | quote }}`,
+  The VMs stay up. Stop them with `make down{{ ' ARGS=' ~ __virtual_testbed_options | trim | quote if __virtual_testbed_options | trim else '' }}`,
   or with the playbook virtual_down.
   Log in with `ssh -F {{ virtual_testbed_dir | quote }}/ssh_config target`.
 

@@ -5,7 +5,7 @@ import os
 import signal
 import time
 from pathlib import Path
-from typing import Callable, NamedTuple, Optional
+from typing import Callable, List, NamedTuple, Optional
 
 
 def wait_until(condition: Callable[[], bool], seconds: float, interval: float = 0.02) -> bool:
@@ -56,3 +56,20 @@ class Process(NamedTuple):
             if self.ends_within(seconds):
                 return True
         return False
+
+
+def group_members(leader: Process, session_leader: Process) -> List[Process]:
+    """What is left of a process group. The kernel gives its id, and its session's, to no other while one is left."""
+    is_of_this_boot = str(leader.identity).startswith(_boot_id())
+    if not is_of_this_boot or any(_identity(one.pid) not in (None, one.identity) for one in (leader, session_leader)):
+        return []
+    try:
+        os.killpg(leader.pid, 0)
+    except ProcessLookupError:
+        return []
+    found = []
+    for pid in (int(path.name) for path in Path("/proc").glob("[0-9]*")):
+        with contextlib.suppress(ProcessLookupError):
+            if (os.getpgid(pid), os.getsid(pid)) == (leader.pid, session_leader.pid):
+                found.append(Process.of(pid))
+    return found

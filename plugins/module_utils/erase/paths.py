@@ -2,10 +2,11 @@
 
 import os
 from pathlib import Path
-from typing import List
+from typing import List, Optional
 
 from ..base.host import Host
 from ..base.problem import Problem
+from ..base.usage import process_using
 from ..hardware import block, nvdimm
 from ..settings import guards
 from .gate import Gate
@@ -20,6 +21,15 @@ def _resolved(host: Host, path: str) -> Path:
 
 def _is_within(path: Path, folder: Path) -> bool:
     return path == folder or folder in path.parents
+
+
+def _user_of(host: Host, file: str) -> Optional[str]:
+    if any(line.split()[0] == file.replace(" ", r"\040") for line in host.read("/proc/swaps").splitlines()):
+        return "it is swap space"
+    loops = [
+        one.parents[1].name for one in host.glob("/sys/block", "loop*/loop/backing_file") if host.read(one) == file
+    ]
+    return f"it backs {loops[0]}" if loops else process_using(host, file)
 
 
 def _permit_dax(gate: Gate, name: str) -> None:
@@ -59,4 +69,7 @@ def permit_path(gate: Gate, given: str) -> List[guards.Guard]:
             f"The job file names {given}, where fio may overwrite what is there.",
             f"Add {given}, or a folder that holds it, to testbed_allow_erase.",
         )
+    user = _user_of(host, "/" + str(path.relative_to(host.root))) if path.is_file() else None
+    if user:
+        raise Problem(f"The job file names {given}, which is in use: {user}.", "Release it, or name another file.")
     return []

@@ -12,7 +12,7 @@ from typing import Any, Dict, List, Optional
 from ..base import kernel_log
 from ..base.host import Host, environment
 from ..base.problem import Problem, tail
-from ..base.process import Process, wait_until
+from ..base.process import Process, group_members, wait_until
 from ..settings import guards
 from . import counters, host_snapshot, placement, sampling
 
@@ -188,7 +188,10 @@ class Job:
 
     def _end(self, last_words: bool) -> None:
         ended = self._process("group").end(KILL_AFTER_SECONDS * last_words, os.killpg)
-        if not (ended and self._process("command").end(0) and self._process("shell").ends_within(10)):
+        # What the command has started can outlive it, and would hold its ports or load the next point.
+        others = [self._process("command"), *group_members(self._process("group"), self._process("shell"))]
+        survivors = [one for one in others if not one.end(0)]
+        if survivors or not (ended and self._process("shell").ends_within(10)):
             raise Problem(f"The job in {self.directory} survives SIGKILL.", "See the kernel's log; reboot the host.")
 
     def _output(self, name: str) -> str:

@@ -21,7 +21,8 @@ def seconds_needed(plan: Plan, turns: int) -> float:
 
 def _runtimes(settings: Settings) -> list[float]:
     profile = find_profile(settings["profile"])
-    return [profile.of_suite(suite).runtime_seconds for suite in load_suites(settings["suites"])]
+    timed = [profile.of_suite(suite) for suite in load_suites(settings["suites"])]
+    return [seconds for one in timed for seconds in (one.runtime_seconds, one.short_seconds) if seconds]
 
 
 def fitted(settings: Settings, budget: float, turns: int) -> Plan:

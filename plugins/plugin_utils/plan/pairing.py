@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from ...module_utils.base.problem import Problem
 from ..hosts import inventory
-from ..model.records import INITIATOR, INITIATORS, Pair, Plan, hosts_at
+from ..model.records import INITIATOR, INITIATORS, Pair, Plan, Point, hosts_at
+from ..states.registry import fixtures_in
 from ..tools.registry import find_tool
 from .requirements import is_linked, requirements_of
 
@@ -13,6 +14,12 @@ AUTO, INVENTORY, ALL_PAIRS, QUICK = WAYS_TO_PAIR = ("auto", "inventory", "all", 
 
 def checks_links(plan: Plan) -> bool:
     return all(find_tool(point["tool"]).checks_links for point in plan["points"])
+
+
+def _uses_a_device(point: Point) -> bool:
+    """The user's consent to erase was given with each host's own end in mind."""
+    pmem_bytes = find_tool(point["tool"]).target_memory(point["parameters"]).pmem_bytes
+    return bool(pmem_bytes or requirements_of(point).overwrites or fixtures_in(point["state"]))
 
 
 def _groups(plan: Plan, pairs: list[Pair], hostvars: inventory.Hostvars) -> list[Pair]:
@@ -38,7 +45,7 @@ def pairs_for(
     if way == INVENTORY or (way == AUTO and not checks_links(plan)):
         pairs = inventory.find_pairs(groups, hostvars, hosts)
         return _groups(plan, pairs, hostvars) if is_together else pairs
-    if is_together or any(requirements_of(point).overwrites for point in plan["points"]):
+    if is_together or any(map(_uses_a_device, plan["points"])):
         raise Problem(f"With testbed_pairs={way}, hosts change ends, which these suites cannot do.", "Leave it out.")
     return inventory.pairs_among(groups, hostvars, hosts, quick=way == QUICK)
 

@@ -230,7 +230,13 @@ def for_initiators(suite: Suite, available: int) -> Suite:
         sweep["values"] = _counts(sweep["values"], available)
         if "smoke" in sweep:
             sweep["smoke"] = _counts(sweep["smoke"], available)
-    return {**suite, "sweeps": sweeps}
+    fitted: Suite = {**suite, "sweeps": sweeps}
+    if "expect" in suite and any(one["x"] == INITIATORS for one in sweeps.values()):
+        fitted["expect"] = [
+            one | {"at": [available if x == ALL else x for x in one["at"]]} if "at" in one else one
+            for one in suite["expect"]
+        ]
+    return fitted
 
 
 def select(

@@ -32,6 +32,10 @@ from .timeline_plot import plot
 # For each finding.
 MOST_PLOTS = 50
 MOST_MISSES = 3
+NARROW_SLOT = (
+    "A PCIe slot carries less than its link, so that link was held to the slot's rate. Check that the card has "
+    "all its lanes."
+)
 
 
 class Written(NamedTuple):
@@ -80,7 +84,8 @@ def _judgement(verdicts: list[Verdict], with_pairs: bool = False) -> list[str]:
     """The tally, the first misses, and why anything that was measured is not judged."""
     missed = [f"{one.pair}, {one}" if with_pairs else str(one) for one in verdicts if one.status == MISSED]
     no_speed = [NO_SPEED] if any(NO_SPEED in one.text for one in verdicts) else []
-    return [tally(verdicts), *missed[:MOST_MISSES], *no_speed] if verdicts else []
+    narrow = [NARROW_SLOT] if any("PCIe slot of" in one.text for one in verdicts) else []
+    return [tally(verdicts), *missed[:MOST_MISSES], *no_speed, *narrow] if verdicts else []
 
 
 def _part(data: Measurements, with_reference: bool | None, is_running: bool) -> dict[str, Any]:

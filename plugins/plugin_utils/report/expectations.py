@@ -4,11 +4,12 @@ import statistics
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...module_utils.base.problem import Problem
 from ..hosts.link_rate import LinkRate, link_rate
 from ..model.limits import limit_of
 from ..model.metrics import BACKWARD, FORWARD, TOTAL, WAYS
 from ..model.records import INITIATOR, INITIATORS, Point, Use, hosts_at
-from ..model.suite import Expectation
+from ..model.suite import Expectation, X
 from ..plan.suites import normal_x
 from ..results.folder import NOT_RUN
 from ..tools.base import LOCAL, RDMA
@@ -18,6 +19,7 @@ from .causes import likely_cause
 from .measurements import Measurements, readings
 
 MET, MISSED, NOT_JUDGED = "met", "missed", "not judged"
+UNMEASURED = "It has not been measured."
 NO_SPEED = "The link states no speed, so its bandwidth is not judged. testbed_link_mbps can state one."
 
 
@@ -36,15 +38,19 @@ class Verdict(NamedTuple):
         return f"{self.subject}: {self.text} {self.cause}".strip()
 
 
+def _spelt(x_name: str, x: X) -> X:
+    """A value of another sweep may mean nothing in this one."""
+    try:
+        return normal_x(x_name, x)
+    except Problem:
+        return x
+
+
 def _names(expectation: Expectation, use: Use) -> bool:
     series = use["series"].partition("@")[0]
-    at = (
-        [normal_x(use["x_name"], x) for x in expectation["at"]]
-        if "at" in expectation and use["x_name"] == "bs"
-        else expectation.get("at")
-    )
+    at = [_spelt(use["x_name"], x) for x in expectation.get("at", [use["x"]])]
     is_placed = (expectation.get("series", series), expectation.get("sweep", use["sweep"])) == (series, use["sweep"])
-    return is_placed and "origin" not in use and (at is None or use["x"] in at)
+    return is_placed and "origin" not in use and use["x"] in at
 
 
 def rate_of(data: Measurements, point: Point) -> LinkRate | None:
@@ -120,11 +126,9 @@ def _of_point(data: Measurements, point: Point, use: Use, expectations: list[Exp
     if not repeats:
         result = next((entry.result for entry in data.entries if entry.point is point), None)
         if result:
-            is_held_up = result.get("gap") == "missing" and "chain" in point
-            status = NOT_JUDGED if result["status"] == NOT_RUN or is_held_up else MISSED
-            yield base._replace(
-                subject=subject, status=status, text=result["cause"] if not is_held_up else "It was not measured."
-            )
+            is_left = result.get("gap") == "missing"
+            status = NOT_JUDGED if is_left or result["status"] == NOT_RUN else MISSED
+            yield base._replace(subject=subject, status=status, text=UNMEASURED if is_left else result["cause"])
         return
     conditions = dict(repeats[0].result["conditions"])
     applying = [
@@ -150,7 +154,12 @@ def verdicts_of(data: Measurements) -> list[Verdict]:
     ]
 
 
+def shortfalls(verdicts: list[Verdict]) -> list[Verdict]:
+    """What keeps a run from passing: the misses, and then what it has not measured."""
+    return [one for one in verdicts if one.status == MISSED] + [one for one in verdicts if one.text == UNMEASURED]
+
+
 def tally(verdicts: list[Verdict]) -> str:
     met, missed, open_ = (sum(one.status == status for one in verdicts) for status in (MET, MISSED, NOT_JUDGED))
-    word = "FAIL" if missed else "PASS" if met else "NOT JUDGED"
+    word = "FAIL" if missed else "INCOMPLETE" if shortfalls(verdicts) else "PASS" if met else "NOT JUDGED"
     return f"{word}: {formatting.count(met, 'expectation')} met, {missed} missed and {open_} not judged."

@@ -114,7 +114,7 @@ def _own_doing(data: Measurements) -> Iterator[Notice]:
     if overrides := [f"{name}: {value}" for name, value in settings.get("overrides", {}).items()]:
         yield Notice("Overrides", f"{'; '.join(overrides)}.")
     if share < 1:
-        text = f"To fit testbed_budget, points ran for {share:.0%} of their time."
+        text = f"To fit testbed_budget, the ramps and runs that the profile sets were cut to {share:.0%}."
         yield Notice(
             "Short", f"{text} A margin in percent is the 95% interval of a point's mean rate, from its time line."
         )

@@ -45,7 +45,10 @@ def _panels(data: Measurements, entry: Entry) -> Iterator[Markup]:
     ):
         timeline = Timeline(folder.timeline(side).read_text(errors="replace"))
         if side == "client" and (progress := timeline.progress(needs.transport == LOCAL)):
-            yield _panel(progress, 8e-9, "Traffic, up to {} Gb/s", window)
+            # A process's own count has some I/O twice, so it shows the pace and no more.
+            yield _panel(
+                progress, 8e-9, "The pace of its I/O" if needs.transport == LOCAL else "Traffic, up to {} Gb/s", window
+            )
         if cpus := timeline.counter("user", "system", "interrupts"):
             yield _panel(cpus, 1, f"The {end}'s CPUs, up to {{}} cores", window if side == "client" else [0, 0])
 

@@ -25,7 +25,7 @@ from .judge import judge_processes, measured_result
 LEAST_OVERLAP = 95
 SUMMED = ("bw_avg", "bw_offered", "bw_wire", "iops", "samples", "cpu_initiator")
 # The target's are the same for all initiators.
-AVERAGED = ("cpu_target", "runtime", "loss")
+AVERAGED = ("cpu_target", "runtime")
 OF_EACH = ("bw_avg", "iops", "lat_avg", "cpu_initiator")
 
 
@@ -73,10 +73,12 @@ def _merged(tool: Tool, clients: list[Client], results: list[PointResult]) -> It
             yield {**row, "value": sum(each)}
         elif metric in AVERAGED:
             yield {**row, "value": statistics.fmean(each)}
+        elif metric == "loss":
+            yield {**row, "value": statistics.fmean(each, [one[direction, "bw_offered"] for one in values])}
         elif metric == "lat_avg":
             yield {**row, "value": statistics.fmean(each, [one[direction, "samples"] for one in values])}
-        elif level and direction in histograms:
-            yield {**row, "value": percentile(histograms[direction], level) or 0}
+        elif level and (value := percentile(histograms.get(direction, {}), level)):
+            yield {**row, "value": value}
 
 
 def _parts(clients: list[Client], results: list[PointResult], rates: list[float]) -> Iterator[Metric]:
@@ -91,6 +93,8 @@ def _summary(summaries: list[TimelineSummary]) -> TimelineSummary:
     found = summaries[0].copy()
     if stalls := [one["stall_seconds"] for one in summaries if "stall_seconds" in one]:
         found["stall_seconds"] = max(stalls)
+    if drifts := [one["drift"] for one in summaries if "drift" in one]:
+        found["drift"] = max(drifts, key=abs)
     if loads := [one["foreign"][INITIATOR] for one in summaries if INITIATOR in one["foreign"]]:
         found["foreign"] = found["foreign"] | {INITIATOR: max(loads)}
     return found

@@ -130,6 +130,8 @@ def open_run(path: Path, settings: Settings, plan: Plan, pairs: list[Pair], host
         manifest["settings"]["switches"] = stored["settings"]["switches"]
         if stored["settings"].get("note") and not settings.get("note"):
             manifest["settings"]["note"] = stored["settings"]["note"]
+        if overrides := stored["settings"].get("overrides"):
+            manifest["settings"]["overrides"] = overrides | settings.get("overrides", {})
         manifest["started"] = [*stored["started"], now()]
         manifest["pairs"], manifest["hosts"] = stored["pairs"], stored["hosts"] | hosts
         manifest["switched_by_hand"] = stored["switched_by_hand"] + by_hand

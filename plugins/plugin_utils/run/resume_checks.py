@@ -105,6 +105,8 @@ def require_same_plan(folder: RunFolder, plan: Plan) -> None:
     name, settings = folder.path.name, folder.manifest["settings"]
     if set(folder.points) != {point["id"] for point in plan["points"]}:
         chosen = {"suites": settings["suites"], "profile": settings["profile"], "points": settings["points"]}
+        if settings.get("budget"):
+            chosen["budget"] = f"{settings['budget']}s, and the same hosts and repeats"
         first = ", ".join(
             f"testbed_{key}: {value}" for key, value in {**chosen, **settings["choices"]}.items() if value
         )

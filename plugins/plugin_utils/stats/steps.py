@@ -52,9 +52,13 @@ def _is_beyond_noise(logs: list[float], cuts: list[int], alpha: float) -> bool:
     )
 
 
+def can_tell(values: list[float]) -> bool:
+    return len(values) >= FEWEST_RUNS and min(values) > 0
+
+
 def steps_in(values: list[float], series: int = 1) -> list[LevelChange]:
     """Among as many series as are looked at, noise alone shows a step in about one of twenty looks."""
-    if len(values) < FEWEST_RUNS or min(values) <= 0:
+    if not can_tell(values):
         return []
     logs = [math.log(value / values[0]) for value in values]
     candidates = _best_cuts(logs, min(len(values) - 1 - LEAST_FREEDOM, MOST_STEPS))

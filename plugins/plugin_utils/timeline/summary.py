@@ -32,12 +32,10 @@ def interval_for(seconds: float) -> float:
 
 
 def _cores(timeline: Timeline, window: Span, *columns: str) -> float | None:
-    """Over the whole intervals within the window. A window that has none gets those that it touches."""
+    """Over the whole intervals within the window. Any other also holds the start of the process, or its end."""
     counter = timeline.counter(*columns)
-    if not counter:
-        return None
-    whole = counter.within(*window)
-    return counter.rate(whole[0].start, whole[-1].end) if whole else counter.rate(*window)
+    whole = counter.within(*window) if counter else []
+    return counter.rate(whole[0].start, whole[-1].end) if counter and whole else None
 
 
 def _foreign(timeline: Timeline, window: Span, load: Load) -> float | None:

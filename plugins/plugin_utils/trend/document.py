@@ -16,7 +16,7 @@ from ..report.pages import SIGNATURE, render
 from ..report.svg import WIDTH, Chart, drawing, finish
 from ..results.csv_writer import as_text
 from ..results.folder import write_whole
-from ..stats.steps import FEWEST_RUNS, LevelChange
+from ..stats.steps import FEWEST_RUNS, LevelChange, can_tell
 from .history import Track, Visit, changes_between
 
 PAGE, TABLE = "trend.html", "trend.csv"
@@ -76,15 +76,24 @@ def events_of(tracks: list[Track]) -> list[Event]:
 
 
 def conclusion(tracks: list[Track]) -> str:
-    runs, stepped = (
-        len({visit.run for track in tracks for visit in track.visits}),
-        sum(bool(one.steps) for one in tracks),
+    tested, needs = (
+        [track for track in tracks if can_tell(track.values)],
+        f"{FEWEST_RUNS} runs of a point, with values above 0",
     )
-    if all(len(track.values) < FEWEST_RUNS or min(track.values) <= 0 for track in tracks):
-        return f"The data cannot tell a step from noise: that takes {FEWEST_RUNS} runs of a point, with values above 0."
-    return (
-        f"Over {runs} runs, {stepped or 'none'} of {formatting.count(len(tracks), 'track')} stepped beyond the "
+    if not tested:
+        return f"The data cannot tell a step from noise: that takes {needs}."
+    runs, stepped = (
+        len({visit.run for track in tested for visit in track.visits}),
+        sum(bool(one.steps) for one in tested),
+    )
+    found = (
+        f"Over {runs} runs, {stepped or 'none'} of {formatting.count(len(tested), 'track')} stepped beyond the "
         "noise between runs."
+    )
+    return (
+        found
+        if tested == tracks
+        else f"{found} {len(tracks) - len(tested)} more cannot be tested, which takes {needs}."
     )
 
 

@@ -14,7 +14,7 @@ from ..report import formatting, hosts
 from ..report.measurements import Measurements, by_pair
 from ..results.folder import RunFolder
 from ..results.shelf import GARBLED, Shelf, started, why_unreadable
-from ..stats.steps import LevelChange, steps_in
+from ..stats.steps import LevelChange, can_tell, steps_in
 from ..tools.registry import MEANINGS
 
 
@@ -111,6 +111,7 @@ def tracks_of(shelf: Shelf, metrics: list[str], series: list[str]) -> tuple[list
             "Give runs of the same hosts, suites and profile in testbed_samples, and check trend_metrics and "
             "testbed_series.",
         )
-    for track in followed:
-        track.steps = steps_in(track.values, len(followed))
+    tested = [track for track in followed if can_tell(track.values)]
+    for track in tested:
+        track.steps = steps_in(track.values, len(tested))
     return followed, strays

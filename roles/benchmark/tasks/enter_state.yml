@@ -6,6 +6,8 @@
     rolespec_validate: false
   vars:
     testbed_pair: "{{ __benchmark_pair }}"
+    # What the roles before this one have read back.
+    testbed_switched: "{{ __benchmark_entered }}"
     testbed_state: "{{ __benchmark_assignment.states[__benchmark_role] }}"
 
 - name: Keep what the role has read back

@@ -9,7 +9,7 @@
     lease_seconds: "{{ __benchmark_round.seconds_left }}"
     __lease_timeout: "{{ __benchmark_reconnect }}"
 
-- name: Note the host's boot, and forget the last round's readings
+- name: Note the host's boot, and forget the last pass's readings
   ansible.builtin.set_fact:
     __benchmark_boot_now: "{{ lease_found.boot_id }}"
     __benchmark_entered: {}

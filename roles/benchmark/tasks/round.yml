@@ -1,6 +1,6 @@
 ---
 # A host learns that its partner has failed only once a block has been left, hence two of them.
-- name: Prepare the hosts that have points in this round
+- name: Prepare the hosts that have points in this pass
   when: inventory_hostname in __benchmark_round.hosts
   block:
     - name: Enter the stage's state
@@ -9,7 +9,7 @@
     - name: Stop the pair
       ansible.builtin.import_tasks: halt.yml
 
-- name: Measure the points of this round
+- name: Measure the points of this pass
   when: inventory_hostname in __benchmark_round.hosts
   block:
     # Pairs run side by side only through the same items.
@@ -30,7 +30,7 @@
     - name: Stop the pair
       ansible.builtin.import_tasks: halt.yml
 
-- name: Clean up after the round
+- name: Clean up after the pass
   when: __benchmark_stage.fixtures != [] and inventory_hostname in __benchmark_round.hosts and __benchmark_halt == ''
   block:
     - name: Take the stage's fixtures away

@@ -29,7 +29,7 @@ argument_specs:
         description: Per host, any name. Pairs that share one take turns.
         type: raw
       testbed_allow_erase:
-        description: The namespaces, regions, sockets and block devices that may be overwritten. By default none.
+        description: The namespaces, regions, sockets and block devices that may be overwritten, and a job file's files and folders. By default none.
         type: raw
       testbed_suites:
         description: Names of suites or paths of suite files, as a list or comma-separated.
@@ -75,7 +75,7 @@ argument_specs:
         type: raw
         default: {}
       testbed_repeats:
-        description: How often each point is measured, in passes over all points. C(auto) is what the suites say, or 1.
+        description: How often each point is measured. C(auto) is what the suites say, or 4 if C(testbed_vary) has C(mtu), C(numa) or C(target_cpu_load), or else 1.
         type: raw
         default: auto
       testbed_run:

@@ -32,11 +32,13 @@ class FioTool(Tool):
     """By default, a point is one job named `client` that runs for the profile's time."""
 
     meanings = COMMON
+    # The options that this tool alone sets, which a user's further options must leave alone.
+    own_options: ClassVar[tuple[str, ...]] = ()
     columns: ClassVar[tuple[str, ...]] = ("rw", "bs", "threads", "iodepth", "rwmixread")
 
     def parameters_of(self, given: Parameters, profile: Profile, folder: Path) -> Parameters:
         own = {name: value for name, value in given.items() if name != "options"}
-        further = checked_options(given.get("options", {}), reserved=SET_BY_THE_TOOLS)
+        further = checked_options(given.get("options", {}), reserved={*SET_BY_THE_TOOLS, *self.own_options, *own})
         if "offered" in given and any(name.startswith(("rate", "thinktime")) for name in further):
             raise Problem("offered and the options both limit the rate.", "Leave one of them out.")
         return super().parameters_of(own, profile, folder) | ({"options": further} if further else {})

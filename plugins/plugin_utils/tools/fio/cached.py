@@ -20,6 +20,7 @@ FROM_COLD = 'sync && echo 3 >/proc/sys/vm/drop_caches && exec "$@"'
 
 class FioCached(FioTool):
     name = "fio_cached"
+    own_options = ("random_distribution",)
     columns = (*FioTool.columns, "device")
     schema: ClassVar[dict[str, Any]] = {
         "type": "object",

@@ -33,6 +33,7 @@ def _last_device(parameters: Parameters, hosts: Hosts) -> BlockFacts:
 
 class FioDrbd(FioTool):
     name = "fio_drbd"
+    own_options = ("buffer_pattern",)
     columns = (*FioTool.columns, "device")
     schema: ClassVar[dict[str, Any]] = {
         "type": "object",

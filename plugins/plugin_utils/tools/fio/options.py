@@ -35,6 +35,15 @@ SET_BY_THE_TOOLS = (
     *("allow_mounted_write", "unlink", "unlink_each_loop", "percentage_random", "cpus_allowed", "cpumask"),
     *("numa_cpu_nodes", "numa_mem_policy"),
 )
+ALIASES = (
+    {"bs", "blocksize", "bsrange", "blocksize_range", "bssplit"},
+    {"rw", "readwrite"},
+    {"rwmixread", "rwmixwrite"},
+)
+
+
+def with_aliases(names: set[str]) -> set[str]:
+    return names.union(*(group for group in ALIASES if group & names))
 
 
 def require_contained(name: str, value: str) -> None:

@@ -161,7 +161,12 @@ class FioJob(Tool):
         placeholders.require_known(used, _own(parameters), SUPPLIED)
         placeholders.require_known(placeholders.names_in(_own(parameters).values()), {}, SUPPLIED)
         if "options" in given:
-            parameters["options"] = options.checked_options(given["options"], RESERVED)
+            # Otherwise a point would be listed under a value that it was not measured with.
+            jobs = job_file.jobs_in(given["client_job"], {})
+            varied = {name for job in jobs for name, value in job.options.items() if "${" in value}
+            parameters["options"] = options.checked_options(
+                given["options"], {*RESERVED, *options.with_aliases(varied)}
+            )
         if "bs" in given:
             parameters["bs"] = parse_size(given["bs"], "bs")
         of_profile = profile.short_seconds or profile.runtime_seconds

@@ -2,6 +2,7 @@ import pytest
 
 from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.erase.gate import Gate
+from plugins.module_utils.erase.paths import permit_path
 from plugins.module_utils.hardware import block
 from plugins.module_utils.settings import guards
 from plugins.plugin_utils.hosts.devices import devices_of
@@ -74,3 +75,32 @@ def test_devices_as_people_list_them(given):
 def test_what_is_no_list_of_devices_is_refused(given):
     with pytest.raises(Problem, match="testbed_devices"):
         devices_of("t", {"testbed_devices": given})
+
+
+@pytest.mark.parametrize(
+    ("path", "consent", "refusal"),
+    [
+        ("/dev/null", [], None),
+        ("/dev/disk/by-id/nvme-made-up", ["/dev/nvme0n1"], None),
+        ("/dev/nvme0n1", ["/dev", "/"], "would be overwritten"),
+        ("/mnt/scratch/link", ["/mnt/scratch"], "would be overwritten"),
+        ("/mnt/scratch/new", ["/mnt/scratch"], None),
+        ("/mnt/scratch/out/passwd", ["/mnt/scratch"], "may overwrite"),
+        ("/mnt/scratchy", ["/mnt/scratch", "/"], "may overwrite"),
+        ("/mnt/scratch/swap", ["/mnt/scratch"], "it is swap space"),
+        ("/mnt/scratch/image", ["/mnt/scratch"], "it backs loop3"),
+        ("/dev/mem", ["/dev/mem"], "no file, block device or device DAX"),
+        ("/sys/power/state", ["/sys"], "no file, block device or device DAX"),
+    ],
+)
+def test_a_job_files_path_needs_consent_for_what_it_really_is(disk, path, consent, refusal):
+    disk.write("/mnt/scratch", swap="", image="")
+    disk.write("/proc", swaps="Filename Type\n/mnt/scratch/swap file")
+    disk.write("/sys/block/loop3/loop", backing_file="/mnt/scratch/image")
+    disk.link("/mnt/scratch/link", "/dev/nvme0n1")
+    disk.link("/mnt/scratch/out", "/etc")
+    if refusal:
+        with pytest.raises(Problem, match=refusal):
+            permit_path(Gate(disk, consent), path)
+    else:
+        assert bool(permit_path(Gate(disk, consent), path)) == ("nvme" in path)

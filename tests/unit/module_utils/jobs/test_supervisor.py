@@ -10,6 +10,7 @@ from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.base.process import Process
 from plugins.module_utils.settings import guards
 from plugins.modules import supervisor
+from plugins.plugin_utils.timeline.counters import Timeline
 
 STUBBORN = "trap '' TERM; sleep 600 & echo $!; wait"
 
@@ -152,3 +153,30 @@ def test_counters_that_moved_are_summed_by_name_and_absent_ones_do_not_pass_for_
     argv = ["sh", "-c", 'echo 7 >"$0/cpu0/throttled"; echo 6 >"$0/cpu1/throttled"', str(tmp_path)]
     outcome = supervise("run", argv=argv, watch={"counters": places})["outcome"]
     assert outcome["counters"] == {"cpu": {"throttled": 3}, "nic": {}}
+
+
+def test_the_sampler_follows_a_job_to_its_end_and_counts_its_bytes_and_its_children(supervise, port):
+    code = (
+        f"import socket; s = socket.socket(type=socket.SOCK_DGRAM); [s.sendto(bytes(1000), ('127.0.0.1', {port})) "
+        "for _ in range(999)]"
+    )
+    spin = "import time\nwhile time.process_time() < 0.3: pass"
+    argv = ["sh", "-c", '"$0" -c "$1"; "$0" -c "$2"; sleep 1', sys.executable, code, spin]
+    outcome = supervise("run", argv=argv, watch={"timeline": {"interface": "lo", "interval": 0.1}})["outcome"]
+    timeline = Timeline(outcome["timeline"])
+    sent, own = timeline.counter("tx_bytes").values, timeline.counter("own_user", "own_system").values
+    assert sent[-1] - sent[0] >= 999_000
+    assert own[-1] >= 0.28
+    assert timeline.end >= outcome["seconds"] - 0.02
+    assert "timeline" not in supervise("run", job="two", argv=["true"])["outcome"]
+
+
+def test_a_job_does_not_start_before_its_moment(supervise):
+    moment = supervise("clock")["clock"] + 0.5
+    assert supervise("run", argv=["true"], watch={"start_at": moment})["outcome"]["began"] >= round(moment, 4)
+
+
+def test_a_child_that_outlives_its_command_ends_with_the_job(supervise):
+    outcome = supervise("run", argv=["sh", "-c", "trap '' TERM; sleep 600 & echo $!"])["outcome"]
+    assert outcome["status"] == 0
+    assert not Process.of(int(outcome["stdout"])).alive()

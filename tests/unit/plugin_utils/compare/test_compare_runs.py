@@ -1,11 +1,14 @@
 """Comparing the folders of runs, with their manifests and figures."""
 
+import json
+
 import pytest
 from comparing import Comparison
 from made_up_hosts import hosts
 from reading import Page
 
 from plugins.module_utils.base.problem import Problem
+from plugins.plugin_utils.model.metrics import CPU_METRICS
 
 
 @pytest.fixture
@@ -118,3 +121,17 @@ def test_ordinary_memory_in_place_of_pmem_is_labelled_on_real_hosts_too(suite, r
     comparison = Comparison([old.path, new.path])
     assert comparison.rows[0]["emulated"] == "true"
     assert "EMULATED" in comparison.files()["comparison.html"]
+
+
+def test_cpu_time_is_compared_but_fails_a_gate_only_if_it_is_named(suite, run_of):
+    runs = [run_of(suite, name, repeats=4, noise=0.001).path for name in ("old", "new")]
+    for run, cores in zip(runs, (1, 2), strict=True):
+        for file in run.rglob("result.json"):
+            result = json.loads(file.read_text())
+            result["metrics"].append({"metric": "cpu_target", "value": cores, "unit": "cores", "direction": "total"})
+            file.write_text(json.dumps(result))
+    shown = Comparison(runs, fail_beyond=5, ungated=CPU_METRICS)
+    assert {row["verdict"] for row in shown.rows if row["metric"] == "cpu_target"} == {"worse"}
+    shown.gate()
+    with pytest.raises(Problem, match="cpu_target"):
+        Comparison(runs, metrics=["cpu_target"], fail_beyond=5).gate()

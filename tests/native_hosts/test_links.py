@@ -1,0 +1,130 @@
+"""link.yml and incast on native hosts, whose links are really limited by tbf."""
+
+import json
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from native import ip, wait_for
+from native_run import NativeRun
+from reading import Page
+from records import check_run
+
+from plugins.plugin_utils.results.folder import RunFolder
+from plugins.plugin_utils.run.reparse import reparse
+
+SHAPE = ["root", "tbf", "burst", "64k", "latency", "10ms", "rate"]
+
+
+def limit(host, mbit):
+    """What the host sends."""
+    subprocess.run(["tc", "-n", host.name, "qdisc", "replace", "dev", "fabric", *SHAPE, f"{mbit}mbit"], check=True)
+
+
+def link_check(lab, tmp_path, name="run"):
+    run = NativeRun(lab, "link", tmp_path / "results", name)
+    run.variables |= {
+        "testbed_link_mbps": 100,
+        "testbed_profile": "smoke",
+        "testbed_tuning": "none",
+        "testbed_attempts": 1,
+    }
+    return run
+
+
+def failures(run):
+    return [
+        case.find("failure").get("message")
+        for case in ElementTree.parse(run.folder / "junit.xml").iter("testcase")
+        if case.find("failure") is not None
+    ]
+
+
+def test_a_link_that_is_slow_one_way_fails_with_its_cause_also_when_it_is_asked_again(lab, tmp_path):
+    initiator, target = lab.add_pair()
+    limit(initiator, 100)
+    limit(target, 30)
+    run = link_check(lab, tmp_path)
+    assert "a rate limit on what target sends" in run.play(playbook="playbooks/link.yml", status=2)
+    assert len(failures(run)) == 2
+    assert all("bandwidth from target" in text for text in failures(run))
+    rates = {
+        row["direction"]: float(row["value"]) for row in run.rows() if row["metric"] == "bw_avg" and row["x"] != "both"
+    }
+    assert rates == pytest.approx({"forward": 0.095, "backward": 0.029}, rel=0.2)
+    assert check_run(run.folder) == 5
+    assert "is complete" in run.play(status=2)
+
+
+def test_a_switch_that_drops_large_frames_is_named_and_nothing_hangs_on_it(lab, tmp_path):
+    _, target = lab.add_pair()
+    ip(f"link set dev fabric{target.number} mtu 1000")
+    run = link_check(lab, tmp_path)
+    assert "switch port's MTU" in run.play(status=2)
+    assert [one["status"] for one in run.all_results()] == ["failed"]
+    assert len(failures(run)) == 1
+
+
+@pytest.mark.full
+def test_of_eight_hosts_the_slow_one_is_named(lab, tmp_path):
+    for number in range(8):
+        limit(lab.add(f"host{number}", "initiators" if number else "targets"), 25 if number == 5 else 100)
+    run = link_check(lab, tmp_path)
+    output = run.play(playbook="playbooks/link.yml", status=2)
+    assert "take 7 turns" in output
+    page = Page((run.folder / "report.html").read_text())
+    assert "host5 stands out: all 7 links from it" in page.text
+    assert page.text.count("stands out:") == 1
+    assert len(page.body.find(".//table").findall(".//td[@class='bad']")) == 7
+
+
+@pytest.fixture
+def group(lab):
+    target = lab.add("target", "targets")
+    initiators = [lab.add(f"host{number}", "initiators") for number in (1, 2, 3)]
+    for host, mbit in zip(initiators, (40, 40, 20), strict=True):
+        limit(host, mbit)
+    return target, initiators
+
+
+def incast(run_of, values):
+    return run_of(
+        seconds=12, values=values, x="initiators", series={"tcp": {"tool": "iperf", "parameters": {"bs": "8KiB"}}}
+    )
+
+
+def test_three_initiators_get_their_shares_and_one_that_dies_fails_the_point(group, run_of):
+    run = incast(run_of, ["all"])
+    assert "Run with --forks=4" in run.play("--forks=2", status=2)
+    ansible = run.launch(testbed_attempts=3)
+    group[1][2].kill("iperf")
+    assert "On host3: the client was killed" in run.finish(ansible)
+    values = {(row["metric"], row["part"]): float(row["value"]) for row in run.rows()}
+    assert [values["share", f"host{number}"] for number in (1, 2, 3)] == pytest.approx([40, 40, 20], abs=4)
+    assert values["fairness", ""] == pytest.approx(1 / (3 * 0.36), abs=0.04)
+    assert values["bw_wire", ""] == pytest.approx(0.1, rel=0.1)
+    assert check_run(run.folder) == 1
+    assert reparse(RunFolder(run.folder))[-1].endswith(": 0 changed.")
+    assert "Each initiator's share" in Page((run.folder / "report.html").read_text()).text
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("strategy", ["rpma.testbed.mitogen", "linear"])
+def test_an_incast_that_is_killed_resumes_and_an_initiator_may_reboot(group, run_of, strategy):
+    target, initiators = group
+    run, env = incast(run_of, [1, 2, 3]), {"ANSIBLE_STRATEGY": strategy}
+    run.variables |= {"testbed_attempts": 4, "benchmark_grace_seconds": 30, "testbed_tuning": "none"}
+    ansible = run.launch(playbook="site.yml", env=env)
+    wait_for(lambda: initiators[1].processes("iperf"), 300)
+    ansible.kill()
+    ansible.communicate()
+    (first,) = run.all_results()
+    ansible = run.launch(env=env)
+    wait_for(lambda: initiators[2].processes("iperf"), 300)
+    initiators[2].power_off()
+    initiators[2].boot()
+    assert "host3 has rebooted" in run.finish(ansible)
+    assert first in run.all_results()
+    assert sorted(len(one["members"]) for one in run.all_results() if one["status"] == "measured") == [1, 2, 3]
+    assert [host.processes("iperf") for host in (target, *initiators)] == [[]] * 4
+    assert json.loads((run.folder / "manifest.json").read_text())["counts"]["measured"] == 3

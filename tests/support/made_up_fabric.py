@@ -1,0 +1,55 @@
+"""Link checks of made-up RoCE hosts, through the real tool and parsers."""
+
+import copy
+
+from made_up import SETTINGS
+from made_up_hosts import DDIO_ON, HOST
+
+from plugins.plugin_utils.hosts.inventory import pairs_among
+from plugins.plugin_utils.plan.planner import plan_for
+from plugins.plugin_utils.results.entries import entries_of
+from plugins.plugin_utils.results.folder import RunFolder
+from plugins.plugin_utils.run.attempt import Attempt
+from plugins.plugin_utils.run.lifecycle import close_run, open_run
+
+
+def _table(rate):
+    return f"#bytes #iterations BW average[Gb/sec] MsgRate[Mpps]\n65536 1000 {rate:.2f} {rate * 1e3 / 8 / 65536:.6f}\n"
+
+
+def _output(check, forward, backward):
+    return {
+        "frame": "50 packets transmitted, 50 received, 0% packet loss, time 250ms\n",
+        "latency": "#bytes #iterations t_avg[usec]\n8 200 2.10\n",
+        "forward": _table(forward),
+        "backward": _table(backward),
+        "both": f"{_table(forward + backward)} Local results:\n{_table(forward)} Remote results:\n{_table(backward)}",
+    }[check]
+
+
+def make_fabric(path, count=2, gbps=lambda _sender, _receiver: 96, counters=None, change=None):
+    """`counters` are those that move on each target, and `change` edits each host's record."""
+    names = [f"h{number}" for number in range(count)]
+    hostvars = {
+        name: {"testbed_interface": "e", "testbed_address": f"192.0.2.{at + 1}"} for at, name in enumerate(names)
+    }
+    hosts = {name: copy.deepcopy(HOST) | {"ddio": DDIO_ON} for name in names}
+    for host in hosts.values() if change else ():
+        change(host)
+    settings, pairs = {**SETTINGS, "suites": ["link"], "profile": "full"}, pairs_among({}, hostvars, names, quick=False)
+    folder = open_run(path, settings, plan_for(settings), pairs, hosts)
+    ended = {"status": 0, "stopped": False, "timed_out": False, "disturbances": [], "stderr": "", "counted": ["errors"]}
+    for pair in pairs:
+        ends = pair["initiator"], pair["target"]
+        for point in folder.plan["points"]:
+            printed = _output(point["parameters"]["check"], gbps(*ends), gbps(*ends[::-1]))
+            replies = {
+                "serve": {},
+                "run": {"outcome": ended | {"stdout": printed, "counters": {}}},
+                "collect": {"outcome": ended | {"stdout": "", "counters": counters or {}}},
+            }
+            attempt = Attempt(folder, pair, point["id"], {ends[1]: {"ddio": DDIO_ON}}, 7204, 10)
+            for step in (attempt.serve, attempt.run, attempt.collect):
+                step(lambda request, replies=replies: replies[request["verb"]])
+    close_run(folder, entries_of(folder), {})
+    return RunFolder(path)

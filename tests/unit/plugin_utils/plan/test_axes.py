@@ -1,0 +1,127 @@
+"""Host states as axes, offered load, perftest's verbs, and the budget."""
+
+import pytest
+from made_up import SETTINGS, make_run
+from made_up_hosts import hosts as made_up
+from outputs import bandwidth_table
+from playbook import PROJECT
+from reading import Page
+from scripted import LIMITS, PAIR, table
+
+from plugins.module_utils.base.problem import Problem
+from plugins.plugin_utils.plan import budget
+from plugins.plugin_utils.plan.planner import plan_for
+from plugins.plugin_utils.plan.requirements import unsupported_reason
+from plugins.plugin_utils.plan.selection import read_choices
+from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.run.stages import stages_of
+from plugins.plugin_utils.tools.base import Hosts
+from plugins.plugin_utils.tools.registry import TOOLS
+
+HOSTS = Hosts(*made_up().values(), 7204)
+
+
+def settings(*suites, profile="full", **choices):
+    return {**SETTINGS, "suites": list(suites), "profile": profile, "choices": read_choices(choices)}
+
+
+def test_a_host_setting_is_varied_four_times_in_the_order_a_b_b_a(suite, start):
+    assert plan_for(settings("verbs", vary="mtu=1500,4200"))["repeats"] == 4
+    suite["sweeps"] = {"link": {"x": "mtu", "values": [1500, 4200], "parameters": {"bs": 4096}}}
+    stages = stages_of(start(repeats=4), [PAIR], LIMITS)
+    assert [stage["state"]["mtu"] for stage in stages] == [1500, 4200, 4200, 1500] * 2
+
+
+@pytest.mark.parametrize("vary", ["mtu=100,1500", "numa=far", "target_cpu_load=101"])
+def test_a_value_that_no_host_could_have_is_refused(vary):
+    with pytest.raises(Problem, match=vary.partition("=")[0]):
+        plan_for(settings("verbs", vary=vary))
+
+
+def test_a_state_that_one_end_cannot_have_is_not_run():
+    left, right = made_up().values()
+    right["numa"]["remote_node"] = 1
+    point = plan_for(settings("verbs", series="write-lat", vary="numa=remote"))["points"][0]
+    assert "only one socket" in unsupported_reason(point, left, right)
+    left["numa"]["remote_node"] = 1
+    assert unsupported_reason(point, left, right) is None
+
+
+def test_every_row_has_the_states_the_date_and_the_kernel(suite, run_of):
+    (row, *_) = table(run_of(suite))
+    assert [row[name] for name in ("mtu", "numa", "target_cpu_load", "kernel")] == ["4200", "local", "0", "6.1.0"]
+    assert row["started"].startswith("20")
+
+
+def test_the_offered_rate_is_a_share_of_the_peak_and_a_point_that_misses_it_is_marked(tmp_path):
+    def twist(use, _repeat):
+        return {"rate": {50: 0.5, 100: 0.8}.get(use["x"], 1)}
+
+    folder = make_run(tmp_path / "run", ["saturation"], series="read", x="offered=50,100", twist=twist)
+    values = {(row["x"], row["metric"]): float(row["value"]) for row in table(folder)}
+    assert values["50", "iops_offered"] == pytest.approx(values["peak", "iops"] / 2, rel=1e-4)
+    job = folder.point_folder("left--right", folder.plan["points"][1]["id"]).path / "client.fio"
+    assert f"rate_iops={values['50', 'iops_offered'] / 4:.0f},0\n" in job.read_text()
+    page = Page(write_report(folder).path.read_text())
+    assert [page.cell("Figure 2", "Read", f"{x}% of the peak").endswith("A") for x in (50, 100)] == [False, True]
+    assert page.cell("Figure 2", "Operations (1/s)", "the peak") == f"{values['peak', 'iops']:,.0f}"
+    assert "is not counted" in page.text
+
+
+@pytest.mark.parametrize(("series", "local"), [("write-both", "forward"), ("read-both", "backward")])
+def test_each_direction_of_a_bidirectional_test_is_reported(series, local):
+    parameters = plan_for(settings("verbs", series=series, x="bs=4k"))["points"][0]["parameters"]
+    assert {"--bidirectional", "--report-both"} <= set(TOOLS["perftest"].client(parameters, HOSTS).argv)
+    tables = [bandwidth_table(average=rate) for rate in ("50.00", "30.00", "20.00")]
+    output = "{}\n Local results: \n{}\n Remote results: \n{}".format(*tables)
+    rows = TOOLS["perftest"].metrics(parameters, HOSTS, {"stdout": output}, {"status": 0})
+    rates = {row["direction"]: row["value"] for row in rows if row["metric"] == "bw_avg"}
+    assert (rates[local], sum(rates.values())) == (30, 50)
+
+
+def test_real_perftest_prints_the_two_directions_so():
+    parameters = plan_for(settings("verbs", series="write-both", x="bs=64k"))["points"][0]["parameters"]
+    output = (PROJECT / "tests/recorded/perftest-report-both.txt").read_text()
+    size = int(output.rpartition("MsgRate[Mpps]")[2].split()[0])
+    hosts = HOSTS._replace(initiator={"link": {"active_mtu": int(output.partition("Mtu")[2].split()[1][:-3])}})
+    rows = TOOLS["perftest"].metrics(parameters | {"bs": size}, hosts, {"stdout": output}, {"status": 0})
+    assert [row["direction"] for row in rows if row["metric"] == "bw_avg"] == ["forward", "backward"]
+
+
+def test_the_whole_report_fits_an_hour_and_a_half_and_nearly_fills_it():
+    whole = settings("read", "write", "mix")
+    plan = budget.fitted(whole, 5400, turns=1)
+    assert len(plan["points"]) == 372
+    assert 0.9 * 5400 < budget.seconds_needed(plan, 1) <= 5400
+    assert (
+        len(
+            {
+                (one["parameters"]["ramp"], one["parameters"]["runtime"])
+                for one in plan["points"]
+                if one["tool"] == "fio"
+            }
+        )
+        == 1
+    )
+    assert "s of ramp and" in budget.choice_in_words(whole, plan)
+
+
+def test_a_budget_that_leaves_too_little_names_one_that_would_do():
+    with pytest.raises(Problem, match=r"takes \d+ min") as refusal:
+        budget.fitted(settings("flush"), 60, turns=2)
+    minutes = int(refusal.value.cause.split()[-2])
+    assert budget.fitted(settings("flush"), 60 * minutes, turns=2)["points"][0]["parameters"]["runtime"] >= 5
+
+
+def test_an_ample_budget_changes_no_id():
+    assert budget.fitted(settings("flush"), 86400, 1)["points"] == plan_for(settings("flush"))["points"]
+
+
+def test_a_series_name_takes_both_of_its_orders():
+    points = plan_for(settings("write", series="apm-pmem,gpspm"))["points"]
+    assert {point["uses"][0]["series"] for point in points} == {
+        "apm-pmem-seq",
+        "apm-pmem-rand",
+        "gpspm-seq",
+        "gpspm-rand",
+    }

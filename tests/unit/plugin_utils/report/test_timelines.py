@@ -1,0 +1,90 @@
+"""What a point's time lines add to its result, and the findings that come of them."""
+
+import random
+
+import pytest
+from made_up_outputs import iperf_rows
+from reading import Page
+from scripted import measure, outcome
+from timelines import timeline
+
+from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.results.folder import RunFolder
+from plugins.plugin_utils.run.reparse import reparse
+from plugins.plugin_utils.timeline.counters import Interval
+from plugins.plugin_utils.timeline.pace import margin
+
+# iperf reports 80 Gb/s.
+EVEN = [81] * 20
+
+
+@pytest.fixture
+def sampled(suite, start):
+    suite |= {
+        "timing": {"runtime": 20},
+        "sweeps": {"streams": {"x": "threads", "values": [1]}},
+        "series": {"tcp": {"tool": "iperf"}},
+    }
+
+    def run(rates=EVEN, others=0.0, **settings):
+        folder = start(profile="full", timeline=True, **settings)
+        rows = iperf_rows(folder.plan["points"][0]["parameters"], "client")
+        server = outcome(stopped=True, timeline=timeline(rates, own=0.25, others=others, column=1))
+        result = measure(folder, run=outcome(rows, timeline=timeline(rates)), collect=server)
+        return folder, {row["metric"]: row["value"] for row in result["metrics"]}
+
+    return run
+
+
+def found_in(folder):
+    page = Page(write_report(folder).path.read_text())
+    findings = [one for one in page.body.iter("div") if one.get("class") == "finding"]
+    assert all(one.find(".//svg") is not None for one in findings)
+    return {one.get("id")[-1] for one in findings}
+
+
+def test_a_sound_point_gets_its_cost_and_its_rate_on_the_wire_and_no_finding(sampled):
+    folder, values = sampled()
+    assert (values["cpu_initiator"], values["cpu_target"], values["bw_wire"]) == (1, 0.25, pytest.approx(81))
+    assert found_in(folder) == set()
+    assert reparse(RunFolder(folder.path))[0].endswith(": 0 changed.")
+
+
+@pytest.mark.parametrize(
+    ("change", "letter"),
+    [
+        ({"rates": [40] * 20}, "D"),
+        ({"rates": [99] * 20}, "D"),
+        ({"rates": [*[124] * 2, *[0] * 7, *[124] * 11]}, "H"),
+        ({"rates": [*[85] * 10, *range(86, 66, -2)]}, "M"),
+        ({"others": 3}, "F"),
+    ],
+)
+def test_each_fault_gets_its_finding_and_a_plot(sampled, change, letter):
+    assert found_in(sampled(**change)[0]) == {letter}
+
+
+def test_with_a_budget_a_point_states_its_margin(sampled):
+    folder, values = sampled([79, 83] * 10, budget=3600)
+    assert 0.5 < values["rate_margin"] < 2
+    assert f"± {values['rate_margin']:.2g}%" in Page(write_report(folder).path.read_text()).cell(
+        "Figure 1", "tcp", "1 thread"
+    )
+
+
+def test_a_damaged_time_line_is_named_and_the_numbers_stay(sampled):
+    folder, _ = sampled(others=3)
+    next(folder.path.rglob("timeline.client.csv")).write_text("seconds\n1,")
+    assert "cut or garbled" in write_report(folder).damaged[0]
+
+
+@pytest.mark.parametrize("correlation", [0, 0.6])
+def test_the_margin_holds_the_true_mean_also_when_seconds_are_alike(correlation):
+    chance, held = random.Random(1), 0
+    for _ in range(500):
+        noise = [chance.gauss(0, 1)]
+        while len(noise) < 30:
+            noise.append(correlation * noise[-1] + chance.gauss(0, 1))
+        mean = 100 + sum(noise) / 30
+        held += abs(mean - 100) <= mean * margin([Interval(at, at + 1, 100 + one) for at, one in enumerate(noise)])
+    assert 0.92 <= held / 500 < 1
