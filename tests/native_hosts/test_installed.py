@@ -142,3 +142,18 @@ def test_ansible_doc_shows_every_role_module_and_filter(stranger, tarball):
         )
         assert names
         assert set(listed) == set(shown) == names
+
+
+@pytest.mark.parametrize("source", ["tarball", pytest.param("git", marks=pytest.mark.full)])
+def test_the_link_check_and_the_history_of_its_runs(stranger, tarball, repository, lab, source):
+    root = stranger.install(tarball if source == "tarball" else f"git+file://{repository}")
+    assert (root / "inventories/fabric/group_vars/virtual.yml").is_file()
+    variables = {**HANDS_OFF, "testbed_tuning": "none", "testbed_x": "check=frame,latency", "testbed_note": "new cable"}
+    inventory = stranger.use(lab)
+    for _ in range(2):
+        assert "PASS: " in stranger.run(
+            "ansible-playbook", "rpma.testbed.link", "-i", inventory, "-e", json.dumps(variables)
+        )
+    assert stranger.run("ansible-playbook", "rpma.testbed.status").count("new cable") == 2
+    assert "cannot tell a step from noise" in stranger.run("ansible-playbook", "rpma.testbed.trend")
+    assert len(list(stranger.home.glob("results/trend-*/trend.*"))) == 2

@@ -13,7 +13,7 @@ from plugins.plugin_utils.results.entries import entries_of
 from plugins.plugin_utils.results.folder import FAILED, RunFolder
 from plugins.plugin_utils.run.attempt import Attempt
 from plugins.plugin_utils.run.lifecycle import close_run, open_run
-from plugins.plugin_utils.states.registry import fixtures_in
+from plugins.plugin_utils.states.registry import SWITCHED, fixtures_in
 from plugins.plugin_utils.states.variants import read_variants
 from plugins.plugin_utils.tools.rpmem import METHODS
 
@@ -49,6 +49,7 @@ def _measure(
     for name in (pair["initiator"], pair["target"]):
         folder.manifest["hosts"][name]["system"]["guards"] = [boot]
     fixtures = dict.fromkeys(fixtures_in(point["state"]), STATE)
+    fixtures |= {name: {"value": point["state"][name]} for name in SWITCHED.keys() & point["state"].keys() - {"ddio"}}
     entered = {pair["initiator"]: fixtures, pair["target"]: {**fixtures, "ddio": ddio}}
     attempt = Attempt(folder, pair, point["id"], entered, 7204, 10, repeat)
     attempt.serve(supervise)

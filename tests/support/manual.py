@@ -13,7 +13,7 @@ def blocks(text, language):
 
 
 def playbook_calls(text):
-    """Each `make` target or `ansible-playbook` line that runs a playbook of a clone, as the playbook and its options."""
+    """Each `make` or `ansible-playbook` line that runs a playbook, as the playbook and its options."""
     for line in "".join(blocks(text, "sh")).replace("\\\n", " ").splitlines():
         words = shlex.split(line, comments=True)
         if words[:1] == ["make"] and words[1:]:

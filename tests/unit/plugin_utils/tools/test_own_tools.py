@@ -34,7 +34,8 @@ def job_point(plan_of, tmp_path):
 
 
 def test_arguments_stay_as_they_were_written(plan_of):
-    suite = """{name: own, sweeps: {size: {x: word, values: ["${port} $(id)"]}}, series: {mine: {tool: command, parameters: {
+    suite = """{name: own, sweeps: {size: {x: word, values: ["${port} $(id)"]}},
+        series: {mine: {tool: command, parameters: {
         client: [run, 010, 1:30, off, 0.10, ~, "20", "-${word}-", "$${HOME}", "${target_address}:${port}"],
         metrics: {n: {pattern: '(1)', unit: B}}}}}}"""
     argv = TOOLS["command"].client(plan_of(suite)["points"][0]["parameters"], HOSTS).argv
