@@ -75,7 +75,9 @@ argument_specs:
         type: raw
         default: {}
       testbed_repeats:
-        description: How often each point is measured. C(auto) is what the suites say, or 4 if C(testbed_vary) has C(mtu), C(numa) or C(target_cpu_load), or else 1.
+        description: >-
+          How often each point is measured. C(auto) is what the suites say,
+          or 4 if C(testbed_vary) has C(mtu), C(numa) or C(target_cpu_load), or else 1.
         type: raw
         default: auto
       testbed_run:
