@@ -31,7 +31,7 @@ CONDITIONS = {
 PARAMETERS = {"rw": "the access pattern", "bs": "the block size", "threads": "threads", "iodepth": "queue depth"}
 ONCE = (
     "With one measurement of each point, the data cannot tell whether these differences are more than noise. "
-    "-e testbed_repeats=4 would tell."
+    "A run with testbed_repeats=4 would tell."
 )
 
 
@@ -196,9 +196,13 @@ class _Writer:
         contrasts = _contrasts(figure)[:most]
         return list(map(self.contrast, contrasts)) or [self.alone(figure, curve) for curve in _curves(figure)[:most]]
 
+    def other_differences(self) -> list[str]:
+        """Of the contrasts since the last call."""
+        found, self.differences = self.differences, {}
+        return [f"The sides also differ in {formatting.listing(found)}."] if found else []
+
     def caveats(self) -> Iterator[str]:
-        if self.differences:
-            yield f"The sides also differ in {formatting.listing(self.differences)}."
+        yield from self.other_differences()
         if self.is_untested:
             yield ONCE
         if self.letters:
@@ -226,7 +230,10 @@ def answer_of(data: Measurements, figures: list[Figure], marks: Marks) -> Answer
     series = {curve.series.partition("@")[0] for figure in usable for curve in _curves(figure)}
     if len(series) > MOST_IN_A_QUESTION and len(suites) > 1:
         leads = [_fullest([one for one in usable if one.suite == suite]) for suite in suites[:MOST_SENTENCES]]
-        sentences = [f"{one.title} ({one.name}): {writer.about(one, 1)[0]}" for one in leads]
+        sentences = [
+            " ".join([f"{one.title} ({one.name}): {writer.about(one, 1)[0]}", *writer.other_differences()])
+            for one in leads
+        ]
         return Answer([*sentences, *writer.caveats()], leads[0])
     lead = _fullest(usable)
     others = [

@@ -110,6 +110,7 @@ def _part(data: Measurements, with_reference: bool | None, is_running: bool) -> 
         "initiator": hosts.essentials(data.initiator),
         "counts": Counter(entry.result["status"] for entry in data.entries),
         "planned": len(data.entries),
+        "shortfall": _shortfall(data),
         "retried": summary.retried(data),
         "headlines": summary.headlines_of(data, figures, marks),
         "answer": answer._replace(sentences=[*_judgement(verdicts), *([] if checks_links else answer.sentences)]),
@@ -130,6 +131,19 @@ def _part(data: Measurements, with_reference: bool | None, is_running: bool) -> 
         # Last, when all has been read that could turn out damaged.
         "notices": summary.notices_of(data, listings.lacking, is_running),
     }
+
+
+def _shortfall(data: Measurements) -> list[str]:
+    measured, planned = len(data.measured), len(data.entries)
+    if measured == planned:
+        return []
+    return [f"{measured} of the {planned} planned measurements have a number."]
+
+
+def _for_terminal(part: dict[str, Any]) -> list[str]:
+    """What the page says above its first figure."""
+    emulated = [f"Emulated: {notice.text}" for notice in part["notices"] if notice.kind == "Emulated"]
+    return [*part["answer"].sentences, *part["shortfall"], *emulated]
 
 
 def _minute(stamp: str) -> str:
@@ -239,6 +253,6 @@ def write_report(folder: RunFolder, with_reference: bool | None = None, is_runni
     answers = [
         formatting.printable(f"{part['pair']['name']}: {sentence}" if len(parts) > 1 else sentence)
         for part in parts
-        for sentence in part["answer"].sentences
+        for sentence in _for_terminal(part)
     ]
     return Written(folder.path / "report.html", ["\n  ".join([one.text, *one.details]) for one in notices], answers)

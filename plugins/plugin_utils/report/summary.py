@@ -1,6 +1,6 @@
 """What a reader wants first."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -106,6 +106,17 @@ def _unmeasured(data: Measurements) -> Iterator[Notice]:
             yield Notice(kind, f"{len(names)} measurements of {series}: {cause}", tuple(names))
 
 
+def _selection(settings: Mapping[str, Any]) -> list[Notice]:
+    sentences = ["Only the points in testbed_points were planned."] if settings.get("points") else []
+    for name, choice in settings["choices"].items():
+        lists: Iterable[tuple[str, Any]] = choice.items() if isinstance(choice, dict) else [("", choice)]
+        text = "; ".join(
+            f"{key} {formatting.distinct(formatting.tick(key, one) for one in some)}".strip() for key, some in lists
+        )
+        sentences.append(f"testbed_{name} was {text}.")
+    return [Notice("Selection", " ".join(sentences))] if sentences else []
+
+
 def _own_doing(data: Measurements) -> Iterator[Notice]:
     """What the user has added to the run, or changed in it."""
     settings, share = data.folder.manifest["settings"], data.folder.plan.get("time_share", 1)
@@ -146,14 +157,7 @@ def notices_of(data: Measurements, without_commands: set[str], is_running: bool 
     if any(entry.result["conditions"].get("start") == "dropped caches" for entry in data.measured):
         text = "Without consent to reboot, the caches were dropped instead. Another boot may differ by more."
         notices.append(Notice("No reboots", text))
-    if manifest["settings"].get("points"):
-        notices.append(Notice("Selection", "Only the points in testbed_points were planned."))
-    for name, choice in manifest["settings"]["choices"].items():
-        lists: Iterable[tuple[str, Any]] = choice.items() if isinstance(choice, dict) else [("", choice)]
-        text = "; ".join(
-            f"{key} {formatting.distinct(formatting.tick(key, one) for one in some)}".strip() for key, some in lists
-        )
-        notices.append(Notice("Selection", f"testbed_{name} was {text}."))
+    notices += _selection(manifest["settings"])
     notices += _own_doing(data)
     notices += (one for one in _unmeasured(data) if not (is_running and one.kind == "Missing"))
     broken = {**dict.fromkeys(sorted(without_commands), "Its commands are missing."), **data.unreadable}

@@ -65,3 +65,15 @@ def test_a_report_made_meanwhile_says_so(suite, start):
     assert "Unfinished The run is still running. These are its numbers so far." in notices
     assert "Overrides roce_mtu: 9000." in notices
     assert not any(one.startswith("Missing") for one in notices)
+
+
+def test_in_a_survey_each_sentence_names_what_else_differs_between_its_own_sides(tmp_path):
+    answers = write_report(make_run(tmp_path / "all", ["read", "write"], sweeps="lat", x="bs=4k")).answers
+    assert answers[0].endswith("The sides also differ in the medium (Optane against DRAM) and DDIO (off against on).")
+    assert answers[1].endswith("The sides also differ in DDIO (on against off).")
+
+
+def test_the_terminal_too_says_what_is_missing(tmp_path):
+    _, answers, page = ask(tmp_path, twist=lambda use, _: {"failure": "It broke."} if use["x"] == 4096 else None)
+    assert answers[-1] == "2 of the 4 planned measurements have a number."
+    assert answers[-1] in page.text
