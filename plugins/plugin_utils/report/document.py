@@ -1,6 +1,7 @@
 """Puts a run's report together, and writes it."""
 
 from collections import Counter
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -140,10 +141,8 @@ def _shortfall(data: Measurements) -> list[str]:
     return [f"{measured} of the {planned} planned measurements have a number."]
 
 
-def _for_terminal(part: dict[str, Any]) -> list[str]:
-    """What the page says above its first figure."""
-    emulated = [f"Emulated: {notice.text}" for notice in part["notices"] if notice.kind == "Emulated"]
-    return [*part["answer"].sentences, *part["shortfall"], *emulated]
+def _emulation(notices: Iterable[summary.Notice]) -> list[str]:
+    return [f"Emulated: {notice.text}" for notice in notices if notice.kind == "Emulated"]
 
 
 def _minute(stamp: str) -> str:
@@ -209,7 +208,8 @@ def _write_fabric(folder: RunFolder, pairs: list[Measurements], is_running: bool
     require_ours(folder.path / "report.html", SIGNATURE)
     _write_junit(folder, verdicts)
     write_whole(folder.path / "report.html", page)
-    return Written(folder.path / "report.html", [one.text for one in notices if one.kind == "Damaged"], answers)
+    damaged = [one.text for one in notices if one.kind == "Damaged"]
+    return Written(folder.path / "report.html", damaged, [*answers, *_emulation(notices)])
 
 
 def write_report(folder: RunFolder, with_reference: bool | None = None, is_running: bool = False) -> Written:
@@ -253,6 +253,6 @@ def write_report(folder: RunFolder, with_reference: bool | None = None, is_runni
     answers = [
         formatting.printable(f"{part['pair']['name']}: {sentence}" if len(parts) > 1 else sentence)
         for part in parts
-        for sentence in _for_terminal(part)
+        for sentence in (*part["answer"].sentences, *part["shortfall"], *_emulation(part["notices"]))
     ]
     return Written(folder.path / "report.html", ["\n  ".join([one.text, *one.details]) for one in notices], answers)
