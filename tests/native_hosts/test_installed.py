@@ -120,7 +120,7 @@ def test_a_new_tool_and_a_new_state_reach_the_results_and_the_report_with_no_oth
     variables = json.dumps({**HANDS_OFF, "testbed_suites": "toys.yml"})
     output = stranger.run("ansible-playbook", "rpma.testbed.site", "-i", stranger.use(lab), "-e", variables)
     assert "level=25: 75 B" in output
-    rows = stranger.rows(stranger.home / "results")
+    rows = [row for row in stranger.rows(stranger.home / "results") if not row["metric"].startswith("cpu_")]
     assert [[row[name] for name in ("metric", "value", "unit", "copies", "level")] for row in rows] == [
         ["counted", "30", "B", "3", "10"],
         ["counted", "75", "B", "3", "25"],

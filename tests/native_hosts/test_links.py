@@ -87,9 +87,9 @@ def group(lab):
     return target, initiators
 
 
-def incast(run_of, values):
+def incast(run_of, values, seconds=12):
     return run_of(
-        seconds=12, values=values, x="initiators", series={"tcp": {"tool": "iperf", "parameters": {"bs": "8KiB"}}}
+        seconds=seconds, values=values, x="initiators", series={"tcp": {"tool": "iperf", "parameters": {"bs": "8KiB"}}}
     )
 
 
@@ -112,7 +112,8 @@ def test_three_initiators_get_their_shares_and_one_that_dies_fails_the_point(gro
 @pytest.mark.parametrize("strategy", ["rpma.testbed.mitogen", "linear"])
 def test_an_incast_that_is_killed_resumes_and_an_initiator_may_reboot(group, run_of, strategy):
     target, initiators = group
-    run, env = incast(run_of, [1, 2, 3]), {"ANSIBLE_STRATEGY": strategy}
+    # The stock strategy reads a clock less exactly, so it needs the time that the shipped smoke has.
+    run, env = incast(run_of, [1, 2, 3], seconds=25), {"ANSIBLE_STRATEGY": strategy}
     run.variables |= {"testbed_attempts": 4, "benchmark_grace_seconds": 30, "testbed_tuning": "none"}
     ansible = run.launch(playbook="site.yml", env=env)
     wait_for(lambda: initiators[1].processes("iperf"), 300)

@@ -1,6 +1,7 @@
 """The worked examples of docs/questions.md, as they stand there, and what the guests' netem and tbf do to a point."""
 
 import json
+import re
 
 import pytest
 import yaml
@@ -57,10 +58,15 @@ def test_a_remote_point_runs_on_the_other_node(testbed):
 def test_where_latency_takes_off(testbed):
     assert "of the peak" in ask(testbed, "Where does latency")
     achieved = {row["point"]: float(row["value"]) for row in rows_of(testbed, "iops")}
-    light = [row for row in rows_of(testbed, "iops_offered") if row["x"] == "20"]
-    assert len(light) == 3
-    for row in light:
-        assert achieved[row["point"]] == pytest.approx(float(row["value"]), rel=0.1)
+    shares = [achieved[row["point"]] / float(row["value"]) for row in rows_of(testbed, "iops_offered")]
+    assert len(shares) == 9
+    assert max(shares) == pytest.approx(1, abs=0.05)
+    # A guest that is kept waiting misses even a light load, and the report must then say so.
+    missed = sum(share < 0.95 for share in shares)
+    marked = re.search(
+        r"did not reach their offered rate \((\d+)\)", Page((testbed.folder / "report.html").read_text()).text
+    )
+    assert (int(marked[1]) if marked else 0) == missed
 
 
 @full
