@@ -19,7 +19,13 @@ sweeps:
   atomic-bw: { x: threads, values: [1, 4, 16], smoke: [1], parameters: { bs: 8, iodepth: 16 } }
 
 series:
-  read-lat: { tool: perftest, color: blue, sweeps: [lat], parameters: { test: ib_read_lat } }
+  # Alone, this test would switch DDIO on as the RPMA report does, and so differ from the others in more than its verb.
+  read-lat:
+    tool: perftest
+    color: blue
+    sweeps: [lat]
+    parameters: { test: ib_read_lat }
+    state: { ddio: unchanged }
   write-lat: { tool: perftest, color: vermilion, sweeps: [lat], parameters: { test: ib_write_lat } }
   send-lat: { tool: perftest, color: green, sweeps: [lat], parameters: { test: ib_send_lat } }
   atomic-lat: { tool: perftest, color: orange, sweeps: [atomic-lat], parameters: { test: ib_atomic_lat } }

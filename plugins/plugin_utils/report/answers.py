@@ -123,7 +123,7 @@ class _Writer:
     def __init__(self, data: Measurements, marks: Marks) -> None:
         self.data, self.marks = data, marks
         self.is_untested = False
-        self.differences: dict[str, None] = {}
+        self.differences: dict[str, dict[str, None]] = {}
         self.letters: set[str] = set()
 
     def _samples(self, side: Contestant) -> list[float]:
@@ -151,7 +151,8 @@ class _Writer:
         for name, words in (CONDITIONS | PARAMETERS).items():
             was, now = (one.get(name) for one in facts)
             if name not in named and None not in (was, now) and was != now:
-                self.differences[f"{words} ({formatting.tick(name, now)} against {formatting.tick(name, was)})"] = None
+                values = f"{formatting.tick(name, now)} against {formatting.tick(name, was)}"
+                self.differences.setdefault(words, {})[values] = None
 
     def contrast(self, contrast: Contrast) -> str:
         figure, where, base, other = contrast
@@ -198,7 +199,8 @@ class _Writer:
 
     def other_differences(self) -> list[str]:
         """Of the contrasts since the last call."""
-        found, self.differences = self.differences, {}
+        found = [f"{words} ({'; '.join(values)})" for words, values in self.differences.items()]
+        self.differences = {}
         return [f"The sides also differ in {formatting.listing(found)}."] if found else []
 
     def caveats(self) -> Iterator[str]:

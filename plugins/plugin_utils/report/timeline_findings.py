@@ -87,9 +87,8 @@ def drifts(context: CheckContext) -> Iterator[Case]:
     for entry in _sampled(context, "drift"):
         drift = entry.result["timeline"]["drift"]
         if abs(drift) > MOST_DRIFT:
-            yield _case(
-                context, entry, f"the rate {'rose' if drift > 0 else 'fell'} by {abs(drift):.0%} towards the end"
-            )
+            way = "rose" if drift > 0 else "fell"
+            yield _case(context, entry, f"the rate {way} at the end, by {abs(drift):.0%} of its mean")
 
 
 def foreign_load(context: CheckContext) -> Iterator[Case]:

@@ -2,6 +2,7 @@
 
 import bisect
 import csv
+import statistics
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from ...module_utils.jobs.sampler import COLUMNS
 
 # An interval with less than this share of the highest rate holds only the set-up of connections, or noise.
 LEAST_TRAFFIC = 0.02
+# So does all that comes before or after the load, if together it is less than this share of one busy interval.
+MOST_CHATTER = 0.1
 
 
 class Interval(NamedTuple):
@@ -42,8 +45,13 @@ class Tally(NamedTuple):
     def active(self) -> tuple[float, float] | None:
         """When it began to rise, and when it stopped. Its first and last rise are taken to be as steep as the next."""
         intervals = self.intervals()
-        least = LEAST_TRAFFIC * high_rate(intervals)
-        busy = [one for one in intervals if one.rate > least]
+        high = high_rate(intervals)
+        chatter = MOST_CHATTER * high * statistics.median(one.end - one.start for one in intervals)
+        busy = [
+            one
+            for one, (before, after) in zip(intervals, pairwise(self.values), strict=True)
+            if one.rate > LEAST_TRAFFIC * high and min(after - self.values[0], self.values[-1] - before) > chatter
+        ]
         if len(busy) < 3:
             return (busy[0].start, busy[-1].end) if busy else None
         first, last = busy[0], busy[-1]

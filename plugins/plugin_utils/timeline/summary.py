@@ -11,6 +11,8 @@ from .window import MeasuredTime, Span, active_span, same_window, window_of
 
 # With fewer whole intervals in the measured time, a rate would rest on guesses about its start and its end.
 LEAST_FOR_A_RATE = 2
+# Where only the traffic tells the measured time, its first and its last interval may hold any part of the load.
+LEAST_TO_FIND_A_LOAD = 3
 # As the initiator counts them.
 WIRE_COLUMNS = {FORWARD: ("tx_bytes",), BACKWARD: ("rx_bytes",), TOTAL: ("tx_bytes", "rx_bytes")}
 MOST_SAMPLES = 7200
@@ -62,6 +64,9 @@ def _ends(outcomes: Outcomes, load: Load) -> dict[End, tuple[Timeline, Span]]:
     """Each end's time line with the measured time on it. The client's comes first."""
     client = Timeline(outcomes["client"]["timeline"])
     window = window_of(client, load.measured, load.is_local)
+    whole_intervals = sum(window[0] <= row["seconds"] <= window[1] for row in client.rows) - 1
+    if load.measured.seconds is None and whole_intervals < LEAST_TO_FIND_A_LOAD:
+        window = window[0], window[0]
     found = {load.client: (client, window)}
     if "timeline" in outcomes.get("server", {}):
         server = Timeline(outcomes["server"]["timeline"])

@@ -4,10 +4,11 @@ import re
 
 import pytest
 import scipy
-from made_up import make_run
+from made_up import SETTINGS, make_run
 from reading import Page, text
 from scripted import table
 
+from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.report.document import write_report
 
 QUESTION = {"series": "apm-pmem-rand,gpspm-rand", "sweeps": "lat", "x": "bs=4k,64k"}
@@ -77,3 +78,8 @@ def test_the_terminal_too_says_what_is_missing(tmp_path):
     _, answers, page = ask(tmp_path, twist=lambda use, _: {"failure": "It broke."} if use["x"] == 4096 else None)
     assert answers[-1] == "2 of the 4 planned measurements have a number."
     assert answers[-1] in page.text
+
+
+def test_the_verbs_differ_in_nothing_but_the_verb():
+    plan = plan_for({**SETTINGS, "suites": ["verbs"], "profile": "full"})
+    assert {point["state"]["ddio"] for point in plan["points"]} == {"unchanged"}

@@ -13,6 +13,8 @@ from plugins.plugin_utils.results.folder import RunFolder
 from plugins.plugin_utils.run.reparse import reparse
 from plugins.plugin_utils.timeline.counters import Interval
 from plugins.plugin_utils.timeline.pace import margin
+from plugins.plugin_utils.timeline.summary import Load, read_timelines
+from plugins.plugin_utils.timeline.window import MeasuredTime
 
 # iperf reports 80 Gb/s.
 EVEN = [81] * 20
@@ -88,3 +90,19 @@ def test_the_margin_holds_the_true_mean_also_when_seconds_are_alike(correlation)
         mean = 100 + sum(noise) / 30
         held += abs(mean - 100) <= mean * margin([Interval(at, at + 1, 100 + one) for at, one in enumerate(noise)])
     assert 0.92 <= held / 500 < 1
+
+
+def counted(gbps):
+    """A tool that runs for a number of operations, and does not say how long they took."""
+    load = Load("initiator", MeasuredTime(), is_local=False, uses_kernel_threads=False)
+    rows, summary = read_timelines({"client": {"timeline": timeline(gbps)}}, load, ["write"])
+    return {row["metric"]: row["value"] for row in rows}, summary
+
+
+def test_a_load_too_short_to_be_found_on_its_time_line_gets_no_sampled_number():
+    assert counted([9, 1])[0] == {}
+
+
+def test_the_farewell_of_a_slow_tool_is_neither_a_stall_nor_a_drift():
+    values, summary = counted([*[1] * 10, 0, 0, 0, 0.04])
+    assert (values["bw_wire"], summary["stall_seconds"], summary["drift"]) == (pytest.approx(1), 0, 0)
