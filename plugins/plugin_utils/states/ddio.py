@@ -15,7 +15,7 @@ REGISTERS = ("register", "emulated")
 class Ddio(SwitchedState):
     name = "ddio"
     label = "DDIO"
-    schema: ClassVar[dict[str, Any]] = {"enum": ["on", "off", True, False]}
+    schema: ClassVar[dict[str, Any]] = {"enum": ["on", "off", UNCHANGED, True, False]}
     default, restored, factory_value = UNCHANGED, "restored", "on"
 
     @property
@@ -25,7 +25,7 @@ class Ddio(SwitchedState):
     def parse(self, given: Any) -> str:
         # YAML reads a bare on or off as a boolean.
         state = ("on" if given else "off") if isinstance(given, bool) else str(given).lower()
-        if state not in ("on", "off"):
+        if state not in ("on", "off", UNCHANGED):
             raise Problem(f"ddio is {given!r}.", "Set it to on or off.")
         return state
 
