@@ -104,6 +104,8 @@ def for_terminal(tracks: list[Track]) -> Iterator[str]:
         yield f"Between {event.before.run} and {event.after.run}:"
         yield from (f"- {text}" for text in event.steps[:MOST_LISTED])
         yield from (f"- Changed: {text}" for text in event.changes[:MOST_LISTED] or ["nothing that the runs record"])
+        if max(len(event.steps), len(event.changes)) > MOST_LISTED:
+            yield "- The page lists more."
 
 
 def _draw(track: Track) -> Chart:
