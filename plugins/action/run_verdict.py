@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..module_utils.base.problem import Problem
-from ..plugin_utils.results.folder import RunFolder
+from ..plugin_utils.results.folder import JUNIT, RunFolder
 from ..plugin_utils.run.action import Action
 
 
@@ -20,6 +20,6 @@ class ActionModule(Action):
         if missed:
             raise Problem(
                 f"{tally(verdicts)} The first is on {missed[0].pair}, {missed[0]}",
-                f"Read {folder.path / 'report.html'}",
+                f"Read {folder.path / 'report.html'}. For a CI server, {JUNIT} beside it has the verdicts.",
             )
         return {}

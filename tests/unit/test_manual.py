@@ -109,7 +109,7 @@ def test_the_pandas_example_needs_no_join(results):
     printed = subprocess.run(
         [sys.executable, "-c", code], cwd=results.parent, check=True, capture_output=True, text=True
     ).stdout
-    assert re.search(r"gpspm-rand@mtu=1500 +lat +4096 +write +6.1.0 +1500 ", printed)
+    assert re.search(r"\d{4}-\d\d-\d\dT\S+ +6.1.0 +1500 +gpspm-rand@mtu=1500 +4096 ", printed)
 
 
 def test_make_help_lists_every_playbook_that_has_a_target():

@@ -29,7 +29,7 @@ def _what_would_tell(outcome: Comparison, rules: Thresholds) -> str:
     if not counts:
         return ""
     count, kind = math.ceil(statistics.median(counts)), "runs" if outcome.pairing.runs_are_samples else "repeats"
-    return f" About {count:,} {kind} a side would show a change of {rules.margin:g}% in half of the open keys."
+    return f" About {count:,} {kind} a side would show a change of {rules.margin:g}% in half of the inconclusive keys."
 
 
 def conclusion(outcome: Comparison, rules: Thresholds) -> str:

@@ -222,7 +222,8 @@ def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str)
         raise _no_match(sides, labels, columns)
 
     for (name, old, new), count in differences.items():
-        pairing.notes.append(f"{name} differs too, in {count} of the comparisons: {old} against {new}.")
+        both = f"{new} for {pairing.candidate}, and {old} for {pairing.baseline}"
+        pairing.notes.append(f"{name} differs too, in {count} of the comparisons: {both}.")
     pooled = sum(
         len({label[0] for label in side}) > 1 for one in pairing.matches for side in (one.baseline, one.candidate)
     )

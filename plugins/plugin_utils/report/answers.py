@@ -13,6 +13,7 @@ from ..stats.boots import by_boot
 from ..stats.welch import welch
 from . import formatting
 from .figures import Curve, Figure
+from .findings import CHECKS
 from .measurements import Measurements
 from .tables import Marks
 
@@ -209,7 +210,8 @@ class _Writer:
             yield ONCE
         if self.letters:
             noun = "finding" if len(self.letters) == 1 else "findings"
-            yield f"Read the {noun} {formatting.listing(sorted(self.letters))} before you quote these numbers."
+            named = (f"{letter} ({title})" for letter, title, *_ in CHECKS if letter in self.letters)
+            yield f"Read the {noun} {formatting.listing(named)} before you quote these numbers."
 
 
 def _fairness(figure: Figure) -> str:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ...module_utils.base.problem import Problem
 from ..model.records import Manifest
-from ..results.folder import RunFolder, write_whole
+from ..results.folder import JUNIT, RunFolder, write_whole
 from ..tools.registry import find_tool
 from . import derived, fabric, formatting, hosts, junit, shares, summary, variant_tables
 from .answers import answer_of
@@ -179,8 +179,8 @@ def _heading(manifest: Manifest) -> dict[str, Any]:
 
 def _write_junit(folder: RunFolder, verdicts: list[Verdict]) -> None:
     if verdicts:
-        require_ours(folder.path / junit.FILE, junit.NAME)
-        write_whole(folder.path / junit.FILE, junit.as_junit(verdicts))
+        require_ours(folder.path / JUNIT, junit.NAME)
+        write_whole(folder.path / JUNIT, junit.as_junit(verdicts))
 
 
 def _write_fabric(folder: RunFolder, pairs: list[Measurements], is_running: bool) -> Written:

@@ -5,7 +5,6 @@ from xml.etree import ElementTree
 from . import formatting
 from .expectations import MET, MISSED, NOT_JUDGED, Verdict
 
-FILE = "junit.xml"
 # It is the sign that a file may be replaced.
 NAME = "rpma.testbed expectations"
 

@@ -27,6 +27,8 @@ MEASURED, FAILED, NOT_RUN = "measured", "failed", "not run"
 NOT_NEEDED = "not needed"
 # What a point that has no result yet is counted as.
 LEFT = "left"
+# The verdicts on a run's expectations, which its report writes.
+JUNIT = "junit.xml"
 
 
 def is_stand_in(medium: str) -> bool:

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from ...module_utils.base.problem import Problem
 from ..results.entries import Entry, entries_of
-from ..results.folder import FAILED, LEFT, MEASURED, RunFolder, status_of
+from ..results.folder import FAILED, JUNIT, LEFT, MEASURED, RunFolder, status_of
 from ..results.shelf import GARBLED, Shelf, started, why_unreadable
 from . import folder_lock, terminal
 from .stages import seconds_left, turns_of
@@ -27,7 +27,12 @@ def _state(folder: RunFolder, counts: Counter[str]) -> str:
         return RUNNING
     if not folder.manifest["finished"]:
         return "interrupted"
-    return f"{counts[FAILED]} failed" if counts[FAILED] else "stopped" if counts[LEFT] else "complete"
+    if counts[FAILED] or counts[LEFT]:
+        return f"{counts[FAILED]} failed" if counts[FAILED] else "stopped"
+    # The report has judged the expectations already, and doing so again would read every result of every run.
+    verdicts = folder.path / JUNIT
+    missed = verdicts.read_bytes().count(b"<failure ") if verdicts.exists() else 0
+    return f"{missed} missed" if missed else "complete"
 
 
 def _counts(folder: RunFolder) -> Counter[str]:

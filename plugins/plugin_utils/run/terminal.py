@@ -15,7 +15,7 @@ from ..results.folder import FAILED, LEFT, MEASURED, NOT_RUN, status_of
 from ..states.base import SwitchedState
 from ..states.registry import switched_in
 from ..tools.base import NOT_STEADY
-from ..tools.registry import MEANINGS
+from ..tools.registry import MEANINGS, find_tool
 
 MOST_CAUSES_SHOWN, MOST_TABLES = 10, 16
 
@@ -103,6 +103,19 @@ def _series_row(entries: list[Entry], kinds: list[SwitchedState]) -> list[str]:
     return [count, conditions["medium"], *states, conditions["flush"], conditions["persistent"] or "-", *numbers]
 
 
+def _own_metrics(entries: list[Entry]) -> str:
+    """The range of each metric that the suite itself defines."""
+    found: dict[tuple[str, str], list[float]] = {}
+    for _, point, _, result in entries:
+        for name, meaning in find_tool(point["tool"]).own_meanings(point["parameters"]).items():
+            found.setdefault((name, meaning.unit), []).extend(_values(result, name))
+    return ", ".join(
+        f"{name} {' to '.join(dict.fromkeys(map(_number, (min(values), max(values)))))} {unit}"
+        for (name, unit), values in found.items()
+        if values
+    )
+
+
 def _series_table(entries: list[Entry]) -> str:
     by_series: dict[str, list[Entry]] = {}
     for entry in entries:
@@ -112,7 +125,8 @@ def _series_table(entries: list[Entry]) -> str:
     kinds = switched_in(entry.point for entry in entries)
     labels = [kind.label for kind in kinds]
     heading = ["series", "measured", "medium", *labels, "flush", "persistent", "usec at 4 KiB", "best Gb/s"]
-    return table([heading, *([name, *_series_row(group, kinds)] for name, group in sorted(by_series.items()))])
+    rows = [[name, *_series_row(group, kinds), _own_metrics(group)] for name, group in sorted(by_series.items())]
+    return table([[*heading, "own metrics" if any(row[-1] for row in rows) else ""], *rows])
 
 
 def causes(entries: list[Entry], status: str) -> list[str]:

@@ -59,7 +59,8 @@ def test_one_run_by_a_column_says_what_else_differs(runs, by, baseline):
     assert len([row for row in comparison.rows if row["metric"] == "lat_avg"]) == 4
     assert {row["verdict"] for row in comparison.rows} == {"worse"}
     other = "medium differs too" if by == "ddio" else "ddio differs too"
-    assert any(note.startswith(other) for note in comparison.outcomes[0].pairing.notes)
+    (note,) = (one for one in comparison.outcomes[0].pairing.notes if one.startswith(other))
+    assert note.lower().endswith(f"and {'dram' if by == 'ddio' else 'on'} for {baseline}.")
 
 
 def test_one_run_by_what_it_sweeps(runs):

@@ -7,6 +7,7 @@ from scripted import measure, outcome
 
 from plugins.module_utils.base.problem import Problem
 from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.run import status
 from plugins.plugin_utils.tools.base import Hosts
 from plugins.plugin_utils.tools.own import extraction
 from plugins.plugin_utils.tools.registry import TOOLS
@@ -91,6 +92,7 @@ def test_a_commands_metric_gets_a_figure(suite, start):
     page = Page(write_report(folder).path.read_text())
     assert page.rows("Figure 1")[0][0] == "Rtt (ms)"
     assert page.cell("Figure 1", "mine", "4 KiB") == "0.250"
+    assert "rtt 0.25 ms" in status.details(folder)
 
 
 def test_a_job_files_content_is_in_the_id_however_it_was_saved(job_point):
