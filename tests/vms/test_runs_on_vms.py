@@ -6,6 +6,7 @@ import pytest
 from reading import Page
 
 from plugins.module_utils.base.process import wait_until
+from plugins.plugin_utils.model.metrics import SAMPLED
 
 MEASURE = "tests/measure.yml"
 ADD_USER = """
@@ -58,7 +59,7 @@ def test_a_short_real_run_by_a_user_with_sudo_through_a_jump_host(testbed):
     assert f"Results: {testbed.folder}" in output
     assert "make down" in output
 
-    rows = testbed.rows()
+    rows = [row for row in testbed.rows() if row["metric"] not in SAMPLED]
     assert {(row["series"], row["direction"], row["medium"], row["ddio"], row["flush"]) for row in rows} == {
         ("ib_read_lat", "read", "DRAM", "on", "none"),
         ("ib_read_bw", "read", "DRAM", "on", "none"),
