@@ -126,9 +126,11 @@ def _own_doing(data: Measurements) -> Iterator[Notice]:
         yield Notice("Overrides", f"{'; '.join(overrides)}.")
     if share < 1:
         text = f"To fit testbed_budget, the ramps and runs that the profile sets were cut to {share:.0%}."
-        yield Notice(
-            "Short", f"{text} A margin in percent is the 95% interval of a point's mean rate, from its time line."
+        margin = (
+            "A margin in percent is the 95% interval of a point's mean rate, from its time line. It covers only what "
+            "varied during the point, so a longer run or a repeat may well fall outside it."
         )
+        yield Notice("Short", f"{text} {margin}")
 
 
 def notices_of(data: Measurements, without_commands: set[str], is_running: bool = False) -> list[Notice]:
