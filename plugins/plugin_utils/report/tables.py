@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..model.metrics import CPU_METRICS, LATENCIES
+from ..model.metrics import CPU_METRICS, LATENCIES, margin_text
 from ..model.records import Conditions
 from ..states.registry import SWITCHED, switched_in
 from ..tools.base import NO_FLUSH
@@ -82,7 +82,7 @@ def shown(cell: Cell | None, repeats: int, as_box: bool = False) -> Shown:
     elif len(cell.values) > 1:
         detail = formatting.margin(cell.margin, cell.mean)
     elif cell.own_margin is not None:
-        detail = f"± {cell.own_margin:.2g}%"
+        detail = margin_text(cell.own_margin)
     if len(cell.values) < repeats:
         detail += f" (n={len(cell.values)})"
     return Shown(formatting.number(_middle(cell, as_box)), detail.strip())

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
-from ..model.metrics import Meaning
+from ..model.metrics import Meaning, margin_text
 from ..model.names import point_name
 from ..model.records import (
     Plan,
@@ -76,7 +76,7 @@ def reading(result: PointResult, meanings: dict[str, Meaning] = MEANINGS, with_m
     text = ", ".join(f"{values} {unit}" for values, unit in found if values)
     remarks = [NOT_STEADY] if result["ending"] == NOT_STEADY else []
     if with_margin:
-        remarks += [f"± {margin:.2g}%" for margin in _values(result, "rate_margin")]
+        remarks += [margin_text(margin) for margin in _values(result, "rate_margin")]
     if result["conditions"]["emulated"]:
         remarks.append("emulated")
     return f"{text} ({', '.join(remarks)})" if remarks else text

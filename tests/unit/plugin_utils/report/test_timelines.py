@@ -8,6 +8,7 @@ from reading import Page
 from scripted import measure, outcome
 from timelines import timeline
 
+from plugins.plugin_utils.model.metrics import margin_text
 from plugins.plugin_utils.report.document import write_report
 from plugins.plugin_utils.results.folder import RunFolder
 from plugins.plugin_utils.run.reparse import reparse
@@ -106,3 +107,7 @@ def test_a_load_too_short_to_be_found_on_its_time_line_gets_no_sampled_number():
 def test_the_farewell_of_a_slow_tool_is_neither_a_stall_nor_a_drift():
     values, summary = counted([*[1] * 10, 0, 0, 0, 0.04])
     assert (values["bw_wire"], summary["stall_seconds"], summary["drift"]) == (pytest.approx(1), 0, 0)
+
+
+def test_a_wide_margin_is_written_without_an_exponent():
+    assert [margin_text(one) for one in (0.834, 213)] == ["± 0.83%", "± 210%"]
