@@ -220,7 +220,7 @@ class ProcessOutcome(TypedDict, total=False):
     seconds: float
     # When it started, by its host's monotonic clock.
     began: float
-    placement: dict[str, str] | None
+    placement: dict[str, str | None] | None
     # The guards that it broke.
     disturbances: list[str]
     counters: dict[str, dict[str, int]]
