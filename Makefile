@@ -1,14 +1,14 @@
 # `make run` and `make test` set up what they need. ARGS is passed on to ansible-playbook.
 BIN := .venv/bin
 # molecule and ansible-lint look for Ansible on the path.
-test-bare test-vms test-sanity lint: export PATH := $(CURDIR)/$(BIN):$(PATH)
+test-bare test-vms test-fork test-sanity lint: export PATH := $(CURDIR)/$(BIN):$(PATH)
 # The packages are installed uncompiled, so with this set every start of Ansible would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
 # Whoever names an inventory of their own is not asked to install QEMU.
 TESTBED := $(if $(filter -i% --inventory%,$(ARGS)),$(if $(findstring inventories/fabric,$(ARGS)),setup,python-tools),setup)
 
-.PHONY: run help link status trend discover plan report compare populations audit restore down setup python-tools browser test test-full test-debian-13 check lint docs unit test-sanity test-versions test-vms test-bare test-native
+.PHONY: run help link status trend discover plan report compare populations audit restore down setup python-tools browser test test-full test-debian-13 check lint docs unit test-sanity test-versions test-vms test-fork test-bare test-native
 .NOTPARALLEL:
 
 run: $(TESTBED)
@@ -68,14 +68,13 @@ side_by_side = $(MAKE) -s $(1) & first=$$!; $(MAKE) -s $(2); second=$$?; wait $$
 test: setup check
 	@$(call side_by_side,test-bare test-native,test-vms)
 
-test-full:
-	@$(MAKE) -s test FULL=--full
-	@$(MAKE) -s test-debian-13
-	@$(MAKE) -s test-sanity test-versions
+# The two lists take about as long as each other. With -k, a target that fails does not hide the later ones.
+test-full: setup check
+	@$(call side_by_side,FULL=--full test-vms,-k FULL=--full test-fork test-debian-13 test-bare test-native test-sanity test-versions)
 
 test-debian-13: setup
 	@$(MAKE) -s DEBIAN_RELEASE=13 FULL=--full test-bare
-	@$(MAKE) -s DEBIAN_RELEASE=13 test-native test-vms
+	@$(MAKE) -s DEBIAN_RELEASE=13 FULL= test-vms test-native
 
 check: python-tools browser
 	@$(call side_by_side,lint,unit)
@@ -104,6 +103,9 @@ test-native: setup
 
 test-vms: setup
 	tests/on-vms $(FULL)
+
+test-fork: setup
+	$(BIN)/pytest -q tests/vms/test_fork.py
 
 test-versions: setup
 	tests/on-other-versions

@@ -1,4 +1,4 @@
-"""These tests use the pair of VMs named `test`. tests/on-vms runs them in their order."""
+"""These tests use the pair of VMs named `test`, or `test-13` on Debian 13. tests/on-vms runs them in their order."""
 
 import csv
 import json
@@ -11,7 +11,7 @@ import pytest
 from playbook import PROJECT, RELEASE, launch, play
 from records import check_run
 
-GUESTS = {"virtual_testbed_name": "test", "virtual_testbed_release": RELEASE}
+GUESTS = {"virtual_testbed_name": "test" if RELEASE == 12 else f"test-{RELEASE}", "virtual_testbed_release": RELEASE}
 
 
 class Testbed:
