@@ -39,7 +39,8 @@ class Process(NamedTuple):
 
     @classmethod
     def of(cls, pid: int) -> "Process":
-        return cls(pid, _identity(pid))
+        """Of one that has ended already, the boot is still noted: what it has started may live on."""
+        return cls(pid, _identity(pid) or f"{_boot_id()}/ended")
 
     def alive(self) -> bool:
         return self.identity is not None and _identity(self.pid) == self.identity

@@ -107,10 +107,12 @@ class Job:
         group = self.record["group"].pid
         for pid in self.host.read(f"/proc/{group}/task/{group}/children").split():
             if self.host.read(f"/proc/{pid}/comm") not in ("", "timeout", "prlimit", "numactl", "env"):
+                is_second_look = "placement" in self.record
                 self.record["command"] = Process.of(int(pid))
                 text = "\n".join(self.host.read(f"/proc/{pid}/{name}") for name in placement.FILES)
                 self.record["placement"] = placement.parse(text)
-                return True
+                # The memory map reads as empty while a script hands over to its program.
+                return is_second_look or all(self.record["placement"].values())
         return False
 
     def _process(self, role: str) -> Process:

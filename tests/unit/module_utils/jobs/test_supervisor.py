@@ -2,6 +2,7 @@
 
 import socket
 import sys
+import time
 
 import pytest
 
@@ -176,7 +177,10 @@ def test_a_job_does_not_start_before_its_moment(supervise):
     assert supervise("run", argv=["true"], watch={"start_at": moment})["outcome"]["began"] >= round(moment, 4)
 
 
-def test_a_child_that_outlives_its_command_ends_with_the_job(supervise):
+@pytest.mark.parametrize("lag", [0, 0.3], ids=["seen alive", "gone before the first look"])
+def test_a_child_that_outlives_its_command_ends_with_the_job(supervise, monkeypatch, lag):
+    look = Process.of
+    monkeypatch.setattr(Process, "of", lambda pid: time.sleep(lag) or look(pid))
     outcome = supervise("run", argv=["sh", "-c", "trap '' TERM; sleep 600 & echo $!"])["outcome"]
     assert outcome["status"] == 0
     assert not Process.of(int(outcome["stdout"])).alive()
