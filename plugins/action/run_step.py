@@ -32,6 +32,7 @@ overruns: deque[float] = deque(maxlen=50)
 early_servers: dict[str, EarlyServer] = {}
 # Ansible goes on with a loop whose item has failed.
 faults: list[Problem] = []
+left_rounds: set[str] = set()
 
 
 def _permanent_guards(entered: Entered) -> set[str]:
@@ -79,7 +80,8 @@ class ActionModule(Action):
         finally:
             if meeting:
                 _leave(meeting, args["step"]["point"], verb, _place(args))
-        return {}
+        # Even a step with nothing to do costs Ansible 20 ms, so the task skips the round's later batches.
+        return {"ansible_facts": {"benchmark_left_round": args["round"]}} if args["round"] in left_rounds else {}
 
     def take_step(self, args: dict[str, Any], task_vars: dict[str, Any], meeting: Meeting | None) -> None:
         stage, step, pair, verb = args["stage"], args["step"], args["pair"], args["step"]["verb"]
@@ -91,6 +93,7 @@ class ActionModule(Action):
         early = early_servers.pop(point["id"], None)
         # A point that has begun is finished, whatever the time.
         if not progress.may_start(point, stage["stop_by"] if verb in ("serve", "alone") else None, args["round"]):
+            left_rounds.add(args["round"])
             if early:
                 call("supervisor", {"verb": "discard", "job": job_name(early.job, "server")})
             return

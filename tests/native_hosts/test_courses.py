@@ -5,6 +5,8 @@ import json
 import pytest
 from native_run import GENTLE, write_hooks, write_suite
 
+from plugins.plugin_utils.run.rounds import BATCH_POINTS
+
 
 def test_a_finished_run_stays_as_it_is_and_refuses_another_plan_or_testbed(lab, run_of):
     _, target = lab.add_pair()
@@ -33,8 +35,9 @@ def test_two_runs_share_neither_a_host_nor_a_folder(lab, run_of):
 def test_a_stop_by_time_ends_the_run_cleanly_and_it_resumes(lab, run_of, tmp_path):
     initiator, _ = lab.add_pair()
     run = run_of(0.2, [1, 2])
-    run.variables["testbed_suites"].append(write_suite(tmp_path / "hour.yml", 3600, [3]))
-    assert "To measure what is left" in run.play(testbed_stop_by="30m")
+    run.variables["testbed_suites"].append(write_suite(tmp_path / "hour.yml", 3600, range(3, 3 + BATCH_POINTS)))
+    output = run.play("-v", testbed_stop_by="30m")
+    assert ("To measure what is left" in output, output.count("(item=serve ")) == (True, BATCH_POINTS)
     before = run.results()
     assert (run.measured(), len(before), (run.folder / "report.html").exists()) == ([1, 2], 2, True)
     run.reach(run.launch(), initiator, threads=3)

@@ -12,7 +12,9 @@
     grace_seconds: "{{ __benchmark_grace }}"
     timeout: "{{ __benchmark_reconnect }}"
   delegate_to: "{{ __benchmark_step.host | default(inventory_hostname) }}"
-  loop: "{{ __benchmark_round.batches[inventory_hostname][__benchmark_index] | default([]) }}"
+  loop: >-
+    {{ [] if ansible_facts.benchmark_left_round | default('') == __benchmark_round.id
+       else __benchmark_round.batches[inventory_hostname][__benchmark_index] | default([]) }}
   loop_control:
     loop_var: __benchmark_step
     label: "{{ __benchmark_step.verb }} {{ __benchmark_step.point }}"
