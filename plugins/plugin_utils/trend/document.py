@@ -97,9 +97,19 @@ def conclusion(tracks: list[Track]) -> str:
     )
 
 
+def _values_in_words(track: Track) -> str:
+    last, least, most = map(formatting.number, (track.values[-1], min(track.values), max(track.values)))
+    unit = formatting.unit(track.meaning.unit)
+    return f"{track.name}: {last} {unit} in the latest of {len(track.values)} runs, which range from {least} to {most}."
+
+
 def for_terminal(tracks: list[Track]) -> Iterator[str]:
     emulated = " (EMULATED)" if any(visit.emulated for track in tracks for visit in track.visits) else ""
     yield conclusion(tracks) + emulated
+    if not any(track.steps for track in tracks):
+        yield from (f"- {_values_in_words(track)}" for track in tracks[:MOST_LISTED])
+        if len(tracks) > MOST_LISTED:
+            yield f"- {TABLE} has all {len(tracks)} tracks."
     for event in events_of(tracks):
         yield f"Between {event.before.run} and {event.after.run}:"
         yield from (f"- {text}" for text in event.steps[:MOST_LISTED])

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import random
+import re
 
 import pytest
 from made_up_hosts import hosts
@@ -12,8 +13,11 @@ from reading import Page
 from scripted import measure
 
 from plugins.plugin_utils.inputs.overrides import overrides_of
+from plugins.plugin_utils.results.shelf import shelf_of
 from plugins.plugin_utils.run import controller, folder_lock
 from plugins.plugin_utils.stats.steps import steps_in
+from plugins.plugin_utils.trend.document import for_terminal
+from plugins.plugin_utils.trend.history import tracks_of
 
 NOTE = "=cmd() <script>x</script> {{ 7*7 }}\x1b[2J"
 
@@ -81,6 +85,16 @@ def test_trend_finds_a_step_in_the_order_of_time_and_names_what_changed(suite, r
         rows = list(csv.DictReader(table))
     assert [float(row["step_percent"]) for row in rows if row["step_percent"]] == pytest.approx([20] * 3, abs=1.5)
     assert {row["note"] for row in rows} == {f"'{NOTE}"}
+
+
+def test_a_trend_without_a_step_still_gives_its_values(suite, run_of):
+    runs = [run_of(suite, f"run{by}", twist=lambda *_, by=by: {"slowdown": by}) for by in (1, 2)]
+    for day, folder in enumerate(runs, 1):
+        edit(folder, started=[f"2027-01-{day:02}T00:00:00+00:00"])
+    tracks, _ = tracks_of(shelf_of([folder.path for folder in runs]), ["lat_avg"], [])
+    _, first, *others = for_terminal(tracks)
+    last, least, most = map(float, re.search(r"(\S+) µs in the latest of 2 runs, .* (\S+) to (\S+)\.", first).groups())
+    assert (last, most / least, len(others)) == (most, pytest.approx(2, rel=0.01), 2)
 
 
 @pytest.mark.parametrize("runs", [5, 8, 12, 30])
