@@ -86,8 +86,14 @@ def _transport(jobs: list[job_file.JobSection]) -> str:
     return LOCAL
 
 
-def _needs_librpma(parameters: Parameters) -> bool:
-    return any(job.options.get("ioengine", "").startswith("librpma") for job in _jobs(parameters))
+def _needs_librpma(parameters: Parameters, side: str = "client") -> bool:
+    return any(job.options.get("ioengine", "").startswith("librpma") for job in _jobs(parameters, side))
+
+
+def _for_librpma(parameters: Parameters, side: str) -> Parameters:
+    """Its client crashes under fio's default. What the file itself says stands."""
+    is_set = any("create_serialize" in job.options for job in _jobs(parameters, side))
+    return {"create_serialize": 0} if _needs_librpma(parameters, side) and not is_set else {}
 
 
 def _paths(parameters: Parameters) -> dict[End, list[str]]:
@@ -110,6 +116,7 @@ def _values(parameters: Parameters, host: HostFacts, hosts: Hosts) -> dict[str, 
 
 def _command(side: str, parameters: Parameters, host: HostFacts, hosts: Hosts, added: Parameters) -> Command:
     values, text = _values(parameters, host, hosts), parameters[f"{side}_job"]
+    added = _for_librpma(parameters, side) | added
     environment = [f"{name}={values[name]}" for name in sorted(job_file.variables_in(text))]
     binary = required(host["fio"])["binary"] if _needs_librpma(parameters) else plain_fio(host)
     argv = ["env", *environment, binary, "--output-format=json+", "--eta=never", f"{side}.fio"]

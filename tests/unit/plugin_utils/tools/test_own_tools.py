@@ -101,6 +101,19 @@ def test_a_job_files_content_is_in_the_id_however_it_was_saved(job_point):
     assert job_point(JOB.replace("1m", "2m"))["id"] != job_point()["id"]
 
 
+@pytest.mark.parametrize(
+    ("lines", "found"),
+    [
+        ("ioengine=librpma_apm_client\n", ["create_serialize=0"]),
+        ("ioengine=librpma_apm_client\ncreate_serialize=1\n", ["create_serialize=1"]),
+        ("ioengine=psync\n", []),
+    ],
+)
+def test_a_librpma_engine_gets_the_option_without_which_it_crashes(job_point, lines, found):
+    text = TOOLS["fio_job"].client(job_point(JOB + lines)["parameters"], HOSTS).files["client.fio"]
+    assert [line for line in text.splitlines() if "create_serialize" in line] == found
+
+
 def test_parameters_reach_a_job_file_as_fios_own_variables(job_point):
     point = job_point(
         f"{JOB}hostname=${{serverip}}\n[second]\nstonewall\n", serverip="${target_address}", options={"iodepth": 4}
