@@ -181,6 +181,9 @@ class Bios:
 
 
 class Handler(BaseHTTPRequestHandler):
+    # Otherwise a reply's body waits for the delayed acknowledgement of its headers.
+    disable_nagle_algorithm = True
+
     def answer(self, act):
         bios, path = self.server.bios, self.path.partition("?")[0]
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
