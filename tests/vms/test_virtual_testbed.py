@@ -19,6 +19,19 @@ def test_the_guests_came_through_their_own_boot_loader(testbed):
     assert testbed.ssh("target", "cat /proc/cmdline").stdout.startswith("BOOT_IMAGE=/")
 
 
+def test_a_ping_does_not_make_the_kernel_patch_itself(testbed):
+    trace = """
+        mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing
+        mkdir /sys/kernel/tracing/instances/ping && cd /sys/kernel/tracing/instances/ping
+        echo 1 >events/workqueue/workqueue_execute_start/enable
+        ping -c1 127.0.0.1 >/dev/null && sleep 2 && cat trace
+        cd .. && rmdir ping
+    """
+    work = testbed.ssh("target", trace).stdout
+    assert "workqueue_execute_start" in work
+    assert "netstamp_clear" not in work
+
+
 # Last, as it takes the VMs away.
 def test_down_leaves_nothing(testbed):
     guests = [Process.of(int(path.read_text())) for path in testbed.directory.glob("*.pid")]
