@@ -228,11 +228,13 @@ def make_certificate(directory):
     subprocess.run(command, cwd=directory, check=True, capture_output=True)
 
 
-def start(board, directory):
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(Path(directory, "certificate.pem"), Path(directory, "key.pem"))
+def start(board, directory, tls=True):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.socket, server.bios = context.wrap_socket(server.socket, server_side=True), Bios(board)
+    server.bios = Bios(board)
+    if tls:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(Path(directory, "certificate.pem"), Path(directory, "key.pem"))
+        server.socket = context.wrap_socket(server.socket, server_side=True)
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     return server
 

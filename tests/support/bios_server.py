@@ -18,8 +18,8 @@ def of_attributes(result):
 
 
 class Server:
-    def __init__(self, host, board, certificates):
-        self.host, self.bmc = host, redfish_server.start(board, certificates)
+    def __init__(self, host, board, certificates, tls):
+        self.host, self.bmc = host, redfish_server.start(board, certificates, tls)
         self.bios = self.bmc.bios
         self.access = {name: spec.get("default") for name, spec in bios_redfish.ARGUMENTS.items()}
         self.access |= {

@@ -1,7 +1,9 @@
 import pytest
 import redfish_server
+from ansible.module_utils.urls import open_url
 from bios_server import Server
 
+from plugins.module_utils.bios import redfish
 from plugins.modules import bios_redfish
 
 
@@ -15,7 +17,11 @@ def certificates(tmp_path_factory):
 @pytest.fixture
 def server(host, certificates, request, monkeypatch):
     monkeypatch.setattr(bios_redfish, "POLL_SECONDS", 0)
-    made = Server(host, getattr(request, "param", "dell"), certificates)
+    # The handshakes would take most of these tests' time.
+    tls = bool(request.node.get_closest_marker("tls"))
+    if not tls:
+        monkeypatch.setattr(redfish, "open_url", lambda url, **rest: open_url(url.replace("https:", "http:"), **rest))
+    made = Server(host, getattr(request, "param", "dell"), certificates, tls)
     yield made
     made.bmc.shutdown()
     made.bmc.server_close()

@@ -40,6 +40,7 @@ def test_the_reports_settings_take_one_request_and_one_reboot_and_are_put_back(s
     assert server.bios.current == before
 
 
+@pytest.mark.tls
 @every_vendor
 def test_what_was_staged_can_be_amended_and_withdrawn(server):
     server.play()
@@ -141,6 +142,7 @@ def test_what_is_unknown_is_an_error_and_nothing_is_sent(server, params, message
     assert (server.bios.patches, server.host.files()) == ([], before)
 
 
+@pytest.mark.tls
 @pytest.mark.parametrize(
     ("access", "message"),
     [
@@ -161,6 +163,7 @@ def test_a_bmc_that_cannot_be_used_is_an_error_without_the_password(server, acce
     assert server.bios.logins_refused <= 2
 
 
+@pytest.mark.tls
 def test_a_certificate_is_passed_over_only_on_request(server):
     assert server.read(ca_path=None, validate_certs=False)["system"] == "1"
 
