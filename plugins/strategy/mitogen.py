@@ -1,11 +1,15 @@
-"""Mitogen's linear strategy under a name that does not depend on where pip put it."""
+"""Mitogen's linear strategy under a name that does not depend on where pip put it, and with less repeated work."""
 
 import gc
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
 from typing import Any
 
 from ansible.plugins import loader
-from ansible_mitogen import affinity, planner
+from ansible.utils.collection_loader._collection_finder import _AnsibleCollectionLoader
+from ansible_mitogen import affinity, planner, services
 from ansible_mitogen.plugins.strategy import mitogen_linear
+from mitogen import master
 
 DOCUMENTATION = """
 name: mitogen
@@ -21,16 +25,51 @@ author: The rpma.testbed maintainers
 # Mitogen pins its processes to one CPU each, and both guests and the image's build would inherit that one.
 affinity.policy = affinity.Policy()
 
-load_every_collection = planner._load_collections
+PLUGINS = Path(__file__).parents[1]
+PACKAGE = "ansible_collections.rpma.testbed.plugins"
+
+original_load_collections = planner._load_collections
+original_get_module_map = planner.NewStylePlanner.get_module_map
+original_find_related = master.ModuleFinder.find_related
+original_get_code = _AnsibleCollectionLoader.get_code
+
+
+def is_ours(invocation: Any) -> bool:
+    return "/ansible_collections/rpma/testbed/" in invocation.module_path
 
 
 def load_collections(invocation: Any) -> None:
     """Mitogen reads every installed collection before each task that calls a module. Ours import no other."""
-    if "/ansible_collections/rpma/testbed/" not in invocation.module_path:
-        load_every_collection(invocation)
+    if not is_ours(invocation):
+        original_load_collections(invocation)
+
+
+def get_module_map(self: Any) -> Any:
+    """For each module, Mitogen compiles Ansible's libraries to list those that it needs. A host can ask for them."""
+    return {"builtin": [], "custom": []} if is_ours(self._inv) else original_get_module_map(self)
+
+
+def find_related(self: Any, name: str) -> Any:
+    """Mitogen compiles what it sends, to find what to send with it. All of ours are sent anyway."""
+    return [] if name.startswith(PACKAGE) else original_find_related(self, name)
+
+
+def get_code(self: Any, name: str) -> Any:
+    """Ansible keeps no bytecode for a collection, and compiles it in every process that imports from it."""
+    if name.startswith(PACKAGE) and self._source_code_path:
+        return SourceFileLoader(name, self._source_code_path).get_code(name)
+    return original_get_code(self, name)
 
 
 planner._load_collections = load_collections
+planner.NewStylePlanner.get_module_map = get_module_map
+master.ModuleFinder.find_related = find_related
+_AnsibleCollectionLoader.get_code = get_code
+# A host would otherwise ask for each of these, and wait for it.
+services.ContextService.ALWAYS_PRELOAD += tuple(
+    ".".join((PACKAGE, *path.relative_to(PLUGINS).with_suffix("").parts))
+    for path in sorted(PLUGINS.glob("module_utils/*/[a-z]*.py"))
+)
 
 
 class StrategyModule(mitogen_linear.StrategyModule):

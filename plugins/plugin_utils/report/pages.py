@@ -1,5 +1,6 @@
 """Renders the templates in files/pages."""
 
+import functools
 from typing import Any, NamedTuple
 
 import jinja2
@@ -28,7 +29,8 @@ def render_figure(figure: Figure, repeats: int, marks: Marks) -> RenderedFigure:
     return RenderedFigure(figure, None if figure.empty else draw(figure), tables_of(figure, repeats, marks))
 
 
-def render(template: str, **values: Any) -> str:
+@functools.cache
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(FILES / "pages"),
         autoescape=True,
@@ -38,4 +40,8 @@ def render(template: str, **values: Any) -> str:
     )
     environment.filters |= {name: getattr(formatting, name) for name in ("number", "signed", "slug")}
     environment.globals |= {"count": formatting.count, "signature": Markup(SIGNATURE)}
-    return formatting.printable(environment.get_template(template).render(values))
+    return environment
+
+
+def render(template: str, **values: Any) -> str:
+    return formatting.printable(_environment().get_template(template).render(values))

@@ -7,6 +7,7 @@ import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -151,8 +152,15 @@ class Tool(ABC):
 
     def parameters_of(self, given: Parameters, profile: Profile, _folder: Path) -> Parameters:
         """Checks and resolves what a suite gives. The names of files are relative to the suite's folder."""
-        validate(given, self.schema)
+        if repr(given) not in self._valid:
+            validate(given, self.schema)
+            self._valid.add(repr(given))
         return self.resolve(given, profile)
+
+    @cached_property
+    def _valid(self) -> set[str]:
+        """Planning meets the same parameters many times, and checking them is most of its work."""
+        return set()
 
     def own_meanings(self, _parameters: Parameters) -> dict[str, Meaning]:
         """Returns the metrics that the suite itself defines for this point."""
