@@ -11,6 +11,8 @@ from ansible_mitogen import affinity, planner, services
 from ansible_mitogen.plugins.strategy import mitogen_linear
 from mitogen import master
 
+from ..plugin_utils.run import unforked
+
 DOCUMENTATION = """
 name: mitogen
 short_description: The linear strategy, run through Mitogen
@@ -73,6 +75,12 @@ services.ContextService.ALWAYS_PRELOAD += tuple(
 
 
 class StrategyModule(mitogen_linear.StrategyModule):
+    def _queue_task(self, host: Any, task: Any, task_vars: dict[str, Any], play_context: Any) -> None:
+        if unforked.needs_no_fork(task):
+            unforked.run(self, host, task, task_vars, play_context)
+        else:
+            super()._queue_task(host, task, task_vars, play_context)
+
     def run(self, iterator: Any, play_context: Any) -> Any:
         # Each task runs in a forked copy of this process, which has to load whatever this one has not.
         loader.filter_loader.get("default")
