@@ -23,7 +23,7 @@ def wait_for(condition, seconds=120):
     end = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < end, f"{condition} did not come true in {seconds} s"
-        time.sleep(0.05)
+        time.sleep(0.1)
     return found
 
 
