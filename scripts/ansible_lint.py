@@ -16,24 +16,27 @@ from typing import Any
 FORKS = multiprocessing.get_context("forkserver")
 
 
-def ansible_playbook(command: list[str], output: Path, errors: Path) -> None:
+def ansible_playbook(command: list[str], scratch: Path) -> None:
     from ansible.cli.playbook import main
 
-    for path, stream in ((output, sys.stdout), (errors, sys.stderr)):
-        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), stream.fileno())
-    main(command)
+    for name, stream in (("output", sys.stdout), ("errors", sys.stderr)):
+        os.dup2(os.open(scratch / name, os.O_WRONLY | os.O_CREAT), stream.fileno())
+    try:
+        main(command)
+    except SystemExit as end:
+        # multiprocessing can lose an exit status when several threads start processes, as ansible-lint's do.
+        (scratch / "status").write_text(str(int(end.code or 0)))
 
 
 def run(command: list[str], env: dict[str, str], **_options: Any) -> subprocess.CompletedProcess[str]:
     # Ansible reads its settings when it is imported, and the first check starts the process that does so.
     os.environ.update(env)
     with tempfile.TemporaryDirectory() as scratch:
-        output, errors = Path(scratch, "output"), Path(scratch, "errors")
-        check = FORKS.Process(target=ansible_playbook, args=(command, output, errors))
+        check = FORKS.Process(target=ansible_playbook, args=(command, Path(scratch)))
         check.start()
         check.join()
-        assert check.exitcode is not None
-        return subprocess.CompletedProcess(command, check.exitcode, output.read_text(), errors.read_text())
+        status, output, errors = (Path(scratch, name).read_text() for name in ("status", "output", "errors"))
+    return subprocess.CompletedProcess(command, int(status), output, errors)
 
 
 if __name__ == "__main__":
