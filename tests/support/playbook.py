@@ -9,17 +9,25 @@ from pathlib import Path
 PROJECT = Path(__file__).parents[2]
 # Of the guests, the native hosts and the bare root file system.
 RELEASE = int(os.environ.get("DEBIAN_RELEASE", "12"))
+ANSIBLE_PLAYBOOK = Path(sys.executable).with_name("ansible-playbook")
+
+
+def environment():
+    # Under molecule, the environment holds its own settings. Containers often unbuffer Python, and users do not.
+    own = {name: value for name, value in os.environ.items() if not name.startswith(("ANSIBLE_", "PYTHONUNBUFFERED"))}
+    return own | {"NO_COLOR": "1"}
+
+
+def command(playbook, options, variables):
+    return [ANSIBLE_PLAYBOOK, playbook, *options, "--extra-vars", json.dumps(variables, default=str)]
 
 
 def launch(playbook, *options, env=None, **variables):
-    # Under molecule, the environment holds its own settings. Containers often unbuffer Python, and users do not.
-    own = {name: value for name, value in os.environ.items() if not name.startswith(("ANSIBLE_", "PYTHONUNBUFFERED"))}
-    # What a shell starts in the background would ignore Ctrl-C.
-    command = ["env", "--default-signal=INT", Path(sys.executable).with_name("ansible-playbook"), playbook, *options]
     return subprocess.Popen(
-        [*command, "--extra-vars", json.dumps(variables, default=str)],
+        # What a shell starts in the background would ignore Ctrl-C.
+        ["env", "--default-signal=INT", *command(playbook, options, variables)],
         cwd=PROJECT,
-        env={**own, "NO_COLOR": "1", **(env or {})},
+        env=environment() | (env or {}),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

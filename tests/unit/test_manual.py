@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 import yaml
 from ansible.parsing.splitter import parse_kv
+from forked import play
 from made_up import make_run
 from manual import PAGES, blocks, playbook_calls, section
-from playbook import PROJECT, play
+from playbook import PROJECT
 
 from plugins.action.plan import _settings
 from plugins.plugin_utils.inputs import known_variables

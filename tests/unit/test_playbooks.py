@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from playbook import play
+from forked import play
 
 
 def test_the_example_without_tuning_plans():

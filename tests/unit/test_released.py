@@ -7,7 +7,8 @@ import tarfile
 
 import public
 import pytest
-from playbook import PROJECT, play
+from forked import play
+from playbook import PROJECT
 from reading import Page
 
 from plugins.module_utils.base.problem import Problem

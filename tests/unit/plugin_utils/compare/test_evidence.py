@@ -6,7 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 from comparing import Comparison
-from playbook import PROJECT, play
+from forked import play
+from playbook import PROJECT
 from reading import Page
 
 from plugins.module_utils.base.problem import Problem

@@ -7,8 +7,8 @@ import random
 import re
 
 import pytest
+from forked import play
 from made_up_hosts import hosts
-from playbook import play
 from reading import Page
 from scripted import measure
 

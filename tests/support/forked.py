@@ -1,0 +1,17 @@
+"""Runs a playbook as playbook.play does, but without the time that Ansible and the libraries take to load."""
+
+from playbook import command, environment
+
+from scripts.forked_playbook import Playbooks
+
+PLAYBOOKS = Playbooks(
+    *("ansible.cli.galaxy", "ansible.plugins.filter.core", "ansible.plugins.strategy.linear", "mitogen.master"),
+    *("jsonschema", "matplotlib.backends.backend_svg", "matplotlib.figure", "matplotlib.style", "scipy.stats"),
+)
+ENVIRONMENT = environment()
+
+
+def play(playbook, *options, **variables):
+    """Returns the exit status and all output."""
+    done = PLAYBOOKS.run(command(playbook, options, variables), ENVIRONMENT)
+    return done.returncode, done.stderr + done.stdout
