@@ -92,8 +92,9 @@ docs: python-tools
 	$(BIN)/python -m scripts.describe_variables >docs/variables.md
 	$(BIN)/python -m scripts.describe_roles
 
+# In their own order, the tests that mostly sleep come early, while the linters have use for the core.
 unit: python-tools browser
-	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 --dist=loadfile
+	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder
 
 test-bare: setup
 	tests/in-bare-root 'tests/scenario packages bios fio && pytest -q $(if $(FULL),,-m "not full") tests/other_systems'

@@ -25,8 +25,9 @@ def _stems(pattern):
 
 def _options(module):
     source = ast.parse((PROJECT / f"plugins/modules/{module}.py").read_text())
-    (text,) = (one.value.value for one in source.body if ast.unparse(one).startswith("DOCUMENTATION ="))
-    return yaml.safe_load(text).get("options", {})
+    assigned = (one for one in source.body if isinstance(one, ast.Assign))
+    (text,) = (one.value.value for one in assigned if ast.unparse(one.targets[0]) == "DOCUMENTATION")
+    return yaml.load(text, yaml.CSafeLoader).get("options", {})
 
 
 def names():

@@ -1,4 +1,6 @@
 import copy
+import gc
+import os
 
 import pytest
 import yaml
@@ -21,6 +23,19 @@ SUITE = {
     "sweeps": {"size": {"x": "bs", "values": ["4KiB", "8KiB", "16KiB"]}},
     "series": {"reads": {"tool": "fio", "parameters": {"method": "apm", "memory": "pmem", "rw": "read"}}},
 }
+
+
+def pytest_collection_finish():
+    # Each full collection of garbage would go through all the libraries and tests again.
+    gc.freeze()
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_wait_for_the_disk():
+    """No test cuts the power, and together they write tens of thousands of files."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", os.fstat)
+        yield
 
 
 @pytest.fixture

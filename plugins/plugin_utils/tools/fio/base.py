@@ -38,7 +38,9 @@ class FioTool(Tool):
 
     def parameters_of(self, given: Parameters, profile: Profile, folder: Path) -> Parameters:
         own = {name: value for name, value in given.items() if name != "options"}
-        further = checked_options(given.get("options", {}), reserved={*SET_BY_THE_TOOLS, *self.own_options, *own})
+        if "options" not in given:
+            return super().parameters_of(own, profile, folder)
+        further = checked_options(given["options"], reserved={*SET_BY_THE_TOOLS, *self.own_options, *own})
         if "offered" in given and any(name.startswith(("rate", "thinktime")) for name in further):
             raise Problem("offered and the options both limit the rate.", "Leave one of them out.")
         return super().parameters_of(own, profile, folder) | ({"options": further} if further else {})

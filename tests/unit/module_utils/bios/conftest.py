@@ -1,3 +1,5 @@
+import ssl
+
 import pytest
 import redfish_server
 from ansible.module_utils.urls import open_url
@@ -5,6 +7,9 @@ from bios_server import Server
 
 from plugins.module_utils.bios import redfish
 from plugins.modules import bios_redfish
+
+# open_url makes one for each request, even over HTTP.
+UNUSED_CONTEXT = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 @pytest.fixture(scope="session")
@@ -21,6 +26,7 @@ def server(host, certificates, request, monkeypatch):
     tls = bool(request.node.get_closest_marker("tls"))
     if not tls:
         monkeypatch.setattr(redfish, "open_url", lambda url, **rest: open_url(url.replace("https:", "http:"), **rest))
+        monkeypatch.setattr("ansible.module_utils.urls.make_context", lambda **_: UNUSED_CONTEXT)
     made = Server(host, getattr(request, "param", "dell"), certificates, tls)
     yield made
     made.bmc.shutdown()
