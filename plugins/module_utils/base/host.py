@@ -33,11 +33,18 @@ class Host:
 
     def __init__(self, root: AnyPath = "/") -> None:
         self.root = Path(root)
+        self._below_root = str(self.root).rstrip("/") + "/"
+
+    def _locate(self, path: AnyPath) -> str:
+        """Works on text, as pathlib would take longer than the kernel does to read an attribute."""
+        text = str(path)
+        if not text.startswith("/"):
+            raise ValueError(f"{text!r} is not an absolute path.")
+        return text if text.startswith(self._below_root) else self._below_root + text[1:]
 
     def path(self, path: AnyPath) -> Path:
         """An absolute path on the host. Paths that this object handed out pass unchanged."""
-        path = Path(path)
-        return path if self.root in path.parents else self.root / path.relative_to("/")
+        return Path(self._locate(path))
 
     def glob(self, directory: AnyPath, pattern: str) -> List[Path]:
         return sorted(self.path(directory).glob(pattern))
@@ -45,7 +52,8 @@ class Host:
     def read(self, path: AnyPath) -> str:
         """An attribute's text; empty if it has none. sysfs says so by failing the read, with many an errno."""
         try:
-            return self.path(path).read_text(encoding="utf-8", errors="replace").strip()
+            with open(self._locate(path), encoding="utf-8", errors="replace") as stream:  # noqa: PTH123
+                return stream.read().strip()
         except OSError:
             return ""
 

@@ -47,8 +47,8 @@ def _device(host: Host, name: str) -> Path:
         if not host.path(f"/sys/bus/pci/devices/{name}").exists():
             raise Problem(f"There is no PCI device {name}.", "Write testbed_interface as `lspci -D` does.")
         return host.path(f"/sys/bus/pci/devices/{name}").resolve()
-    names = [path.name for path in host.glob("/sys/class/net", "*") if path.is_dir()]
-    if name not in names:
+    if "/" in name or name in ("", ".", "..") or not host.path(f"/sys/class/net/{name}").is_dir():
+        names = [path.name for path in host.glob("/sys/class/net", "*") if path.is_dir()]
         others = ", ".join(other for other in names if other != "lo") or "none"
         raise Problem(
             f"There is no network interface {name!r}; this host has {others}.",

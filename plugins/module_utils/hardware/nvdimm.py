@@ -108,7 +108,8 @@ def _node(host: Host, region: Path) -> int:
 
 
 def _region(host: Host, path: Path) -> Region:
-    namespaces = [_namespace(host, entry) for entry in sorted(path.glob("namespace[0-9]*"))]
+    # Every region has an empty namespace from which the next one is made.
+    namespaces = [_namespace(host, one) for one in sorted(path.glob("namespace[0-9]*")) if _number(host, one / "size")]
     return Region(
         dev=path.name,
         node=_node(host, path),
@@ -120,8 +121,7 @@ def _region(host: Host, path: Path) -> Region:
         cookie=host.read(path / "set_cookie"),
         medium=_medium(host, path),
         persistence_domain=host.read(path / "persistence_domain") or "unknown",
-        # Every region has an empty namespace from which the next one is made.
-        namespaces=[namespace for namespace in namespaces if namespace.size],
+        namespaces=namespaces,
         enabled=(path / "driver").exists(),
     )
 

@@ -37,7 +37,7 @@ def _numbers(reconciler: Reconciler, interface: str) -> List[int]:
 def pin(reconciler: Reconciler, interface: str, node: int) -> None:
     host, cpus = reconciler.host, numa_nodes.cpus_of(reconciler.host, node)
     balancer = Service(reconciler, unit="irqbalance")
-    if is_running(host, "irqbalance") or host.has("irqbalance"):
+    if host.has("irqbalance") or is_running(host, "irqbalance"):
         reconciler.tune([(balancer, "stopped")])
     else:
         reconciler.not_applicable(balancer.name, "stopped", "not installed")

@@ -154,6 +154,8 @@ def test_check_mode_lists_the_changes_and_makes_none(server):
     ("params", "answers", "message"),
     [
         ({"interface": "eth0"}, {}, "no network interface 'eth0'; this host has ens1"),
+        ({"interface": ".."}, {}, "no network interface '..'; this host has ens1"),
+        ({"interface": "ens1/device"}, {}, "no network interface 'ens1/device'; this host has ens1"),
         ({"address": "198.51.100.200/25"}, {}, "overlaps 198.51.100.0/24, which is in use on eno1"),
         ({}, {"ibv_devinfo": "active_mtu: 1024 (3)"}, "active_mtu 1024"),
         ({"soft": True}, {}, "has the RDMA device mlx5_0"),
