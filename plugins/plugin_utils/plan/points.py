@@ -205,6 +205,12 @@ def points_of(suite: Suite, name: str, profile: Profile) -> Iterator[tuple[Point
             parameters, state = resolve(series, given, profile)
             x = {**given, **parameters, **state}[x_name]
             use: Use = {"suite": suite["name"], "series": name, "sweep": sweep, "x_name": x_name, "x": x}
+            if in_order and (x_name in SWITCHED or OFFERED in parameters or procedure):
+                raise Problem(
+                    f"The sweep {sweep} cannot be in_order: a state of the hosts as x, offered and a procedure each "
+                    "bring an order of their own.",
+                    "Leave in_order out.",
+                )
             if OFFERED in parameters:
                 if procedure:
                     raise Problem(f"The sweep {sweep} has a procedure, which sets its own load.", "Leave offered out.")

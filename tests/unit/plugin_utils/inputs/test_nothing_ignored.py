@@ -44,6 +44,21 @@ def test_a_sweep_over_what_has_no_effect_is_refused(plan_of, tool, parameters, x
         plan_of(suite | {"series": {"one": {"tool": tool, "parameters": parameters}}}, "full")
 
 
+@pytest.mark.parametrize(
+    ("tool", "parameters", "sweep"),
+    [
+        ("fio", READS, {"x": "mtu", "values": [9000, 1500]}),
+        ("fio", READS, {"x": "offered", "values": [50, 20]}),
+        ("fio_block", DIRECT, {"x": "device", "values": ["pmem"], "procedure": {"name": "steady"}}),
+    ],
+)
+def test_an_order_that_would_not_be_kept_is_refused(plan_of, tool, parameters, sweep):
+    suite = {"name": "s", "series": {"one": {"tool": tool, "parameters": parameters}}}
+    assert plan_of(suite | {"sweeps": {"w": sweep}})["points"]
+    with pytest.raises(Problem, match="The sweep w cannot be in_order"):
+        plan_of(suite | {"sweeps": {"w": sweep | {"in_order": True}}})
+
+
 def test_a_sweep_whose_x_the_profile_replaces_is_refused(plan_of):
     series = {"one": {"tool": "rpmem", "parameters": {"method": "none", "bs": "4k"}}}
     suite = {"name": "s", "sweeps": {"w": {"x": "size", "values": ["1GiB", "2GiB"]}}, "series": series}
