@@ -1,6 +1,7 @@
 """Refuses a misspelt or unreadable variable of ours, which would otherwise be ignored or misread in silence."""
 
 import difflib
+import functools
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ TUNINGS = ("report", "none")
 TIMES = ("testbed_reboot_seconds", "benchmark_grace_seconds", "benchmark_reconnect_seconds")
 
 
+@functools.cache
 def specs_by_role() -> dict[str, dict[str, Any]]:
     files = sorted(ROLES.glob("*/meta/argument_specs.yml"))
     return {file.parents[1].name: yaml_load(file.read_bytes())["argument_specs"] for file in files}

@@ -1,35 +1,35 @@
 import re
 
-import pytest
 import yaml
+from forked import play
 from playbook import launch
 
 PROCESS = "{{ lookup('ansible.builtin.pipe', 'echo $PPID') }}"
 # This is one set_fact, which copies the message of ansible_failed_result.
 OUR_TASK = {"ansible.builtin.import_role": {"name": "rpma.testbed.benchmark", "tasks_from": "halt"}}
+LOCAL = ("--inventory=a,b", "--connection=local")
 
 
-@pytest.fixture
-def play_tasks(tmp_path):
-    def play(*tasks):
-        (tmp_path / "play.yml").write_text(yaml.safe_dump([{"hosts": "all", "gather_facts": False, "tasks": [*tasks]}]))
-        process = launch(tmp_path / "play.yml", "--inventory=a,b", "--connection=local")
-        return process.pid, process.communicate()[0]
-
-    return play
+def playbook_of(folder, *tasks):
+    (folder / "play.yml").write_text(yaml.safe_dump([{"hosts": "all", "gather_facts": False, "tasks": [*tasks]}]))
+    return folder / "play.yml"
 
 
-def test_our_small_tasks_run_in_the_main_process_and_the_users_do_not(play_tasks):
-    pid, output = play_tasks(
+def test_our_small_tasks_run_in_the_main_process_and_the_users_do_not(tmp_path):
+    playbook = playbook_of(
+        tmp_path,
         {**OUR_TASK, "vars": {"ansible_failed_result": {"msg": PROCESS}}},
         {"ansible.builtin.set_fact": {"theirs": PROCESS}},
         {"ansible.builtin.debug": {"msg": "ran in {{ __benchmark_halt }} and {{ theirs }}"}},
     )
+    process = launch(playbook, *LOCAL)
+    pid, output = process.pid, process.communicate()[0]
     found = re.findall(r"ran in (\d+) and (\d+)", output)
     assert [(int(ours) == pid, int(theirs) == pid) for ours, theirs in found] == [(True, False)] * 2, output
 
 
-def test_one_hosts_values_do_not_reach_the_next(play_tasks):
+def test_one_hosts_values_do_not_reach_the_next(tmp_path):
     failing = {**OUR_TASK, "vars": {"ansible_failed_result": {"msg": "{{ 1 / 0 }}"}}}
-    _, output = play_tasks({"block": [failing], "ignore_errors": "{{ inventory_hostname == 'a' }}"})
+    block = {"block": [failing], "ignore_errors": "{{ inventory_hostname == 'a' }}"}
+    _, output = play(playbook_of(tmp_path, block), *LOCAL)
     assert re.findall(r"^([ab]) .* failed=(\d) .* ignored=(\d)", output, re.M) == [("a", "0", "1"), ("b", "1", "0")]
