@@ -90,4 +90,5 @@ class StrategyModule(mitogen_linear.StrategyModule):
         loader.action_loader.get("ansible.legacy.normal", class_only=True)
         # A copy that collected garbage would write to, and so copy, all of this process's memory.
         gc.freeze()
+        gc.set_threshold(50_000)
         return super().run(iterator, play_context)

@@ -28,6 +28,7 @@ SUITE = {
 def pytest_collection_finish():
     # Each full collection of garbage would go through all the libraries and tests again.
     gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True, scope="session")
