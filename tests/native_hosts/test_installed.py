@@ -157,3 +157,6 @@ def test_the_link_check_and_the_history_of_its_runs(stranger, tarball, repositor
     assert stranger.run("ansible-playbook", "rpma.testbed.status").count("new cable") == 2
     assert "cannot tell a step from noise" in stranger.run("ansible-playbook", "rpma.testbed.trend")
     assert len(list(stranger.home.glob("results/trend-*/trend.*"))) == 2
+    runs = ",".join(path.parent.name for path in stranger.home.glob("results/*/manifest.json"))
+    stranger.run("ansible-playbook", "rpma.testbed.compare", "-e", f"testbed_samples={runs} testbed_run=both")
+    assert "checks, total, latency" in Page((stranger.home / "results/both/comparison.html").read_text()).text
