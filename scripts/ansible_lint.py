@@ -1,6 +1,8 @@
 """Runs ansible-lint, with the same arguments and results, but forks its syntax checks from one process."""
 
+import atexit
 import functools
+import gc
 import subprocess
 from types import SimpleNamespace
 from typing import Any
@@ -22,6 +24,9 @@ def has_playbook(runtime: Runtime, playbook: str) -> bool:
 
 
 if __name__ == "__main__":
+    # It keeps nearly all that it reads, so a search for garbage finds little.
+    gc.disable()
+    atexit.register(gc.freeze)
     runner.subprocess = SimpleNamespace(run=run, PIPE=subprocess.PIPE)
     Runtime.has_playbook = has_playbook
     # It asks several times for each file.

@@ -45,6 +45,8 @@ class Playbooks:
 
 
 def load(libraries: Sequence[str]) -> None:
+    # Neither this process nor a run lives long enough for its garbage to matter.
+    gc.disable()
     from ansible import cli, constants
     from ansible.plugins import loader
 

@@ -46,7 +46,7 @@ def _fio_direction(load, usec, operations):
 
 
 def _fio_report(*jobs):
-    return json.dumps({"fio version": "fio-3.33", "jobs": jobs}, indent=2)
+    return json.dumps({"fio version": "fio-3.33", "jobs": jobs})
 
 
 def _fio_job(name, **directions):

@@ -25,10 +25,15 @@ SUITE = {
 }
 
 
+def pytest_configure():
+    # What is loaded now stays to the end, so no search for garbage need go through it, now or later.
+    gc.disable()
+
+
 def pytest_collection_finish():
-    # Each full collection of garbage would go through all the libraries and tests again.
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
+    gc.enable()
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -37,11 +37,12 @@ SERIES = st.fixed_dictionaries(
     {"tool": st.just("fio"), "parameters": st.fixed_dictionaries(LOADS)},
     optional={"state": st.fixed_dictionaries({"ddio": st.sampled_from(["on", "off", True, False])})},
 )
+PARTS = [st.dictionaries(st.sampled_from("abcd"), kind, min_size=1) for kind in (SWEEPS, SERIES)]
 
 
 @st.composite
 def suites(draw, name="mine"):
-    sweeps, series = (draw(st.dictionaries(st.sampled_from("abcd"), kind, min_size=1)) for kind in (SWEEPS, SERIES))
+    sweeps, series = map(draw, PARTS)
     lines = [{"label": one, "series": one} for one in series]
     figures = [{"title": one, "sweep": one, "metric": "lat_avg", "lines": lines} for one in sweeps]
     return {"name": name, "sweeps": sweeps, "series": series, "figures": figures}
