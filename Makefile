@@ -59,7 +59,7 @@ python-tools:
 
 # The unit tests open the report in a browser and print it, and serve a BMC over TLS.
 browser:
-	@scripts/install-packages chromium openssl poppler-utils
+	@scripts/install-packages chromium-headless-shell openssl poppler-utils
 
 # Makes two lists of targets at once, and fails if either does.
 side_by_side = $(MAKE) -s $(1) & first=$$!; $(MAKE) -s $(2); second=$$?; wait $$first && exit $$second

@@ -1,6 +1,8 @@
 """What the tools would print on made-up hardware."""
 
+import bisect
 import configparser
+import itertools
 import json
 import math
 
@@ -11,6 +13,9 @@ REPLICATION = {"tcp": 60, "rdma": 40, "appliance": 6, "general": 9}
 LOCAL = {"fio_drbd": 25, "rpmem": 1}
 ECHO = 35
 IDLE = {"io_bytes": 0, "runtime": 0, "lat_ns": {}}
+
+# A peak and a thinning tail, in about as many bins as fio reports: each one's latency over the first, and its share.
+SHAPE = [(1.005**step, math.exp(-step / 20) * -math.expm1(-1 / 20)) for step in range(400)]
 
 
 def model(load, direction):
@@ -24,16 +29,13 @@ def model(load, direction):
 
 
 def _fio_direction(load, usec, operations):
-    # A peak and a thinning tail, in about as many bins as fio reports.
-    weights = {round(900 * usec * 1.005**step): math.exp(-step / 20) for step in range(400)}
-    total = sum(weights.values())
-    bins = {ns: count for ns, weight in weights.items() if (count := round(operations * weight / total))}
-    levels, reached, timed = {}, 0, sum(bins.values())
-    for ns, count in bins.items():
-        reached += count
-        for level in (99, 99.9, 99.99, 99.999):
-            if reached >= level / 100 * timed:
-                levels.setdefault(f"{level:.6f}", ns)
+    bins = {round(900 * usec * factor): count for factor, share in SHAPE if (count := round(operations * share))}
+    times, reached, timed = list(bins), list(itertools.accumulate(bins.values())), sum(bins.values())
+    levels = {
+        f"{level:.6f}": times[bisect.bisect_left(reached, level / 100 * timed)]
+        for level in (99, 99.9, 99.99, 99.999)
+        if bins
+    }
     rate = operations / load["runtime"]
     latency = {"mean": 1000 * usec, "N": timed, "percentile": levels, "bins": bins}
     return {

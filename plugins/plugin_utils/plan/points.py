@@ -167,18 +167,13 @@ def why_not_taken(name: str, value: Any, parameters: Parameters) -> str:
     return ""
 
 
-def _require_effect(suite: Suite, series: Series, sweep: str, profile: Profile) -> None:
+def _require_effect(sweep: str, x_name: str, given: Parameters, parameters: Parameters) -> None:
     """Otherwise one point would be listed under several values of x, or under a value that it was not measured with."""
-    x_name = suite["sweeps"][sweep]["x"]
-    for given in parameter_sets(suite, series, sweep, profile):
-        objection = (
-            "" if x_name in SWITCHED else why_not_taken(x_name, given[x_name], resolve(series, given, profile)[0])
+    if x_name not in SWITCHED and (objection := why_not_taken(x_name, given[x_name], parameters)):
+        raise Problem(
+            f"The sweep {sweep} varies {x_name}, which {objection}.",
+            "Give the sweep another x or profile, or leave it out of the series' `sweeps`.",
         )
-        if objection:
-            raise Problem(
-                f"The sweep {sweep} varies {x_name}, which {objection}.",
-                "Give the sweep another x or profile, or leave it out of the series' `sweeps`.",
-            )
 
 
 def dropped_values(suite: Suite, profile: Profile) -> Iterator[str]:
@@ -199,10 +194,10 @@ def points_of(suite: Suite, name: str, profile: Profile) -> Iterator[tuple[Point
         x_name, procedure = suite["sweeps"][sweep]["x"], suite["sweeps"][sweep].get("procedure")
         if decides(procedure, x_name, profile):
             raise Problem(f"The procedure of the sweep {sweep} sets {x_name} itself.", "Give the sweep another x.")
-        _require_effect(suite, series, sweep, profile)
         in_order = suite["sweeps"][sweep].get("in_order")
         for given in parameter_sets(suite, series, sweep, profile):
             parameters, state = resolve(series, given, profile)
+            _require_effect(sweep, x_name, given, parameters)
             x = {**given, **parameters, **state}[x_name]
             use: Use = {"suite": suite["name"], "series": name, "sweep": sweep, "x_name": x_name, "x": x}
             if in_order and (x_name in SWITCHED or OFFERED in parameters or procedure):

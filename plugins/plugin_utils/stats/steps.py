@@ -42,7 +42,9 @@ def _best_cuts(values: list[float], most: int) -> list[list[int]]:
 def _is_beyond_noise(logs: list[float], cuts: list[int], alpha: float) -> bool:
     levels = [logs[start:end] for start, end in pairwise([0, *cuts, len(logs)])]
     freedom = len(logs) - len(levels)
-    noise = max(math.sqrt(sum(len(one) * statistics.pvariance(one) for one in levels) / freedom), LEAST_NOISE)
+    means = list(map(statistics.fmean, levels))
+    squares = sum((log - mean) ** 2 for level, mean in zip(levels, means, strict=True) for log in level)
+    noise = max(math.sqrt(squares / freedom), LEAST_NOISE)
     # The places were chosen as the best of many, and each further step gives more to choose from.
     needed = -float(scipy.special.stdtrit(freedom, alpha / 2 / (len(logs) - 1) / 2 ** len(cuts)))
     return all(

@@ -17,7 +17,9 @@ STUBBORN = "trap '' TERM; sleep 600 & echo $!; wait"
 
 
 @pytest.fixture
-def supervise(tmp_path):
+def supervise(tmp_path, monkeypatch):
+    # Each look walks the kernel's whole table of connections.
+    monkeypatch.setitem(supervisor.POLL_SECONDS, "tcp", 0.1)
     defaults = {name: spec.get("default") for name, spec in supervisor.ARGUMENTS.items()}
     defaults |= {"directory": tmp_path / "jobs", "job": "one", "deadline": 60, "protocol": "tcp"}
     return lambda verb, **params: supervisor.supervise(Host(), {**defaults, "verb": verb, **params}, False)

@@ -24,6 +24,9 @@ from plugins.plugin_utils.report.styles import PALETTE
 from plugins.plugin_utils.results.folder import RunFolder
 from plugins.plugin_utils.results.locations import find_run
 
+# The shell has the same engine, and starts no user interface.
+BROWSER = shutil.which("chromium-headless-shell") or "chromium"
+PLAIN_PDF = ("--no-pdf-header-footer", "--disable-pdf-tagging")
 LINES = [{"label": "Reads", "series": "reads"}]
 HOSTILE = '=1+1</text></svg><script>alert("$x^2$")</script>{{ 7*7 }}\x07'
 
@@ -116,10 +119,10 @@ def test_chromium_shows_and_prints_it_without_a_network(whole, tmp_path):
         quiet += ["--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND"]
         # As root, and in containers, its sandbox does not start.
         own = ["--no-sandbox", f"--user-data-dir={tmp_path}/profile", "--enable-logging=stderr"]
-        command = [shutil.which("chromium"), *quiet, *own, *options, (whole[0].path / "report.html").as_uri()]
+        command = [BROWSER, *quiet, *own, *options, (whole[0].path / "report.html").as_uri()]
         return subprocess.run(command, capture_output=True, text=True, check=True, timeout=300)
 
-    shown = chromium("--dump-dom", f"--print-to-pdf={tmp_path}/report.pdf", "--no-pdf-header-footer")
+    shown = chromium("--dump-dom", f"--print-to-pdf={tmp_path}/report.pdf", *PLAIN_PDF)
     # The page's own policy turns any request into a complaint there.
     assert "CONSOLE" not in shown.stderr
     page = Page(shown.stdout)
