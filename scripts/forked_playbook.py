@@ -55,8 +55,10 @@ def load(libraries: Sequence[str]) -> None:
     for name in ("ansible.cli.playbook", "ansible.executor.task_queue_manager", *libraries):
         importlib.import_module(name)
     # Ansible parses the documentation of each of these for its options.
-    for kind in (loader.connection_loader, loader.shell_loader, loader.become_loader):
+    for kind in (loader.connection_loader, loader.shell_loader, loader.become_loader, loader.callback_loader):
         list(kind.all(class_only=True))
+    loader.filter_loader.get("default")
+    loader.test_loader.get("defined")
     for name in constants.INVENTORY_ENABLED:
         loader.inventory_loader.get(name, class_only=True)
     # For each deprecation, Ansible has inspect find every module's file, and inspect remembers them.

@@ -5,7 +5,7 @@ from playbook import command, environment
 from scripts.forked_playbook import Playbooks
 
 PLAYBOOKS = Playbooks(
-    *("ansible.cli.galaxy", "ansible.plugins.filter.core", "ansible.plugins.strategy.linear", "mitogen.master"),
+    *("ansible.cli.galaxy", "ansible.plugins.strategy.linear", "ansible_mitogen.strategy", "ansible_mitogen.services"),
     *("jsonschema", "matplotlib.backends.backend_svg", "matplotlib.figure", "matplotlib.style", "scipy.stats"),
 )
 ENVIRONMENT = environment()
