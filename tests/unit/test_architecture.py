@@ -19,8 +19,8 @@ CORE = [
     *PROJECT.glob("roles/benchmark/tasks/*.yml"),
     *PROJECT.glob("roles/benchmark/vars/*.yml"),
 ]
-# The first lists the columns of a stored format, and the second prints the sections of a host's record.
-EXEMPT = ("columns.py", "audit_tables.py")
+# These list the columns of a stored format, print the sections of a host's record, and belong to a role's module.
+EXEMPT = ("columns.py", "audit_tables.py", "fio_sources.py")
 
 
 def test_the_core_names_no_tool_and_no_state():

@@ -11,8 +11,9 @@ from ansible.release import __version__
 TESTED = "2.19."
 OURS = [Path(__file__).resolve().parents[3] / folder for folder in ("roles", "playbooks")]
 # They contact no host, and change nothing but variables, groups and the list of tasks.
-SMALL = ("fail", "group_by", "include_role", "include_tasks", "set_fact", "validate_argument_spec")
-ACTIONS = {f"ansible.builtin.{name}" for name in SMALL}
+SMALL = ("debug", "fail", "group_by", "include_role", "include_tasks", "set_fact", "validate_argument_spec")
+OUR_SMALL = ("host_record", "rdma_choice", "settings_gate")
+ACTIONS = {*(f"ansible.builtin.{name}" for name in SMALL), *(f"rpma.testbed.{name}" for name in OUR_SMALL)}
 
 
 def needs_no_fork(task: Any) -> bool:
