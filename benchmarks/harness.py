@@ -44,6 +44,14 @@ def cost_of(ansible: "subprocess.Popen[str]") -> Cost:
     return Cost(time.monotonic() - start, peak, output[0])
 
 
+def seconds_of(ansible: "subprocess.Popen[str]") -> float:
+    """As cost_of, but without watching the memory, which takes CPU time from a playbook that has none to spare."""
+    start, output = time.monotonic(), ansible.communicate()[0]
+    if ansible.returncode:
+        sys.exit(output)
+    return time.monotonic() - start
+
+
 def measuring_seconds(results: list[dict[str, Any]]) -> float:
     """From the first point's start to the last one's end."""
     start, end = min(one["started"] for one in results), max(one["finished"] for one in results)

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import cost_of, judge, measuring_seconds
+from harness import judge, measuring_seconds, seconds_of
 from native_run import write_suite
 from playbook import launch
 
@@ -20,18 +20,18 @@ SERIES = {"apm": {"tool": "fio", "parameters": {"method": "apm", "memory": "pmem
 
 
 def median_seconds(playbook: str) -> float:
-    return statistics.median(cost_of(launch(playbook)).seconds for _ in range(TRIES))
+    return statistics.median(seconds_of(launch(playbook)) for _ in range(TRIES))
 
 
 def main(scratch: Path) -> int:
-    cost_of(launch("playbooks/provision.yml"))
+    seconds_of(launch("playbooks/provision.yml"))
     ping, provision = median_seconds("benchmarks/ping.yml"), median_seconds("playbooks/provision.yml")
     print(f"provision.yml with nothing to change: {provision:.1f} s; a playbook that only pings: {ping:.1f} s")
 
     suite = write_suite(scratch / "nine.yml", POINT_SECONDS, [256 << shift for shift in range(POINTS)], "bs", SERIES)
     chosen = {"testbed_suites": [suite], "testbed_profile": "full", "testbed_results_dir": scratch}
-    cost_of(launch("playbooks/provision.yml", **chosen))
-    whole = cost_of(launch("site.yml", **chosen, testbed_run="run", testbed_attempts=1)).seconds
+    seconds_of(launch("playbooks/provision.yml", **chosen))
+    whole = seconds_of(launch("site.yml", **chosen, testbed_run="run", testbed_attempts=1))
     span = measuring_seconds([json.loads(file.read_text()) for file in scratch.glob("run/points/*/*/1/result.json")])
     print(f"site.yml: {whole:.0f} s, and its {POINTS} points {span:.0f} s: {whole / span:.2f} times")
     return judge(
