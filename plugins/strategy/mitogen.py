@@ -12,6 +12,7 @@ from ansible_mitogen.plugins.strategy import mitogen_linear
 from mitogen import master
 
 from ..plugin_utils.run import unforked
+from ..plugin_utils.run.arrivals import Arrivals
 
 DOCUMENTATION = """
 name: mitogen
@@ -75,6 +76,18 @@ services.ContextService.ALWAYS_PRELOAD += tuple(
 
 
 class StrategyModule(mitogen_linear.StrategyModule):
+    def __init__(self, tqm: Any) -> None:
+        super().__init__(tqm)
+        self._results = Arrivals()
+
+    def _wait_on_pending_results(self, iterator: Any) -> Any:
+        results = []
+        while self._pending_results > 0 and not self._tqm._terminated and not self._tqm.has_dead_workers():
+            self._results.wait()
+            results += self._process_pending_results(iterator)
+        # It reports a dead worker.
+        return results + super()._wait_on_pending_results(iterator)
+
     def _queue_task(self, host: Any, task: Any, task_vars: dict[str, Any], play_context: Any) -> None:
         if unforked.needs_no_fork(task):
             unforked.run(self, host, task, task_vars, play_context)

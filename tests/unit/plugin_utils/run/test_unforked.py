@@ -33,3 +33,9 @@ def test_one_hosts_values_do_not_reach_the_next(tmp_path):
     block = {"block": [failing], "ignore_errors": "{{ inventory_hostname == 'a' }}"}
     _, output = play(playbook_of(tmp_path, block), *LOCAL)
     assert re.findall(r"^([ab]) .* failed=(\d) .* ignored=(\d)", output, re.M) == [("a", "0", "1"), ("b", "1", "0")]
+
+
+def test_a_worker_that_dies_ends_the_wait_for_its_result(tmp_path):
+    dying = {"ansible.builtin.debug": {"msg": "{{ lookup('ansible.builtin.pipe', 'kill -9 $PPID') }}"}}
+    status, output = play(playbook_of(tmp_path, dying), *LOCAL)
+    assert (status, "A worker was found in a dead state" in output) == (1, True), output
