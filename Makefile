@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # Whoever names an inventory of their own is not asked to install QEMU.
 TESTBED := $(if $(filter -i% --inventory%,$(ARGS)),$(if $(findstring inventories/fabric,$(ARGS)),setup,python-tools),setup)
 
-.PHONY: run help link status trend discover plan report compare populations audit restore down setup python-tools browser test test-full test-debian-13 check lint docs unit test-sanity test-versions test-vms test-fork test-bare test-native
+.PHONY: run help link status trend discover plan report compare populations audit restore down setup python-tools browser image test test-full test-debian-13 check lint docs unit test-sanity test-versions test-vms test-fork test-bare test-native
 .NOTPARALLEL:
 
 run: $(TESTBED)
@@ -64,13 +64,18 @@ browser:
 # Makes two lists of targets at once, and fails if either does.
 side_by_side = $(MAKE) -s $(1) & first=$$!; $(MAKE) -s $(2); second=$$?; wait $$first && exit $$second
 
-# The check comes first: with both cores taken by it, a guest can misjudge its clock's rate and fail to boot.
-test: setup check
+# The guests start after the check: with both cores taken by it, one can misjudge its clock's rate and fail to boot.
+test: setup browser
+	@$(call side_by_side,image,check)
 	@$(call side_by_side,test-bare test-native,test-vms)
 
 # The two lists take about as long as each other. With -k, a target that fails does not hide the later ones.
-test-full: setup check
+test-full: setup browser
+	@$(call side_by_side,image,check)
 	@$(call side_by_side,FULL=--full test-vms,-k FULL=--full test-fork test-debian-13 test-bare test-native test-sanity test-versions)
+
+image: setup
+	$(BIN)/ansible-playbook playbooks/virtual_up.yml --skip-tags=boot -e virtual_testbed_release=$(or $(DEBIAN_RELEASE),12)
 
 test-debian-13: setup
 	@$(MAKE) -s DEBIAN_RELEASE=13 FULL=--full test-bare

@@ -19,3 +19,4 @@
           ansible.builtin.debug:
             msg: "{{ testbed_reminder }}"
           when: testbed_reminder is defined
+          tags: [boot]

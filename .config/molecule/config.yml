@@ -6,6 +6,7 @@ ansible:
     defaults:
       strategy: rpma.testbed.mitogen
       deprecation_warnings: false
+      internal_poll_interval: 0.01
       host_key_checking: true
       display_skipped_hosts: false
       callback_result_format: yaml

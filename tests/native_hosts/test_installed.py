@@ -45,6 +45,8 @@ class Stranger:
 
     def use(self, lab):
         lab.add_pair()
+        # It changes no result, and leaves a fifth of a CPU to the tests that run beside these.
+        (self.home / "ansible.cfg").write_text("[defaults]\ninternal_poll_interval = 0.01\n")
         self.env |= {"ANSIBLE_SSH_CONTROL_PATH_DIR": str(lab.sockets), "ANSIBLE_PIPELINING": "true"}
         return lab.inventory
 

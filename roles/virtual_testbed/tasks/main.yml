@@ -48,6 +48,7 @@
       when: __virtual_testbed_image.changes | length > 0
 
     - name: Start the guests
+      tags: [boot]
       rpma.testbed.virtual_guests:
         state: started
         directory: "{{ virtual_testbed_dir }}"
