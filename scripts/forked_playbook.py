@@ -1,7 +1,7 @@
 """Runs ansible-playbook for `make check`, which does so a hundred times, mostly to watch it load the same libraries.
 
-Each run is still a process of its own, but is forked from one that has done the loading. That one loads nothing of
-this project. Ansible reads its settings as it is loaded, so all runs share one environment and one directory.
+Each run is still a process of its own, but is forked from one that has done the loading. That one reads no playbook,
+role or inventory. Ansible reads its settings as it is loaded, so all runs share one environment and one directory.
 """
 
 import atexit

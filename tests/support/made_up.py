@@ -24,6 +24,11 @@ QUIET = {"rdma": {}, "throttling": {}, "driver": {}}
 ALONE = {"other_queue_pairs": {}, "kernel_messages": []}
 SETTINGS = {"points": None, "repeats": None, "attempts": 1, "choices": {}, "switches": {}, "hooks": {}}
 SETTINGS |= {"devices": {}, "device_names": ["pmem"], "variants": [], "may_reboot": False}
+SUITE = {
+    "name": "mine",
+    "sweeps": {"size": {"x": "bs", "values": ["4KiB", "8KiB", "16KiB"]}},
+    "series": {"reads": {"tool": "fio", "parameters": {"method": "apm", "memory": "pmem", "rw": "read"}}},
+}
 
 
 def _measure(

@@ -2,11 +2,12 @@ import copy
 import gc
 import os
 
+import forked
 import pytest
 import yaml
 from fakes import FakeHost
 from hypothesis import settings
-from made_up import SETTINGS, make_run
+from made_up import SETTINGS, SUITE, make_run
 from scripted import HOST, PAIR
 
 from plugins.plugin_utils.model.profiles import PROFILES
@@ -18,11 +19,8 @@ from plugins.plugin_utils.run.lifecycle import open_run
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-SUITE = {
-    "name": "mine",
-    "sweeps": {"size": {"x": "bs", "values": ["4KiB", "8KiB", "16KiB"]}},
-    "series": {"reads": {"tool": "fio", "parameters": {"method": "apm", "memory": "pmem", "rw": "read"}}},
-}
+# The longest groups would otherwise end alone. The supervisor's mostly sleeps, while the linters have use for the core.
+EARLY = {"forked": 0, "test_supervisor": 1, "test_report": 2}
 
 
 def pytest_configure():
@@ -30,9 +28,22 @@ def pytest_configure():
     gc.disable()
 
 
+def group_of(item):
+    """A file's tests share its fixtures. Those that fork playbooks also share the process that has loaded Ansible."""
+    forks = getattr(item.module, "play", None) is forked.play or hasattr(item.module, "forked")
+    return "forked" if forks else item.module.__name__
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(group_of(item)))
+    items.sort(key=lambda item: EARLY.get(group_of(item), len(EARLY)))
+
+
 def pytest_collection_finish():
     gc.freeze()
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     gc.enable()
 
 

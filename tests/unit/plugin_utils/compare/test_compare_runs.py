@@ -1,19 +1,25 @@
 """Comparing the folders of runs, with their manifests and figures."""
 
+import copy
 import json
+import shutil
 
 import pytest
+import yaml
 from comparing import Comparison
+from made_up import SUITE, make_run
 from made_up_hosts import hosts
 from reading import Page
 
 from plugins.module_utils.base.problem import Problem
 from plugins.plugin_utils.model.metrics import CPU_METRICS
+from plugins.plugin_utils.results.folder import RunFolder
 
 
-@pytest.fixture
-def runs(suite, run_of):
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
     """In the second, 8 KiB from PMem is slower. Both sweeps have the point at 4 KiB."""
+    suite, home = copy.deepcopy(SUITE), tmp_path_factory.mktemp("runs")
     suite["sweeps"]["threads"] = {"x": "threads", "values": [1, 2], "parameters": {"bs": 4096}}
     suite["series"]["reads"]["state"] = {"ddio": "off"}
     suite["series"]["dram"] = {"tool": "fio", "parameters": {"method": "apm", "memory": "dram", "rw": "read"}}
@@ -29,9 +35,9 @@ def runs(suite, run_of):
     def twist(use, _repeat):
         return {"slowdown": 1.5} if (use["series"], use["x"]) == ("reads", 8192) else None
 
-    return run_of(suite, "old", repeats=3, noise=0.001), run_of(
-        suite, "new", repeats=3, noise=0.001, found=found, twist=twist
-    )
+    (home / "suite.yml").write_text(yaml.safe_dump(suite, sort_keys=False))
+    both = {"suites": [home / "suite.yml"], "repeats": 3, "noise": 0.001}
+    return make_run(home / "old", **both), make_run(home / "new", **both, found=found, twist=twist)
 
 
 def test_two_runs_with_what_differed_their_figures_and_the_points_to_measure_again(runs):
@@ -80,7 +86,8 @@ def test_with_several_runs_a_side_each_is_one_sample(suite, run_of):
         Comparison({"a": made["a"], "b": made["a"]})
 
 
-def test_a_damaged_point_is_named_and_the_rest_is_compared(runs):
+def test_a_damaged_point_is_named_and_the_rest_is_compared(runs, tmp_path):
+    runs = [RunFolder(shutil.copytree(run.path, tmp_path / run.path.name)) for run in runs]
     point = runs[1].plan["points"][0]["id"]
     (runs[1].point_folder("left--right", point, 2).path / "result.json").write_text("{")
     comparison = Comparison([run.path for run in runs])
