@@ -11,15 +11,15 @@ def test_the_example_without_tuning_plans():
     assert (status, "mix_dram/" in output) == (0, True), output
 
 
-def test_plan_contacts_no_host(tmp_path):
+def test_plan_contacts_no_host_and_takes_a_date_for_a_name(tmp_path):
     # Were a host contacted, it would be through this, and fail.
     no_ssh = {"ansible_ssh_executable": "/bin/false"}
-    status, output = play(
-        "playbooks/plan.yml", "-i", "inventories/lab", testbed_run="p", testbed_results_dir=tmp_path, **no_ssh
-    )
+    # YAML reads this name as a date.
+    named = ("-e", "{testbed_run: 2026-12-30}")
+    status, output = play("playbooks/plan.yml", "-i", "inventories/lab", *named, testbed_results_dir=tmp_path, **no_ssh)
     assert status == 0, output
     assert "372 points for 30 figures, profile full: about 8 h" in output
-    points = json.loads((tmp_path / "p/plan.json").read_text())["points"]
+    points = json.loads((tmp_path / "2026-12-30/plan.json").read_text())["points"]
     assert all(point["id"] in output for point in points)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from datetime import date
 
 import pytest
 import yaml
@@ -45,13 +46,15 @@ def test_changes_and_faults_are_left_to_the_module_and_paths_start_at_the_playbo
     for name, file in (("ours", "rpma-testbed.json"), ("theirs", "notes")):
         (tmp_path / name).mkdir()
         (tmp_path / name / file).write_text("{}")
-    dry, removed, refused, misspelt = results_of(
+    dry, removed, refused, misspelt, dated = results_of(
         {"rpma.testbed.virtual_guests": {"state": "absent", "directory": "ours"}, "check_mode": True},
         {"rpma.testbed.virtual_guests": {"state": "absent", "directory": "ours"}},
         {"rpma.testbed.virtual_guests": {"state": "absent", "directory": "theirs"}},
         {"rpma.testbed.fio_sources": {**SOURCES, "engine": False}},
+        {"rpma.testbed.fio_sources": {**SOURCES, "fio": date(2021, 8, 1)}},
     )
     assert (dry["changed"], removed["changed"], (tmp_path / "ours").exists()) == (True, True, False)
     assert "holds other files" in refused["msg"]
     assert (tmp_path / "theirs/notes").exists()
     assert "Unsupported parameters" in misspelt["msg"]
+    assert "'2021-08-01', which names no source" in dated["msg"]

@@ -22,6 +22,11 @@ MITOGEN_PREAMBLE = "last 100 lines received:"
 tolerate_closed_output()
 
 
+def plain(args: Mapping[str, Any]) -> Any:
+    """Ansible's tagged strings and lazy containers become plain values. What YAML took for a date is text again."""
+    return json.loads(json.dumps(args, default=str))
+
+
 class Action(ActionBase):
     TRANSFERS_FILES = False
     _requires_connection = False
@@ -32,8 +37,7 @@ class Action(ActionBase):
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         try:
-            # Through JSON, Ansible's tagged strings and lazy containers become plain values.
-            return dict(self.work(json.loads(json.dumps(self._task.args)), task_vars or {}))
+            return dict(self.work(plain(self._task.args), task_vars or {}))
         except Problem as problem:
             return {"failed": True, "msg": str(problem)}
 

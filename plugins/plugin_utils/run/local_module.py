@@ -5,7 +5,6 @@ Whatever changes something, or fails, is left to the module proper.
 """
 
 import contextlib
-import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,6 +14,7 @@ from ansible.plugins.action import normal
 from ...module_utils.base.entry import ModuleResult
 from ...module_utils.base.host import Host
 from ...module_utils.base.problem import Problem
+from .action import plain
 
 
 class LocalModule(normal.ActionModule):
@@ -29,7 +29,7 @@ class LocalModule(normal.ActionModule):
         return is_local and not (self._connection.become or self._task.async_val or any(self._task.environment or []))
 
     def _result_of_a_look(self) -> ModuleResult | None:
-        given = ArgumentSpecValidator(self.arguments).validate(json.loads(json.dumps(self._task.args)))
+        given = ArgumentSpecValidator(self.arguments).validate(self._task.args)
         if given.error_messages:
             return None
         try:
@@ -40,6 +40,7 @@ class LocalModule(normal.ActionModule):
             return None
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        self._task.args = plain(self._task.args)
         found = self._would_run_as_we_do() and self._result_of_a_look()
         if found and not found.get("changes"):
             return {"changed": False, **found}
