@@ -19,7 +19,7 @@ from plugins.plugin_utils.run.lifecycle import open_run
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-# The longest groups would otherwise end alone. The supervisor's mostly sleeps, while the linters have use for the core.
+# Long groups start early so as not to end alone. test_supervisor mostly sleeps, which leaves its core to the linters.
 EARLY = {"forked": 0, "test_supervisor": 1, "test_report": 2}
 
 
