@@ -204,6 +204,8 @@ def ensure(host: Host, params: Dict[str, Any], check_mode: bool) -> ModuleResult
                 # On a busy machine, a guest's timeouts can run out.
                 changes.append(f"start them once more, as {failure.cause.partition('. ')[0]}")
                 start(host, directory, wanted)
+            notes = [note for guest in running(directory) for note in qemu.stop_preemption(host, guest.pid)]
+            return {"changes": changes, "notes": notes}
         return {"changes": changes}
 
 

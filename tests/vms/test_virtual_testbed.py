@@ -1,3 +1,4 @@
+import os
 import re
 from pathlib import Path
 
@@ -30,6 +31,13 @@ def test_a_ping_does_not_make_the_kernel_patch_itself(testbed):
     work = testbed.ssh("target", trace).stdout
     assert "workqueue_execute_start" in work
     assert "netstamp_clear" not in work
+
+
+def test_emulated_cpus_do_not_preempt_each_other(directory):
+    tasks = Path(f"/proc/{int((directory / 'target.pid').read_text())}/task")
+    policies = {(task / "comm").read_text().strip(): os.sched_getscheduler(int(task.name)) for task in tasks.iterdir()}
+    batch = {name for name, policy in policies.items() if policy == os.SCHED_BATCH}
+    assert batch == (set() if "CPU 0/KVM" in policies else {"CPU 0/TCG", "CPU 1/TCG"})
 
 
 # Last, as it takes the VMs away.

@@ -46,7 +46,7 @@ def command(guest: Guest, acceleration: List[str]) -> List[str]:
     name, node_mib = guest.name, guest.memory_mib // 2
     nvdimm_mib = guest.nvdimm_mib + LABEL_MIB
     options = [
-        ("-name", f"rpma-testbed-{name}"),
+        ("-name", f"rpma-testbed-{name},debug-threads=on"),
         ("-machine", "q35,nvdimm=on,sata=off,smbus=off,i8042=off"),
         ("-display", "none"),
         ("-serial", f"file:{name}.console"),
@@ -79,3 +79,17 @@ def command(guest: Guest, acceleration: List[str]) -> List[str]:
     ]
     words = [word for option in options for word in option]
     return ["qemu-system-x86_64", "-nodefaults", "-no-user-config", "-daemonize", *acceleration, *words]
+
+
+def stop_preemption(host: Host, pid: int) -> List[str]:
+    """Keep an emulated CPU that wakes up from taking the core of the one that woke it, and warn if that is refused.
+
+    The waker often holds a spinlock of the guest's kernel, for which the other would then spin through its time slice.
+    """
+    try:
+        for name in host.glob(f"/proc/{pid}/task", "*/comm"):
+            if host.read(name).endswith("/TCG"):
+                os.sched_setscheduler(int(name.parent.name), os.SCHED_BATCH, os.sched_param(0))
+    except OSError as error:
+        return [f"The guests may run slower, as their CPUs could not be given the policy SCHED_BATCH: {error}"]
+    return []

@@ -21,6 +21,16 @@ def test_kvm_needs_the_device_and_the_cpu_flag(host, flags, device, kvm):
     assert ("kvm" in qemu.accelerator(host)) == kvm
 
 
+def test_a_scheduler_that_refuses_the_policy_costs_only_a_warning(host):
+    # No thread has so high an id.
+    name = host.path("/proc/7/task/99999999/comm")
+    name.parent.mkdir(parents=True)
+    name.write_text("CPU 0/KVM\n")
+    assert qemu.stop_preemption(host, 7) == []
+    name.write_text("CPU 0/TCG\n")
+    assert "SCHED_BATCH: [Errno 3]" in qemu.stop_preemption(host, 7)[0]
+
+
 def test_the_image_is_named_after_its_inputs(tmp_path):
     shutil.copytree(PROJECT / "roles", tmp_path / "roles")
     params = {"collection": tmp_path, "packages": ["a"], "mirrors": [], "fio_sources": {}, "fio_variables": {}}
