@@ -1,5 +1,6 @@
 """Mitogen's linear strategy under a name that does not depend on where pip put it, and with less repeated work."""
 
+import datetime
 import gc
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
@@ -9,6 +10,7 @@ from ansible.plugins import loader
 from ansible.utils.collection_loader._collection_finder import _AnsibleCollectionLoader
 from ansible_mitogen import affinity, planner, services
 from ansible_mitogen.plugins.strategy import mitogen_linear
+from ansible_mitogen.utils import unsafe
 from mitogen import master
 
 from ..plugin_utils.run import unforked
@@ -34,6 +36,7 @@ PACKAGE = "ansible_collections.rpma.testbed.plugins"
 original_load_collections = planner._load_collections
 original_get_module_map = planner.NewStylePlanner.get_module_map
 original_find_related = master.ModuleFinder.find_related
+original_cast = unsafe.cast
 original_get_code = _AnsibleCollectionLoader.get_code
 
 
@@ -64,10 +67,16 @@ def get_code(self: Any, name: str) -> Any:
     return original_get_code(self, name)
 
 
+def cast(value: Any) -> Any:
+    """Mitogen cannot send what YAML has read as a date. Ansible's own strategy sends it as text."""
+    return value.isoformat() if isinstance(value, datetime.date) else original_cast(value)
+
+
 planner._load_collections = load_collections
 planner.NewStylePlanner.get_module_map = get_module_map
 master.ModuleFinder.find_related = find_related
 _AnsibleCollectionLoader.get_code = get_code
+unsafe.cast = cast
 # A host would otherwise ask for each of these, and wait for it.
 services.ContextService.ALWAYS_PRELOAD += tuple(
     ".".join((PACKAGE, *path.relative_to(PLUGINS).with_suffix("").parts))

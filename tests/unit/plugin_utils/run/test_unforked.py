@@ -1,4 +1,6 @@
+import datetime
 import re
+import sys
 
 import yaml
 from forked import play
@@ -33,6 +35,12 @@ def test_one_hosts_values_do_not_reach_the_next(tmp_path):
     block = {"block": [failing], "ignore_errors": "{{ inventory_hostname == 'a' }}"}
     _, output = play(playbook_of(tmp_path, block), *LOCAL)
     assert re.findall(r"^([ab]) .* failed=(\d) .* ignored=(\d)", output, re.M) == [("a", "0", "1"), ("b", "1", "0")]
+
+
+def test_a_date_reaches_a_module_as_text(tmp_path):
+    task = {"rpma.testbed.fio_info": {"binary": datetime.date(2026, 12, 30)}}
+    _, output = play(playbook_of(tmp_path, task), "-ia,", "-clocal", ansible_python_interpreter=sys.executable)
+    assert "There is no fio at the absolute path 2026-12-30.\nRemedy: " in output, output
 
 
 def test_a_worker_that_dies_ends_the_wait_for_its_result(tmp_path):
