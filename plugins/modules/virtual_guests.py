@@ -152,7 +152,8 @@ def await_ssh(host: Host, directory: Path, name: str, count: int = 2) -> None:
         raise Problem(f"{name} did not answer within {BOOT_SECONDS} s. Its console:\n{console}", "Try again.")
 
 
-def start(host: Host, directory: Path, wanted: Dict[str, Any]) -> None:
+def start(host: Host, directory: Path, wanted: Dict[str, Any]) -> List[str]:
+    """Returns any warnings."""
     discard(directory)
     directory.mkdir(mode=0o700)
     (directory / RECORD).write_text(json.dumps(wanted))
@@ -165,11 +166,13 @@ def start(host: Host, directory: Path, wanted: Dict[str, Any]) -> None:
             for number, (name, own) in enumerate(zip(wanted["names"], ends), start=1):
                 sizes = (wanted["memory_mib"], wanted["nvdimm_mib"])
                 launch(host, directory, wanted["image"], qemu.Guest(name, number, *sizes, free_port(), own))
+        notes = [note for guest in running(directory) for note in qemu.stop_preemption(host, guest.pid)]
         for name in wanted["names"]:
             await_ssh(host, directory, name, len(wanted["names"]))
     except Problem:
         discard(directory)
         raise
+    return notes
 
 
 def changes_to_start(host: Host, directory: Path, wanted: Dict[str, Any]) -> List[str]:
@@ -197,16 +200,15 @@ def ensure(host: Host, params: Dict[str, Any], check_mode: bool) -> ModuleResult
             return {"changes": changes}
         wanted = {key: params[key] for key in ("names", "image", "memory_mib", "nvdimm_mib")}
         changes = changes_to_start(host, directory, wanted)
-        if changes and not check_mode:
-            try:
-                start(host, directory, wanted)
-            except BootFailed as failure:
-                # On a busy machine, a guest's timeouts can run out.
-                changes.append(f"start them once more, as {failure.cause.partition('. ')[0]}")
-                start(host, directory, wanted)
-            notes = [note for guest in running(directory) for note in qemu.stop_preemption(host, guest.pid)]
-            return {"changes": changes, "notes": notes}
-        return {"changes": changes}
+        if check_mode or not changes:
+            return {"changes": changes}
+        try:
+            notes = start(host, directory, wanted)
+        except BootFailed as failure:
+            # On a busy machine, a guest's timeouts can run out.
+            changes.append(f"start them once more, as {failure.cause.partition('. ')[0]}")
+            notes = start(host, directory, wanted)
+        return {"changes": changes, "notes": notes}
 
 
 ARGUMENTS = {
