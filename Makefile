@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # Whoever names an inventory of their own is not asked to install QEMU.
 TESTBED := $(if $(filter -i% --inventory%,$(ARGS)),$(if $(findstring inventories/fabric,$(ARGS)),setup,python-tools),setup)
 
-.PHONY: run help link status trend discover plan report compare populations audit restore down setup python-tools browser image test test-full test-debian-13 check lint docs unit test-sanity test-versions test-vms test-fork test-bare test-native
+.PHONY: run help link status trend discover plan report compare populations audit restore down setup python-tools browser image test test-hosts test-full test-debian-13 check lint docs unit test-sanity test-versions test-vms test-fork test-bare test-native
 .NOTPARALLEL:
 
 run: $(TESTBED)
@@ -65,8 +65,11 @@ browser:
 side_by_side = $(MAKE) -s $(1) & first=$$!; $(MAKE) -s $(2); second=$$?; wait $$first && exit $$second
 
 # The guests start after the check: with both cores taken by it, one can misjudge its clock's rate and fail to boot.
+# Of the later tests, only theirs wait for the image, which they do at its lock.
 test: setup browser
-	@$(call side_by_side,image,check)
+	@$(call side_by_side,image,check test-hosts)
+
+test-hosts: setup
 	@$(call side_by_side,test-bare test-native,test-vms)
 
 # The two lists take about as long as each other. With -k, a target that fails does not hide the later ones.
