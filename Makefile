@@ -65,7 +65,7 @@ browser:
 side_by_side = $(MAKE) -s $(1) & first=$$!; $(MAKE) -s $(2); second=$$?; wait $$first && exit $$second
 
 # The guests start after the check: with both cores taken by it, one can misjudge its clock's rate and fail to boot.
-# Of the later tests, only theirs wait for the image, which they do at its lock.
+# If the image is not ready by then, test-vms waits for its lock, and the other tests go ahead.
 test: setup browser
 	@$(call side_by_side,image,check test-hosts)
 
