@@ -11,9 +11,10 @@ from plugins.plugin_utils.inputs.known_variables import specs_by_role
 
 SPECS = specs_by_role()
 VARIABLES = {name for entries in SPECS.values() for spec in entries.values() for name in spec.get("options") or {}}
+FOR_PLAYBOOKS = {file.stem for file in PROJECT.glob("plugins/modules/*.py")} - {"lean_supervisor"}
 
 
-@pytest.mark.parametrize("name", sorted(file.stem for file in PROJECT.glob("plugins/modules/*.py")))
+@pytest.mark.parametrize("name", sorted(FOR_PLAYBOOKS))
 def test_a_modules_examples_fit_its_arguments(name):
     module = importlib.import_module(f"plugins.modules.{name}")
     calls = [task[f"rpma.testbed.{name}"] for task in yaml.safe_load(module.EXAMPLES) if f"rpma.testbed.{name}" in task]

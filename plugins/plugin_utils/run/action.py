@@ -72,6 +72,11 @@ class Action(ActionBase):
         """
 
         def call(module: str, arguments: dict[str, Any]) -> dict[str, Any]:
+            if module == "supervisor" and "mitogen" not in type(self._connection).__module__:
+                # Imported late, as it loads all of the supervisor's code.
+                from .lean_call import arguments_for
+
+                module, arguments = "lean_supervisor", arguments_for(arguments)
             result = self._ask(module, arguments, task_vars, timeout)
             if result.get("failed"):
                 cause = result.get("msg") or f"{module} crashed: {result.get('exception')}"

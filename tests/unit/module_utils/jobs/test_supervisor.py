@@ -9,6 +9,7 @@ import pytest
 from plugins.module_utils.base.host import Host
 from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.base.process import Process
+from plugins.module_utils.jobs import supervision
 from plugins.module_utils.settings import guards
 from plugins.modules import supervisor
 from plugins.plugin_utils.timeline.counters import Timeline
@@ -19,10 +20,10 @@ STUBBORN = "trap '' TERM; sleep 600 & echo $!; wait"
 @pytest.fixture
 def supervise(tmp_path, monkeypatch):
     # Each look walks the kernel's whole table of connections.
-    monkeypatch.setitem(supervisor.POLL_SECONDS, "tcp", 0.1)
+    monkeypatch.setitem(supervision.POLL_SECONDS, "tcp", 0.1)
     defaults = {name: spec.get("default") for name, spec in supervisor.ARGUMENTS.items()}
     defaults |= {"directory": tmp_path / "jobs", "job": "one", "deadline": 60, "protocol": "tcp"}
-    return lambda verb, **params: supervisor.supervise(Host(), {**defaults, "verb": verb, **params}, False)
+    return lambda verb, **params: supervision.supervise(Host(), {**defaults, "verb": verb, **params}, False)
 
 
 @pytest.fixture

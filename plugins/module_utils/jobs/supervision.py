@@ -1,0 +1,115 @@
+"""The verbs of the module `supervisor`, which documents them."""
+
+import re
+import time
+from typing import Any, ContextManager, Dict, List
+
+from ..base.entry import ModuleResult
+from ..base.host import Host
+from ..base.locking import locked
+from ..base.problem import Problem
+from ..base.process import wait_until
+from ..settings import guards, lease
+from ..settings.journal import Journal
+from .job import Job
+from .listeners import listening
+
+# Asking for RDMA's listeners takes a process.
+POLL_SECONDS = {"rdma": 0.1, "tcp": 0.01, "udp": 0.01}
+
+
+def jobs(host: Host, directory: str) -> List[Job]:
+    return [Job(host, path.parent) for path in host.glob(directory, "*/job.json")]
+
+
+def turn(host: Host, params: Dict[str, Any]) -> ContextManager[None]:
+    """A call whose connection was lost may still be at work beside the one that repeats it."""
+    return locked(host.path(f"{params['directory']}.lock"))
+
+
+def require_free_ports(host: Host, params: Dict[str, Any]) -> None:
+    """The client would be served by whoever holds the port, and report success."""
+    taken = sorted(set(params["ports"]) & listening(host, params["protocol"]))
+    if taken:
+        raise Problem(
+            f"Another process listens on {params['protocol']} port {taken[0]}.",
+            "Check that no one else is measuring here, or choose other ports with benchmark_port.",
+        )
+
+
+def job_named(host: Host, params: Dict[str, Any]) -> Job:
+    if not re.fullmatch(r"[\w-]+", params["job"] or ""):
+        raise Problem(f"{params['job']!r} cannot name a job.", "Use letters, digits and hyphens.")
+    return Job(host, host.path(params["directory"]) / params["job"])
+
+
+def start(host: Host, job: Job, params: Dict[str, Any], spared: str = "") -> List[str]:
+    """Starts the job, unless an earlier call has, or guards are broken. Returns those."""
+    job.load()
+    if job.record:
+        if "group" not in job.record:
+            raise Problem("The connection was lost while the job started.")
+        return []
+    if params["lease"]:
+        lease.extend(host, params["lease"], params["deadline"])
+    # A job whose call was lost may spin until its deadline, on the CPUs that the next one is measured on.
+    for earlier in jobs(host, params["directory"]):
+        if params["owner"] and earlier.record["owner"] == params["owner"] and earlier.directory.name != spared:
+            earlier.discard()
+    if params["verb"] == "serve":
+        require_free_ports(host, params)
+    pinned = guards.pin(host, params["guards"])
+    broken = guards.broken(host, pinned)
+    if not broken:
+        watch = {**params["watch"], "guards": pinned}
+        job.start(params["prefix"] + params["argv"], params["files"], params["deadline"], params["owner"], watch)
+    return broken
+
+
+def listens(host: Host, job: Job, params: Dict[str, Any]) -> bool:
+    def settled() -> bool:
+        return not job.running() or set(params["ports"]) <= listening(host, params["protocol"])
+
+    return wait_until(settled, params["patience"], POLL_SECONDS[params["protocol"]]) and job.running()
+
+
+def serve_next(host: Host, params: Dict[str, Any]) -> bool:
+    """The job that has just been collected is kept, in case the reply is lost and the call repeated."""
+    following = {**params, **params["next_server"]}
+    try:
+        job = job_named(host, following)
+        with turn(host, following):
+            broken = start(host, job, following, spared=params["job"])
+        return not broken and listens(host, job, following)
+    except (Problem, OSError):
+        # It must not cost the outcome at hand. The next point's own call meets the same fault, and reports it.
+        return False
+
+
+def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleResult:
+    verb = params["verb"]
+    if params["boot_id"] not in (None, host.boot_id()):
+        return {"rebooted": True}
+    if verb == "clock":
+        return {"clock": time.monotonic()}
+    if verb == "list":
+        owners = {job.directory.name: job.record.get("owner") for job in jobs(host, params["directory"])}
+        return {"jobs": owners, "fixtures": any("temporary" in entry for entry in Journal(host).entries.values())}
+    job = job_named(host, params)
+    if verb in ("serve", "run"):
+        with turn(host, params):
+            broken = start(host, job, params)
+        if broken:
+            return {"changed_under_us": "; ".join(broken)}
+    if verb == "serve" and listens(host, job, params):
+        return {}
+    if verb == "run":
+        job.wait()
+    with turn(host, params):
+        if verb == "discard":
+            job.discard()
+            return {}
+        outcome = job.collect((params["patience"] if verb == "collect" else 0), params["last_words"])
+    if verb == "collect" and params["next_server"]:
+        return {"outcome": outcome, "next_listens": serve_next(host, params)}
+    return {"outcome": outcome}

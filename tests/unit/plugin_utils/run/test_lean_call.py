@@ -1,0 +1,51 @@
+"""The supervisor without Ansible's libraries. The tests on native hosts send it through Ansible's own strategy."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from playbook import PROJECT
+
+from plugins.module_utils.base.problem import Problem
+from plugins.plugin_utils.run import lean_call
+
+SCRIPT = (PROJECT / "plugins/modules/lean_supervisor.py").read_text()
+
+
+@pytest.fixture
+def call(tmp_path):
+    (tmp_path / "tmp").mkdir()
+
+    def piped(**request):
+        arguments = json.dumps(lean_call.arguments_for({"directory": str(tmp_path / "jobs"), **request}))
+        script = SCRIPT.replace("<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>", arguments)
+        # Like a host's, this Python finds neither Ansible nor the project.
+        place = {"cwd": tmp_path, "env": {"TMPDIR": str(tmp_path / "tmp")}}
+        return json.loads(subprocess.check_output([sys.executable, "-S"], input=script, text=True, **place))
+
+    return piped
+
+
+def test_text_stays_text_and_no_code_stays_behind(call, tmp_path):
+    text = 'Größe """ \\" \\n {{ 1 }} $HOME \\'
+    reply = call(verb="run", job="one", argv=["cat", "file"], files={"file": text}, deadline=60)
+    assert (reply["outcome"]["status"], reply["outcome"]["stdout"]) == (0, text)
+    assert list((tmp_path / "tmp").iterdir()) == []
+
+
+def test_a_fault_comes_back_with_its_remedy(call):
+    reply = call(verb="discard", job="../one")
+    assert reply["failed"]
+    assert "Use letters, digits and hyphens." in reply["msg"]
+
+
+def test_nothing_is_imported_from_the_logins_home(call, tmp_path):
+    for name in ("json", "random", "module_utils"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit(1)")
+    assert call(verb="clock")["clock"] > 0
+
+
+def test_the_options_are_checked_before_they_are_sent():
+    with pytest.raises(Problem, match="missing: argv, deadline"):
+        lean_call.arguments_for({"verb": "run"})
