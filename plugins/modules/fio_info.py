@@ -67,8 +67,9 @@ def describe(host: Host, binary: str, needs_engines: bool) -> Dict[str, Any]:
     if not Path(binary).is_absolute() or not host.path(binary).is_file():
         raise Problem(f"There is no fio at the absolute path {binary}.", REMEDY)
     engines = fio_check.engine_options(host, binary, REMEDY) if needs_engines else {}
-    # A static binary makes ldd fail, and has no libraries to list.
-    libraries = dict(re.findall(r"(\S+) => (/.*) \(0x", host.attempt(["ldd", binary]).stdout))
+    # This is what ldd does, without its shell script. A static binary has no libraries to list, and prints its version.
+    listing = host.attempt([binary, "--version"], env={"LD_TRACE_LOADED_OBJECTS": "1"}).stdout
+    libraries = dict(re.findall(r"(\S+) => (/.*) \(0x", listing))
     if needs_engines:
         fio_check.require_no_libpmem2(binary, libraries, REMEDY)
     librpma = [host.path(path).resolve() for name, path in libraries.items() if name.startswith("librpma.")]

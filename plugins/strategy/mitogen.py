@@ -60,6 +60,13 @@ def find_related(self: Any, name: str) -> Any:
     return [] if name.startswith(PACKAGE) else original_find_related(self, name)
 
 
+def compile_for_imports(source: bytes, path: str, mode: str) -> Any:
+    """For the rest, Python's own bytecode will do, unless Mitogen has edited the source. The hosts wait meanwhile."""
+    if Path(path).is_file() and Path(path).read_bytes() == source:
+        return SourceFileLoader(path, path).get_code(path)
+    return compile(source, path, mode)
+
+
 def get_code(self: Any, name: str) -> Any:
     """Ansible keeps no bytecode for a collection, and compiles it in every process that imports from it."""
     if name.startswith(PACKAGE) and self._source_code_path:
@@ -75,6 +82,7 @@ def cast(value: Any) -> Any:
 planner._load_collections = load_collections
 planner.NewStylePlanner.get_module_map = get_module_map
 master.ModuleFinder.find_related = find_related
+master.compile = compile_for_imports
 _AnsibleCollectionLoader.get_code = get_code
 unsafe.cast = cast
 # A host would otherwise ask for each of these, and wait for it.
