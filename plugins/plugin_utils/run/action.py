@@ -51,7 +51,7 @@ class Action(ActionBase):
             try:
                 return self._execute_module(f"rpma.testbed.{module}", dict(arguments), task_vars=task_vars)
             except AnsibleError as error:
-                cause = tail(str(error).rpartition(MITOGEN_PREAMBLE)[2], 3)
+                cause = tail(str(error).rpartition(MITOGEN_PREAMBLE)[2], 3) or "it ended without a message."
             finally:
                 exit_if_orphaned()
             if lost is None and timeout:
@@ -59,8 +59,11 @@ class Action(ActionBase):
                 self.say(f"{host} does not answer. Waiting for up to {timeout:g} s.", constants.COLOR_WARN)
             lost = lost or time.monotonic()
             waited = time.monotonic() - lost
+            if not timeout:
+                remedy = "Check that you can log in to the host with ssh, and that its Python starts."
+                raise Unreachable(f"The connection failed: {cause}", remedy)
             if waited >= timeout:
-                raise Unreachable(f"The connection failed{f' for {timeout:g} s' if timeout else ''}: {cause}")
+                raise Unreachable(f"The connection failed for {timeout:g} s: {cause}")
             self._connection.close()
             time.sleep(min(1 + waited / 4, LONGEST_PAUSE_SECONDS))
             exit_if_orphaned()
