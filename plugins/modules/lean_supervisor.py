@@ -19,8 +19,8 @@ description:
   - There, a host compiles Ansible's libraries for each call, which takes several times as long as the call itself.
 options:
   request:
-    description: The supervisor's options, checked and with their defaults filled in.
-    type: dict
+    description: The supervisor's options as JSON, checked and with their defaults filled in.
+    type: str
     required: true
   sources:
     description: The text of the supervisor's code, by the name of each file.
@@ -49,4 +49,4 @@ def answer(folder: str, sources: Dict[str, str], request: Dict[str, Any]) -> Dic
 if __name__ == "__main__":
     given = json.loads(ARGUMENTS_AS_JSON)
     with tempfile.TemporaryDirectory(prefix="rpma-testbed-") as scratch:
-        json.dump(answer(scratch, given["sources"], given["request"]), sys.stdout)
+        json.dump(answer(scratch, given["sources"], json.loads(given["request"])), sys.stdout)

@@ -1,6 +1,7 @@
 """Turns a call of the module `supervisor` into one of `lean_supervisor`, which says why."""
 
 import functools
+import json
 from modulefinder import ModuleFinder
 from pathlib import Path
 from typing import Any
@@ -25,4 +26,6 @@ def arguments_for(request: dict[str, Any]) -> dict[str, Any]:
     checked = ArgumentSpecValidator(ARGUMENTS, required_if=REQUIRED).validate(request)
     if checked.error_messages:
         raise Problem("; ".join(checked.error_messages))
-    return {"request": checked.validated_parameters, "sources": sources()}
+    # Ansible would replace these words with the host's own facility, also within a user's command.
+    escaped = json.dumps(checked.validated_parameters).replace("syslog.LOG_USER", r"syslog\u002eLOG_USER")
+    return {"request": escaped, "sources": sources()}

@@ -5,12 +5,14 @@ import subprocess
 import sys
 
 import pytest
+from ansible.executor.module_common import modify_module
+from ansible.template import Templar
 from playbook import PROJECT
 
 from plugins.module_utils.base.problem import Problem
 from plugins.plugin_utils.run import lean_call
 
-SCRIPT = (PROJECT / "plugins/modules/lean_supervisor.py").read_text()
+HOST = {"ansible_python_interpreter": sys.executable, "ansible_syslog_facility": "LOG_LOCAL0"}
 
 
 @pytest.fixture
@@ -18,17 +20,22 @@ def call(tmp_path):
     (tmp_path / "tmp").mkdir()
 
     def piped(**request):
-        arguments = json.dumps(lean_call.arguments_for({"directory": str(tmp_path / "jobs"), **request}))
-        script = SCRIPT.replace("<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>", arguments)
+        script = modify_module(
+            module_name="lean_supervisor",
+            module_path=str(PROJECT / "plugins/modules/lean_supervisor.py"),
+            module_args=lean_call.arguments_for({"directory": str(tmp_path / "jobs"), **request}),
+            templar=Templar(),
+            task_vars=HOST,
+        ).b_module_data
         # Like a host's, this Python finds neither Ansible nor the project.
         place = {"cwd": tmp_path, "env": {"TMPDIR": str(tmp_path / "tmp")}}
-        return json.loads(subprocess.check_output([sys.executable, "-S"], input=script, text=True, **place))
+        return json.loads(subprocess.check_output([sys.executable, "-S"], input=script, **place))
 
     return piped
 
 
 def test_text_stays_text_and_no_code_stays_behind(call, tmp_path):
-    text = 'Größe """ \\" \\n {{ 1 }} $HOME \\'
+    text = 'Größe """ \\" \\n {{ 1 }} $HOME syslog.LOG_USER <<ANSIBLE_VERSION>> \\'
     reply = call(verb="run", job="one", argv=["cat", "file"], files={"file": text}, deadline=60)
     assert (reply["outcome"]["status"], reply["outcome"]["stdout"]) == (0, text)
     assert list((tmp_path / "tmp").iterdir()) == []
