@@ -12,7 +12,7 @@ from ..plugin_utils.discover.draft import CONNECTION, draft
 from ..plugin_utils.discover.listing import listing
 from ..plugin_utils.discover.pairing import likely_links
 from ..plugin_utils.discover.survey import Survey
-from ..plugin_utils.run.action import Action
+from ..plugin_utils.run.action import Action, last_words
 
 # The options of ansible-playbook that the draft should not need again.
 OPTIONS = {
@@ -39,7 +39,7 @@ def _password_options(hosts: Iterable[Mapping[str, Any]]) -> list[str]:
 
 
 def _cause(result: Mapping[str, Any]) -> str:
-    return tail("\n".join(str(result.get(key) or "") for key in ("msg", "module_stderr")).strip(), 3)
+    return tail(f"{result.get('msg', '')}\n{last_words(result)}", 3)
 
 
 class ActionModule(Action):

@@ -28,6 +28,7 @@ SILENT_EVENTS = (
     "v2_runner_item_on_skipped",
     "v2_runner_item_on_failed",
 )
+FAILURE_DETAILS = ("msg", "assertion", "stdout", "stderr", "module_stdout", "module_stderr")
 
 
 class CallbackModule(DefaultCallback):
@@ -72,7 +73,7 @@ class CallbackModule(DefaultCallback):
         ignored = ignore_errors or (_part(result, "result").get("unreachable") and task.ignore_unreachable)
         failed_items = [item for item in _items(result) if item.get("failed") or item.get("unreachable")]
         for outcome in failed_items or [_part(result, "result")]:
-            details = [outcome.get(key) for key in ("msg", "assertion", "stdout", "stderr", "module_stderr")]
+            details = [outcome.get(key) for key in FAILURE_DETAILS]
             message = "\n".join(str(detail).strip() for detail in details if detail) or self._dump_results(outcome)
             self._display.display(
                 f"{_part(result, 'host')}: FAILED{' (ignored)' if ignored else ''}: {task.name}\n{message}",

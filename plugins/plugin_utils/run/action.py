@@ -27,6 +27,11 @@ def plain(args: Mapping[str, Any]) -> Any:
     return json.loads(json.dumps(args, default=str))
 
 
+def last_words(result: Mapping[str, Any]) -> str:
+    """What came in place of a result. Without pipelining, SSH has a terminal, and errors arrive as output."""
+    return "\n".join(str(result.get(key) or "") for key in ("module_stdout", "module_stderr"))
+
+
 class Action(ActionBase):
     TRANSFERS_FILES = False
     _requires_connection = False
@@ -81,9 +86,14 @@ class Action(ActionBase):
 
                 module, arguments = "lean_supervisor", arguments_for(arguments)
             result = self._ask(module, arguments, task_vars, timeout)
+            if result.get("failed") and "module_stdout" in result:
+                raise Problem(
+                    f"The host's Python gave no result, and ended with the status {result.get('rc')}.\n"
+                    f"{tail(last_words(result))}".strip(),
+                    "Check that you can become root on the host, that its Python starts, and that it has free memory.",
+                )
             if result.get("failed"):
-                cause = result.get("msg") or f"{module} crashed: {result.get('exception')}"
-                raise Problem(f"{cause}\n{tail(result.get('module_stderr', ''))}".strip())
+                raise Problem(result.get("msg") or f"{module} crashed: {result.get('exception')}")
             return dict(result)
 
         return call

@@ -21,7 +21,8 @@
 
 - name: Keep the better reading
   ansible.builtin.set_fact:
-    __discover_reading: "{{ __discover_result | dict2items | selectattr('key', 'in', ['survey', 'msg', 'module_stderr']) | items2dict }}"
+    __discover_reading: >-
+      {{ __discover_result | dict2items | selectattr('key', 'in', ['survey', 'msg', 'module_stdout', 'module_stderr']) | items2dict }}
 
 - name: List the hosts, and write the draft
   rpma.testbed.discover:

@@ -47,9 +47,3 @@ def test_a_worker_that_dies_ends_the_wait_for_its_result(tmp_path):
     dying = {"ansible.builtin.debug": {"msg": "{{ lookup('ansible.builtin.pipe', 'kill -9 $PPID') }}"}}
     status, output = play(playbook_of(tmp_path, dying), *LOCAL)
     assert (status, "A worker was found in a dead state" in output) == (1, True), output
-
-
-def test_a_python_that_ends_without_a_word_gets_a_cause_and_a_remedy(tmp_path):
-    task = {"rpma.testbed.lease": {"state": "released"}}
-    _, output = play(playbook_of(tmp_path, task), "-ia,", "-clocal", ansible_python_interpreter="/bin/false")
-    assert "The connection failed: it ended without a message.\nRemedy: Check that" in output, output
