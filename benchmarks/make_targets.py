@@ -5,51 +5,19 @@
 
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
-from harness import PROJECT, judge
+from fresh_clone import clone_into, time_of
+from harness import judge
 
 TRIES = 3
 MOST_CHECK_SECONDS, MOST_TEST_MINUTES = 60, 25
 
 
-class Time(NamedTuple):
-    wall: float
-    cpu: float
-
-    def __str__(self) -> str:
-        return f"{self.wall:.0f} s, with {self.cpu:.0f} s of CPU time"
-
-
-def busy_seconds() -> float:
-    """Of the whole machine, since the guests are no children of ours."""
-    user, nice, system, _idle, _iowait, irq, softirq = map(int, Path("/proc/stat").read_text().split()[1:8])
-    return (user + nice + system + irq + softirq) / os.sysconf("SC_CLK_TCK")
-
-
-def time_of(command: str, clone: Path) -> Time:
-    start, busy = time.monotonic(), busy_seconds()
-    status, output = subprocess.getstatusoutput(f"cd '{clone}' && {command}")
-    if status:
-        sys.exit(output)
-    return Time(time.monotonic() - start, busy_seconds() - busy)
-
-
 def main(home: Path) -> int:
-    # The user's settings, such as mirrors, still hold. The image and the downloads are gone.
-    for entry in Path.home().iterdir():
-        if entry.name != ".cache":
-            (home / entry.name).symlink_to(entry)
-    os.environ["HOME"] = str(home)
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    clone = Path(tempfile.mkdtemp(dir=home))
-    subprocess.run(["git", "clone", "--quiet", PROJECT, clone], check=True)
-
+    clone = clone_into(home)
     test = time_of("make test", clone)
     print(f"make test, fresh: {test}; with no core ever idle: {test.cpu / len(os.sched_getaffinity(0)):.0f} s")
     checks = [time_of("make check", clone) for _ in range(TRIES)]
