@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from plugins.plugin_utils.compare.matching import pairings_of
-from plugins.plugin_utils.compare.verdicts import Thresholds, judge
-from plugins.plugin_utils.report.samples import Sample, Samples
-from plugins.plugin_utils.report.sources import Source
+from plugins.plugin_utils.analysis.compare.matching import pairings_of
+from plugins.plugin_utils.analysis.compare.samples import Sample, Samples
+from plugins.plugin_utils.analysis.compare.sources import Source
+from plugins.plugin_utils.analysis.compare.verdicts import Thresholds, judge
 
 SERIES, KEYS, NOISE, TRIALS = 8, 20, 0.01, 200
 SOURCE = Source("simulated", None, ours=False)

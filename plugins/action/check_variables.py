@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..module_utils.base.problem import Problem
+from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.inputs import known_variables
-from ..plugin_utils.run.action import Action
 
 LEAST_PYTHON = (3, 11)
 OWN_PROCESS = Path("/proc/self/ns/pid")

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from ..module_utils.base.problem import Problem
+from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.inputs import variables
 from ..plugin_utils.inputs.libraries import require_libraries
 from ..plugin_utils.model.metrics import CPU_METRICS, HIGHER, LOWER
 from ..plugin_utils.results.locations import check_name, new_folder
 from ..plugin_utils.results.losses import set_summaries_aside
-from ..plugin_utils.run.action import Action
 
 
 def _better(given: Any) -> dict[str, str]:
@@ -26,9 +26,10 @@ class ActionModule(Action):
     def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
         require_libraries()
         # Ansible imports this file in its main process, which every worker is a copy of.
-        from ..plugin_utils.compare import document, gate, matching, verdicts
-        from ..plugin_utils.report.formatting import printable
-        from ..plugin_utils.report.samples import declared_directions, load_samples
+        from ..plugin_utils.analysis.compare import gate, matching, verdicts
+        from ..plugin_utils.analysis.compare.samples import declared_directions, load_samples
+        from ..plugin_utils.analysis.formatting import printable
+        from ..plugin_utils.render.compare import document
 
         results, name = Path(args["results_dir"]).expanduser().absolute(), variables.text(args["run"])
         check_name(results, name)

@@ -7,12 +7,12 @@ from typing import Any
 from ansible import constants, context
 
 from ..module_utils.base.problem import Problem, tail
+from ..plugin_utils.ansible_glue.action import Action, last_words
 from ..plugin_utils.discover import draft_file
 from ..plugin_utils.discover.draft import CONNECTION, draft
 from ..plugin_utils.discover.listing import listing
 from ..plugin_utils.discover.pairing import likely_links
 from ..plugin_utils.discover.survey import Survey
-from ..plugin_utils.run.action import Action, last_words
 
 # The options of ansible-playbook that the draft should not need again.
 OPTIONS = {

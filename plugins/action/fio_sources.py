@@ -5,7 +5,7 @@ from typing import Any
 from ..module_utils.base.entry import ModuleResult
 from ..module_utils.base.host import Host
 from ..modules import fio_sources
-from ..plugin_utils.run.local_module import LocalModule
+from ..plugin_utils.ansible_glue.local_module import LocalModule
 
 
 class ActionModule(LocalModule):

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..module_utils.base.problem import Problem, Unreachable
 from ..module_utils.settings.lease import describe
-from ..plugin_utils.run.action import Action
+from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.run.controller import claim, may_replace
 
 

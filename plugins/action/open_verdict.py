@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from ..module_utils.base.problem import Problem
+from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.inputs import variables
 from ..plugin_utils.plan.pairing import checks_links
 from ..plugin_utils.results.folder import RunFolder
 from ..plugin_utils.results.locations import check_name
 from ..plugin_utils.results.open_verdict import open_verdict
 from ..plugin_utils.run import folder_lock
-from ..plugin_utils.run.action import Action
 
 
 def _has_checked_links(folder: RunFolder) -> bool:

@@ -11,6 +11,7 @@ from ansible import constants
 
 from ..module_utils.base.problem import Problem
 from ..module_utils.base.units import parse_seconds
+from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.hosts import inventory
 from ..plugin_utils.hosts.devices import devices_of
 from ..plugin_utils.hosts.record import optional_roles
@@ -23,10 +24,10 @@ from ..plugin_utils.model.suite import Variant
 from ..plugin_utils.plan import budget, pairing, requirements
 from ..plugin_utils.plan.planner import left_out_by_profile, plan_for, state_reboots
 from ..plugin_utils.plan.selection import read_choices
+from ..plugin_utils.render import terminal
 from ..plugin_utils.results.folder import write_json, write_whole
 from ..plugin_utils.results.open_verdict import open_verdict
-from ..plugin_utils.run import folder_lock, terminal
-from ..plugin_utils.run.action import Action
+from ..plugin_utils.run import folder_lock
 from ..plugin_utils.run.lifecycle import check_run
 from ..plugin_utils.states.variants import read_variants, require_unguarded
 

@@ -4,18 +4,18 @@ from pathlib import Path
 from typing import Any
 
 from ..module_utils.base.problem import Problem
+from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.inputs import variables
 from ..plugin_utils.inputs.libraries import require_libraries
 from ..plugin_utils.results.copies import read_once
 from ..plugin_utils.results.locations import check_name, find_run, new_folder
-from ..plugin_utils.run.action import Action
 
 
 class ActionModule(Action):
     def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
         require_libraries()
         # Ansible imports this file in its main process, which every worker is a copy of.
-        from ..plugin_utils.report import populations
+        from ..plugin_utils.analysis.studies import populations
 
         results, name = Path(args["results_dir"]).expanduser().absolute(), variables.text(args["run"])
         check_name(results, name)

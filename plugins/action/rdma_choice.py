@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.hosts.record import sets_up_rdma
-from ..plugin_utils.run.action import Action
 
 
 class ActionModule(Action):

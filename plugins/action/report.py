@@ -5,6 +5,7 @@ from typing import Any
 
 from ansible import constants
 
+from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.inputs import variables
 from ..plugin_utils.inputs.libraries import require_libraries
 from ..plugin_utils.results.entries import entries_of
@@ -12,7 +13,6 @@ from ..plugin_utils.results.folder import RunFolder, write_whole
 from ..plugin_utils.results.locations import find_run
 from ..plugin_utils.results.losses import REPORT, place_for_replaced, require_reportable
 from ..plugin_utils.run import folder_lock
-from ..plugin_utils.run.action import Action
 from ..plugin_utils.run.reparse import reparse
 
 NAMES_DAMAGE = b"<b>Damaged</b>"
@@ -29,7 +29,7 @@ class ActionModule(Action):
         if self._task.check_mode:
             return {}
         # Ansible imports this file in its main process, which every worker is a copy of.
-        from ..plugin_utils.report.document import write_report
+        from ..plugin_utils.render.report import write_report
 
         earlier = (folder.path / REPORT).read_bytes() if (folder.path / REPORT).is_file() else b""
         path, damaged, answers = write_report(folder, with_reference, folder_lock.is_held(folder.path))

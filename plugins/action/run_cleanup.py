@@ -5,8 +5,8 @@ Then takes away what was set up for them.
 
 from typing import Any
 
+from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.run import controller
-from ..plugin_utils.run.action import Action
 
 
 class ActionModule(Action):

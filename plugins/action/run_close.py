@@ -7,10 +7,11 @@ from typing import Any
 from ansible import constants
 
 from ..module_utils.base.problem import Problem
+from ..plugin_utils.ansible_glue.action import Action
+from ..plugin_utils.render import terminal
 from ..plugin_utils.results.entries import entries_of
 from ..plugin_utils.results.folder import FAILED, LEFT, MEASURED, RunFolder, status_of
-from ..plugin_utils.run import folder_lock, terminal
-from ..plugin_utils.run.action import Action
+from ..plugin_utils.run import folder_lock
 from ..plugin_utils.run.lifecycle import close_run
 from ..plugin_utils.run.pair_progress import OUT_OF_TIME
 from ..plugin_utils.run.rounds import states_to_restore, stopped_pairs

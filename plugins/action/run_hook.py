@@ -7,11 +7,11 @@ from urllib.parse import quote
 
 from ..module_utils.base import digest
 from ..module_utils.base.problem import Problem
+from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.model.names import point_name
 from ..plugin_utils.results import chains
 from ..plugin_utils.results.folder import PointFolder
 from ..plugin_utils.run import controller, folder_lock
-from ..plugin_utils.run.action import Action
 from ..plugin_utils.run.pair_progress import OUT_OF_TIME, PairProgress
 from ..plugin_utils.run.stages import folder_of
 from ..plugin_utils.tools.registry import find_tool

@@ -6,14 +6,15 @@ from typing import Any
 from ansible import constants
 
 from ..module_utils.base.problem import Problem
+from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.model.host_facts import HostFacts
 from ..plugin_utils.model.records import Limits, Pair, Settings
+from ..plugin_utils.render import terminal
 from ..plugin_utils.results.entries import entries_of
 from ..plugin_utils.results.folder import NOT_RUN, RunFolder
 from ..plugin_utils.results.locations import place_of
 from ..plugin_utils.results.losses import Losses, in_words, losses_of, set_summaries_aside, would_show_less
-from ..plugin_utils.run import folder_lock, preflight, terminal
-from ..plugin_utils.run.action import Action
+from ..plugin_utils.run import folder_lock, preflight
 from ..plugin_utils.run.lifecycle import is_complete, open_run
 from ..plugin_utils.run.rounds import states_to_restore
 from ..plugin_utils.run.stages import reboot_notices, stages_of

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.model.host_facts import required
 from ..plugin_utils.results.folder import FORMAT, write_json
 from ..plugin_utils.results.locations import now
-from ..plugin_utils.run.action import Action
 from ..plugin_utils.run.preflight import title_of, written_points
 from ..plugin_utils.run.stages import folder_of
 

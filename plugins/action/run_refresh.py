@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.results.folder import RunFolder
-from ..plugin_utils.run.action import Action
 from ..plugin_utils.run.lifecycle import refresh_hosts
 
 

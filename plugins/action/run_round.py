@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..plugin_utils.run.action import Action
+from ..plugin_utils.ansible_glue.action import Action
+from ..plugin_utils.ansible_glue.server_watch import with_watches
 from ..plugin_utils.run.rounds import next_round
-from ..plugin_utils.run.server_watch import with_watches
 
 
 class ActionModule(Action):

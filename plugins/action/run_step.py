@@ -14,17 +14,19 @@ from ansible import constants
 
 from ..module_utils.base import digest
 from ..module_utils.base.problem import Problem, Unreachable
+from ..plugin_utils.ansible_glue import server_watch
+from ..plugin_utils.ansible_glue.action import Action
+from ..plugin_utils.ansible_glue.server_watch import OVER, RAN, REST, SPENT, STOP, WATCH
 from ..plugin_utils.model.host_facts import boot_id
 from ..plugin_utils.model.names import point_name
 from ..plugin_utils.model.records import INITIATORS, PointResult, Stage, Step
+from ..plugin_utils.render import terminal
 from ..plugin_utils.results import chains
 from ..plugin_utils.results.folder import MEASURED, RunFolder
-from ..plugin_utils.run import controller, folder_lock, server_watch, terminal
-from ..plugin_utils.run.action import Action
+from ..plugin_utils.run import controller, folder_lock
 from ..plugin_utils.run.attempt import Attempt, EarlyServer, Entered, job_name
 from ..plugin_utils.run.meeting import Meeting
 from ..plugin_utils.run.pair_progress import PairProgress
-from ..plugin_utils.run.server_watch import OVER, RAN, REST, SPENT, STOP, WATCH
 from ..plugin_utils.run.together import LeadingAttempt, MemberAttempt
 from ..plugin_utils.states.registry import SWITCHED
 from ..plugin_utils.tools.registry import meanings_of

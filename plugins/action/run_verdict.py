@@ -3,16 +3,16 @@
 from typing import Any
 
 from ..module_utils.base.problem import Problem
+from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.results.folder import JUNIT, RunFolder
-from ..plugin_utils.run.action import Action
 
 
 class ActionModule(Action):
     def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
         # Ansible imports this file in its main process, which every worker is a copy of.
-        from ..plugin_utils.report import junit
-        from ..plugin_utils.report.expectations import shortfalls, tally, verdicts_of
-        from ..plugin_utils.report.measurements import by_pair
+        from ..plugin_utils.analysis.expectations import shortfalls, tally, verdicts_of
+        from ..plugin_utils.analysis.measurements import by_pair
+        from ..plugin_utils.render import junit
 
         folder, names = RunFolder(args["folder"]), {pair["name"] for pair in args["pairs"]}
         every = [one for data in by_pair(folder) for one in verdicts_of(data)]

@@ -5,10 +5,10 @@ from typing import Any
 
 from ..module_utils.base.problem import Problem
 from ..module_utils.settings import setting_rows
+from ..plugin_utils.ansible_glue.action import Action
+from ..plugin_utils.render import audit_tables
 from ..plugin_utils.results.folder import FORMAT, read_json, write_json
 from ..plugin_utils.results.locations import now
-from ..plugin_utils.run import audit_tables
-from ..plugin_utils.run.action import Action
 
 
 def _require_ours(path: Path) -> None:

@@ -6,10 +6,10 @@ from ansible import constants
 
 from ..module_utils.base.problem import Problem
 from ..module_utils.settings import setting_rows
+from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.hosts.record import is_measurable
 from ..plugin_utils.model.host_facts import ProvisionResult
-from ..plugin_utils.run import audit_tables
-from ..plugin_utils.run.action import Action
+from ..plugin_utils.render import audit_tables
 
 
 def _lines(hosts: dict[str, ProvisionResult], statuses: tuple[str, ...]) -> list[str]:

@@ -4,8 +4,8 @@ from typing import Any
 
 from ..module_utils.base.problem import Problem
 from ..module_utils.settings import setting_rows
-from ..plugin_utils.run import audit_tables
-from ..plugin_utils.run.action import Action
+from ..plugin_utils.ansible_glue.action import Action
+from ..plugin_utils.render import audit_tables
 
 
 class ActionModule(Action):

@@ -3,18 +3,18 @@
 from pathlib import Path
 from typing import Any
 
+from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.inputs import variables
 from ..plugin_utils.results.folder import RunFolder
 from ..plugin_utils.results.locations import find_run
 from ..plugin_utils.results.shelf import folders_in, shelf_of
 from ..plugin_utils.run import status
-from ..plugin_utils.run.action import Action
 
 
 def shortfall(folder: RunFolder) -> str:
     # These take a second to load, and most runs have no expectations.
-    from ..plugin_utils.report.expectations import MISSED, shortfalls, verdicts_of
-    from ..plugin_utils.report.measurements import by_pair
+    from ..plugin_utils.analysis.expectations import MISSED, shortfalls, verdicts_of
+    from ..plugin_utils.analysis.measurements import by_pair
 
     lacking = shortfalls([verdict for data in by_pair(folder) for verdict in verdicts_of(data)])
     missed = sum(verdict.status == MISSED for verdict in lacking)

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.inputs import variables
 from ..plugin_utils.inputs.libraries import require_libraries
 from ..plugin_utils.results.locations import check_name, find_run, new_folder
 from ..plugin_utils.results.shelf import folders_in
-from ..plugin_utils.run.action import Action
 from ..plugin_utils.run.status import one_line
 
 
@@ -21,8 +21,9 @@ class ActionModule(Action):
     def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
         require_libraries()
         # Ansible imports this file in its main process, which every worker is a copy of.
-        from ..plugin_utils.report.samples import listed, load_samples
-        from ..plugin_utils.trend import document, from_samples, history, words
+        from ..plugin_utils.analysis.compare.samples import listed, load_samples
+        from ..plugin_utils.analysis.trend import from_samples, history, words
+        from ..plugin_utils.render import trend as document
 
         results, name = Path(args["results_dir"]).expanduser().absolute(), variables.text(args["run"])
         check_name(results, name)

@@ -13,8 +13,8 @@ from ansible_mitogen.plugins.strategy import mitogen_linear
 from ansible_mitogen.utils import unsafe
 from mitogen import master
 
-from ..plugin_utils.run import unforked
-from ..plugin_utils.run.arrivals import Arrivals
+from ..plugin_utils.ansible_glue import unforked
+from ..plugin_utils.ansible_glue.arrivals import Arrivals
 
 DOCUMENTATION = """
 name: mitogen

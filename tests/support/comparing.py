@@ -4,10 +4,11 @@ import csv
 import io
 from pathlib import Path
 
-from plugins.plugin_utils.compare import document, exports, gate
-from plugins.plugin_utils.compare.matching import pairings_of
-from plugins.plugin_utils.compare.verdicts import Thresholds, judge
-from plugins.plugin_utils.report.samples import load_samples
+from plugins.plugin_utils.analysis.compare import gate
+from plugins.plugin_utils.analysis.compare.matching import pairings_of
+from plugins.plugin_utils.analysis.compare.samples import load_samples
+from plugins.plugin_utils.analysis.compare.verdicts import Thresholds, judge
+from plugins.plugin_utils.render.compare import document, exports
 
 
 class Comparison:

@@ -8,7 +8,7 @@ OURS = "ansible_collections.rpma.testbed.plugins.plugin_utils"
 PLAYBOOKS = Playbooks(
     *("ansible.cli.galaxy", "ansible.plugins.strategy.linear", "ansible_mitogen.strategy", "ansible_mitogen.services"),
     *("jsonschema", "matplotlib.backends.backend_svg", "matplotlib.figure", "matplotlib.style", "scipy.stats"),
-    *(f"{OURS}.{name}" for name in ("plan.budget", "report.document", "compare.document", "trend.document")),
+    *(f"{OURS}.{name}" for name in ("plan.budget", "render.report", "render.compare.document", "render.trend")),
 )
 ENVIRONMENT = environment()
 

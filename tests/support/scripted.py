@@ -7,9 +7,9 @@ from made_up_hosts import DDIO_ON, hosts
 from outputs import fio_report
 
 from plugins.module_utils.base.problem import Problem
+from plugins.plugin_utils.render import terminal
 from plugins.plugin_utils.results.entries import entries_of
 from plugins.plugin_utils.results.table import as_csv
-from plugins.plugin_utils.run import terminal
 from plugins.plugin_utils.run.attempt import Attempt
 from plugins.plugin_utils.run.stages import stages_of, steps_of
 

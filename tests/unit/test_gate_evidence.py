@@ -10,7 +10,7 @@ from made_up_fabric import make_fabric
 from made_up_hosts import hosts
 from playbook import PROJECT
 
-from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.results.folder import RunFolder
 
 LAX = {"metric": "lat_avg", "at_most": 1000}

@@ -14,7 +14,7 @@ from records import check_record
 from plugins.modules import ip_link
 from plugins.plugin_utils.hosts.identity import fact_differences
 from plugins.plugin_utils.model.host_facts import LinkFacts
-from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.results.folder import RunFolder
 
 CASES = PROJECT / "tests/cases"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...module_utils.base.units import show_size
-from ..run.terminal import table
+from ..render.terminal import table
 from .obstacles import obstacles
 from .survey import Port, Survey
 

@@ -7,11 +7,12 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from ...module_utils.base.problem import Problem
+from ..render import terminal
 from ..results.entries import Entry, entries_of
 from ..results.folder import FAILED, LEFT, MEASURED, RunFolder, status_of
 from ..results.losses import Losses, in_words, losses_of
 from ..results.shelf import GARBLED, Shelf, started, why_unreadable
-from . import folder_lock, terminal
+from . import folder_lock
 from .stages import seconds_left, turns_of
 
 # Says how a run falls short of its expectations, or nothing if it passes.

@@ -13,8 +13,8 @@ from reading import Page
 from scipy import stats
 
 from plugins.module_utils.base.problem import Problem
-from plugins.plugin_utils.compare import document
-from plugins.plugin_utils.compare.verdicts import Thresholds
+from plugins.plugin_utils.analysis.compare.verdicts import Thresholds
+from plugins.plugin_utils.render.compare import document
 from plugins.plugin_utils.results.directions import which_is_better
 from plugins.plugin_utils.stats.welch import welch
 

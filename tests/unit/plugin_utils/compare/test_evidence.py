@@ -11,8 +11,8 @@ from playbook import PROJECT
 from reading import Page
 
 from plugins.module_utils.base.problem import Problem
-from plugins.plugin_utils.compare import document
-from plugins.plugin_utils.report.samples import load_samples
+from plugins.plugin_utils.analysis.compare.samples import load_samples
+from plugins.plugin_utils.render.compare import document
 from plugins.plugin_utils.results import tidy
 from plugins.plugin_utils.results.directions import which_is_better
 

@@ -11,7 +11,7 @@ from made_up import make_run
 from reading import Page
 from scipy import stats
 
-from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.stats.means import interval_of_mean
 from plugins.plugin_utils.stats.welch import welch
 

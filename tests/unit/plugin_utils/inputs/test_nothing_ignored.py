@@ -16,7 +16,7 @@ from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.jobs.job import Job
 from plugins.module_utils.settings import lease
 from plugins.plugin_utils.inputs import known_variables, run_variables, variables
-from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.results.folder import RunFolder
 from plugins.plugin_utils.run.lifecycle import is_complete
 from plugins.plugin_utils.states.variants import read_variants, require_unguarded

@@ -13,7 +13,7 @@ from plugins.plugin_utils.plan import budget
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.requirements import unsupported_reason
 from plugins.plugin_utils.plan.selection import read_choices
-from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.run.stages import stages_of
 from plugins.plugin_utils.tools.base import Hosts
 from plugins.plugin_utils.tools.registry import TOOLS

@@ -9,7 +9,7 @@ from reading import Page
 from plugins.module_utils.base.problem import Problem
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.selection import read_choices
-from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.results.chains import Chain, choose_loads
 from plugins.plugin_utils.results.entries import entries_of
 from plugins.plugin_utils.results.steady_state import last_window

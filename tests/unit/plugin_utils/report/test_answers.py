@@ -9,7 +9,7 @@ from reading import Page, text
 from scripted import table
 
 from plugins.plugin_utils.plan.planner import plan_for
-from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.render.report import write_report
 
 QUESTION = {"series": "apm-pmem-rand,gpspm-rand", "sweeps": "lat", "x": "bs=4k,64k"}
 

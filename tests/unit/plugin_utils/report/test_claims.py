@@ -10,8 +10,8 @@ from made_up_hosts import hosts
 from noise import MODELS
 from reading import Page, text
 
-from plugins.plugin_utils.report.claims import difference, interval_in_words
-from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.analysis.claims import difference, interval_in_words
+from plugins.plugin_utils.render.report import write_report
 
 QUESTION = {"series": "apm-pmem-rand,gpspm-rand", "sweeps": "lat", "x": "bs=4k,64k"}
 JUDGEMENTS = re.compile(r"\b(above|below|doubled|same as|higher|lower|faster|slower|interval)\b")

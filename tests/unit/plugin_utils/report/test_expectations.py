@@ -8,9 +8,9 @@ from reading import Page
 from scripted import measure
 
 from plugins.module_utils.base.problem import Problem
-from plugins.plugin_utils.report.document import write_report
-from plugins.plugin_utils.report.expectations import verdicts_of
-from plugins.plugin_utils.report.measurements import by_pair
+from plugins.plugin_utils.analysis.expectations import verdicts_of
+from plugins.plugin_utils.analysis.measurements import by_pair
+from plugins.plugin_utils.render.report import write_report
 
 
 def verdicts(folder):

@@ -4,10 +4,10 @@ import pytest
 from made_up import make_run
 from made_up_hosts import hosts
 
-from plugins.plugin_utils.report.check_context import CheckContext
-from plugins.plugin_utils.report.figures import figures_of
-from plugins.plugin_utils.report.findings import findings_of
-from plugins.plugin_utils.report.measurements import by_pair
+from plugins.plugin_utils.analysis.figures import figures_of
+from plugins.plugin_utils.analysis.findings.checks import findings_of
+from plugins.plugin_utils.analysis.findings.context import CheckContext
+from plugins.plugin_utils.analysis.measurements import by_pair
 
 
 @pytest.fixture

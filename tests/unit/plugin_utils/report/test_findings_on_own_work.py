@@ -8,7 +8,7 @@ from reading import Page, text
 from scripted import measure, outcome
 from timelines import timeline
 
-from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.render.report import write_report
 
 
 def findings_in(folder):

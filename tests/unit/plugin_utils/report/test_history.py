@@ -11,10 +11,10 @@ from made_up_hosts import hosts
 from reading import Page
 from scripted import measure
 
+from plugins.plugin_utils.analysis.trend.history import tracks_of
+from plugins.plugin_utils.analysis.trend.words import for_terminal
 from plugins.plugin_utils.inputs.overrides import overrides_of
 from plugins.plugin_utils.run import controller, folder_lock
-from plugins.plugin_utils.trend.history import tracks_of
-from plugins.plugin_utils.trend.words import for_terminal
 
 NOTE = "=cmd() <script>x</script> {{ 7*7 }}\x1b[2J"
 

@@ -10,7 +10,7 @@ from forked import play
 from playbook import PROJECT
 from reading import Page
 
-from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.results.folder import RunFolder
 
 

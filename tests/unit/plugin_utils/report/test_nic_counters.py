@@ -13,7 +13,7 @@ from plugins.module_utils.jobs import counters
 from plugins.module_utils.jobs.sampling import byte_counters
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.selection import read_choices
-from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.run.judge_together import Client, judge_together
 from plugins.plugin_utils.tools.base import Hosts
 from plugins.plugin_utils.tools.registry import TOOLS

@@ -14,13 +14,13 @@ from made_up_hosts import hosts
 from reading import Page, text
 
 from plugins.module_utils.base.problem import Problem
+from plugins.plugin_utils.analysis.figures import figures_of
+from plugins.plugin_utils.analysis.measurements import by_pair
+from plugins.plugin_utils.analysis.reference import load_reference
 from plugins.plugin_utils.model.metrics import percentile
-from plugins.plugin_utils.report import evidence
-from plugins.plugin_utils.report.document import write_report
-from plugins.plugin_utils.report.figures import figures_of
-from plugins.plugin_utils.report.measurements import by_pair
-from plugins.plugin_utils.report.reference import load_reference
-from plugins.plugin_utils.report.styles import PALETTE
+from plugins.plugin_utils.render import evidence
+from plugins.plugin_utils.render.report import write_report
+from plugins.plugin_utils.render.styles import PALETTE
 from plugins.plugin_utils.results.folder import RunFolder
 from plugins.plugin_utils.results.locations import find_run
 

@@ -6,7 +6,7 @@ from reading import Page
 from scripted import measure, outcome
 from timelines import timeline
 
-from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.results.folder import RunFolder
 from plugins.plugin_utils.run.reparse import reparse
 from plugins.plugin_utils.timeline.summary import Load, read_timelines

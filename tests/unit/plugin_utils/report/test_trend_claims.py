@@ -14,9 +14,9 @@ from made_up_hosts import hosts
 from noise import MODELS
 from reading import Page
 
+from plugins.plugin_utils.analysis.trend.tracks import Track, Visit, followed
+from plugins.plugin_utils.analysis.trend.words import for_terminal
 from plugins.plugin_utils.model.metrics import LOWER, Meaning
-from plugins.plugin_utils.trend.tracks import Track, Visit, followed
-from plugins.plugin_utils.trend.words import for_terminal
 
 
 def trend(results, **variables):

@@ -5,7 +5,7 @@ from outputs import fio_report
 from scripted import PAIR, measure, outcome
 
 from plugins.module_utils.jobs import output
-from plugins.plugin_utils.run.action import remedy_for_refusal
+from plugins.plugin_utils.ansible_glue.action import remedy_for_refusal
 from plugins.plugin_utils.run.pair_progress import PairProgress
 
 SERVER, CLIENT = "On t: the server ", "On a: the client "

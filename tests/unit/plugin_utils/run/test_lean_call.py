@@ -10,7 +10,7 @@ from ansible.template import Templar
 from playbook import PROJECT
 
 from plugins.module_utils.base.problem import Problem
-from plugins.plugin_utils.run import lean_call
+from plugins.plugin_utils.ansible_glue import lean_call
 
 HOST = {"ansible_python_interpreter": sys.executable, "ansible_syslog_facility": "LOG_LOCAL0"}
 

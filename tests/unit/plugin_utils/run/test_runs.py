@@ -8,12 +8,12 @@ from outputs import LATENCY_TABLE, direction, fio_report
 from scripted import DDIO_ON, LIMITS, PAIR, measure, outcome, pending, slot, steps, summary, table
 
 from plugins.module_utils.base.problem import Problem
+from plugins.plugin_utils.render.terminal import reading
 from plugins.plugin_utils.results.entries import entries_of
 from plugins.plugin_utils.results.folder import RunFolder
 from plugins.plugin_utils.run import preflight
 from plugins.plugin_utils.run.lifecycle import close_run, is_complete, refresh_hosts
 from plugins.plugin_utils.run.stages import folder_of, reboot_notices, stages_of
-from plugins.plugin_utils.run.terminal import reading
 
 
 def test_a_point_is_stored_with_its_evidence_and_labels(start):

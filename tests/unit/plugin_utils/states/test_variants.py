@@ -7,12 +7,12 @@ from playbook import PROJECT
 from reading import Page
 
 from plugins.module_utils.base.problem import Problem
-from plugins.plugin_utils.compare import matching
+from plugins.plugin_utils.analysis.compare import matching
+from plugins.plugin_utils.analysis.compare.samples import load_samples
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.requirements import is_linked, software_of
 from plugins.plugin_utils.plan.selection import read_choices
-from plugins.plugin_utils.report.document import write_report
-from plugins.plugin_utils.report.samples import load_samples
+from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.results.folder import RunFolder
 from plugins.plugin_utils.run.lifecycle import open_run, refresh_hosts
 from plugins.plugin_utils.run.rounds import next_round

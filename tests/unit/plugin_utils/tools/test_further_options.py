@@ -5,7 +5,7 @@ from made_up import make_run
 from reading import Page
 
 from plugins.module_utils.base.problem import Problem
-from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.tools.registry import TOOLS
 
 LOADS = {

@@ -14,7 +14,7 @@ from scripted import measure, outcome, table
 
 from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.jobs import due_times
-from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.render.report import write_report
 
 LOCAL = {"rw": "read", "bs": "4KiB"}
 # It writes the logs that lie beside it to where fio would, and then prints the report.

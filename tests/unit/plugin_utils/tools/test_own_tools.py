@@ -6,7 +6,7 @@ from reading import Page
 from scripted import measure, outcome
 
 from plugins.module_utils.base.problem import Problem
-from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.run import status
 from plugins.plugin_utils.tools.base import Hosts
 from plugins.plugin_utils.tools.own import extraction

@@ -12,8 +12,8 @@ from scripted import measure, outcome, table
 
 from plugins.module_utils.network import rdma
 from plugins.plugin_utils.plan.planner import plan_for
-from plugins.plugin_utils.report.document import write_report
-from plugins.plugin_utils.run import terminal
+from plugins.plugin_utils.render import terminal
+from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.tools.base import Hosts
 from plugins.plugin_utils.tools.registry import TOOLS
 

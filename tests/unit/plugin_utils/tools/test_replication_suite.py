@@ -5,7 +5,7 @@ from reading import Page
 
 from plugins.module_utils.base.units import GIB, KIB
 from plugins.plugin_utils.plan.planner import plan_for
-from plugins.plugin_utils.report.document import write_report
+from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.results.entries import entries_of
 
 RATIOS, SPLIT = "Ratios of the mean latency", "Where the time goes"

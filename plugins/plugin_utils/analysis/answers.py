@@ -1,0 +1,280 @@
+"""The sentences that open a report: what was found, or that the data cannot tell."""
+
+import math
+import statistics
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from ..model.metrics import CPU_METRICS, LATENCIES, TOTAL
+from ..model.phases import OFFERED, OFFERED_IOPS, PEAK
+from ..model.records import INITIATORS, Point
+from ..render.tables import Marks
+from ..states.registry import SWITCHED
+from ..states.variants import VARIANT
+from ..stats.boots import by_boot
+from . import formatting, persistence
+from .claims import Difference, difference, interval_in_words
+from .figures import Curve, Figure
+from .findings.checks import CHECKS
+from .measurements import Measurements
+
+MOST_SENTENCES = 4
+# A job that has one of these was written to find it, and its other numbers would mislead without it.
+SOUGHT = ("sync_lat_avg", "latency_depth")
+# The size that the field quotes first.
+USUAL_BLOCK = 4096
+# With more series than this, the run is a survey, and each suite gets a sentence.
+MOST_IN_A_QUESTION = 6
+# Latency has taken off once it is this many times its least.
+TAKE_OFF = 2
+# Offered rates within this share of each other count as the same.
+SAME_RATE = 0.02
+CONDITIONS = {
+    "medium": "the medium",
+    **{name: kind.label for name, kind in SWITCHED.items()},
+    "transport": "the transport",
+}
+PARAMETERS = {"rw": "the access pattern", "bs": "the block size", "threads": "threads", "iodepth": "queue depth"}
+ONCE = (
+    "With one measurement of each point, the data cannot tell a difference from noise. "
+    "Measure with testbed_repeats=4 or more to compare these values."
+)
+ONE_LEFT = "Where only one repeat of a point has a number, the data cannot tell a difference from noise."
+
+
+class Answer(NamedTuple):
+    sentences: list[str]
+    # The figure that shows it.
+    figure: Figure | None
+
+
+class Contestant(NamedTuple):
+    label: str
+    curve: Curve
+    x: Any
+
+    @property
+    def point(self) -> Point:
+        return self.curve.points[self.x]
+
+
+class Contrast(NamedTuple):
+    figure: Figure
+    # The words that say where, as in "At 4 KiB".
+    where: str
+    base: Contestant
+    other: Contestant
+
+
+def _curves(figure: Figure) -> list[Curve]:
+    """One for each series that has a number. A mixed load is spoken for by its total."""
+    measured = [one for one in figure.curves if any(cell.values for cell in one.cells.values())]
+    return list({one.series: one for one in sorted(measured, key=lambda one: one.direction == TOTAL)}.values())
+
+
+def _xs(figure: Figure, *curves: Curve) -> list[Any]:
+    return [x for x in figure.xs if all(x in one.cells and one.cells[x].values for one in curves)]
+
+
+def _telling(figure: Figure, xs: list[Any]) -> list[Any]:
+    """Chosen without a look at the numbers, so that the intervals mean what they say."""
+    if not xs:
+        return []
+    first = USUAL_BLOCK if figure.x_name == "bs" and USUAL_BLOCK in xs else xs[0]
+    return list(dict.fromkeys([first, xs[-1]]))
+
+
+def _against_first(curves: list[Curve], kind: Callable[[Curve], object]) -> list[tuple[Curve, Curve]]:
+    """Holds each curve against the first of its kind. Half a round trip is never held against a whole one."""
+    first: dict[object, Curve] = {}
+    return [(base, one) for one in curves if (base := first.setdefault((kind(one), one.metric), one)) is not one]
+
+
+def _copies(curves: list[Curve]) -> list[tuple[Curve, Curve]]:
+    """Holds the copies that testbed_vary or variants have made of a series against its first."""
+    return _against_first(curves, lambda one: one.series.partition("@")[0])
+
+
+def _contrasts(figure: Figure) -> list[Contrast]:
+    curves = _curves(figure)
+    if figure.x_name in (*SWITCHED, INITIATORS) and not _copies(curves):
+        spans = ((one, xs) for one in curves if len(xs := _xs(figure, one)) > 1)
+        return [
+            Contrast(
+                figure,
+                f"For {one.label}",
+                *(Contestant(formatting.place(figure.x_name, x), one, x) for x in (xs[0], xs[-1])),
+            )
+            for one, xs in spans
+        ]
+    found = [
+        (
+            rank,
+            Contrast(
+                figure,
+                f"At {formatting.place(figure.x_name, x)}",
+                Contestant(base.label, base, x),
+                Contestant(one.label, one, x),
+            ),
+        )
+        for base, one in _copies(curves) or _rivals(curves)
+        for rank, x in enumerate(_telling(figure, _xs(figure, base, one)))
+    ]
+    return [contrast for _, contrast in sorted(found, key=lambda item: item[0])]
+
+
+def _rivals(curves: list[Curve]) -> list[tuple[Curve, Curve]]:
+    """Like is held against like: the first series of each access pattern against the others of that pattern."""
+    alike = _against_first(curves, lambda one: next(iter(one.points.values()))["parameters"].get("rw"))
+    return alike or _against_first(curves, lambda _: None)
+
+
+class _Writer:
+    def __init__(self, data: Measurements, marks: Marks) -> None:
+        self.data, self.marks = data, marks
+        self.is_untested = False
+        self.differences: dict[str, dict[str, None]] = {}
+        self.letters: set[str] = set()
+
+    def _samples(self, side: Contestant) -> list[float]:
+        """Samples that share a boot are averaged first, unless all do."""
+        cell = side.curve.cells[side.x]
+        boots = {one.repeat: one.result["conditions"].get("boot", "") for one in self.data.repeats(side.point)}
+        means = by_boot((boots[repeat], value) for repeat, value in cell.by_repeat.items())
+        return list(means.values()) if means else cell.values
+
+    def _value(self, figure: Figure, curve: Curve, x: Any) -> str:
+        key = curve.points[x]["id"]
+        self.letters |= self.marks.get((key,), set()) | self.marks.get((key, figure.metric, curve.direction), set())
+        return f"{formatting.number(curve.cells[x].mean)} {formatting.unit(figure.meaning.unit)}".strip()
+
+    def _note_differences(self, contrast: Contrast) -> None:
+        sides = (contrast.base, contrast.other)
+        named = {
+            contrast.figure.x_name,
+            VARIANT,
+            *(part.partition("=")[0] for part in contrast.other.curve.series.split("@")[1:]),
+        }
+        facts: list[dict[str, Any]] = [
+            {**side.point["parameters"], **side.curve.conditions_at[side.x][0]} for side in sides
+        ]
+        for name, words in (CONDITIONS | PARAMETERS).items():
+            was, now = (one.get(name) for one in facts)
+            if name not in named and None not in (was, now) and was != now:
+                values = f"{formatting.tick(name, now)} against {formatting.tick(name, was)}"
+                self.differences.setdefault(words, {})[values] = None
+        # The same share of two series' peaks is two rates.
+        was, now = (self.data.cell(side.point, "iops_offered").mean for side in sides)
+        if abs(now - was) > SAME_RATE * was:
+            self.differences.setdefault("the offered rate", {})[f"{now:,.0f} against {was:,.0f} a second"] = None
+
+    def _difference(self, base: Contestant, other: Contestant, choices: int = 1) -> Difference | None:
+        """The answers of all pairs are read together, so they share the risk."""
+        shares = choices * len(self.data.folder.manifest["pairs"])
+        seconds = min(side.point["estimated_seconds"] for side in (base, other))
+        found = difference(self._samples(base), self._samples(other), shares, seconds)
+        self.is_untested |= found is None
+        return found
+
+    def contrast(self, contrast: Contrast) -> str:
+        figure, where, base, other = contrast
+        self._note_differences(contrast)
+        found = self._difference(base, other)
+        ours, theirs = (self._value(figure, side.curve, side.x) for side in (other, base))
+        link = "of" if base.curve is not other.curve else "with"
+        subject, reference = f"the {figure.meaning.label} {link} {other.label}", f"that {link} {base.label}"
+        if found is None:
+            return f"{where}, {subject} is {ours}, and {reference} is {theirs}."
+        evidence = f"({ours} against {theirs}{interval_in_words(found)})"
+        if not found.is_shown:
+            return f"{where}, the data cannot tell {subject} from {reference} {evidence}."
+        old, new = (statistics.fmean(self._samples(side)) for side in (base, other))
+        size = f"{abs(100 * (new / old - 1)):,.1f}% " if old > 0 else ""
+        return f"{where}, {subject} is {size}{'above' if new > old else 'below'} {reference} {evidence}."
+
+    def alone(self, figure: Figure, curve: Curve) -> str:
+        xs = _telling(figure, _xs(figure, curve))
+        values = (f"{self._value(figure, curve, x)} at {formatting.place(figure.x_name, x)}" for x in xs)
+        return f"The {figure.meaning.label} of {curve.label} is {', and '.join(values)}."
+
+    def take_off(self, figure: Figure, curve: Curve) -> str:
+        loads = [Contestant(formatting.place(figure.x_name, x), curve, x) for x in _xs(figure, curve) if x != PEAK]
+        if len(loads) < 2:
+            return self.alone(figure, curve)
+        least, *others = loads
+        start = f"The {figure.meaning.label} of {curve.label} is {self._value(figure, curve, least.x)} at {least.label}"
+        doubled = [one for one in others if curve.cells[one.x].mean > TAKE_OFF * curve.cells[least.x].mean]
+        # This load is chosen by its number, so it is tested as one of all that could have been.
+        load = doubled[0] if doubled else others[-1]
+        found, value = self._difference(least, load, len(others)), self._value(figure, curve, load.x)
+        if found and found.is_shown and doubled:
+            rate = f"{self.data.cell(load.point, 'iops').mean:,.0f} operations a second"
+            return f"{start}, and has first doubled at {load.label} ({value} at {rate}{interval_in_words(found)})."
+        if found and found.logs and found.logs[1] < math.log(TAKE_OFF):
+            return f"{start}, and has not doubled at {load.label} ({value})."
+        values = (f"{self._value(figure, curve, one.x)} at {one.label}" for one in (load, others[-1]))
+        doubt = " The data cannot tell where it takes off." if found else ""
+        return f"{start}, and {formatting.listing(values)}.{doubt}"
+
+    def about(self, figure: Figure, most: int) -> list[str]:
+        if figure.x_name in (OFFERED, OFFERED_IOPS) and figure.metric.startswith("lat_"):
+            return [self.take_off(figure, curve) for curve in _curves(figure)[:most]]
+        contrasts = _contrasts(figure)[:most]
+        return list(map(self.contrast, contrasts)) or [self.alone(figure, curve) for curve in _curves(figure)[:most]]
+
+    def other_differences(self) -> list[str]:
+        """Of the contrasts since the last call."""
+        found = [f"{words} ({'; '.join(values)})" for words, values in self.differences.items()]
+        self.differences = {}
+        return [f"The sides also differ in {formatting.listing(found)}."] if found else []
+
+    def caveats(self) -> Iterator[str]:
+        yield from self.other_differences()
+        if self.is_untested:
+            yield ONCE if len(self.data.folder.repeats) == 1 else ONE_LEFT
+        yield from persistence.doubts_of(self.data)
+        if self.letters:
+            noun = "finding" if len(self.letters) == 1 else "findings"
+            named = (f"{letter} ({title})" for letter, title, *_ in CHECKS if letter in self.letters)
+            yield f"Read the {noun} {formatting.listing(named)} before you quote these numbers."
+
+
+def _fairness(figure: Figure) -> str:
+    least, label, x = min((one.cells[x].mean, one.label, x) for one in _curves(figure) for x in _xs(figure, one))
+    return (
+        f"The fairness index, which is 1 for equal shares, is {least:.3f} at its lowest ({label}, "
+        f"{formatting.place(figure.x_name, x)})."
+    )
+
+
+def _fullest(figures: list[Figure]) -> Figure:
+    return max(figures, key=lambda figure: len(_curves(figure)))
+
+
+def answer_of(data: Measurements, figures: list[Figure], marks: Marks) -> Answer:
+    usable = [one for one in figures if one.metric != LATENCIES and _curves(one)]
+    if not usable:
+        return Answer([], None)
+    writer, suites = _Writer(data, marks), list(dict.fromkeys(one.suite for one in usable))
+    series = {curve.series.partition("@")[0] for figure in usable for curve in _curves(figure)}
+    if len(series) > MOST_IN_A_QUESTION and len(suites) > 1:
+        leads = [_fullest([one for one in usable if one.suite == suite]) for suite in suites[:MOST_SENTENCES]]
+        sentences = [
+            " ".join([f"{one.title} ({one.name}): {writer.about(one, 1)[0]}", *writer.other_differences()])
+            for one in leads
+        ]
+        return Answer([*sentences, *writer.caveats()], leads[0])
+    lead = _fullest(usable)
+    others = [
+        one
+        for one in usable
+        if one.meaning.unit != lead.meaning.unit and (one.meaning.main or one.metric in CPU_METRICS)
+    ]
+    second = (
+        [_fullest(others)] if others and (len(series) > 1 or _contrasts(lead) or _fullest(others).meaning.main) else []
+    )
+    second += [one for one in usable if one.metric in SOUGHT and all(one is not said for said in (lead, *second))][:1]
+    sentences = writer.about(lead, MOST_SENTENCES - len(second))
+    sentences += [sentence for one in second for sentence in writer.about(one, 1)]
+    sentences += [_fairness(one) for one in usable if one.metric == "fairness"][:1]
+    return Answer([*sentences, *writer.caveats()], lead)

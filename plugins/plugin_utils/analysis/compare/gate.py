@@ -1,0 +1,123 @@
+"""The gate `compare_fail_beyond`. It passes only if a regression beyond its limit is ruled out for every key."""
+
+from ....module_utils.base.problem import Problem
+from ...model.metrics import HIGHER
+from ...stats.welch import Test, samples_to_show
+from .. import formatting
+from .matching import Gap
+from .verdicts import Change, Comparison, Ruling, Thresholds
+
+PASSED, REGRESSED, CANNOT_TELL = "passed", "regressed", "cannot tell"
+# What to start with where the spread is not known.
+FIRST_TRY = 5
+# Few users can afford more samples than this.
+MANY = 50
+# With the advised repeats, the chance that noise still leaves some key open is half of this.
+STILL_OPEN = 0.2
+MOST_NAMED = 5
+
+
+def _samples_needed(change: Change, test: Test, limit: float, keys: int) -> int | None:
+    """Unless a change was shown, the truth may be that there is none, and the limit must be told from that."""
+    rises = test.shift > 0 if change.better is None else change.better != HIGHER
+    bound = test.shift_of((limit if rises else -limit) / 100 * abs(change.means[0]))
+    distance = abs(bound - (test.shift if change.significant else 0))
+    return samples_to_show(distance, test, change.samples, 0.05, STILL_OPEN / keys) if distance > 1e-6 else None
+
+
+def _ruling(change: Change, limit: float, keys: int, noun: str) -> Ruling:
+    if change.unlike:
+        return Ruling(CANNOT_TELL, "Give both sides the same rate, with offered_iops in place of offered.")
+    if change.test is None:
+        return Ruling(CANNOT_TELL, f"One sample has no spread. Start with {FIRST_TRY} {noun} a side.", FIRST_TRY)
+    least, most = change.worsening
+    if most <= limit:
+        return Ruling(PASSED)
+    if change.changed and change.better is None:
+        example = f"{{{change.metric}: lower}}"
+        return Ruling(CANNOT_TELL, f"Say whether higher or lower is better with compare_better, as in {example}.")
+    if least > limit and change.within_run_noise:
+        return Ruling(CANNOT_TELL, f"Two runs may differ by as much. About {FIRST_TRY} runs a side would tell.")
+    if least > limit and change.significant:
+        return Ruling(REGRESSED)
+    if needed := _samples_needed(change, change.test, limit, keys):
+        otherwise = " Or raise the limit, or choose steadier metrics with compare_metrics." if needed > MANY else ""
+        if needed > MANY and change.samples < FIRST_TRY:
+            otherwise = f" But {change.samples} may overstate the spread, so try {FIRST_TRY} first.{otherwise}"
+        return Ruling(CANNOT_TELL, f"About {needed:,} {noun} a side would tell.{otherwise}", needed)
+    return Ruling(CANNOT_TELL, f"No number of {noun} would tell. Raise the limit, or choose other compare_metrics.")
+
+
+def apply(outcomes: list[Comparison], rules: Thresholds) -> None:
+    """Gives each key its ruling, and each series that has regressed.
+
+    All keys must pass, so a true regression slips through only if its own interval misses it. That needs no correction
+    for the number of keys.
+    """
+    if rules.fail_beyond is None:
+        return
+    keys = sum(len(outcome.keys) for outcome in outcomes)
+    for outcome in outcomes:
+        noun = "runs" if outcome.pairing.runs_are_samples else "repeats"
+        for change in (one for one in outcome.keys if one.metric not in rules.ungated):
+            change.ruling = _ruling(change, rules.fail_beyond, keys, noun)
+        for change in (one for one in outcome.series if one.metric not in rules.ungated):
+            if (ruling := _ruling(change, rules.fail_beyond, keys, noun)).status == REGRESSED:
+                change.ruling = ruling
+
+
+def gaps_of(outcome: Comparison, rules: Thresholds) -> list[Gap]:
+    """Returns what the gate would have to judge, and has no samples of."""
+    if rules.fail_beyond is None:
+        return []
+    lost = [] if rules.allow_missing else [gap for gap in outcome.pairing.lost if gap.metric not in rules.ungated]
+    return [*outcome.pairing.failed, *lost]
+
+
+def _with(status: str, outcomes: list[Comparison]) -> list[Change]:
+    return [one for outcome in outcomes for one in (*outcome.keys, *outcome.series) if one.ruling.status == status]
+
+
+def _named(change: Change) -> str:
+    return f"{change.metric}, {change.name or 'all keys'}: {change.extent}"
+
+
+def objection(outcomes: list[Comparison], rules: Thresholds) -> Problem | None:
+    """Returns why the gate does not pass."""
+    if rules.fail_beyond is None:
+        return None
+    limit = f"beyond {rules.fail_beyond:g}%"
+    if regressions := _with(REGRESSED, outcomes):
+        worst = max(regressions, key=lambda change: change.worsening[0])
+        return Problem(
+            f"REGRESSED: {formatting.count(len(regressions), 'regression')} {limit}. "
+            f"The largest is in {_named(worst)}.",
+            "Read comparison.html. To confirm it, measure again with the selection in changed.yml.",
+        )
+    gaps = [gap for outcome in outcomes for gap in gaps_of(outcome, rules)]
+    open_ones = sorted(_with(CANNOT_TELL, outcomes), key=lambda change: -change.worsening[1])
+    if not (gaps or open_ones):
+        if _with(PASSED, outcomes):
+            return None
+        return Problem("CANNOT TELL: the sides share only CPU time.", "To judge that, name it in compare_metrics.")
+    causes = [*(gap.cause for gap in gaps[:MOST_NAMED]), *(f"{_named(one)}." for one in open_ones[:MOST_NAMED])]
+    more = len(gaps) + len(open_ones) - len(causes)
+    # The most repeats that any key needs are enough for the others.
+    rulings = [change.ruling for change in open_ones]
+    most = sorted((one for one in rulings if one.needed), key=lambda one: one.needed or 0)[-1:]
+    remedies = [*(gap.remedy for gap in gaps), *(one.remedy for one in rulings if not one.needed or one in most)]
+    return Problem(
+        "\n  ".join([f"CANNOT TELL: a regression {limit} is not ruled out.", *causes])
+        + (f"\n  ... and {more:,} more" if more else ""),
+        " ".join(list(dict.fromkeys(remedies))[:MOST_NAMED]),
+    )
+
+
+def summary(outcomes: list[Comparison], rules: Thresholds) -> str:
+    """Returns the gate's verdict in words, or nothing if there is no gate."""
+    if rules.fail_beyond is None:
+        return ""
+    if problem := objection(outcomes, rules):
+        return f"{problem.cause}\n{problem.remedy}"
+    keys = formatting.count(len(_with(PASSED, outcomes)), "key")
+    return f"PASSED: a regression beyond {rules.fail_beyond:g}% is ruled out in {keys}."

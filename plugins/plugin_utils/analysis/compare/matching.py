@@ -1,0 +1,341 @@
+"""Splits samples into sides, and matches the baseline's with each candidate's by their keys."""
+
+import math
+import re
+import statistics
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ....module_utils.base.problem import Problem
+from ...inputs import variables
+from ...inputs.choices import unknown
+from ...results.columns import CONDITIONS, PARAMETERS
+from ...results.sample_columns import NOT_KEYS
+from ...states.registry import SWITCHED
+from ...states.variants import VARIANT
+from ...stats.boots import by_boot
+from .samples import Sample, Samples, unit_of
+from .sources import folded, place_of
+
+TEMPORARY = tuple(name for name, kind in SWITCHED.items() if kind.temporary)
+MOST_VALUES_SHOWN = 4
+# Each takes a test, and a row in the page.
+MOST_KEYS = 50_000
+# Latencies at offered rates that are further apart than this share are not of the same load.
+SAME_RATE = 0.02
+# By what tells a side's samples apart: the run and the repeat.
+Values = dict[tuple[str, ...], float]
+Sides = tuple[list[Sample], list[Sample]]
+
+
+class NoMatch(Problem):
+    """Two sides have no key in common."""
+
+
+class Gap(NamedTuple):
+    """Something that should have been compared, and could not be."""
+
+    name: str
+    cause: str
+    remedy: str
+    keys: dict[str, str] | None = None
+    metric: str = ""
+    # The side that lacks a key.
+    side: str = ""
+
+
+@dataclass
+class Match:
+    keys: dict[str, str]
+    metric: str
+    unit: str
+    baseline: Values
+    candidate: Values
+    # One of the candidate's samples, and one of the baseline's.
+    example: Sample
+    counterpart: Sample
+    # Why the sides did not measure the same thing, if they did not.
+    unlike: str = ""
+
+
+class Pairing(NamedTuple):
+    """The baseline against one candidate."""
+
+    baseline: str
+    candidate: str
+    sides: Sides
+    columns: list[str]
+    ours: bool
+    matches: list[Match]
+    notes: list[str]
+    # The keys that the baseline has and the candidate lacks, and those whose rows in a file have no values.
+    lost: list[Gap]
+    # The points that failed, the runs that cannot be read, and the sides that match nothing.
+    failed: list[Gap]
+    # Whether a side has several runs, so that each run's mean is one sample.
+    runs_are_samples: bool
+    # Whether the sides are two runs, of whose difference as such the samples say nothing.
+    one_run_a_side: bool
+
+
+def _values_of(rows: list[Sample], column: str) -> list[str]:
+    return list(dict.fromkeys(row.cells.get(column, "") for row in rows))
+
+
+def _key(row: Sample, columns: list[str], by: str) -> tuple[str, ...]:
+    # Compared by bs, the x of a sweep over bs differs between the sides as a matter of course.
+    swept = row.source.ours and row.cells["x_name"] == by
+    return (*("" if swept and name == "x" else row.cells.get(name, "") for name in columns), row.cells["metric"])
+
+
+def _own_keys(sides: Sides, by: str) -> list[str]:
+    """Most columns of a run follow from the series. So take the fewest that keep each side's points apart."""
+
+    def shared(column: str) -> bool:
+        return bool(set(_values_of(sides[0], column)) & set(_values_of(sides[1], column)))
+
+    def groups(columns: list[str]) -> int:
+        return sum(len({_key(row, columns, by) for row in side}) for side in sides)
+
+    several_pairs = any(len(_values_of(side, "pair")) > 1 for side in sides)
+    series = ["suite", "series"] if shared("series") else []
+    columns = [
+        name
+        for name in (*(["pair"] if several_pairs else []), *series, "sweep", "x_name", "x", "direction")
+        if name != by
+    ]
+    columns += ["part"] if any(row.cells["part"] for side in sides for row in side) else []
+    for name in () if series else ("tool", "rw", "flush", "medium", "ddio", "device", "path", "series"):
+        if name != by and groups([*columns, name]) > groups(columns):
+            columns.append(name)
+    return columns
+
+
+def _identity(row: Sample) -> tuple[object, ...]:
+    return (
+        row.source,
+        *(row.cells[name] for name in ("run", "pair", "point", "repeat", "part", "direction", "metric")),
+    )
+
+
+def _samples(rows: list[Sample], runs_are_samples: bool) -> Values:
+    if runs_are_samples:
+        runs: dict[str, list[float]] = {}
+        for row in rows:
+            runs.setdefault(row.run, []).append(row.value)
+        return {(run,): statistics.fmean(values) for run, values in runs.items()}
+    boots = by_boot((row.cells.get("boot", ""), row.value) for row in rows if row.source.ours)
+    if boots and "" not in boots:
+        return {(boot,): mean for boot, mean in boots.items()}
+    values: Values = {}
+    taken: Counter[tuple[str, ...]] = Counter()
+    for row in rows:
+        label = (row.source.name, row.cells["run"], row.cells.get("repeat", ""))
+        taken[label] += 1
+        values[*label, str(taken[label])] = row.value
+    return values
+
+
+def _no_match(sides: Sides, labels: tuple[str, str], columns: list[str]) -> Problem:
+    """Names all columns at once of whose values the sides share less than half, so that one more try is enough."""
+    apart = {}
+    for column in (*columns, "metric"):
+        values = [_values_of(side, column) for side in sides]
+        if 2 * len(set(values[0]) & set(values[1])) < min(map(len, values)):
+            shown = (", ".join(map(repr, one[:MOST_VALUES_SHOWN])) for one in values)
+            apart[column] = " and ".join(f"{one} in {label}" for one, label in zip(shown, labels, strict=True))
+    remedy = "Give samples of the same things."
+    if not apart:
+        return NoMatch(f"{' and '.join(labels)} have no combination of keys in common.", remedy)
+    if ignorable := [name for name in apart if name != "metric"]:
+        remedy += f" If these columns are no keys, add them to compare_ignore: {','.join(ignorable)}"
+    causes = "; ".join(f"the column {column} has {values}" for column, values in apart.items())
+    return NoMatch(f"Nothing can be compared: {causes}.", remedy)
+
+
+def _differences(old: Sample, new: Sample, by: str) -> list[tuple[str, str, str]]:
+    """The name, and each side's value, of what else differs between two measurements of ours."""
+    sides = [{name: row.cells[name] for name in (*PARAMETERS, *CONDITIONS, "profile")} for row in (old, new)]
+    for name in (name for name in TEMPORARY if old.cells.get(name) and new.cells.get(name)):
+        sides[0][name], sides[1][name] = old.cells[name], new.cells[name]
+    if by == "run" and sides[0]["profile"] == sides[1]["profile"]:
+        loads = [row.source.folder.points[row.cells["point"]]["parameters"] for row in (old, new) if row.source.folder]
+        if len(loads) == 2:
+            sides = [
+                {name: variables.text(value) for name, value in load.items()} | side
+                for load, side in zip(loads, sides, strict=True)
+            ]
+        elif sides[0] == sides[1]:
+            sides = [{"point": row.cells["point"]} for row in (old, new)]
+    found = [(name, sides[0].get(name) or "none", sides[1].get(name) or "none") for name in sides[0] | sides[1]]
+    return [(name, was, now) for name, was, now in found if name != by and was != now]
+
+
+def _unlike(before: list[Sample], after: list[Sample], by: str) -> str:
+    """A load in percent of the peak is another rate in each run."""
+    old, new = (statistics.fmean(row.offered for row in side) for side in (before, after))
+    if by.startswith("offered") or math.isclose(old, new, rel_tol=SAME_RATE):
+        return ""
+    return f"The sides were offered different rates: {old:,.0f} and {new:,.0f} operations a second."
+
+
+def _lost(keys: dict[str, str], metric: str, side: str) -> Gap:
+    name = " ".join(filter(None, keys.values()))
+    remedy = (
+        "Give both sides the same series under the same names. "
+        "If the candidate leaves some out on purpose, set compare_allow_missing=true."
+    )
+    return Gap(name, f"{side} has no number for {name} {metric}.", remedy, keys, metric, side)
+
+
+def _failed(sides: Sides) -> list[Gap]:
+    """A repeat of the candidate may have failed because it was slow, so the others do not speak for it."""
+    baseline, candidate = (dict.fromkeys(row.source for row in side) for side in sides)
+    remedy = "Resume the run, so that every point is measured."
+    return [
+        Gap(f"{source.name}: {point}", f"In {source.name}, {point} failed or was not measured.", remedy)
+        for source in baseline | candidate
+        for point, has_number in source.failed.items()
+        if source in candidate or not has_number
+    ]
+
+
+def _add_blanks(pairing: Pairing, blank: Iterable[Sample], by: str) -> None:
+    """A row without a value stands for a measurement that failed, and counts as one of a run does."""
+    known = [{_key(row, pairing.columns, by) for row in side} for side in pairing.sides]
+    labels = (pairing.baseline, pairing.candidate)
+    places = ((row.cells.get(by), _key(row, pairing.columns, by)) for row in blank)
+    for label, key in dict.fromkeys(place for place in places if place[0] in labels):
+        gap = _lost(dict(zip(pairing.columns, key, strict=False)), key[-1], str(label))
+        if label == pairing.candidate and key in known[1]:
+            cause = f"In {label}, a row of {gap.name} {gap.metric} has no value."
+            pairing.failed.append(gap._replace(cause=cause, remedy="Measure it again, or remove the row."))
+        elif key not in known[0]:
+            remedy = "Measure it again. If those cells are empty on purpose, set compare_allow_missing=true."
+            pairing.lost.append(gap._replace(remedy=remedy))
+
+
+def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str) -> Pairing:
+    ours = all(row.source.ours for side in sides for row in side)
+    grouped: list[dict[tuple[str, ...], dict[object, Sample]]] = [{}, {}]
+    for side, groups in zip(sides, grouped, strict=True):
+        for number, row in enumerate(side):
+            # A point that suites or sweeps share is one measurement, however often it is listed.
+            groups.setdefault(_key(row, columns, by), {}).setdefault(_identity(row) if ours else number, row)
+
+    if len(grouped[0].keys() & grouped[1].keys()) > MOST_KEYS:
+        raise Problem(
+            f"The sides have more than {MOST_KEYS:,} keys in common.",
+            "If a column is no key, name it in compare_ignore. Or choose fewer metrics with compare_metrics.",
+        )
+    runs = [{row.run for row in side} for side in sides]
+    whole_runs = any(len(some) > 1 for some in runs)
+    one_run = not whole_runs and runs[0] != runs[1]
+    pairing = Pairing(*labels, sides, columns, ours, [], [], [], _failed(sides), whole_runs, one_run)
+    seen, differences = set(), Counter[tuple[str, ...]]()
+    for key in (key for key in grouped[0] if key in grouped[1]):
+        before, after = (list(groups[key].values()) for groups in grouped)
+        if ours:
+            identity = (frozenset(grouped[0][key]), frozenset(grouped[1][key]))
+            if identity in seen or identity[0] & identity[1]:
+                continue
+            seen.add(identity)
+            differences.update(_differences(before[0], after[0], by))
+        keys = dict(zip(columns, key, strict=False))
+        values = (_samples(before, whole_runs), _samples(after, whole_runs))
+        unit, unlike = unit_of(before + after), _unlike(before, after, by)
+        pairing.matches.append(Match(keys, key[-1], unit, *values, after[0], before[0], unlike))
+    if not pairing.matches:
+        raise _no_match(sides, labels, columns)
+
+    for (name, old, new), count in differences.items():
+        both = f"{new} for {pairing.candidate}, and {old} for {pairing.baseline}"
+        pairing.notes.append(f"{name} differs too, in {count} of the comparisons: {both}.")
+    pooled = sum(
+        len({label[0] for label in side}) > 1 for one in pairing.matches for side in (one.baseline, one.candidate)
+    )
+    if pooled and not whole_runs:
+        pairing.notes.append("Samples of the same key from several files are pooled, as if they were repeats.")
+    # A percentile that has too few operations on one side is compared on neither.
+    thin = {place for source in {row.source for row in sides[1]} for place in source.thin}
+    for key, rows in grouped[0].items():
+        if key not in grouped[1] and not (ours and place_of(next(iter(rows.values())).cells) in thin):
+            pairing.lost.append(_lost(dict(zip(columns, key, strict=False)), key[-1], pairing.candidate))
+    for own, other, label in ((*grouped, labels[0]), (*grouped[::-1], labels[1])):
+        alone = [key for key in own if key not in other]
+        if alone:
+            pairing.notes.append(f"Only in {label}, and not compared: {len(alone)} keys, such as {' '.join(alone[0])}.")
+    return pairing
+
+
+def _baseline(given: Any, labels: list[str], by: str) -> str:
+    name = variables.text(given).strip()
+    if not name:
+        return labels[0]
+    spellings = [name]
+    if isinstance(given, bool):
+        # YAML reads a bare on or off as a boolean.
+        spellings += variables.TRUE if given else variables.FALSE
+    elif by == "run":
+        # As it stands in testbed_samples.
+        spellings += [Path(name).name, Path(name).stem]
+    spelt = {folded(label): label for label in labels}
+    found = [spelt[folded(one)] for one in spellings if folded(one) in spelt]
+    if not found:
+        raise unknown(f"{by} to take as testbed_baseline named", name, labels)
+    return found[0]
+
+
+def pairings_of(samples: Samples, by: str = "run", baseline: Any = "", ignored: Iterable[str] = ()) -> list[Pairing]:
+    ignored = [name.casefold() for name in ignored]
+    columns = list(dict.fromkeys(name for row in samples.rows for name in row.cells))
+    for name in (by, *ignored):
+        if name not in columns or name in ("metric", "unit"):
+            raise unknown("column to compare by or to ignore named", name, set(columns) - {"metric", "unit"})
+    # The copies that variants or testbed_vary have made of a series are its sides.
+    for row in (row for row in samples.rows if by in (VARIANT, *TEMPORARY) and row.source.ours):
+        row.cells["series"] = re.sub(rf"@{by}=[^@]*", "", row.cells["series"])
+    if len({row.cells.get("boot") for row in samples.rows if row.source.ours} - {"", None}) == 1:
+        samples.notes.append("All samples of the variants are from one boot, so another boot may differ by more.")
+    sides: dict[str, list[Sample]] = {}
+    for row in samples.rows:
+        sides.setdefault(row.cells.get(by, ""), []).append(row)
+    blank = sides.pop("", [])
+    if blank:
+        samples.notes.append(f"{len(blank)} samples have no {by}, and are left out.")
+    if len(sides) < 2:
+        others = [name for name in columns if name not in NOT_KEYS and len(_values_of(samples.rows, name)) > 1]
+        others = [
+            name
+            for name in others
+            if name not in ("point", "sweep", "x_name", "x", "boot", "started") or not samples.rows[0].source.ours
+        ]
+        raise Problem(
+            f"There is nothing to compare: the column {by} has only {', '.join(map(repr, sides)) or 'empty cells'}."
+            + "".join(f"\n{note}" for note in samples.notes[-MOST_VALUES_SHOWN:]),
+            f"Add to testbed_samples{', or set testbed_compare_by to one of ' if others else ''}{', '.join(others)}.",
+        )
+    first = _baseline(baseline, list(sides), by)
+
+    pairings = []
+    left_out = [Gap(note, note, "Restore it, or leave it out of testbed_samples.") for note in samples.unreadable]
+    for label in (label for label in sides if label != first):
+        both = (sides[first], sides[label])
+        ours = all(row.source.ours for side in both for row in side)
+        keys = _own_keys(both, by) if ours else [name for name in columns if name not in (*NOT_KEYS, by)]
+        keys = [name for name in keys if name not in ignored]
+        try:
+            pairings.append(_pair_up(both, (first, label), keys, by))
+            _add_blanks(pairings[-1], samples.blank, by)
+        except NoMatch as problem:
+            if len(sides) == 2:
+                raise
+            samples.notes.append(f"{label}: {problem.cause}")
+            left_out.append(Gap(label, samples.notes[-1], problem.remedy))
+    if not pairings:
+        raise Problem(f"No other {by} has any key in common with {first}.", "Choose another testbed_baseline.")
+    pairings[0].failed.extend(left_out)
+    return pairings

@@ -1,0 +1,50 @@
+"""The test for a small shift that all keys of a series share."""
+
+import math
+import statistics
+from collections.abc import Iterable
+
+from scipy import stats
+
+from ...stats.welch import Test, welch
+from .matching import Match, Values
+
+LEAST_KEYS_IN_A_SERIES = 3
+
+
+def _mean_log(values: Values) -> float:
+    return statistics.fmean(map(math.log, values.values()))
+
+
+def _scores(sides: Iterable[tuple[Values, float]]) -> list[float]:
+    """Returns each repeat's geometric mean over the keys, with each key taken relative to its own level."""
+    logs: dict[tuple[str, ...], list[float]] = {}
+    for values, level in sides:
+        for repeat, value in values.items():
+            logs.setdefault(repeat, []).append(math.log(value) - level)
+    return [math.exp(statistics.fmean(one)) for one in logs.values()]
+
+
+def shared_shift(matches: list[Match]) -> tuple[list[float], list[float], Test] | None:
+    """Each side's scores, and their test.
+
+    Points that were measured in one pass share its disturbances, so a repeat is one sample, however many keys it has.
+    The shift must also stand out among the keys, or one large change would pass for a small shared one.
+    """
+    usable = [
+        one
+        for one in matches
+        if min(len(one.baseline), len(one.candidate)) > 1 and min(*one.baseline.values(), *one.candidate.values()) > 0
+    ]
+    if len(usable) < LEAST_KEYS_IN_A_SERIES:
+        return None
+    means = [(_mean_log(one.baseline), _mean_log(one.candidate)) for one in usable]
+    levels, shifts = [(old + new) / 2 for old, new in means], [new - old for old, new in means]
+    baseline = _scores(zip((one.baseline for one in usable), levels, strict=True))
+    candidate = _scores(zip((one.candidate for one in usable), levels, strict=True))
+    test = welch(baseline, candidate)
+    if test is None:
+        return None
+    error = statistics.stdev(shifts) / math.sqrt(len(shifts))
+    among_keys = 2 * float(stats.t.sf(abs(statistics.fmean(shifts)) / error, len(shifts) - 1)) if error else 0
+    return baseline, candidate, test._replace(p=max(test.p, among_keys))

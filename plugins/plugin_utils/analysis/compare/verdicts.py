@@ -1,0 +1,226 @@
+"""From matched samples to verdicts."""
+
+import math
+import statistics
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ...model.metrics import HIGHER
+from ...results.directions import which_is_better
+from ...stats.welch import FALSE_DISCOVERY_RATE, Test, adjusted, alpha_per_discovery, welch
+from .. import formatting
+from .matching import Match, Pairing
+from .samples import Sample
+from .shift import shared_shift
+
+BETTER, WORSE, UNCHANGED, INCONCLUSIVE = "better", "worse", "unchanged", "inconclusive"
+
+
+class Thresholds(NamedTuple):
+    # In percent of the baseline's mean. A key is unchanged if its interval is within the margin, or its change is
+    # below the floor.
+    margin: float = 5
+    floor: float = 0.5
+    fail_beyond: float | None = None
+    # By metric, where its name does not say.
+    better: dict[str, str] | None = None
+    # The metrics that `fail_beyond` does not apply to.
+    ungated: tuple[str, ...] = ()
+    # Whether the gate passes over the keys that only the baseline has.
+    allow_missing: bool = False
+
+
+class Ruling(NamedTuple):
+    """What the gate makes of a change. Its status is empty if no gate applies."""
+
+    status: str = ""
+    # What would tell, in words and as samples a side.
+    remedy: str = ""
+    needed: int | None = None
+
+
+@dataclass
+class Change:
+    """The change in one key, or in a whole series."""
+
+    keys: dict[str, str]
+    metric: str
+    unit: str
+    baseline: list[float]
+    candidate: list[float]
+    test: Test | None
+    # Of the candidate, one for each key.
+    examples: list[Sample]
+    # The same of the baseline, where that is other points of the same run.
+    counterparts: list[Sample]
+    # Why the sides did not measure the same thing, if they did not.
+    unlike: str = ""
+    q: float | None = None
+    # The least difference of the means that would be significant, among the other tests as they are.
+    detectable: float | None = None
+    verdict: str = INCONCLUSIVE
+    better: str | None = None
+    ruling: Ruling = field(default_factory=Ruling)
+    # No change was shown, yet the means are further apart than the margin.
+    suspect: bool = False
+    # It is significant, but two runs of one set-up could differ by as much.
+    within_run_noise: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def means(self) -> tuple[float, float]:
+        return statistics.fmean(self.baseline), statistics.fmean(self.candidate)
+
+    @property
+    def samples(self) -> int:
+        """How many samples the smaller side has."""
+        return min(len(self.baseline), len(self.candidate))
+
+    @property
+    def ratio(self) -> float | None:
+        return self.means[1] / self.means[0] if self.means[0] else None
+
+    @property
+    def significant(self) -> bool:
+        return self.q is not None and self.q <= FALSE_DISCOVERY_RATE
+
+    @property
+    def changed(self) -> bool:
+        return self.significant and self.verdict != UNCHANGED and not (self.within_run_noise or self.unlike)
+
+    def percent(self, amount: float) -> float | None:
+        return 100 * amount / abs(self.means[0]) if self.means[0] else None
+
+    @property
+    def change_percent(self) -> float | None:
+        return self.percent(self.means[1] - self.means[0])
+
+    @property
+    def worsening(self) -> tuple[float, float]:
+        """The least and the most by which it may be worse, in percent. Without a direction, either way may be worse."""
+        # A few far samples can put the difference of the means outside an interval of logarithms.
+        amounts = [self.means[1] - self.means[0], *((self.test.low, self.test.high) if self.test else ())]
+        signs = (1, -1) if self.better is None else (-1,) if self.better == HIGHER else (1,)
+        worse = [sign * amount for sign in signs for amount in amounts]
+        if not self.means[0]:
+            return math.inf if min(worse) > 0 else 0, math.inf if max(worse) > 0 else 0
+        return self.percent(min(worse)) or 0, self.percent(max(worse)) or 0
+
+    @property
+    def name(self) -> str:
+        keys = dict(self.keys)
+        if not self.examples[0].source.ours:
+            return ", ".join(f"{name}={value}" for name, value in keys.items() if value)
+        x_name, x = keys.pop("x_name", ""), keys.pop("x", "")
+        place = formatting.place(x_name, int(x) if x.isdecimal() else x) if x else ""
+        return ", ".join(filter(None, [*(value for name, value in keys.items() if name != "suite"), place]))
+
+    @property
+    def summary(self) -> str:
+        if self.test is None:
+            return f"{'' if self.ratio is None else f'ratio {formatting.number(self.ratio)}; '}cannot test"
+        if not self.significant:
+            return "no significant change" + (f"; ratio {formatting.number(self.ratio or 0)}" if self.suspect else "")
+        return self.extent
+
+    @property
+    def extent(self) -> str:
+        """The interval, significant or not."""
+        if self.test is None:
+            return self.summary
+        ends = [self.percent(end) for end in (self.test.low, self.test.high)]
+        if ends[0] is None or ends[1] is None:
+            return f"{formatting.signed(self.test.low)} to {formatting.signed(self.test.high)} {self.unit}".strip()
+        return f"{ends[0]:+.2f}% to {ends[1]:+.2f}%"
+
+
+class Comparison(NamedTuple):
+    pairing: Pairing
+    keys: list[Change]
+    series: list[Change]
+
+
+def _judge(change: Change, rules: Thresholds, one_run_a_side: bool) -> None:
+    change.better = which_is_better(change.metric, change.unit, rules.better or {})
+    test, size = change.test, change.change_percent
+    change.suspect = not change.significant and abs(size or 0) > rules.margin
+    if change.unlike:
+        change.notes.append(change.unlike)
+        return
+    if test is None:
+        change.notes.append("One sample on a side cannot be tested.")
+        return
+    if test.t is None:
+        change.notes.append("Neither side's samples vary, so they are taken as rounded to 1 part in 64.")
+    if not change.significant:
+        if max(-test.low, test.high) <= rules.margin / 100 * abs(change.means[0]):
+            change.verdict = UNCHANGED
+    elif size is not None and abs(size) < rules.floor:
+        change.verdict = UNCHANGED
+        change.notes.append(f"The change is below the floor of {rules.floor:g}%.")
+    elif one_run_a_side and min(abs(test.low), abs(test.high)) <= rules.margin / 100 * abs(change.means[0]):
+        change.within_run_noise = True
+        change.notes.append(
+            f"With one run a side, a shift that may lie within {rules.margin:g}% could be the runs' own."
+        )
+    elif change.better is None:
+        change.notes.append("It changed, but it is not known whether higher or lower is better: set compare_better.")
+    else:
+        change.verdict = BETTER if (test.shift > 0) == (change.better == HIGHER) else WORSE
+
+
+def _series_columns(pairing: Pairing) -> list[str]:
+    """Without a column `series`, a series is what differs only in keys that are numbers."""
+    if pairing.ours:
+        return [name for name in pairing.columns if name not in ("sweep", "x_name", "x")]
+    if "series" in pairing.columns:
+        return [name for name in pairing.columns if name in ("pair", "suite", "series", "direction")]
+    texts = [name for name in pairing.columns if not all(one.keys[name][:1].isdecimal() for one in pairing.matches)]
+    return texts if len(texts) < len(pairing.columns) else []
+
+
+def _examples(matches: list[Match]) -> tuple[list[Sample], list[Sample]]:
+    within_a_run = [one.counterpart for one in matches if one.counterpart.source is one.example.source]
+    return [one.example for one in matches], within_a_run
+
+
+def _series(pairing: Pairing) -> list[Change]:
+    columns, groups = _series_columns(pairing), dict[tuple[str, ...], list[Match]]()
+    for match in (one for one in pairing.matches if not one.unlike):
+        groups.setdefault((*(match.keys[name] for name in columns), match.unit, match.metric), []).append(match)
+    return [
+        Change(dict(zip(columns, key, strict=False)), key[-1], group[0].unit, *found, *_examples(group))
+        for key, group in groups.items()
+        if (found := shared_shift(group))
+    ]
+
+
+def _key(match: Match) -> Change:
+    baseline, candidate = list(match.baseline.values()), list(match.candidate.values())
+    test = welch(baseline, candidate)
+    return Change(match.keys, match.metric, match.unit, baseline, candidate, test, *_examples([match]), match.unlike)
+
+
+def _control_discoveries(family: list[Change]) -> None:
+    tested = [(change, change.test) for change in family if change.test]
+    if not tested:
+        return
+    for (change, _), q in zip(tested, adjusted([test.p for _, test in tested]), strict=True):
+        change.q = q
+    discoveries, alpha = sum(change.significant for change in family), alpha_per_discovery(len(tested))
+    for change, test in tested:
+        change.detectable = test.least_difference(alpha * (discoveries + (not change.significant)))
+
+
+def judge(pairings: list[Pairing], rules: Thresholds) -> list[Comparison]:
+    """False discoveries are controlled over the keys of all candidates together, and likewise over the series."""
+    outcomes = [Comparison(pairing, list(map(_key, pairing.matches)), _series(pairing)) for pairing in pairings]
+    for family in (
+        [one for outcome in outcomes for one in outcome.keys],
+        [one for outcome in outcomes for one in outcome.series],
+    ):
+        _control_discoveries(family)
+    for outcome in outcomes:
+        for change in (*outcome.keys, *outcome.series):
+            _judge(change, rules, outcome.pairing.one_run_a_side)
+    return outcomes

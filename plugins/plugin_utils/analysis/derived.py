@@ -1,0 +1,91 @@
+"""The tables that suites declare, whose numbers are worked out from measured means."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..model.suite import Exhibit
+from ..render.sections import DetailSection, doubt_on_multiples, marked, times
+from ..render.tables import Marks, Row, Shown, in_parts, interval_of
+from . import formatting
+from .figures import in_order
+from .latency_names import meant_by, stored_as
+from .measurements import Cell, Measurements
+
+METRIC = "lat_avg"
+Cells = list[Cell]
+DERIVED = (
+    "The whole and its local and network parts are each measured by themselves. The remote part is not measured: it "
+    "is what is left of the whole, and so takes up all that the other measurements leave out."
+)
+
+
+class _DerivedTable:
+    def __init__(self, data: Measurements, declared: Exhibit, marks: Marks) -> None:
+        self.data, self.declared, self.marks = data, declared, marks
+        self.lines = [line for line in declared["lines"] if self._points(line["series"])]
+        self.xs = in_order(data, declared, list({x: 0 for line in self.lines for x in self._points(line["series"])}))
+
+    def _points(self, series: str) -> dict[Any, Any]:
+        return self.data.sweeps.get((self.declared["suite"], series, self.declared["sweep"]), {})
+
+    def cells(self, series: str) -> Cells:
+        points = self._points(series)
+        cells = {x: self.data.cell(point, stored_as(self.data, point, METRIC)) for x, point in points.items()}
+        return [cells.get(x, Cell(gap="not planned")) for x in self.xs]
+
+    def named(self, label: str, series: str) -> str:
+        is_whole = meant_by(self._points(series).values(), METRIC) == METRIC
+        return label if is_whole or "round trip" in label else f"{label} (half a round trip)"
+
+    def measured(self, cells: Cells) -> list[Shown]:
+        return [marked(cell, len(self.data.folder.repeats), self.marks) for cell in cells]
+
+    def ratios(self) -> Iterator[Row]:
+        """To the first line that has a number."""
+        lines = [(self.named(line["label"], line["series"]), self.cells(line["series"])) for line in self.lines]
+        name, bases = next((one for one in lines if not all(cell.gap for cell in one[1])), lines[0])
+        for label, cells in lines:
+            row = []
+            for cell, base, one in zip(cells, bases, self.measured(cells), strict=True):
+                ratio = times(cell, base) or "no ratio"
+                row.append(one if one.gap else one._replace(text=ratio, detail=f"{one.text} {one.detail}".strip()))
+            yield Row(label, f"as a multiple of {name}", "", row)
+
+    def split(self) -> Iterator[Row]:
+        for line in self.lines:
+            whole = self.cells(line["series"])
+            yield Row(self.named(line["label"], line["series"]), "measured", "", self.measured(whole))
+            if all(cell.gap for cell in whole):
+                continue
+            parts = {name: self.cells(line[name]) for name in ("local", "network") if name in line}
+            for name, cells in parts.items():
+                source = self.named(line[name], line[name])
+                yield Row(f"{name} part", f"measured: {source}", "", self.measured(cells), beside=True)
+            if line.get("overlapping"):
+                parts.pop("local", None)
+            how = f"derived: the whole less {' and '.join(parts) or 'nothing'}"
+            how += "; the local write goes on meanwhile" if line.get("overlapping", False) else ""
+            yield Row("remote part", how, "", list(map(_rest, whole, *parts.values())), beside=True)
+
+
+def _rest(whole: Cell, *parts: Cell) -> Shown:
+    if any(cell.gap for cell in (whole, *parts)):
+        return Shown("cannot be derived", gap=True)
+    rest = whole.mean - sum(part.mean for part in parts)
+    if rest < 0:
+        return Shown("the parts exceed the whole", gap=True)
+    repeats = (one for one in whole.by_repeat if all(one in part.by_repeat for part in parts))
+    rests = Cell(by_repeat={one: whole.by_repeat[one] - sum(part.by_repeat[one] for part in parts) for one in repeats})
+    if len(rests.values) > 1 and min(rests.values) <= 0:
+        return Shown("within the noise of the parts", gap=True)
+    return Shown(formatting.number(rest), f"{interval_of(rests)} {rest / whole.mean:.0%}".strip())
+
+
+def detail_sections(data: Measurements, marks: Marks) -> Iterator[DetailSection]:
+    for declared in (one for one in data.folder.plan["tables"] if one["kind"] in ("ratios", "split")):
+        table, suite, is_split = _DerivedTable(data, declared, marks), declared["suite"], declared["kind"] == "split"
+        columns = [formatting.place(data.x_names[suite, declared["sweep"]], x) for x in table.xs]
+        tables = in_parts(formatting.quantity(METRIC), columns, list(table.split() if is_split else table.ratios()))
+        cells = (cell for line in table.lines for cell in table.cells(line["series"]))
+        note = DERIVED if is_split else doubt_on_multiples(cells)
+        yield DetailSection(suite, declared["title"], tables, f"{note} {declared.get('note', '')}".strip())

@@ -1,0 +1,232 @@
+"""Fills the figures that the suites declare with what was measured."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..model.emulation import is_emulated
+from ..model.metrics import CPU_METRICS, FROM_ISSUE, HALF_TRIP, TOTAL, Meaning
+from ..model.phases import OFFERED
+from ..model.records import Conditions, Point
+from ..model.suite import Exhibit, Line
+from ..plan.suites import normal_x
+from ..render.styles import PART_MARKERS, Style, styles_of
+from ..tools.fio.offered import has_own_rate
+from ..tools.registry import MEANINGS
+from . import formatting
+from .latency_names import meant_by
+from .measurements import Cell, Measurements, readings
+
+FROM_DUE_NOTE = "Under an offered load, an operation's latency counts from when it was due."
+# For results that have no other latency than fio's own.
+FROM_ISSUE_NOTE = (
+    "An operation is timed from when it is issued. Time that it waits before then, because the queue is full, is not "
+    "counted, so latency under an offered load is lower than a user would see."
+)
+OWN_RATE_NOTE = (
+    "fio's own options limit this load's rate, so its latency is fio's: it counts from when an operation was issued, "
+    "and leaves out any wait before then."
+)
+SHARE_NOTE = "A percentage is of the first peak that was measured for its load, so all repeats and states get one rate."
+
+
+@dataclass
+class Curve:
+    label: str
+    series: str
+    direction: str
+    style: Style
+    points: dict[Any, Point]
+    cells: dict[Any, Cell]
+    # Those of the measured repeats.
+    conditions_at: dict[Any, list[Conditions]]
+    is_baseline: bool
+    # What is laid over it: published values, or another run's.
+    beside: dict[Any, Cell] = field(default_factory=dict)
+    # The letters of the findings about the other run's values.
+    beside_marks: dict[Any, str] = field(default_factory=dict)
+    # Where a metric is the figure's x, its value at each point.
+    across: dict[Any, Cell] = field(default_factory=dict)
+    # The figure's own, or its half round trip if the series has only that.
+    metric: str = ""
+
+    @property
+    def conditions(self) -> list[Conditions]:
+        return [one for some in self.conditions_at.values() for one in some]
+
+    def condition(self, name: str) -> set[str]:
+        return {str(one.get(name)) for one in self.conditions}
+
+
+@dataclass
+class Figure:
+    suite: str
+    number: int
+    name: str
+    title: str
+    kind: str
+    sweep: str
+    metric: str
+    x_name: str
+    xs: list[Any]
+    curves: list[Curve]
+    beside_label: str = ""
+    # Goes wherever the chart goes.
+    beside_note: str = ""
+    beside_repeats: int = 1
+    # With those that its suite defines.
+    meanings: dict[str, Meaning] = field(default_factory=lambda: MEANINGS)
+    x_metric: str = ""
+    note: str = ""
+
+    @property
+    def meaning(self) -> Meaning:
+        return self.meanings[self.metric]
+
+    @property
+    def quantity(self) -> str:
+        return formatting.quantity_of(self.meaning)
+
+    @property
+    def id(self) -> str:
+        return formatting.slug(f"{self.suite}-{self.number:02}")
+
+    @property
+    def emulated(self) -> bool:
+        return any(is_emulated(one) for curve in self.curves for one in curve.conditions)
+
+    @property
+    def empty(self) -> bool:
+        return all(cell.gap for curve in self.curves for cell in curve.cells.values())
+
+    def ddio_warning(self) -> str:
+        def states(in_dram: bool) -> set[str]:
+            found = [one for curve in self.curves for one in curve.conditions]
+            return {one["ddio"] for one in found if (one["medium"] == "DRAM") == in_dram}
+
+        dram, pmem = states(True), states(False)
+        if dram and pmem and dram != pmem:
+            return (
+                f"DDIO changes with the medium: {' or '.join(sorted(dram))} for DRAM, {' or '.join(sorted(pmem))} "
+                "for PMem. The distance between them is not that of the media alone."
+            )
+        return ""
+
+
+def _metric_of(data: Measurements, points: Iterable[Point], metric: str) -> str:
+    """Returns the metric, or its twin of a half or a whole round trip if the points have only that."""
+    twin = metric.removeprefix(HALF_TRIP) if metric.startswith(HALF_TRIP) else f"{HALF_TRIP}{metric}"
+    given = {row["metric"] for point in points for entry in data.repeats(point) for row in entry.result["metrics"]}
+    return twin if metric not in given and twin in given and {metric, twin} <= MEANINGS.keys() else metric
+
+
+def declared_figures(data: Measurements) -> list[Exhibit]:
+    """A suite that declares no figure gets one for each sweep and main metric."""
+    figures = list(data.folder.plan["figures"])
+    illustrated = {figure["suite"] for figure in figures}
+    for suite, sweep in data.x_names:
+        if suite in illustrated or (suite, sweep) in data.phases:
+            continue
+        own = {key[1]: points for key, points in data.sweeps.items() if key[::2] == (suite, sweep)}
+        points = [point for some in own.values() for point in some.values()]
+        sampled = [name for name in CPU_METRICS if any(data.cell(point, name).values for point in points)]
+        for metric in (*data.main_metrics(points), *sampled):
+            alike = [series for series, some in own.items() if _metric_of(data, some.values(), metric) == metric]
+            lines = [Line(label=series, series=series) for series in alike]
+            number = 1 + sum(figure["suite"] == suite for figure in figures)
+            title = f"{formatting.capital(data.meanings[metric].label)}, sweep {sweep}"
+            figures.append(Exhibit(suite=suite, number=number, title=title, sweep=sweep, metric=metric, lines=lines))
+    return figures
+
+
+def curves_of(data: Measurements, declared: Exhibit, line: Line, style: Style) -> Iterator[Curve]:
+    suite, sweep = declared["suite"], declared["sweep"]
+    points = data.sweeps.get((suite, line["series"], sweep), {})
+    if "at" in declared:
+        wanted = [normal_x(data.x_names[suite, sweep], x) for x in declared["at"]]
+        points = {x: point for x, point in points.items() if x in wanted}
+    if not points:
+        return
+    points = {x: points[x] for x in in_order(data, declared, list(points))}
+    metric, label = _metric_of(data, points.values(), declared["metric"]), line["label"]
+    # Release 2f1b925 stored half a round trip under the name of a whole one.
+    meant = meant_by(points.values(), metric)
+    if meant != declared["metric"] and "round trip" not in label:
+        label += " (half a round trip)" if meant.startswith(HALF_TRIP) else " (a whole round trip)"
+    parts = sorted(
+        {one for point in points.values() if len(found := data.directions(point, metric)) > 1 for one in found}
+    )
+    mixed, split = bool(parts), bool(parts) and "direction" not in line
+    conditions = {x: [entry.result["conditions"] for entry in data.repeats(point)] for x, point in points.items()}
+    for direction in (*parts, TOTAL) if split else (line.get("direction", TOTAL),):
+        yield Curve(
+            label=f"{label} {direction}" if split else label,
+            series=line["series"],
+            direction=direction,
+            style=style._replace(marker=PART_MARKERS.get(direction, style.marker)) if mixed else style,
+            points=points,
+            cells={x: data.cell(point, metric, direction) for x, point in points.items()},
+            conditions_at=conditions,
+            is_baseline=line.get("baseline", False),
+            across={x: data.cell(point, declared["x"]) for x, point in points.items() if "x" in declared},
+            metric=meant,
+        )
+
+
+def in_order(data: Measurements, declared: Exhibit, xs: list[Any]) -> list[Any]:
+    """Numbers rise, and anything else is as the suite lists it."""
+    if all(type(x) is int for x in xs):
+        return sorted(xs)
+    listed = data.folder.plan["orders"].get(declared["suite"], {}).get(declared["sweep"], [])
+    return sorted(xs, key=lambda x: listed.index(x) if x in listed else len(listed))
+
+
+def series_in(exhibit: Exhibit) -> list[str]:
+    return [line["series"] for line in exhibit["lines"]]
+
+
+def _offered_notes(data: Measurements, curves: list[Curve]) -> Iterator[str]:
+    entries = (entry for curve in curves for point in curve.points.values() for entry in data.repeats(point))
+    offered = [entry for entry in entries if readings(entry, "iops_offered")]
+    if not all(readings(entry, f"{FROM_ISSUE}lat_avg") for entry in offered):
+        yield FROM_ISSUE_NOTE
+    elif offered:
+        yield FROM_DUE_NOTE
+        if any(OFFERED in entry.parameters for entry in offered):
+            yield SHARE_NOTE
+
+
+def _own_rate_notes(metric: str, curves: list[Curve]) -> Iterator[str]:
+    points = (point for curve in curves for point in curve.points.values() if point["tool"].startswith("fio"))
+    if metric.startswith("lat") and any(has_own_rate(point["parameters"]) for point in points):
+        yield OWN_RATE_NOTE
+
+
+def figures_of(data: Measurements) -> list[Figure]:
+    declared = declared_figures(data)
+    styles = styles_of(list(map(series_in, declared)), data.folder.plan["colors"])
+    numbers = [figure["number"] for figure in declared]
+    figures = []
+    for one in declared:
+        curves = [curve for line in one["lines"] for curve in curves_of(data, one, line, styles[line["series"]])]
+        if curves:
+            suite, number = one["suite"], one["number"]
+            notes = [one.get("note"), *_offered_notes(data, curves), *_own_rate_notes(one["metric"], curves)]
+            figures.append(
+                Figure(
+                    suite=suite,
+                    number=number,
+                    name=f"Figure {number}" if numbers.count(number) == 1 else f"Figure {number} of {suite}",
+                    title=one["title"],
+                    kind=one.get("kind", "lines"),
+                    sweep=one["sweep"],
+                    metric=one["metric"],
+                    x_name=data.x_names[suite, one["sweep"]],
+                    xs=in_order(data, one, list(dict.fromkeys(x for curve in curves for x in curve.points))),
+                    curves=curves,
+                    meanings=data.meanings,
+                    x_metric=one.get("x", ""),
+                    note=" ".join(filter(None, notes)),
+                )
+            )
+    return figures

@@ -1,0 +1,71 @@
+"""A procedure's chains as one pair measured them. A group has one for each series, at one x of a sweep."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ...model.metrics import samples_needed
+from ...model.phases import GRID
+from ...model.records import Point
+from ...render.styles import Style, styles_of
+from ...results.chains import Chain, Grid, SteadyStateRounds, grid_of
+from .. import formatting
+from ..figures import declared_figures, series_in
+from ..measurements import Cell, Measurements
+
+
+class MeasuredChain:
+    def __init__(self, data: Measurements, series: str, label: str, style: Style, points: list[Point]) -> None:
+        self.series, self.label, self.style, self.points = series, label, style, points
+        self.chains = {one: Chain(data.folder, data.pair["name"], one, points) for one in data.folder.repeats}
+        # By repeat and phase.
+        self.rounds: dict[int, dict[str, SteadyStateRounds]] = {
+            repeat: chain.rounds() for repeat, chain in self.chains.items()
+        }
+        # By repeat, from its last round. That of an unfinished phase is not yet a result.
+        self.grids: dict[int, Grid] = {
+            repeat: grid_of(phases[GRID].results[-1])
+            for repeat, phases in self.rounds.items()
+            if GRID in phases and phases[GRID].over
+        }
+
+    def of_phase(self, phase: str) -> list[Point]:
+        return [point for point in self.points if point["chain"]["phase"] == phase]
+
+    def grid_cell(self, load: tuple[int, int], metric: str) -> Cell:
+        found = {repeat: grid[load] for repeat, grid in self.grids.items() if load in grid}
+        return Cell(
+            self.of_phase(GRID)[0]["id"],
+            {repeat: metrics[metric] for repeat, metrics in found.items()},
+            gap="" if found else "not measured",
+            few=any(metrics["samples"] < samples_needed(metric) for metrics in found.values()),
+        )
+
+
+class ChainGroup(NamedTuple):
+    suite: str
+    sweep: str
+    x: Any
+    # The x, in words.
+    name: str
+    all: list[MeasuredChain]
+
+    def sweep_of(self, phase: str) -> str:
+        return f"{self.sweep}/{self.x}/{phase}"
+
+
+def chain_groups(data: Measurements) -> Iterator[ChainGroup]:
+    groups: dict[tuple[str, str, Any], dict[str, list[Point]]] = {}
+    for points in data.folder.procedures:
+        for use in points[0]["uses"]:
+            sweep, x = use.get("origin", (use["sweep"], use["x"]))
+            groups.setdefault((use["suite"], str(sweep), x), {})[use["series"]] = points
+    declared = declared_figures(data)
+    labels = {(one["suite"], line["series"]): line["label"] for one in reversed(declared) for line in one["lines"]}
+    styles = styles_of([*map(series_in, declared), *map(list, groups.values())], data.folder.plan["colors"])
+    for (suite, sweep, x), chains in groups.items():
+        measured = [
+            MeasuredChain(data, one, labels.get((suite, one), one), styles[one], points)
+            for one, points in chains.items()
+        ]
+        # The sweep's own point is a chain's last, and testbed_points may have left that out.
+        yield ChainGroup(suite, sweep, x, formatting.place(data.x_names.get((suite, sweep), sweep), x), measured)

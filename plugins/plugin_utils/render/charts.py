@@ -1,0 +1,235 @@
+"""Draws a figure as SVG."""
+
+import math
+import textwrap
+from collections.abc import Iterable
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure as Canvas
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+
+from ..analysis import formatting
+from ..analysis.figures import Curve, Figure
+from ..analysis.measurements import Cell
+from ..model.metrics import LATENCIES
+from ..stats.means import interval_of_mean
+from .bins import bin_edges, shares
+from .svg import TITLE_HEIGHT, WIDTH, Chart, drawing, finish, short
+
+# In inches.
+PLOT_HEIGHT, LEGEND_WIDTH, LEGEND_ROW = 2.3, 1.8, 0.2
+LEFT, BELOW, ABOVE = 0.95, 0.6, 0.1
+MOST_TICKS = 12
+EMULATED = "EMULATED: these numbers say nothing about hardware."
+# Beyond this ratio of the greatest value to the least, a linear axis would flatten the lower curves.
+LINEAR_RANGE = 100
+HATCHES = {"^": "///", "v": "\\\\\\"}
+DASHES: dict[str, Any] = {"^": (0, (6, 1.5)), "v": (0, (4, 1.5, 1, 1.5))}
+
+
+def _plain(value: float, _position: int) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:g}"
+
+
+def _logarithmic(axes: Axes, which: str, span: float) -> None:
+    (axes.set_xscale if which == "x" else axes.set_yscale)("log")
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if span < 300 else (1,)))
+    axis.set_minor_locator(NullLocator())
+    axis.set_major_formatter(FuncFormatter(_plain))
+
+
+def _positions(figure: Figure) -> dict[Any, float]:
+    """Lines follow the numbers, on a logarithmic axis if those double rather than count up."""
+    xs = figure.xs
+    if figure.kind != "lines" or not all(type(x) is int and x > 0 for x in xs):
+        return {x: float(place) for place, x in enumerate(xs)}
+    doubling = xs[len(xs) // 2] - xs[0] < (xs[-1] - xs[0]) / 3
+    return {x: math.log2(x) if doubling else float(x) for x in xs}
+
+
+def _means(cells: dict[Any, Cell], xs: Iterable[Any]) -> list[float]:
+    """NaN breaks a line, and leaves a bar out."""
+    return [cells[x].mean if x in cells else math.nan for x in xs]
+
+
+def _whiskers(axes: Axes, curve: Curve, at: list[float], color: str) -> None:
+    known = []
+    for place, cell in zip(at, curve.cells.values(), strict=True):
+        if len(cell.values) > 1:
+            low, high, _ = interval_of_mean(cell.values)
+            known.append((place, cell.mean, cell.mean - low, high - cell.mean))
+    if known:
+        places, means, *margins = zip(*known, strict=True)
+        axes.errorbar(places, means, margins, fmt="none", ecolor=color, elinewidth=0.9, capsize=2.5, alpha=0.8)
+
+
+def _line(axes: Axes, curve: Curve, at: list[float], _width: float) -> None:
+    color, marker = curve.style
+    axes.plot(at, _means(curve.cells, curve.points), color=color, marker=marker, linestyle=DASHES.get(marker, "-"))
+    _whiskers(axes, curve, at, color)
+
+
+def _bars(axes: Axes, curve: Curve, at: list[float], width: float) -> None:
+    bars = [(place, mean) for place, mean in zip(at, _means(curve.cells, curve.points), strict=True) if mean >= 0]
+    if bars:
+        places, means = zip(*bars, strict=True)
+        axes.bar(places, means, 0.92 * width, **_fill(curve))
+        _whiskers(axes, curve, at, "#222222")
+
+
+def _boxes(axes: Axes, curve: Curve, at: list[float], width: float) -> None:
+    boxes = [(place, cell.values) for place, cell in zip(at, curve.cells.values(), strict=True) if cell.values]
+    if boxes:
+        places, values = zip(*boxes, strict=True)
+        color = curve.style.color
+        axes.boxplot(
+            values,
+            positions=places,
+            widths=0.8 * width,
+            manage_ticks=False,
+            patch_artist=True,
+            boxprops={**_fill(curve), "facecolor": f"{color}55", "edgecolor": color},
+            medianprops={"color": color, "linewidth": 2},
+            whiskerprops={"color": color},
+            capprops={"color": color},
+            flierprops={"markeredgecolor": color, "marker": "x", "markersize": 4},
+        )
+
+
+def _fill(curve: Curve) -> dict[str, Any]:
+    return {"facecolor": curve.style.color, "edgecolor": "white", "hatch": HATCHES.get(curve.style.marker)}
+
+
+def _tick(text: str) -> str:
+    return short(text, 14) if " " not in text else textwrap.fill(short(text, 22), 11, max_lines=2, placeholder="…")
+
+
+def _over_x(axes: Axes, figure: Figure) -> None:
+    positions, side_by_side = _positions(figure), figure.kind != "lines"
+    width = min(0.8 / len(figure.curves), 0.3) if side_by_side else 0
+    for index, curve in enumerate(figure.curves):
+        at = [positions[x] + (index - (len(figure.curves) - 1) / 2) * width for x in curve.points]
+        {"lines": _line, "bars": _bars, "box": _boxes}[figure.kind](axes, curve, at, width)
+        if curve.beside:
+            hollow: dict[str, Any] = {
+                "marker": curve.style.marker,
+                "markerfacecolor": "white",
+                "markersize": 6.5,
+                "linewidth": 1,
+            }
+            dots = "none" if side_by_side else ":"
+            axes.plot(
+                at, _means(curve.beside, curve.points), color=curve.style.color, linestyle=dots, **hollow, zorder=1.9
+            )
+
+    first, last = min(positions.values()), max(positions.values())
+    edge = 0.5 if side_by_side or first == last else 0.04 * (last - first)
+    axes.set_xlim(first - edge, last + edge)
+    ticks: list[Any] = []
+    for x, position in positions.items():
+        if not ticks or position - positions[ticks[-1]] >= (last - first) / (1.3 * MOST_TICKS):
+            ticks.append(x)
+    axes.set_xticks([positions[x] for x in ticks], [_tick(formatting.tick(figure.x_name, x)) for x in ticks])
+    axes.set_xlabel(short(formatting.axis(figure.x_name), 60))
+    _y_axis(axes, figure)
+
+
+def _over_a_metric(axes: Axes, figure: Figure) -> None:
+    for curve in figure.curves:
+        _line(axes, curve, _means(curve.across, curve.points), 0)
+        if curve.beside:
+            at, style = _means(curve.across, curve.points), curve.style
+            axes.plot(
+                at,
+                _means(curve.beside, curve.points),
+                color=style.color,
+                marker=style.marker,
+                markerfacecolor="white",
+                linestyle=":",
+            )
+    axes.set_xlim(left=0)
+    axes.xaxis.set_major_formatter(FuncFormatter(_plain))
+    axes.set_xlabel(short(formatting.quantity_of(figure.meanings[figure.x_metric]), 60))
+    _y_axis(axes, figure)
+
+
+def _y_axis(axes: Axes, figure: Figure) -> None:
+
+    cells = [cell for curve in figure.curves for cell in (*curve.cells.values(), *curve.beside.values())]
+    means = [cell.mean for cell in cells if cell.values]
+    if figure.kind != "bars" and min(means) > 0 and max(means) > LINEAR_RANGE * min(means):
+        _logarithmic(axes, "y", max(means) / min(means))
+        if figure.kind == "lines":
+            axes.set_ylim(min(means) / 1.5, max(means) * 1.5)
+        axes.set_ylabel(f"{figure.quantity}\nlogarithmic")
+    else:
+        if figure.kind != "box" and max(means):
+            # The interval of two repeats can be many times their mean.
+            ends = [min(interval_of_mean(one.values).high, 1.4 * max(means)) for one in cells if len(one.values) > 1]
+            axes.set_ylim(0, 1.06 * max(means + ends))
+        axes.yaxis.set_major_formatter(FuncFormatter(_plain))
+        axes.set_ylabel(figure.quantity)
+    axes.grid(axis="y")
+
+
+def _histogram(axes: Axes, figure: Figure, x: Any, edges: list[float]) -> None:
+    for curve in figure.curves:
+        for cells, dashes in ((curve.cells, DASHES.get(curve.style.marker, "-")), (curve.beside, ":")):
+            if x in cells and not cells[x].gap:
+                axes.stairs(shares(cells[x], edges), edges, color=curve.style.color, linestyle=dashes, linewidth=1.4)
+    if figure.metric == LATENCIES and axes.patches:
+        # The tail is what such a chart is read for.
+        _logarithmic(axes, "x", edges[-1] / (edges[0] or 1))
+        _logarithmic(axes, "y", math.inf)
+    axes.set_xlim(edges[0], edges[-1])
+    axes.set_xlabel(f"{figure.quantity} at {short(formatting.place(figure.x_name, x), 30)}")
+    axes.set_ylabel(f"% of {'operations' if figure.metric == LATENCIES else 'repeats'}")
+    axes.grid(axis="y")
+
+
+def _legend(figure: Figure) -> tuple[list[Any], list[str]]:
+    def key(curve: Curve) -> Any:
+        color, marker = curve.style
+        if figure.kind in ("bars", "box"):
+            return Patch(**_fill(curve))
+        return Line2D(
+            [], [], color=color, marker=(marker if figure.kind == "lines" else ""), linestyle=DASHES.get(marker, "-")
+        )
+
+    keys, labels = list(map(key, figure.curves)), [curve.label for curve in figure.curves]
+    if figure.beside_label:
+        keys.append(Line2D([], [], color="#555555", linestyle=":", linewidth=1, marker="o", markerfacecolor="white"))
+        labels.append(figure.beside_label)
+    return keys, [textwrap.fill(short(label, 40), 18) for label in labels]
+
+
+def draw(figure: Figure) -> Chart:
+    """The figure must not be empty."""
+    panels = figure.xs if figure.kind == "histogram" else [None]
+    notes = ([EMULATED] if figure.emulated else []) + [figure.beside_note]
+    note = "  ".join(filter(None, notes))
+    with drawing():
+        keys, labels = _legend(figure)
+        legend_height = LEGEND_ROW * sum(1 + label.count("\n") for label in labels)
+        plot = max(PLOT_HEIGHT if len(panels) == 1 else 1.5, legend_height / len(panels) - BELOW)
+        foot = 0.2 * bool(note)
+        height = TITLE_HEIGHT + len(panels) * (ABOVE + plot + BELOW) + foot
+        canvas = Canvas((WIDTH, height))
+        edges = bin_edges(figure, 60 if figure.metric == LATENCIES else 12) if figure.kind == "histogram" else []
+        for row, x in enumerate(reversed(panels)):
+            bottom = foot + BELOW + row * (ABOVE + plot + BELOW)
+            axes = canvas.add_axes((LEFT / WIDTH, bottom / height, 1 - (LEFT + LEGEND_WIDTH) / WIDTH, plot / height))
+            if edges:
+                _histogram(axes, figure, x, edges)
+            elif figure.x_metric:
+                _over_a_metric(axes, figure)
+            else:
+                _over_x(axes, figure)
+        corner = (1 - (LEGEND_WIDTH - 0.05) / WIDTH, 1 - TITLE_HEIGHT / height)
+        canvas.legend(keys, labels, loc="upper left", bbox_to_anchor=corner, handlelength=2.6)
+        canvas.text(LEFT / WIDTH, 0.06 / height, short(note, 140), fontsize=8, color="#8a3b00")
+        return finish(canvas, f"{figure.name}. {figure.title}")

@@ -1,0 +1,89 @@
+"""The commands and job files that really ran, read from the points' folders."""
+
+from typing import NamedTuple
+
+from ...module_utils.base.redaction import redact
+from ..analysis import formatting
+from ..analysis.figures import Curve, Figure
+from ..analysis.measurements import Measurements
+
+MOST_BYTES = 1 << 16
+
+
+class Listing(NamedTuple):
+    number: int
+    title: str
+    # The x values, in the order of the alternatives in braces.
+    order: str
+    files: dict[str, str]
+
+
+def _merge(parts: tuple[str, ...]) -> str:
+    if len(set(parts)) == 1:
+        return parts[0]
+    name = parts[0].partition("=")[0] + "="
+    if not all(part.startswith(name) for part in parts):
+        name = ""
+    return f"{name}{{{' | '.join(part.removeprefix(name) for part in parts)}}}"
+
+
+def merged(texts: list[tuple[str, str]], separator: str) -> str:
+    """One text for all x values, with what differs in braces. Texts that do not line up are given one by one."""
+    pieces = [text.split(separator) for _, text in texts]
+    if len(dict(texts)) == len(texts) and len({len(one) for one in pieces}) == 1:
+        return separator.join(map(_merge, zip(*pieces, strict=True)))
+    return "\n".join(f"# {label}\n{text}" for label, text in texts)
+
+
+class Listings:
+    """One for each series and sweep, however many figures show it."""
+
+    def __init__(self, data: Measurements) -> None:
+        self.data = data
+        self.all: dict[tuple[str, ...], Listing] = {}
+        self.lacking: set[str] = set()
+
+    def of(self, figure: Figure) -> list[Listing]:
+        listings = {}
+        for curve in figure.curves:
+            key = (curve.series, figure.sweep, *(point["id"] for point in curve.points.values()))
+            if curve.conditions:
+                if key not in self.all:
+                    self.all[key] = self._read(figure, curve)
+                listings[key] = self.all[key]
+        return list(listings.values())
+
+    def _read(self, figure: Figure, curve: Curve) -> Listing:
+        texts: dict[str, dict[tuple[str, str], None]] = {}
+        places = []
+        for x, point in curve.points.items():
+            for entry in self.data.repeats(point):
+                places.append(formatting.place(figure.x_name, x))
+                files = self._files(point["id"], entry.repeat)
+                if "client.command" not in files:
+                    self.lacking.add(point["id"])
+                for name, text in files.items():
+                    texts.setdefault(name, {})[places[-1], text] = None
+        order = formatting.distinct(places, " | ")
+        files = {}
+        for name, found in sorted(texts.items(), key=lambda item: (not item[0].startswith("server"), item[0])):
+            whole = formatting.distinct((label for label, _ in found), " | ") == order
+            listed = "\n".join(f"# {label}\n{text}" for label, text in found)
+            files[name] = merged(list(found), " " if name.endswith(".command") else "\n") if whole else listed
+        return Listing(len(self.all) + 1, f"{curve.series}, sweep {figure.sweep}", order, files)
+
+    def _files(self, point: str, repeat: int) -> dict[str, str]:
+        files = {}
+        for path in self.data.folder.point_folder(self.data.pair["name"], point, repeat).path.iterdir():
+            # A link in a folder from someone else could lead to any of the reader's files.
+            if (
+                path.stem in ("client", "server", "check")
+                and path.suffix not in (".stdout", ".stderr")
+                and not path.is_symlink()
+            ):
+                try:
+                    with path.open(encoding="utf-8", errors="replace") as stream:
+                        files[path.name] = redact(stream.read(MOST_BYTES).strip())
+                except OSError:
+                    self.lacking.add(point)
+        return files

@@ -1,0 +1,51 @@
+"""What each of several initiators got, and what the NICs counted meanwhile."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..analysis import formatting
+from ..analysis.measurements import Cell, Measurements
+from ..model.records import INITIATORS, Point
+from .sections import DetailSection, marked
+from .tables import Marks, Row, Shown, in_parts
+
+COUNTED = ("pauses", "pauses_initiator", "congestion", "congestion_initiator")
+OF_THE_WHOLE = ("bw_avg", "fairness", "overlap", *COUNTED)
+NOTE = (
+    "The fairness index is Jain's: 1 if all initiators get the same, and 1/n if one of n gets all. A point counts only "
+    "if all were measuring for 95% of the time, by clocks whose offsets were measured."
+)
+
+
+def _of_one(data: Measurements, point: Point, name: str, metric: str) -> Cell:
+    rows = ((entry.repeat, row) for entry in data.repeats(point) for row in entry.result["metrics"])
+    cell = Cell(point["id"])
+    for repeat, row in rows:
+        if (row.get("part"), row["metric"]) == (name, metric):
+            cell.by_repeat[repeat] = cell.by_repeat.get(repeat, 0) + row["value"]
+    return cell if cell.by_repeat else Cell(gap="–")
+
+
+def _rows(data: Measurements, points: list[Point], marks: Marks) -> Iterator[Row]:
+    repeats = len(data.folder.repeats)
+    for name in data.pair["initiators"]:
+        cells = [(_of_one(data, point, name, "bw_avg"), _of_one(data, point, name, "share")) for point in points]
+        yield Row(
+            name, "Gb/s, and its share", "", [marked(own, repeats, marks, f"{share.mean:.1f}%") for own, share in cells]
+        )
+    for metric in OF_THE_WHOLE:
+        shown = [marked(data.cell(point, metric), repeats, {}) for point in points]
+        if metric in COUNTED:
+            shown = [
+                Shown("no such counter is on record", gap=True) if one.text == "not recorded" else one for one in shown
+            ]
+        yield Row("Sum (Gb/s)" if metric == "bw_avg" else formatting.quantity(metric), "", "", shown, beside=True)
+
+
+def detail_sections(data: Measurements, marks: Marks) -> Iterator[DetailSection]:
+    for (suite, series, sweep), points in data.sweeps.items() if "initiators" in data.pair else ():
+        xs: list[Any] = [x for x, point in points.items() if INITIATORS in point["parameters"] and data.repeats(point)]
+        if xs:
+            columns = [formatting.place(data.x_names[suite, sweep], x) for x in xs]
+            tables = in_parts("Initiator", columns, list(_rows(data, [points[x] for x in xs], marks)))
+            yield DetailSection(suite, f"Each initiator's share: {series}, sweep {sweep}", tables, NOTE)

@@ -1,0 +1,90 @@
+"""Writes trend.html and trend.csv."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+from matplotlib.figure import Figure as Canvas
+
+from ...module_utils.base.problem import Problem
+from ..analysis import formatting
+from ..analysis.trend.tracks import Track
+from ..analysis.trend.words import by_interest, conclusion, events_of, visits_of
+from ..results.csv_writer import as_text
+from ..results.folder import write_whole
+from .charts import EMULATED
+from .pages import SIGNATURE, render
+from .report import require_ours
+from .svg import WIDTH, Chart, drawing, finish, short
+
+PAGE, TABLE = "trend.html", "trend.csv"
+COLUMNS = (
+    *("started", "run", "note", "pair", "suite", "series", "sweep", "x_name", "x", "metric", "value", "unit"),
+    *("step_percent", "emulated", "point", "odd_percent", "direction"),
+)
+MOST_CHARTS, MOST_TICKS, TICK_LETTERS = 24, 8, 12
+
+
+def _draw(track: Track) -> Chart:
+    """The runs are evenly spaced, as they often come in bursts."""
+    count, steps = len(track.values), track.course.steps
+    with drawing():
+        canvas = Canvas((WIDTH, 3))
+        axes = canvas.add_axes((0.11, 0.25, 0.85, 0.58))
+        axes.plot(range(count), track.values, color="#0072b2", marker="o", linewidth=1)
+        levels = [step.before for step in steps] + [step.after for step in steps[-1:]]
+        for level, (start, end) in zip(levels, pairwise([0, *(step.place for step in steps), count]), strict=False):
+            axes.hlines(level, start - 0.5, end - 0.5, color="#888888", linewidth=1, linestyle=":")
+        for step in steps:
+            axes.axvline(step.place - 0.5, color="#d55e00", linewidth=1)
+            axes.annotate(
+                f" {step.percent:+.0f}%",
+                (step.place - 0.5, 1),
+                xycoords=("data", "axes fraction"),
+                va="top",
+                color="#b34700",
+            )
+        for odd in track.course.odd_runs:
+            axes.plot(odd.place, odd.after, color="#d55e00", marker="o", markersize=12, fillstyle="none")
+        ticks = range(0, count, -(-count // MOST_TICKS))
+        visits = (track.visits[at] for at in ticks)
+        axes.set_xticks(
+            ticks, [f"{one.started:%Y-%m-%d\n%H:%M}" if one.started else short(one.run, TICK_LETTERS) for one in visits]
+        )
+        limits = 1.2 * min(0, *track.values), 1.2 * max(0, *track.values)
+        axes.set(ylabel=formatting.quantity_of(track.meaning), ylim=limits if any(limits) else (0, 1))
+        axes.grid(axis="y")
+        if track.emulated:
+            canvas.text(0.11, 0.02, EMULATED, fontsize=8, color="#8a3b00")
+        return finish(canvas, track.name)
+
+
+def _rows(track: Track) -> Iterator[list[object]]:
+    steps, odd = (
+        {one.place: round(one.percent, 2) for one in some} for some in (track.course.steps, track.course.odd_runs)
+    )
+    for at, (visit, value) in enumerate(zip(track.visits, track.values, strict=True)):
+        cells = track.cells | visit._asdict() | {"started": visit.started and visit.started.isoformat()}
+        cells |= {"value": value, "unit": track.meaning.unit, "step_percent": steps.get(at), "odd_percent": odd.get(at)}
+        yield [cells.get(column) for column in COLUMNS]
+
+
+def write_trend(folder: Path, tracks: list[Track], notes: list[str]) -> Path:
+    """The page is written first, so a table of ours has it beside it."""
+    require_ours(folder / PAGE, SIGNATURE)
+    if (folder / TABLE).exists() and not (folder / PAGE).exists():
+        raise Problem(f"{folder / TABLE} exists, and is not from an earlier trend.", "Choose another testbed_run.")
+    drawn = by_interest(tracks)[:MOST_CHARTS]
+    page = render(
+        "trend.html.j2",
+        conclusion=conclusion(tracks),
+        events=events_of(tracks),
+        charts=[(track.name, _draw(track)) for track in drawn],
+        undrawn=len(tracks) - len(drawn),
+        visits=visits_of(tracks),
+        notes=notes,
+        emulated=any(track.emulated for track in tracks),
+    )
+    write_whole(folder / PAGE, page)
+    write_whole(folder / TABLE, as_text(COLUMNS, (row for track in tracks for row in _rows(track))))
+    return folder / PAGE

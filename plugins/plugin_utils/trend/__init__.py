@@ -1,1 +1,0 @@
-"""Follows metrics over many runs, in the order of time."""
