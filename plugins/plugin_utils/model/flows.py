@@ -1,0 +1,50 @@
+"""A flow is a load between two ports. A point is a list of flows that start together, and a pair has one."""
+
+from typing import NamedTuple
+
+from .host_facts import HostFacts, LinkFacts, NumaFacts, PmemFacts, required
+from .records import TARGET, End
+
+
+def ports_of(host: HostFacts) -> list[LinkFacts]:
+    """It is empty if the plan needs no link."""
+    return [host["link"]] if host["link"] else []
+
+
+def buffers_of(host: HostFacts) -> list[PmemFacts]:
+    """It is empty if the plan needs no PMem."""
+    return [host["pmem"]] if host["pmem"] else []
+
+
+class Endpoint(NamedTuple):
+    """One end of a flow: a host, with the one of its ports and the one of its buffers that the flow uses."""
+
+    name: str
+    host: HostFacts
+    port_index: int = 0
+    buffer_index: int = 0
+
+    @property
+    def port(self) -> LinkFacts:
+        return required(ports_of(self.host) or None)[self.port_index]
+
+    @property
+    def buffer(self) -> PmemFacts:
+        return required(buffers_of(self.host) or None)[self.buffer_index]
+
+    @property
+    def numa(self) -> NumaFacts:
+        """Where the flow's process runs."""
+        return required(self.host["numa"])
+
+
+class Flow(NamedTuple):
+    initiator: Endpoint
+    target: Endpoint
+    # The first of the TCP or RDMA port numbers on which the target serves this flow.
+    service_port: int = 0
+    # Hexadecimal digits that no other attempt has, for marking data.
+    stamp: str = ""
+
+    def at(self, end: End) -> Endpoint:
+        return self.target if end == TARGET else self.initiator
