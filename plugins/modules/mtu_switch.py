@@ -71,7 +71,7 @@ def provide(reconciler: Reconciler) -> None:
     host, link, wanted = reconciler.host, reconciler.params["link"], int(reconciler.params["bytes"] or 0)
     own = netdev.MtuForPoints(reconciler, interface=link["interface"])
     if own.read() != wanted:
-        fixture.take_away(reconciler, lambda entry: entry["kind"] == type(own).__name__)
+        fixture.take_away(reconciler, lambda entry: entry["kind"] == own.kind)
     if wanted:
         # A VLAN cannot exceed its parent's MTU.
         parents = [netdev.MtuForPoints(reconciler, interface=name) for name in nic.vlan_stack(host, own.interface)[:-1]]

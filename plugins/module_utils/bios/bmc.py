@@ -20,6 +20,7 @@ def registry_of(bmc: Dict[str, Any]) -> Registry:
 
 
 class RedfishAttribute(Setting):
+    kind = "RedfishAttribute"
     title = "the BIOS attribute {attribute}"
     lasts = needs_reboot = True
     remedy = "The BMC's log says why. An attribute that was locked can be set only after the reboot that unlocked it."

@@ -19,6 +19,7 @@ BITS = {"on": [0x80, 0x00], "off": [0x00, 0x01]}
 class DdioRegister(Setting):
     """`on`, `off`, or for any other bits, which have no documented effect, `mixed` and their values."""
 
+    kind = "DdioRegister"
     title = "DDIO at {port}"
     remedy = "Kernel lockdown (Secure Boot) and some BIOS settings lock this register. Turn them off."
 

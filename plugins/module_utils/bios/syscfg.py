@@ -41,6 +41,7 @@ def dump(host: Host, program: str) -> Dict[str, str]:
 class SyscfgAttribute(Setting):
     """syscfg shows the staged value alone."""
 
+    kind = "SyscfgAttribute"
     title = "the BIOS attribute {attribute}"
     lasts = needs_reboot = True
     remedy = REMEDY

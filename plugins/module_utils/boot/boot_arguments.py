@@ -33,6 +33,7 @@ def _next_boot(host: Host) -> List[str]:
 class KernelArgument(Setting):
     """The last word with this key, which is the one that counts; or "" if there is none."""
 
+    kind = "KernelArgument"
     title = "the kernel argument {key}"
     lasts = needs_reboot = True
     remedy = "Check that the host boots GRUB's default entry, and not from the network or through kexec."

@@ -96,6 +96,7 @@ class Grub:
 class BootOnce(Setting):
     """The entry's mark, or "" for the default entry. Writing one takes `kernel` and `arguments` from the module."""
 
+    kind = "BootOnce"
     title = "the kernel that is booted once"
     lasts = needs_reboot = True
     remedy = "Check that the host boots through GRUB, and not from the network or through kexec."

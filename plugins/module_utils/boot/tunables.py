@@ -30,6 +30,7 @@ def agrees(written: str, found: str) -> bool:
 class Switch(Attribute):
     """Its arguments are the `path` and the `value`, as which it reads while the kernel's own spelling agrees."""
 
+    kind = "Switch"
     title = "{path}, for a variant"
     temporary = True
     remedy = "Correct the variant. Its value must read back as it is written."
@@ -51,7 +52,7 @@ def require_present(host: Host, paths: List[str]) -> None:
 def apply(reconciler: Reconciler, values: Dict[str, str]) -> List[guards.Guard]:
     """What an earlier variant set is put back first."""
     wanted = [{"path": path, "value": value} for path, value in values.items()]
-    fixture.take_away(reconciler, lambda entry: entry["kind"] == Switch.__name__ and entry["args"] not in wanted)
+    fixture.take_away(reconciler, lambda entry: entry["kind"] == Switch.kind and entry["args"] not in wanted)
     require_present(reconciler.host, list(values))
     for args in wanted:
         reconciler.want(Switch(reconciler, **args), args["value"])

@@ -138,6 +138,4 @@ class Adapter:
                 self.reconciler.report(setting.name, value, "cannot be read", setting_rows.UNVERIFIED, TO_TUNE)
         elif not self.reconciler.tunes or self._has_tools(needed=bool(desired_values)):
             self.reconciler.tune(desired_values)
-            self.facts["flow_control"] = {
-                type(setting).__name__.lower(): setting.read() for setting, _ in desired_values
-            }
+            self.facts["flow_control"] = {setting.kind.lower(): setting.read() for setting, _ in desired_values}

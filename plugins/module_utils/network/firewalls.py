@@ -30,6 +30,7 @@ class Opening(InterfaceSetting):
 
 
 class FirewalldRule(Opening):
+    kind = "FirewalldRule"
     title = "firewalld for {peer} on {interface}"
 
     def _command(self, verb: str) -> List[str]:
@@ -46,6 +47,7 @@ class FirewalldRule(Opening):
 class IptablesRule(Opening):
     """Also for ufw, which leaves other rules in the INPUT chain alone."""
 
+    kind = "IptablesRule"
     title = "iptables for {peer} on {interface}"
 
     def _command(self, verb: str) -> List[str]:
@@ -62,6 +64,7 @@ class IptablesRule(Opening):
 class NftablesRule(Opening):
     """An accept in a table of our own would not overrule a drop in theirs."""
 
+    kind = "NftablesRule"
     title = "nftables ({family} {table} {chain}) for {peer} on {interface}"
 
     def _chain(self) -> List[str]:

@@ -14,6 +14,7 @@ MANAGED = "The kernel manages this NIC's interrupts itself."
 
 
 class IrqAffinity(Attribute):
+    kind = "IrqAffinity"
     title = "the CPUs of interrupt {number}"
     settles_within = 5
     remedy = "Check that nothing else moves interrupts, or set numa_irqs: false."

@@ -41,6 +41,7 @@ def firmware_options(host: Host, pci: str) -> Dict[str, Option]:
 
 
 class LinkType(Setting):
+    kind = "LinkType"
     title = "the link type of {pci} port {port}"
     lasts = needs_reboot = True
     remedy = "Some cards need their power cycled, not just a reboot."
@@ -120,6 +121,7 @@ class Qos(InterfaceSetting):
 
 
 class Trust(Qos):
+    kind = "Trust"
     title = "the priority trust of {interface}"
 
     def read(self) -> str:
@@ -132,6 +134,7 @@ class Trust(Qos):
 class Pfc(Qos):
     """A digit for each priority, as in 0,0,0,1,0,0,0,0."""
 
+    kind = "Pfc"
     title = "the priority flow control of {interface}"
 
     def read(self) -> str:

@@ -76,6 +76,7 @@ class InterfaceSetting(Setting):
 
 
 class Mtu(InterfaceSetting):
+    kind = "Mtu"
     title = "the MTU of {interface}"
 
     def read(self) -> int:
@@ -98,11 +99,13 @@ class Mtu(InterfaceSetting):
 class MtuForPoints(Mtu):
     """It is journalled beside provisioning's MTU, and taken away first."""
 
+    kind = "MtuForPoints"
     title = "the MTU of {interface} for the points"
     temporary = True
 
 
 class Address(InterfaceSetting):
+    kind = "Address"
     title = "the address {address} on {interface}"
 
     def read(self) -> str:
@@ -140,6 +143,7 @@ class Address(InterfaceSetting):
 
 
 class LinkState(InterfaceSetting):
+    kind = "LinkState"
     title = "the state of {interface}"
 
     def read(self) -> str:
@@ -165,6 +169,7 @@ def supported_speeds(report: str) -> List[int]:
 class Speed(InterfaceSetting):
     """`negotiated`, or the Mb/s that it is fixed at."""
 
+    kind = "Speed"
     title = "the speed of {interface}"
     # Some drivers show no speed until the link is back.
     settles_within = 60

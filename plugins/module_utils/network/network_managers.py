@@ -23,6 +23,7 @@ class Manager(InterfaceSetting):
 
 
 class NetworkManager(Manager):
+    kind = "NetworkManager"
     title = "NetworkManager on {interface}"
     remedy = "See `nmcli device`."
     UNMANAGED = "10"
@@ -39,6 +40,7 @@ class NetworkManager(Manager):
 
 
 class Networkd(Manager):
+    kind = "Networkd"
     title = "systemd-networkd on {interface}"
     remedy = "See `networkctl status`. Before systemd 244, take the interface out of its configuration."
 

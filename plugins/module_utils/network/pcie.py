@@ -30,6 +30,7 @@ def _read_request_offset(host: Host, config: Path) -> Optional[int]:
 
 
 class ReadRequestSize(Setting):
+    kind = "ReadRequestSize"
     title = "the PCIe read request size of {pci}"
     remedy = "Kernel lockdown (Secure Boot) forbids this. Turn it off, or set roce_read_request_bytes: unchanged."
 

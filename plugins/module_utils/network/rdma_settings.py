@@ -13,6 +13,7 @@ CM_SETTINGS = "/sys/kernel/config/rdma_cm"
 
 
 class SoftRoce(InterfaceSetting):
+    kind = "SoftRoce"
     title = "Soft-RoCE on {interface}"
 
     def read(self) -> str:
@@ -84,6 +85,7 @@ class CmDefault(Setting):
 
 
 class RoceMode(CmDefault):
+    kind = "RoceMode"
     title = "the RoCE mode of {device} port {port}"
     remedy = "Use a NIC that has RoCEv2."
     attribute, script, option = "default_roce_mode", "cma_roce_mode", "-m"
@@ -95,5 +97,6 @@ class RoceMode(CmDefault):
 class TypeOfService(CmDefault):
     """What rdma_cm marks packets with. It selects the lossless queue where there is one."""
 
+    kind = "TypeOfService"
     title = "the RoCE type of service of {device} port {port}"
     attribute, script, option = "default_roce_tos", "cma_roce_tos", "-t"

@@ -21,6 +21,7 @@ OFFLINE = "system-ram, offline"
 class DaxMode(Setting):
     """Linux hands CXL memory to the page allocator, and does so again at every boot."""
 
+    kind = "DaxMode"
     title = "the mode of {device}"
     remedy = "Memory that is in use cannot go offline. Reboot with the kernel argument memhp_default_state=offline."
 

@@ -29,6 +29,7 @@ def _all(host: Host) -> List[Tuple[Region, Namespace]]:
 class OurNamespace(Setting):
     """provide_named makes them, since that takes a layout. This is how restore.yml takes one away."""
 
+    kind = "OurNamespace"
     title = "the namespace {name} ({uuid})"
     lasts = True
     remedy = REMEDY
@@ -55,6 +56,7 @@ class OurNamespace(Setting):
 class WholeRegionMode(Setting):
     """A region without labels has one namespace, which can be reconfigured and never removed."""
 
+    kind = "WholeRegionMode"
     title = "the mode of the label-less region at {start:#x}"
     lasts = True
     settles_within = 30

@@ -33,6 +33,7 @@ def _properties(capacity: float, memory: float, persistent: float, interleaved: 
 
 
 class Goal(Setting):
+    kind = "Goal"
     title = "the PMem goal of socket {socket}"
     lasts = needs_reboot = True
     remedy = (

@@ -18,6 +18,7 @@ WRITERS = 4
 class CacheFiles(Mount):
     """Its arguments are the host's name as its `address`, `device`, `count` and `file_size`."""
 
+    kind = "CacheFiles"
     title = "the page cache's files on {address}"
 
     @property

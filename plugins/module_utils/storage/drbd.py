@@ -49,6 +49,7 @@ def net_options(given: Dict[str, Any]) -> str:
 class DrbdResource(Fixture):
     """Its arguments are `address`, `peer`, `port`, `transport`, `minor`, `device` and `size`."""
 
+    kind = "DrbdResource"
     title = "the DRBD device drbd{minor}"
     remedy = "See the kernel's log. If the number or the port is taken, set drbd_minor or drbd_port."
     opens_host = True
@@ -123,6 +124,7 @@ class DrbdResource(Fixture):
 class ScratchFileSystem(Mount):
     """ext4 with one file, written through once. Its arguments are `address`, `device`, `size` and `file_size`."""
 
+    kind = "ScratchFileSystem"
     title = "the file system under {address}"
 
     @property

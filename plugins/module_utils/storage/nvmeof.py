@@ -32,6 +32,7 @@ def load_driver(fixture: Fixture, name: str) -> None:
 class NvmeExport(Fixture):
     """Its arguments are `address`, `port`, `transport`, `device`, `uuid`, and the `initiator`'s address."""
 
+    kind = "NvmeExport"
     title = "the NVMe-oF export on {address}"
     remedy = f"Look in {NVME_TARGET} and in the kernel's log. If the port is taken, set nvmeof_port."
     opens_host = True
@@ -92,6 +93,7 @@ class NvmeExport(Fixture):
 class NvmeConnection(Fixture):
     """Its arguments are `address`, `port`, `transport`, `uuid`, and the `target`'s address."""
 
+    kind = "NvmeConnection"
     title = "the NVMe-oF connection from {address}"
     remedy = "See the kernel's log on both hosts."
 

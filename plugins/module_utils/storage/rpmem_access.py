@@ -38,6 +38,7 @@ LogLevel ERROR
 class RpmemKey(Fixture):
     """The initiator's to log in with, or the target's host key."""
 
+    kind = "RpmemKey"
     title = "the key for rpmemd on {address}"
     remedy = f"Look in {DIRECTORY}."
     opens_host = True
