@@ -20,6 +20,7 @@ from . import spinner
 
 
 class CpuLoad(Fixture):
+    kind = "CpuLoad"
     title = "the load on the CPUs of {address}"
     remedy = "Look for its processes, whose first is named in /run/rpma-testbed/cpu-load-*."
 
