@@ -1,5 +1,6 @@
 """A suite, once files/suite.schema.yml has accepted it. docs/writing-suites.md explains each key."""
 
+from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
 
 # A tool's own parameters. Each tool checks them with its own schema.
@@ -45,6 +46,24 @@ class Procedure(TypedDict, total=False):
     histogram: Seconds
     most_response_ms: float
     fill: bool
+
+
+@dataclass(frozen=True)
+class ProcedureRules:
+    """A suite may set each. Times are in seconds."""
+
+    name: str
+    window: int = 5
+    most_rounds: int = 25
+    # The thread counts, and the queue depths.
+    grid: tuple[int, ...] = (32, 16, 8, 6, 4, 2, 1)
+    sample: float = 60
+    between_samples: float = 29 * 60
+    before_grid: float = 5 * 60
+    before_histogram: float = 60 * 60
+    histogram: float = 10 * 60
+    most_response_ms: float = 5
+    fill: bool = True
 
 
 class Sweep(TypedDict):

@@ -1,7 +1,6 @@
 """SNIA's test procedures. Each turns one x of a sweep into a chain of points, which are measured in their order."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..model.phases import FILL, FINAL, GRID, LOADS, MAX, MID, MIN, PRECONDITION, ROUNDS
@@ -10,25 +9,7 @@ from ..model.records import (
     Parameters,
 )
 from ..model.suite import Procedure
-
-
-@dataclass(frozen=True)
-class ProcedureRules:
-    """A suite may set each. Times are in seconds."""
-
-    name: str
-    window: int = 5
-    most_rounds: int = 25
-    # The thread counts, and the queue depths.
-    grid: tuple[int, ...] = (32, 16, 8, 6, 4, 2, 1)
-    sample: float = 60
-    between_samples: float = 29 * 60
-    before_grid: float = 5 * 60
-    before_histogram: float = 60 * 60
-    histogram: float = 10 * 60
-    most_response_ms: float = 5
-    fill: bool = True
-
+from ..model.suite import ProcedureRules as ProcedureRules
 
 TIMES = ("sample", "between_samples", "before_grid", "before_histogram", "histogram")
 ABRIDGED = {

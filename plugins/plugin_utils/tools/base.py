@@ -13,6 +13,13 @@ from typing import Any, ClassVar, NamedTuple
 
 from ..inputs.schema import validate
 from ..model.host_facts import HostFacts
+from ..model.labels import ITERATIONS as ITERATIONS
+from ..model.labels import LOCAL as LOCAL
+from ..model.labels import NO_FLUSH as NO_FLUSH
+from ..model.labels import NOT_STEADY as NOT_STEADY
+from ..model.labels import RDMA as RDMA
+from ..model.labels import STEADY as STEADY
+from ..model.labels import TIME as TIME
 from ..model.metrics import Meaning
 from ..model.profiles import Profile
 from ..model.records import (
@@ -27,26 +34,14 @@ from ..model.records import (
     ProcessOutcome,
 )
 from ..timeline.window import MeasuredTime
+from .interface import Command as Command
+from .interface import Memory as Memory
+from .interface import Probe as Probe
 
-RDMA, LOCAL = "RDMA", "local"
-NO_FLUSH = "none"
 SIZE = {"type": ["integer", "string"]}
 COUNT = {"type": "integer", "minimum": 1}
-# The reasons for which a measured point can end.
-TIME, ITERATIONS, STEADY, NOT_STEADY = "time", "iterations", "steady state", "not steady"
 # A tool may stop its clock a moment early.
 SHORTEST_SHARE_OF_RUNTIME = 0.95
-
-
-class Memory(NamedTuple):
-    """The memory that a point needs on one host."""
-
-    dram_bytes: int = 0
-    pmem_bytes: int = 0
-    # If the point's block device is our own PMem namespace, this is the size that it must have.
-    block_bytes: int = 0
-    # That namespace must also hold this many times the memory of its NUMA node.
-    block_memories: float = 0
 
 
 @dataclass(frozen=True)
@@ -87,12 +82,6 @@ class Hosts(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Command:
-    argv: list[str]
-    files: dict[str, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
 class Server(Command):
     """A server is ready when it listens on all its ports."""
 
@@ -118,17 +107,6 @@ def one_for_each(count: int, hosts: Hosts, ports_each: int, server: Callable[[Ho
     return Server(
         side_by_side(servers), protocol=servers[0].protocol, ports=[port for one in servers for port in one.ports]
     )
-
-
-class Probe(NamedTuple):
-    """A short write to the target's PMem, which the preflight makes and then looks for.
-
-    Its parameters have the `offset` and `length` of the range. The preflight adds the `pattern` to write.
-    """
-
-    title: str
-    tool: str
-    parameters: Parameters
 
 
 class Tool(ABC):

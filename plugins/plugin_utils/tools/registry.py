@@ -8,6 +8,8 @@ from ..inputs.choices import unknown
 from ..model.discovery import definitions
 from ..model.metrics import COMMON, OF_GROUPS, SAMPLED, Meaning
 from ..model.records import Point
+from . import interface
+from .adapter import Adapted
 from .base import Tool
 
 TOOLS: dict[str, Tool] = definitions(str(__package__), Path(__file__).parent, "TOOL")
@@ -30,6 +32,14 @@ def find_tool(name: str) -> Tool:
     if name not in TOOLS:
         raise unknown("tool", name, TOOLS)
     return TOOLS[name]
+
+
+def tool_named(name: str) -> interface.Tool:
+    return Adapted(find_tool(name))
+
+
+def needs_of(point: Point) -> interface.Needs:
+    return tool_named(point["tool"]).needs(point["parameters"])
 
 
 def meanings_of(points: Iterable[Point]) -> dict[str, Meaning]:
