@@ -75,7 +75,7 @@ class Journal:
         if entry is None or (entry.pop("left", False) and found not in entry["ours"]):
             entry = self.entries[setting.name] = {"name": setting.name, "before": found, "ours": []}
         ours = [one for one in entry["ours"] if one in (found, running) and one != value] + [value]
-        entry.update(kind=type(setting).__name__, args=setting.args, ours=ours, boot=self.boot)
+        entry.update(kind=setting.kind, args=setting.args, ours=ours, boot=self.boot)
         if setting.temporary:
             entry["temporary"] = True
 

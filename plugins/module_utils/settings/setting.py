@@ -18,9 +18,11 @@ class Context:
 
 
 class Setting(ABC):
-    """Its class name and `args` go into the hosts' journals, from which any later release must rebuild it."""
+    """Its `kind`, `title` and `args` go into the hosts' journals, from which any later release must rebuild it."""
 
     KINDS: ClassVar[Dict[str, Type["Setting"]]] = {}
+    # The name under which journals know the class. No two classes may share one.
+    kind: ClassVar[str]
     # Formatted with `args`. It must be unique on a host.
     title: ClassVar[str]
     # A setting that does not last is undone by a reboot.
@@ -33,7 +35,8 @@ class Setting(ABC):
     remedy: ClassVar[str] = "See the kernel's log."
 
     def __init_subclass__(cls) -> None:
-        Setting.KINDS[cls.__name__] = cls
+        cls.kind = vars(cls).get("kind", cls.__name__)
+        Setting.KINDS[cls.kind] = cls
 
     def __init__(self, context: Context, **args: Any) -> None:
         self.host, self.params, self.args = context.host, context.params, args
@@ -72,6 +75,7 @@ class Setting(ABC):
 class Attribute(Setting):
     """A file in /sys or /proc."""
 
+    kind = "Attribute"
     title = "{path}"
     # cpufreq applies its limits in the background.
     settles_within = 2
@@ -87,6 +91,7 @@ class Attribute(Setting):
 
 
 class Service(Setting):
+    kind = "Service"
     title = "the service {unit}"
     remedy = "See `systemctl status`."
 
