@@ -1,12 +1,9 @@
 """What a release promises to keep. `python tests/public.py` in a release's tree prints it, for tests/released."""
 
-import ast
 import json
 import re
 import sys
 from pathlib import Path
-
-import yaml
 
 PROJECT = Path.cwd() if __name__ == "__main__" else Path(__file__).parents[1]
 sys.path.insert(0, str(PROJECT))
@@ -23,22 +20,13 @@ def _stems(pattern):
     return sorted(path.stem for path in PROJECT.glob(pattern))
 
 
-def _options(module):
-    source = ast.parse((PROJECT / f"plugins/modules/{module}.py").read_text())
-    assigned = (one for one in source.body if isinstance(one, ast.Assign))
-    (text,) = (one.value.value for one in assigned if ast.unparse(one.targets[0]) == "DOCUMENTATION")
-    return yaml.load(text, yaml.CSafeLoader).get("options", {})
-
-
 def names():
+    """The kinds of name that the manual shows. The modules serve the roles, and may change with them."""
     entries = [(role, *entry) for role, specs in known_variables.specs_by_role().items() for entry in specs.items()]
-    modules = _stems("plugins/modules/*.py")
     return {
         "playbooks": _stems("playbooks/*.yml"),
         "roles": sorted(f"{role}/{entry}" for role, entry, _ in entries),
         "variables": sorted({name for *_, spec in entries for name in spec.get("options") or {}}),
-        "modules": modules,
-        "module options": [f"{module}.{option}" for module in modules for option in _options(module)],
         "filters": sorted(FilterModule().filters()),
         "suites": _stems("files/suites/*.yml"),
         "profiles": list(profiles.PROFILES),
