@@ -8,8 +8,8 @@ from ..module_utils.base import digest
 from ..module_utils.base.entry import run_module
 from ..module_utils.base.host import Host
 from ..module_utils.base.problem import Problem
-from ..module_utils.builds import fio_check
-from ..module_utils.builds.fio_check import LINKS, NATIVE, READING, STREAMS
+from ..module_utils.builds import build_folder, fio_check
+from ..module_utils.builds.fio_check import LINKS, NATIVE, PROGRAM, READING, STREAMS
 from ..module_utils.settings import availability, setting_rows
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 
@@ -73,8 +73,8 @@ def describe(host: Host, binary: str, needs_engines: bool) -> Dict[str, Any]:
     if needs_engines:
         fio_check.require_no_libpmem2(binary, libraries, REMEDY)
     librpma = [host.path(path).resolve() for name, path in libraries.items() if name.startswith("librpma.")]
-    record = host.read_record(host.path(binary).parent.parent / "build.json", "Remove it, and run provision.yml.")
-    streams = host.path(binary).parent.parent / fio_check.STREAMS_ENGINE
+    folder = host.path(binary).parent.parent
+    record, streams = build_folder.record_of(host, folder), folder / fio_check.STREAMS_ENGINE
     return {
         "binary": binary,
         "version": host.run([binary, "--version"]).strip(),
@@ -90,7 +90,7 @@ def describe(host: Host, binary: str, needs_engines: bool) -> Dict[str, Any]:
 def inspect(reconciler: Reconciler) -> None:
     own = reconciler.params["binary"]
     for name in reconciler.params["builds"]:
-        binary = own or f"{reconciler.params['prefix']}/{LINKS[name]}/bin/fio"
+        binary = own or f"{reconciler.params['prefix']}/{LINKS[name]}/{PROGRAM}"
         if not own and not reconciler.host.path(binary).exists() and availability.noted(reconciler, name):
             availability.do_without(reconciler, name, availability.noted(reconciler, name))
             continue

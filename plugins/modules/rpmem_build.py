@@ -1,4 +1,3 @@
-import json
 import shutil
 import tempfile
 from pathlib import Path
@@ -9,8 +8,8 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.base import digest
 from ..module_utils.base.entry import run_module
 from ..module_utils.base.host import environment
-from ..module_utils.base.locking import locked
 from ..module_utils.base.problem import Problem
+from ..module_utils.builds import build_folder
 from ..module_utils.packages import apt_source, installer, package_managers
 from ..module_utils.settings import availability, setting_rows
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
@@ -62,6 +61,7 @@ unavailable:
   returned: if so
 """
 
+DRIVER = "rpmem-persist"
 COMPILER = ["gcc", "libc6-dev"]
 FROM_DEBIAN_11 = ["librpmem1", "librpmem-dev", "pmdk-tools"]
 DEBIAN_11 = "Debian 11"
@@ -123,35 +123,26 @@ def find_supply(reconciler: Reconciler, scratch: Path) -> Supply:
     return Supply(given, scratch, [], f"No repository that answers has librpmem and rpmemd. {OWN_PMDK}")
 
 
-def compile_driver(reconciler: Reconciler, build: Path, supply: Supply) -> None:
+def compile_driver(reconciler: Reconciler, build: Path, supply: Supply) -> Dict[str, Any]:
+    """Returns the build's record."""
     host, origin, pmdk = reconciler.host, supply.origin, supply.pmdk
-    if build.exists():
-        shutil.rmtree(build)
-    build.mkdir(parents=True)
     if origin == DEBIAN_11:
-        for directory, pattern in PARTS.items():
-            (build / directory).mkdir()
-            for path in pmdk.glob(pattern):
-                shutil.copy2(path, build / directory)
+        build_folder.copy_parts(pmdk, build, PARTS)
         pmdk = build
     rpmemd = shutil.which("rpmemd", path=f"{pmdk}/bin:{environment()['PATH']}")
     if rpmemd is None:
         raise Problem(f"There is no rpmemd in {pmdk}/bin.", REMEDY)
-    source, driver, ssh = build / "rpmem-persist.c", build / "rpmem-persist", build / "ssh"
+    source, driver, ssh = build / f"{DRIVER}.c", build / DRIVER, build / "ssh"
     source.write_text(f"{reconciler.params['driver']}\n")
     places = [f"{flag}{pmdk}/{name}" for name in ("lib", "lib64") for flag in ("-L", "-Wl,-rpath,")]
     host.run(["gcc", "-O2", "-std=gnu11", f"-I{pmdk}/include", source, "-o", driver, *places, "-lrpmem"], REMEDY)
     ssh.write_text(SSH)
     ssh.chmod(0o755)
-    record = {"driver": str(driver), "rpmemd": rpmemd, "ssh": str(ssh), "origin": origin}
-    # Written last: a build without this record is incomplete.
-    host.write_whole(build / "build.json", json.dumps(record))
+    return {"driver": str(driver), "rpmemd": rpmemd, "ssh": str(ssh), "origin": origin}
 
 
 def make(reconciler: Reconciler, build: Path, supply: Supply) -> None:
-    with locked(build.with_suffix(".lock")):
-        if not (build / "build.json").exists():
-            compile_driver(reconciler, build, supply)
+    build_folder.make(reconciler.host, build, DRIVER, lambda _scratch: compile_driver(reconciler, build, supply))
 
 
 def build_if_possible(reconciler: Reconciler, build: Path) -> bool:
@@ -170,9 +161,9 @@ def build_if_possible(reconciler: Reconciler, build: Path) -> bool:
 def provide(reconciler: Reconciler) -> None:
     host, params = reconciler.host, reconciler.params
     build = host.path(params["prefix"]) / digest.of_data([params["driver"], params["pmdk"]])
-    if not (build / "build.json").exists() and not build_if_possible(reconciler, build):
+    if not build_folder.is_complete(build, DRIVER) and not build_if_possible(reconciler, build):
         return
-    record: Dict[str, Any] = json.loads(host.read(build / "build.json"))
+    record = build_folder.record_of(host, build)
     reconciler.facts["rpmem"] = {**record, "version": host.run([record["rpmemd"], "--version"], REMEDY).strip()}
 
 

@@ -89,7 +89,7 @@ SCRIPTS = "roles/virtual_testbed/files"
 RECIPE = (
     *(f"{SCRIPTS}/**/*", "playbooks/virtual_image.yml"),
     *("roles/fio/tasks/*", "roles/fio/files/*", "roles/rpmem/files/*", "plugins/modules/*_build.py"),
-    "plugins/module_utils/builds/fio_*.py",
+    *("plugins/module_utils/builds/build_folder.py", "plugins/module_utils/builds/fio_*.py"),
 )
 # Whatever the user's Ansible is set to print, so that a failure can be found in the log.
 PLAIN_OUTPUT = {

@@ -15,7 +15,7 @@ READING, NATIVE, STREAMS = "fio", "fio_native", "fio_streams"
 # Under the prefix, the link to each.
 LINKS = {READING: "current", NATIVE: "native", STREAMS: "streams"}
 # Within a build.
-STREAMS_ENGINE = "bin/streams.so"
+PROGRAM, STREAMS_ENGINE = "bin/fio", "bin/streams.so"
 # The option of librpma's build that leaves the native flush out. It came with that flush, in 1.3.0.
 WITHOUT_NATIVE_FLUSH = "BUILD_FORCE_NATIVE_FLUSH_NOT_SUPPORTED"
 ANOTHER_SOURCE = "Set fio_source to a git ref or an archive of fio 3.27 to 3.37, or of the librpma fork."

@@ -85,7 +85,7 @@ class Compiler:
         self._run(f"fio from {origin}", ["sh", "configure", *CONFIGURE, *options], tree)
         self._make(f"fio from {origin}", tree, "fio")
         (self.build / "bin").mkdir()
-        shutil.copy2(tree / "fio", self.build / "bin/fio")
+        shutil.copy2(tree / "fio", self.build / fio_check.PROGRAM)
 
     def streams_engine(self, tree: Path, origin: str, source: str) -> None:
         """Compiles streams.so by the rules of the fio in `tree`, because it shares fio's structures."""

@@ -1,6 +1,5 @@
 """What `distribution` means for fio and librpma: the host's own where it will do, and otherwise Debian 12's."""
 
-import shutil
 from pathlib import Path
 from typing import Tuple
 
@@ -8,7 +7,7 @@ from ..base.host import Host
 from ..base.problem import Problem
 from ..packages import apt_source, installer, package_managers, rpm_source
 from ..settings.reconciler import Reconciler
-from . import fio_check
+from . import build_folder, fio_check
 from .fio_compile import Compiler
 
 OWN = "the distribution"
@@ -57,10 +56,7 @@ def _unpack_debians_librpma(host: Host, mirror: str, build: Path, work: Path) ->
     remedy = f"Set fio_debian_mirror to a mirror that has Debian {DEBIAN}. Or else: {LIBRPMA_REMEDY}"
     debian = apt_source.debian(host, "deb", DEBIAN, mirror, work, remedy)
     files = debian.extract_binaries(["librpma0", "librpma-dev"], work, remedy)
-    for directory, pattern in (("include", "include/librpma.h"), ("lib", "lib/*/librpma.so*")):
-        (build / directory).mkdir()
-        for path in files.glob(f"usr/{pattern}"):
-            shutil.copy2(path, build / directory, follow_symlinks=False)
+    build_folder.copy_parts(files / "usr", build, {"include": "include/librpma.h", "lib": "lib/*/librpma.so*"})
     offer = debian.best_offer("librpma0")
     return f"Debian {DEBIAN} ({offer.version})" if offer else f"Debian {DEBIAN}"
 

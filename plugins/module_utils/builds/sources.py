@@ -9,6 +9,8 @@ from http.client import HTTPException
 from pathlib import Path
 from typing import Any, Dict, List, Tuple
 
+from ansible.module_utils.urls import open_url
+
 from ..base import digest, redaction
 from ..base.host import Host
 from ..base.locking import locked
@@ -48,9 +50,6 @@ def from_archive(cache: Path, variable: str, location: str, checksum: str) -> Di
         raise Problem(f"The checksum in {variable} is malformed.", "Write it as sha256:DIGEST; sha256sum prints it.")
     archive, partial = cache / f"{wanted}.tar", cache / "partial"
     if not archive.exists():
-        # It takes a while to import, and most playbooks download nothing.
-        from ansible.module_utils.urls import open_url
-
         try:
             stream = open_url(location, timeout=60) if "://" in location else Path(location).expanduser().open("rb")
             with stream, partial.open("wb") as copy:

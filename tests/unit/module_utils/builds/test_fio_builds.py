@@ -1,10 +1,9 @@
 """Which builds of fio a host gets. molecule/fio and tests/other_systems compile them."""
 
-import json
+from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils.base import digest
 from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.builds import fio_check, fio_compile
 from plugins.modules import fio_build
@@ -39,12 +38,8 @@ def plan(host, *builds, **params):
     return host.play(fio_build, check_mode=True, **PARAMS | params, builds=list(builds))
 
 
-def add_build_of_release_0_1_0(host):
-    inputs = ["distribution", host.read("/usr/include/librpma.h"), PARAMS["engine"]]
-    build = f"/opt/x/builds/{digest.of_data([*inputs, fio_compile.CONFIGURE, fio_compile.LIBRPMA_CMAKE])}"
-    host.write(build, **{"build.json": json.dumps({}), "bin/fio": "", "bin/streams.so": ""})
-    host.link("/opt/x/current", build)
-    return host.path(build)
+def folder_of(host, name):
+    return fio_build.Build(SimpleNamespace(host=host, params=PARAMS), name).folder()
 
 
 @pytest.mark.parametrize("version", ["3.39-1", "3.25-2", "1:3.41-1ubuntu1"])
@@ -83,24 +78,29 @@ def test_the_native_build_needs_a_librpma_that_has_the_flush(host, librpma, inst
     assert why is None or why in found["unavailable"]["fio_native"]
 
 
-def test_a_build_of_release_0_1_0_goes_on_serving_every_tool(host):
+def test_a_complete_build_is_linked_again_and_any_other_is_made(host):
+    with_fio(host, "3.33-3")
+    host.write("/opt/x/builds/other", **{"build.json": "{}", "bin/fio": ""})
+    host.link("/opt/x/current", "/opt/x/builds/other")
+    host.write(folder_of(host, "fio"), **{"bin/fio": ""})
+    assert plan(host, "fio")["compiles"]
+    host.write(folder_of(host, "fio"), **{"build.json": "{}"})
+    assert not host.play(fio_build, **PARAMS, builds=["fio"])["compiles"]
+    assert host.path("/opt/x/current").resolve() == folder_of(host, "fio")
+
+
+def test_a_build_whose_librpma_could_flush_natively_is_not_taken_for_apm(host):
     with_fio(host, "3.33-3")
     install_librpma(host, native=False)
-    build = add_build_of_release_0_1_0(host)
-    assert not host.play(fio_build, **PARAMS, builds=["fio", "fio_streams"])["compiles"]
-    assert host.path("/opt/x/current").resolve() == host.path("/opt/x/streams").resolve() == build
-
-
-def test_one_that_could_flush_natively_is_not_taken_for_apm(host):
-    with_fio(host, "3.33-3")
+    host.write(folder_of(host, "fio"), **{"build.json": "{}", "bin/fio": ""})
+    assert not plan(host, "fio")["compiles"]
     install_librpma(host, native=True)
-    add_build_of_release_0_1_0(host)
     assert plan(host, "fio")["compiles"]
 
 
 def test_a_new_librpma_is_a_new_build_but_not_for_storage(host):
     def ids():
-        return [fio_build.build_id(host, PARAMS, recipe) for recipe in fio_build.RECIPES.values()]
+        return [folder_of(host, name) for name in fio_check.LINKS]
 
     before = ids()
     host.write("/usr/include", **{"librpma.h": "int rpma_new(void);"})
