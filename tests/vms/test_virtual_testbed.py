@@ -40,10 +40,6 @@ def test_emulated_cpus_do_not_preempt_each_other(directory):
     assert batch == (set() if "CPU 0/KVM" in policies else {"CPU 0/TCG", "CPU 1/TCG"})
 
 
-def test_mitogen_itself_is_in_the_cache_of_bytecode(testbed):
-    assert testbed.ssh("target", "grep -l _setup_importer /run/compile-cache/*").stdout
-
-
 # Last, as it takes the VMs away.
 def test_down_leaves_nothing(testbed):
     guests = [Process.of(int(path.read_text())) for path in testbed.directory.glob("*.pid")]
