@@ -1,5 +1,6 @@
 """What a metric means, and the metrics that several tools report."""
 
+import functools
 import re
 from typing import NamedTuple
 
@@ -76,6 +77,12 @@ def percentile_of(metric: str) -> float | None:
     return float(match.group(1)) if match and float(match.group(1)) < 100 else None
 
 
+def with_other_names(metric: str) -> list[str]:
+    """Whoever asks for a latency must not lose the points that have it under a name of their own."""
+    return [f"{prefix}{metric}" for prefix in ("", HALF_TRIP, FROM_ISSUE)] if metric.startswith("lat_") else [metric]
+
+
+@functools.cache
 def samples_needed(metric: str) -> int:
     level = percentile_of(metric.removeprefix(FROM_ISSUE).removeprefix(HALF_TRIP))
     return round(LEAST_TAIL * 100 / (100 - level)) if level else 0

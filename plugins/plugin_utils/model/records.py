@@ -50,6 +50,9 @@ class Use(TypedDict):
     x: X
     # For a point of a procedure, the suite's own sweep and x.
     origin: NotRequired[list[X]]
+    # The series as its suite names it. testbed_vary, variants and devices make copies, named `base@key=value`.
+    base: NotRequired[str]
+    varied: NotRequired[dict[str, str]]
 
 
 class ChainPlace(TypedDict):
@@ -63,6 +66,26 @@ class ChainPlace(TypedDict):
     most_response_ms: NotRequired[float]
 
 
+class Traits(TypedDict):
+    """What a point's tool says of it. The plan keeps this, so that a run can be read without the tool."""
+
+    # What carries the load, as far as that does not depend on the hosts.
+    transport: str
+    client: End
+    has_server: bool
+    # Whether the point judges the link itself.
+    checks_links: bool
+    # Whether the tool's own options limit the rate.
+    own_rate: bool
+    # The parameters that become columns of results.csv.
+    columns: list[str]
+    # The main metrics that its tool declares, and the metrics that its suite defines.
+    main_metrics: list[str]
+    own_metrics: list[str]
+    # The name that a metric has instead at this point, as half_lat_avg for lat_avg.
+    other_names: dict[str, str]
+
+
 class Point(TypedDict):
     id: str
     tool: str
@@ -71,6 +94,7 @@ class Point(TypedDict):
     chain: NotRequired[ChainPlace]
     estimated_seconds: float
     uses: list[Use]
+    traits: NotRequired[Traits]
 
 
 class ReportContents(TypedDict):
@@ -97,6 +121,8 @@ class Plan(ReportContents):
     points: list[Point]
     # With testbed_budget, the share of their times that the points have kept.
     time_share: NotRequired[float]
+    # The fields of each metric's Meaning.
+    meanings: NotRequired[dict[str, dict[str, Any]]]
 
 
 class Choices(TypedDict, total=False):
@@ -252,6 +278,15 @@ class Member(TypedDict):
     client: NotRequired[ProcessOutcome]
 
 
+class FlowRecord(TypedDict):
+    """The hosts of one flow of a measurement."""
+
+    initiator: str
+    target: str
+    # The first of the port numbers on which the target served it.
+    service_port: int
+
+
 class Outcomes(TypedDict, total=False):
     client: ProcessOutcome
     server: ProcessOutcome
@@ -303,7 +338,12 @@ class PointResult(Outcomes, total=False):
     status: str
     started: str
     finished: str
+    flows: list[FlowRecord]
     metrics: list[Metric]
+    # What follows from `metrics` for all directions of a mix together.
+    totals: list[Metric]
+    # By direction, for all flows together. They are large, and are stored in a file of their own.
+    histograms: dict[str, Histogram]
     ending: str
     # How the server failed after its client had ended, as in "exited with 1: ...".
     server_failure: str

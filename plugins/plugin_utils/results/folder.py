@@ -12,6 +12,9 @@ from urllib.parse import quote
 
 from ...module_utils.base.problem import Problem
 from ...module_utils.base.redaction import may_hold_secret, redact, redacted, secrets_in
+from ..hosts.record import facts_from
+from ..model.host_facts import HostFacts
+from ..model.metrics import Meaning
 from ..model.phases import IN_ORDER, PEAK
 from ..model.records import (
     Manifest,
@@ -20,7 +23,9 @@ from ..model.records import (
     PointResult,
     ReportContents,
 )
+from . import upgrade
 from .columns import CONDITIONS
+from .combine import totals_of
 
 FORMAT = 1
 MEASURED, FAILED, NOT_RUN = "measured", "failed", "not run"
@@ -30,6 +35,7 @@ NOT_NEEDED = "not needed"
 LEFT = "left"
 # The verdicts on a run's expectations, which its report writes.
 JUNIT = "junit.xml"
+HISTOGRAMS = "histograms.json"
 # All that a folder may hold before its run has started: plan.yml's plan, and a gate's verdict that it has not passed.
 BEFORE_A_RUN = frozenset(("plan.json", JUNIT))
 
@@ -131,6 +137,11 @@ def status_of(result: PointResult) -> str:
     return LEFT if result.get("gap") == "missing" else str(result["status"])
 
 
+def is_due(result: PointResult) -> bool:
+    """Whether it is still to be measured, for the first time or again."""
+    return status_of(result) in (LEFT, FAILED)
+
+
 def _damage(result: PointResult, with_numbers: bool) -> str:
     if result.get("status") in (FAILED, NOT_RUN, NOT_NEEDED):
         return "" if isinstance(result.get("cause"), str) else "has no cause."
@@ -211,7 +222,13 @@ class PointFolder:
     def finish(self, result: PointResult) -> None:
         quoting_output = {key: str(text) for key, text in result.items() if key in ("cause", "server_failure")}
         hidden = {key: redact(text, secrets_in(self.given)) for key, text in quoting_output.items()}
-        write_json(self.path / "result.json", {"format": FORMAT, **result, **hidden})
+        stored: dict[str, Any] = {"format": FORMAT, **result, **hidden}
+        histograms = stored.pop("histograms", {})
+        if histograms:
+            write_whole(self.path / HISTOGRAMS, json.dumps({"format": FORMAT, "usec": histograms}) + "\n")
+        if totals := totals_of(result.get("metrics", []), histograms):
+            stored["totals"] = totals
+        write_json(self.path / "result.json", stored)
 
 
 class RunFolder:
@@ -235,6 +252,14 @@ class RunFolder:
         empty = ReportContents(suites=[], colors={}, figures=[], tables=[], orders={})
         file = Path(self.live_plan or self.part / "plan.json")
         return cast(Plan, {**empty, "variants": [], **read_json(file, ("points",), bool(self.live_plan))})
+
+    def host(self, name: str) -> HostFacts:
+        """Returns a host as it was provisioned, before any variant."""
+        return self.manifest.get("variants", {}).get("", self.manifest["hosts"]).get(name) or facts_from([])
+
+    @functools.cached_property
+    def meanings(self) -> dict[str, Meaning]:
+        return {name: Meaning(**fields) for name, fields in upgrade.plan(self.plan)["meanings"].items()}
 
     @functools.cached_property
     def points(self) -> dict[str, Point]:

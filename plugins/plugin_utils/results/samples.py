@@ -1,0 +1,124 @@
+"""The one table of a run's numbers. The CSV files, the report, the comparison and the trend all read this."""
+
+import functools
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from ..model.emulation import is_emulated
+from ..model.metrics import TOTAL, Meaning, samples_needed
+from ..model.records import INITIATORS, TARGET, Metric, Point
+from ..states.registry import SWITCHED
+from .chains import Chain
+from .folder import MEASURED, RunFolder
+from .measurements import Measurement
+
+
+class Sample(NamedTuple):
+    """One number: a metric of one measurement, in one direction."""
+
+    pair: str
+    point: Point
+    repeat: int
+    direction: str
+    # It is empty for the whole point. A part is a cell of a grid, one of several initiators, or a job of a job file.
+    part: str
+    metric: str
+    value: float
+    meaning: Meaning
+    # Whether a percentile has too few operations beyond it. It is None for any other metric.
+    few: bool | None
+    # Whether it is the total of a mix, worked out from the samples of its directions.
+    combined: bool
+    # The columns of results.csv that describe the measurement. Its samples share this mapping.
+    columns: Mapping[str, Any]
+
+    @property
+    def emulated(self) -> bool:
+        return bool(self.columns["emulated"])
+
+
+def _samples(measurement: Measurement, columns: dict[str, Any], meanings: Mapping[str, Meaning]) -> Iterator[Sample]:
+    pair, point, repeat, result = measurement
+
+    def place(row: Metric) -> tuple[str, str]:
+        return row["direction"], row.get("part", "")
+
+    rows = [*result["metrics"], *result.get("totals", [])]
+    timed = {place(row): row["value"] for row in rows if row["metric"] == "samples"}
+    for number, row in enumerate(rows):
+        metric, needed = row["metric"], samples_needed(row["metric"])
+        meaning = meanings.get(metric) or Meaning(metric, row["unit"], None)
+        few = timed.get(place(row), 0) < needed if needed else None
+        combined = number >= len(result["metrics"])
+        # A cell of a grid has its own threads and depth, which replace the point's.
+        own = columns | {"threads": row["threads"], "iodepth": row["iodepth"]} if "threads" in row else columns
+        yield Sample(pair, point, repeat, *place(row), metric, row["value"], meaning, few, combined, own)
+
+
+def samples_of(folder: RunFolder, measurements: Iterable[Measurement]) -> list[Sample]:
+    """Returns the samples of those of a run's measurements that have numbers, each once."""
+    manifest = folder.manifest
+    run = {"run": manifest["run"], "profile": manifest["settings"]["profile"]}
+    run["note"] = manifest["settings"].get("note", "")
+    targets = {pair["name"]: pair["target"] for pair in manifest["pairs"]}
+
+    @functools.cache
+    def steady_state(pair: str, repeat: int, procedure: str) -> str:
+        return Chain(folder, pair, repeat, folder.chains[procedure]).verdict()
+
+    @functools.cache
+    def as_provisioned(pair: str) -> dict[str, Any]:
+        target = folder.host(targets[pair])
+        states = {kind.name: kind.as_provisioned(target) for kind in SWITCHED.values()}
+        return {**states, "kernel": target["system"] and target["system"]["kernel"]}
+
+    def columns_of(measurement: Measurement) -> dict[str, Any]:
+        pair, point, repeat, result = measurement
+        shown = (*point["traits"]["columns"], INITIATORS)
+        return {
+            **{name: value for name, value in measurement.parameters.items() if name in shown},
+            **run,
+            **as_provisioned(pair),
+            **result["conditions"],
+            "tool": point["tool"],
+            "emulated": is_emulated(result["conditions"]),
+            "steady_state": steady_state(pair, repeat, point["chain"]["id"]) if "chain" in point else "",
+            "ending": result.get("ending"),
+            "started": result.get("started"),
+            "kernel": result.get("variant", {}).get(TARGET, {}).get("kernel") or as_provisioned(pair)["kernel"],
+        }
+
+    measured = (one for one in measurements if one.status == MEASURED)
+    return [sample for one in measured for sample in _samples(one, columns_of(one), folder.meanings)]
+
+
+def wholes(samples: Iterable[Sample]) -> list[Sample]:
+    """Returns the samples that stand for a whole measurement: a metric's total, or its only direction."""
+    found: dict[tuple[str, str, int, str], list[Sample]] = {}
+    for one in samples:
+        if not one.part:
+            found.setdefault((one.pair, one.point["id"], one.repeat, one.metric), []).append(one)
+    return [one for some in found.values() for one in some if len(some) == 1 or one.direction == TOTAL]
+
+
+def rows_of(sample: Sample) -> Iterator[dict[str, Any]]:
+    """Yields the sample's cells by column, once for each suite and sweep that lists its point.
+
+    Beside the columns of results.csv, a row has the other keys of its Use.
+    """
+    for listing, use in enumerate(sample.point["uses"]):
+        yield {
+            **sample.columns,
+            **use,
+            "pair": sample.pair,
+            "point": sample.point["id"],
+            "repeat": sample.repeat,
+            "direction": sample.direction,
+            "part": sample.part,
+            "metric": sample.metric,
+            "value": sample.value,
+            "unit": sample.meaning.unit,
+            "few_samples": sample.few,
+            "combined": sample.combined,
+            "duplicate": listing > 0,
+        }
