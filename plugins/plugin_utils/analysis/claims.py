@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import scipy
 
-from ..stats.welch import Test, on_logs, welch
+from ..stats.welch import Test, on_logs, welch_tests
 
 # For each sentence. An answer may be wrong one time in twenty, and has up to four such sentences. The rest of that
 # is kept in hand, because repeats that follow each other closely scatter less than the host does.
@@ -45,14 +45,14 @@ def difference(
 ) -> Difference | None:
     """Returns None if a side has one sample. The risk is divided among `choices`, such as the pairs of a run."""
     is_short, repeats = seconds < SHORT_POINT, min(len(before), len(after))
-    test, tail = welch(before, after), (RISK_IF_SHORT if is_short else RISK) / choices / 2
-    if test is None:
+    if repeats < 2:
         return None
+    tail = (RISK_IF_SHORT if is_short else RISK) / choices / 2
     normal = scipy.special.ndtri(tail)
     if (logs := on_logs(before, after)) is None:
-        old, new = statistics.fmean(before), statistics.fmean(after)
-        margin = math.hypot(test.least_difference(2 * tail), normal * UNSEEN_DRIFT * old)
-        return Difference(abs(new - old) > margin, None)
+        (test,) = filter(None, welch_tests([(before, after)]))
+        margin = math.hypot(test.margin(2 * tail), normal * UNSEEN_DRIFT * statistics.fmean(before))
+        return Difference(abs(test.shift) > margin, None)
     # With as many samples on each side this is Student's test, which then holds for unequal spreads too.
     noise = scipy.special.stdtrit(2 * (repeats - 1), tail) * max(logs.error, LEAST_ERROR)
     margin = math.hypot(noise, normal * _unseen_drift(logs, repeats, is_short))

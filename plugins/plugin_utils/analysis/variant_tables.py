@@ -10,7 +10,7 @@ from ..render.sections import DetailSection
 from ..render.tables import Marks, Row, Shown, in_parts
 from ..states.variants import variant_name, without_variant
 from ..stats.boots import by_boot
-from ..stats.welch import FALSE_DISCOVERY_RATE, Test, adjusted, welch
+from ..stats.welch import FALSE_DISCOVERY_RATE, Test, adjusted, welch_tests
 from . import formatting
 from .figures import in_order
 from .measurements import Measurements
@@ -72,7 +72,7 @@ class _VariantTable:
 
     def _sample_pair(self, x: Any, *keys: tuple[str, str]) -> SamplePair:
         first, second = (self._side(self.points.get(key, {}).get(x)) for key in keys)
-        return SamplePair(first, second, welch(first.samples, second.samples))
+        return SamplePair(first, second, *welch_tests([(first.samples, second.samples)]))
 
     def section(self, highest_p: float) -> DetailSection:
         rows = [

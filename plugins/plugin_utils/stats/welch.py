@@ -1,8 +1,13 @@
 """Welch's test of two sides, and the correction for many such tests."""
 
 import math
-import statistics
+import warnings
+from collections.abc import Iterator, Sequence
+from itertools import starmap
+from statistics import fmean
 from typing import NamedTuple
+
+import numpy as np
 
 # SciPy loads each of its parts at first use. They take up to a second, and many reports need none.
 import scipy
@@ -14,6 +19,8 @@ FALSE_DISCOVERY_RATE = 0.05
 RESOLUTION = 1 / 64
 # A ratio beyond e to this power would overflow, and says no more than this one.
 MOST_LOG = 200
+# The samples of the baseline, and those of the candidate.
+Sides = tuple[list[float], list[float]]
 
 
 class Test(NamedTuple):
@@ -40,55 +47,79 @@ class Test(NamedTuple):
             return difference
         return math.log1p(difference / self.scale) if difference > -self.scale else -MOST_LOG
 
+    def margin(self, alpha: float = 0.05) -> float:
+        """Returns the shift whose p would be alpha."""
+        return quantile(self.df, alpha) * self.error
+
     @property
     def low(self) -> float:
         """The lower end of the 95% interval of the candidate minus the baseline."""
-        return self.difference(self.shift - quantile(self.df) * self.error)
+        return self.difference(self.shift - self.margin())
 
     @property
     def high(self) -> float:
-        return self.difference(self.shift + quantile(self.df) * self.error)
-
-    def least_difference(self, alpha: float) -> float:
-        """Returns the rise whose p would be alpha."""
-        return self.difference(quantile(self.df, alpha) * self.error)
+        return self.difference(self.shift + self.margin())
 
 
-def _test(baseline: list[float], candidate: list[float], rounding: float) -> Test:
-    # SciPy's ttest_ind takes a millisecond to check its arguments, which is most of a large comparison's time.
-    shares = [(statistics.variance(side) / len(side), len(side) - 1) for side in (baseline, candidate)]
-    variance, shift = sum(share for share, _ in shares), statistics.fmean(candidate) - statistics.fmean(baseline)
-    if variance:
-        error, df = math.sqrt(variance), 1 / sum((share / variance) ** 2 / freedom for share, freedom in shares)
-    else:
-        # Equal samples were rounded, not exact. Taken as exact, a step of one bin would be certain.
-        error = rounding / 2 * math.sqrt(1 / len(baseline) + 1 / len(candidate))
-        df = len(baseline) + len(candidate) - 2
-    p = 2 * float(scipy.special.stdtr(df, -abs(shift) / error)) if error else 1.0
-    return Test(shift / error if variance else None, df, p, shift, error)
+def p_value(t: float, df: float) -> float:
+    return 2 * float(scipy.special.stdtr(df, -abs(t)))
+
+
+def _of_equal_samples(baseline: list[float], candidate: list[float], rounding: float) -> Test:
+    """Equal samples were rounded, not exact. Taken as exact, a step of one bin would be certain."""
+    shift, error = candidate[0] - baseline[0], rounding / 2 * math.sqrt(1 / len(baseline) + 1 / len(candidate))
+    df = len(baseline) + len(candidate) - 2
+    return Test(None, df, p_value(shift / error, df) if error else 1.0, shift, error)
+
+
+def _tests(pairs: dict[int, Sides], rounding: float | None = None) -> Iterator[tuple[int, Test]]:
+    """A call of SciPy costs far more than its arithmetic, so one call tests all pairs of the same sizes."""
+    by_sizes: dict[tuple[int, int], list[int]] = {}
+    for place, (baseline, candidate) in pairs.items():
+        if min(baseline) < max(baseline) or min(candidate) < max(candidate):
+            by_sizes.setdefault((len(baseline), len(candidate)), []).append(place)
+        else:
+            level = max(abs(baseline[0]), abs(candidate[0]))
+            yield place, _of_equal_samples(baseline, candidate, rounding or RESOLUTION * level)
+    for places in by_sizes.values():
+        old, new = (np.transpose([pairs[place][side] for place in places]) for side in (0, 1))
+        # SciPy warns if one side's samples are all equal, as those of a percentile often are.
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            found = scipy.stats.ttest_ind(new, old, equal_var=False)
+            errors = np.hypot(scipy.stats.sem(old), scipy.stats.sem(new))
+        columns = [found.statistic, found.df, found.pvalue, new.mean(axis=0) - old.mean(axis=0), errors]
+        yield from zip(places, starmap(Test, np.transpose(columns).tolist()), strict=True)
+
+
+def _on_logs(pairs: dict[int, Sides]) -> dict[int, Test]:
+    logs = {
+        place: (list(map(math.log, baseline)), list(map(math.log, candidate)))
+        for place, (baseline, candidate) in pairs.items()
+        if min(*baseline, *candidate) > 0
+    }
+    return {place: test._replace(scale=fmean(pairs[place][0])) for place, test in _tests(logs, RESOLUTION)}
 
 
 def on_logs(baseline: list[float], candidate: list[float]) -> Test | None:
-    """Tests the ratio of the geometric means. That takes two samples a side, all of them above zero."""
-    if min(len(baseline), len(candidate)) < 2 or min(*baseline, *candidate) <= 0:
-        return None
-    test = _test(list(map(math.log, baseline)), list(map(math.log, candidate)), RESOLUTION)
-    return test._replace(scale=statistics.fmean(baseline))
+    """Tests the ratio of the geometric means of two or more samples a side. All of them must be above zero."""
+    return _on_logs({0: (baseline, candidate)}).get(0)
 
 
-def welch(baseline: list[float], candidate: list[float]) -> Test | None:
-    """Compares positive quantities on a logarithmic scale.
+def welch_tests(pairs: Sequence[Sides]) -> list[Test | None]:
+    """Tests each pair that has two samples a side. Positive quantities are compared on a logarithmic scale.
 
     Where the interval is narrow, both scales agree. The plain test is then given, as it is the one that others publish.
     """
-    if min(len(baseline), len(candidate)) < 2:
-        return None
-    means = [statistics.fmean(side) for side in (baseline, candidate)]
-    plain = _test(baseline, candidate, RESOLUTION * max(map(abs, means)))
-    if min(*baseline, *candidate) < 0 or quantile(plain.df) * plain.error <= NARROW * min(means):
-        return plain
-    # A count can be zero, which has no logarithm. But it cannot fall by more than all of it.
-    return on_logs(baseline, candidate) or plain._replace(least=-means[0])
+    tests = dict(_tests({place: pair for place, pair in enumerate(pairs) if min(map(len, pair)) > 1}))
+    wide = {}
+    for place, test in tests.items():
+        baseline, candidate = pairs[place]
+        if min(*baseline, *candidate) >= 0 and test.margin() > NARROW * min(fmean(baseline), fmean(candidate)):
+            wide[place] = pairs[place]
+            # A count can be zero, which has no logarithm. But it cannot fall by more than all of it.
+            tests[place] = test._replace(least=-fmean(baseline))
+    tests |= _on_logs(wide)
+    return [tests.get(place) for place in range(len(pairs))]
 
 
 def adjusted(p_values: list[float]) -> list[float]:

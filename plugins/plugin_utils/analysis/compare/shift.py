@@ -4,9 +4,7 @@ import math
 import statistics
 from collections.abc import Iterable
 
-from scipy import stats
-
-from ...stats.welch import Test, welch
+from ...stats.welch import p_value
 from .matching import Match, Values
 
 LEAST_KEYS_IN_A_SERIES = 3
@@ -25,8 +23,8 @@ def _scores(sides: Iterable[tuple[Values, float]]) -> list[float]:
     return [math.exp(statistics.fmean(one)) for one in logs.values()]
 
 
-def shared_shift(matches: list[Match]) -> tuple[list[float], list[float], Test] | None:
-    """Each side's scores, and their test.
+def shared_shift(matches: list[Match]) -> tuple[list[float], list[float], float] | None:
+    """Returns each side's scores, and the p of the shift among the keys.
 
     Points that were measured in one pass share its disturbances, so a repeat is one sample, however many keys it has.
     The shift must also stand out among the keys, or one large change would pass for a small shared one.
@@ -42,9 +40,5 @@ def shared_shift(matches: list[Match]) -> tuple[list[float], list[float], Test] 
     levels, shifts = [(old + new) / 2 for old, new in means], [new - old for old, new in means]
     baseline = _scores(zip((one.baseline for one in usable), levels, strict=True))
     candidate = _scores(zip((one.candidate for one in usable), levels, strict=True))
-    test = welch(baseline, candidate)
-    if test is None:
-        return None
     error = statistics.stdev(shifts) / math.sqrt(len(shifts))
-    among_keys = 2 * float(stats.t.sf(abs(statistics.fmean(shifts)) / error, len(shifts) - 1)) if error else 0
-    return baseline, candidate, test._replace(p=max(test.p, among_keys))
+    return baseline, candidate, p_value(statistics.fmean(shifts) / error, len(shifts) - 1) if error else 0

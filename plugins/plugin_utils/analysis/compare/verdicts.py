@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...model.metrics import HIGHER
 from ...results.directions import which_is_better
-from ...stats.welch import FALSE_DISCOVERY_RATE, Test, adjusted, alpha_per_discovery, welch
+from ...stats.welch import FALSE_DISCOVERY_RATE, Test, adjusted, alpha_per_discovery, welch_tests
 from .. import formatting
 from .matching import Match, Pairing
 from .samples import Sample
@@ -48,13 +48,15 @@ class Change:
     unit: str
     baseline: list[float]
     candidate: list[float]
-    test: Test | None
     # Of the candidate, one for each key.
     examples: list[Sample]
     # The same of the baseline, where that is other points of the same run.
     counterparts: list[Sample]
     # Why the sides did not measure the same thing, if they did not.
     unlike: str = ""
+    # For a series, the p of its shift among its keys.
+    least_p: float = 0
+    test: Test | None = None
     q: float | None = None
     # The least difference of the means that would be significant, among the other tests as they are.
     detectable: float | None = None
@@ -189,7 +191,14 @@ def _series(pairing: Pairing) -> list[Change]:
     for match in (one for one in pairing.matches if not one.unlike):
         groups.setdefault((*(match.keys[name] for name in columns), match.unit, match.metric), []).append(match)
     return [
-        Change(dict(zip(columns, key, strict=False)), key[-1], group[0].unit, *found, *_examples(group))
+        Change(
+            dict(zip(columns, key, strict=False)),
+            key[-1],
+            group[0].unit,
+            *found[:2],
+            *_examples(group),
+            least_p=found[2],
+        )
         for key, group in groups.items()
         if (found := shared_shift(group))
     ]
@@ -197,11 +206,12 @@ def _series(pairing: Pairing) -> list[Change]:
 
 def _key(match: Match) -> Change:
     baseline, candidate = list(match.baseline.values()), list(match.candidate.values())
-    test = welch(baseline, candidate)
-    return Change(match.keys, match.metric, match.unit, baseline, candidate, test, *_examples([match]), match.unlike)
+    return Change(match.keys, match.metric, match.unit, baseline, candidate, *_examples([match]), match.unlike)
 
 
-def _control_discoveries(family: list[Change]) -> None:
+def _test(family: list[Change]) -> None:
+    for change, test in zip(family, welch_tests([(one.baseline, one.candidate) for one in family]), strict=True):
+        change.test = test and test._replace(p=max(test.p, change.least_p))
     tested = [(change, change.test) for change in family if change.test]
     if not tested:
         return
@@ -209,7 +219,7 @@ def _control_discoveries(family: list[Change]) -> None:
         change.q = q
     discoveries, alpha = sum(change.significant for change in family), alpha_per_discovery(len(tested))
     for change, test in tested:
-        change.detectable = test.least_difference(alpha * (discoveries + (not change.significant)))
+        change.detectable = test.difference(test.margin(alpha * (discoveries + (not change.significant))))
 
 
 def judge(pairings: list[Pairing], rules: Thresholds) -> list[Comparison]:
@@ -219,7 +229,7 @@ def judge(pairings: list[Pairing], rules: Thresholds) -> list[Comparison]:
         [one for outcome in outcomes for one in outcome.keys],
         [one for outcome in outcomes for one in outcome.series],
     ):
-        _control_discoveries(family)
+        _test(family)
     for outcome in outcomes:
         for change in (*outcome.keys, *outcome.series):
             _judge(change, rules, outcome.pairing.one_run_a_side)

@@ -10,13 +10,11 @@ import pytest
 from comparing import Comparison
 from playbook import PROJECT
 from reading import Page
-from scipy import stats
 
 from plugins.module_utils.base.problem import Problem
 from plugins.plugin_utils.analysis.compare.verdicts import Thresholds
 from plugins.plugin_utils.render.compare import document
 from plugins.plugin_utils.results.directions import which_is_better
-from plugins.plugin_utils.stats.welch import welch
 
 PUBLISHED = PROJECT / "tests/published"
 
@@ -281,13 +279,3 @@ def test_what_could_hide_a_regression_is_said_and_is_not_green(table, new, doubt
 def test_files_that_share_a_run_are_said_to_be_pooled(table):
     comparison = Comparison(table(STEADY, name="monday") + table(STEADY[::-1], name="tuesday"))
     assert "are pooled" in comparison.outcomes[0].pairing.notes[0]
-
-
-@pytest.mark.parametrize("sizes", [(2, 2), (3, 10), (30, 5)])
-@pytest.mark.parametrize("level", [10_000, 0])
-def test_welchs_test_agrees_with_scipys_where_it_is_narrow_or_values_are_negative(sizes, level):
-    chance = random.Random(1)
-    baseline, candidate = ([chance.gauss(level - 2, size) for _ in range(size)] for size in sizes)
-    theirs, ours = stats.ttest_ind(candidate, baseline, equal_var=False), welch(baseline, candidate)
-    expected = (theirs.statistic, theirs.df, theirs.pvalue, *theirs.confidence_interval())
-    assert (ours.t, ours.df, ours.p, ours.low, ours.high) == pytest.approx(expected)

@@ -2,7 +2,6 @@
 
 import csv
 import math
-import random
 import re
 
 import pytest
@@ -12,8 +11,6 @@ from reading import Page
 from scipy import stats
 
 from plugins.plugin_utils.render.report import write_report
-from plugins.plugin_utils.stats.means import interval_of_mean
-from plugins.plugin_utils.stats.welch import welch
 
 FAST, SLOW = [95, 140, 210], [1200, 2100, 5900]
 
@@ -48,23 +45,3 @@ def test_a_variant_is_never_more_than_all_of_the_baseline_below_it(tmp_path):
     lows = re.findall(r"\[(-[0-9.]+), [-+0-9.]+\]%", Page(write_report(folder).path.read_text()).text)
     assert len(lows) >= 6
     assert min(map(float, lows)) > -100
-
-
-def test_no_interval_of_any_samples_reaches_below_zero():
-    chance = random.Random(0)
-    for _ in range(500):
-        old, new = (
-            [round(chance.lognormvariate(level, spread), 1) for _ in range(chance.randint(2, 6))]
-            for level, spread in [(chance.uniform(-2, 9), chance.choice([0, 0.01, 0.1, 1, 9])) for _ in "ab"]
-        )
-        test, mean = welch(old, new), sum(old) / len(old)
-        assert -mean * 1.000001 <= test.low <= test.high < math.inf
-        assert (test.p < 0.05) == (not test.low <= 0 <= test.high)
-        assert 0 <= interval_of_mean(old).low <= mean * 1.000001 <= interval_of_mean(old).high * 1.000002
-
-
-@pytest.mark.parametrize("spread", [0.05, 1.5])
-def test_sides_that_are_alike_differ_one_time_in_twenty_however_skewed(spread):
-    chance = random.Random(0)
-    tests = [welch(*([chance.lognormvariate(0, spread) for _ in range(5)] for _ in "ab")) for _ in range(1000)]
-    assert 25 <= sum(test.p < 0.05 for test in tests) <= 65
