@@ -46,6 +46,31 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(linked)
 
 
+def test_code_and_roles_name_only_pages_and_sections_that_exist():
+    folders = (
+        "benchmarks",
+        "files",
+        "inventories",
+        "meta",
+        "molecule",
+        "playbooks",
+        "plugins",
+        "roles",
+        "scripts",
+        "tests",
+    )
+    files = [PROJECT / "Makefile", *PAGES, *(file for folder in folders for file in (PROJECT / folder).rglob("*"))]
+    named = {
+        (path, anchor)
+        for file in files
+        if file.is_file() and file.suffix in ("", ".md", ".py", ".yml", ".j2", ".html")
+        for path, anchor in re.findall(r"(?<![\w/])(docs/[\w/-]+\.\w+)#?([\w-]*)", file.read_text(errors="replace"))
+    }
+    assert ("docs/writing-suites.md", "") in named
+    assert [path for path, _ in named if not (PROJECT / path).exists()] == []
+    assert [(path, anchor) for path, anchor in named if anchor and anchor not in anchors(PROJECT / path)] == []
+
+
 def test_the_readme_leads_to_every_page():
     assert set(re.findall(r"\(docs/([\w-]+\.md)", prose(PROJECT / "README.md"))) == {
         page.name for page in PROJECT.glob("docs/*.md")
