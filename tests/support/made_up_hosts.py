@@ -71,5 +71,12 @@ TARGET = {
 }
 
 
+def change(host, **sections):
+    """Changes a record by what the roles would have found. None takes a section away, and a mapping is merged in."""
+    for name, facts in sections.items():
+        host[name] = None if facts is None else {**(host[name] or {}), **facts}
+    return host
+
+
 def hosts():
     return {"left": copy.deepcopy(HOST), "right": copy.deepcopy({**HOST, **TARGET})}

@@ -40,6 +40,11 @@ def facts_from(results: Iterable[ModuleResult]) -> HostFacts:
     }
 
 
+def record_of(sections: Mapping[str, Any]) -> HostFacts:
+    """Builds a host's record from what the roles have found, which is one section for each."""
+    return cast(HostFacts, dict(sections))
+
+
 def switched_facts(entered: Mapping[str, ReadBack]) -> dict[str, Any]:
     """Returns the facts that the states' roles have changed since provisioning, by section."""
     return {section: facts for found in entered.values() for section, facts in found.get("facts", {}).items()}
@@ -68,6 +73,7 @@ def summarise_pass(results: list[ModuleResult], linked: bool, needs_pmem: bool, 
         "lease": next((result["lease"] for result in results if "lease" in result), None),
         "needs": needs,
         "facts": facts,
+        "record": record_of({**facts, "audit": {"settings": settings}}),
     }
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .host_facts import HostFacts, LinkFacts, NumaFacts, PmemFacts, required
+from .host_facts import AdapterFacts, HostFacts, LinkFacts, NumaFacts, PmemFacts, required
 from .records import TARGET, End
 
 
@@ -14,6 +14,15 @@ def ports_of(host: HostFacts) -> list[LinkFacts]:
 def buffers_of(host: HostFacts) -> list[PmemFacts]:
     """It is empty if the plan needs no PMem."""
     return [host["pmem"]] if host["pmem"] else []
+
+
+def numa_of(host: HostFacts, port_index: int = 0) -> NumaFacts | None:
+    """Says where the processes run that use this port. It is None only if provisioning met a fault."""
+    return host["numa"] if port_index == 0 else None
+
+
+def adapter_of(host: HostFacts, port_index: int = 0) -> AdapterFacts | None:
+    return host["adapter"] if port_index == 0 else None
 
 
 class Endpoint(NamedTuple):
@@ -29,13 +38,17 @@ class Endpoint(NamedTuple):
         return required(ports_of(self.host) or None)[self.port_index]
 
     @property
+    def has_ipv6(self) -> bool:
+        return ":" in self.port["address"]
+
+    @property
     def buffer(self) -> PmemFacts:
         return required(buffers_of(self.host) or None)[self.buffer_index]
 
     @property
     def numa(self) -> NumaFacts:
         """Where the flow's process runs."""
-        return required(self.host["numa"])
+        return required(numa_of(self.host, self.port_index))
 
 
 class Flow(NamedTuple):

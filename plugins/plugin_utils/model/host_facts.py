@@ -307,6 +307,7 @@ class ProvisionResult(TypedDict):
     # For each section of the facts that a plan may do without, whether this one needs it.
     needs: dict[str, bool]
     facts: HostFacts
+    record: HostFacts
 
 
 def required(section: Section | None) -> Section:
