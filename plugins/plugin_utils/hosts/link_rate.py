@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, cast
 
 from ...module_utils.network.rdma import mtu_within
+from ..model.flows import Endpoint, adapter_of
 from ..model.host_facts import HostFacts, PcieLink, PhysicalPort, required
 
 # Beside its payload, a frame takes this many bytes on the wire. Ethernet's are its header, checksum, preamble and gap.
@@ -48,8 +49,9 @@ def _is_downgraded(path: list[PcieLink]) -> bool:
 class LinkEnd:
     """One host's end of the test link. `stated` is its testbed_link_mbps."""
 
-    def __init__(self, name: str, host: HostFacts, stated: int | None) -> None:
-        self.name, self.host, self.stated, self.link = name, host, stated, required(host["link"])
+    def __init__(self, name: str, host: HostFacts, stated: int | None, port_index: int = 0) -> None:
+        self.name, self.host, self.stated = name, host, stated
+        self.link, self.adapter = Endpoint(name, host, port_index).port, adapter_of(host, port_index)
         self.speed = self.link["speed_mbps"]
 
     @property
@@ -76,7 +78,7 @@ class LinkEnd:
     @property
     def ports(self) -> list[PhysicalPort]:
         """Where the link's record does not list them, the adapter's has the card's own PCIe link."""
-        adapter = self.host.get("adapter")
+        adapter = self.adapter
         if "physical_ports" in self.link or not (adapter and adapter.get("pcie")):
             return self.link.get("physical_ports", [])
         card = cast(PcieLink, {"pci": adapter.get("pci") or "the card", **adapter["pcie"]})

@@ -1,11 +1,12 @@
 """Puts the results of the provisioning modules together as one host's record, and decides what follows from them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, cast
 
 from ...module_utils.builds.fio_check import LINKS
 from ...module_utils.settings.setting_rows import OK
-from ..model.host_facts import HostFacts, ProvisionResult, ReadBack, SettingRow
+from ..model.flows import Endpoint, buffers_of, ports_of
+from ..model.host_facts import Guard, HostFacts, ProvisionResult, ReadBack, SettingRow
 from ..model.suite import Variant
 
 # What a module has returned. A task that was skipped returns none of the keys that are read here.
@@ -53,6 +54,22 @@ def switched_facts(entered: Mapping[str, ReadBack]) -> dict[str, Any]:
 def with_facts(host: HostFacts, changed: Mapping[str, Any]) -> HostFacts:
     sections: dict[str, Any] = dict(host)
     return cast(HostFacts, sections | {name: sections[name] | facts for name, facts in changed.items()})
+
+
+def guards_of(endpoint: Endpoint, without: Collection[str] = ()) -> list[Guard]:
+    """Returns the guards that provisioning has set on the host, and on the port and the buffer that the flow uses.
+
+    `without` names the sections whose guards no longer hold, because a state has been switched since.
+    """
+    host = endpoint.host
+    sections: dict[str, Any] = {
+        "system": host["system"],
+        "cpu": host["cpu"],
+        "link": endpoint.port if ports_of(host) else None,
+        "pmem": endpoint.buffer if buffers_of(host) else None,
+        "ddio": host["ddio"],
+    }
+    return [guard for name, one in sections.items() if one and name not in without for guard in one["guards"]]
 
 
 def is_measurable(facts: HostFacts, needs: dict[str, bool]) -> bool:

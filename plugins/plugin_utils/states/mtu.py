@@ -2,7 +2,8 @@
 
 from typing import Any, ClassVar
 
-from ..model.host_facts import HostFacts, has_ipv6
+from ..model.flows import ports_of
+from ..model.host_facts import HostFacts
 from ..model.records import ENDS
 from .base import SwitchedState
 
@@ -18,19 +19,20 @@ class LinkMtu(SwitchedState):
     routine_messages = ("changing MTU from", "Set mtu to")
 
     def unsupported_reason(self, wanted: int, host: HostFacts) -> str | None:
-        if not host["link"]:
+        ports = ports_of(host)
+        if not ports:
             return "This plan has no link whose MTU could be set."
-        if host["link"].get("transport") == "InfiniBand":
+        if any(port.get("transport") == "InfiniBand" for port in ports):
             return "On InfiniBand, the subnet manager sets the MTU."
-        if has_ipv6(host) and wanted < LEAST_FOR_IPV6:
+        if wanted < LEAST_FOR_IPV6 and any(":" in port["address"] for port in ports):
             return f"IPv6 needs an MTU of {LEAST_FOR_IPV6} or more."
         return None
 
     def as_provisioned(self, target: HostFacts) -> int | None:
-        return link["mtu"] if (link := target.get("link")) else None
+        return next((port["mtu"] for port in ports_of(target)), None)
 
     def role_value(self, wanted: int | None, host: HostFacts) -> dict[str, Any]:
-        return {"bytes": wanted, "link": host["link"]}
+        return {"bytes": wanted, "link": next(iter(ports_of(host)), None)}
 
 
 STATE = LinkMtu()

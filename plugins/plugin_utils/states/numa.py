@@ -2,6 +2,7 @@
 
 from typing import Any, ClassVar
 
+from ..model.flows import numa_of
 from ..model.host_facts import HostFacts, NumaFacts, required
 from ..model.records import ENDS
 from .base import SwitchedState
@@ -22,22 +23,22 @@ class NumaPlacement(SwitchedState):
     def unsupported_reason(self, wanted: str, host: HostFacts) -> str | None:
         if self.as_provisioned(host) == FAR:
             return "testbed_numa_node is not on the NIC's socket. To switch between local and remote, leave it out."
-        if wanted == FAR and required(host["numa"]).get("remote_node") is None:
+        if wanted == FAR and required(numa_of(host)).get("remote_node") is None:
             return "A host has only one socket, so no node is remote."
         return None
 
     def as_provisioned(self, target: HostFacts) -> str | None:
-        numa = target.get("numa")
+        numa = numa_of(target)
         return (NEAR if numa["nic_node"] in (None, *_socket(numa)) else FAR) if numa else None
 
     def role_value(self, wanted: str | None, host: HostFacts) -> dict[str, Any]:
-        numa = required(host["numa"])
+        numa = required(numa_of(host))
         node = numa.get("remote_node") if wanted == FAR else numa["node"]
         is_near = self.as_provisioned(host) == NEAR
         return {"node": node, "local": _socket(numa) if is_near else [], "for_rdma": "prlimit" in numa["prefix"]}
 
     def cpus(self, host: HostFacts) -> str:
-        return required(host["numa"]).get("cpus", "")
+        return required(numa_of(host)).get("cpus", "")
 
 
 STATE = NumaPlacement()

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
+from ..model.flows import numa_of
 from ..model.host_facts import HostFacts, required
 from .base import SwitchedState
 
@@ -16,7 +17,7 @@ class TargetCpuLoad(SwitchedState):
         return 0
 
     def role_value(self, wanted: int | None, host: HostFacts) -> dict[str, Any]:
-        return {"percent": wanted or 0, "cpus": required(host["numa"])["cpus"]}
+        return {"percent": wanted or 0, "cpus": required(numa_of(host))["cpus"]}
 
     def shown(self, conditions: Mapping[str, Any], _in_report: bool = False) -> str:
         return f"{conditions[self.name]}%"

@@ -7,5 +7,4 @@
 
 - name: Export what the points need
   ansible.builtin.set_fact:
-    block_state: "{{ __block_chosen.states.chosen | default({}) }}"
     testbed_entered: "{{ __block_chosen.states.chosen | default({}) }}" # noqa: var-naming[no-role-prefix]
