@@ -1,22 +1,10 @@
 import contextlib
 import os
-import shutil
 import signal
 
 import pytest
 from native import Lab
 from native_run import NativeRun, write_suite
-from playbook import PROJECT
-
-PYTHON_PACKAGES = "usr/lib/python3/dist-packages"
-
-
-@pytest.fixture(scope="session", autouse=True)
-def compile_cache(tmp_path_factory):
-    """Each host keeps bytecode from test to test, as the guests do. In the benchmarks it keeps none."""
-    for file in (PROJECT / "roles/virtual_testbed/files/overlay" / PYTHON_PACKAGES).glob("compile_cache.*"):
-        shutil.copy(file, f"{os.environ['NATIVE_ROOT']}/{PYTHON_PACKAGES}")
-    os.environ["NATIVE_COMPILE_CACHE"] = str(tmp_path_factory.mktemp("bytecode"))
 
 
 @pytest.fixture
