@@ -10,8 +10,9 @@ from plugins.module_utils.base.problem import Problem
 from plugins.plugin_utils.render import terminal
 from plugins.plugin_utils.results.entries import entries_of
 from plugins.plugin_utils.results.table import as_csv
+from plugins.plugin_utils.run import preflight
 from plugins.plugin_utils.run.attempt import Attempt
-from plugins.plugin_utils.run.stages import stages_of, steps_of
+from plugins.plugin_utils.run.stages import folder_of, stages_of, steps_of
 
 PAIR = {"name": "a--t", "initiator": "a", "target": "t"}
 HOST = hosts()["right"]
@@ -59,3 +60,7 @@ def steps(folder):
 
 def pending(folder):
     return {step["number"] for step in steps(folder)}
+
+
+def preflights(folder):
+    return [folder_of(stage) for stage in preflight.prepare(folder, [PAIR])]
