@@ -35,8 +35,11 @@ class Setting(ABC):
     remedy: ClassVar[str] = "See the kernel's log."
 
     def __init_subclass__(cls) -> None:
-        cls.kind = vars(cls).get("kind", cls.__name__)
-        Setting.KINDS[cls.kind] = cls
+        if "kind" in vars(cls):
+            Setting.KINDS[cls.kind] = cls
+        elif "title" in vars(cls):
+            # Under its parent's kind, the journal would have it put back as something else.
+            raise TypeError(f"{cls.__name__} has a title of its own, and so needs a kind of its own.")
 
     def __init__(self, context: Context, **args: Any) -> None:
         self.host, self.params, self.args = context.host, context.params, args

@@ -1,10 +1,14 @@
-"""Journals on the hosts name each setting by its class and its title, so neither may change."""
+"""Journals on the hosts name each setting by its kind and its title, so neither may change."""
 
 import json
+import re
 import subprocess
 import sys
 
+import pytest
 from playbook import PROJECT
+
+from plugins.module_utils.settings.setting import Attribute
 
 TITLES = {
     "Address": "the address {address} on {interface}",
@@ -50,7 +54,7 @@ OF_THE_BIOS = {"RedfishAttribute", "SyscfgAttribute"}
 LIST_THEM = """
 import json
 from plugins.module_utils.settings.setting import Setting
-print(json.dumps({name: kind.title for name, kind in Setting.KINDS.items() if hasattr(kind, "title")}))
+print(json.dumps({name: kind.title for name, kind in Setting.KINDS.items()}))
 """
 
 
@@ -62,6 +66,17 @@ def titles_known_after_importing(modules):
 def test_every_kind_of_setting_keeps_its_name_and_title():
     files = (file.relative_to(PROJECT) for file in PROJECT.glob("plugins/module*/**/[!_]*.py"))
     assert titles_known_after_importing(".".join(file.with_suffix("").parts) for file in files) == TITLES
+
+
+def test_no_two_settings_share_a_kind():
+    sources = (file.read_text() for file in PROJECT.glob("plugins/module*/**/*.py"))
+    kinds = [kind for source in sources for kind in re.findall(r'^    kind = "(\w+)"\n    title', source, re.MULTILINE)]
+    assert sorted(kinds) == sorted(TITLES)
+
+
+def test_a_setting_cannot_inherit_its_kind():
+    with pytest.raises(TypeError, match="needs a kind of its own"):
+        type("Other", (Attribute,), {"title": "another {path}"})
 
 
 def test_restore_knows_every_kind_but_those_of_the_bios():

@@ -16,6 +16,7 @@ from plugins.modules import settings_restore
 
 
 class Firmware(Setting):
+    kind = "Firmware"
     title = "firmware"
     lasts = needs_reboot = True
 
