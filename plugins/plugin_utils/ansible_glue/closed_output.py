@@ -1,26 +1,31 @@
 """Lets a playbook outlive the reader of its output, as after `| head`."""
 
-import functools
-import os
+import contextlib
+import io
 import sys
-from pathlib import Path
 from typing import Any
 
-from ansible.utils.display import Display
 
+class Outlet(io.FileIO):
+    """A standard stream that drops what nobody reads any more."""
 
-@functools.cache
-def tolerate_closed_output() -> None:
-    """A write that fails would end Ansible's thread that takes the workers' results, and the run would hang."""
-    display = Display()
-    write = display.display
-
-    def write_or_drop(*args: Any, **kwargs: Any) -> None:
+    def write(self, data: Any, /) -> int:
         try:
-            write(*args, **kwargs)
+            return super().write(data)
         except BrokenPipeError:
-            with Path(os.devnull).open("w") as nowhere:
-                for stream in (sys.stdout, sys.stderr):
-                    os.dup2(nowhere.fileno(), stream.fileno())
+            return len(data)
 
-    display.display = write_or_drop
+
+def tolerate_closed_output() -> None:
+    """A write that fails would end Ansible's thread that takes the workers' results, and the run would hang.
+
+    The new streams also write each line at once. Ansible never flushes, so a log or a pipe would be an hour behind a
+    long run, and lose that at a kill. A stream that has been replaced already is left alone.
+    """
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is getattr(sys, f"__{name}__"):
+            with contextlib.suppress(BrokenPipeError):
+                stream.flush()
+            outlet = io.BufferedWriter(Outlet(stream.fileno(), "w", closefd=False))
+            setattr(sys, name, io.TextIOWrapper(outlet, stream.encoding, stream.errors, line_buffering=True))
