@@ -94,7 +94,7 @@ lint: python-tools
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/python -m scripts.describe_variables | diff docs/variables.md - || { echo "Run make docs."; exit 1; }
 	$(BIN)/python -m scripts.describe_roles --check
-	$(BIN)/python -m scripts.ansible_lint
+	$(BIN)/ansible-lint
 
 docs: python-tools
 	$(BIN)/python -m scripts.describe_variables >docs/variables.md
