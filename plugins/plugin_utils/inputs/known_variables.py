@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ansible.module_utils.common.yaml import yaml_load
+import yaml
 
 from ...module_utils.base.problem import Problem
 from ...module_utils.base.units import parse_seconds
@@ -28,10 +28,19 @@ TUNINGS = ("report", "none")
 TIMES = ("testbed_reboot_seconds", "benchmark_grace_seconds", "benchmark_reconnect_seconds")
 
 
+def _read(file: Path) -> Any:
+    # PyYAML has the quicker loader only where it was built with libyaml.
+    return yaml.load(file.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+
+
 @functools.cache
 def specs_by_role() -> dict[str, dict[str, Any]]:
     files = sorted(ROLES.glob("*/meta/argument_specs.yml"))
-    return {file.parents[1].name: yaml_load(file.read_bytes())["argument_specs"] for file in files}
+    return {file.parents[1].name: _read(file)["argument_specs"] for file in files}
+
+
+def defaults_of(role: str) -> dict[str, Any]:
+    return dict(_read(ROLES / role / "defaults/main.yml"))
 
 
 def _slips(given: str, known: str) -> int:

@@ -7,8 +7,9 @@ from typing import Any
 from ansible.errors import AnsibleError
 from jinja2 import TemplateError
 
-from .known_variables import ROLES
+from .known_variables import defaults_of
 
+Errors = tuple[type[Exception], ...]
 SHOWN = ("roce", "cpu", "numa", "ddio", "pmem", "drbd", "benchmark")
 # Their values can hold passwords, also within URLs, so only their names are kept.
 NAMED = ("bios", "fio", "rpmem")
@@ -23,12 +24,12 @@ def has_net_options(state: Mapping[str, Any]) -> bool:
     return "drbd" in state and state["drbd"]["transport"] != "none"
 
 
-def _value(variables: Mapping[str, Any], name: str) -> str:
+def _value(variables: Mapping[str, Any], name: str, template_errors: Errors) -> str:
     if name.startswith(NAMED) or name.endswith("_source"):
         return "set"
     try:
         text = json.dumps(variables[name], default=str, ensure_ascii=False).strip('"')
-    except (AnsibleError, TemplateError):
+    except template_errors:
         # It is made from facts that provisioning has yet to gather.
         return "set"
     # DRBD's shared-secret is refused, but only once the run has started.
@@ -37,16 +38,16 @@ def _value(variables: Mapping[str, Any], name: str) -> str:
     return text if len(text) <= LONGEST_VALUE or name == NET_OPTIONS else f"{text[:LONGEST_VALUE]}…"
 
 
-def overrides_of(hosts: list[str], hostvars: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
-    lines = (
-        line for role in (*SHOWN, *NAMED) for line in (ROLES / role / "defaults/main.yml").read_text().splitlines()
-    )
-    names = {*OF_NO_ROLE, *(line.partition(":")[0] for line in lines if line[:1].isalpha())}
+def overrides_of(
+    hosts: list[str], hostvars: Mapping[str, Mapping[str, Any]], template_errors: Errors = (AnsibleError, TemplateError)
+) -> dict[str, str]:
+    """`template_errors` are what reading a variable raises if its template cannot be filled in yet."""
+    names = {*OF_NO_ROLE, *(name for role in (*SHOWN, *NAMED) for name in defaults_of(role))}
     found: dict[str, dict[str, list[str]]] = {}
     for host in hosts:
         variables = hostvars[host]
         for name in names.intersection(variables):
-            found.setdefault(name, {}).setdefault(_value(variables, name), []).append(host)
+            found.setdefault(name, {}).setdefault(_value(variables, name, template_errors), []).append(host)
     return {
         name: ", ".join(
             value if some == hosts else f"{value} on {' and '.join(some)}" for value, some in values.items()

@@ -4,10 +4,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-import yaml
-
 from ...module_utils.base.problem import Problem
-from .known_variables import ROLES
+from .known_variables import defaults_of
 
 HostVars = Mapping[str, Mapping[str, Any]]
 # Tasks other than the plan's read these on the first host alone.
@@ -34,9 +32,8 @@ def _agreed(name: str, hosts: list[str], hostvars: HostVars) -> dict[str, Any]:
 
 def of_the_plan(args: dict[str, Any], own: str, hosts: list[str], hostvars: HostVars) -> dict[str, Any]:
     """The plan's arguments, with what other hosts than `own`, on which they were read, have set."""
-    defaults = yaml.safe_load((ROLES / "testbed/defaults/main.yml").read_bytes())
     found = {**args, "hooks": dict(args["hooks"])}
-    for name, default in defaults.items():
+    for name, default in defaults_of("testbed").items():
         key = name.removeprefix("testbed_")
         place, key = (found["hooks"], key.removesuffix("_point")) if key.endswith("_point") else (found, key)
         values = _agreed(name, hosts, hostvars)
