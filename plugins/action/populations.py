@@ -15,7 +15,8 @@ class ActionModule(Action):
     def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
         require_libraries()
         # Ansible imports this file in its main process, which every worker is a copy of.
-        from ..plugin_utils.analysis.studies import populations
+        from ..plugin_utils.analysis.studies.populations import populations_of
+        from ..plugin_utils.render.report import write_populations
 
         results, name = Path(args["results_dir"]).expanduser().absolute(), variables.text(args["run"])
         check_name(results, name)
@@ -27,9 +28,9 @@ class ActionModule(Action):
             raise Problem(" ".join(unreadable), "Restore it, or leave it out of testbed_samples.")
         for note in copies:
             self.say(note)
-        files = populations.files_of([folder for folder, _ in runs])
+        populations = populations_of([folder for folder, _ in runs])
         if self._task.check_mode:
             return {}
-        path = populations.write_files(results / name if name else new_folder(results, "populations-"), files)
+        path = write_populations(results / name if name else new_folder(results, "populations-"), populations)
         self.say(f"Populations: {path}")
         return {"path": str(path)}

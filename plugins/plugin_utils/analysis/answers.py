@@ -8,15 +8,14 @@ from typing import Any, NamedTuple
 from ..model.metrics import CPU_METRICS, LATENCIES, TOTAL
 from ..model.phases import OFFERED, OFFERED_IOPS, PEAK
 from ..model.records import INITIATORS, Point
-from ..render.tables import Marks
 from ..states.registry import SWITCHED
 from ..states.variants import VARIANT
 from ..stats.boots import by_boot
 from . import formatting, persistence
 from .claims import Difference, difference, interval_in_words
-from .figures import Curve, Figure
 from .findings.checks import CHECKS
 from .measurements import Measurements
+from .records import Curve, Figure, Marks
 
 MOST_SENTENCES = 4
 # A job that has one of these was written to find it, and its other numbers would mislead without it.

@@ -18,8 +18,9 @@ from ..tools.registry import find_tool
 from . import formatting
 from .causes import likely_cause
 from .latency_names import meant_by, stored_as
-from .measurements import WHOLE_POINT, Cell, Measurements, readings
+from .measurements import WHOLE_POINT, Measurements, readings
 from .plausibility import ends_of, is_over_rdma, why_impossible
+from .records import Cell
 
 MET, MISSED, NOT_JUDGED = "met", "missed", "not judged"
 PASS, FAIL, INCOMPLETE = "PASS", "FAIL", "INCOMPLETE"
@@ -159,7 +160,7 @@ def _judged(data: Measurements, point: Point, expectation: Expectation, base: Ve
 def _unmeasured(data: Measurements, point: Point, base: Verdict) -> list[Verdict]:
     """At most one verdict for the repeats that have no number. One that failed comes before one that is left."""
     found = []
-    for entry in (one for one in data.entries if one.point is point and one.result["status"] != MEASURED):
+    for entry in (one for one in data.planned if one.point is point and one.result["status"] != MEASURED):
         is_left = entry.result.get("gap") == "missing"
         status = NOT_JUDGED if is_left or entry.result["status"] == NOT_RUN else MISSED
         subject = f"{base.subject}, repeat {entry.repeat}" if data.repeats(point) else base.subject

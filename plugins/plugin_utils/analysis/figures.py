@@ -1,21 +1,22 @@
 """Fills the figures that the suites declare with what was measured."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import Any
 
-from ..model.emulation import is_emulated
-from ..model.metrics import CPU_METRICS, FROM_ISSUE, HALF_TRIP, TOTAL, Meaning
+from ..model.metrics import CPU_METRICS, FROM_ISSUE, HALF_TRIP, TOTAL
 from ..model.phases import OFFERED
-from ..model.records import Conditions, Point
+from ..model.records import Point
 from ..model.suite import Exhibit, Line
 from ..plan.suites import normal_x
-from ..render.styles import PART_MARKERS, Style, styles_of
 from ..tools.fio.offered import has_own_rate
 from ..tools.registry import MEANINGS
 from . import formatting
 from .latency_names import meant_by
-from .measurements import Cell, Measurements, readings
+from .measurements import Measurements, readings
+from .records import Curve
+from .records import Figure as Figure
+from .styles import PART_MARKERS, Style, styles_of
 
 FROM_DUE_NOTE = "Under an offered load, an operation's latency counts from when it was due."
 # For results that have no other latency than fio's own.
@@ -28,89 +29,6 @@ OWN_RATE_NOTE = (
     "and leaves out any wait before then."
 )
 SHARE_NOTE = "A percentage is of the first peak that was measured for its load, so all repeats and states get one rate."
-
-
-@dataclass
-class Curve:
-    label: str
-    series: str
-    direction: str
-    style: Style
-    points: dict[Any, Point]
-    cells: dict[Any, Cell]
-    # Those of the measured repeats.
-    conditions_at: dict[Any, list[Conditions]]
-    is_baseline: bool
-    # What is laid over it: published values, or another run's.
-    beside: dict[Any, Cell] = field(default_factory=dict)
-    # The letters of the findings about the other run's values.
-    beside_marks: dict[Any, str] = field(default_factory=dict)
-    # Where a metric is the figure's x, its value at each point.
-    across: dict[Any, Cell] = field(default_factory=dict)
-    # The figure's own, or its half round trip if the series has only that.
-    metric: str = ""
-
-    @property
-    def conditions(self) -> list[Conditions]:
-        return [one for some in self.conditions_at.values() for one in some]
-
-    def condition(self, name: str) -> set[str]:
-        return {str(one.get(name)) for one in self.conditions}
-
-
-@dataclass
-class Figure:
-    suite: str
-    number: int
-    name: str
-    title: str
-    kind: str
-    sweep: str
-    metric: str
-    x_name: str
-    xs: list[Any]
-    curves: list[Curve]
-    beside_label: str = ""
-    # Goes wherever the chart goes.
-    beside_note: str = ""
-    beside_repeats: int = 1
-    # With those that its suite defines.
-    meanings: dict[str, Meaning] = field(default_factory=lambda: MEANINGS)
-    x_metric: str = ""
-    note: str = ""
-
-    @property
-    def meaning(self) -> Meaning:
-        return self.meanings[self.metric]
-
-    @property
-    def quantity(self) -> str:
-        return formatting.quantity_of(self.meaning)
-
-    @property
-    def id(self) -> str:
-        return formatting.slug(f"{self.suite}-{self.number:02}")
-
-    @property
-    def emulated(self) -> bool:
-        return any(is_emulated(one) for curve in self.curves for one in curve.conditions)
-
-    @property
-    def empty(self) -> bool:
-        return all(cell.gap for curve in self.curves for cell in curve.cells.values())
-
-    def ddio_warning(self) -> str:
-        def states(in_dram: bool) -> set[str]:
-            found = [one for curve in self.curves for one in curve.conditions]
-            return {one["ddio"] for one in found if (one["medium"] == "DRAM") == in_dram}
-
-        dram, pmem = states(True), states(False)
-        if dram and pmem and dram != pmem:
-            return (
-                f"DDIO changes with the medium: {' or '.join(sorted(dram))} for DRAM, {' or '.join(sorted(pmem))} "
-                "for PMem. The distance between them is not that of the media alone."
-            )
-        return ""
 
 
 def _metric_of(data: Measurements, points: Iterable[Point], metric: str) -> str:
@@ -221,12 +139,46 @@ def figures_of(data: Measurements) -> list[Figure]:
                     kind=one.get("kind", "lines"),
                     sweep=one["sweep"],
                     metric=one["metric"],
+                    meaning=data.meanings[one["metric"]],
                     x_name=data.x_names[suite, one["sweep"]],
                     xs=in_order(data, one, list(dict.fromkeys(x for curve in curves for x in curve.points))),
                     curves=curves,
-                    meanings=data.meanings,
-                    x_metric=one.get("x", ""),
+                    across=data.meanings[one["x"]] if "x" in one else None,
                     note=" ".join(filter(None, notes)),
                 )
             )
     return figures
+
+
+def is_selection(data: Measurements) -> bool:
+    settings = data.folder.manifest["settings"]
+    return bool(settings.get("points") or "series" in settings["choices"])
+
+
+def _content(figure: Figure) -> set[tuple[object, ...]]:
+    return {
+        (figure.kind, figure.metric, figure.across, figure.x_name, curve.direction, cell.point)
+        for curve in figure.curves
+        for cell in curve.cells.values()
+        if not cell.gap
+    }
+
+
+def _retitled(figure: Figure) -> Figure:
+    """The suite's own title may name series that were not chosen."""
+    across = figure.across.label if figure.across else formatting.axis(figure.x_name)
+    across = across if across[:2].isupper() else across[0].lower() + across[1:]
+    names = formatting.listing(curve.series.partition("@")[0] for curve in figure.curves if not curve.empty)
+    return replace(figure, title=f"{formatting.capital(figure.meaning.label)} by {across}: {names}")
+
+
+def shown_figures(data: Measurements, figures: list[Figure]) -> list[Figure]:
+    """A run that chose some series leaves out a figure whose numbers all stand in another. Each keeps its number."""
+    if not is_selection(data):
+        return figures
+    contents = list(map(_content, figures))
+    return [
+        _retitled(figure)
+        for place, (figure, own) in enumerate(zip(figures, contents, strict=True))
+        if own and own not in contents[:place] and not any(own < other for other in contents)
+    ]

@@ -10,7 +10,6 @@ from ..model.metrics import Meaning
 from ..model.phases import OFFERED, PEAK
 from ..model.records import Point
 from ..states.registry import SWITCHED
-from ..tools.registry import MEANINGS
 
 AXES = {
     "bs": "Block size",
@@ -67,11 +66,6 @@ def capital(text: str) -> str:
 def quantity_of(meaning: Meaning, other_unit: str = "") -> str:
     shown = other_unit or unit(meaning.unit)
     return f"{capital(meaning.label)} ({shown})" if shown else capital(meaning.label)
-
-
-def quantity(metric: str) -> str:
-    """Of a metric that a shipped tool reports."""
-    return quantity_of(MEANINGS[metric])
 
 
 def listing(words: Iterable[object]) -> str:

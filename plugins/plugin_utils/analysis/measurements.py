@@ -1,9 +1,7 @@
 """What one pair measured, looked up by series and x."""
 
-import math
 import statistics
 from collections import Counter
-from dataclasses import dataclass, field
 from typing import Any
 
 from ...module_utils.base.problem import Problem
@@ -24,29 +22,11 @@ from ..model.records import Histogram, Metric, Pair, Point
 from ..results.entries import Entry, entries_of, grouped
 from ..results.folder import MEASURED, NOT_NEEDED, RunFolder
 from ..tools.registry import find_tool, meanings_of
+from . import formatting
+from .records import Cell
 
 SUMMED = ("bw_avg", "iops", "samples", "iops_offered", "bw_wire")
 WHOLE_POINT = (*CPU_METRICS, *OF_GROUPS, "rate_margin", "link_errors")
-
-
-@dataclass
-class Cell:
-    """One metric of one point. Without a value it is a gap, and says why."""
-
-    point: str = ""
-    by_repeat: dict[int, float] = field(default_factory=dict)
-    histogram: Histogram = field(default_factory=dict)
-    gap: str = ""
-    # Whether it is a percentile of too few operations.
-    few: bool = False
-
-    @property
-    def values(self) -> list[float]:
-        return list(self.by_repeat.values())
-
-    @property
-    def mean(self) -> float:
-        return statistics.fmean(self.values) if self.by_repeat else math.nan
 
 
 def _own_rows(entry: Entry) -> list[Metric]:
@@ -62,9 +42,11 @@ def readings(entry: Entry, metric: str) -> dict[str, float]:
 class Measurements:
     def __init__(self, folder: RunFolder, pair: Pair, entries: list[Entry]) -> None:
         self.folder, self.pair = folder, pair
-        self.entries = [entry for entry in entries if entry.pair == pair["name"]]
+        self.planned = [entry for entry in entries if entry.pair == pair["name"]]
+        self.entries = self.planned
+        self.repeat_count = len(folder.repeats)
         self.meanings = meanings_of(folder.plan["points"])
-        self.measured = [entry for entry in self.entries if entry.result["status"] == MEASURED]
+        self.measured = [entry for entry in self.planned if entry.result["status"] == MEASURED]
         # As they were before any variant.
         hosts = folder.manifest.get("variants", {}).get("", folder.manifest["hosts"])
         self.initiator: HostFacts = hosts.get(pair["initiator"], facts_from([]))
@@ -73,7 +55,7 @@ class Measurements:
         self.unreadable: dict[str, str] = {}
         self._histograms: dict[tuple[str, int], dict[str, Histogram]] = {}
         self._repeats: dict[str, list[Entry]] = {}
-        for entry in self.entries:
+        for entry in self.planned:
             self._repeats.setdefault(entry.point["id"], []).append(entry)
         self.sweeps: dict[tuple[str, str, str], dict[Any, Point]] = {}
         self.x_names: dict[tuple[str, str], str] = {}
@@ -89,6 +71,21 @@ class Measurements:
     @property
     def emulated(self) -> bool:
         return any(is_emulated(entry.result["conditions"]) for entry in self.measured)
+
+    @property
+    def only_checks_links(self) -> bool:
+        return all(find_tool(point["tool"]).checks_links for point in self.folder.plan["points"])
+
+    @property
+    def retried(self) -> int:
+        places = (self.folder.point_folder(one.pair, one.point["id"], one.repeat) for one in self.measured)
+        return sum((place.path / "attempts").exists() for place in places)
+
+    def quantity(self, metric: str) -> str:
+        return formatting.quantity_of(self.meanings[metric])
+
+    def with_repeat(self, name: str, repeat: int) -> str:
+        return f"{name}, repeat {repeat}" if self.repeat_count > 1 else name
 
     def repeats(self, point: Point) -> list[Entry]:
         """Returns the repeats of a point that were measured."""

@@ -7,8 +7,9 @@ import yaml
 
 from ..inputs.choices import unknown
 from ..inputs.data_files import FILES
-from .figures import Figure
-from .measurements import Cell
+from . import formatting, hosts
+from .measurements import Measurements
+from .records import Cell, Figure
 
 
 @dataclass
@@ -30,6 +31,19 @@ class Reference:
             figure.beside_label = f"{self.publisher}, published"
             figure.beside_note = f"Hollow marks: published by {self.publisher} for another testbed, not measured here."
 
+    def against(self, data: Measurements) -> list[tuple[str, str, str]]:
+        """Returns each item of the published testbed, with this run's value and the published one."""
+        ours = hosts.essentials(data.target)
+        for item, value in hosts.essentials(data.initiator).items():
+            if item not in ("Medium", "Interleave") and value != ours[item]:
+                ours[item] = f"target: {ours[item]}; initiator: {value}"
+        timed = [point["parameters"] for point in data.folder.plan["points"] if point["tool"] == self.tool]
+        ours[f"Time per {self.tool} point"] = formatting.distinct(
+            f"{one['ramp']} s ramp, {'up to ' if 'steady_rule' in one else ''}{one['runtime']} s measured"
+            for one in timed
+        )
+        return [(item, ours.get(item) or "–", theirs) for item, theirs in self.testbed.items()]
+
 
 def load_reference(name: str) -> Reference:
     known = {path.stem: path for path in (FILES / "reference").glob("*.yml")}
@@ -41,3 +55,10 @@ def load_reference(name: str) -> Reference:
             for row in csv.DictReader(table)
         }
     return Reference(**yaml.safe_load(known[name].read_bytes()), values=values)
+
+
+def references_of(data: Measurements, wanted: bool | None) -> dict[str, Reference]:
+    """Returns each suite's published values. By default that needs Optane, as on other media ratios mean little."""
+    if not (hosts.medium(data.target) == "Optane" if wanted is None else wanted):
+        return {}
+    return {one["name"]: load_reference(one["reference"]) for one in data.folder.plan["suites"] if "reference" in one}

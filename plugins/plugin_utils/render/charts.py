@@ -1,4 +1,4 @@
-"""Draws a figure as SVG."""
+"""Draws the charts of a page's sections as SVG."""
 
 import math
 import textwrap
@@ -9,21 +9,19 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from ..analysis import formatting
-from ..analysis.figures import Curve, Figure
-from ..analysis.measurements import Cell
-from ..model.metrics import LATENCIES
-from ..stats.means import interval_of_mean
-from .bins import bin_edges, shares
+from ..analysis.records import Cell, Curve, Figure, Rounds, RoundsPanel, Section
+from ..model.metrics import LATENCIES, Meaning
+from .svg import EMULATED as EMULATED
 from .svg import TITLE_HEIGHT, WIDTH, Chart, drawing, finish, short
 
 # In inches.
 PLOT_HEIGHT, LEGEND_WIDTH, LEGEND_ROW = 2.3, 1.8, 0.2
 LEFT, BELOW, ABOVE = 0.95, 0.6, 0.1
-MOST_TICKS = 12
-EMULATED = "EMULATED: these numbers say nothing about hardware."
+PANEL_HEIGHT, FOOT = 1.9, 0.2
+MOST_TICKS, PANELS_ACROSS = 12, 2
 # Beyond this ratio of the greatest value to the least, a linear axis would flatten the lower curves.
 LINEAR_RANGE = 100
 HATCHES = {"^": "///", "v": "\\\\\\"}
@@ -57,11 +55,11 @@ def _means(cells: dict[Any, Cell], xs: Iterable[Any]) -> list[float]:
 
 
 def _whiskers(axes: Axes, curve: Curve, at: list[float], color: str) -> None:
-    known = []
-    for place, cell in zip(at, curve.cells.values(), strict=True):
-        if len(cell.values) > 1:
-            low, high, _ = interval_of_mean(cell.values)
-            known.append((place, cell.mean, cell.mean - low, high - cell.mean))
+    known = [
+        (place, cell.mean, cell.mean - interval.low, interval.high - cell.mean)
+        for place, cell in zip(at, curve.cells.values(), strict=True)
+        if (interval := cell.interval)
+    ]
     if known:
         places, means, *margins = zip(*known, strict=True)
         axes.errorbar(places, means, margins, fmt="none", ecolor=color, elinewidth=0.9, capsize=2.5, alpha=0.8)
@@ -100,6 +98,14 @@ def _boxes(axes: Axes, curve: Curve, at: list[float], width: float) -> None:
         )
 
 
+def _beside(axes: Axes, curve: Curve, at: list[float], dashes: str) -> None:
+    """What is laid over a curve has hollow marks, and lies behind it."""
+    if curve.beside:
+        color, marker = curve.style
+        hollow: dict[str, Any] = {"marker": marker, "markerfacecolor": "white", "markersize": 6.5, "linewidth": 1}
+        axes.plot(at, _means(curve.beside, curve.points), color=color, linestyle=dashes, **hollow, zorder=1.9)
+
+
 def _fill(curve: Curve) -> dict[str, Any]:
     return {"facecolor": curve.style.color, "edgecolor": "white", "hatch": HATCHES.get(curve.style.marker)}
 
@@ -114,18 +120,7 @@ def _over_x(axes: Axes, figure: Figure) -> None:
     for index, curve in enumerate(figure.curves):
         at = [positions[x] + (index - (len(figure.curves) - 1) / 2) * width for x in curve.points]
         {"lines": _line, "bars": _bars, "box": _boxes}[figure.kind](axes, curve, at, width)
-        if curve.beside:
-            hollow: dict[str, Any] = {
-                "marker": curve.style.marker,
-                "markerfacecolor": "white",
-                "markersize": 6.5,
-                "linewidth": 1,
-            }
-            dots = "none" if side_by_side else ":"
-            axes.plot(
-                at, _means(curve.beside, curve.points), color=curve.style.color, linestyle=dots, **hollow, zorder=1.9
-            )
-
+        _beside(axes, curve, at, "none" if side_by_side else ":")
     first, last = min(positions.values()), max(positions.values())
     edge = 0.5 if side_by_side or first == last else 0.04 * (last - first)
     axes.set_xlim(first - edge, last + edge)
@@ -138,29 +133,19 @@ def _over_x(axes: Axes, figure: Figure) -> None:
     _y_axis(axes, figure)
 
 
-def _over_a_metric(axes: Axes, figure: Figure) -> None:
+def _over_a_metric(axes: Axes, figure: Figure, across: Meaning) -> None:
     for curve in figure.curves:
-        _line(axes, curve, _means(curve.across, curve.points), 0)
-        if curve.beside:
-            at, style = _means(curve.across, curve.points), curve.style
-            axes.plot(
-                at,
-                _means(curve.beside, curve.points),
-                color=style.color,
-                marker=style.marker,
-                markerfacecolor="white",
-                linestyle=":",
-            )
+        at = _means(curve.across, curve.points)
+        _line(axes, curve, at, 0)
+        _beside(axes, curve, at, ":")
     axes.set_xlim(left=0)
     axes.xaxis.set_major_formatter(FuncFormatter(_plain))
-    axes.set_xlabel(short(formatting.quantity_of(figure.meanings[figure.x_metric]), 60))
+    axes.set_xlabel(short(formatting.quantity_of(across), 60))
     _y_axis(axes, figure)
 
 
 def _y_axis(axes: Axes, figure: Figure) -> None:
-
-    cells = [cell for curve in figure.curves for cell in (*curve.cells.values(), *curve.beside.values())]
-    means = [cell.mean for cell in cells if cell.values]
+    means = [cell.mean for cell in figure.cells if cell.values]
     if figure.kind != "bars" and min(means) > 0 and max(means) > LINEAR_RANGE * min(means):
         _logarithmic(axes, "y", max(means) / min(means))
         if figure.kind == "lines":
@@ -169,7 +154,7 @@ def _y_axis(axes: Axes, figure: Figure) -> None:
     else:
         if figure.kind != "box" and max(means):
             # The interval of two repeats can be many times their mean.
-            ends = [min(interval_of_mean(one.values).high, 1.4 * max(means)) for one in cells if len(one.values) > 1]
+            ends = [min(interval.high, 1.4 * max(means)) for cell in figure.cells if (interval := cell.interval)]
             axes.set_ylim(0, 1.06 * max(means + ends))
         axes.yaxis.set_major_formatter(FuncFormatter(_plain))
         axes.set_ylabel(figure.quantity)
@@ -180,14 +165,14 @@ def _histogram(axes: Axes, figure: Figure, x: Any, edges: list[float]) -> None:
     for curve in figure.curves:
         for cells, dashes in ((curve.cells, DASHES.get(curve.style.marker, "-")), (curve.beside, ":")):
             if x in cells and not cells[x].gap:
-                axes.stairs(shares(cells[x], edges), edges, color=curve.style.color, linestyle=dashes, linewidth=1.4)
+                axes.stairs(cells[x].shares(edges), edges, color=curve.style.color, linestyle=dashes, linewidth=1.4)
     if figure.metric == LATENCIES and axes.patches:
         # The tail is what such a chart is read for.
         _logarithmic(axes, "x", edges[-1] / (edges[0] or 1))
         _logarithmic(axes, "y", math.inf)
     axes.set_xlim(edges[0], edges[-1])
-    axes.set_xlabel(f"{figure.quantity} at {short(formatting.place(figure.x_name, x), 30)}")
-    axes.set_ylabel(f"% of {'operations' if figure.metric == LATENCIES else 'repeats'}")
+    axes.set_xlabel(f"{figure.quantity} at {short(figure.place(x), 30)}")
+    axes.set_ylabel(f"% of {figure.counted}")
     axes.grid(axis="y")
 
 
@@ -207,8 +192,11 @@ def _legend(figure: Figure) -> tuple[list[Any], list[str]]:
     return keys, [textwrap.fill(short(label, 40), 18) for label in labels]
 
 
-def draw(figure: Figure) -> Chart:
-    """The figure must not be empty."""
+def _footnote(canvas: Canvas, note: str) -> None:
+    canvas.text(LEFT / WIDTH, 0.06 / canvas.get_figheight(), short(note, 140), fontsize=8, color="#8a3b00")
+
+
+def _draw_figure(figure: Figure) -> Chart:
     panels = figure.xs if figure.kind == "histogram" else [None]
     notes = ([EMULATED] if figure.emulated else []) + [figure.beside_note]
     note = "  ".join(filter(None, notes))
@@ -216,20 +204,59 @@ def draw(figure: Figure) -> Chart:
         keys, labels = _legend(figure)
         legend_height = LEGEND_ROW * sum(1 + label.count("\n") for label in labels)
         plot = max(PLOT_HEIGHT if len(panels) == 1 else 1.5, legend_height / len(panels) - BELOW)
-        foot = 0.2 * bool(note)
+        foot = FOOT if note else 0
         height = TITLE_HEIGHT + len(panels) * (ABOVE + plot + BELOW) + foot
         canvas = Canvas((WIDTH, height))
-        edges = bin_edges(figure, 60 if figure.metric == LATENCIES else 12) if figure.kind == "histogram" else []
+        edges = figure.bin_edges(60 if figure.metric == LATENCIES else 12) if figure.kind == "histogram" else []
         for row, x in enumerate(reversed(panels)):
             bottom = foot + BELOW + row * (ABOVE + plot + BELOW)
             axes = canvas.add_axes((LEFT / WIDTH, bottom / height, 1 - (LEFT + LEGEND_WIDTH) / WIDTH, plot / height))
             if edges:
                 _histogram(axes, figure, x, edges)
-            elif figure.x_metric:
-                _over_a_metric(axes, figure)
+            elif figure.across:
+                _over_a_metric(axes, figure, figure.across)
             else:
                 _over_x(axes, figure)
         corner = (1 - (LEGEND_WIDTH - 0.05) / WIDTH, 1 - TITLE_HEIGHT / height)
         canvas.legend(keys, labels, loc="upper left", bbox_to_anchor=corner, handlelength=2.6)
-        canvas.text(LEFT / WIDTH, 0.06 / height, short(note, 140), fontsize=8, color="#8a3b00")
+        _footnote(canvas, note)
         return finish(canvas, f"{figure.name}. {figure.title}")
+
+
+def _rounds_panel(axes: Axes, panel: RoundsPanel, quantity: str) -> None:
+    count = len(panel.rates)
+    axes.plot(range(1, count + 1), panel.rates, color=panel.style.color, marker=panel.style.marker)
+    if panel.window:
+        ends, (low, high), line = panel.window
+        axes.fill_between(ends, low, high, color="#dddddd", linewidth=0)
+        axes.plot(ends, line, "--", color="#222222")
+    axes.set_title(f"{short(panel.label, 40)}: {panel.verdict}", loc="left", fontsize=9)
+    axes.set(xlabel="Round", ylabel=quantity, xlim=(0.5, count + 0.5), ylim=(0, 1.2 * max(panel.rates)))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.yaxis.set_major_formatter(FuncFormatter(_plain))
+    axes.grid(axis="y")
+
+
+def _draw_rounds(rounds: Rounds) -> Chart:
+    rows, width = math.ceil(len(rounds.panels) / PANELS_ACROSS), WIDTH / PANELS_ACROSS
+    height = TITLE_HEIGHT + rows * PANEL_HEIGHT + FOOT
+    with drawing():
+        canvas = Canvas((WIDTH, height))
+        for index, panel in enumerate(rounds.panels):
+            row, column = divmod(index, PANELS_ACROSS)
+            left, bottom = column * width + LEFT, FOOT + (rows - 1 - row) * PANEL_HEIGHT + 0.45
+            box = (left / WIDTH, bottom / height, (width - 1.1) / WIDTH, (PANEL_HEIGHT - 0.75) / height)
+            _rounds_panel(canvas.add_axes(box), panel, rounds.quantity)
+        _footnote(canvas, EMULATED if rounds.emulated else "")
+        return finish(canvas, rounds.title)
+
+
+def charts_of(sections: Iterable[Section]) -> dict[Section, Chart]:
+    """It leaves out the sections that have nothing to draw."""
+    charts = {}
+    for section in sections:
+        if isinstance(section.chart, Rounds):
+            charts[section] = _draw_rounds(section.chart)
+        elif section.chart and not section.chart.empty:
+            charts[section] = _draw_figure(section.chart)
+    return charts

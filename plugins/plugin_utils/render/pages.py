@@ -1,32 +1,30 @@
 """Renders the templates in files/pages."""
 
 import functools
-from typing import Any, NamedTuple
+from datetime import datetime
+from pathlib import Path
+from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
+from ...module_utils.base.problem import Problem
 from ..analysis import formatting
-from ..analysis.figures import Figure
+from ..analysis.records import Section
+from ..analysis.tables import section_of
 from ..inputs.data_files import FILES
-from .charts import draw
-from .svg import Chart
-from .tables import Marks, Table, tables_of
+from .charts import charts_of
 
 # In every page, and so the sign that a file may be replaced.
 SIGNATURE = '<meta name="generator" content="rpma.testbed">'
 
 
-class RenderedFigure(NamedTuple):
-    """A figure as a page shows it."""
-
-    figure: Figure
-    chart: Chart | None
-    tables: list[Table]
+RenderedFigure = Section
+render_figure = section_of
 
 
-def render_figure(figure: Figure, repeats: int, marks: Marks) -> RenderedFigure:
-    return RenderedFigure(figure, None if figure.empty else draw(figure), tables_of(figure, repeats, marks))
+def _minute(stamp: str) -> str:
+    return datetime.fromisoformat(stamp).strftime("%Y-%m-%d %H:%M UTC")
 
 
 @functools.cache
@@ -39,9 +37,15 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {name: getattr(formatting, name) for name in ("number", "signed", "slug")}
-    environment.globals |= {"count": formatting.count, "signature": Markup(SIGNATURE)}
+    environment.filters["minute"] = _minute
+    environment.globals |= {"count": formatting.count, "charts_of": charts_of, "signature": Markup(SIGNATURE)}
     return environment
 
 
 def render(template: str, **values: Any) -> str:
     return formatting.printable(_environment().get_template(template).render(values))
+
+
+def require_ours(path: Path, sign: str) -> None:
+    if path.exists() and not (path.is_file() and sign.encode() in path.read_bytes()):
+        raise Problem(f"{path} exists, and is not from an earlier report.", "Move it away, and run report.yml.")

@@ -18,6 +18,7 @@ from ..analysis import formatting
 WIDTH, TITLE_HEIGHT = 9.0, 0.4
 # In every chart, and so the sign that a file may be replaced.
 CREATOR = "rpma.testbed"
+EMULATED = "EMULATED: these numbers say nothing about hardware."
 SETTINGS = {
     # Text stays text: it can be searched and edited, and $ starts no formula.
     "svg.fonttype": "none",

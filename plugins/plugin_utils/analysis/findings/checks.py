@@ -9,11 +9,11 @@ from ...hosts.link_rate import top_gbps
 from ...model.metrics import HIGHER, TOTAL, samples_needed
 from ...model.phases import OFFERED
 from ...model.records import INITIATORS, Parameters
-from ...render.tables import Marks
 from ...tools.base import NOT_STEADY, STEADY
 from .. import formatting
-from ..measurements import Cell, readings
+from ..measurements import readings
 from ..plausibility import ends_of
+from ..records import Cell, Marks
 from . import disturbances
 from . import timelines as timeline_findings
 from .context import CannotCheck, Case, CheckContext, NotApplicable

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ...results.entries import Entry
 from .. import formatting
-from ..figures import Curve, Figure
 from ..measurements import Measurements
+from ..records import Curve, Figure
 from ..reference import Reference
 
 

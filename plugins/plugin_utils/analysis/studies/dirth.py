@@ -6,14 +6,13 @@ from ...model.metrics import LATENCIES, TOTAL
 from ...model.phases import GRID, LOADS
 from ...model.records import Point
 from ...model.suite import Exhibit, Parameters
-from ...render.charts import draw
-from ...render.evidence import Listings
-from ...render.sections import DetailSection, doubt_on_multiples, marked, times
-from ...render.tables import Marks, Row, Shown, Table, in_parts, tables_of
 from .. import formatting
-from ..figures import Curve, Figure, curves_of
+from ..figures import curves_of
+from ..listings import Listings
 from ..measurements import Measurements
-from .procedures import ChainGroup, MeasuredChain
+from ..records import Curve, Figure, Marks, Row, Section, Shown, Table
+from ..tables import doubt_on_multiples, in_parts, marked, tables_of, times
+from .procedures import MeasuredProcedure, ProcedureGroup
 
 METRICS = ("iops", "lat_avg", "lat_pctl_99.999")
 Load = tuple[int, int]
@@ -25,46 +24,48 @@ def _one_for_each_count(loads: list[Load]) -> dict[int, Load]:
     return {threads * depth: (threads, depth) for threads, depth in ranked}
 
 
-def _alike(chain: MeasuredChain) -> Parameters:
+def _alike(chain: MeasuredProcedure) -> Parameters:
     return {key: value for key, value in chain.points[-1]["parameters"].items() if key not in ("path", "transport")}
 
 
 class Dirth:
-    def __init__(self, data: Measurements, group: ChainGroup, marks: Marks, listings: Listings) -> None:
+    def __init__(self, data: Measurements, group: ProcedureGroup, marks: Marks, listings: Listings) -> None:
         self.data, self.group, self.marks, self.listings = data, group, marks, listings
-        self.repeats, self.done = len(data.folder.repeats), [chain for chain in group.all if chain.grids]
+        self.repeats, self.done = data.repeat_count, [chain for chain in group.all if chain.grids]
         self.loads = sorted({load for chain in self.done for grid in chain.grids.values() for load in grid})
 
     def _figure(self, title: str, phase: str, metric: str, curves: list[Curve]) -> Figure:
         kind, x_name = ("lines", "outstanding") if phase == GRID else ("histogram", "load")
         xs = list(dict.fromkeys(x for curve in curves for x in curve.points))
-        group = self.group
-        return Figure(group.suite, 0, group.name, title, kind, group.sweep_of(phase), metric, x_name, xs, curves)
+        group, meaning = self.group, self.data.meanings[metric]
+        return Figure(
+            group.suite, 0, group.name, title, kind, group.sweep_of(phase), metric, meaning, x_name, xs, curves
+        )
 
-    def _curve(self, chain: MeasuredChain, metric: str) -> Curve:
+    def _curve(self, chain: MeasuredProcedure, metric: str) -> Curve:
         loads, point = _one_for_each_count(self.loads), chain.of_phase(GRID)[0]
         cells = {count: chain.grid_cell(load, metric) for count, load in loads.items()}
         found = {count: [entry.result["conditions"] for entry in self.data.repeats(point)] for count in loads}
-        return Curve(chain.label, chain.series, TOTAL, chain.style, dict.fromkeys(loads, point), cells, found, False)
+        return Curve(chain.label, chain.series, TOTAL, chain.style, dict.fromkeys(loads, point), cells, found)
 
-    def _matrix(self, chain: MeasuredChain, metric: str) -> list[Table]:
+    def _matrix(self, chain: MeasuredProcedure, metric: str) -> list[Table]:
         threads, depths = (sorted(set(some)) for some in zip(*self.loads, strict=True))
         rows = []
         for count in threads:
             cells = [marked(chain.grid_cell((count, depth), metric), self.repeats, self.marks) for depth in depths]
             rows.append(Row(formatting.count(count, "thread"), "", chain.style.color, cells))
-        return in_parts(f"{chain.label}: {formatting.quantity(metric)}", [f"depth {depth}" for depth in depths], rows)
+        return in_parts(f"{chain.label}: {self.data.quantity(metric)}", [f"depth {depth}" for depth in depths], rows)
 
-    def grids(self) -> Iterator[DetailSection]:
+    def grids(self) -> Iterator[Section]:
         note = (
             "From the grid's last round. Where several cells have the same number of outstanding I/Os, the chart takes "
             "the one whose threads and depth are nearest each other."
         )
         for metric in METRICS:
-            title = f"the grid, {formatting.quantity(metric)}"
-            chart = draw(self._figure(title, GRID, metric, [self._curve(chain, metric) for chain in self.done]))
+            title = f"the grid, {self.data.quantity(metric)}"
+            chart = self._figure(title, GRID, metric, [self._curve(chain, metric) for chain in self.done])
             tables = [table for chain in self.done for table in self._matrix(chain, metric)]
-            yield DetailSection(self.group.suite, f"{self.group.name}: {title}", tables, note, chart)
+            yield Section(self.group.suite, f"{self.group.name}: {title}", tables, note, chart)
 
     def _load_of(self, point: Point) -> str:
         decided = (entry.parameters for entry in self.data.repeats(point))
@@ -76,7 +77,7 @@ class Dirth:
             if any(all(cell["lat_avg"] >= 1000 * limit for cell in grid.values()) for grid in chain.grids.values()):
                 yield f"{chain.label} had no cell within {limit:g} ms, so its quickest stands for mid and max."
 
-    def three_loads(self) -> Iterator[DetailSection]:
+    def three_loads(self) -> Iterator[Section]:
         declared: Exhibit = {"suite": self.group.suite, "sweep": self.group.sweep_of(LOADS), "metric": LATENCIES}
         rows: list[Row] = []
         curves: list[Curve] = []
@@ -90,14 +91,14 @@ class Dirth:
                 rows.append(Row(label, "", chain.style.color, [Shown(self._load_of(point) or "–"), *cells]))
         if rows:
             figure = self._figure("response times at the three loads", LOADS, LATENCIES, curves)
-            tables = [Table("", ["Threads and depth", *map(formatting.quantity, METRICS)], rows)]
+            tables = [Table("", ["Threads and depth", *map(self.data.quantity, METRICS)], rows)]
             tables += [] if figure.empty else tables_of(figure, self.repeats, self.marks)
             rule = "min is the grid's lightest cell, max its highest rate within the limit on the mean response time, "
             note = " ".join([f"{rule}and mid the cell nearest halfway between their rates.", *self._too_slow()])
-            chart, title = None if figure.empty else draw(figure), f"{self.group.name}: {figure.title}"
-            yield DetailSection(self.group.suite, title, tables, note, chart, self.listings.of(figure))
+            chart, title = None if figure.empty else figure, f"{self.group.name}: {figure.title}"
+            yield Section(self.group.suite, title, tables, note, chart, self.listings.of(figure))
 
-    def _against(self, direct: MeasuredChain, fabric: MeasuredChain) -> list[Table]:
+    def _against(self, direct: MeasuredProcedure, fabric: MeasuredProcedure) -> list[Table]:
         equal, rows = [load for load in self.loads if load[0] == load[1]], []
         best = {chain: chain.of_phase(LOADS)[-1:] for chain in (direct, fabric)}
         for metric in METRICS:
@@ -112,11 +113,11 @@ class Dirth:
                 row = [
                     marked(cell, self.repeats, self.marks, one) for cell, one in zip(cells[chain], ratios, strict=True)
                 ]
-                rows.append(Row(chain.label, formatting.quantity(metric), chain.style.color, row))
+                rows.append(Row(chain.label, self.data.quantity(metric), chain.style.color, row))
         columns = [formatting.load(*load) for load in equal] + (["Best against best"] if all(best.values()) else [])
         return in_parts("At equal load", columns, rows)
 
-    def comparisons(self) -> Iterator[DetailSection]:
+    def comparisons(self) -> Iterator[Section]:
         direct, fabric = (
             [one for one in self.done if one.points[0]["parameters"]["path"] == path] for path in ("direct", "fabric")
         )
@@ -129,7 +130,7 @@ class Dirth:
             tables = [table for pair in pairs for table in self._against(*pair)]
             cells = (chain.grid_cell(load, "iops") for pair in pairs for chain in pair for load in self.loads)
             note = f"{note} {doubt_on_multiples(cells)}".strip()
-            yield DetailSection(self.group.suite, f"{self.group.name}: direct against fabric", tables, note)
+            yield Section(self.group.suite, f"{self.group.name}: direct against fabric", tables, note)
 
-    def sections(self) -> list[DetailSection]:
+    def sections(self) -> list[Section]:
         return [*self.comparisons(), *self.three_loads(), *self.grids()] if self.done else []

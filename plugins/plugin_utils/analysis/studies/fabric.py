@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from ...model.metrics import BACKWARD, FORWARD, TOTAL
 from ...results.folder import FAILED, status_of
-from ...tools.registry import find_tool
 from .. import formatting
 from ..expectations import MISSED, Verdict
 from ..measurements import Measurements
@@ -30,10 +29,6 @@ class HeatMap(NamedTuple):
     squares: dict[Way, Square]
 
 
-def is_fabric(pairs: list[Measurements]) -> bool:
-    return len(pairs) > 1 and all(find_tool(point["tool"]).checks_links for point in pairs[0].folder.plan["points"])
-
-
 def _ways(data: Measurements) -> dict[str, Way]:
     ends = data.pair["initiator"], data.pair["target"]
     return {FORWARD: ends, BACKWARD: ends[::-1]}
@@ -51,7 +46,7 @@ def _heat_map(pairs: list[Measurements], missed: set[tuple[str, ...]], title: st
     metric, cells = "bw_avg" if is_rate else "lat_avg", {}
     for data in pairs:
         points = {point["parameters"]["check"]: point for point in data.folder.plan["points"]}
-        has_failed = any(status_of(entry.result) == FAILED for entry in data.entries)
+        has_failed = any(status_of(entry.result) == FAILED for entry in data.planned)
         for way, ends in ((way, ends) for way, ends in _ways(data).items() if checks[way] in points):
             cell = data.cell(points[checks[way]], metric, way if is_rate else TOTAL)
             cells[ends] = cell, has_failed, (data.pair["name"], cell.point, metric, way if is_rate else TOTAL) in missed

@@ -1,30 +1,34 @@
 """Runs that were made with different memory populations or link types, as one figure and table by population."""
 
 from collections import Counter
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ....module_utils.base.problem import Problem
 from ....module_utils.base.units import show_size
+from ...model.flows import ports_of
 from ...model.host_facts import HostFacts, required
 from ...model.metrics import TOTAL
-from ...render.pages import SIGNATURE, RenderedFigure, render, render_figure
-from ...render.report import require_ours
-from ...render.svg import CREATOR
-from ...render.tables import Row, Table, shown
-from ...results.folder import RunFolder, write_whole
+from ...results.folder import RunFolder
 from .. import formatting
-from ..figures import Curve, Figure, figures_of
-from ..measurements import Cell, Measurements, by_pair
+from ..figures import figures_of
+from ..measurements import Measurements, by_pair
+from ..records import Cell, Curve, Figure, Row, Section, Table
+from ..tables import section_of, shown
 
-PAGE = "populations.html"
 # The slot and the size of each DRAM module.
 Modules = tuple[tuple[str, int], ...]
+# What was measured with each population, by its name.
+Runs = dict[str, list[Measurements]]
 
 
-class Population(NamedTuple):
-    target: Modules
-    initiator: Modules
+class Populations(NamedTuple):
+    sections: list[Section]
+    # Each population's name, slots and runs.
+    sources: list[tuple[str, str, str]]
+    notes: list[str]
+    emulated: bool
 
 
 def _modules(host: HostFacts) -> Modules:
@@ -32,130 +36,105 @@ def _modules(host: HostFacts) -> Modules:
     return tuple((slot["slot"], slot["bytes"]) for slot in slots if slot["kind"].startswith("DRAM"))
 
 
-def _verdicts(host: HostFacts) -> str:
+def _balance(host: HostFacts) -> str:
     return ", ".join(f"{name} {one['verdict']}" for name, one in required(host["system"]).get("population", {}).items())
 
 
-def _described(host: HostFacts) -> str:
+def _slots(host: HostFacts) -> str:
     return ", ".join(f"{slot} ({show_size(size)})" for slot, size in _modules(host))
 
 
-class Populations:
-    def __init__(self, folders: list[RunFolder]) -> None:
-        found: dict[Population, list[Measurements]] = {}
-        for data in (data for folder in folders for data in by_pair(folder)):
-            population = Population(_modules(data.target), _modules(data.initiator))
-            if not all(population):
-                raise Problem(f"The run {data.folder.path.name} does not know its hosts' DIMMs.", "Leave it out.")
-            found.setdefault(population, []).append(data)
-        counts, seen = Counter(len(one.target) for one in found), Counter[int]()
-        self.runs: dict[str, list[Measurements]] = {}
-        for population in sorted(found, key=lambda one: (len(one.target), one)):
-            count = len(population.target)
-            seen[count] += 1
-            self.runs[f"{count} ({seen[count]})" if counts[count] > 1 else str(count)] = found[population]
-        self.links = {_link_of(data) for runs in self.runs.values() for data in runs}
-        self.notes: list[str] = []
-
-    def _label(self, data: Measurements, figure: Figure, curve: Curve, x: Any) -> str:
-        over_ip = curve.condition("transport") <= {"TCP", "UDP"} and len(self.links) > 1
-        return (
-            curve.label
-            + (f" over {_link_of(data)}" if over_ip else "")
-            + (f", {formatting.place(figure.x_name, x)}" if len(figure.xs) > 1 else "")
-        )
-
-    def _add(self, whole: Curve, population: str, curve: Curve, x: Any) -> None:
-        point, cell = curve.points[x], whole.cells.setdefault(population, Cell())
-        if any(one["id"] != point["id"] for one in whole.points.values()):
-            raise Problem(f"The runs measured {whole.label} in different ways.", "Give runs of one profile and suite.")
-        if cell.values:
-            self.notes.append(f"{population} DIMMs, {whole.label}: the repeats of several runs or pairs are pooled.")
-        whole.points[population] = point
-        whole.conditions_at.setdefault(population, []).extend(curve.conditions_at[x])
-        cell.by_repeat = dict(enumerate([*cell.values, *curve.cells[x].values], start=1))
-
-    def figures(self) -> list[Figure]:
-        """Returns a figure for each box plot of the suites."""
-        figures: dict[str, Figure] = {}
-        curves: dict[tuple[str, str], Curve] = {}
-        each = ((name, data, one) for name, runs in self.runs.items() for data in runs for one in figures_of(data))
-        for population, data, one in (item for item in each if item[2].kind == "box"):
-            place = (one.suite, one.number, one.name, f"{one.title} by population", "box", one.sweep, one.metric)
-            figure = figures.setdefault(one.id, Figure(*place, "population", list(self.runs), []))
-            for curve, x in ((own, x) for own in one.curves for x in own.points if not own.cells[x].gap):
-                label = self._label(data, one, curve, x)
-                if (one.id, label) not in curves:
-                    style = curve.style
-                    if any(other.style.color == style.color for other in figure.curves):
-                        style = style._replace(marker="^")
-                    curves[one.id, label] = Curve(label, curve.series, TOTAL, style, {}, {}, {}, False)
-                    figure.curves.append(curves[one.id, label])
-                self._add(curves[one.id, label], population, curve, x)
-        if not any(figure.curves for figure in figures.values()):
-            raise Problem("These runs have no measured box plot.", "Give runs of the suite network.")
-        return [figure for figure in figures.values() if figure.curves]
-
-    def _medians(self, figure: Figure) -> Table:
-        rows = []
-        for name, runs in self.runs.items():
-            cells = [shown(curve.cells.get(name), 0, as_box=True) for curve in figure.curves]
-            sizes = [len(curve.cells[name].values) if name in curve.cells else 0 for curve in figure.curves]
-            counted = [
-                one._replace(detail=f"{one.detail} (n={size})") if size else one
-                for one, size in zip(cells, sizes, strict=True)
-            ]
-            verdicts = formatting.distinct((_verdicts(runs[-1].target), _verdicts(runs[-1].initiator)), "; initiator: ")
-            rows.append(Row(name, verdicts, "", counted))
-        return Table(
-            f"DIMMs. {figure.quantity}: median and quartiles",
-            [one.label for one in figure.curves],
-            rows,
-        )
-
-    def rendered_figures(self) -> list[RenderedFigure]:
-        return [render_figure(figure, 1, {})._replace(tables=[self._medians(figure)]) for figure in self.figures()]
-
-    def sources(self) -> list[tuple[str, str, str]]:
-        return [
-            (
-                name,
-                formatting.distinct((_described(runs[0].target), _described(runs[0].initiator)), "; initiator: "),
-                formatting.distinct(f"{data.folder.path.name} ({len(data.measured)} measurements)" for data in runs),
-            )
-            for name, runs in self.runs.items()
-        ]
+def _of_both(data: Measurements, words: Callable[[HostFacts], str]) -> str:
+    return formatting.distinct(map(words, (data.target, data.initiator)), "; initiator: ")
 
 
 def _link_of(data: Measurements) -> str:
-    link = data.target.get("link")
-    return "InfiniBand" if link and link["transport"] == "InfiniBand" else "Ethernet"
+    return "InfiniBand" if any(port["transport"] == "InfiniBand" for port in ports_of(data.target)) else "Ethernet"
 
 
-def files_of(folders: list[RunFolder]) -> dict[str, str]:
-    populations = Populations(folders)
-    rendered_figures = populations.rendered_figures()
-    emulated = any(rendered.figure.emulated for rendered in rendered_figures)
-    page = render(
-        "populations.html.j2",
-        rendered_figures=rendered_figures,
-        sources=populations.sources(),
-        notes=populations.notes,
-        emulated=emulated,
-    )
-    return {
-        PAGE: page,
-        **{
-            f"populations-{rendered.figure.id}.svg": rendered.chart.svg
-            for rendered in rendered_figures
-            if rendered.chart
-        },
-    }
+def _by_population(folders: list[RunFolder]) -> Runs:
+    """A population is named by the number of the target's DIMMs, and numbered if several have as many."""
+    found: dict[tuple[Modules, Modules], list[Measurements]] = {}
+    for data in (data for folder in folders for data in by_pair(folder)):
+        population = _modules(data.target), _modules(data.initiator)
+        if not all(population):
+            raise Problem(f"The run {data.folder.path.name} does not know its hosts' DIMMs.", "Leave it out.")
+        found.setdefault(population, []).append(data)
+    counts, seen, runs = Counter(len(target) for target, _ in found), Counter[int](), {}
+    for population in sorted(found, key=lambda one: (len(one[0]), one)):
+        count = len(population[0])
+        seen[count] += 1
+        runs[f"{count} ({seen[count]})" if counts[count] > 1 else str(count)] = found[population]
+    return runs
 
 
-def write_files(folder: Path, files: dict[str, str]) -> Path:
-    for name in files:
-        require_ours(folder / name, SIGNATURE if name == PAGE else f"<dc:title>{CREATOR}</dc:title>")
-    for name, text in files.items():
-        write_whole(folder / name, text)
-    return folder / PAGE
+def _curve_in(figure: Figure, label: str, like: Curve) -> Curve:
+    """Returns the figure's curve with that label, and adds it if it is new."""
+    for curve in figure.curves:
+        if curve.label == label:
+            return curve
+    is_taken = any(curve.style.color == like.style.color for curve in figure.curves)
+    figure.curves.append(Curve(label, like.series, TOTAL, like.style._replace(marker="^") if is_taken else like.style))
+    return figure.curves[-1]
+
+
+def _add(whole: Curve, population: str, curve: Curve, x: Any, notes: list[str]) -> None:
+    point, cell = curve.points[x], whole.cells.setdefault(population, Cell())
+    if any(one["id"] != point["id"] for one in whole.points.values()):
+        raise Problem(f"The runs measured {whole.label} in different ways.", "Give runs of one profile and suite.")
+    if cell.values:
+        notes.append(f"{population} DIMMs, {whole.label}: the repeats of several runs or pairs are pooled.")
+    whole.points[population] = point
+    whole.conditions_at.setdefault(population, []).extend(curve.conditions_at[x])
+    cell.by_repeat = dict(enumerate([*cell.values, *curve.cells[x].values], start=1))
+
+
+def _figures(runs: Runs, notes: list[str]) -> list[Figure]:
+    """Returns a figure for each box plot of the suites."""
+    figures: dict[str, Figure] = {}
+    links_differ = len({_link_of(data) for some in runs.values() for data in some}) > 1
+    each = ((name, data, one) for name, some in runs.items() for data in some for one in figures_of(data))
+    for population, data, one in (item for item in each if item[2].kind == "box"):
+        title = f"{one.title} by population"
+        blank = replace(one, title=title, x_name="population", xs=list(runs), curves=[], across=None, note="")
+        figure = figures.setdefault(one.id, blank)
+        for curve, x in ((own, x) for own in one.curves for x in own.points if not own.cells[x].gap):
+            label = curve.label
+            if links_differ and all(found["transport"] in ("TCP", "UDP") for found in curve.conditions):
+                label += f" over {_link_of(data)}"
+            if len(one.xs) > 1:
+                label += f", {one.place(x)}"
+            _add(_curve_in(figure, label, curve), population, curve, x, notes)
+    return [figure for figure in figures.values() if figure.curves]
+
+
+def _medians(figure: Figure, runs: Runs) -> Table:
+    rows = []
+    for name, some in runs.items():
+        cells = [curve.cells.get(name) for curve in figure.curves]
+        row = [shown(cell, 0, as_box=True).plus(f"(n={len(cell.values)})" if cell else "") for cell in cells]
+        rows.append(Row(name, _of_both(some[-1], _balance), "", row))
+    return Table(f"DIMMs. {figure.quantity}: median and quartiles", [one.label for one in figure.curves], rows)
+
+
+def _names(runs: list[Measurements]) -> str:
+    return formatting.distinct(f"{data.folder.path.name} ({len(data.measured)} measurements)" for data in runs)
+
+
+def populations_of(folders: list[RunFolder]) -> Populations:
+    runs, notes = _by_population(folders), list[str]()
+    figures = _figures(runs, notes)
+    if not figures:
+        raise Problem("These runs have no measured box plot.", "Give runs of the suite network.")
+    sections = [replace(section_of(figure, 1, {}), tables=[_medians(figure, runs)]) for figure in figures]
+    sources = [(name, _of_both(some[0], _slots), _names(some)) for name, some in runs.items()]
+    return Populations(sections, sources, notes, any(figure.emulated for figure in figures))
+
+
+files_of = populations_of
+
+
+def write_files(folder: Any, populations: Populations) -> Any:
+    from ...render.report import write_populations
+
+    return write_populations(folder, populations)

@@ -1,4 +1,4 @@
-"""A procedure's chains as one pair measured them. A group has one for each series, at one x of a sweep."""
+"""The procedures as one pair measured them. A group has one for each series, at one x of a sweep."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -6,21 +6,19 @@ from typing import Any, NamedTuple
 from ...model.metrics import samples_needed
 from ...model.phases import GRID
 from ...model.records import Point
-from ...render.styles import Style, styles_of
-from ...results.chains import Chain, Grid, SteadyStateRounds, grid_of
+from ...results.chains import Chain, Grid, grid_of
 from .. import formatting
 from ..figures import declared_figures, series_in
-from ..measurements import Cell, Measurements
+from ..measurements import Measurements
+from ..records import Cell
+from ..styles import Style, styles_of
 
 
-class MeasuredChain:
+class MeasuredProcedure:
     def __init__(self, data: Measurements, series: str, label: str, style: Style, points: list[Point]) -> None:
         self.series, self.label, self.style, self.points = series, label, style, points
-        self.chains = {one: Chain(data.folder, data.pair["name"], one, points) for one in data.folder.repeats}
         # By repeat and phase.
-        self.rounds: dict[int, dict[str, SteadyStateRounds]] = {
-            repeat: chain.rounds() for repeat, chain in self.chains.items()
-        }
+        self.rounds = {one: Chain(data.folder, data.pair["name"], one, points).rounds() for one in data.folder.repeats}
         # By repeat, from its last round. That of an unfinished phase is not yet a result.
         self.grids: dict[int, Grid] = {
             repeat: grid_of(phases[GRID].results[-1])
@@ -41,19 +39,19 @@ class MeasuredChain:
         )
 
 
-class ChainGroup(NamedTuple):
+class ProcedureGroup(NamedTuple):
     suite: str
     sweep: str
     x: Any
     # The x, in words.
     name: str
-    all: list[MeasuredChain]
+    all: list[MeasuredProcedure]
 
     def sweep_of(self, phase: str) -> str:
         return f"{self.sweep}/{self.x}/{phase}"
 
 
-def chain_groups(data: Measurements) -> Iterator[ChainGroup]:
+def procedure_groups(data: Measurements) -> Iterator[ProcedureGroup]:
     groups: dict[tuple[str, str, Any], dict[str, list[Point]]] = {}
     for points in data.folder.procedures:
         for use in points[0]["uses"]:
@@ -62,10 +60,10 @@ def chain_groups(data: Measurements) -> Iterator[ChainGroup]:
     declared = declared_figures(data)
     labels = {(one["suite"], line["series"]): line["label"] for one in reversed(declared) for line in one["lines"]}
     styles = styles_of([*map(series_in, declared), *map(list, groups.values())], data.folder.plan["colors"])
-    for (suite, sweep, x), chains in groups.items():
+    for (suite, sweep, x), by_series in groups.items():
         measured = [
-            MeasuredChain(data, one, labels.get((suite, one), one), styles[one], points)
-            for one, points in chains.items()
+            MeasuredProcedure(data, one, labels.get((suite, one), one), styles[one], points)
+            for one, points in by_series.items()
         ]
-        # The sweep's own point is a chain's last, and testbed_points may have left that out.
-        yield ChainGroup(suite, sweep, x, formatting.place(data.x_names.get((suite, sweep), sweep), x), measured)
+        # The sweep's own point is a procedure's last, and testbed_points may have left that out.
+        yield ProcedureGroup(suite, sweep, x, formatting.place(data.x_names.get((suite, sweep), sweep), x), measured)

@@ -14,13 +14,13 @@ from made_up_hosts import hosts
 from reading import Page, text
 
 from plugins.module_utils.base.problem import Problem
+from plugins.plugin_utils.analysis import listings
 from plugins.plugin_utils.analysis.figures import figures_of
 from plugins.plugin_utils.analysis.measurements import by_pair
 from plugins.plugin_utils.analysis.reference import load_reference
+from plugins.plugin_utils.analysis.styles import PALETTE
 from plugins.plugin_utils.model.metrics import percentile
-from plugins.plugin_utils.render import evidence
 from plugins.plugin_utils.render.report import write_report
-from plugins.plugin_utils.render.styles import PALETTE
 from plugins.plugin_utils.results.folder import RunFolder
 from plugins.plugin_utils.results.locations import find_run
 
@@ -326,9 +326,9 @@ def test_a_link_among_the_job_files_is_not_followed(suite, run_of, tmp_path):
 
 
 def test_job_files_that_do_not_line_up_are_given_one_by_one():
-    assert evidence.merged([("1", "a=1\nb"), ("2", "a=2\nb")], "\n") == "a={1 | 2}\nb"
-    assert evidence.merged([("1", "a=1"), ("2", "a=2\nb")], "\n") == "# 1\na=1\n# 2\na=2\nb"
-    assert evidence.merged([("1", "a=1"), ("1", "a=2")], "\n") == "# 1\na=1\n# 1\na=2"
+    assert listings.merged([("1", "a=1\nb"), ("2", "a=2\nb")], "\n") == "a={1 | 2}\nb"
+    assert listings.merged([("1", "a=1"), ("2", "a=2\nb")], "\n") == "# 1\na=1\n# 2\na=2\nb"
+    assert listings.merged([("1", "a=1"), ("1", "a=2")], "\n") == "# 1\na=1\n# 1\na=2"
 
 
 def test_each_pair_has_its_own_figures(suite, run_of):

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..analysis import formatting
-from ..analysis.measurements import Cell, Measurements
-from ..model.records import INITIATORS, Point
-from .sections import DetailSection, marked
-from .tables import Marks, Row, Shown, in_parts
+from ...model.records import INITIATORS, Point
+from .. import formatting
+from ..measurements import Measurements
+from ..records import Cell, Marks, Row, Section, Shown
+from ..tables import in_parts, marked
 
 COUNTED = ("pauses", "pauses_initiator", "congestion", "congestion_initiator")
 OF_THE_WHOLE = ("bw_avg", "fairness", "overlap", *COUNTED)
@@ -27,7 +27,7 @@ def _of_one(data: Measurements, point: Point, name: str, metric: str) -> Cell:
 
 
 def _rows(data: Measurements, points: list[Point], marks: Marks) -> Iterator[Row]:
-    repeats = len(data.folder.repeats)
+    repeats = data.repeat_count
     for name in data.pair["initiators"]:
         cells = [(_of_one(data, point, name, "bw_avg"), _of_one(data, point, name, "share")) for point in points]
         yield Row(
@@ -39,13 +39,13 @@ def _rows(data: Measurements, points: list[Point], marks: Marks) -> Iterator[Row
             shown = [
                 Shown("no such counter is on record", gap=True) if one.text == "not recorded" else one for one in shown
             ]
-        yield Row("Sum (Gb/s)" if metric == "bw_avg" else formatting.quantity(metric), "", "", shown, beside=True)
+        yield Row("Sum (Gb/s)" if metric == "bw_avg" else data.quantity(metric), "", "", shown, beside=True)
 
 
-def detail_sections(data: Measurements, marks: Marks) -> Iterator[DetailSection]:
+def detail_sections(data: Measurements, marks: Marks) -> Iterator[Section]:
     for (suite, series, sweep), points in data.sweeps.items() if "initiators" in data.pair else ():
         xs: list[Any] = [x for x, point in points.items() if INITIATORS in point["parameters"] and data.repeats(point)]
         if xs:
             columns = [formatting.place(data.x_names[suite, sweep], x) for x in xs]
             tables = in_parts("Initiator", columns, list(_rows(data, [points[x] for x in xs], marks)))
-            yield DetailSection(suite, f"Each initiator's share: {series}, sweep {sweep}", tables, NOTE)
+            yield Section(suite, f"Each initiator's share: {series}, sweep {sweep}", tables, NOTE)

@@ -1,38 +1,17 @@
-"""What a reader wants first."""
+"""What a reader must know about how a run went: what failed, was emulated, was chosen or had drifted."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...module_utils.settings.setting_rows import WARNING
-from ..analysis import formatting
-from ..analysis.figures import Figure
-from ..analysis.latency_names import meant_by, stored_as
-from ..analysis.measurements import Measurements
 from ..model.emulation import is_emulated, is_virtual
 from ..model.host_facts import ReadBack
-from ..model.metrics import LATENCIES, LOWER, TOTAL
-from ..model.suite import HeadlineChoice
-from ..plan.suites import normal_x
 from ..results.entries import Entry
 from ..results.folder import MEASURED, NOT_RUN
-from ..states.registry import SWITCHED
 from ..tools.fio.workloads import SYNTHETIC
-from . import hosts
-from .tables import Marks, interval_of
-
-MOST_DEFAULT_HEADLINES = 3
-
-
-class Headline(NamedTuple):
-    title: str
-    value: str
-    unit: str
-    margin: str
-    detail: str
-    marks: str
-    # The point, the metric and the direction.
-    key: tuple[str, ...] = ()
+from . import formatting, hosts
+from .measurements import Measurements
 
 
 class Notice(NamedTuple):
@@ -41,67 +20,15 @@ class Notice(NamedTuple):
     details: tuple[str, ...] = ()
 
 
-def _headline(data: Measurements, suite: str, asked: HeadlineChoice, marks: Marks) -> Iterator[Headline]:
-    points = data.sweeps.get((suite, asked["series"], asked["sweep"]))
-    if not points:
-        return
-    x_name, metric, direction = data.x_names[suite, asked["sweep"]], asked["metric"], asked.get("direction", TOTAL)
-    at = [normal_x(x_name, asked["at"])] if "at" in asked else list(points)
-    names = {x: stored_as(data, points[x], metric) for x in at if x in points}
-    cells = {x: cell for x, name in names.items() if not (cell := data.cell(points[x], name, direction)).gap}
-    if not cells:
-        return
-    x = (min if data.meanings[metric].better == LOWER else max)(cells, key=lambda one: cells[one].mean)
-    metric, meaning = names[x], data.meanings[meant_by([points[x]], metric)]
-    cell, conditions = cells[x], data.repeats(points[x])[0].result["conditions"]
-    best = "best measured " if len(at) > 1 and meaning.better else ""
-    states = [f"{kind.label} {conditions.get(name)}" for name, kind in SWITCHED.items() if name in conditions]
-    detail = f"{best}{meaning.label}, at {formatting.place(x_name, x)}; {', '.join([asked['series'], *states])}"
-    if is_emulated(conditions):
-        detail += "; emulated"
-    margin = interval_of(cell)
-    letters = "".join(sorted(marks.get((cell.point,), set()) | marks.get((cell.point, metric, direction), set())))
-    value, unit = formatting.number(cell.mean), formatting.unit(meaning.unit)
-    yield Headline(asked["title"], value, unit, margin, detail, letters, (cell.point, metric, direction))
-
-
-def _from_figures(figures: list[Figure]) -> list[HeadlineChoice]:
-    chosen: dict[tuple[str, str], HeadlineChoice] = {}
-    for figure in figures:
-        for curve in figure.curves:
-            if figure.metric != LATENCIES and not all(cell.gap for cell in curve.cells.values()):
-                asked = HeadlineChoice(title=curve.label, series=curve.series, sweep=figure.sweep, metric=figure.metric)
-                chosen.setdefault((figure.sweep, figure.metric), {**asked, "direction": curve.direction})
-    return list(chosen.values())[:MOST_DEFAULT_HEADLINES]
-
-
-def headlines_of(data: Measurements, figures: list[Figure], marks: Marks) -> list[Headline]:
-    """A suite that declares none, or none that was measured, is shown by its first figures."""
-    headlines: dict[tuple[str, ...], Headline] = {}
-    for suite in data.folder.plan["suites"]:
-        for wanted in (
-            suite.get("headlines", []),
-            _from_figures([one for one in figures if one.suite == suite["name"]]),
-        ):
-            found = [headline for asked in wanted for headline in _headline(data, suite["name"], asked, marks)]
-            for headline in found:
-                headlines.setdefault(headline.key, headline)
-            if found:
-                break
-    return list(headlines.values())
-
-
 def _unmeasured(data: Measurements) -> Iterator[Notice]:
     groups: dict[tuple[str, str], list[Entry]] = {}
-    for entry in data.entries:
+    for entry in data.planned:
         if entry.result["status"] != MEASURED:
             kind = "Skipped" if entry.result["status"] == NOT_RUN else entry.result.get("gap", "failed").capitalize()
             groups.setdefault((kind, entry.result["cause"].removeprefix("Damaged: ")), []).append(entry)
-    repeated = len(data.folder.repeats) > 1
     for (kind, cause), entries in sorted(groups.items(), key=lambda item: item[0][0]):
         names = [
-            f"{formatting.point_name(one.point)}{f', repeat {one.repeat}' if repeated else ''} ({one.point['id']})"
-            for one in entries
+            f"{data.with_repeat(formatting.point_name(one.point), one.repeat)} ({one.point['id']})" for one in entries
         ]
         if len(names) == 1:
             yield Notice(kind, f"{names[0]}: {cause}")
@@ -199,8 +126,3 @@ def variants_of(data: Measurements) -> list[tuple[str, str, str, str]]:
 def _read_back(found: ReadBack) -> str:
     switches = (f"{path} = {value}" for path, value in found.get("switches", {}).items())
     return "; ".join([f"Linux {found.get('kernel')}", found.get("arguments", ""), *switches])
-
-
-def retried(data: Measurements) -> int:
-    point_folders = (data.folder.point_folder(entry.pair, entry.point["id"], entry.repeat) for entry in data.measured)
-    return sum((point_folder.path / "attempts").exists() for point_folder in point_folders)

@@ -1,21 +1,11 @@
 """The commands and job files that really ran, read from the points' folders."""
 
-from typing import NamedTuple
-
 from ...module_utils.base.redaction import redact
-from ..analysis import formatting
-from ..analysis.figures import Curve, Figure
-from ..analysis.measurements import Measurements
+from . import formatting
+from .measurements import Measurements
+from .records import Curve, Figure, Listing
 
 MOST_BYTES = 1 << 16
-
-
-class Listing(NamedTuple):
-    number: int
-    title: str
-    # The x values, in the order of the alternatives in braces.
-    order: str
-    files: dict[str, str]
 
 
 def _merge(parts: tuple[str, ...]) -> str:
@@ -58,7 +48,7 @@ class Listings:
         places = []
         for x, point in curve.points.items():
             for entry in self.data.repeats(point):
-                places.append(formatting.place(figure.x_name, x))
+                places.append(figure.place(x))
                 files = self._files(point["id"], entry.repeat)
                 if "client.command" not in files:
                     self.lacking.add(point["id"])

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..model.suite import Exhibit
-from ..render.sections import DetailSection, doubt_on_multiples, marked, times
-from ..render.tables import Marks, Row, Shown, in_parts, interval_of
-from . import formatting
-from .figures import in_order
-from .latency_names import meant_by, stored_as
-from .measurements import Cell, Measurements
+from ...model.suite import Exhibit
+from .. import formatting
+from ..figures import in_order
+from ..latency_names import meant_by, stored_as
+from ..measurements import Measurements
+from ..records import Cell, Marks, Row, Section, Shown
+from ..tables import doubt_on_multiples, in_parts, interval_of, marked, times
 
 METRIC = "lat_avg"
 Cells = list[Cell]
@@ -38,7 +38,7 @@ class _DerivedTable:
         return label if is_whole or "round trip" in label else f"{label} (half a round trip)"
 
     def measured(self, cells: Cells) -> list[Shown]:
-        return [marked(cell, len(self.data.folder.repeats), self.marks) for cell in cells]
+        return [marked(cell, self.data.repeat_count, self.marks) for cell in cells]
 
     def ratios(self) -> Iterator[Row]:
         """To the first line that has a number."""
@@ -81,11 +81,11 @@ def _rest(whole: Cell, *parts: Cell) -> Shown:
     return Shown(formatting.number(rest), f"{interval_of(rests)} {rest / whole.mean:.0%}".strip())
 
 
-def detail_sections(data: Measurements, marks: Marks) -> Iterator[DetailSection]:
+def detail_sections(data: Measurements, marks: Marks) -> Iterator[Section]:
     for declared in (one for one in data.folder.plan["tables"] if one["kind"] in ("ratios", "split")):
         table, suite, is_split = _DerivedTable(data, declared, marks), declared["suite"], declared["kind"] == "split"
         columns = [formatting.place(data.x_names[suite, declared["sweep"]], x) for x in table.xs]
-        tables = in_parts(formatting.quantity(METRIC), columns, list(table.split() if is_split else table.ratios()))
+        tables = in_parts(data.quantity(METRIC), columns, list(table.split() if is_split else table.ratios()))
         cells = (cell for line in table.lines for cell in table.cells(line["series"]))
         note = DERIVED if is_split else doubt_on_multiples(cells)
-        yield DetailSection(suite, declared["title"], tables, f"{note} {declared.get('note', '')}".strip())
+        yield Section(suite, declared["title"], tables, f"{note} {declared.get('note', '')}".strip())

@@ -1,0 +1,247 @@
+"""A host's record, in words."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from ...module_utils.base.units import show_size
+from ...module_utils.builds.fio_check import NATIVE, READING, STREAMS
+from ...module_utils.settings.setting_rows import DRIFT, NOT_APPLICABLE, UNTUNED
+from ..hosts.identity import NO_SETTING
+from ..model.flows import adapter_of, buffers_of, numa_of, ports_of
+from ..model.host_facts import HostFacts, SettingRow
+from . import formatting
+
+Description = dict[str, dict[str, str]]
+ALL_BIOS_ATTRIBUTES = "All BIOS attributes"
+NOT_REPORTED = "not reported"
+# A host is described by its first port and its first buffer.
+PARTS: dict[str, Callable[[HostFacts], object]] = {
+    "link": lambda host: next(iter(ports_of(host)), None),
+    "pmem": lambda host: next(iter(buffers_of(host)), None),
+    "adapter": adapter_of,
+    "numa": numa_of,
+}
+
+
+def _get(host: HostFacts, path: str) -> Any:
+    """What a host does not have is null, at any level."""
+    first, *keys = path.split(".")
+    facts = PARTS[first](host) if first in PARTS else host.get(first)
+    for key in keys:
+        facts = facts.get(key) if isinstance(facts, dict) else None
+    return facts
+
+
+def _join(*parts: Any, separator: str = ", ") -> str:
+    return separator.join(str(part) for part in parts if part not in (None, "", "Unknown", "Not Specified"))
+
+
+def _with(template: str, value: Any) -> str:
+    return template.format(value) if value else ""
+
+
+def audit_rows(host: HostFacts) -> list[SettingRow]:
+    return list(_get(host, "audit.settings") or [])
+
+
+def drift(host: HostFacts) -> list[str]:
+    drifted = [row for row in audit_rows(host) if row["status"] in DRIFT]
+    return [f"{row['setting']} is {row['found']}, and was to be {row['wanted']}" for row in drifted]
+
+
+def untuned(host: HostFacts) -> list[str]:
+    rows = [row for row in audit_rows(host) if row["status"] == UNTUNED]
+    return [f"{row['setting']} is {row['found']}, not {row['wanted']}" for row in rows]
+
+
+def cpu(host: HostFacts) -> str:
+    return _get(host, "system.cpu.model") or NOT_REPORTED
+
+
+def link(host: HostFacts) -> str:
+    speed = _get(host, "link.speed_mbps")
+    kind = _join(speed and f"{speed / 1000:g} Gb/s", _get(host, "link.transport"), separator=" ")
+    return _join(kind, _with("MTU {}", _get(host, "link.mtu"))) or NOT_REPORTED
+
+
+def medium(host: HostFacts) -> str:
+    """Only a plan that needs a host's PMem reads it."""
+    if not buffers_of(host):
+        return "not read"
+    has_modules = _get(host, "optane.modules") or any(one["kind"] == "PMem" for one in _get(host, "system.dimms") or [])
+    return _get(host, "pmem.medium") or ("modules in no region" if has_modules else "none")
+
+
+def interleave(host: HostFacts) -> str:
+    ways = _get(host, "pmem.interleave_ways")
+    return formatting.count(ways, "way") if ways else ""
+
+
+def _librpma(host: HostFacts, build: str = READING) -> str:
+    origin = _get(host, f"{build}.sources.librpma.origin")
+    packaged = _get(host, "system.packages.librpma0") or _get(host, "system.packages.librpma")
+    return str(packaged if origin == "the distribution" and packaged else origin or "")
+
+
+def _fio(host: HostFacts, build: str, use: str = "") -> dict[str, str]:
+    found = _get(host, build) or {}
+    return {
+        f"fio{use}": _join(found.get("version"), _with("from {}", _get(host, f"{build}.sources.fio.origin"))),
+        f"fio's SHA-256{use}": (found.get("sha256") or "")[:16],
+        f"librpma in fio{use}": _librpma(host, build),
+        f"librpma's SHA-256{use}": (_get(host, f"{build}.librpma.sha256") or "")[:16],
+    }
+
+
+def essentials(host: HostFacts) -> dict[str, str]:
+    """What a published testbed is described by."""
+    return {
+        "CPU": cpu(host),
+        "Link": link(host),
+        "Medium": medium(host),
+        "Interleave": interleave(host) or NOT_REPORTED,
+        "fio": _get(host, "fio.version") or NOT_REPORTED,
+        "librpma": _librpma(host) or NOT_REPORTED,
+        "Kernel": _get(host, "system.kernel") or NOT_REPORTED,
+    }
+
+
+def _dimms(host: HostFacts) -> dict[str, str]:
+    slots: dict[str, list[str]] = {}
+    for dimm in _get(host, "system.dimms") or []:
+        size = dimm["bytes"] and show_size(dimm["bytes"])
+        details = _join(size or None, dimm.get("type"), dimm.get("configured_speed"), dimm.get("part"))
+        slots.setdefault(_join(dimm["kind"], details, separator=": "), []).append(dimm["slot"])
+    verdicts = {name: one["verdict"] for name, one in (_get(host, "system.population") or {}).items()}
+    return {kind: f"{len(names)}, in {', '.join(names)}" for kind, names in slots.items()} | {
+        f"Balance of {name}": verdict for name, verdict in verdicts.items()
+    }
+
+
+def _node(number: int | None) -> str:
+    return "node unknown" if number in (None, -1) else f"node {number}"
+
+
+def _pmem(host: HostFacts) -> dict[str, object]:
+    modules = Counter(
+        _join(one.get("Capacity"), one.get("PartNumber"), _with("firmware {}", one.get("FWVersion")))
+        for one in _get(host, "optane.modules") or []
+    )
+    size = _get(host, "pmem.size")
+    namespaces = _get(host, "pmem.namespaces") or []
+    return {
+        "Medium": medium(host),
+        "Modules": "; ".join(f"{count} × {kind}" for kind, count in modules.items()),
+        "Region": _join(size and show_size(size), None if size is None else _node(_get(host, "pmem.node"))),
+        "Interleave": interleave(host),
+        "Persistence domain": _get(host, "pmem.persistence_domain"),
+        "Namespaces": "; ".join(_join(one["name"], one["mode"], show_size(one["size"])) for one in namespaces),
+    }
+
+
+def _block_devices(host: HostFacts) -> dict[str, str]:
+    return {
+        name: _join(
+            *(one["medium"], one["model"], _with("firmware {}", one.get("firmware")), show_size(one["size"])),
+            f"sectors of {show_size(one['sector'])}",
+        )
+        for name, one in (host.get("block") or {}).items()
+        if one
+    }
+
+
+def _nic(host: HostFacts) -> dict[str, object]:
+    get = partial(_get, host)
+    return {
+        "Link": link(host),
+        "Device": _join(get("link.device"), get("link.interface"), _with("PCI id {}", get("link.pci_id"))),
+        "Firmware": get("link.firmware") or NOT_REPORTED,
+        "Native flush": "offered" if get("link.native_flush") else None,
+        "RDMA MTU": get("link.active_mtu"),
+        "FEC": get("link.fec"),
+        "Traffic class": get("link.traffic_class"),
+        "Flow control": _join(*(f"{name} {value}" for name, value in (get("adapter.flow_control") or {}).items())),
+        "PCIe": _join(_with("x{}", get("adapter.pcie.width")), _with("{} GT/s", get("adapter.pcie.speed"))),
+        "PCIe read request": _with("{} B", get("adapter.read_request_bytes")),
+        "NUMA node": get("numa.nic_node"),
+    }
+
+
+def _mitigations(host: HostFacts) -> dict[str, str]:
+    found = _get(host, "system.mitigations") or {}
+    unaffected = ", ".join(name for name, state in found.items() if state == "Not affected")
+    return {**{name: state for name, state in found.items() if state != "Not affected"}, "Not affected": unaffected}
+
+
+def describe(host: HostFacts) -> Description:
+    get = partial(_get, host)
+
+    def platform(*names: str) -> str:
+        return _join(*(get(f"system.platform.{name}") for name in names))
+
+    managed = [row for row in audit_rows(host) if row.get("role") == "bios" and row["status"] != NOT_APPLICABLE]
+    attributes = get("bios.attributes") or {}
+    sections: dict[str, Mapping[str, object]] = {
+        "Platform": {
+            "System": platform("sys_vendor", "product_name") or NOT_REPORTED,
+            "Board": platform("board_name"),
+            "Virtual machine": {True: "yes", False: "no"}.get(get("system.virtual_machine"), NOT_REPORTED),
+        },
+        "CPU": {
+            "Model": cpu(host),
+            "Microcode": get("system.cpu.microcode"),
+            "Online": get("system.cpu.online"),
+            "SMT": get("system.cpu.smt"),
+            "Governor": _join(get("cpu.scaling_governor"), get("cpu.scaling_driver")),
+            "Frequency": _with(
+                "{} kHz", _join(get("cpu.scaling_min_freq"), get("cpu.scaling_max_freq"), separator=" to ")
+            ),
+            "Idle states": _join(*get("cpu.idle_states") or []),
+            "Benchmark's CPUs": _join(get("numa.cpus"), None if get("numa") is None else f"on node {get('numa.node')}"),
+        },
+        "DIMMs": _dimms(host) or {"Slots": NOT_REPORTED},
+        "PMem": _pmem(host),
+        "Block devices": _block_devices(host),
+        "NIC": _nic(host),
+        "BIOS": {
+            "Version": platform("bios_vendor", "bios_version", "bios_date") or NOT_REPORTED,
+            **{row["setting"]: row["found"] for row in managed},
+        },
+        "Kernel": {
+            "System": get("system.os"),
+            "Release": get("system.kernel"),
+            "Arguments": get("system.kernel_arguments"),
+            "IOMMU": get("system.iommu"),
+        },
+        "Mitigations": _mitigations(host),
+        "Versions": {
+            **_fio(host, READING),
+            **_fio(host, NATIVE, ", for the native flush"),
+            **_fio(host, STREAMS, ", for block storage"),
+            "librpmem": _join(get("rpmem.version"), _with("from {}", get("rpmem.origin"))),
+            **{f"Module {name}": version for name, version in (get("system.modules") or {}).items()},
+            # The row fio is that of our own build, if the plan has one.
+            **{
+                "fio, the package" if name == "fio" and get("fio") else name: version
+                for name, version in (get("system.packages") or {}).items()
+            },
+        },
+        ALL_BIOS_ATTRIBUTES: {
+            name: value for name, value in attributes.items() if not NO_SETTING.match(f"bios.attributes.{name}")
+        },
+    }
+    return {
+        section: {label: str(value) for label, value in rows.items() if value not in (None, "")}
+        for section, rows in sections.items()
+    }
+
+
+def side_by_side(first: Description, second: Description) -> dict[str, list[tuple[str, str, str]]]:
+    return {
+        section: [
+            (label, rows.get(label, "–"), second[section].get(label, "–")) for label in {**rows, **second[section]}
+        ]
+        for section, rows in first.items()
+    }

@@ -1,0 +1,172 @@
+"""Puts cells into words and tables, and a figure with its tables into a section."""
+
+import statistics
+from collections.abc import Iterable, Iterator
+from itertools import pairwise, product
+from typing import Any
+
+from ..model.metrics import CPU_METRICS
+from ..model.records import Conditions
+from ..states.registry import SWITCHED, switched_in
+from ..tools.base import NO_FLUSH
+from . import formatting
+from .claims import difference
+from .measurements import Measurements
+from .records import Cell, Curve, Figure, Marks, Row, Section, Shown, Table, letters_of
+
+# As many as fit across a printed page.
+MOST_COLUMNS = 9
+
+
+def interval_of(cell: Cell) -> str:
+    if not (interval := cell.interval):
+        return ""
+    if interval.even:
+        return formatting.margin((interval.high - interval.low) / 2, cell.mean)
+    return f"{formatting.number(interval.low)} to {formatting.number(interval.high)}"
+
+
+def _middle(cell: Cell, as_box: bool) -> float:
+    return statistics.median(cell.values) if as_box else cell.mean
+
+
+def shown(cell: Cell | None, repeats: int, as_box: bool = False, letters: str = "") -> Shown:
+    """Shows a mean with its interval, or a median with its quartiles. It counts the values if `repeats` are more."""
+    if cell is None or cell.gap:
+        return Shown(cell.gap if cell else "–", gap=True)
+    detail = interval_of(cell)
+    if detail and as_box:
+        detail = " to ".join(map(formatting.number, statistics.quantiles(cell.values, method="inclusive")[::2]))
+    found = Shown(formatting.number(_middle(cell, as_box)), detail, letters)
+    return found.plus(f"(n={len(cell.values)})") if len(cell.values) < repeats else found
+
+
+def marked(cell: Cell, repeats: int, marks: Marks, detail: str = "") -> Shown:
+    """Shows a cell with the letters of the findings about its whole point."""
+    letters = "".join(sorted({*letters_of(marks, cell.point), *("S" if cell.few else "")}))
+    found = shown(cell, repeats, letters=letters)
+    return found if found.gap else found.plus(detail)
+
+
+def times(cell: Cell, base: Cell) -> str:
+    """Returns the ratio of two means, and says so if their repeats do not show that they differ."""
+    if cell.gap or base.gap or not base.mean:
+        return ""
+    found = difference(base.values, cell.values)
+    doubt = " (may be noise)" if found and not found.is_shown and cell.point != base.point else ""
+    return f"×{formatting.number(cell.mean / base.mean)}{doubt}"
+
+
+def doubt_on_multiples(cells: Iterable[Cell]) -> str:
+    if any(len(cell.values) == 1 for cell in cells):
+        return "Where a point was measured only once, the data cannot tell a multiple from noise."
+    return ""
+
+
+def in_parts(corner: str, columns: list[str], rows: list[Row]) -> list[Table]:
+    """A wide table comes in parts."""
+    parts = [slice(start, start + MOST_COLUMNS) for start in range(0, len(columns), MOST_COLUMNS)]
+    return [Table(corner, columns[part], [row._replace(cells=row.cells[part]) for row in rows]) for part in parts]
+
+
+def _conditions_in_words(found: Conditions, but: str) -> str:
+    parts = ["emulated PMem" if found["medium"] == "emulated" else found["medium"]]
+    parts += [
+        f"{kind.label} {kind.shown(found, True)}" for name, kind in SWITCHED.items() if name in found and name != but
+    ]
+    if found["flush"] != NO_FLUSH:
+        parts.append(found["flush"])
+    if persistent := found["persistent"]:
+        parts.append({"yes": "persistent", "no": "not persistent"}.get(persistent, f"persistence {persistent}"))
+    if "replica" in found:
+        parts.append("replica checked")
+    return ", ".join(parts)
+
+
+def _conditions_of(curve: Curve, xs: list[Any], x_name: str = "") -> str:
+    """A temporary state that is the x has its values in the columns."""
+    but = x_name if x_name in SWITCHED and SWITCHED[x_name].temporary else ""
+    points = [curve.points[x] for x in xs]
+    planned = [
+        f"{kind.label} {formatting.distinct(point['state'].get(kind.name) for point in points)}"
+        for kind in switched_in(points)
+    ]
+    found = formatting.distinct((_conditions_in_words(one, but) for x in xs for one in curve.conditions_at[x]), "; ")
+    return found or f"planned with {', '.join(planned)}"
+
+
+def _beside(figure: Figure, curve: Curve, x: Any, marks: Marks) -> Shown:
+    """Shows what is laid over a value, and the value as a multiple of that."""
+    cell, beside, as_box = curve.cells.get(x), curve.beside.get(x), figure.kind == "box"
+    letters = curve.beside_marks.get(x) or letters_of(marks, figure.id, curve.label, str(x))
+    found = shown(beside, figure.beside_repeats, as_box, letters)
+    if cell and beside and not (cell.gap or beside.gap) and _middle(beside, as_box):
+        return found.plus(f"×{formatting.number(_middle(cell, as_box) / _middle(beside, as_box))}")
+    return found
+
+
+def _rows_over_x(figure: Figure, curve: Curve, repeats: int, marks: Marks) -> Iterator[Row]:
+    letters = {x: letters_of(marks, cell.point, figure.metric, curve.direction) for x, cell in curve.cells.items()}
+    own = [shown(curve.cells.get(x), repeats, figure.kind == "box", letters.get(x, "")) for x in figure.xs]
+    yield Row(curve.label, _conditions_of(curve, list(curve.points), figure.x_name), curve.style.color, own)
+    if figure.across:
+        across = [shown(curve.across.get(x), repeats) for x in figure.xs]
+        yield Row(formatting.quantity_of(figure.across), "", "", across, beside=True)
+    if curve.beside:
+        other = [_beside(figure, curve, x, marks) for x in figure.xs]
+        yield Row(figure.beside_label, "and the row above as a multiple", "", other, beside=True)
+
+
+def _binned(figure: Figure) -> Table:
+    edges, rows = figure.bin_edges(MOST_COLUMNS - 1), []
+    columns = [f"{formatting.number(low)} to {formatting.number(high)}" for low, high in pairwise(edges)]
+
+    def shares(cell: Cell) -> list[Shown]:
+        if cell.gap:
+            return [Shown(cell.gap, gap=True)] * len(columns)
+        return [Shown(formatting.number(share)) for share in cell.shares(edges)]
+
+    for curve in figure.curves:
+        for x, cell in curve.cells.items():
+            label = f"{curve.label}, {figure.place(x)}"
+            rows.append(Row(label, _conditions_of(curve, [x]), curve.style.color, shares(cell)))
+            if x in curve.beside:
+                rows.append(Row(figure.beside_label, "", "", shares(curve.beside[x]), beside=True))
+    return Table(f"{figure.quantity}: % of {figure.counted}", columns, rows)
+
+
+def tables_of(figure: Figure, repeats: int, marks: Marks) -> list[Table]:
+    if figure.kind == "histogram" and not figure.empty:
+        return [_binned(figure)]
+    rows = [row for curve in figure.curves for row in _rows_over_x(figure, curve, repeats, marks)]
+    summary = ": median and quartiles" if figure.kind == "box" else ": mean and 95% interval"
+    return in_parts(figure.quantity + (summary if repeats > 1 else ""), list(map(figure.place, figure.xs)), rows)
+
+
+def cpu_tables(data: Measurements, figure: Figure) -> list[Table]:
+    """What the points of a figure cost each end. It is empty if they were not sampled."""
+    rows = []
+    for curve, metric in product({one.series: one for one in figure.curves}.values(), CPU_METRICS):
+        cells = {x: data.cell(point, metric) for x, point in curve.points.items()}
+        if figure.metric not in CPU_METRICS and any(cell.values for cell in cells.values()):
+            label = curve.label.removesuffix(f" {curve.direction}")
+            row = [shown(cells.get(x), data.repeat_count) for x in figure.xs]
+            rows.append(Row(label, data.meanings[metric].label, curve.style.color, row))
+    return in_parts("Busy CPUs (cores)", list(map(figure.place, figure.xs)), rows) if rows else []
+
+
+def _ddio_caution(figure: Figure) -> str:
+    found = [one for curve in figure.curves for one in curve.conditions]
+    dram = " or ".join(sorted({one["ddio"] for one in found if one["medium"] == "DRAM"}))
+    pmem = " or ".join(sorted({one["ddio"] for one in found if one["medium"] != "DRAM"}))
+    if not (dram and pmem) or dram == pmem:
+        return ""
+    return (
+        f"DDIO changes with the medium: {dram} for DRAM, {pmem} for PMem. The distance between them is not that of "
+        "the media alone."
+    )
+
+
+def section_of(figure: Figure, repeats: int, marks: Marks) -> Section:
+    tables, caution = tables_of(figure, repeats, marks), _ddio_caution(figure)
+    return Section(figure.suite, figure.title, tables, figure.note, figure, (), figure.id, figure.name, caution)
