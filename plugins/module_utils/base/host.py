@@ -1,5 +1,6 @@
 """A host's files and commands behind one seam, so that tests can supply a made-up host."""
 
+import contextlib
 import json
 import os
 import shlex
@@ -76,6 +77,12 @@ class Host:
             stream.flush()
             os.fsync(stream.fileno())
         partial.replace(target)
+
+    def remove(self, *paths: AnyPath) -> None:
+        """Removes those of the files that exist."""
+        for path in paths:
+            with contextlib.suppress(FileNotFoundError):
+                self.path(path).unlink()
 
     def boot_id(self) -> str:
         return self.read(BOOT_ID)

@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from typing import Any, Dict, Iterator, Optional
+from typing import Any, ContextManager, Dict, Iterator, Optional
 
 from ..base.host import Host
 from ..base.locking import locked
@@ -14,6 +14,11 @@ PATH = f"{DIRECTORY}/journal.json"
 FORMAT = 1
 EMPTY = json.dumps({"format": FORMAT, "boots": {}, "settings": []})
 JournalEntry = Dict[str, Any]
+
+
+def lock(host: Host) -> ContextManager[None]:
+    """Guards the journal and the lease, as two hosts of an inventory can be one machine."""
+    return locked(host.path(DIRECTORY) / "lock")
 
 
 class Journal:
@@ -51,15 +56,14 @@ class Journal:
 
     @contextlib.contextmanager
     def editing(self) -> Iterator[None]:
-        # Two hosts of an inventory can be one machine.
-        with locked(self.host.path(DIRECTORY) / "lock"):
+        with lock(self.host):
             self._load()
             yield
             if self.entries or self.boots:
                 data = {"format": FORMAT, "boots": self.boots, "settings": list(self.entries.values())}
                 self.host.write_whole(PATH, json.dumps(data, indent=1))
-            elif self.host.path(PATH).exists():
-                self.host.path(PATH).unlink()
+            else:
+                self.host.remove(PATH)
 
     def waiting(self, name: str) -> Optional[Dict[str, Any]]:
         return self.entries.get(name, {}).get("waiting")

@@ -5,9 +5,8 @@ import time
 from typing import Any, Dict, Optional
 
 from ..base.host import Host
-from ..base.locking import locked
 from ..base.problem import Problem
-from .journal import DIRECTORY
+from .journal import DIRECTORY, lock
 
 PATH = f"{DIRECTORY}/lease.json"
 # Shown at login, by the distributions that read this directory.
@@ -47,19 +46,19 @@ def _store(host: Host, lease: Lease) -> None:
 
 def take(host: Host, claim: Lease, seconds: float, replacing: str) -> Optional[Lease]:
     """Take or renew it. Returns the lease that stands in the way, if one does."""
-    with locked(host.path(DIRECTORY) / "lock"):
+    with lock(host):
         held, now = read(host), time.time()
         if held and held["id"] not in (claim["id"], replacing):
             return held
         since = held["since"] if held and held["id"] == claim["id"] else now
         _store(host, {**claim, "since": since, "until": now + seconds})
-        _forget_due(host)
+        host.remove(DUE)
     return None
 
 
 def extend(host: Host, lease_id: str, seconds: float) -> None:
     """Make sure that it is still ours, and outlasts a process that is about to start."""
-    with locked(host.path(DIRECTORY) / "lock"):
+    with lock(host):
         held = _stored(host)
         if not held or held["id"] != lease_id:
             raise Problem(
@@ -71,23 +70,16 @@ def extend(host: Host, lease_id: str, seconds: float) -> None:
 
 
 def release(host: Host, lease_id: str) -> None:
-    with locked(host.path(DIRECTORY) / "lock"):
+    with lock(host):
         if (_stored(host) or {}).get("id") == lease_id:
-            for path in map(host.path, (PATH, NOTICE, DUE)):
-                if path.exists():
-                    path.unlink()
-
-
-def _forget_due(host: Host) -> None:
-    if host.path(DUE).exists():
-        host.path(DUE).unlink()
+            host.remove(PATH, NOTICE, DUE)
 
 
 def expect_word(host: Host, seconds: Optional[float]) -> None:
     """Notes that a living run calls again within this time. With None it may take any time, as the user's tasks do."""
-    with locked(host.path(DIRECTORY) / "lock"):
+    with lock(host):
         if seconds is None:
-            _forget_due(host)
+            host.remove(DUE)
         else:
             # Two hosts of an inventory can be one machine.
             host.write_whole(DUE, str(max(time.monotonic() + seconds, float(host.read(DUE) or 0))))

@@ -137,10 +137,7 @@ class Reconciler(Context):
             return self.want_all(desired_values, title, wanted)
         for name, group in _grouped([self._read(setting, value) for setting, value in desired_values], title):
             status = setting_rows.OK if all(one.found == one.wanted for one in group) else setting_rows.UNTUNED
-            found, wanted_here = (
-                setting_rows.summarise([getattr(one, key) for one in group]) for key in ("found", "wanted")
-            )
-            self.report(name, wanted or wanted_here, found, status, TO_TUNE)
+            self.report(name, wanted or _shown(group, "wanted"), _shown(group, "found"), status, TO_TUNE)
         return True
 
     def want(self, setting: Setting, value: Any) -> bool:
@@ -167,10 +164,8 @@ class Reconciler(Context):
                 reading.setting.permit(reading.wanted)
         if intends:
             for name, group in _grouped(pending, title):
-                old, new = (
-                    setting_rows.summarise([getattr(one, key) for one in group]) for key in ("staged", "wanted")
-                )
-                self.changes.append(f"{name}: {old} -> {wanted or new}{', at a reboot' if kind.needs_reboot else ''}")
+                old, new = _shown(group, "staged"), wanted or _shown(group, "wanted")
+                self.changes.append(f"{name}: {old} -> {new}{', at a reboot' if kind.needs_reboot else ''}")
         if intends and not self.check_mode:
             readings = self._write(readings)
         for name, group in _grouped(readings, title):
@@ -246,10 +241,10 @@ class Reconciler(Context):
             status, remedy = setting_rows.DIFFERS, "A reboot undid it. Any run puts it back." if undone else PROVISION
         elif any(one.found != one.wanted for one in group):
             status, remedy = setting_rows.WAITS, REBOOT
-        found = setting_rows.summarise([one.found for one in group])
+        found = _shown(group, "found")
         if status == setting_rows.DIFFERS and all(one.found == one.wanted for one in group):
-            found += f", and {setting_rows.summarise([one.staged for one in group])} after a reboot"
-        wanted = wanted or setting_rows.summarise([one.wanted for one in group])
+            found += f", and {_shown(group, 'staged')} after a reboot"
+        wanted = wanted or _shown(group, "wanted")
         self.report(name, wanted, found, status, remedy, needs_reboot=group[0].setting.needs_reboot)
 
     def result(self) -> ModuleResult:
@@ -261,6 +256,10 @@ class Reconciler(Context):
         settled = self.settled and not unmarked and not any(row["status"] in setting_rows.DRIFT for row in self.rows)
         progress = {"settled": settled, "needs_installing": self.needs_installing or bool(self.missing)}
         return {**self.facts, **common, **progress, "boot_id": self.journal.boot}
+
+
+def _shown(group: List[Reading], field: str) -> str:
+    return setting_rows.summarise([getattr(one, field) for one in group])
 
 
 def _grouped(readings: List[Reading], title: str) -> List[Tuple[str, List[Reading]]]:

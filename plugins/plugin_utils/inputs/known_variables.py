@@ -71,6 +71,6 @@ def check(hosts: Mapping[str, Mapping[str, Any]]) -> None:
             if name in FLAGS:
                 variables.flag(given[name], f"{host}'s {name}")
             elif name == "testbed_tuning" and given[name] not in TUNINGS:
-                raise Problem(f"{host}'s {name} is {given[name]!r}.", f"Set it to {' or '.join(TUNINGS)}.")
+                raise variables.refusal(given[name], f"{host}'s {name}", " or ".join(TUNINGS))
             elif name in TIMES:
                 parse_seconds(given[name], f"{host}'s {name}")

@@ -10,6 +10,10 @@ from ...module_utils.base.problem import Problem
 TRUE, FALSE = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 
 
+def refusal(given: Any, variable: str, wanted: str) -> Problem:
+    return Problem(f"{variable} is {given!r}.", f"Set it to {wanted}.")
+
+
 def text(given: Any) -> str:
     return "" if given is None else str(given)
 
@@ -66,7 +70,7 @@ def moment(given: Any, variable: str, now: datetime) -> datetime:
 
 def count(given: Any, variable: str) -> int:
     if not text(given).isdecimal() or not int(given):
-        raise Problem(f"{variable} is {given!r}.", "Set it to a whole number, 1 or more.")
+        raise refusal(given, variable, "a whole number, 1 or more")
     return int(given)
 
 
@@ -76,28 +80,23 @@ def percent(given: Any, variable: str) -> float:
     except ValueError:
         number = math.nan
     if not 0 <= number < math.inf:
-        raise Problem(f"{variable} is {given!r}.", "Set it to a number of percent, such as 5.")
+        raise refusal(given, variable, "a number of percent, such as 5")
     return number
 
 
-def choice(given: Any, variable: str, choices: tuple[str, ...]) -> str:
+def choice(given: Any, variable: str, choices: tuple[str, ...], in_words: str = "") -> str:
     word = text(given).strip().lower()
     if word not in choices:
-        raise Problem(f"{variable} is {given!r}.", f"Set it to {' or '.join(choices)}.")
+        raise refusal(given, variable, in_words or " or ".join(choices))
     return word
 
 
 def switch(given: Any, variable: str) -> bool | None:
     """Reads true, false or auto, and returns None for auto."""
-    word = text(given).strip().lower()
-    if word not in ("auto", *TRUE, *FALSE):
-        raise Problem(f"{variable} is {given!r}.", "Set it to true, false or auto.")
+    word = choice(given, variable, ("auto", *TRUE, *FALSE), "true, false or auto")
     return None if word == "auto" else word in TRUE
 
 
 def flag(given: Any, variable: str) -> bool:
     """A text such as "false" is no consent."""
-    word = text(given).strip().lower()
-    if word not in (*TRUE, *FALSE):
-        raise Problem(f"{variable} is {given!r}.", "Set it to true or false.")
-    return word in TRUE
+    return choice(given, variable, (*TRUE, *FALSE), "true or false") in TRUE
