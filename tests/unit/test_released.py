@@ -103,6 +103,38 @@ def test_a_stored_run_reports_and_compares(stored):
     assert {float(row["ratio"]) for row in rows} == {1}
 
 
+def metrics_in(run):
+    return [row["metric"] for row in csv.DictReader((run / "results.csv").read_text().splitlines())]
+
+
+def report(run, **variables):
+    status, output = play("playbooks/report.yml", testbed_results_dir=run.parent, testbed_run=run.name, **variables)
+    assert status == 0, output
+    return Page((run / "report.html").read_text())
+
+
+def test_a_stored_run_with_a_figure_of_a_retired_metric_is_reported_and_keeps_its_rows(stored):
+    run = stored / "pair"
+    plan = json.loads((run / "plan.json").read_text())
+    figure = {"number": 1, "suite": "pair", "title": "Mine", "sweep": "one", "metric": "rate_margin"}
+    plan["figures"] = [figure | {"lines": [{"label": "mix", "series": "mix"}]}]
+    (run / "plan.json").write_text(json.dumps(plan))
+    before = metrics_in(run)
+    assert "rate_margin" in before
+    page = report(run)
+    assert metrics_in(run) == before
+    assert "scatter of the rate" in page.text.lower()
+    assert "margin of the mean" not in page.text.lower()
+
+
+def test_reading_the_raw_output_again_drops_a_retired_metric_and_keeps_the_earlier_table(stored):
+    run = stored / "pair"
+    before = metrics_in(run)
+    report(run, report_reparse=True)
+    assert "rate_margin" not in metrics_in(run)
+    assert metrics_in(next((run / "reparsed").iterdir())) == before
+
+
 def as_described_today(host, with_storage):
     """The same host, which has kept the release's one build of fio."""
     host = copy.deepcopy(host) | {"fio_native": None, "fio_streams": None, "unavailable": {}}

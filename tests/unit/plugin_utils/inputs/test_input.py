@@ -117,3 +117,11 @@ def test_host_code_has_the_syntax_of_python_3_6():
     imported = {node.module for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
     assert "typing" in imported
     assert not imported & {"__future__", "dataclasses"}
+
+
+def test_a_suite_that_shows_rate_margin_is_told_to_use_repeats(suite, plan_of):
+    suite["figures"] = [
+        {"title": "t", "sweep": "size", "metric": "rate_margin", "lines": [{"label": "r", "series": "reads"}]}
+    ]
+    with pytest.raises(Problem, match="testbed_repeats"):
+        plan_of(suite)
