@@ -63,9 +63,13 @@ def titles_known_after_importing(modules):
     return json.loads(subprocess.check_output([sys.executable, "-c", script], cwd=PROJECT))
 
 
-def test_every_kind_of_setting_keeps_its_name_and_title():
+def all_titles():
     files = (file.relative_to(PROJECT) for file in PROJECT.glob("plugins/module*/**/[!_]*.py"))
-    assert titles_known_after_importing(".".join(file.with_suffix("").parts) for file in files) == TITLES
+    return titles_known_after_importing(".".join(file.with_suffix("").parts) for file in files)
+
+
+def test_every_kind_of_setting_keeps_its_name_and_title():
+    assert all_titles().items() >= TITLES.items()
 
 
 def test_no_two_settings_share_a_kind():
@@ -80,4 +84,5 @@ def test_a_setting_cannot_inherit_its_kind():
 
 
 def test_restore_knows_every_kind_but_those_of_the_bios():
-    assert titles_known_after_importing(["plugins.modules.settings_restore"]).keys() == TITLES.keys() - OF_THE_BIOS
+    known = titles_known_after_importing(["plugins.modules.settings_restore"])
+    assert known.keys() == all_titles().keys() - OF_THE_BIOS, "Add its file to FILES_WITH_SETTINGS."
