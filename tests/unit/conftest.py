@@ -3,6 +3,7 @@ import gc
 import os
 
 import forked
+import playbook
 import pytest
 import yaml
 from fakes import FakeHost
@@ -15,6 +16,9 @@ from plugins.plugin_utils.plan.planner import make_plan
 from plugins.plugin_utils.plan.suites import load_suites
 from plugins.plugin_utils.results.locations import place_of
 from plugins.plugin_utils.run.lifecycle import open_run
+
+# The unit tests fork their playbooks from one process.
+playbook.play = forked.play
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

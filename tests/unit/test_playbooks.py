@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from forked import play
+from playbook import play
 
 
 def test_the_example_without_tuning_plans():

@@ -7,8 +7,7 @@ import tarfile
 
 import public
 import pytest
-from forked import play
-from playbook import PROJECT
+from playbook import PROJECT, play
 from reading import Page
 
 from plugins.module_utils.base.problem import Problem

@@ -75,7 +75,7 @@ def test_every_kind_of_setting_keeps_its_name_and_title():
 def test_no_two_settings_share_a_kind():
     sources = (file.read_text() for file in PROJECT.glob("plugins/module*/**/*.py"))
     kinds = [kind for source in sources for kind in re.findall(r'^    kind = "(\w+)"\n    title', source, re.MULTILINE)]
-    assert sorted(kinds) == sorted(TITLES)
+    assert sorted(kinds) == sorted(all_titles())
 
 
 def test_a_setting_cannot_inherit_its_kind():

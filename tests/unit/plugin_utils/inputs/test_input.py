@@ -4,9 +4,8 @@ import ast
 import importlib.util
 
 import pytest
-from forked import play
 from made_up import SETTINGS
-from playbook import PROJECT
+from playbook import PROJECT, play
 
 from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.base.units import parse_seconds

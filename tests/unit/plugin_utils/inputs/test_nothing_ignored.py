@@ -6,10 +6,9 @@ import shutil
 import time
 
 import pytest
-from forked import play
 from made_up import make_run
 from made_up_hosts import hosts
-from playbook import PROJECT
+from playbook import PROJECT, play
 
 from plugins.module_utils.base.host import Host
 from plugins.module_utils.base.problem import Problem
