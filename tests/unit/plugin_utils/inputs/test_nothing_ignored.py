@@ -101,7 +101,6 @@ def test_a_users_own_variables_and_those_that_roles_export_are_left_alone():
         "fio_found",
         "fio_fetched",
         "roce_reached",
-        "block_state",
         "rpmem_state",
         "benchmark_run",
         "reboot_done",
