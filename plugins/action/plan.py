@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ansible import constants
+from ansible.errors import AnsibleError
+from jinja2 import TemplateError
 
 from ..module_utils.base.problem import Problem
 from ..module_utils.base.units import parse_seconds
@@ -66,7 +68,7 @@ def _settings(args: dict[str, Any], hosts: list[str], targets: list[str], hostva
         "budget": max(parse_seconds(args["budget"], "testbed_budget"), 1) if variables.text(args["budget"]) else None,
         "note": variables.text(args["note"]).strip(),
         "link_mbps": inventory.link_speeds(hosts, hostvars),
-        "overrides": overrides_of(hosts, hostvars),
+        "overrides": overrides_of(hosts, hostvars, (AnsibleError, TemplateError)),
         "may_reboot": all(_may_reboot(hostvars[host]) for host in hosts),
     }
 
