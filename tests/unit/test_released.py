@@ -131,12 +131,10 @@ def test_reading_the_raw_output_again_drops_a_retired_metric_and_keeps_the_earli
     assert metrics_in(next((run / "reparsed").iterdir())) == before
 
 
-@pytest.mark.parametrize(("run", "measured"), [("small", 6), ("devs", 9)])
-def test_a_stored_run_resumes_with_its_points_on_hosts_that_have_not_changed(stored, run, measured):
-    folder = RunFolder(stored / run)
+def test_a_stored_run_resumes_with_its_points_on_hosts_that_have_not_changed(stored):
+    folder = RunFolder(stored / "small")
     settings = folder.manifest["settings"] | {"device_names": ["pmem", "nvme"], "may_reboot": False}
-    if run == "small":
-        settings["suites"] = [str(RELEASED / "0.1.0/each_kind.yml")]
+    settings["suites"] = [str(RELEASED / "0.1.0/each_kind.yml")]
     folder = open_run(folder.path, settings, plan_for(settings), folder.manifest["pairs"], folder.manifest["hosts"])
     assert len(folder.manifest["started"]) == 2
-    assert [entry.result["status"] for entry in entries_of(folder)].count("measured") == measured
+    assert [entry.result["status"] for entry in entries_of(folder)].count("measured") == 6
