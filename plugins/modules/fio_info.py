@@ -7,9 +7,10 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.base import digest
 from ..module_utils.base.entry import run_module
 from ..module_utils.base.host import Host
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.builds import build_folder, fio_check
-from ..module_utils.builds.fio_check import LINKS, NATIVE, PROGRAM, READING, STREAMS
+from ..module_utils.builds.fio_check import LINKS, NATIVE, PROGRAM, STREAMS
 from ..module_utils.settings import availability, setting_rows
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 
@@ -19,20 +20,14 @@ short_description: Describe the builds of fio, and check that they can run the l
 description:
   - Fails if one of the four engines does not load, or if the GPSPM server would crash.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  binary:
-    description: The path of one fio that stands for all the builds.
-    type: path
-  prefix:
-    description: Where M(rpma.testbed.fio_build) keeps the builds. It is used unless O(binary) is given.
-    type: path
-  builds:
-    description: The builds to describe, as for M(rpma.testbed.fio_build).
-    type: list
-    elements: str
-    choices: [fio, fio_native, fio_streams]
-    default: [fio]
 author: The rpma.testbed maintainers
+options: {
+  "binary": {"type": "path", "description": "The path of one fio that stands for all the builds."},
+  "prefix": {"type": "path",
+    "description": "Where M(rpma.testbed.fio_build) keeps the builds. It is used unless O(binary) is given."},
+  "builds": {"type": "list", "elements": "str", "choices": ["fio", "fio_native", "fio_streams"], "default": ["fio"],
+    "description": "The builds to describe, as for M(rpma.testbed.fio_build)."}
+  }
 """
 
 EXAMPLES = """
@@ -104,12 +99,7 @@ def inspect(reconciler: Reconciler) -> None:
             reconciler.report(f"{name}'s librpma engines", "loadable", "loadable", setting_rows.OK)
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "binary": {"type": "path"},
-    "prefix": {"type": "path"},
-    "builds": {"type": "list", "elements": "str", "choices": list(LINKS), "default": [READING]},
-}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("fio", inspect)
 
 if __name__ == "__main__":

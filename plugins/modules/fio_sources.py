@@ -6,6 +6,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import ModuleResult, run_module
 from ..module_utils.base.host import Host
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.builds import fio_check, sources
 
@@ -15,24 +16,13 @@ short_description: Fetch the sources of fio and librpma to the control node
 description:
   - Turns a git ref or an archive into a cached tar file and an id, so that hosts need no access to either.
   - Fills the cache in check mode too.
-options:
-  fio:
-    description: C(distribution), C({git, ref}) or C({archive, checksum}).
-    type: raw
-    required: true
-  librpma:
-    description: As O(fio).
-    type: raw
-    required: true
-  cache:
-    description: The directory that keeps what was fetched.
-    type: path
-    required: true
-  engines:
-    description: Whether fio must have the librpma engines.
-    type: bool
-    default: true
 author: The rpma.testbed maintainers
+options: {
+  "fio": {"type": "raw", "required": true, "description": "C(distribution), C({git, ref}) or C({archive, checksum})."},
+  "librpma": {"type": "raw", "required": true, "description": "As O(fio)."},
+  "cache": {"type": "path", "required": true, "description": "The directory that keeps what was fetched."},
+  "engines": {"type": "bool", "default": true, "description": "Whether fio must have the librpma engines."}
+  }
 """
 
 EXAMPLES = """
@@ -73,12 +63,7 @@ def fetch_both(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleR
     return {"sources": {"fio": fio, "librpma": {**librpma, "native_flush": has_native_flush(librpma)}}}
 
 
-ARGUMENTS = {
-    "fio": {"type": "raw", "required": True},
-    "librpma": {"type": "raw", "required": True},
-    "cache": {"type": "path", "required": True},
-    "engines": {"type": "bool", "default": True},
-}
+ARGUMENTS = options_in(DOCUMENTATION)
 
 if __name__ == "__main__":
     run_module(fetch_both, AnsibleModule(ARGUMENTS, supports_check_mode=True))

@@ -1,6 +1,7 @@
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
+from ..module_utils.base.options import options_in
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 
 DOCUMENTATION = """
@@ -9,13 +10,10 @@ short_description: Install those of some packages that a host lacks, with apt or
 description:
   - Removes nothing, and leaves the packages of MLNX_OFED and DOCA as they are.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  names:
-    description: The packages, by Debian's names.
-    type: list
-    elements: str
-    required: true
 author: The rpma.testbed maintainers
+options: {
+  "names": {"type": "list", "elements": "str", "required": true, "description": "The packages, by Debian's names."}
+  }
 """
 
 EXAMPLES = """
@@ -36,7 +34,7 @@ def provide(reconciler: Reconciler) -> None:
     reconciler.require(reconciler.params["names"])
 
 
-ARGUMENTS = {**COMMON_ARGUMENTS, "names": {"type": "list", "elements": "str", "required": True}}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("fio", provide)
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.base.entry import ModuleResult, run_module
 from ..module_utils.base.host import Host, environment
 from ..module_utils.base.locking import locked
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem, tail
 from ..module_utils.base.process import Process, wait_until
 from ..module_utils.virtual import qemu, virtual_host
@@ -22,30 +23,17 @@ short_description: Start or stop the virtual testbed's guests
 description:
   - Guests that run as asked are left alone. If one has died, or the image or a size differs, all start afresh.
   - C(ssh -F DIRECTORY/ssh_config NAME) logs in. C(NAME.ANYTHING) is the same guest.
-options:
-  state:
-    description: With V(absent) the guests end and their disks are discarded.
-    type: str
-    choices: [started, absent]
-    required: true
-  directory:
-    description: The testbed's own directory.
-    type: path
-    required: true
-  names:
-    description: The names of two to four guests. Two share a cable, and more share a switch.
-    type: list
-    elements: str
-  image:
-    description: The disk image, which is only read.
-    type: path
-  memory_mib:
-    description: Each guest's memory.
-    type: int
-  nvdimm_mib:
-    description: Each guest's persistent memory.
-    type: int
 author: The rpma.testbed maintainers
+options: {
+  "state": {"type": "str", "choices": ["started", "absent"], "required": true,
+    "description": "With V(absent) the guests end and their disks are discarded."},
+  "directory": {"type": "path", "required": true, "description": "The testbed's own directory."},
+  "names": {"type": "list", "elements": "str",
+    "description": "The names of two to four guests. Two share a cable, and more share a switch."},
+  "image": {"type": "path", "description": "The disk image, which is only read."},
+  "memory_mib": {"type": "int", "description": "Each guest's memory."},
+  "nvdimm_mib": {"type": "int", "description": "Each guest's persistent memory."}
+  }
 """
 
 EXAMPLES = """
@@ -211,14 +199,7 @@ def ensure(host: Host, params: Dict[str, Any], check_mode: bool) -> ModuleResult
         return {"changes": changes, "notes": notes}
 
 
-ARGUMENTS = {
-    "state": {"type": "str", "choices": ["started", "absent"], "required": True},
-    "directory": {"type": "path", "required": True},
-    "names": {"type": "list", "elements": "str"},
-    "image": {"type": "path"},
-    "memory_mib": {"type": "int"},
-    "nvdimm_mib": {"type": "int"},
-}
+ARGUMENTS = options_in(DOCUMENTATION)
 
 if __name__ == "__main__":
     run_module(ensure, AnsibleModule(ARGUMENTS, supports_check_mode=True))

@@ -11,6 +11,7 @@ from ..module_utils.base import digest
 from ..module_utils.base.entry import ModuleResult, run_module
 from ..module_utils.base.host import Host, command_line, environment
 from ..module_utils.base.locking import locked
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem, tail
 from ..module_utils.packages import apt_source
 from ..module_utils.virtual import virtual_host
@@ -20,44 +21,20 @@ module: virtual_image
 short_description: Build the virtual testbed's disk image, unless it is cached
 description:
   - An image is named after its inputs, so checkouts with the same inputs share it and a change makes a new one.
-options:
-  directory:
-    description: Where images are kept.
-    type: path
-    required: true
-  collection:
-    description: The root of this collection.
-    type: path
-    required: true
-  ansible_playbook:
-    description: The command that runs a playbook.
-    type: list
-    elements: str
-    required: true
-  release:
-    description: The release of Debian.
-    type: int
-    choices: [12, 13]
-    default: 12
-  packages:
-    description: Debian packages to install.
-    type: list
-    elements: str
-    required: true
-  mirrors:
-    description: Lines for C(sources.list). By default the control node's Debian mirrors, or else mmdebstrap's.
-    type: list
-    elements: str
-    default: []
-  fio_sources:
-    description: As M(rpma.testbed.fio_sources) returns them.
-    type: dict
-    required: true
-  fio_variables:
-    description: Variables for the roles fio and rpmem, which are run in the image.
-    type: dict
-    required: true
 author: The rpma.testbed maintainers
+options: {
+  "directory": {"type": "path", "required": true, "description": "Where images are kept."},
+  "collection": {"type": "path", "required": true, "description": "The root of this collection."},
+  "ansible_playbook": {"type": "list", "elements": "str", "required": true,
+    "description": "The command that runs a playbook."},
+  "release": {"type": "int", "choices": [12, 13], "default": 12, "description": "The release of Debian."},
+  "packages": {"type": "list", "elements": "str", "required": true, "description": "Debian packages to install."},
+  "mirrors": {"type": "list", "elements": "str", "default": [],
+    "description": "Lines for C(sources.list). By default the control node's Debian mirrors, or else mmdebstrap's."},
+  "fio_sources": {"type": "dict", "required": true, "description": "As M(rpma.testbed.fio_sources) returns them."},
+  "fio_variables": {"type": "dict", "required": true,
+    "description": "Variables for the roles fio and rpmem, which are run in the image."}
+  }
 """
 
 EXAMPLES = """
@@ -175,16 +152,7 @@ def ensure(host: Host, params: Dict[str, Any], check_mode: bool) -> ModuleResult
     return {"path": str(image), "log": str(log), "changes": changes}
 
 
-ARGUMENTS = {
-    "directory": {"type": "path", "required": True},
-    "collection": {"type": "path", "required": True},
-    "ansible_playbook": {"type": "list", "elements": "str", "required": True},
-    "release": {"type": "int", "choices": [12, 13], "default": 12},
-    "packages": {"type": "list", "elements": "str", "required": True},
-    "mirrors": {"type": "list", "elements": "str", "default": []},
-    "fio_sources": {"type": "dict", "required": True},
-    "fio_variables": {"type": "dict", "required": True},
-}
+ARGUMENTS = options_in(DOCUMENTATION)
 
 if __name__ == "__main__":
     run_module(ensure, AnsibleModule(ARGUMENTS, supports_check_mode=True))
