@@ -4,9 +4,6 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from ansible.errors import AnsibleError
-from jinja2 import TemplateError
-
 from .known_variables import defaults_of
 
 Errors = tuple[type[Exception], ...]
@@ -39,7 +36,7 @@ def _value(variables: Mapping[str, Any], name: str, template_errors: Errors) -> 
 
 
 def overrides_of(
-    hosts: list[str], hostvars: Mapping[str, Mapping[str, Any]], template_errors: Errors = (AnsibleError, TemplateError)
+    hosts: list[str], hostvars: Mapping[str, Mapping[str, Any]], template_errors: Errors = ()
 ) -> dict[str, str]:
     """`template_errors` are what reading a variable raises if its template cannot be filled in yet."""
     names = {*OF_NO_ROLE, *(name for role in (*SHOWN, *NAMED) for name in defaults_of(role))}
