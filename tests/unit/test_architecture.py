@@ -18,8 +18,8 @@ CORE = [
     *PROJECT.glob("roles/benchmark/tasks/*.yml"),
     *PROJECT.glob("roles/benchmark/vars/*.yml"),
 ]
-# These list the columns of a stored format, print the sections of a host's record, and belong to a role's module.
-EXEMPT = ("columns.py", "audit_tables.py", "fio_sources.py")
+# These know the stored formats, print the sections of a host's record, and belong to a role's module.
+EXEMPT = ("columns.py", "upgrade.py", "audit_tables.py", "fio_sources.py")
 
 
 def test_the_core_names_no_tool_and_no_state():
