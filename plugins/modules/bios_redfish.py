@@ -5,6 +5,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import ModuleResult, run_module
 from ..module_utils.base.host import Host
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.bios import redfish
 from ..module_utils.bios.registry import Attributes, condense
@@ -16,57 +17,24 @@ short_description: Read a BIOS's current and pending attributes from its BMC, an
 description:
   - Runs on a host that reaches the BMC. M(community.general.redfish_config) sets attributes, but sees no pending ones.
   - While Dell's job is running the attributes cannot be trusted, so it is waited for.
-options:
-  address:
-    description: The BMC's host name or address, with a port unless that is 443.
-    type: str
-    required: true
-  username:
-    description: The BMC account.
-    type: str
-    required: true
-  password:
-    description: Its password.
-    type: str
-    required: true
-  validate_certs:
-    description: Whether the BMC's certificate is checked.
-    type: bool
-    default: true
-  ca_path:
-    description: The file of the certificate's issuer.
-    type: path
-  system:
-    description: The system's id, where the BMC has several.
-    type: str
-    default: ""
-  timeout:
-    description: The seconds that a request may take.
-    type: int
-    default: 60
-  job_seconds:
-    description: How long a running job is waited for.
-    type: int
-    default: 1200
-  registry:
-    description: Whether to read the BIOS's attribute registry too, where it has one.
-    type: bool
-    default: false
-  cancel_jobs:
-    description: Jobs to delete first.
-    type: list
-    elements: str
-    default: []
-  withdraw:
-    description: Attributes that are to have no pending value.
-    type: list
-    elements: str
-    default: []
-  expect:
-    description: Attributes that must be staged with these values.
-    type: dict
-    default: {}
 author: The rpma.testbed maintainers
+options: {
+  "address": {"type": "str", "required": true,
+    "description": "The BMC's host name or address, with a port unless that is 443."},
+  "username": {"type": "str", "required": true, "description": "The BMC account."},
+  "password": {"type": "str", "required": true, "description": "Its password."},
+  "validate_certs": {"type": "bool", "default": true, "description": "Whether the BMC's certificate is checked."},
+  "ca_path": {"type": "path", "description": "The file of the certificate's issuer."},
+  "system": {"type": "str", "default": "", "description": "The system's id, where the BMC has several."},
+  "timeout": {"type": "int", "default": 60, "description": "The seconds that a request may take."},
+  "job_seconds": {"type": "int", "default": 1200, "description": "How long a running job is waited for."},
+  "registry": {"type": "bool", "default": false,
+    "description": "Whether to read the BIOS's attribute registry too, where it has one."},
+  "cancel_jobs": {"type": "list", "elements": "str", "default": [], "description": "Jobs to delete first."},
+  "withdraw": {"type": "list", "elements": "str", "default": [],
+    "description": "Attributes that are to have no pending value."},
+  "expect": {"type": "dict", "default": {}, "description": "Attributes that must be staged with these values."}
+  }
 """
 
 EXAMPLES = """
@@ -186,20 +154,8 @@ def ensure(_host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleResu
     return {"bmc": found}
 
 
-ARGUMENTS = {
-    "address": {"type": "str", "required": True},
-    "username": {"type": "str", "required": True},
-    "password": {"type": "str", "required": True, "no_log": True},
-    "validate_certs": {"type": "bool", "default": True},
-    "ca_path": {"type": "path"},
-    "system": {"type": "str", "default": ""},
-    "timeout": {"type": "int", "default": 60},
-    "job_seconds": {"type": "int", "default": 1200},
-    "registry": {"type": "bool", "default": False},
-    "cancel_jobs": {"type": "list", "elements": "str", "default": []},
-    "withdraw": {"type": "list", "elements": "str", "default": []},
-    "expect": {"type": "dict", "default": {}},
-}
+ARGUMENTS = options_in(DOCUMENTATION)
+ARGUMENTS["password"]["no_log"] = True
 
 if __name__ == "__main__":
     # The role changes nothing in check mode, and needs a reading then too.

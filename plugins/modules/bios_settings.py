@@ -3,6 +3,7 @@ from typing import Any, Callable, Collection, Dict, List, NamedTuple, Optional
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.base.usage import is_virtual_machine
 from ..module_utils.bios import linux, syscfg, vendor_map
@@ -21,47 +22,24 @@ description:
   - With syscfg it stages the changes itself. With a BMC it journals them, and returns the C(request) to send.
   - With neither, it compares what Linux can see. The rest is reported as unverified.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  settings:
-    description: The neutral settings. One that is null is left alone.
-    type: dict
-    required: true
-  defaults:
-    description: Further neutral settings, which come second. One that the platform does not have is not applicable.
-    type: dict
-    default: {}
-  attributes:
-    description: The vendor's own attributes, which go before them.
-    type: dict
-    default: {}
-  vendors:
-    description: The contents of the vendor files. The first that fits is used.
-    type: list
-    elements: dict
-    required: true
-  vendor:
-    description: The vendor's name, instead of the one that fits the host's manufacturer.
-    type: str
-    default: ""
-  map:
-    description: Additions to that vendor's C(settings).
-    type: dict
-    default: {}
-  check_registry:
-    description: Whether to refuse what the BIOS's attribute registry forbids.
-    type: bool
-    default: true
-  syscfg:
-    description: The path of syscfg, where it is not in a usual place.
-    type: str
-    default: ""
-  bmc:
-    description: A reading by M(rpma.testbed.bios_redfish).
-    type: dict
-  ddio:
-    description: Work on DDIO alone, and set it to this. V(unchanged) only reads.
-    type: str
 author: The rpma.testbed maintainers
+options: {
+  "settings": {"type": "dict", "required": true,
+    "description": "The neutral settings. One that is null is left alone."},
+  "defaults": {"type": "dict", "default": {}, "description":
+    "Further neutral settings, which come second. One that the platform does not have is not applicable."},
+  "attributes": {"type": "dict", "default": {}, "description": "The vendor's own attributes, which go before them."},
+  "vendors": {"type": "list", "elements": "dict", "required": true,
+    "description": "The contents of the vendor files. The first that fits is used."},
+  "vendor": {"type": "str", "default": "",
+    "description": "The vendor's name, instead of the one that fits the host's manufacturer."},
+  "map": {"type": "dict", "default": {}, "description": "Additions to that vendor's C(settings)."},
+  "check_registry": {"type": "bool", "default": true,
+    "description": "Whether to refuse what the BIOS's attribute registry forbids."},
+  "syscfg": {"type": "str", "default": "", "description": "The path of syscfg, where it is not in a usual place."},
+  "bmc": {"type": "dict", "description": "A reading by M(rpma.testbed.bios_redfish)."},
+  "ddio": {"type": "str", "description": "Work on DDIO alone, and set it to this. V(unchanged) only reads."}
+  }
 """
 
 EXAMPLES = """
@@ -275,19 +253,8 @@ VENDOR = {
     },
     "settings": {"type": "dict", "required": True},
 }
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "settings": {"type": "dict", "required": True},
-    "defaults": {"type": "dict", "default": {}},
-    "attributes": {"type": "dict", "default": {}},
-    "vendors": {"type": "list", "elements": "dict", "required": True, "options": VENDOR},
-    "vendor": {"type": "str", "default": ""},
-    "map": {"type": "dict", "default": {}},
-    "check_registry": {"type": "bool", "default": True},
-    "syscfg": {"type": "str", "default": ""},
-    "bmc": {"type": "dict"},
-    "ddio": {"type": "str"},
-}
+ARGUMENTS: Dict[str, Any] = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
+ARGUMENTS["vendors"]["options"] = VENDOR
 ensure = as_role("bios", configure)
 
 if __name__ == "__main__":

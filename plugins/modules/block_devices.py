@@ -3,6 +3,7 @@ from typing import Any, Dict
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.erase.gate import gate_of
 from ..module_utils.hardware import block
@@ -16,15 +17,12 @@ description:
   - Changes no device, and only notes which one each word of consent names.
   - A device that is in use is refused whatever the consent.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  devices:
-    description: Each name mapped to a path, or to V(pmem) for the namespace that the pmem role made.
-    type: dict
-    required: true
-  allow_erase:
-    description: The devices that may be overwritten.
-    type: raw
 author: The rpma.testbed maintainers
+options: {
+  "devices": {"type": "dict", "required": true,
+    "description": "Each name mapped to a path, or to V(pmem) for the namespace that the pmem role made."},
+  "allow_erase": {"type": "raw", "description": "The devices that may be overwritten."}
+  }
 """
 
 EXAMPLES = """
@@ -81,11 +79,7 @@ def look(reconciler: Reconciler) -> None:
     reconciler.facts.update(block=described, states=states)
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "devices": {"type": "dict", "required": True},
-    "allow_erase": {"type": "raw"},
-}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("block", look)
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.jobs.cpu_load import CpuLoad, least_busy_percent
 from ..module_utils.settings import fixture, guards
@@ -13,20 +14,12 @@ description:
   - One process on each CPU works for that share of every 10 ms. The load is read back from the kernel's account.
   - It lasts until the end of the run, restore.yml, a reboot, or the end of the host's lease.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  name:
-    description: The host's name in the inventory.
-    type: str
-    required: true
-  cpus:
-    description: The CPUs, as in V(0-17,36-53).
-    type: str
-    required: true
-  percent:
-    description: The load. With 0, any load of ours ends.
-    type: int
-    required: true
 author: The rpma.testbed maintainers
+options: {
+  "name": {"type": "str", "required": true, "description": "The host's name in the inventory."},
+  "cpus": {"type": "str", "required": true, "description": "The CPUs, as in V(0-17,36-53)."},
+  "percent": {"type": "int", "required": true, "description": "The load. With 0, any load of ours ends."}
+  }
 """
 
 EXAMPLES = """
@@ -77,12 +70,7 @@ def provide(reconciler: Reconciler) -> None:
         }
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "name": {"type": "str", "required": True},
-    "cpus": {"type": "str", "required": True},
-    "percent": {"type": "int", "required": True},
-}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("target_cpu_load", provide)
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
 from ..module_utils.base.host import Host
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.boot import boot_arguments
 from ..module_utils.hardware.numa_nodes import CPUS
@@ -19,26 +20,16 @@ short_description: Set the CPUs' governor, frequency and idle states, and the ke
 description:
   - What the host lacks is reported as not applicable. V(unchanged) leaves a setting alone.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  governor:
-    description: The cpufreq governor.
-    type: str
-    default: unchanged
-  frequency_khz:
-    description: The least and the greatest frequency alike. V(max) is the highest that the CPU offers.
-    type: str
-    default: unchanged
-  idle_states:
-    description: The idle states that stay enabled, by name.
-    type: list
-    elements: str
-    default: [unchanged]
-  kernel_arguments:
-    description: Arguments that the kernel must have been started with.
-    type: list
-    elements: str
-    default: []
 author: The rpma.testbed maintainers
+options: {
+  "governor": {"type": "str", "default": "unchanged", "description": "The cpufreq governor."},
+  "frequency_khz": {"type": "str", "default": "unchanged",
+    "description": "The least and the greatest frequency alike. V(max) is the highest that the CPU offers."},
+  "idle_states": {"type": "list", "elements": "str", "default": ["unchanged"],
+    "description": "The idle states that stay enabled, by name."},
+  "kernel_arguments": {"type": "list", "elements": "str", "default": [],
+    "description": "Arguments that the kernel must have been started with."}
+  }
 """
 
 EXAMPLES = """
@@ -167,13 +158,7 @@ def tune(reconciler: Reconciler) -> None:
     }
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "governor": {"type": "str", "default": UNCHANGED},
-    "frequency_khz": {"type": "str", "default": UNCHANGED},
-    "idle_states": {"type": "list", "elements": "str", "default": [UNCHANGED]},
-    "kernel_arguments": {"type": "list", "elements": "str", "default": []},
-}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("cpu", tune)
 
 if __name__ == "__main__":

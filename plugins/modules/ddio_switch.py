@@ -6,6 +6,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
 from ..module_utils.base.host import Host
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.bios.ddio_register import BITS, SOURCES, DdioRegister
 from ..module_utils.hardware import nic, nvdimm
@@ -19,35 +20,20 @@ short_description: Find how DDIO is switched for a NIC, and switch it where a re
 description:
   - Writes only to root ports whose register is known, and reads every write back.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  interface:
-    description: The network interface.
-    type: str
-    required: true
-  root_port:
-    description: The root port's PCI address, instead of the one above the interface.
-    type: str
-    default: ""
-  state:
-    description: V(on), V(off), V(restored) for the state before the first switch, or V(unchanged).
-    type: raw
-    default: unchanged
-  method:
-    description: V(bios) for a platform that has the switch there and is not known for it, or V(none) to keep off it.
-    type: str
-    choices: [auto, bios, none]
-    default: auto
-  declared:
-    description: The state that the user has set by hand, where it cannot be read.
-    type: raw
-  bios:
-    description: DDIO in the BIOS, as M(rpma.testbed.bios_settings) returns it.
-    type: dict
-  allow_reboot:
-    description: Whether the BIOS's switch may be used, which takes a reboot.
-    type: bool
-    default: false
 author: The rpma.testbed maintainers
+options: {
+  "interface": {"type": "str", "required": true, "description": "The network interface."},
+  "root_port": {"type": "str", "default": "",
+    "description": "The root port's PCI address, instead of the one above the interface."},
+  "state": {"type": "raw", "default": "unchanged",
+    "description": "V(on), V(off), V(restored) for the state before the first switch, or V(unchanged)."},
+  "method": {"type": "str", "choices": ["auto", "bios", "none"], "default": "auto", "description":
+    "V(bios) for a platform that has the switch there and is not known for it, or V(none) to keep off it."},
+  "declared": {"type": "raw", "description": "The state that the user has set by hand, where it cannot be read."},
+  "bios": {"type": "dict", "description": "DDIO in the BIOS, as M(rpma.testbed.bios_settings) returns it."},
+  "allow_reboot": {"type": "bool", "default": false,
+    "description": "Whether the BIOS's switch may be used, which takes a reboot."}
+  }
 """
 
 EXAMPLES = """
@@ -216,16 +202,7 @@ def switch(reconciler: Reconciler) -> None:
         )
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "interface": {"type": "str", "required": True},
-    "root_port": {"type": "str", "default": ""},
-    "state": {"type": "raw", "default": "unchanged"},
-    "method": {"type": "str", "choices": ["auto", "bios", "none"], "default": "auto"},
-    "declared": {"type": "raw"},
-    "bios": {"type": "dict"},
-    "allow_reboot": {"type": "bool", "default": False},
-}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("ddio", switch)
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@ from typing import Any, Dict
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.erase.gate import claim, gate_of
 from ..module_utils.hardware import block
@@ -18,52 +19,24 @@ description:
   - All of it lasts until the next run, restore.yml or a reboot.
   - Under a lease, a mirror also ends by itself when its run is no longer heard from.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  device:
-    description: A path, or V(pmem) for the namespace that the pmem role made.
-    type: str
-    required: true
-  allow_erase:
-    description: The devices that may be overwritten.
-    type: raw
-  address:
-    description: This host's address on the test link.
-    type: str
-    required: true
-  peer:
-    description: The other host's address.
-    type: str
-    required: true
-  transport:
-    description: V(none) leaves DRBD out, and puts the file system on the device itself.
-    type: str
-    choices: [tcp, rdma, none]
-    required: true
-  port:
-    description: The port, on both hosts.
-    type: int
-    required: true
-  minor:
-    description: The DRBD device's number.
-    type: int
-    required: true
-  secret:
-    description: What the hosts know each other by.
-    type: str
-    required: true
-  net_options:
-    description: Further options for the section C(net) of the resource.
-    type: dict
-    default: {}
-  size:
-    description: The file system's size.
-    type: int
-    required: true
-  file_size:
-    description: Unless it is 0, this host becomes the primary, and gets a file of this size.
-    type: int
-    default: 0
 author: The rpma.testbed maintainers
+options: {
+  "device": {"type": "str", "required": true,
+    "description": "A path, or V(pmem) for the namespace that the pmem role made."},
+  "allow_erase": {"type": "raw", "description": "The devices that may be overwritten."},
+  "address": {"type": "str", "required": true, "description": "This host's address on the test link."},
+  "peer": {"type": "str", "required": true, "description": "The other host's address."},
+  "transport": {"type": "str", "choices": ["tcp", "rdma", "none"], "required": true,
+    "description": "V(none) leaves DRBD out, and puts the file system on the device itself."},
+  "port": {"type": "int", "required": true, "description": "The port, on both hosts."},
+  "minor": {"type": "int", "required": true, "description": "The DRBD device's number."},
+  "secret": {"type": "str", "required": true, "description": "What the hosts know each other by."},
+  "net_options": {"type": "dict", "default": {},
+    "description": "Further options for the section C(net) of the resource."},
+  "size": {"type": "int", "required": true, "description": "The file system's size."},
+  "file_size": {"type": "int", "default": 0,
+    "description": "Unless it is 0, this host becomes the primary, and gets a file of this size."}
+  }
 """
 
 EXAMPLES = """
@@ -128,20 +101,8 @@ def provide(reconciler: Reconciler) -> None:
         reconciler.facts["state"] = describe(reconciler, resource, files)
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "device": {"type": "str", "required": True},
-    "allow_erase": {"type": "raw"},
-    "address": {"type": "str", "required": True},
-    "peer": {"type": "str", "required": True},
-    "transport": {"type": "str", "choices": ["tcp", "rdma", "none"], "required": True},
-    "port": {"type": "int", "required": True},
-    "minor": {"type": "int", "required": True},
-    "secret": {"type": "str", "required": True, "no_log": True},
-    "net_options": {"type": "dict", "default": {}},
-    "size": {"type": "int", "required": True},
-    "file_size": {"type": "int", "default": 0},
-}
+ARGUMENTS: Dict[str, Any] = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
+ARGUMENTS["secret"]["no_log"] = True
 ensure = as_role("drbd", provide)
 
 if __name__ == "__main__":

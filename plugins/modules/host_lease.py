@@ -4,6 +4,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import ModuleResult, run_module
 from ..module_utils.base.host import Host
+from ..module_utils.base.options import options_in
 from ..module_utils.settings import lease
 
 DOCUMENTATION = """
@@ -11,25 +12,15 @@ module: host_lease
 short_description: Take, renew or release a host's lease
 description:
   - The C(lease) action calls it. A lease is no setting, so it never counts as a change.
-options:
-  state:
-    description: V(kept) fails unless the lease is still ours.
-    type: str
-    choices: [taken, kept, released]
-    required: true
-  claim:
-    description: The lease's C(id), C(owner), C(purpose) and C(controller).
-    type: dict
-    required: true
-  seconds:
-    description: How much longer it is expected to be needed.
-    type: float
-    default: 0
-  replacing:
-    description: The id of a lease that may be taken over.
-    type: str
-    default: ""
 author: The rpma.testbed maintainers
+options: {
+  "state": {"type": "str", "choices": ["taken", "kept", "released"], "required": true,
+    "description": "V(kept) fails unless the lease is still ours."},
+  "claim": {"type": "dict", "required": true,
+    "description": "The lease's C(id), C(owner), C(purpose) and C(controller)."},
+  "seconds": {"type": "float", "default": 0, "description": "How much longer it is expected to be needed."},
+  "replacing": {"type": "str", "default": "", "description": "The id of a lease that may be taken over."}
+  }
 """
 
 EXAMPLES = """
@@ -63,12 +54,7 @@ def ensure(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleResul
     return {"held": held, "boot_id": host.boot_id()}
 
 
-ARGUMENTS = {
-    "state": {"type": "str", "choices": ["taken", "kept", "released"], "required": True},
-    "claim": {"type": "dict", "required": True},
-    "seconds": {"type": "float", "default": 0},
-    "replacing": {"type": "str", "default": ""},
-}
+ARGUMENTS = options_in(DOCUMENTATION)
 
 if __name__ == "__main__":
     run_module(ensure, AnsibleModule(ARGUMENTS))

@@ -1,6 +1,7 @@
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.hardware import nic
 from ..module_utils.network import port_speeds
@@ -14,35 +15,17 @@ short_description: Bring the test link up for a plan that needs no RDMA
 description:
   - The MTU and the NIC stay as they are.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  interface:
-    description: The network interface, or its PCI address.
-    type: str
-    required: true
-  address:
-    description: Its IPv4 address. Without a prefix length it is a /24.
-    type: str
-    required: true
-  peers:
-    description: The addresses at the other end.
-    type: list
-    elements: str
-    default: []
-  speed_mbps:
-    description: The speed that the link is meant to have. It is only recorded.
-    type: int
-  pcie_width:
-    description: The lanes that the card is meant to have. They are only recorded.
-    type: int
-  open_firewall:
-    description: Whether a host firewall is opened for O(peers).
-    type: bool
-    default: true
-  allow_ssh_interface:
-    description: Whether an interface that carries an SSH session may be changed.
-    type: bool
-    default: false
 author: The rpma.testbed maintainers
+options: {
+  "interface": {"type": "str", "required": true, "description": "The network interface, or its PCI address."},
+  "address": {"type": "str", "required": true, "description": "Its IPv4 address. Without a prefix length it is a /24."},
+  "peers": {"type": "list", "elements": "str", "default": [], "description": "The addresses at the other end."},
+  "speed_mbps": {"type": "int", "description": "The speed that the link is meant to have. It is only recorded."},
+  "pcie_width": {"type": "int", "description": "The lanes that the card is meant to have. They are only recorded."},
+  "open_firewall": {"type": "bool", "default": true, "description": "Whether a host firewall is opened for O(peers)."},
+  "allow_ssh_interface": {"type": "bool", "default": false,
+    "description": "Whether an interface that carries an SSH session may be changed."}
+  }
 """
 
 EXAMPLES = """
@@ -85,16 +68,7 @@ def set_up(reconciler: Reconciler) -> None:
     }
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "interface": {"type": "str", "required": True},
-    "address": {"type": "str", "required": True},
-    "peers": {"type": "list", "elements": "str", "default": []},
-    "speed_mbps": {"type": "int"},
-    "pcie_width": {"type": "int"},
-    "open_firewall": {"type": "bool", "default": True},
-    "allow_ssh_interface": {"type": "bool", "default": False},
-}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("link", set_up)
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
+from ..module_utils.base.options import options_in
 from ..module_utils.erase.gate import gate_of
 from ..module_utils.erase.paths import permit_paths
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
@@ -12,21 +13,13 @@ description:
   - Changes nothing. A device passes the erase gate as those of M(rpma.testbed.block_devices) do.
   - A file or a folder needs consent for itself, or for a folder that holds it.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  paths:
-    description: The absolute paths.
-    type: list
-    elements: str
-    required: true
-  patterns:
-    description: Absolute paths in whose last part C($jobnum) and C($filenum) stand for any number.
-    type: list
-    elements: str
-    default: []
-  allow_erase:
-    description: The devices, files and folders that may be overwritten.
-    type: raw
 author: The rpma.testbed maintainers
+options: {
+  "paths": {"type": "list", "elements": "str", "required": true, "description": "The absolute paths."},
+  "patterns": {"type": "list", "elements": "str", "default": [],
+    "description": "Absolute paths in whose last part C($jobnum) and C($filenum) stand for any number."},
+  "allow_erase": {"type": "raw", "description": "The devices, files and folders that may be overwritten."}
+  }
 """
 
 EXAMPLES = """
@@ -51,12 +44,7 @@ def provide(reconciler: Reconciler) -> None:
     reconciler.facts["state"] = permit_paths(gate_of(reconciler), params["paths"], params["patterns"])
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "paths": {"type": "list", "elements": "str", "required": True},
-    "patterns": {"type": "list", "elements": "str", "default": []},
-    "allow_erase": {"type": "raw"},
-}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("job_paths", provide)
 
 if __name__ == "__main__":

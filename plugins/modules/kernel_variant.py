@@ -4,6 +4,7 @@ import secrets
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.boot import boot_once, tunables
 from ..module_utils.settings import setting_rows
@@ -15,38 +16,20 @@ short_description: Take one step towards a variant, or back from it
 description:
   - The boot loader's default entry is never changed, so any further reset ends a variant.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  step:
-    description:
-      - V(check) refuses O(variants) that the host cannot take.
-      - V(arm) prepares the next boot, and V(confirm) makes sure that it was taken.
-      - V(switch) writes the O(switches), and drops the caches. V(leave) prepares for the default entry.
-    type: str
-    choices: [check, arm, confirm, switch, leave]
-    required: true
-  variants:
-    description: Each has C(once), C(kernel) and C(switches).
-    type: list
-    elements: dict
-    default: []
-  kernel:
-    description: The release to boot once. If it is empty, the default entry is booted.
-    type: str
-    default: ""
-  arguments:
-    description: What is added to its arguments.
-    type: list
-    elements: str
-    default: []
-  mark:
-    description: What V(arm) returned.
-    type: str
-    default: ""
-  switches:
-    description: Paths in /sys and /proc/sys, mapped to their values.
-    type: dict
-    default: {}
 author: The rpma.testbed maintainers
+options: {
+  "step": {"type": "str", "choices": ["check", "arm", "confirm", "switch", "leave"], "required": true, "description": [
+    "V(check) refuses O(variants) that the host cannot take.",
+    "V(arm) prepares the next boot, and V(confirm) makes sure that it was taken.",
+    "V(switch) writes the O(switches), and drops the caches. V(leave) prepares for the default entry."]},
+  "variants": {"type": "list", "elements": "dict", "default": [],
+    "description": "Each has C(once), C(kernel) and C(switches)."},
+  "kernel": {"type": "str", "default": "",
+    "description": "The release to boot once. If it is empty, the default entry is booted."},
+  "arguments": {"type": "list", "elements": "str", "default": [], "description": "What is added to its arguments."},
+  "mark": {"type": "str", "default": "", "description": "What V(arm) returned."},
+  "switches": {"type": "dict", "default": {}, "description": "Paths in /sys and /proc/sys, mapped to their values."}
+  }
 """
 
 EXAMPLES = """
@@ -124,15 +107,7 @@ def switch(reconciler: Reconciler) -> None:
 
 
 STEPS = {"check": check, "arm": arm, "confirm": confirm, "switch": switch, "leave": boot_once.leave}
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "step": {"type": "str", "choices": list(STEPS), "required": True},
-    "variants": {"type": "list", "elements": "dict", "default": []},
-    "kernel": {"type": "str", "default": ""},
-    "arguments": {"type": "list", "elements": "str", "default": []},
-    "mark": {"type": "str", "default": ""},
-    "switches": {"type": "dict", "default": {}},
-}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("kernel", lambda work: STEPS[work.params["step"]](work))
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import ModuleResult, run_module
 from ..module_utils.base.host import Host
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.builds import sources
 
@@ -13,16 +14,11 @@ module: mlnx_tools_source
 short_description: Fetch the source of mlnx-tools to the control node
 description:
   - As M(rpma.testbed.fio_sources) does for fio.
-options:
-  source:
-    description: C({git, ref}) or C({archive, checksum}).
-    type: raw
-    required: true
-  cache:
-    description: The directory that keeps what was fetched.
-    type: path
-    required: true
 author: The rpma.testbed maintainers
+options: {
+  "source": {"type": "raw", "required": true, "description": "C({git, ref}) or C({archive, checksum})."},
+  "cache": {"type": "path", "required": true, "description": "The directory that keeps what was fetched."}
+  }
 """
 
 EXAMPLES = """
@@ -48,7 +44,7 @@ def fetch(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleResult
     return {"source": source}
 
 
-ARGUMENTS = {"source": {"type": "raw", "required": True}, "cache": {"type": "path", "required": True}}
+ARGUMENTS = options_in(DOCUMENTATION)
 
 if __name__ == "__main__":
     run_module(fetch, AnsibleModule(ARGUMENTS, supports_check_mode=True))

@@ -4,6 +4,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
 from ..module_utils.base.host import Host
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.base.process import wait_until
 from ..module_utils.hardware import nic
@@ -17,19 +18,14 @@ short_description: Set the test link's MTU for some points, and read back what R
 description:
   - The MTU lasts until the end of the run, restore.yml or a reboot.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  link:
-    description: The link, as M(rpma.testbed.roce_link) or M(rpma.testbed.ip_link) returns it.
-    type: dict
-    required: true
-  bytes:
-    description: The MTU. Without it, the link gets back the one that it had.
-    type: raw
-  allow_ssh_interface:
-    description: Whether an interface that carries an SSH session may be changed.
-    type: bool
-    default: false
 author: The rpma.testbed maintainers
+options: {
+  "link": {"type": "dict", "required": true,
+    "description": "The link, as M(rpma.testbed.roce_link) or M(rpma.testbed.ip_link) returns it."},
+  "bytes": {"type": "raw", "description": "The MTU. Without it, the link gets back the one that it had."},
+  "allow_ssh_interface": {"type": "bool", "default": false,
+    "description": "Whether an interface that carries an SSH session may be changed."}
+  }
 """
 
 EXAMPLES = """
@@ -87,12 +83,7 @@ def provide(reconciler: Reconciler) -> None:
     }
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "link": {"type": "dict", "required": True},
-    "bytes": {"type": "raw"},
-    "allow_ssh_interface": {"type": "bool", "default": False},
-}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("mtu", provide)
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@ import re
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.base.units import KIB, MIB, parse_size_or_zero, show_size
 from ..module_utils.hardware import numa_nodes
@@ -17,27 +18,15 @@ short_description: Keep a NIC's interrupts on its NUMA node, and find the comman
 description:
   - A process is started with the prefix, and its binding read back.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  interface:
-    description: The network interface.
-    type: str
-    required: true
-  node:
-    description: The node to use instead of the NIC's.
-    type: raw
-  needed_bytes:
-    description: The memory that the node must have to spare.
-    type: raw
-    default: 0
-  irqs:
-    description: Whether to stop irqbalance and move the NIC's interrupts.
-    type: bool
-    default: true
-  lift_memlock:
-    description: Whether the prefix also lifts the memlock limit, as RDMA needs.
-    type: bool
-    default: true
 author: The rpma.testbed maintainers
+options: {
+  "interface": {"type": "str", "required": true, "description": "The network interface."},
+  "node": {"type": "raw", "description": "The node to use instead of the NIC's."},
+  "needed_bytes": {"type": "raw", "default": 0, "description": "The memory that the node must have to spare."},
+  "irqs": {"type": "bool", "default": true, "description": "Whether to stop irqbalance and move the NIC's interrupts."},
+  "lift_memlock": {"type": "bool", "default": true,
+    "description": "Whether the prefix also lifts the memlock limit, as RDMA needs."}
+  }
 """
 
 EXAMPLES = """
@@ -110,14 +99,7 @@ def bind(reconciler: Reconciler) -> None:
         irqs.pin(reconciler, params["interface"], node)
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "interface": {"type": "str", "required": True},
-    "node": {"type": "raw"},
-    "needed_bytes": {"type": "raw", "default": 0},
-    "irqs": {"type": "bool", "default": True},
-    "lift_memlock": {"type": "bool", "default": True},
-}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("numa", bind)
 
 if __name__ == "__main__":

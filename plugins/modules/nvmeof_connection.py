@@ -1,6 +1,7 @@
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
+from ..module_utils.base.options import options_in
 from ..module_utils.hardware import block
 from ..module_utils.settings import fixture, guards
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
@@ -12,29 +13,14 @@ short_description: Connect to an NVMe-oF export, and find its device by UUID
 description:
   - The connection lasts until the next run, restore.yml or a reboot.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  uuid:
-    description: The namespace's UUID, from M(rpma.testbed.nvmeof_export).
-    type: str
-    required: true
-  address:
-    description: This host's address on the test link.
-    type: str
-    required: true
-  target:
-    description: The target's address.
-    type: str
-    required: true
-  transport:
-    description: The transport.
-    type: str
-    choices: [rdma, tcp]
-    required: true
-  port:
-    description: The port that the target listens on.
-    type: int
-    required: true
 author: The rpma.testbed maintainers
+options: {
+  "uuid": {"type": "str", "required": true, "description": "The namespace's UUID, from M(rpma.testbed.nvmeof_export)."},
+  "address": {"type": "str", "required": true, "description": "This host's address on the test link."},
+  "target": {"type": "str", "required": true, "description": "The target's address."},
+  "transport": {"type": "str", "choices": ["rdma", "tcp"], "required": true, "description": "The transport."},
+  "port": {"type": "int", "required": true, "description": "The port that the target listens on."}
+  }
 """
 
 EXAMPLES = """
@@ -67,14 +53,7 @@ def connect(reconciler: Reconciler) -> None:
         reconciler.facts["state"] = {"path": f"/dev/{name}", "guards": watched}
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "uuid": {"type": "str", "required": True},
-    "address": {"type": "str", "required": True},
-    "target": {"type": "str", "required": True},
-    "transport": {"type": "str", "choices": ["rdma", "tcp"], "required": True},
-    "port": {"type": "int", "required": True},
-}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("nvmeof", connect)
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
+from ..module_utils.base.options import options_in
 from ..module_utils.erase.gate import claim
 from ..module_utils.hardware import block
 from ..module_utils.settings import fixture, guards
@@ -14,32 +15,16 @@ description:
   - Listens on the test address only. The export lasts until the next run, restore.yml or a reboot.
   - Under a lease, it also ends by itself when its run is no longer heard from.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  device:
-    description: A path, or V(pmem) for the namespace that the pmem role made.
-    type: str
-    required: true
-  allow_erase:
-    description: The devices that may be overwritten.
-    type: raw
-  address:
-    description: This host's address on the test link.
-    type: str
-    required: true
-  initiator:
-    description: The initiator's address, from which its NQN is made.
-    type: str
-    required: true
-  transport:
-    description: The transport.
-    type: str
-    choices: [rdma, tcp]
-    required: true
-  port:
-    description: The port that the target listens on.
-    type: int
-    required: true
 author: The rpma.testbed maintainers
+options: {
+  "device": {"type": "str", "required": true,
+    "description": "A path, or V(pmem) for the namespace that the pmem role made."},
+  "allow_erase": {"type": "raw", "description": "The devices that may be overwritten."},
+  "address": {"type": "str", "required": true, "description": "This host's address on the test link."},
+  "initiator": {"type": "str", "required": true, "description": "The initiator's address, from which its NQN is made."},
+  "transport": {"type": "str", "choices": ["rdma", "tcp"], "required": true, "description": "The transport."},
+  "port": {"type": "int", "required": true, "description": "The port that the target listens on."}
+  }
 """
 
 EXAMPLES = """
@@ -74,15 +59,7 @@ def export(reconciler: Reconciler) -> None:
         reconciler.facts["state"] = {"uuid": identifier, "guards": watched}
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "device": {"type": "str", "required": True},
-    "allow_erase": {"type": "raw"},
-    "address": {"type": "str", "required": True},
-    "initiator": {"type": "str", "required": True},
-    "transport": {"type": "str", "choices": ["rdma", "tcp"], "required": True},
-    "port": {"type": "int", "required": True},
-}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("nvmeof", export)
 
 if __name__ == "__main__":

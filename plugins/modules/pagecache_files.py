@@ -1,6 +1,7 @@
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
+from ..module_utils.base.options import options_in
 from ..module_utils.base.units import MIB, round_up
 from ..module_utils.erase.gate import claim
 from ..module_utils.hardware import block, numa_nodes
@@ -14,35 +15,17 @@ short_description: Mount ext4 without DAX, with a file for each of fio's jobs
 description:
   - The mount lasts until the next run, restore.yml or a reboot. Files of the same sizes are used again.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  name:
-    description: The host's name in the inventory.
-    type: str
-    required: true
-  device:
-    description: A path, or V(pmem) for the namespace that the pmem role made.
-    type: str
-    required: true
-  allow_erase:
-    description: The devices that may be overwritten.
-    type: raw
-  node:
-    description: The NUMA node whose CPUs and memory are counted.
-    type: int
-    required: true
-  jobs_per_cpu:
-    description: The files for each of its CPUs.
-    type: int
-    required: true
-  memories:
-    description: The size of all files, in multiples of its memory.
-    type: float
-    required: true
-  size:
-    description: Unless it is 0, the size of all files instead.
-    type: int
-    default: 0
 author: The rpma.testbed maintainers
+options: {
+  "name": {"type": "str", "required": true, "description": "The host's name in the inventory."},
+  "device": {"type": "str", "required": true,
+    "description": "A path, or V(pmem) for the namespace that the pmem role made."},
+  "allow_erase": {"type": "raw", "description": "The devices that may be overwritten."},
+  "node": {"type": "int", "required": true, "description": "The NUMA node whose CPUs and memory are counted."},
+  "jobs_per_cpu": {"type": "int", "required": true, "description": "The files for each of its CPUs."},
+  "memories": {"type": "float", "required": true, "description": "The size of all files, in multiples of its memory."},
+  "size": {"type": "int", "default": 0, "description": "Unless it is 0, the size of all files instead."}
+  }
 """
 
 EXAMPLES = """
@@ -79,16 +62,7 @@ def provide(reconciler: Reconciler) -> None:
         reconciler.facts["state"] = {"directory": str(files.place), **sizes, "guards": watched}
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "name": {"type": "str", "required": True},
-    "device": {"type": "str", "required": True},
-    "allow_erase": {"type": "raw"},
-    "node": {"type": "int", "required": True},
-    "jobs_per_cpu": {"type": "int", "required": True},
-    "memories": {"type": "float", "required": True},
-    "size": {"type": "int", "default": 0},
-}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("pagecache", provide)
 
 if __name__ == "__main__":

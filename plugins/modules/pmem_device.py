@@ -1,8 +1,9 @@
-from typing import List
+from typing import Any, Dict, List
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.base.units import device_bytes, parse_size_or_zero
 from ..module_utils.erase.consent import consented
@@ -18,54 +19,28 @@ description:
   - It is the O(device) that is named, or DRAM reserved by O(memmap), or else a namespace in a region.
   - Destroys only what is in the way and not in use. Unless this module made it to be measured, that needs consent.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  interface:
-    description: The interface on the test link.
-    type: str
-    required: true
-  node:
-    description: The NUMA node, instead of the NIC's.
-    type: raw
-  namespaces:
-    description: Each with a C(name), a C(mode) and, unless it is the first devdax one, the C(size) it must hold.
-    type: list
-    elements: dict
-    required: true
-  needed_bytes:
-    description: What the measured device must hold.
-    type: raw
-    default: 0
-  block_bytes:
-    description: If not 0, what the namespace C(rpma-block) must hold. It is made only in a region with labels.
-    type: raw
-    default: 0
-  block_memories:
-    description: The size of the files that it must hold, in multiples of the node's memory. The greater need counts.
-    type: float
-    default: 0
-  region:
-    description: The region to use, wherever it is.
-    type: str
-    default: ""
-  device:
-    description: A DAX device that exists already.
-    type: str
-    default: ""
-  memmap:
-    description: How much DRAM to reserve, or V(true) for as much as is needed.
-    type: raw
-    default: false
-  ipmctl:
-    description: Whether the modules are managed with ipmctl. By default, if they are Optane.
-    type: bool
-  interleave:
-    description: Whether Optane modules are to be interleaved. V(any) takes whatever App Direct regions there are.
-    type: raw
-    default: true
-  allow_erase:
-    description: Sockets, regions, devices, and namespaces by id, name or UUID, that may be erased.
-    type: raw
 author: The rpma.testbed maintainers
+options: {
+  "interface": {"type": "str", "required": true, "description": "The interface on the test link."},
+  "node": {"type": "raw", "description": "The NUMA node, instead of the NIC's."},
+  "namespaces": {"type": "list", "elements": "dict", "required": true,
+    "description": "Each with a C(name), a C(mode) and, unless it is the first devdax one, the C(size) it must hold."},
+  "needed_bytes": {"type": "raw", "default": 0, "description": "What the measured device must hold."},
+  "block_bytes": {"type": "raw", "default": 0,
+    "description": "If not 0, what the namespace C(rpma-block) must hold. It is made only in a region with labels."},
+  "block_memories": {"type": "float", "default": 0, "description":
+    "The size of the files that it must hold, in multiples of the node's memory. The greater need counts."},
+  "region": {"type": "str", "default": "", "description": "The region to use, wherever it is."},
+  "device": {"type": "str", "default": "", "description": "A DAX device that exists already."},
+  "memmap": {"type": "raw", "default": false,
+    "description": "How much DRAM to reserve, or V(true) for as much as is needed."},
+  "ipmctl": {"type": "bool",
+    "description": "Whether the modules are managed with ipmctl. By default, if they are Optane."},
+  "interleave": {"type": "raw", "default": true,
+    "description": "Whether Optane modules are to be interleaved. V(any) takes whatever App Direct regions there are."},
+  "allow_erase": {"type": "raw",
+    "description": "Sockets, regions, devices, and namespaces by id, name or UUID, that may be erased."}
+  }
 """
 
 EXAMPLES = """
@@ -144,29 +119,11 @@ def provide(reconciler: Reconciler) -> None:
         from_regions(reconciler, node, wanted, needed)
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "interface": {"type": "str", "required": True},
-    "node": {"type": "raw"},
-    "namespaces": {
-        "type": "list",
-        "elements": "dict",
-        "required": True,
-        "options": {
-            "name": {"type": "str", "required": True},
-            "mode": {"type": "str", "choices": ["devdax", "fsdax"], "required": True},
-            "size": {"type": "raw"},
-        },
-    },
-    "needed_bytes": {"type": "raw", "default": 0},
-    "block_bytes": {"type": "raw", "default": 0},
-    "block_memories": {"type": "float", "default": 0},
-    "region": {"type": "str", "default": ""},
-    "device": {"type": "str", "default": ""},
-    "memmap": {"type": "raw", "default": False},
-    "ipmctl": {"type": "bool"},
-    "interleave": {"type": "raw", "default": True},
-    "allow_erase": {"type": "raw"},
+ARGUMENTS: Dict[str, Any] = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
+ARGUMENTS["namespaces"]["options"] = {
+    "name": {"type": "str", "required": True},
+    "mode": {"type": "str", "choices": ["devdax", "fsdax"], "required": True},
+    "size": {"type": "raw"},
 }
 ensure = as_role("pmem", provide)
 

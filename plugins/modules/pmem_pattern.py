@@ -5,6 +5,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import ModuleResult, run_module
 from ..module_utils.base.host import Host
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.base.units import round_up
 from ..module_utils.pmem.pmem_layout import PAGE
@@ -14,17 +15,12 @@ module: pmem_pattern
 short_description: Check that a devdax device holds the given patterns
 description:
   - Reads through the CPU, so it shows where data went, and not that it would survive a power cut.
-options:
-  device:
-    description: The devdax device.
-    type: path
-    required: true
-  patterns:
-    description: Each with the C(method) that wrote it, its C(offset) and C(length), and the C(pattern) in hex.
-    type: list
-    elements: dict
-    required: true
 author: The rpma.testbed maintainers
+options: {
+  "device": {"type": "path", "required": true, "description": "The devdax device."},
+  "patterns": {"type": "list", "elements": "dict", "required": true,
+    "description": "Each with the C(method) that wrote it, its C(offset) and C(length), and the C(pattern) in hex."}
+  }
 """
 
 EXAMPLES = """
@@ -51,10 +47,7 @@ def check(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleResult
     return {}
 
 
-ARGUMENTS = {
-    "device": {"type": "path", "required": True},
-    "patterns": {"type": "list", "elements": "dict", "required": True},
-}
+ARGUMENTS = options_in(DOCUMENTATION)
 
 if __name__ == "__main__":
     run_module(check, AnsibleModule(ARGUMENTS, supports_check_mode=True))

@@ -1,6 +1,7 @@
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.base.process import wait_until
 from ..module_utils.hardware import nic
@@ -16,78 +17,33 @@ short_description: Set a NIC and its interface up for RDMA, and find the device 
 description:
   - Only the link type outlasts a reboot. An option that is left out leaves its setting alone.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  interface:
-    description: The network interface, or its PCI address.
-    type: str
-    required: true
-  address:
-    description: Its IPv4 address. Without a prefix length it is a /24.
-    type: str
-    required: true
-  peers:
-    description: The addresses at the other end.
-    type: list
-    elements: str
-    default: []
-  mtu:
-    description: The interface's MTU.
-    type: int
-    required: true
-  soft:
-    description: Whether to use Soft-RoCE.
-    type: bool
-    default: false
-  device:
-    description: The RDMA device, where several serve the interface.
-    type: raw
-  port:
-    description: The device's port, likewise.
-    type: raw
-  gid_index:
-    description: The GID's index, likewise.
-    type: raw
-  mellanox:
-    description: Whether to take the Mellanox steps. By default the PCI vendor decides.
-    type: bool
-  tools_source:
-    description: mlnx-tools, as M(rpma.testbed.mlnx_tools_source) returns it. Its archive must be on the host.
-    type: dict
-  link_type:
-    description: With V(ethernet), an InfiniBand port is converted.
-    type: str
-    choices: [unchanged, ethernet]
-    default: unchanged
-  speed_mbps:
-    description: The link's speed.
-    type: int
-  pcie_width:
-    description: The lanes that the card must have. By default, for a Mellanox card, all that it can use.
-    type: int
-  read_request_bytes:
-    description: The PCIe read request size, V(unchanged), or V(auto) for the largest on a Mellanox card.
-    type: str
-    default: auto
-  tos:
-    description: The type of service of RDMA connections.
-    type: int
-  trust:
-    description: What the NIC takes a packet's priority from.
-    type: str
-    choices: [pcp, dscp]
-  pfc:
-    description: The priorities with flow control.
-    type: list
-    elements: int
-  open_firewall:
-    description: Whether a host firewall is opened for O(peers).
-    type: bool
-    default: true
-  allow_ssh_interface:
-    description: Whether an interface that carries an SSH session may be changed.
-    type: bool
-    default: false
 author: The rpma.testbed maintainers
+options: {
+  "interface": {"type": "str", "required": true, "description": "The network interface, or its PCI address."},
+  "address": {"type": "str", "required": true, "description": "Its IPv4 address. Without a prefix length it is a /24."},
+  "peers": {"type": "list", "elements": "str", "default": [], "description": "The addresses at the other end."},
+  "mtu": {"type": "int", "required": true, "description": "The interface's MTU."},
+  "soft": {"type": "bool", "default": false, "description": "Whether to use Soft-RoCE."},
+  "device": {"type": "raw", "description": "The RDMA device, where several serve the interface."},
+  "port": {"type": "raw", "description": "The device's port, likewise."},
+  "gid_index": {"type": "raw", "description": "The GID's index, likewise."},
+  "mellanox": {"type": "bool", "description": "Whether to take the Mellanox steps. By default the PCI vendor decides."},
+  "tools_source": {"type": "dict",
+    "description": "mlnx-tools, as M(rpma.testbed.mlnx_tools_source) returns it. Its archive must be on the host."},
+  "link_type": {"type": "str", "choices": ["unchanged", "ethernet"], "default": "unchanged",
+    "description": "With V(ethernet), an InfiniBand port is converted."},
+  "speed_mbps": {"type": "int", "description": "The link's speed."},
+  "pcie_width": {"type": "int",
+    "description": "The lanes that the card must have. By default, for a Mellanox card, all that it can use."},
+  "read_request_bytes": {"type": "str", "default": "auto",
+    "description": "The PCIe read request size, V(unchanged), or V(auto) for the largest on a Mellanox card."},
+  "tos": {"type": "int", "description": "The type of service of RDMA connections."},
+  "trust": {"type": "str", "choices": ["pcp", "dscp"], "description": "What the NIC takes a packet's priority from."},
+  "pfc": {"type": "list", "elements": "int", "description": "The priorities with flow control."},
+  "open_firewall": {"type": "bool", "default": true, "description": "Whether a host firewall is opened for O(peers)."},
+  "allow_ssh_interface": {"type": "bool", "default": false,
+    "description": "Whether an interface that carries an SSH session may be changed."}
+  }
 """
 
 EXAMPLES = """
@@ -169,28 +125,7 @@ def set_up(reconciler: Reconciler) -> None:
         reconciler.facts["link"] = port.describe(*in_use)
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "interface": {"type": "str", "required": True},
-    "address": {"type": "str", "required": True},
-    "peers": {"type": "list", "elements": "str", "default": []},
-    "mtu": {"type": "int", "required": True},
-    "soft": {"type": "bool", "default": False},
-    "device": {"type": "raw"},
-    "port": {"type": "raw"},
-    "gid_index": {"type": "raw"},
-    "mellanox": {"type": "bool"},
-    "tools_source": {"type": "dict"},
-    "link_type": {"type": "str", "choices": ["unchanged", "ethernet"], "default": "unchanged"},
-    "speed_mbps": {"type": "int"},
-    "pcie_width": {"type": "int"},
-    "read_request_bytes": {"type": "str", "default": "auto"},
-    "tos": {"type": "int"},
-    "trust": {"type": "str", "choices": ["pcp", "dscp"]},
-    "pfc": {"type": "list", "elements": "int"},
-    "open_firewall": {"type": "bool", "default": True},
-    "allow_ssh_interface": {"type": "bool", "default": False},
-}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("roce", set_up)
 
 if __name__ == "__main__":

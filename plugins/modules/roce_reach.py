@@ -5,6 +5,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
 from ..module_utils.base.host import Host
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.network import rdma
 from ..module_utils.network.netdev import require_route
@@ -17,21 +18,13 @@ short_description: Check that the route takes the test link, and that full-size 
 description:
   - With unequal MTUs writes succeed, reads hang and perftest lowers its MTU in silence, so both ends are compared.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  link:
-    description: This end, as M(rpma.testbed.roce_link) returns it.
-    type: dict
-    required: true
-  peers:
-    description: The other ends, likewise.
-    type: list
-    elements: dict
-    required: true
-  frames:
-    description: Whether to compare the MTUs and send frames. A link check does that itself.
-    type: bool
-    default: true
 author: The rpma.testbed maintainers
+options: {
+  "link": {"type": "dict", "required": true, "description": "This end, as M(rpma.testbed.roce_link) returns it."},
+  "peers": {"type": "list", "elements": "dict", "required": true, "description": "The other ends, likewise."},
+  "frames": {"type": "bool", "default": true,
+    "description": "Whether to compare the MTUs and send frames. A link check does that itself."}
+  }
 """
 
 EXAMPLES = """
@@ -78,12 +71,7 @@ def check(reconciler: Reconciler) -> None:
         )
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "link": {"type": "dict", "required": True},
-    "peers": {"type": "list", "elements": "dict", "required": True},
-    "frames": {"type": "bool", "default": True},
-}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("roce", check)
 
 if __name__ == "__main__":

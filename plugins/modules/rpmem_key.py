@@ -5,6 +5,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
 from ..module_utils.base.host import environment
+from ..module_utils.base.options import options_in
 from ..module_utils.settings import fixture
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 from ..module_utils.storage import rpmem_access
@@ -16,25 +17,14 @@ description:
   - Called on both hosts, and then again with the other's public key.
   - The key lasts until the next run, restore.yml or a reboot. Under a lease, it also ends if its run dies.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  address:
-    description: This host's address on the test link.
-    type: str
-    required: true
-  end:
-    description: Which end this host is.
-    type: str
-    choices: [initiator, target]
-    required: true
-  peer:
-    description: The other host's address.
-    type: str
-    required: true
-  peer_public:
-    description: The other host's public key.
-    type: str
-    default: ""
 author: The rpma.testbed maintainers
+options: {
+  "address": {"type": "str", "required": true, "description": "This host's address on the test link."},
+  "end": {"type": "str", "choices": ["initiator", "target"], "required": true,
+    "description": "Which end this host is."},
+  "peer": {"type": "str", "required": true, "description": "The other host's address."},
+  "peer_public": {"type": "str", "default": "", "description": "The other host's public key."}
+  }
 """
 
 EXAMPLES = """
@@ -87,13 +77,7 @@ def provide(reconciler: Reconciler) -> None:
     }
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "address": {"type": "str", "required": True},
-    "end": {"type": "str", "choices": ["initiator", "target"], "required": True},
-    "peer": {"type": "str", "required": True},
-    "peer_public": {"type": "str", "default": ""},
-}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("rpmem", provide)
 
 if __name__ == "__main__":

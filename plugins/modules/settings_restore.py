@@ -1,6 +1,7 @@
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
+from ..module_utils.base.options import options_in
 from ..module_utils.bios import ddio_register
 from ..module_utils.boot import boot_arguments, boot_once, tunables
 from ..module_utils.erase import consent
@@ -18,19 +19,15 @@ description:
   - A setting that someone else has changed since is reported, and left.
   - BIOS attributes are for M(rpma.testbed.bios_settings), since they may need a BMC.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  only_temporary:
-    description: Take away only what was set up for points, such as exports and mounts, and fail if that cannot be done.
-    type: bool
-    default: false
-  allow_erase:
-    description: The namespaces, regions and DAX devices that may be put back although they may hold data.
-    type: raw
-  allow_ssh_interface:
-    description: Whether an interface that carries an SSH session may be changed.
-    type: bool
-    default: false
 author: The rpma.testbed maintainers
+options: {
+  "only_temporary": {"type": "bool", "default": false, "description":
+    "Take away only what was set up for points, such as exports and mounts, and fail if that cannot be done."},
+  "allow_erase": {"type": "raw",
+    "description": "The namespaces, regions and DAX devices that may be put back although they may hold data."},
+  "allow_ssh_interface": {"type": "bool", "default": false,
+    "description": "Whether an interface that carries an SSH session may be changed."}
+  }
 """
 
 EXAMPLES = """
@@ -68,12 +65,7 @@ def restore(reconciler: Reconciler) -> None:
             reconciler.journal.boots.clear()
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "only_temporary": {"type": "bool", "default": False},
-    "allow_erase": {"type": "raw"},
-    "allow_ssh_interface": {"type": "bool", "default": False},
-}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("restore", restore)
 
 if __name__ == "__main__":

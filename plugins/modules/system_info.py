@@ -9,6 +9,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.base import digest
 from ..module_utils.base.entry import run_module
 from ..module_utils.base.host import BOOT_ID, Host, environment
+from ..module_utils.base.options import options_in
 from ..module_utils.base.usage import is_virtual_machine
 from ..module_utils.boot import boot_once, kernel_support
 from ..module_utils.hardware import dimm_balance, dimms, nic
@@ -24,40 +25,22 @@ short_description: Describe what no role manages, but an update may change
 description:
   - Reads what bears on results, in a fraction of the time that gathering facts takes.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  interface:
-    description: The interface on the test link, or empty.
-    type: str
-    required: true
-  slot_maps:
-    description: Maps of the memory slots, each with the C(product) that it is for and its C(sockets).
-    type: list
-    elements: dict
-    default: []
-  in_variant:
-    description: Whether the host is meant to run a variant's kernel. Otherwise that waits for a reboot.
-    type: bool
-    default: false
-  programs:
-    description: Further programs that the plan runs, each mapped to its Debian package. They are installed and hashed.
-    type: dict
-    default: {}
-  kernel_modules:
-    description: Kernel modules that the plan needs. Each is returned with its version, or null if the host lacks it.
-    type: list
-    elements: str
-    default: []
-  kernel_features:
-    description: Features of the kernel that the plan needs.
-    type: list
-    elements: str
-    choices: [io_uring]
-    default: []
-  program_modules:
-    description: For some of the programs, the kernel modules without which they are of no use and are not installed.
-    type: dict
-    default: {}
 author: The rpma.testbed maintainers
+options: {
+  "interface": {"type": "str", "required": true, "description": "The interface on the test link, or empty."},
+  "slot_maps": {"type": "list", "elements": "dict", "default": [],
+    "description": "Maps of the memory slots, each with the C(product) that it is for and its C(sockets)."},
+  "in_variant": {"type": "bool", "default": false,
+    "description": "Whether the host is meant to run a variant's kernel. Otherwise that waits for a reboot."},
+  "programs": {"type": "dict", "default": {}, "description":
+    "Further programs that the plan runs, each mapped to its Debian package. They are installed and hashed."},
+  "kernel_modules": {"type": "list", "elements": "str", "default": [], "description":
+    "Kernel modules that the plan needs. Each is returned with its version, or null if the host lacks it."},
+  "kernel_features": {"type": "list", "elements": "str", "choices": ["io_uring"], "default": [],
+    "description": "Features of the kernel that the plan needs."},
+  "program_modules": {"type": "dict", "default": {}, "description":
+    "For some of the programs, the kernel modules without which they are of no use and are not installed."}
+  }
 """
 
 EXAMPLES = """
@@ -187,16 +170,7 @@ def describe(reconciler: Reconciler) -> None:
     }
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "interface": {"type": "str", "required": True},
-    "slot_maps": {"type": "list", "elements": "dict", "default": []},
-    "in_variant": {"type": "bool", "default": False},
-    "programs": {"type": "dict", "default": {}},
-    "kernel_modules": {"type": "list", "elements": "str", "default": []},
-    "kernel_features": {"type": "list", "elements": "str", "choices": list(kernel_support.FEATURES), "default": []},
-    "program_modules": {"type": "dict", "default": {}},
-}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("system", describe)
 
 if __name__ == "__main__":
