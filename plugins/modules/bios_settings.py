@@ -10,7 +10,7 @@ from ..module_utils.bios import linux, syscfg, vendor_map
 from ..module_utils.bios.bmc import RedfishAttribute, request_for, take_reading
 from ..module_utils.bios.registry import Attributes, Registry
 from ..module_utils.bios.vendor_map import Vendor
-from ..module_utils.hardware import nvdimm
+from ..module_utils.hardware import nvdimm, system
 from ..module_utils.settings import setting_rows, undo
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, TO_TUNE, Reconciler, as_role
 from ..module_utils.settings.setting import Setting
@@ -144,7 +144,7 @@ def check_by_eye(reconciler: Reconciler, settings: Dict[str, str], absent: Colle
     if settings and is_virtual_machine(host):
         reconciler.not_applicable(f"the BIOS settings {', '.join(settings)}", "as listed", "a virtual machine")
         return
-    unread = settings and reconciler.tunes and linux.is_intel(host) and not host.path(linux.MSR).exists()
+    unread = settings and reconciler.tunes and system.is_intel(host) and not host.path(linux.MSR).exists()
     # A kernel without the module leaves more on the checklist.
     if unread and host.has("modprobe") and host.attempt(["modprobe", "-n", "msr"]).returncode == 0:
         reconciler.prepare("load msr", lambda: host.run(["modprobe", "msr"]))
@@ -153,7 +153,7 @@ def check_by_eye(reconciler: Reconciler, settings: Dict[str, str], absent: Colle
         remedy = "Set it in the BIOS's setup, or set it to null in bios_settings."
         if name in seen:
             reconciler.compare(f"the BIOS setting {name}", value, seen[name], remedy)
-        elif name in absent or (name in linux.ONLY_INTEL and linux.is_amd(host)):
+        elif name in absent or (name in linux.ONLY_INTEL and system.is_amd(host)):
             reconciler.not_applicable(f"the BIOS setting {name}", value, "this platform does not have it")
         else:
             reconciler.report(

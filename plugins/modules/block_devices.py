@@ -7,7 +7,7 @@ from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.erase.gate import gate_of
 from ..module_utils.hardware import block
-from ..module_utils.settings import guards, setting_rows
+from ..module_utils.settings import setting_rows
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 
 DOCUMENTATION = """
@@ -73,8 +73,7 @@ def look(reconciler: Reconciler) -> None:
             if names.setdefault(device.name, name) != name:
                 raise Problem(f"{names[device.name]} and {name} are both {device.path}.", "Correct testbed_devices.")
             gate.block_device(device)
-            watched = [*block.identity_guards(host, device.name), guards.unclaimed(device.path)]
-            states[name] = {"path": device.path, "guards": watched}
+            states[name] = {"path": device.path, "guards": block.guards_of(host, device.name)}
             reconciler.report(f"the block device {name}", "ours to overwrite", device.path, setting_rows.OK)
     reconciler.facts.update(block=described, states=states)
 

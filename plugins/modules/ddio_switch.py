@@ -9,7 +9,7 @@ from ..module_utils.base.host import Host
 from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.bios.ddio_register import BITS, SOURCES, DdioRegister
-from ..module_utils.hardware import nic, nvdimm
+from ..module_utils.hardware import nic, nvdimm, system
 from ..module_utils.hardware.lockdown import is_locked_down
 from ..module_utils.settings import setting_rows, undo
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
@@ -97,7 +97,7 @@ def has_eadr(host: Host) -> bool:
 
 
 def is_switched_in_the_bios(host: Host) -> bool:
-    model = re.search(r"GenuineIntel\s+cpu family\s*: 6\s+model\s*: (\d+)", host.read("/proc/cpuinfo"))
+    model = re.search(r"GenuineIntel\s+cpu family\s*: 6\s+model\s*: (\d+)", host.read(system.CPUINFO))
     return bool(model and int(model.group(1)) in BIOS_MODELS)
 
 

@@ -1,5 +1,4 @@
 import os
-import re
 from typing import Any, Dict
 
 from ansible.module_utils.basic import AnsibleModule
@@ -7,7 +6,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.base.entry import ModuleResult, run_module
 from ..module_utils.base.host import Host
 from ..module_utils.base.usage import is_virtual_machine
-from ..module_utils.hardware import lockdown, numa_nodes, nvdimm
+from ..module_utils.hardware import lockdown, numa_nodes, nvdimm, system
 from ..module_utils.settings import lease
 from ..module_utils.settings.setting import is_running
 from ..module_utils.survey import devices, ports
@@ -37,11 +36,6 @@ survey:
 SERVICES = ("tuned", "irqbalance")
 
 
-def value_in(text: str, name: str) -> str:
-    match = re.search(rf'^{name}\s*[:=]\s*"?([^"\n]*)', text, re.MULTILINE)
-    return match.group(1) if match else ""
-
-
 def can_have_soft_roce(host: Host) -> bool:
     if host.path("/sys/module/rdma_rxe").exists():
         return True
@@ -49,14 +43,14 @@ def can_have_soft_roce(host: Host) -> bool:
 
 
 def survey(host: Host, _params: Dict[str, Any], _check_mode: bool) -> ModuleResult:
-    release, is_root, held = host.read("/etc/os-release"), os.geteuid() == 0, lease.read(host)
+    release, is_root, held = host.read(system.OS_RELEASE), os.geteuid() == 0, lease.read(host)
     interfaces = ports.survey(host)
     found = {
         "root": is_root,
         "machine": host.boot_id(),
-        "os": {key: value_in(release, key.upper()) for key in ("id", "version_id", "pretty_name")},
+        "os": {key: system.field(release, key.upper()) or "" for key in ("id", "version_id", "pretty_name")},
         "has_package_manager": any(map(host.has, ("apt-get", "dnf", "zypper"))),
-        "cpu": value_in(host.read("/proc/cpuinfo"), "model name"),
+        "cpu": system.field(host.read(system.CPUINFO), "model name") or "",
         "virtual_machine": is_virtual_machine(host),
         "sockets": [[node, numa_nodes.socket_of(host, node)] for node in numa_nodes.with_cpus(host)],
         "ports": interfaces,

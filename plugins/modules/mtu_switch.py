@@ -69,17 +69,15 @@ def provide(reconciler: Reconciler) -> None:
     if own.read() != wanted:
         fixture.take_away(reconciler, lambda entry: entry["kind"] == own.kind)
     if wanted:
-        # A VLAN cannot exceed its parent's MTU.
-        parents = [netdev.MtuForPoints(reconciler, interface=name) for name in nic.vlan_stack(host, own.interface)[:-1]]
-        reconciler.want_all([*((parent, max(parent.read(), wanted)) for parent in parents), (own, wanted)])
+        reconciler.want_all(own.with_parents(wanted))
     # Many drivers reset the link for a new MTU.
-    if not wait_until(lambda: own.sysfs("carrier") == "1", SETTLING_SECONDS, 0.2):
+    if not wait_until(lambda: nic.has_carrier(host, own.interface), SETTLING_SECONDS, 0.2):
         raise Problem(f"{own.interface} has had no carrier since its MTU was set.", "See the kernel's log.")
     mtu = own.read()
     reconciler.facts["state"] = {
         "value": mtu,
         "facts": {"link": {"mtu": mtu, **(_rdma_facts(host, link, mtu) if link.get("device") else {})}},
-        "guards": [guards.fixed("the MTU", f"/sys/class/net/{own.interface}/mtu", str(mtu))],
+        "guards": [guards.fixed("the MTU", f"{nic.INTERFACES}/{own.interface}/mtu", str(mtu))],
     }
 
 

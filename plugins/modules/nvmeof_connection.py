@@ -49,8 +49,7 @@ def connect(reconciler: Reconciler) -> None:
     if reconciler.require(tools={"nvme": "nvme-cli"}) and fixture.set_up(reconciler, [wanted]):
         name = str(wanted.device())
         live = [guards.fixed("the NVMe-oF connection", one / "state", "live") for one in wanted.controllers()]
-        watched = [*live, *block.identity_guards(reconciler.host, name), guards.unclaimed(f"/dev/{name}")]
-        reconciler.facts["state"] = {"path": f"/dev/{name}", "guards": watched}
+        reconciler.facts["state"] = {"path": f"/dev/{name}", "guards": [*live, *block.guards_of(reconciler.host, name)]}
 
 
 ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}

@@ -4,7 +4,7 @@ from ..module_utils.base.entry import run_module
 from ..module_utils.base.options import options_in
 from ..module_utils.erase.gate import claim
 from ..module_utils.hardware import block
-from ..module_utils.settings import fixture, guards
+from ..module_utils.settings import fixture
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 from ..module_utils.storage import nvmeof
 
@@ -55,8 +55,7 @@ def export(reconciler: Reconciler) -> None:
         fixture.clear(reconciler, params["address"])
         wanted.erasing = claim(reconciler, params["device"])
     if device and fixture.set_up(reconciler, [wanted]):
-        watched = [*block.identity_guards(host, device.name), guards.unclaimed(device.path)]
-        reconciler.facts["state"] = {"uuid": identifier, "guards": watched}
+        reconciler.facts["state"] = {"uuid": identifier, "guards": block.guards_of(host, device.name)}
 
 
 ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}

@@ -45,6 +45,8 @@ state:
   returned: once it is ready
 """
 
+TOOLS = {"mkfs.ext4": "e2fsprogs", "blkid": "util-linux"}
+
 
 def provide(reconciler: Reconciler) -> None:
     host, params = reconciler.host, reconciler.params
@@ -55,10 +57,8 @@ def provide(reconciler: Reconciler) -> None:
     if not fixture.is_in_place(reconciler, files):
         fixture.clear(reconciler, params["name"])
         files.erasing = claim(reconciler, params["device"])
-    if reconciler.require(tools={"mkfs.ext4": "e2fsprogs", "blkid": "util-linux"}) and fixture.set_up(
-        reconciler, [files]
-    ):
-        watched = [guards.printed(host, "the file system", ["stat", "--format=%d %i", str(files.record)])]
+    if reconciler.require(tools=TOOLS) and fixture.set_up(reconciler, [files]):
+        watched = [guards.printed(host, "the file system", ["stat", "--format=%d %i", str(files.file)])]
         reconciler.facts["state"] = {"directory": str(files.place), **sizes, "guards": watched}
 
 

@@ -66,8 +66,7 @@ TITLE = "a device DAX to measure"
 
 
 def from_memmap(reconciler: Reconciler, node: int, needed: int) -> None:
-    # Page metadata takes 1/64, and its header a page.
-    start = memmap.reserve(reconciler, node, -(-(needed + 2 * pmem_layout.PAGE) * 64 // 63))
+    start = memmap.reserve(reconciler, node, pmem_layout.with_metadata(needed))
     if reconciler.require(tools={"ndctl": "ndctl"}) and start is not None:
         regions = [region for region in nvdimm.regions(reconciler.host) if region.start == start]
         if not regions:

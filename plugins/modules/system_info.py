@@ -1,5 +1,4 @@
 import os
-import re
 import shutil
 from pathlib import Path
 from typing import Any, Dict, Iterable, List, Optional
@@ -14,6 +13,7 @@ from ..module_utils.base.usage import is_virtual_machine
 from ..module_utils.boot import boot_once, kernel_support
 from ..module_utils.hardware import dimm_balance, dimms, nic
 from ..module_utils.hardware.numa_nodes import CPUS
+from ..module_utils.hardware.system import CPUINFO, OS_RELEASE, field, is_intel
 from ..module_utils.network import rdma
 from ..module_utils.packages.installer import installed_versions
 from ..module_utils.settings import availability, guards, lease, setting_rows
@@ -73,11 +73,6 @@ PACKAGES = (
 BINARIES = ("ib_read_lat", "ib_read_bw", "ib_write_bw")
 
 
-def field(text: str, name: str) -> Optional[str]:
-    match = re.search(rf'^{name}\s*[:=]\s*"?([^"\n]*)', text, re.MULTILINE)
-    return match.group(1) if match else None
-
-
 def iommu(host: Host, interface: str) -> str:
     """How the NIC's DMA is translated: `identity` is pass-through."""
     chain = nic.pci_chain(host, interface)
@@ -113,13 +108,11 @@ def is_worth_installing(reconciler: Reconciler, program: str, modules: Dict[str,
     )
 
 
-def judge_memory(reconciler: Reconciler, slots: Optional[List[Dict[str, Any]]], cpuinfo: str) -> Dict[str, Any]:
+def judge_memory(reconciler: Reconciler, slots: Optional[List[Dict[str, Any]]]) -> Dict[str, Any]:
+    if not slots:
+        return {}
     product = reconciler.host.read("/sys/class/dmi/id/product_name")
-    sockets = (
-        dimm_balance.population(slots or [], reconciler.params["slot_maps"], product, "GenuineIntel" in cpuinfo)
-        if slots
-        else {}
-    )
+    sockets = dimm_balance.population(slots, reconciler.params["slot_maps"], product, is_intel(reconciler.host))
     for name, socket in sockets.items():
         found = f"{socket['verdict']}, with {socket['dimms']} DIMMs"
         if socket["verdict"] == dimm_balance.UNKNOWN:
@@ -133,7 +126,7 @@ def judge_memory(reconciler: Reconciler, slots: Optional[List[Dict[str, Any]]], 
 
 def describe(reconciler: Reconciler) -> None:
     host = reconciler.host
-    cpuinfo, held = host.read("/proc/cpuinfo"), lease.read(host)
+    cpuinfo, held = host.read(CPUINFO), lease.read(host)
     # A host without SMBIOS tables has nothing for dmidecode to read.
     readable = host.path("/sys/firmware/dmi/tables").exists() and reconciler.require(tools={"dmidecode": "dmidecode"})
     programs, interface = reconciler.params["programs"], reconciler.params["interface"]
@@ -157,9 +150,9 @@ def describe(reconciler: Reconciler) -> None:
         },
         "memory": field(host.read("/proc/meminfo"), "MemTotal"),
         "dimms": slots,
-        "population": judge_memory(reconciler, slots, cpuinfo),
+        "population": judge_memory(reconciler, slots),
         "iommu": iommu(host, interface),
-        "os": field(host.read("/etc/os-release"), "PRETTY_NAME"),
+        "os": field(host.read(OS_RELEASE), "PRETTY_NAME"),
         "kernel": os.uname().release,
         "kernel_arguments": boot_once.running_arguments(host),
         "mitigations": {path.name: host.read(path) for path in host.glob(f"{CPUS}/vulnerabilities", "*")},

@@ -5,6 +5,7 @@ from typing import Dict, Optional
 
 from ..base.host import Host
 from ..hardware.numa_nodes import CPUS
+from ..hardware.system import CPUINFO, is_intel
 
 MSR = "/dev/cpu/0/msr"
 # For each setting: the register, the bits, and whether their being set means enabled.
@@ -16,14 +17,6 @@ REGISTERS = {
     "virtualization": (0x3A, 1 << 2, True),
 }
 ONLY_INTEL = ("c1e", "energy_efficient_turbo", "thermal_monitor")
-
-
-def is_amd(host: Host) -> bool:
-    return "AuthenticAMD" in host.read("/proc/cpuinfo")
-
-
-def is_intel(host: Host) -> bool:
-    return "GenuineIntel" in host.read("/proc/cpuinfo")
 
 
 def _register(host: Host, number: int) -> Optional[int]:
@@ -45,5 +38,5 @@ def visible(host: Host) -> Dict[str, str]:
             enabled[name] = bool(value & mask) == set_is_enabled
     # The BIOS can also hide turbo altogether, and then the bit that disables it is clear.
     if enabled.get("turbo") or not is_intel(host):
-        enabled["turbo"] = bool({"ida", "cpb"} & set(host.read("/proc/cpuinfo").split()))
+        enabled["turbo"] = bool({"ida", "cpb"} & set(host.read(CPUINFO).split()))
     return {name: "enabled" if value else "disabled" for name, value in enabled.items()}

@@ -94,9 +94,13 @@ class Bmc:
     def get(self, path: str) -> Resource:
         return self.call("GET", path)
 
+    def _members(self, root: Resource, collection: str) -> Dict[str, str]:
+        """Returns the paths of a collection's members, by their ids."""
+        members = self.get(link(root, collection) or f"/redfish/v1/{collection}")["Members"]
+        return {member["@odata.id"].rstrip("/").rpartition("/")[2]: member["@odata.id"] for member in members}
+
     def system(self, root: Resource) -> Resource:
-        members = self.get(link(root, "Systems") or "/redfish/v1/Systems")["Members"]
-        paths = {member["@odata.id"].rstrip("/").rpartition("/")[2]: member["@odata.id"] for member in members}
+        paths = self._members(root, "Systems")
         chosen = self.params["system"] or (next(iter(paths)) if len(paths) == 1 else None)
         if chosen not in paths:
             lacking = f"has no system {chosen!r}. It " if chosen else ""
@@ -107,8 +111,7 @@ class Bmc:
 
     def attribute_registry(self, root: Resource, name: str) -> Resource:
         """Dell files its registry under another version than its BIOS names."""
-        members = self.get(link(root, "Registries") or "/redfish/v1/Registries")["Members"]
-        paths = {member["@odata.id"].rstrip("/").rpartition("/")[2]: member["@odata.id"] for member in members}
+        paths = self._members(root, "Registries")
         related = [path for other, path in paths.items() if other.partition(".")[0] == name.partition(".")[0]]
         if name not in paths and len(related) != 1:
             raise Problem(f"The BMC {self.address} does not list it.")

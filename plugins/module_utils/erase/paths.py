@@ -60,12 +60,11 @@ def _permit_dax(gate: Gate, name: str) -> None:
     refusal = Problem(
         f"/dev/{name} would be overwritten, and may hold data.", f"Add {name} to testbed_allow_erase to lose that."
     )
-    for region in nvdimm.regions(gate.host):
-        for namespace in region.namespaces:
-            if namespace.device == f"/dev/{name}":
-                gate.namespace(region, namespace, refusal, "overwritten")
-                return
-    gate.dax_device(name, refusal)
+    found = nvdimm.namespace_behind(gate.host, name)
+    if found:
+        gate.namespace(*found, refusal, "overwritten")
+    else:
+        gate.dax_device(name, refusal)
 
 
 def _permit_file(gate: Gate, given: str, in_use: Dict[str, str]) -> None:
@@ -105,7 +104,7 @@ def permit_path(gate: Gate, given: str, in_use: Optional[Dict[str, str]] = None)
     device = block.find(host, given) if name and host.path(f"{block.BLOCK}/{name}").exists() else None
     if device:
         gate.block_device(device)
-        return [*block.identity_guards(host, device.name), guards.unclaimed(device.path)]
+        return block.guards_of(host, device.name)
     is_special = path.exists() and not (path.is_file() or path.is_dir())
     is_shared_memory = _is_within(path, host.path("/dev/shm"))
     if is_special or (any(_is_within(path, host.path(one)) for one in OF_THE_KERNEL) and not is_shared_memory):

@@ -39,7 +39,7 @@ def kernel_name(host: Host, path: str) -> str:
 
 def find(host: Host, given: str) -> Optional[Device]:
     """Returns None if our own PMem namespace is meant, and the host has none."""
-    pairs = [(region, one) for region in nvdimm.regions(host) for one in region.namespaces if one.device]
+    pairs = [(region, one) for region, one in nvdimm.namespaces(host) if one.device]
     if given == OWN_PMEM:
         ours = [pair for pair in pairs if pair[1].name == BLOCK_NAME and is_scratch(*pair)]
         return Device(Path(str(ours[0][1].device)).name, ours[0]) if ours else None
@@ -119,10 +119,11 @@ def identity(host: Host, name: str) -> str:
     return f"the partition at sector {start} of {whole}" if start else whole
 
 
-def identity_guards(host: Host, name: str) -> List[guards.Guard]:
-    """Names are reused, and a point must never write to a device that took the place of ours."""
+def guards_of(host: Host, name: str) -> List[guards.Guard]:
+    """Names are reused, and a point must never write to a device that took the place of ours, or is now in use."""
     paths = [host.path(f"{BLOCK}/{name}/{key}") for key in ("size", "diskseq", "wwid", "device/uuid")]
-    return [guards.fixed(f"the {path.name} of {name}", path, host.read(path)) for path in paths if host.read(path)]
+    same = [guards.fixed(f"the {path.name} of {name}", path, host.read(path)) for path in paths if host.read(path)]
+    return [*same, guards.unclaimed(f"/dev/{name}")]
 
 
 def _medium_of(host: Host, disk: Path) -> Tuple[str, str]:

@@ -8,21 +8,41 @@ from ..base.host import Host
 from ..base.problem import Problem
 
 PCI_ADDRESS = re.compile(r"[0-9a-f]{4,}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]")
+INTERFACES = "/sys/class/net"
 INFINIBAND = "32"
+IFF_UP = 1
+
+
+def attribute(host: Host, interface: str, name: str) -> str:
+    return host.read(f"{INTERFACES}/{interface}/{name}")
+
+
+def is_up(host: Host, interface: str) -> bool:
+    """Says whether it has been set up, which it can be without a cable."""
+    return bool(int(attribute(host, interface, "flags") or "0", 16) & IFF_UP)
+
+
+def has_carrier(host: Host, interface: str) -> bool:
+    return attribute(host, interface, "carrier") == "1"
+
+
+def port_number(host: Host, interface: Optional[str]) -> int:
+    """A card with one PCI function for two ports numbers its interfaces. Any other has only port 1."""
+    return int(attribute(host, str(interface), "dev_port") or 0) + 1
 
 
 def lowers(host: Host, interface: str) -> List[str]:
     """A VLAN's parent, or the ports of a bond or a bridge."""
-    return [path.name[len("lower_") :] for path in host.glob(f"/sys/class/net/{interface}", "lower_*")]
+    return [path.name[len("lower_") :] for path in host.glob(f"{INTERFACES}/{interface}", "lower_*")]
 
 
 def uppers(host: Host, interface: str) -> List[str]:
-    return [path.name[len("upper_") :] for path in host.glob(f"/sys/class/net/{interface}", "upper_*")]
+    return [path.name[len("upper_") :] for path in host.glob(f"{INTERFACES}/{interface}", "upper_*")]
 
 
 def kind_of(host: Host, interface: str) -> str:
     """Such as `vlan`, `bond` or `bridge`. It is empty for a plain interface."""
-    found = re.search(r"^DEVTYPE=(.*)", host.read(f"/sys/class/net/{interface}/uevent"), re.MULTILINE)
+    found = re.search(r"^DEVTYPE=(.*)", attribute(host, interface, "uevent"), re.MULTILINE)
     return found.group(1) if found else ""
 
 
@@ -39,7 +59,7 @@ def vlan_stack(host: Host, interface: str) -> List[str]:
 
 def active_port_file(host: Host, interface: str) -> str:
     """It names the one port that carries an active-backup bond's traffic. For anything else it reads as empty."""
-    return f"/sys/class/net/{vlan_stack(host, interface)[0]}/bonding/active_slave"
+    return f"{INTERFACES}/{vlan_stack(host, interface)[0]}/bonding/active_slave"
 
 
 def _device(host: Host, name: str) -> Path:
@@ -47,15 +67,15 @@ def _device(host: Host, name: str) -> Path:
         if not host.path(f"/sys/bus/pci/devices/{name}").exists():
             raise Problem(f"There is no PCI device {name}.", "Write testbed_interface as `lspci -D` does.")
         return host.path(f"/sys/bus/pci/devices/{name}").resolve()
-    if "/" in name or name in ("", ".", "..") or not host.path(f"/sys/class/net/{name}").is_dir():
-        names = [path.name for path in host.glob("/sys/class/net", "*") if path.is_dir()]
+    if "/" in name or name in ("", ".", "..") or not host.path(f"{INTERFACES}/{name}").is_dir():
+        names = [path.name for path in host.glob(INTERFACES, "*") if path.is_dir()]
         others = ", ".join(other for other in names if other != "lo") or "none"
         raise Problem(
             f"There is no network interface {name!r}; this host has {others}.",
             "Set testbed_interface to the one on the test link.",
         )
     ports = sorted(physical_ports(host, name), key=lambda port: port != host.read(active_port_file(host, name)))
-    devices = [host.path(f"/sys/class/net/{port}/device").resolve() for port in ports]
+    devices = [host.path(f"{INTERFACES}/{port}/device").resolve() for port in ports]
     # Under RoCE LAG, one port's function has the RDMA device of the whole bond.
     return next((device for device in devices if any(device.glob("infiniband/*"))), devices[0])
 
@@ -87,11 +107,11 @@ def interface_of(host: Host, name: str) -> Optional[str]:
 
 def is_backed(host: Host, interface: str) -> bool:
     """Says whether a device lies under the interface, also through bonds and VLANs. A veth has none."""
-    return any(host.path(f"/sys/class/net/{port}/device").exists() for port in physical_ports(host, interface))
+    return any(host.path(f"{INTERFACES}/{port}/device").exists() for port in physical_ports(host, interface))
 
 
 def is_infiniband(host: Host, interface: str) -> bool:
-    return host.read(f"/sys/class/net/{interface}/type") == INFINIBAND
+    return attribute(host, interface, "type") == INFINIBAND
 
 
 def pci_id(host: Host, device: Path) -> str:

@@ -6,7 +6,7 @@ They are read from sysfs and not from ndctl, so that a layout can be checked bef
 import errno
 import os
 from pathlib import Path
-from typing import Dict, List, NamedTuple, Optional
+from typing import Dict, List, NamedTuple, Optional, Tuple
 
 from ..base.host import Host
 from ..base.problem import Problem
@@ -131,12 +131,25 @@ def regions(host: Host) -> List[Region]:
     return [_region(host, path) for path in paths if host.read(path / "devtype") != "nd_blk"]
 
 
+def namespaces(host: Host) -> List[Tuple[Region, Namespace]]:
+    return [(region, namespace) for region in regions(host) for namespace in region.namespaces]
+
+
+def namespace_behind(host: Host, device: str) -> Optional[Tuple[Region, Namespace]]:
+    """`device` is the kernel's name, such as dax0.0."""
+    return next((pair for pair in namespaces(host) if pair[1].device == f"/dev/{device}"), None)
+
+
+def is_system_ram(host: Host, dax_device: str) -> bool:
+    return host.path(f"/sys/bus/dax/drivers/kmem/{dax_device}").exists()
+
+
 def user_of(host: Host, namespace: Namespace) -> Optional[str]:
     """What has the namespace in use. Forcing ndctl past a mapping has been seen to panic the kernel."""
     device = namespace.device
     if device is None:
         return None
-    if host.path(f"/sys/bus/dax/drivers/kmem/{Path(device).name}").exists():
+    if is_system_ram(host, Path(device).name):
         return "it is online as system memory"
     process = process_using(host, device)
     if process:

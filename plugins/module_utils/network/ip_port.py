@@ -23,16 +23,11 @@ def parse_address(text: str) -> Union[ipaddress.IPv4Interface, ipaddress.IPv6Int
 
 class IpPort:
     def __init__(self, reconciler: Reconciler, interface: str) -> None:
-        self.reconciler, self.host, self.params, self.interface = (
-            reconciler,
-            reconciler.host,
-            reconciler.params,
-            interface,
-        )
+        self.reconciler, self.host, self.params = reconciler, reconciler.host, reconciler.params
+        self.interface = interface
         self.address = parse_address(self.params["address"])
         self.infiniband = nic.is_infiniband(self.host, interface)
         self.stack, self.ports = nic.vlan_stack(self.host, interface), nic.physical_ports(self.host, interface)
-        self.netdev = f"/sys/class/net/{interface}"
         # The other end may be coming up at this moment.
         self.patient = reconciler.mode in ("apply", "reapply") and not reconciler.check_mode
 
@@ -56,7 +51,7 @@ class IpPort:
             )
 
     def has_carrier(self, seconds: float) -> bool:
-        return wait_until(lambda: self.host.read(f"{self.netdev}/carrier") == "1", seconds * self.patient, 0.2)
+        return wait_until(lambda: nic.has_carrier(self.host, self.interface), seconds * self.patient, 0.2)
 
     def is_too_early(self) -> bool:
         """A dry run may come before the other end is up."""
@@ -69,13 +64,13 @@ class IpPort:
             raise Problem(f"{self.interface} has no carrier.", f"Check the cable{also}, and that the other end is up.")
 
     def describe_interface(self) -> Dict[str, Any]:
-        host, place = self.host, self.netdev
+        host, place = self.host, f"{nic.INTERFACES}/{self.interface}"
         chain, mtu = nic.pci_chain(host, self.interface), host.read(f"{place}/mtu")
         physical = port_speeds.describe(host, self.interface, self.params["speed_mbps"], self.params["pcie_width"])
         rate = port_speeds.infiniband_rate(host, self.interface)
         flaps = f"{place}/carrier_changes"
         active = nic.active_port_file(host, self.interface)
-        under = [host.path(f"/sys/class/net/{port}/carrier_changes") for port in self.ports if port != self.interface]
+        under = [host.path(f"{nic.INTERFACES}/{port}/carrier_changes") for port in self.ports if port != self.interface]
         return {
             "interface": self.interface,
             "address": str(self.address.ip),

@@ -66,7 +66,7 @@ class LinkType(Setting):
 
 def port_number(host: Host, pci: str, interface: Optional[str]) -> int:
     """ConnectX-4 and later have a PCI function per port. Earlier cards have one, and number their interfaces."""
-    return int(pci[-1]) + int(host.read(f"/sys/class/net/{interface}/dev_port") or 0) + 1
+    return int(pci[-1]) + nic.port_number(host, interface)
 
 
 def is_mellanox(host: Host, device: Path) -> bool:

@@ -3,14 +3,12 @@
 import ipaddress
 import json
 import re
-from typing import Any, Dict, List, Set
+from typing import Any, Dict, List, Set, Tuple
 
 from ..base.host import Host
 from ..base.problem import Problem
 from ..hardware import nic
-from ..settings.setting import Keep, Setting
-
-IFF_UP = 1
+from ..settings.setting import Context, Keep, Setting
 
 
 def addresses(host: Host) -> Dict[str, List[str]]:
@@ -69,7 +67,7 @@ class InterfaceSetting(Setting):
         return str(self.args["interface"])
 
     def sysfs(self, name: str) -> str:
-        return self.host.read(f"/sys/class/net/{self.interface}/{name}")
+        return nic.attribute(self.host, self.interface, name)
 
     def permit(self, _value: Any) -> None:
         require_no_ssh(self, self.interface)
@@ -94,6 +92,12 @@ class Mtu(InterfaceSetting):
 
     def write(self, value: int) -> None:
         self.host.run(["ip", "link", "set", "dev", self.interface, "mtu", str(value)], self.remedy)
+
+    def with_parents(self, value: int) -> List[Tuple[Setting, int]]:
+        """A VLAN cannot exceed its parent's MTU. A parent's larger one stays, as other VLANs may need it."""
+        context = Context(self.host, self.params)
+        parents = [type(self)(context, interface=name) for name in nic.vlan_stack(self.host, self.interface)[:-1]]
+        return [*((parent, max(parent.read(), value)) for parent in parents), (self, value)]
 
 
 class MtuForPoints(Mtu):
@@ -147,7 +151,7 @@ class LinkState(InterfaceSetting):
     title = "the state of {interface}"
 
     def read(self) -> str:
-        return "up" if int(self.sysfs("flags") or "0", 16) & IFF_UP else "down"
+        return "up" if nic.is_up(self.host, self.interface) else "down"
 
     def undo(self, value: str) -> None:
         held, names = addresses(self.host), _with_uppers(self.host, self.interface)

@@ -46,7 +46,7 @@ def provide_tool(reconciler: Reconciler, interface: str) -> None:
 def speed_of(host: Host, interface: str) -> Optional[int]:
     """InfiniBand's is that of the port, because older kernels give IPoIB no speed from HDR on."""
     rate = re.match(r"(\d+(?:\.\d+)?) Gb/sec", infiniband_rate(host, interface))
-    speed = host.read(f"/sys/class/net/{interface}/speed")
+    speed = nic.attribute(host, interface, "speed")
     if rate:
         return round(1000 * float(rate.group(1))) or None
     return int(speed) if speed.isdigit() and int(speed) not in UNKNOWN_SPEEDS else None

@@ -94,7 +94,7 @@ def roce_v1_twin(host: Host, gid: Gid) -> Optional[int]:
 
 def infiniband_gids(host: Host, interface: str) -> Iterator[Gid]:
     """An IPoIB interface's hardware address ends in its port's GID."""
-    wanted = host.read(f"/sys/class/net/{interface}/address").replace(":", "")[-16:]
+    wanted = nic.attribute(host, interface, "address").replace(":", "")[-16:]
     for port in host.glob(DEVICES, "*/ports/*"):
         value = host.read(port / "gids/0")
         if wanted and value.replace(":", "").endswith(wanted):

@@ -42,13 +42,11 @@ class Port(IpPort):
             )
 
     def _mtus(self) -> List[DesiredValue]:
-        """A VLAN cannot exceed its parent's MTU. A parent's larger one stays, as other VLANs may need it."""
-        *parents, own = (netdev.Mtu(self.reconciler, interface=name) for name in self.stack)
-        wanted = self.params["mtu"]
+        own, wanted = netdev.Mtu(self.reconciler, interface=self.interface), self.params["mtu"]
         if self.infiniband:
             self.reconciler.not_applicable(own.name, wanted, "InfiniBand")
             return []
-        return [*((parent, max(parent.read(), wanted)) for parent in parents), (own, wanted)]
+        return own.with_parents(wanted)
 
     def bring_up(self) -> bool:
         reconciler, mtus, desired_values = self.reconciler, self._mtus(), self.desired_values()

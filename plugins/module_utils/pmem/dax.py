@@ -26,7 +26,7 @@ class DaxMode(Setting):
     remedy = "Memory that is in use cannot go offline. Reboot with the kernel argument memhp_default_state=offline."
 
     def is_system_ram(self) -> bool:
-        return self.host.path(f"/sys/bus/dax/drivers/kmem/{self.args['device']}").exists()
+        return nvdimm.is_system_ram(self.host, self.args["device"])
 
     def read(self) -> str:
         if not self.is_system_ram():
@@ -88,9 +88,9 @@ def medium_of(path: Path) -> str:
 
 
 def _describe(host: Host, path: Path) -> Dict[str, Any]:
-    for region, namespace in ((one, inner) for one in nvdimm.regions(host) for inner in one.namespaces):
-        if namespace.device == f"/dev/{path.name}":
-            return namespaces.describe_region(region)
+    found = nvdimm.namespace_behind(host, path.name)
+    if found:
+        return namespaces.describe_region(found[0])
     medium, node = medium_of(path), nearest_node(host, path)
     return {"region": None, "node": node, "medium": medium, "persistent": False, "persistence_domain": "none"}
 

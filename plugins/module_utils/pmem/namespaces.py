@@ -22,10 +22,6 @@ REMEDY = "See `ndctl list -RNi` and the kernel's log."
 NDCTL_SECONDS = 1800
 
 
-def _all(host: Host) -> List[Tuple[Region, Namespace]]:
-    return [(region, namespace) for region in nvdimm.regions(host) for namespace in region.namespaces]
-
-
 class OurNamespace(Setting):
     """provide_named makes them, since that takes a layout. This is how restore.yml takes one away."""
 
@@ -35,7 +31,7 @@ class OurNamespace(Setting):
     remedy = REMEDY
 
     def _find(self) -> List[Tuple[Region, Namespace]]:
-        return [pair for pair in _all(self.host) if pair[1].uuid == self.args["uuid"]]
+        return [pair for pair in nvdimm.namespaces(self.host) if pair[1].uuid == self.args["uuid"]]
 
     def read(self) -> str:
         return "present" if self._find() else "absent"
@@ -65,7 +61,11 @@ class WholeRegionMode(Setting):
     reserved = False
 
     def _find(self) -> List[Tuple[Region, Namespace]]:
-        return [pair for pair in _all(self.host) if pair[0].start == self.args["start"] and not pair[0].has_labels]
+        return [
+            pair
+            for pair in nvdimm.namespaces(self.host)
+            if pair[0].start == self.args["start"] and not pair[0].has_labels
+        ]
 
     def read(self) -> Optional[str]:
         return next((namespace.mode if namespace.device else "disabled" for _, namespace in self._find()), None)
@@ -143,7 +143,7 @@ def _describe(host: Host, region: Region, ours: List[Namespace]) -> Dict[str, An
 
 def report_disabled(reconciler: Reconciler) -> None:
     """A failed creation leaves such a namespace. It takes room, and a plain `ndctl list` does not show it."""
-    for region, namespace in _all(reconciler.host):
+    for region, namespace in nvdimm.namespaces(reconciler.host):
         if region.has_labels and not namespace.device and not is_scratch(region, namespace):
             reconciler.report(
                 f"{namespace.dev} in {region.dev}",

@@ -28,11 +28,16 @@ class Layout(NamedTuple):
     create: List[Wanted]
 
 
+def with_metadata(usable: int) -> int:
+    """Page metadata takes 1/64, and the header and alignment up to two pages."""
+    return -(-(usable + 2 * PAGE) * 64 // 63)
+
+
 def raw_size(region: Region, usable: int) -> int:
-    """Returns the size to ask ndctl for. Page metadata takes 1/64, and the header and alignment up to two pages."""
+    """Returns the size to ask ndctl for."""
     stripe = region.ways * PAGE
     granule = stripe * region.align // math.gcd(stripe, region.align)
-    return round_up(-(-(usable + 2 * PAGE) * 64 // 63), granule)
+    return round_up(with_metadata(usable), granule)
 
 
 def parse_wanted(entries: List[Dict[str, Any]], needed: int, block_bytes: int = 0) -> List[Wanted]:

@@ -3,7 +3,6 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import List
 
 from ..base.problem import Problem
 from ..base.units import show_size
@@ -26,12 +25,8 @@ class CacheFiles(Mount):
         return self.host.path(f"{DIRECTORY}/{self.args['device'].rpartition('/')[2]}")
 
     @property
-    def record(self) -> Path:
-        """It is written last."""
+    def file(self) -> Path:
         return self.place / f"{self.args['count']}x{self.args['file_size']}"
-
-    def signs(self) -> List[bool]:
-        return [self.place.exists(), bool(self.options()), self.record.exists()]
 
     def mount(self) -> None:
         super().mount()
@@ -46,9 +41,9 @@ class CacheFiles(Mount):
         if host.attempt(["e2fsck", "-f", "-n", device], timeout=LAYOUT_SECONDS).returncode:
             return False
         self.mount()
-        if not self.record.exists():
+        if not self.file.exists():
             host.run(["umount", self.place], self.remedy)
-        return self.record.exists()
+        return self.file.exists()
 
     def make(self) -> None:
         host, args = self.host, self.args
@@ -67,5 +62,5 @@ class CacheFiles(Mount):
             )
         with ThreadPoolExecutor(WRITERS) as pool:
             list(pool.map(self.fill, (self.place / f"data.{number}" for number in range(args["count"]))))
-        self.record.touch()
-        host.run(["sync", "--file-system", self.record], self.remedy)
+        self.file.touch()
+        host.run(["sync", "--file-system", self.file], self.remedy)

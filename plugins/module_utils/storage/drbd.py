@@ -135,9 +135,6 @@ class ScratchFileSystem(Mount):
     def file(self) -> Path:
         return self.place / "data"
 
-    def signs(self) -> List[bool]:
-        return [self.place.exists(), bool(self.options()), self.file.exists()]
-
     def make(self) -> None:
         host, partial = self.host, self.place / "partial"
         self.place.mkdir(parents=True)

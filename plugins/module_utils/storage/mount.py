@@ -28,8 +28,16 @@ class Mount(Fixture):
     @abstractmethod
     def place(self) -> Path: ...
 
+    @property
+    @abstractmethod
+    def file(self) -> Path:
+        """The file that appears last, and so shows that all is laid out."""
+
+    def signs(self) -> List[bool]:
+        return [self.place.exists(), bool(self.options()), self.file.exists()]
+
     def options(self) -> List[str]:
-        """Returns the mount's options, or None if it is not mounted."""
+        """Returns the mount's options. There are none if it is not mounted."""
         mounts = (line.split() for line in self.host.read("/proc/self/mounts").splitlines())
         return [option for words in mounts if words[1] == str(self.place) for option in words[3].split(",")]
 

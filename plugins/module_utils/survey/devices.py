@@ -29,14 +29,14 @@ def regions(host: Host) -> List[Dict[str, Any]]:
 
 def dax_devices(host: Host) -> List[Dict[str, Any]]:
     """Those that are no namespace, such as CXL memory."""
-    namespaces = {one.device for region in nvdimm.regions(host) for one in region.namespaces}
+    namespaces = {one.device for _, one in nvdimm.namespaces(host)}
     return [
         {
             "name": name,
             "medium": dax.medium_of(path),
             "node": dax.nearest_node(host, path),
             "size": int(host.read(path / "size") or 0),
-            "system_ram": host.path(f"/sys/bus/dax/drivers/kmem/{name}").exists(),
+            "system_ram": nvdimm.is_system_ram(host, name),
         }
         for name, path in sorted(nvdimm.dax_devices(host).items())
         if f"/dev/{name}" not in namespaces

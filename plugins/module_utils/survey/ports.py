@@ -16,8 +16,7 @@ RDMA_DRIVERS = {"ice": "irdma"}
 
 
 def _rdma_port(host: Host, interface: str, devices: List[str]) -> Optional[Path]:
-    """A card with one PCI function for two ports numbers its interfaces."""
-    number = int(host.read(f"/sys/class/net/{nic.physical_ports(host, interface)[0]}/dev_port") or 0) + 1
+    number = nic.port_number(host, nic.physical_ports(host, interface)[0])
     ports = [port for device in devices for port in host.glob(f"{rdma.DEVICES}/{device}/ports", "*")]
     return next((port for port in ports if port.name == str(number)), ports[0] if ports else None)
 
@@ -43,23 +42,23 @@ def _rdma_of(host: Host, port: Optional[Path]) -> Optional[Dict[str, Any]]:
 
 
 def _state(host: Host, interface: str) -> str:
-    if not int(host.read(f"/sys/class/net/{interface}/flags") or "0", 16) & netdev.IFF_UP:
+    if not nic.is_up(host, interface):
         return "down"
-    return "up" if host.read(f"/sys/class/net/{interface}/carrier") == "1" else "no carrier"
+    return "up" if nic.has_carrier(host, interface) else "no carrier"
 
 
 def _is_enslaved(host: Host, interface: str) -> bool:
-    return host.path(f"/sys/class/net/{interface}/master").exists()
+    return host.path(f"{nic.INTERFACES}/{interface}/master").exists()
 
 
 def _is_overlay(host: Host, interface: str) -> bool:
     """Such as a macvlan or a VXLAN, which would pass for the NIC under it. Hyper-V's NIC over its VF is none."""
-    is_stacked = nic.lowers(host, interface) and not host.path(f"/sys/class/net/{interface}/device").exists()
+    is_stacked = nic.lowers(host, interface) and not host.path(f"{nic.INTERFACES}/{interface}/device").exists()
     return bool(is_stacked) and nic.kind_of(host, interface) not in ("bond", "vlan", "bridge")
 
 
 def _describe(host: Host, name: str, addresses: List[str]) -> PortRecord:
-    speed, chain = host.read(f"/sys/class/net/{name}/speed"), nic.pci_chain(host, name)
+    speed, chain = nic.attribute(host, name, "speed"), nic.pci_chain(host, name)
     return {
         "interface": name,
         "kind": nic.kind_of(host, name),
@@ -67,7 +66,7 @@ def _describe(host: Host, name: str, addresses: List[str]) -> PortRecord:
         "backed": nic.is_backed(host, name),
         "state": _state(host, name),
         "speed_mbps": int(speed) if speed.isdigit() else None,
-        "mtu": int(host.read(f"/sys/class/net/{name}/mtu")),
+        "mtu": int(nic.attribute(host, name, "mtu")),
         "node": numa_nodes.nic_node(host, name),
         "addresses": netdev.assigned(addresses),
         "carries_ssh": netdev.carries_ssh(host, name),
