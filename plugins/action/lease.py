@@ -9,8 +9,6 @@ from ..plugin_utils.run.controller import claim, may_replace
 
 
 class ActionModule(Action):
-    _requires_connection = True
-
     def work(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         call = self.caller(task_vars, float(args.get("timeout", 0)))
         request = {"state": args["state"], "claim": claim(args.get("owner", ""), args.get("purpose", ""))}

@@ -1,4 +1,4 @@
-"""A variant's values in /sys and /proc/sys."""
+"""The values in /sys and /proc/sys that a variant or a state sets."""
 
 import re
 from typing import Dict, List
@@ -9,6 +9,11 @@ from ..settings import fixture, guards
 from ..settings.reconciler import Reconciler
 from ..settings.setting import Attribute
 
+# Where the values are kept, by how a variant lists them.
+PLACES = {
+    "sysfs": re.compile(r"/sys(/[\w:@+-][\w.:@+-]*)+", re.ASCII),
+    "sysctl": re.compile(r"/proc/sys(/[\w-][\w.-]*)+", re.ASCII),
+}
 TRUTHS = {"y": True, "1": True, "n": False, "0": False}
 
 
@@ -38,6 +43,14 @@ class Switch(Attribute):
     def read(self) -> str:
         found = reading(self.host, self.args["path"])
         return str(self.args["value"]) if agrees(self.args["value"], found) else found
+
+
+class SwitchForPoints(Switch):
+    """A state's value. It is journalled beside a variant's, and taken away first."""
+
+    kind = "SwitchForPoints"
+    title = "{path}, for the points"
+    remedy = "Choose a value that reads back as it is written."
 
 
 def require_present(host: Host, paths: List[str]) -> None:

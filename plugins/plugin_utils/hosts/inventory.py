@@ -9,12 +9,7 @@ from urllib.parse import quote
 from ...module_utils.base.problem import Problem
 from ...module_utils.network.ip_port import parse_address
 from ..inputs.variables import count, text
-from ..model.records import (
-    INITIATOR,
-    Pair,
-    hosts_at,
-    hosts_of,
-)
+from ..model.records import INITIATOR, Pair, hosts_at, hosts_of
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 Hostvars = Mapping[str, Mapping[str, Any]]

@@ -41,6 +41,8 @@ class SwitchedState(State):
     ends: ClassVar[tuple[End, ...]] = (TARGET,)
     # Its name in reports and messages.
     label: ClassVar[str]
+    # The title of a figure's axis that sweeps it, where the label would say too little.
+    axis_label: ClassVar[str] = ""
     # The JSON Schema of a value in a series' `state`.
     schema: ClassVar[dict[str, Any]]
     # The value of a point that does not ask for one. None leaves the state out of the point, and so out of its id.
@@ -60,6 +62,10 @@ class SwitchedState(State):
     def columns(self) -> tuple[str, ...]:
         """The columns of results.csv that `conditions` fills."""
         return (self.name,)
+
+    def place(self, value: Any) -> str:
+        """Returns an x value of a figure that sweeps it, as it stands alone in a sentence."""
+        return f"{self.name} {value}"
 
     def parse(self, given: Any) -> Any:
         """Returns the one spelling of a value that goes into a point's id, or raises Problem."""

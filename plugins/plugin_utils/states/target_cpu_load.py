@@ -12,6 +12,10 @@ class TargetCpuLoad(SwitchedState):
     name, label = "target_cpu_load", "CPU load"
     schema: ClassVar[dict[str, Any]] = {"type": "integer", "minimum": 0, "maximum": 100}
     temporary = True
+    axis_label = "Load on the target's CPUs, in %"
+
+    def place(self, value: int) -> str:
+        return f"{value}% CPU load"
 
     def as_provisioned(self, _target: HostFacts) -> int:
         return 0

@@ -7,18 +7,15 @@ from typing import Any
 
 from ...module_utils.base.problem import Problem
 from ...module_utils.boot.boot_arguments import WORD
+from ...module_utils.boot.tunables import PLACES
 from ..hosts.reboots import CURRENT
 from ..inputs import schema, variables
-from ..model.records import (
-    HostState,
-)
+from ..model.records import HostState
 from ..model.suite import Variant
 
 # Keys of a point's state. The second says whether the hosts are rebooted before each POINT or each PASS.
 VARIANT, BOOT, POINT, PASS = "variant", "boot", "point", "pass"
 NAME = r"\w[\w.+~-]{0,63}"
-# Where the values are kept, by how a variant lists them.
-PLACES = {"sysfs": r"/sys(/[\w:@+-][\w.:@+-]*)+", "sysctl": r"/proc/sys(/[\w-][\w.-]*)+"}
 VALUES = {"type": "object", "additionalProperties": {"type": ["string", "integer", "boolean"]}}
 SCHEMA = {
     "type": "object",
@@ -45,7 +42,7 @@ def _values(given: dict[str, Any]) -> dict[str, str]:
         for name, value in given.get(kind, {}).items():
             # As in sysctl itself, a name with slashes keeps its dots.
             path = str(name) if kind == "sysfs" else f"/proc/sys/{name if '/' in name else name.replace('.', '/')}"
-            if not re.fullmatch(pattern, path, re.ASCII):
+            if not pattern.fullmatch(path):
                 example = "/sys/kernel/mm/lru_gen/enabled" if kind == "sysfs" else "vm.swappiness"
                 raise Problem(f"{name!r} is no {kind} name.", f"Write it like {example}.")
             if isinstance(value, bool):
