@@ -4,9 +4,8 @@ import json
 
 import pytest
 from fakes import statuses
-from forked import play
 from made_up_hosts import hosts
-from playbook import PROJECT
+from playbook import PROJECT, play
 from reading import Page
 
 from plugins.module_utils.base.problem import Problem
