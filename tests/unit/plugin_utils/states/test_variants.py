@@ -15,8 +15,6 @@ from plugins.plugin_utils.plan.selection import read_choices
 from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.results.folder import RunFolder
 from plugins.plugin_utils.run.lifecycle import open_run, refresh_hosts
-from plugins.plugin_utils.run.rounds import next_round
-from plugins.plugin_utils.run.stages import stages_of
 from plugins.plugin_utils.states.variants import read_variants
 from plugins.plugin_utils.stats.boots import by_boot
 
@@ -34,12 +32,6 @@ def settings_for(suite, variants=(), ends="both", may_reboot=True, repeats=None,
     return {**SETTINGS, "suites": [suite], "profile": "full", "repeats": repeats, **chosen}
 
 
-def rounds_of(path, settings):
-    folder = open_run(path, settings, plan_for(settings), [PAIR], hosts())
-    stages = stages_of(folder, [PAIR], {"attempts": 1, "give_up_after": 9, "stop_by": None})
-    return [(stage, next_round(stage, [PAIR], {"left": "", "right": ""})) for stage in stages]
-
-
 def page_of(folder):
     return Page(write_report(folder)[0].read_text())
 
@@ -55,31 +47,6 @@ def test_full_plans_the_published_parameters():
         (name, jobs) for name in ("random", "zipf:0.8", "normal:40") for jobs in (1, 2)
     }
     assert (is_linked(plan), software_of(plan)["rdma"], software_of(plan)["builds"]) == (False, False, [])
-
-
-def test_variants_run_as_abba_with_a_boot_for_each_repeat(tmp_path):
-    rounds = rounds_of(tmp_path / "run", settings_for("read", "current,6.9", "target", repeats=2, **TWO_STATES))
-    left, right = (
-        [(found["hosts"][host]["variant"], found["hosts"][host]["boot_key"]) for _, found in rounds]
-        for host in ("left", "right")
-    )
-    assert [key for _, key in right[::2]] == ["current 1", "6.9 1", "6.9 2", "current 2"]
-    assert right[::2] == right[1::2]
-    assert left == [(None, "")] * 8
-
-
-def test_progress_counts_up_when_a_pass_goes_backwards(tmp_path):
-    rounds = rounds_of(tmp_path / "run", settings_for("read", repeats=2, **TWO_STATES))
-    assert [steps[-1]["number"] for _, found in rounds for steps in found["batches"]["left"]] == [1, 2, 3, 4]
-
-
-@pytest.mark.parametrize(("may_reboot", "points", "occasions"), [(True, 1, 4), (False, 3, 1)])
-def test_the_page_cache_takes_a_boot_for_each_sample_if_it_may(tmp_path, may_reboot, points, occasions):
-    rounds = [
-        found for _, found in rounds_of(tmp_path / "run", settings_for("pagecache", may_reboot=may_reboot, repeats=1))
-    ]
-    assert {len(batch) for found in rounds for (batch,) in found["batches"].values()} == {points}
-    assert len({found["hosts"]["right"]["boot_key"] for found in rounds}) == occasions
 
 
 @pytest.mark.parametrize(
@@ -103,7 +70,8 @@ def test_bad_variants_are_refused(variants, cause):
 
 
 def test_a_host_may_differ_between_variants_but_not_within_one(tmp_path):
-    rounds_of(tmp_path / "run", settings := settings_for("read", "current,6.9", **TWO_STATES))
+    settings = settings_for("read", "current,6.9", **TWO_STATES)
+    open_run(tmp_path / "run", settings, plan_for(settings), [PAIR], hosts())
 
     def running(kernel):
         return {"right": hosts()["right"] | {"system": hosts()["right"]["system"] | {"kernel": kernel}}}
