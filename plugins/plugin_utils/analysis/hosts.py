@@ -1,7 +1,7 @@
 """A host's record, in words."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sized
 from functools import partial
 from typing import Any
 
@@ -16,19 +16,19 @@ from . import formatting
 Description = dict[str, dict[str, str]]
 ALL_BIOS_ATTRIBUTES = "All BIOS attributes"
 NOT_REPORTED = "not reported"
-# A host is described by its first port and its first buffer.
-PARTS: dict[str, Callable[[HostFacts], object]] = {
-    "link": lambda host: next(iter(ports_of(host)), None),
-    "pmem": lambda host: next(iter(buffers_of(host)), None),
+# What a host has once for each of its ports or buffers.
+PARTS: dict[str, Callable[[HostFacts, int], object]] = {
+    "link": lambda host, index: next(iter(ports_of(host)[index:]), None),
+    "pmem": lambda host, index: next(iter(buffers_of(host)[index:]), None),
     "adapter": adapter_of,
     "numa": numa_of,
 }
 
 
-def _get(host: HostFacts, path: str) -> Any:
-    """What a host does not have is null, at any level."""
+def _get(host: HostFacts, path: str, index: int = 0) -> Any:
+    """What a host does not have is null, at any level. `index` chooses the port or the buffer."""
     first, *keys = path.split(".")
-    facts = PARTS[first](host) if first in PARTS else host.get(first)
+    facts = PARTS[first](host, index) if first in PARTS else host.get(first)
     for key in keys:
         facts = facts.get(key) if isinstance(facts, dict) else None
     return facts
@@ -60,22 +60,22 @@ def cpu(host: HostFacts) -> str:
     return _get(host, "system.cpu.model") or NOT_REPORTED
 
 
-def link(host: HostFacts) -> str:
-    speed = _get(host, "link.speed_mbps")
-    kind = _join(speed and f"{speed / 1000:g} Gb/s", _get(host, "link.transport"), separator=" ")
-    return _join(kind, _with("MTU {}", _get(host, "link.mtu"))) or NOT_REPORTED
+def link(host: HostFacts, index: int = 0) -> str:
+    speed = _get(host, "link.speed_mbps", index)
+    kind = _join(speed and f"{speed / 1000:g} Gb/s", _get(host, "link.transport", index), separator=" ")
+    return _join(kind, _with("MTU {}", _get(host, "link.mtu", index))) or NOT_REPORTED
 
 
-def medium(host: HostFacts) -> str:
+def medium(host: HostFacts, index: int = 0) -> str:
     """Only a plan that needs a host's PMem reads it."""
     if not buffers_of(host):
         return "not read"
     has_modules = _get(host, "optane.modules") or any(one["kind"] == "PMem" for one in _get(host, "system.dimms") or [])
-    return _get(host, "pmem.medium") or ("modules in no region" if has_modules else "none")
+    return _get(host, "pmem.medium", index) or ("modules in no region" if has_modules else "none")
 
 
-def interleave(host: HostFacts) -> str:
-    ways = _get(host, "pmem.interleave_ways")
+def interleave(host: HostFacts, index: int = 0) -> str:
+    ways = _get(host, "pmem.interleave_ways", index)
     return formatting.count(ways, "way") if ways else ""
 
 
@@ -124,19 +124,19 @@ def _node(number: int | None) -> str:
     return "node unknown" if number in (None, -1) else f"node {number}"
 
 
-def _pmem(host: HostFacts) -> dict[str, object]:
+def _pmem(host: HostFacts, index: int) -> dict[str, object]:
     modules = Counter(
         _join(one.get("Capacity"), one.get("PartNumber"), _with("firmware {}", one.get("FWVersion")))
         for one in _get(host, "optane.modules") or []
     )
-    size = _get(host, "pmem.size")
-    namespaces = _get(host, "pmem.namespaces") or []
+    size = _get(host, "pmem.size", index)
+    namespaces = _get(host, "pmem.namespaces", index) or []
     return {
-        "Medium": medium(host),
+        "Medium": medium(host, index),
         "Modules": "; ".join(f"{count} × {kind}" for kind, count in modules.items()),
-        "Region": _join(size and show_size(size), None if size is None else _node(_get(host, "pmem.node"))),
-        "Interleave": interleave(host),
-        "Persistence domain": _get(host, "pmem.persistence_domain"),
+        "Region": _join(size and show_size(size), None if size is None else _node(_get(host, "pmem.node", index))),
+        "Interleave": interleave(host, index),
+        "Persistence domain": _get(host, "pmem.persistence_domain", index),
         "Namespaces": "; ".join(_join(one["name"], one["mode"], show_size(one["size"])) for one in namespaces),
     }
 
@@ -152,10 +152,10 @@ def _block_devices(host: HostFacts) -> dict[str, str]:
     }
 
 
-def _nic(host: HostFacts) -> dict[str, object]:
-    get = partial(_get, host)
+def _nic(host: HostFacts, index: int) -> dict[str, object]:
+    get = partial(_get, host, index=index)
     return {
-        "Link": link(host),
+        "Link": link(host, index),
         "Device": _join(get("link.device"), get("link.interface"), _with("PCI id {}", get("link.pci_id"))),
         "Firmware": get("link.firmware") or NOT_REPORTED,
         "Native flush": "offered" if get("link.native_flush") else None,
@@ -173,6 +173,11 @@ def _mitigations(host: HostFacts) -> dict[str, str]:
     found = _get(host, "system.mitigations") or {}
     unaffected = ", ".join(name for name, state in found.items() if state == "Not affected")
     return {**{name: state for name, state in found.items() if state != "Not affected"}, "Not affected": unaffected}
+
+
+def _titles(first: str, parts: Sized) -> list[tuple[int, str]]:
+    """Each port and each buffer gets a section, with its index. A host without any still gets the first."""
+    return [(0, first), *((index, f"{first} {index + 1}") for index in range(1, len(parts)))]
 
 
 def describe(host: HostFacts) -> Description:
@@ -202,9 +207,9 @@ def describe(host: HostFacts) -> Description:
             "Benchmark's CPUs": _join(get("numa.cpus"), None if get("numa") is None else f"on node {get('numa.node')}"),
         },
         "DIMMs": _dimms(host) or {"Slots": NOT_REPORTED},
-        "PMem": _pmem(host),
+        **{title: _pmem(host, index) for index, title in _titles("PMem", buffers_of(host))},
         "Block devices": _block_devices(host),
-        "NIC": _nic(host),
+        **{title: _nic(host, index) for index, title in _titles("NIC", ports_of(host))},
         "BIOS": {
             "Version": platform("bios_vendor", "bios_version", "bios_date") or NOT_REPORTED,
             **{row["setting"]: row["found"] for row in managed},
@@ -239,9 +244,8 @@ def describe(host: HostFacts) -> Description:
 
 
 def side_by_side(first: Description, second: Description) -> dict[str, list[tuple[str, str, str]]]:
+    both = {section: (first.get(section, {}), second.get(section, {})) for section in first | second}
     return {
-        section: [
-            (label, rows.get(label, "–"), second[section].get(label, "–")) for label in {**rows, **second[section]}
-        ]
-        for section, rows in first.items()
+        section: [(label, left.get(label, "–"), right.get(label, "–")) for label in left | right]
+        for section, (left, right) in both.items()
     }
