@@ -5,8 +5,8 @@ import os
 
 import pytest
 import yaml
-from forked import play
 from made_up_hosts import hosts
+from playbook import play
 
 from plugins.module_utils.base.problem import Problem
 from plugins.plugin_utils.discover import draft_file

@@ -9,8 +9,8 @@ import threading
 from unittest import mock
 
 import pytest
-from forked import play
 from made_up_hosts import hosts
+from playbook import play
 
 from plugins.module_utils.base import digest
 from plugins.module_utils.base.entry import run_module

@@ -7,7 +7,7 @@ import shutil
 import tracemalloc
 
 import pytest
-from forked import play
+from playbook import play
 
 from plugins.plugin_utils.results.shelf import folders_in, shelf_of
 from plugins.plugin_utils.run.status import listing
@@ -179,7 +179,7 @@ def test_status_keeps_no_more_of_a_run_than_its_row(suite, run_of):
 @pytest.mark.parametrize("file", ["manifest.json", "points/*/*/1/result.json"])
 def test_a_run_of_a_newer_format_is_called_newer_wherever_it_is_read(suite, run_of, file):
     *_, run = (run_of(suite, name).path for name in ("first", "second", "future"))
-    edit(next(run.glob(file)), format=2)
+    edit(next(run.glob(file)), format=3)
     before = files_of(run)
     for playbook, variables, is_refused in [
         ("status", {}, False),

@@ -6,6 +6,9 @@ from .host_facts import HostFacts, ReadBack
 from .suite import Exhibit, SuiteSummary, Variant, X
 from .suite import Parameters as Parameters
 
+# The format of a run's files. results/upgrade.py reads the earlier ones.
+FORMAT: Final = 2
+
 End = Literal["initiator", "target"]
 INITIATOR: Final = "initiator"
 TARGET: Final = "target"
@@ -77,6 +80,8 @@ class Traits(TypedDict):
     checks_links: bool
     # Whether the tool's own options limit the rate.
     own_rate: bool
+    # Whether its workload is made up, and only resembles the published one.
+    synthetic: bool
     # The parameters that become columns of results.csv.
     columns: list[str]
     # The main metrics that its tool declares, and the metrics that its suite defines.
@@ -109,8 +114,6 @@ class ReportContents(TypedDict):
 
 
 class Plan(ReportContents):
-    """It also has the key `<name>_reboots` for each state that some hosts switch with a reboot."""
-
     format: int
     estimated_seconds: int
     most_seconds: int
@@ -344,6 +347,7 @@ class PointResult(Outcomes, total=False):
     totals: list[Metric]
     # By direction, for all flows together. They are large, and are stored in a file of their own.
     histograms: dict[str, Histogram]
+    has_histograms: bool
     ending: str
     # How the server failed after its client had ended, as in "exited with 1: ...".
     server_failure: str
@@ -363,6 +367,13 @@ class PointResult(Outcomes, total=False):
     first_try: bool
     # This is never stored. It says that the file is missing or damaged.
     gap: str
+
+
+class Reported(TypedDict):
+    """The state of a run when its report was written."""
+
+    finished: str | None
+    measured: int
 
 
 class Unmeasured(TypedDict):

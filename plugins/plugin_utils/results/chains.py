@@ -7,11 +7,7 @@ from typing import NamedTuple
 from ...module_utils.base.problem import Problem
 from ..model.host_facts import HostFacts
 from ..model.phases import GRID, LOADS, MAX, MID, MIN, OFFERED, OFFERED_IOPS, PEAK
-from ..model.records import (
-    Parameters,
-    Point,
-    PointResult,
-)
+from ..model.records import Parameters, Point, PointResult
 from .folder import FAILED, MEASURED, NOT_NEEDED, PointFolder, RunFolder
 from .steady_state import Window, last_window
 

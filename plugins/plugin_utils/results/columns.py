@@ -1,11 +1,7 @@
 """The columns of results.csv. Every run has those named here, and its tools and states may add more after them."""
 
-from ..model.records import (
-    INITIATORS,
-    Point,
-)
+from ..model.records import INITIATORS, Point
 from ..states.registry import SWITCHED, switched_in
-from ..tools.registry import find_tool
 
 PARAMETERS = ("rw", "bs", "threads", "iodepth", "rwmixread", "device", "path", "workload", "variant")
 CONDITIONS = ("medium", "ddio", "ddio_source", "flush", "persistent", "transport", "emulated")
@@ -20,7 +16,7 @@ CONTEXT = ("started", "kernel", "note")
 
 
 def columns_for(points: list[Point]) -> list[str]:
-    of_tools = (column for point in points for column in find_tool(point["tool"]).columns)
+    of_tools = (column for point in points for column in point["traits"]["columns"])
     of_states = (column for kind in switched_in(points) for column in kind.columns)
     of_groups = (INITIATORS for point in points if INITIATORS in point["parameters"])
-    return list(dict.fromkeys([*COLUMNS, *REMARKS, *of_tools, *of_states, *of_groups, *SWITCHED, *CONTEXT]))
+    return list(dict.fromkeys([*COLUMNS, *REMARKS, *of_tools, *of_states, *of_groups, *SWITCHED, *CONTEXT, "combined"]))

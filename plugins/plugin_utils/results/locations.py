@@ -7,9 +7,7 @@ from pathlib import Path
 
 from ...module_utils.base.problem import Problem
 from ..inputs.choices import unknown
-from ..model.records import (
-    Settings,
-)
+from ..model.records import Settings
 from .folder import RunFolder
 from .shelf import GARBLED
 

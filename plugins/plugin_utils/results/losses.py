@@ -1,7 +1,6 @@
 """What a run had measured and has lost since. Its report and its table may then be the only record of those numbers."""
 
 import csv
-import re
 import shutil
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -11,20 +10,19 @@ from typing import NamedTuple
 from ...module_utils.base.problem import Problem
 from ..model.records import SIDES
 from .csv_writer import cell
-from .entries import Entry
-from .folder import MEASURED, RunFolder, writing
+from .files import writing
+from .folder import CHARTS as CHARTS
+from .folder import LEFT, MEASURED, RESULT, SUMMARY, TABLE, RunFolder
+from .folder import REPORT as REPORT
+from .measurements import Measurement
+from .reported import as_reported
 
-REPORT, TABLE, CHARTS = "report.html", "results.csv", "figures"
 MOST_NAMED = 10
 
 
 class Losses(NamedTuple):
     deleted: list[Path]
     damaged: list[Path]
-
-
-def _place(folder: RunFolder, entry: Entry) -> Path:
-    return folder.point_folder(entry.pair, entry.point["id"], entry.repeat).path
 
 
 def _in_table(folder: RunFolder) -> set[tuple[str | None, ...]]:
@@ -37,7 +35,7 @@ def _in_table(folder: RunFolder) -> set[tuple[str | None, ...]]:
             raise Problem(f"{table.name} cannot be read: {error}.", "Restore it, or move it away.") from error
 
 
-def _deleted(folder: RunFolder, missing: list[Entry]) -> list[Entry]:
+def _deleted(folder: RunFolder, missing: list[Measurement]) -> list[Measurement]:
     """A resume takes the list of what is unmeasured out of the manifest, and leaves the table of the earlier end."""
     if "unmeasured" in folder.manifest and folder.manifest["finished"]:
         never = {(one["pair"], one["point"], one["repeat"]) for one in folder.manifest["unmeasured"]}
@@ -48,43 +46,45 @@ def _deleted(folder: RunFolder, missing: list[Entry]) -> list[Entry]:
         for one in missing
         if (cell(one.pair), one.point["id"], str(one.repeat)) in listed
         # A procedure that starts again sets its results aside.
-        and not (_place(folder, one) / "attempts").exists()
+        and not (one.place_in(folder).path / "attempts").exists()
     ]
 
 
-def _shows_more(folder: RunFolder, entries: list[Entry]) -> bool:
+def _shows_more(folder: RunFolder, measurements: list[Measurement]) -> bool:
     """Whether the run had more numbers than are left, where nothing says which those were."""
     if folder.manifest["finished"]:
         # Then points have been taken out of its plan.
-        return folder.manifest.get("counts", {}).get(MEASURED, 0) > len(entries)
-    if not (folder.path / REPORT).is_file():
-        return False
-    shown = sum(map(int, re.findall(rb"<dt>Measured</dt><dd>(\d+) of", (folder.path / REPORT).read_bytes())))
-    places = (_place(folder, one) for one in entries)
-    return shown > sum((place / "result.json").exists() or (place / "attempts").exists() for place in places)
+        return folder.manifest.get("counts", {}).get(MEASURED, 0) > len(measurements)
+    shown = as_reported(folder)["measured"]
+    places = (one.place_in(folder).path for one in measurements)
+    return shown > sum((place / RESULT).exists() or (place / "attempts").exists() for place in places)
 
 
-def losses_of(folder: RunFolder, entries: list[Entry]) -> Losses:
-    missing, damaged = ([one for one in entries if one.result.get("gap") == gap] for gap in ("missing", "damaged"))
+def losses_of(folder: RunFolder, measurements: list[Measurement]) -> Losses:
+    missing = [one for one in measurements if one.status == LEFT]
     return Losses(
-        deleted=[_place(folder, one) / "result.json" for one in _deleted(folder, missing)],
-        damaged=[_place(folder, one) / "result.json" for one in damaged],
+        deleted=[one.place_in(folder).path / RESULT for one in _deleted(folder, missing)],
+        damaged=[one.place_in(folder).path / RESULT for one in measurements if one.is_damaged],
     )
 
 
-def _deleted_output(folder: RunFolder, entries: list[Entry]) -> Iterator[Path]:
+def _deleted_output(folder: RunFolder, measurements: list[Measurement]) -> Iterator[Path]:
     """The commands, output and time lines that are gone from beside a whole result."""
-    for entry in entries:
-        if entry.result["status"] == MEASURED:
-            names = [f"{side}.{kind}" for side in SIDES if side in entry.result for kind in ("command", "stdout")]
-            names += ["timeline.client.csv"] if "timeline" in entry.result else []
-            place = _place(folder, entry)
+    for one in measurements:
+        if one.status == MEASURED:
+            names = [f"{side}.{kind}" for side in SIDES if side in one.result for kind in ("command", "stdout")]
+            names += ["timeline.client.csv"] if "timeline" in one.result else []
+            place = one.place_in(folder).path
             yield from (place / name for name in names if not (place / name).exists())
 
 
-def would_show_less(folder: RunFolder, entries: list[Entry]) -> bool:
+def would_show_less(folder: RunFolder, measurements: list[Measurement]) -> bool:
     """Whether a new report would lack something that the run once had."""
-    return any(losses_of(folder, entries)) or any(_deleted_output(folder, entries)) or _shows_more(folder, entries)
+    return (
+        any(losses_of(folder, measurements))
+        or any(_deleted_output(folder, measurements))
+        or _shows_more(folder, measurements)
+    )
 
 
 def in_words(losses: Losses) -> list[str]:
@@ -93,24 +93,25 @@ def in_words(losses: Losses) -> list[str]:
     return [*lines[:MOST_NAMED], *([f"... and {len(lines) - MOST_NAMED} more"] if lines[MOST_NAMED:] else [])]
 
 
-def is_emptied(folder: RunFolder, entries: list[Entry]) -> bool:
+def is_emptied(folder: RunFolder, measurements: list[Measurement]) -> bool:
     """Whether the run had numbers, and has none left. Of an interrupted run, only its charts may show that."""
-    if any(one.result["status"] == MEASURED for one in entries) or not any("gap" in one.result for one in entries):
+    has_gap = any(one.status == LEFT or one.is_damaged for one in measurements)
+    if not has_gap or any(one.status == MEASURED for one in measurements):
         return False
     had_numbers = folder.manifest.get("counts", {}).get(MEASURED) or _in_table(folder)
     return bool(had_numbers or any(folder.path.glob(f"{CHARTS}/*/*.svg")))
 
 
-def require_reportable(folder: RunFolder, entries: list[Entry]) -> None:
+def require_reportable(folder: RunFolder, measurements: list[Measurement]) -> None:
     """Refuses to replace a report by one that would lack what has been deleted since."""
     restore = f"Restore {folder.path / 'points'}"
-    if is_emptied(folder, entries):
+    if is_emptied(folder, measurements):
         raise Problem(
             f"The results of the run {folder.path.name} are all deleted or damaged. Nothing was changed.",
             f"{restore}. Without it, the report and {TABLE} that you have cannot be written again.",
         )
-    gone = [*losses_of(folder, entries).deleted, *_deleted_output(folder, entries)]
-    if (gone or _shows_more(folder, entries)) and (folder.path / REPORT).exists():
+    gone = [*losses_of(folder, measurements).deleted, *_deleted_output(folder, measurements)]
+    if (gone or _shows_more(folder, measurements)) and (folder.path / REPORT).exists():
         example = f", such as {gone[0]}" if gone else ""
         raise Problem(
             f"Files of the run have been deleted{example}. A new report would show less, so nothing was changed.",
@@ -122,7 +123,7 @@ def place_for_replaced(folder: Path) -> Path:
     return folder / "replaced" / datetime.now(UTC).strftime("%Y%m%dT%H%M%S.%fZ")
 
 
-def set_summaries_aside(folder: Path, names: tuple[str, ...] = (REPORT, TABLE, CHARTS)) -> Path | None:
+def set_summaries_aside(folder: Path, names: tuple[str, ...] = (REPORT, TABLE, SUMMARY, CHARTS)) -> Path | None:
     """Moves away what was made from results, before something poorer replaces it. Returns where, if there was any."""
     files = [folder / name for name in names if (folder / name).exists()]
     if not files:

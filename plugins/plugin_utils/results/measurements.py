@@ -1,14 +1,15 @@
 """Lists a run's measurements: one for each pair, point and repeat."""
 
 from collections.abc import Iterable
+from itertools import product
 from typing import NamedTuple
 
 from ...module_utils.base.problem import Problem
-from ..model.records import Histogram, Parameters, Point, PointResult
-from ..tools.base import RDMA
+from ..model.labels import RDMA
+from ..model.records import Histogram, Metric, Parameters, Point, PointResult
 from . import upgrade
 from .combine import adds_up
-from .folder import MEASURED, NOT_NEEDED, PointFolder, RunFolder, status_of
+from .folder import MEASURED, NOT_NEEDED, PointFolder, RunFolder, is_due, status_of
 
 # How the conditions of a result name the kinds of RDMA.
 KINDS_OF_RDMA = ("RoCE", "iWARP", "InfiniBand")
@@ -24,6 +25,10 @@ class Measurement(NamedTuple):
     def status(self) -> str:
         """It is LEFT while there is no result, and FAILED if the result is damaged."""
         return status_of(self.result)
+
+    @property
+    def is_due(self) -> bool:
+        return is_due(self.result)
 
     @property
     def is_damaged(self) -> bool:
@@ -47,22 +52,34 @@ class Measurement(NamedTuple):
 
     def histograms(self, folder: RunFolder) -> dict[str, Histogram]:
         """Reads the latencies of each direction, if its tool keeps any. Raises Problem if they are lost or damaged."""
-        found = upgrade.histograms(self.result, self.point, self.place_in(folder).path)
+        place = self.place_in(folder)
+        if upgrade.is_old(self.result):
+            found = upgrade.histograms(self, place.path)
+        else:
+            found = place.histograms() if self.result.get("has_histograms") else {}
         if found and not adds_up(found, self.result["metrics"]):
             raise Problem("Its histogram does not add up to the operations that were timed.")
         return found
 
+    def totals(self, folder: RunFolder) -> list[Metric]:
+        """Returns the metrics of all directions of a mix together."""
+        if upgrade.is_old(self.result):
+            return upgrade.totals(self, self.place_in(folder).path)
+        return self.result.get("totals", [])
 
-def measurements_of(folder: RunFolder) -> list[Measurement]:
+
+def measurements_of(folder: RunFolder, todays_names: bool = True) -> list[Measurement]:
     """Without the rounds that were not needed."""
-    return [
-        Measurement(pair["name"], point, repeat, upgrade.result(result, point, pair, place.path))
-        for pair in folder.manifest["pairs"]
-        for point in upgrade.plan(folder.plan)["points"]
-        for repeat in folder.repeats
-        if (result := (place := folder.point_folder(pair["name"], point["id"], repeat)).result())["status"]
-        != NOT_NEEDED
-    ]
+    planned = product(folder.pairs, folder.plan["points"], folder.repeats)
+    found = (
+        Measurement(pair, point, repeat, folder.point_folder(pair, point["id"], repeat).result())
+        for pair, point, repeat in planned
+    )
+    kept = [one for one in found if one.status != NOT_NEEDED]
+    for one in kept:
+        if todays_names and upgrade.is_old(one.result) and "metrics" in one.result:
+            one.result["metrics"] = upgrade.metrics(one.result["metrics"], one.point)
+    return kept
 
 
 def of_each_pair(measurements: Iterable[Measurement]) -> dict[str, list[Measurement]]:

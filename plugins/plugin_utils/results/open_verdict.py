@@ -8,7 +8,8 @@ from pathlib import Path
 
 from ...module_utils.base.problem import Problem
 from ...module_utils.base.redaction import redact
-from .folder import BEFORE_A_RUN, JUNIT, write_whole
+from .files import write_whole
+from .folder import BEFORE_A_RUN, JUNIT
 from .locations import check_name, new_folder
 
 # It is the sign that a file may be replaced.

@@ -37,17 +37,17 @@ class Sample(NamedTuple):
         return bool(self.columns["emulated"])
 
 
-def _samples(measurement: Measurement, columns: dict[str, Any], meanings: Mapping[str, Meaning]) -> Iterator[Sample]:
+def _samples(folder: RunFolder, measurement: Measurement, columns: dict[str, Any]) -> Iterator[Sample]:
     pair, point, repeat, result = measurement
 
     def place(row: Metric) -> tuple[str, str]:
         return row["direction"], row.get("part", "")
 
-    rows = [*result["metrics"], *result.get("totals", [])]
+    rows = [*result["metrics"], *measurement.totals(folder)]
     timed = {place(row): row["value"] for row in rows if row["metric"] == "samples"}
     for number, row in enumerate(rows):
         metric, needed = row["metric"], samples_needed(row["metric"])
-        meaning = meanings.get(metric) or Meaning(metric, row["unit"], None)
+        meaning = folder.meanings.get(metric) or Meaning(metric, row["unit"], None)
         few = timed.get(place(row), 0) < needed if needed else None
         combined = number >= len(result["metrics"])
         # A cell of a grid has its own threads and depth, which replace the point's.
@@ -60,7 +60,6 @@ def samples_of(folder: RunFolder, measurements: Iterable[Measurement]) -> list[S
     manifest = folder.manifest
     run = {"run": manifest["run"], "profile": manifest["settings"]["profile"]}
     run["note"] = manifest["settings"].get("note", "")
-    targets = {pair["name"]: pair["target"] for pair in manifest["pairs"]}
 
     @functools.cache
     def steady_state(pair: str, repeat: int, procedure: str) -> str:
@@ -68,7 +67,7 @@ def samples_of(folder: RunFolder, measurements: Iterable[Measurement]) -> list[S
 
     @functools.cache
     def as_provisioned(pair: str) -> dict[str, Any]:
-        target = folder.host(targets[pair])
+        target = folder.host(folder.pairs[pair]["target"])
         states = {kind.name: kind.as_provisioned(target) for kind in SWITCHED.values()}
         return {**states, "kernel": target["system"] and target["system"]["kernel"]}
 
@@ -89,7 +88,7 @@ def samples_of(folder: RunFolder, measurements: Iterable[Measurement]) -> list[S
         }
 
     measured = (one for one in measurements if one.status == MEASURED)
-    return [sample for one in measured for sample in _samples(one, columns_of(one), folder.meanings)]
+    return [sample for one in measured for sample in _samples(folder, one, columns_of(one))]
 
 
 def wholes(samples: Iterable[Sample]) -> list[Sample]:

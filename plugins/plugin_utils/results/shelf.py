@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...module_utils.base.problem import Problem
-from .folder import BEFORE_A_RUN, NewerFormat, RunFolder
+from .files import NewerFormat
+from .folder import BEFORE_A_RUN, RunFolder
 
 # What compare.yml, trend.yml, populations.yml and plan.yml leave in folders of their own.
 OTHER_OUTPUT = ("comparison.html", "trend.html", "populations.html")

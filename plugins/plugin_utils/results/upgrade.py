@@ -1,20 +1,42 @@
 """Turns the records of format 1 into today's as they are read. The stored files stay as they are.
 
-Nothing else knows format 1, and nothing else asks today's tools about a stored run.
+Nothing else knows format 1, and nothing else asks today's tools about a stored run. Each file states its own format,
+so a run that was resumed by a later release has files of both.
 """
 
 import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
 from urllib.parse import quote
 
 from ...module_utils.base.problem import Problem
+from ..hosts.record import record_of
 from ..inputs.csv_files import CsvRow
-from ..model.metrics import FROM_ISSUE
-from ..model.records import FlowRecord, Histogram, Pair, Plan, Point, PointResult
-from ..tools.registry import find_tool
+from ..model.metrics import FROM_ISSUE, HALF_TRIP
+from ..model.phases import OFFERED, OFFERED_IOPS
+from ..model.records import FORMAT, FlowRecord, Histogram, Manifest, Metric, Pair, Plan, Point, PointResult, Reported
+from ..tools.interface import KeepsHistograms
+from ..tools.registry import needs_of, tool_named
 from .combine import histograms_of_flows, is_mix, totals_of
 from .traits import describe
+
+if TYPE_CHECKING:
+    from .folder import RunFolder
+    from .measurements import Measurement
+
+# Release 0.1.0 had none of these settings.
+LATER_SETTINGS: dict[str, Any] = {"timeline": False, "budget": None, "note": "", "overrides": {}, "link_mbps": {}}
+
+
+def is_old(record: Mapping[str, object]) -> bool:
+    return record.get("format") == 1
+
+
+def manifest(stored: dict[str, Any]) -> Manifest:
+    for hosts in (stored["hosts"], *stored.get("variants", {}).values()):
+        hosts.update({name: record_of(host) for name, host in hosts.items()})
+    return cast(Manifest, stored | {"format": FORMAT, "settings": LATER_SETTINGS | stored["settings"]})
 
 
 def split_series(series: str) -> tuple[str, dict[str, str]]:
@@ -23,19 +45,28 @@ def split_series(series: str) -> tuple[str, dict[str, str]]:
     return base, {key: value for key, _, value in (one.partition("=") for one in varied)}
 
 
-def plan(stored: Plan) -> Plan:
-    if "meanings" in stored:
-        return stored
-    for use in (use for point in stored["points"] for use in point["uses"]):
+def plan(stored: dict[str, Any]) -> Plan:
+    for use in (use for point in stored["points"] for use in point.get("uses", [])):
         use["base"], use["varied"] = split_series(use["series"])
-    return describe(stored)
+    return describe(cast(Plan, stored | {"format": FORMAT}))
 
 
-def _todays_name(metric: str, beside: Collection[str], other_names: Mapping[str, str]) -> str:
+def _todays_name(metric: str, beside: Collection[str], is_halved: bool) -> str:
     """Half a round trip, and under an offered load the time from issue, were stored as lat_*."""
-    if metric.startswith("lat_") and "iops_offered" in beside and f"{FROM_ISSUE}lat_avg" not in beside:
+    if not metric.startswith("lat_"):
+        return metric
+    if "iops_offered" in beside and f"{FROM_ISSUE}lat_avg" not in beside:
         return f"{FROM_ISSUE}{metric}"
-    return other_names.get(metric, metric)
+    return f"{HALF_TRIP}{metric}" if is_halved else metric
+
+
+def metrics(stored: list[Metric], point: Point) -> list[Metric]:
+    """Reading the output of that time again also gives times from issue as lat_*, since it has no others."""
+    names = {row["metric"] for row in stored}
+    return [
+        {**row, "metric": _todays_name(row["metric"], names, row["metric"] in point["traits"]["other_names"])}
+        for row in stored
+    ]
 
 
 def rows(stored: list[CsvRow]) -> list[CsvRow]:
@@ -49,28 +80,17 @@ def rows(stored: list[CsvRow]) -> list[CsvRow]:
         beside.setdefault(measurement(row), set()).add(row["metric"])
 
     def name_of(row: CsvRow) -> str:
-        is_verbs = row["tool"] == "perftest"
-        other_names = find_tool("perftest").other_names({"test": f"ib_{row['rw']}_lat"}) if is_verbs else {}
-        return _todays_name(row["metric"], beside[measurement(row)], other_names)
+        is_halved = row["tool"] == "perftest" and row["rw"] in ("write", "send")
+        return _todays_name(row["metric"], beside[measurement(row)], is_halved)
 
     return [row | {"metric": name_of(row)} if row["metric"].startswith("lat_") else row for row in stored]
 
 
-def histograms(result: PointResult, point: Point, place: Path) -> dict[str, Histogram]:
-    """They were kept only in each client's output."""
-    tool, parameters = find_tool(point["tool"]), point["parameters"] | result.get("decided", {})
-    places = [place, *(place / "initiators" / quote(host, safe="") for host in list(result.get("members", {}))[1:])]
-    try:
-        outputs = [(one / "client.stdout").read_text(encoding="utf-8", errors="replace") for one in places]
-    except OSError as error:
-        raise Problem(f"{error.strerror}.") from error
-    return histograms_of_flows([tool.point_histograms(parameters, output) for output in outputs])
-
-
 def _flows(stored: PointResult, point: Point, pair: Pair, place: Path) -> list[FlowRecord]:
+    """Only the first client's command says on which port it was served."""
     command = place / "client.command"
     named = re.search(r"--port[ =](\d+)", command.read_text(errors="replace")) if command.is_file() else None
-    first, step = int(named[1]) if named else 0, find_tool(point["tool"]).ports_each(point["parameters"])
+    first, step = int(named[1]) if named else 0, needs_of(point).ports if "members" in stored else 0
     return [
         {"initiator": host, "target": pair["target"], "service_port": first + number * step}
         for number, host in enumerate(stored.get("members", [pair["initiator"]]))
@@ -78,17 +98,56 @@ def _flows(stored: PointResult, point: Point, pair: Pair, place: Path) -> list[F
 
 
 def result(stored: PointResult, point: Point, pair: Pair, place: Path) -> PointResult:
-    if "client" in stored and "flows" not in stored:
+    """It keeps its `format`, because its histograms and totals are worked out only when they are asked for."""
+    if "client" in stored:
         stored["flows"] = _flows(stored, point, pair, place)
-    metrics = stored.get("metrics", [])
-    names = {row["metric"] for row in metrics}
-    for row in metrics:
-        row["metric"] = _todays_name(row["metric"], names, point["traits"]["other_names"])
-    if is_mix(metrics):
-        try:
-            found = histograms(stored, point, place)
-        except Problem:
-            # The mix then has no percentiles. The report says why, as it asks for the histograms itself.
-            found = {}
-        stored["totals"] = totals_of(metrics, found)
     return stored
+
+
+def histograms(one: "Measurement", place: Path) -> dict[str, Histogram]:
+    """They were kept only in each client's output."""
+    tool = tool_named(one.point["tool"])
+    if not isinstance(tool, KeepsHistograms):
+        return {}
+    further = (place / "initiators" / quote(flow["initiator"], safe="") for flow in one.result.get("flows", [])[1:])
+    try:
+        outputs = [(path / "client.stdout").read_text("utf-8", errors="replace") for path in (place, *further)]
+    except OSError as error:
+        raise Problem(f"{error.strerror}.") from error
+    return histograms_of_flows([tool.histograms(one.parameters, output) for output in outputs])
+
+
+def totals(one: "Measurement", place: Path) -> list[Metric]:
+    try:
+        found = histograms(one, place) if is_mix(one.result["metrics"]) else {}
+    except Problem:
+        # The mix then has no percentiles. The report says why, because it asks for the histograms itself.
+        found = {}
+    return totals_of(one.result["metrics"], found)
+
+
+def reported(report: Path, of_run: Manifest) -> Reported:
+    """Only the report itself said how many measurements it had. With all that are counted, it is of the run's end."""
+    shown = sum(map(int, re.findall(rb"<dt>Measured</dt><dd>(\d+) of", report.read_bytes())))
+    is_of_the_end = shown == of_run.get("counts", {}).get("measured")
+    return {"finished": of_run["finished"] if is_of_the_end else None, "measured": shown}
+
+
+def is_old_table(table: bytes) -> bool:
+    """Such a results.csv lacks the totals of mixes, and has no summary.csv beside it."""
+    return b",combined" not in table.partition(b"\n")[0]
+
+
+def measure_again(folder: "RunFolder", measurements: "list[Measurement]", repeats: int) -> list[str]:
+    """Sets aside the offered loads that were timed from issue alone, if a resume has more offered loads to measure.
+
+    Half of a curve would otherwise lack lat_avg. Returns a sentence if it did.
+    """
+    offered = [one for one in measurements if one.parameters.keys() & {OFFERED, OFFERED_IOPS, "rate_iops"}]
+    named = ((one, {row["metric"] for row in one.result.get("metrics", [])}) for one in offered)
+    earlier = [one for one, names in named if f"{FROM_ISSUE}lat_avg" in names and "lat_avg" not in names]
+    if not earlier or not (repeats > len(folder.repeats) or any(one.is_due for one in offered)):
+        return []
+    for one in earlier:
+        one.place_in(folder).set_aside()
+    return ["An earlier release gave lat_avg another meaning for offered loads, so those are measured again."]

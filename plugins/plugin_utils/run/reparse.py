@@ -18,9 +18,10 @@ from ..model.records import (
     Outcomes,
     PointResult,
 )
-from ..results.entries import Entry, entries_of
+from ..results import upgrade
 from ..results.folder import FAILED, MEASURED, PointFolder, RunFolder, write_json, writing
 from ..results.losses import REPORT
+from ..results.measurements import Measurement, measurements_of
 from ..results.table import as_csv
 from ..tools.base import Hosts
 from ..tools.registry import find_tool
@@ -29,7 +30,18 @@ from .judge_together import Client, judge_together
 from .lifecycle import close_run
 
 # What a result's verdict consists of. All else in it was observed, and stays.
-VERDICT = ("status", "metrics", "ending", "timeline", "cause", "upset", "first_try")
+VERDICT = (
+    "flows",
+    "status",
+    "metrics",
+    "totals",
+    "has_histograms",
+    "ending",
+    "timeline",
+    "cause",
+    "upset",
+    "first_try",
+)
 MOST_METRICS_NAMED = 3
 
 
@@ -88,42 +100,40 @@ def _member_outcomes(point_folder: PointFolder, result: PointResult) -> dict[str
 
 
 def _together(
-    folder: RunFolder, entry: Entry, outcomes: Outcomes, point_folder: PointFolder, ends: Hosts
+    folder: RunFolder, one: Measurement, outcomes: Outcomes, point_folder: PointFolder, ends: Hosts
 ) -> PointResult:
-    tool, others, clients = find_tool(entry.point["tool"]), _member_outcomes(point_folder, entry.result), []
-    for place, (name, member) in enumerate(entry.result["members"].items()):
+    tool, others, clients = find_tool(one.point["tool"]), _member_outcomes(point_folder, one.result), []
+    for place, (name, member) in enumerate(one.result["members"].items()):
         own = others.get(name) if place else outcomes
         if not own or "server" not in outcomes:
             raise Problem(f"The outcome of {name} or of its server was never collected.")
-        initiator = with_facts(
-            folder.manifest["hosts"][name], entry.result.get("switched_facts", {}).get(INITIATOR, {})
-        )
-        hosts = ends._replace(initiator=initiator, port=ends.port + place * tool.ports_each(entry.parameters))
+        initiator = with_facts(folder.manifest["hosts"][name], one.result.get("switched_facts", {}).get(INITIATOR, {}))
+        hosts = ends._replace(initiator=initiator, port=ends.port + place * tool.ports_each(one.parameters))
         clients.append(Client(name, hosts, own["client"], member["clock"]))
-    return judge_together(tool, entry.parameters, clients, outcomes["server"], "the target")
+    return judge_together(tool, one.parameters, clients, outcomes["server"], "the target")
 
 
-def _read_again(folder: RunFolder, entry: Entry, outcomes: Outcomes, point_folder: PointFolder) -> PointResult:
-    pair = next(pair for pair in folder.manifest["pairs"] if pair["name"] == entry.pair)
-    changed = entry.result.get("switched_facts", {})
+def _read_again(folder: RunFolder, one: Measurement, outcomes: Outcomes, point_folder: PointFolder) -> PointResult:
+    pair = next(pair for pair in folder.manifest["pairs"] if pair["name"] == one.pair)
+    changed = one.result.get("switched_facts", {})
     initiator, target = (with_facts(folder.manifest["hosts"][pair[end]], changed.get(end, {})) for end in ENDS)
     ends = Hosts(initiator, target, _port(point_folder))
-    observed = cast(PointResult, {key: value for key, value in entry.result.items() if key not in VERDICT})
+    observed = cast(PointResult, {key: value for key, value in one.result.items() if key not in VERDICT})
     try:
-        if "members" in entry.result:
-            return observed | _together(folder, entry, outcomes, point_folder, ends)
-        return observed | judge_stored(entry.point["tool"], entry.parameters, ends, outcomes)
+        if "members" in one.result:
+            return observed | _together(folder, one, outcomes, point_folder, ends)
+        return observed | judge_stored(one.point["tool"], one.parameters, ends, outcomes)
     except Problem as problem:
         return observed | {"status": FAILED, "cause": str(problem)}
 
 
-def _why_not_as_printed(entry: Entry, outcomes: Outcomes) -> str:
+def _why_not_as_printed(one: Measurement, outcomes: Outcomes) -> str:
     """Says why the stored output is not what the point's numbers were read from. It is empty if nothing shows that."""
     if not outcomes["client"]["stdout"]:
         return "its client's output is empty"
     printed = [outcomes[side]["stdout"] + outcomes[side]["stderr"] for side in SIDES if side in outcomes]
     # A longer row of stars is a tool's own decoration.
-    if any(MASK in re.findall(r"\*+", text) for text in (str(entry.parameters), *printed)):
+    if any(MASK in re.findall(r"\*+", text) for text in (str(one.parameters), *printed)):
         return "it was stored without its secrets and now reads otherwise"
     return ""
 
@@ -138,21 +148,23 @@ def _keep(folder: RunFolder, file: Path, into: Path) -> None:
 def reparse(folder: RunFolder, dry: bool = False) -> list[str]:
     """Returns what changed, in lines for the user. What is replaced is first copied to a new folder in the run's."""
     lines, changed, read = [], [], 0
-    for entry in entries_of(folder):
+    for one in measurements_of(folder):
         # Otherwise a fault other than its output is why the point failed, or it was never run.
-        if "client" not in entry.result or entry.result.get("upset"):
+        if "client" not in one.result or one.result.get("upset"):
             continue
-        point_folder = folder.point_folder(entry.pair, entry.point["id"], entry.repeat)
+        point_folder = folder.point_folder(one.pair, one.point["id"], one.repeat)
         name, outcomes = (
-            f"{entry.pair}, {point_name(entry.point)}, repeat {entry.repeat}",
-            _outcomes(point_folder, entry.result),
+            f"{one.pair}, {point_name(one.point)}, repeat {one.repeat}",
+            _outcomes(point_folder, one.result),
         )
-        if outcomes is None or None in _member_outcomes(point_folder, entry.result).values():
+        if outcomes is None or None in _member_outcomes(point_folder, one.result).values():
             lines.append(f"{name}: its raw output is gone, so it stays as it is.")
             continue
-        read, new = read + 1, _read_again(folder, entry, outcomes, point_folder)
-        change = _what_changed(entry.result, new)
-        if change and entry.result["status"] == MEASURED and (why := _why_not_as_printed(entry, outcomes)):
+        read, new = read + 1, _read_again(folder, one, outcomes, point_folder)
+        if upgrade.is_old(one.result) and "metrics" in new:
+            new["metrics"] = upgrade.metrics(new["metrics"], one.point)
+        change = _what_changed(one.result, new)
+        if change and one.status == MEASURED and (why := _why_not_as_printed(one, outcomes)):
             lines.append(f"{name}: {why}, so it stays as it is.")
         elif change:
             lines.append(f"{name}: {change}")
@@ -161,7 +173,7 @@ def reparse(folder: RunFolder, dry: bool = False) -> list[str]:
         f"Read the raw output of {read} measurements again: {len(changed)} {'would change' if dry else 'changed'}."
     )
     table = folder.path / "results.csv"
-    is_current = table.is_file() and table.read_bytes() == as_csv(folder, entries_of(folder)).encode()
+    is_current = table.is_file() and table.read_bytes() == as_csv(folder, measurements_of(folder)).encode()
     if dry or (is_current and not changed):
         return lines
 
@@ -177,7 +189,7 @@ def reparse(folder: RunFolder, dry: bool = False) -> list[str]:
     for point_folder, result in changed:
         point_folder.finish(result)
     manifest = folder.manifest
-    close_run(folder, entries_of(folder), manifest.get("stopped", {}))
+    close_run(folder, measurements_of(folder), manifest.get("stopped", {}))
     # The run ended when it did, or is still unfinished.
     write_json(folder.path / "manifest.json", {**RunFolder(folder.path).manifest, "finished": manifest["finished"]})
     return [*lines, f"results.csv is written anew. The earlier results are in {earlier}"]

@@ -12,13 +12,9 @@ from ..hosts.identity import fact_differences, switched_by_hand
 from ..inputs.overrides import NET_OPTIONS, has_net_options
 from ..model.host_facts import HostFacts
 from ..model.names import use_name
-from ..model.records import (
-    Pair,
-    Plan,
-    Point,
-)
-from ..results.entries import entries_of
+from ..model.records import Pair, Plan, Point
 from ..results.folder import MEASURED, RunFolder
+from ..results.measurements import measurements_of
 
 # What another kernel, or its arguments, can make of the same hardware and software.
 KERNELS_OWN = (
@@ -153,8 +149,8 @@ def require_same_hooks(folder: RunFolder, hooks: dict[str, str]) -> None:
 def require_same_mirror(folder: RunFolder, overrides: dict[str, str]) -> None:
     """Its options may be mended for as long as no point has been measured with them."""
     before, now = (one.get(NET_OPTIONS, "{}") for one in (folder.manifest["settings"].get("overrides", {}), overrides))
-    mirrored = (one for one in entries_of(folder) if has_net_options(one.point["state"]))
-    if before != now and any(one.result["status"] == MEASURED for one in mirrored):
+    mirrored = (one for one in measurements_of(folder) if has_net_options(one.point["state"]))
+    if before != now and any(one.status == MEASURED for one in mirrored):
         raise Problem(
             f"The run {folder.path.name} has points with other options: {NET_OPTIONS} was {before} and is {now}.",
             "Put that back, or choose another testbed_run.",

@@ -8,9 +8,9 @@ from datetime import datetime
 
 from ...module_utils.base.problem import Problem
 from ..render import terminal
-from ..results.entries import Entry, entries_of
-from ..results.folder import FAILED, LEFT, MEASURED, RunFolder, status_of
+from ..results.folder import FAILED, LEFT, MEASURED, RunFolder
 from ..results.losses import Losses, in_words, losses_of
+from ..results.measurements import Measurement, measurements_of
 from ..results.shelf import GARBLED, Shelf, started, why_unreadable
 from . import folder_lock
 from .stages import seconds_left, turns_of
@@ -46,9 +46,9 @@ def _state(folder: RunFolder, counts: Counter[str], losses: Losses, judge: Judge
 
 
 def _row(folder: RunFolder, judge: Judge) -> list[str]:
-    manifest, entries = folder.manifest, entries_of(folder)
-    counts = Counter(status_of(entry.result) for entry in entries)
-    state = _state(folder, counts, losses_of(folder, entries), judge)
+    manifest, measurements = folder.manifest, measurements_of(folder)
+    counts = Counter(one.status for one in measurements)
+    state = _state(folder, counts, losses_of(folder, measurements), judge)
     names = list(manifest["hosts"])
     hosts = ",".join(names) if len(names) <= MOST_HOSTS else f"{names[0]} and {len(names) - 1} more"
     suites = ",".join(suite["name"] for suite in folder.plan["suites"])
@@ -57,12 +57,12 @@ def _row(folder: RunFolder, judge: Judge) -> list[str]:
     return list(map(one_line, [*cells, f"{counts[MEASURED]}/{counts.total()}", suites, hosts, note]))
 
 
-def _time_left(folder: RunFolder, entries: list[Entry], left: int) -> float:
+def _time_left(folder: RunFolder, measurements: list[Measurement], left: int) -> float:
     """The plan's estimate, corrected by how much longer than planned the points have taken so far."""
     overruns = [
         (datetime.fromisoformat(result["finished"]) - datetime.fromisoformat(result["started"])).total_seconds()
         - point["estimated_seconds"]
-        for _, point, _, result in entries
+        for _, point, _, result in measurements
         if result["status"] == MEASURED
     ]
     pairs = folder.manifest["pairs"]
@@ -71,15 +71,15 @@ def _time_left(folder: RunFolder, entries: list[Entry], left: int) -> float:
 
 
 def details(folder: RunFolder, judge: Judge) -> str:
-    entries = entries_of(folder)
-    counts = Counter(status_of(entry.result) for entry in entries)
-    losses = losses_of(folder, entries)
+    measurements = measurements_of(folder)
+    counts = Counter(one.status for one in measurements)
+    losses = losses_of(folder, measurements)
     state = _state(folder, counts, losses, judge)
-    line = f"{one_line(folder.path.name)}: {state}, with {counts[MEASURED]} of {len(entries)} measurements made."
+    line = f"{one_line(folder.path.name)}: {state}, with {counts[MEASURED]} of {len(measurements)} measurements made."
     if state == RUNNING:
-        line += f" About {terminal.duration(_time_left(folder, entries, counts[LEFT] + counts[FAILED]))} are left."
+        line += f" About {terminal.duration(_time_left(folder, measurements, counts[LEFT] + counts[FAILED]))} are left."
     note = one_line(folder.manifest["settings"].get("note", ""))
-    summary = terminal.summary(entries, folder.manifest.get("stopped", {}))
+    summary = terminal.summary(measurements, folder.manifest.get("stopped", {}))
     return "\n".join(filter(None, [line, note and f"Note: {note}", *map(one_line, in_words(losses)), summary]))
 
 

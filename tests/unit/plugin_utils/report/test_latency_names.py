@@ -6,8 +6,7 @@ import shutil
 import tarfile
 
 import pytest
-from forked import play
-from playbook import PROJECT
+from playbook import PROJECT, play
 from reading import Page
 
 from plugins.plugin_utils.render.report import write_report

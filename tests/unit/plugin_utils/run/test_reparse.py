@@ -4,9 +4,9 @@ import json
 import re
 
 import pytest
-from forked import play
 from made_up import make_run
 from made_up_hosts import hosts
+from playbook import play
 from scripted import PAIR, measure, outcome, slot
 
 from plugins.module_utils.base.problem import Problem
