@@ -121,7 +121,7 @@ class Bmc:
         return dict(self.get(place if isinstance(place, str) else place["extref"])["RegistryEntries"])
 
     def job_queue(self, root: Resource, system: Resource, settings_uri: Optional[str]) -> Optional[str]:
-        """Dell's. None for a vendor that needs no job."""
+        """Returns the path of Dell's job queue, or None for a vendor that needs no job."""
         if root.get("Vendor") != "Dell" and "Dell" not in (root.get("Oem") or {}):
             return None
         settings = self.get(settings_uri) if settings_uri else {}
@@ -130,7 +130,7 @@ class Bmc:
         return link(settings, "Oem", "Dell", "Jobs") or next(filter(None, of_managers), DELL_JOBS)
 
     def bios_jobs(self, queue: str) -> List[Resource]:
-        """Those that are unfinished."""
+        """Returns the BIOS jobs that are unfinished."""
         members = self.get(f"{queue}?$expand=*($levels=1)")["Members"]
         jobs = [member if "JobState" in member else self.get(member["@odata.id"]) for member in members]
         return [job for job in jobs if job.get("JobType") == "BIOSConfiguration" and job["JobState"] not in FINISHED]

@@ -33,7 +33,7 @@ def _unescaped(path: str) -> str:
 
 
 def _files_in_use(host: Host) -> Dict[str, str]:
-    """Each with words that say what uses it."""
+    """Maps each file that is in use to words that say what uses it."""
     swaps = {_unescaped(line.split()[0]): "it is swap space" for line in host.read("/proc/swaps").splitlines()}
     backing = host.glob("/sys/block", "loop*/loop/backing_file")
     return {**files_held(host), **{host.read(one): f"it backs {one.parents[1].name}" for one in backing}, **swaps}

@@ -82,7 +82,7 @@ def _namespace(host: Host, path: Path) -> Namespace:
 
 
 def has_optane(host: Host) -> bool:
-    """Also of modules that are in no region."""
+    """Modules that are in no region count too."""
     return any(host.read(path) == OPTANE_VENDOR for path in host.glob(BUS, "nmem*/nfit/vendor"))
 
 

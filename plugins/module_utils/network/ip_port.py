@@ -1,7 +1,7 @@
 """The steps for the test link's interface that do not depend on RDMA."""
 
 import ipaddress
-from typing import Any, Dict, List, Union
+from typing import Any, Callable, Dict, List, Union
 
 from ..base.problem import Problem
 from ..base.process import wait_until
@@ -28,8 +28,6 @@ class IpPort:
         self.address = parse_address(self.params["address"])
         self.infiniband = nic.is_infiniband(self.host, interface)
         self.stack, self.ports = nic.vlan_stack(self.host, interface), nic.physical_ports(self.host, interface)
-        # The other end may be coming up at this moment.
-        self.patient = reconciler.mode in ("apply", "reapply") and not reconciler.check_mode
 
     def desired_values(self) -> List[DesiredValue]:
         return [
@@ -50,13 +48,18 @@ class IpPort:
                 [(rule, "open") for rule in firewalls.openings(self.reconciler, self.interface, peers)]
             )
 
+    def comes_true(self, condition: Callable[[], bool], seconds: float) -> bool:
+        """The other end may be coming up at this moment, so a mode that changes the hosts waits for it."""
+        is_patient = self.reconciler.mode in ("apply", "reapply") and not self.reconciler.check_mode
+        return wait_until(condition, seconds if is_patient else 0, 0.2)
+
     def has_carrier(self, seconds: float) -> bool:
-        return wait_until(lambda: nic.has_carrier(self.host, self.interface), seconds * self.patient, 0.2)
+        return self.comes_true(lambda: nic.has_carrier(self.host, self.interface), seconds)
 
     def is_too_early(self) -> bool:
         """A dry run may come before the other end is up."""
         dry = self.reconciler.check_mode or self.reconciler.mode in ("check", "install", "stage")
-        return dry and self.reconciler.mode != "audit" and not self.has_carrier(0)
+        return dry and self.reconciler.mode != "audit" and not nic.has_carrier(self.host, self.interface)
 
     def require_carrier(self) -> None:
         if not self.has_carrier(CARRIER_SECONDS):

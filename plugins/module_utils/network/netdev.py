@@ -119,10 +119,12 @@ class Address(InterfaceSetting):
 
     def permit(self, value: str) -> None:
         super().permit(value)
+        if value != "present":
+            return
         # A new address brings a route, which could take another interface's traffic away.
         ours = ipaddress.ip_interface(self.args["address"]).network
         others = {name: held for name, held in addresses(self.host).items() if name != self.interface}
-        for name, held in others.items() if value == "present" else ():
+        for name, held in others.items():
             for network in (ipaddress.ip_interface(address).network for address in held):
                 if network.version == ours.version and network.overlaps(ours):
                     raise Problem(

@@ -57,7 +57,7 @@ def _infiniband_port(host: Host, interface: str) -> Optional[rdma.Gid]:
 
 
 def infiniband_rate(host: Host, interface: str) -> str:
-    """Such as `40 Gb/sec (4X QDR)`. It is empty for Ethernet."""
+    """Returns a text such as `40 Gb/sec (4X QDR)`. It is empty for Ethernet."""
     port = _infiniband_port(host, interface)
     return host.read(f"{port.port_directory}/rate") if port else ""
 
@@ -84,7 +84,7 @@ def _most_mbps(host: Host, interface: str) -> Optional[int]:
 
 
 def describe(host: Host, interface: str, speed_mbps: Optional[int], pcie_width: Optional[int]) -> List[Dict[str, Any]]:
-    """Of the ports that carry the link's traffic. The last two arguments are what the inventory wants of each."""
+    """Describes the ports that carry the link's traffic. The last two arguments are what is wanted of each."""
     active = host.read(nic.active_port_file(host, interface))
     return [
         {

@@ -40,7 +40,7 @@ def own_devices(host: Host, interface: str) -> List[str]:
 
 
 def soft_devices(host: Host, interface: str) -> List[str]:
-    """Soft-RoCE's. The kernel takes none on a VLAN, whose parent's device serves it."""
+    """Returns its Soft-RoCE devices. The kernel takes none on a VLAN, whose parent's device serves it."""
     base = nic.vlan_stack(host, interface)[0]
     return [path.name for path in host.glob(DEVICES, "*") if host.read(path / "parent") == base]
 
@@ -123,7 +123,7 @@ def mtu_within(frame_mtu: int, soft: bool) -> Optional[int]:
 
 
 def why_incompatible(one: Mapping[str, Any], other: Mapping[str, Any]) -> str:
-    """Of two links' records. It is empty if their RDMA devices can talk to each other."""
+    """Takes the records of two links. The reason is empty if their RDMA devices can talk to each other."""
     kinds = [{"Soft-RoCE": "RoCEv2"}.get(kind, kind) for kind in (link.get("transport", "") for link in (one, other))]
     if kinds[0] == kinds[1]:
         return ""

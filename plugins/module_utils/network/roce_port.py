@@ -66,7 +66,9 @@ class Port(IpPort):
     def set_speed(self) -> None:
         """A link that negotiates the wanted speed by itself is left to. A bond's speed is that of each port."""
         wanted = self.params["speed_mbps"]
-        for port in self.ports if wanted else ():
+        if not wanted:
+            return
+        for port in self.ports:
             setting = netdev.Speed(self.reconciler, interface=port)
             if self.infiniband:
                 self.reconciler.not_applicable(setting.name, wanted, "InfiniBand")
@@ -104,7 +106,7 @@ class Port(IpPort):
 
     def await_gid(self) -> rdma.Gid:
         self.require_carrier()
-        gid = self._active_gid() if wait_until(lambda: bool(self._active_gid()), 10 * self.patient, 0.2) else None
+        gid = self._active_gid() if self.comes_true(lambda: bool(self._active_gid()), 10) else None
         if gid is None:
             known = ", ".join(f"{one.device} port {one.port} index {one.slot}" for one in self._gids())
             raise Problem(

@@ -83,7 +83,7 @@ def nearest_node(host: Host, path: Path) -> int:
 
 
 def medium_of(path: Path) -> str:
-    """Of a DAX device that is no namespace. CXL memory that persists appears as a region too."""
+    """Names the medium of a DAX device that is no namespace. CXL memory that persists appears as a region too."""
     return "volatile CXL" if "ACPI0017" in str(path.resolve()) else "volatile DAX"
 
 

@@ -216,7 +216,7 @@ def provide_whole(reconciler: Reconciler, region: Region, needed: int, ours: boo
     if ours and mode.read() != "devdax":
         # DRAM forgets its mode at a reboot, and the region goes with the kernel argument: there is nothing to journal.
         reconciler.act(f"{mode.name}: {mode.read()} -> devdax", lambda: mode.write("devdax"))
-        ready = wait_until(lambda: mode.read() == "devdax", mode.settles_within * reconciler.live, 0.2)
+        ready = wait_until(lambda: mode.read() == "devdax", mode.settles_within if reconciler.live else 0, 0.2)
         status = setting_rows.OK if ready else setting_rows.DIFFERS
         reconciler.report(mode.name, "devdax", mode.read(), status, PROVISION)
     else:

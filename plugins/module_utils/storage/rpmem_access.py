@@ -36,7 +36,7 @@ LogLevel ERROR
 
 
 class RpmemKey(Fixture):
-    """The initiator's to log in with, or the target's host key."""
+    """The key with which the initiator logs in, or the target's host key."""
 
     kind = "RpmemKey"
     title = "the key for rpmemd on {address}"

@@ -28,7 +28,7 @@ def regions(host: Host) -> List[Dict[str, Any]]:
 
 
 def dax_devices(host: Host) -> List[Dict[str, Any]]:
-    """Those that are no namespace, such as CXL memory."""
+    """Describes the DAX devices that are no namespace, such as CXL memory."""
     namespaces = {one.device for _, one in nvdimm.namespaces(host)}
     return [
         {

@@ -101,7 +101,7 @@ def survey(host: Host) -> List[PortRecord]:
 
 
 def other_rdma_devices(host: Host, ports: List[PortRecord]) -> Dict[str, str]:
-    """Those that belong to none of these ports, such as Amazon's EFA, each with its driver."""
+    """Returns the RDMA devices that belong to none of these ports, such as Amazon's EFA, each with its driver."""
     listed = {name for port in ports for name in (port.get("soft_device"), *rdma.own_devices(host, port["interface"]))}
     return {
         path.name: (path / "device/driver").resolve().name if (path / "device/driver").exists() else "unknown"
@@ -111,7 +111,7 @@ def other_rdma_devices(host: Host, ports: List[PortRecord]) -> Dict[str, str]:
 
 
 def networks_in_use(host: Host) -> List[str]:
-    """Those of all IPv4 addresses and routes, in any routing table."""
+    """Returns the networks of all IPv4 addresses and routes, in any routing table."""
     routes = json.loads(host.run(["ip", "-json", "-4", "route", "show", "table", "all"]) or "[]")
     held = [address for addresses in netdev.addresses(host).values() for address in addresses if ":" not in address]
     return sorted({*held, *(route["dst"] for route in routes)} - {"default"})

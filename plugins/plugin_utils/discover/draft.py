@@ -106,7 +106,7 @@ def _sources(host: Survey) -> Iterator[str]:
 
 
 def suites_for(links: list[Link], hosts: dict[str, Survey]) -> tuple[list[str], str]:
-    """Those that every pair can run, and a sentence on why."""
+    """Returns the suites that every pair can run, and a sentence on why."""
     if not links:
         return ["pagecache"], "No link was found, so each target measures its own PMem."
     if not all(link.has_rdma or uses_soft_roce(link, hosts) for link in links):

@@ -36,7 +36,7 @@ class Link(NamedTuple):
 
 
 def shared_addresses(one: Port, other: Port) -> tuple[str, str] | None:
-    """An address of each, in one subnet."""
+    """Returns an address of each port, if two of theirs are in one subnet."""
     for own, theirs in product(one["addresses"], other["addresses"]):
         first, second = ipaddress.ip_interface(own), ipaddress.ip_interface(theirs)
         if first.network == second.network and first.ip != second.ip:
@@ -82,7 +82,7 @@ def _port_pairs(one: Survey, other: Survey) -> list[tuple[Port, Port]]:
 
 
 def usable_region(host: Survey, port: Port | None) -> Region | None:
-    """One in which a namespace of our own can be made, beside the port if there is such a one."""
+    """Returns a region with room for a namespace of our own. One beside the port is preferred."""
     sockets = {entry[0]: entry[1] for entry in host["sockets"]}
     fit = [region for region in host["regions"] if region["usable"] and region["free"] >= LEAST_FREE_PMEM]
     beside = [one for one in fit if port and sockets.get(one["node"]) == sockets.get(port["node"])]

@@ -69,7 +69,7 @@ def find_pairs(groups: Mapping[str, Sequence[str]], hostvars: Hostvars, playing:
 def require_one_subnet(hosts: Sequence[str], hostvars: Hostvars) -> None:
     """Provisioning adds no routes, so only hosts of one subnet are sure to reach each other over the test link."""
     networks = {host: parse_address(str(hostvars[host]["testbed_address"])).network for host in hosts}
-    for host in (host for host in hosts if networks[host] != networks[hosts[0]]):
+    if host := next((one for one in hosts if networks[one] != networks[hosts[0]]), None):
         raise Problem(
             f"{hosts[0]} is on {networks[hosts[0]]} and {host} on {networks[host]}, and they are to be measured "
             "together.",
@@ -81,14 +81,14 @@ def _pair(initiator: str, target: str) -> Pair:
     return {"name": quote(f"{initiator}--{target}", safe=""), "initiator": initiator, "target": target}
 
 
-def _all_rounds(count: int) -> Iterator[tuple[int, int]]:
-    """A round-robin tournament: one host stays, and the others rotate. With an odd count, one rests in each round."""
+def _round_robin(count: int) -> Iterator[tuple[int, int]]:
+    """A round-robin tournament: one host stays, and the others rotate. With an odd count, one rests in each turn."""
     turning = count - 1 + count % 2
-    for round_ in range(turning):
+    for turn in range(turning):
         if turning < count:
-            yield round_, turning
+            yield turn, turning
         for step in range(1, turning // 2 + 1):
-            yield (round_ + step) % turning, (round_ - step) % turning
+            yield (turn + step) % turning, (turn - step) % turning
 
 
 def _ring(count: int) -> list[tuple[int, int]]:
@@ -99,7 +99,7 @@ def _ring(count: int) -> list[tuple[int, int]]:
 def pairs_among(
     groups: Mapping[str, Sequence[str]], hostvars: Hostvars, playing: Sequence[str], quick: bool
 ) -> list[Pair]:
-    """Pairs the hosts whatever their groups, in an order in which `turns` finds the fewest rounds."""
+    """Pairs the hosts whatever their groups, in an order in which `turns` finds the fewest."""
     hosts = sorted(playing, key=lambda host: host in groups.get("targets", []))
     if len(hosts) < 2:
         raise Problem(
@@ -107,7 +107,7 @@ def pairs_among(
         )
     _require_sound(groups, hostvars, hosts)
     require_one_subnet(hosts, hostvars)
-    places = dict.fromkeys((min(one), max(one)) for one in (_ring if quick else _all_rounds)(len(hosts)))
+    places = dict.fromkeys((min(one), max(one)) for one in (_ring if quick else _round_robin)(len(hosts)))
     return [_pair(hosts[first], hosts[second]) for first, second in places]
 
 
@@ -123,14 +123,14 @@ def in_groups(pairs: list[Pair], hostvars: Hostvars) -> list[Pair]:
 
 
 def fewest_initiators(groups: Mapping[str, Sequence[str]], hostvars: Hostvars, playing: Sequence[str]) -> int:
-    """Of any target that has some. `find_pairs` says what is wrong with an inventory."""
+    """Returns the fewest initiators that any target in use has. `find_pairs` says what is wrong with an inventory."""
     initiators = (host for host in groups.get("initiators", []) if host in playing)
     only = groups["targets"][0] if len(groups["targets"]) == 1 else None
     return min(Counter(str(hostvars[host].get("testbed_target") or only) for host in initiators).values(), default=1)
 
 
 def lone_targets(groups: Mapping[str, Sequence[str]], playing: Sequence[str]) -> list[Pair]:
-    """Each is both ends of a pair."""
+    """Returns a pair for each target, of which it is both ends."""
     targets = [host for host in groups.get("targets", []) if host in playing]
     if not targets:
         raise Problem("This plan runs on targets alone, and --limit leaves none.", "Name one.")

@@ -97,7 +97,7 @@ def summarise_pass(results: list[ModuleResult], linked: bool, needs_pmem: bool, 
 def optional_roles(
     builds: list[str], memory: Mapping[str, float], devices: dict[str, str], variants: list[Variant]
 ) -> list[str]:
-    """Of the provisioning roles that only some plans need, those that one host does."""
+    """Some provisioning roles are needed only by some plans. Returns those that this host needs."""
     needed = {
         "fio": any(name in LINKS for name in builds),
         "rpmem": "rpmem" in builds,

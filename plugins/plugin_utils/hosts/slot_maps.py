@@ -20,7 +20,7 @@ SOCKETS = {
 
 
 def slot_maps_of(host: str, hostvars: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """One that names no `product` is for this very host."""
+    """A map that names no `product` is for this very host."""
     given = hostvars.get("testbed_dimm_slots")
     if not given:
         return [read_yaml(path) for path in sorted((FILES / "dimms").glob("*.yml"))]

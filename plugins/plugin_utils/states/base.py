@@ -25,7 +25,7 @@ class State:
 
 
 class FixtureState(State):
-    """Something that a tool needs set up, such as an export or a mount. It is taken away after each round.
+    """Something that a tool needs set up, such as an export or a mount. It is taken away after each pass.
 
     Its value is a mapping of settings for its role.
     """
