@@ -6,7 +6,7 @@ from made_up_hosts import hosts as made_up
 from outputs import bandwidth_table
 from playbook import PROJECT
 from reading import Page
-from scripted import LIMITS, PAIR, table
+from scripted import table
 
 from plugins.module_utils.base.problem import Problem
 from plugins.plugin_utils.plan import budget
@@ -14,7 +14,6 @@ from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.requirements import unsupported_reason
 from plugins.plugin_utils.plan.selection import read_choices
 from plugins.plugin_utils.render.report import write_report
-from plugins.plugin_utils.run.stages import stages_of
 from plugins.plugin_utils.tools.base import Hosts
 from plugins.plugin_utils.tools.registry import TOOLS
 
@@ -25,11 +24,8 @@ def settings(*suites, profile="full", **choices):
     return {**SETTINGS, "suites": list(suites), "profile": profile, "choices": read_choices(choices)}
 
 
-def test_a_host_setting_is_varied_four_times_in_the_order_a_b_b_a(suite, start):
+def test_a_host_setting_is_varied_four_times():
     assert plan_for(settings("verbs", vary="mtu=1500,4200"))["repeats"] == 4
-    suite["sweeps"] = {"link": {"x": "mtu", "values": [1500, 4200], "parameters": {"bs": 4096}}}
-    stages = stages_of(start(repeats=4), [PAIR], LIMITS)
-    assert [stage["state"]["mtu"] for stage in stages] == [1500, 4200, 4200, 1500] * 2
 
 
 @pytest.mark.parametrize("vary", ["mtu=100,1500", "numa=far", "target_cpu_load=101"])

@@ -6,14 +6,13 @@ import pytest
 from made_up import SETTINGS
 from made_up_hosts import OPTIONS
 from outputs import direction, fio_report
-from scripted import PAIR, measure, outcome, pending, slot, summary
+from scripted import PAIR, measure, outcome, pending, preflights, slot, summary
 
 from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.base.units import GIB
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.requirements import software_of
 from plugins.plugin_utils.run import preflight
-from plugins.plugin_utils.run.stages import folder_of
 from plugins.plugin_utils.tools.fio.jobfile import job_command
 
 WRITTEN = {"run": outcome(fio_report(write=direction()))}
@@ -87,8 +86,7 @@ def test_native_reads_are_refused(plan_of, suite):
 def test_the_preflight_tries_each_method_that_can_run(start, suite, writes, flushing, nic, tried):
     suite["series"]["native"] = {"tool": "fio", "parameters": {**writes, "method": "native"}}
     flushing["t"]["link"]["native_flush"] = nic
-    (stage,) = preflight.prepare(start(), [PAIR])
-    probes = folder_of(stage)
+    (probes,) = preflights(start())
     for number in range(len(tried)):
         measure(probes, number, **WRITTEN)
     patterns = [point["parameters"] for point in preflight.written_points(probes, PAIR["name"])]
