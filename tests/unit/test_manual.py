@@ -8,10 +8,9 @@ from pathlib import Path
 import pytest
 import yaml
 from ansible.parsing.splitter import parse_kv
-from forked import play
 from made_up import make_run
 from manual import PAGES, blocks, playbook_calls, section
-from playbook import PROJECT
+from playbook import PROJECT, play
 
 from plugins.action.plan import _settings
 from plugins.plugin_utils.inputs import known_variables
@@ -75,6 +74,17 @@ def test_the_readme_leads_to_every_page():
     assert set(re.findall(r"\(docs/([\w-]+\.md)", prose(PROJECT / "README.md"))) == {
         page.name for page in PROJECT.glob("docs/*.md")
     }
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if page.name != "CHANGELOG.md"], ids=lambda page: page.name)
+def test_the_variables_that_a_page_names_exist(page):
+    """The other roles' prefixes also start the names of metrics and tools."""
+    prefixes = "testbed|virtual_testbed|benchmark|bios|compare|lease|report|roce|trend"
+    specs = [spec for of_role in known_variables.specs_by_role().values() for spec in of_role.values()]
+    known = {name for spec in specs for name in spec.get("options") or {}}
+    known |= {module.stem for module in PROJECT.glob("plugins/modules/*.py")}
+    named = set(re.findall(rf"(?<![\w/.])(?:{prefixes})_\w+\b(?!\.py)", page.read_text()))
+    assert named - known - {*known_variables.EXPORTED, *known_variables.OF_THE_VMS} == set()
 
 
 def plan_as_the_action_does(playbook, given):
