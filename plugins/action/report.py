@@ -8,10 +8,11 @@ from ansible import constants
 from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.inputs import variables
 from ..plugin_utils.inputs.libraries import require_libraries
-from ..plugin_utils.results.entries import entries_of
-from ..plugin_utils.results.folder import RunFolder, write_whole
+from ..plugin_utils.results.files import write_whole
+from ..plugin_utils.results.folder import REPORT, RunFolder
 from ..plugin_utils.results.locations import find_run
-from ..plugin_utils.results.losses import REPORT, place_for_replaced, require_reportable
+from ..plugin_utils.results.losses import place_for_replaced, require_reportable
+from ..plugin_utils.results.measurements import measurements_of
 from ..plugin_utils.run import folder_lock
 from ..plugin_utils.run.reparse import reparse
 
@@ -23,7 +24,7 @@ class ActionModule(Action):
         folder = find_run(Path(args["results_dir"]).expanduser().absolute(), variables.text(args["run"]))
         with_reference = variables.switch(args["reference"], "report_reference")
         require_libraries()
-        require_reportable(folder, entries_of(folder))
+        require_reportable(folder, measurements_of(folder))
         if variables.flag(args.get("reparse", False), "report_reparse"):
             folder = self.read_again(folder, variables.text(args.get("take_over")))
         if self._task.check_mode:

@@ -4,8 +4,8 @@ import json
 import re
 from xml.etree import ElementTree
 
-from forked import play
 from made_up_hosts import hosts
+from playbook import play
 from reading import Page
 
 ODD = "a\x00\x07\x0c\x1b[2J\x7f\x9b\ufffe]]>--&<z"

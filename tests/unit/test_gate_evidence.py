@@ -5,11 +5,11 @@ from xml.etree import ElementTree
 
 import pytest
 import yaml
-from forked import play
 from made_up_fabric import make_fabric
 from made_up_hosts import hosts
-from playbook import PROJECT
+from playbook import PROJECT, play
 
+from plugins.plugin_utils.model.flows import ports_of
 from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.results.folder import RunFolder
 
@@ -203,12 +203,13 @@ def test_a_link_check_that_could_not_fail_is_refused(stopped):
 @pytest.mark.parametrize(("gbps", "is_above"), [(48, False), (52, True)])
 def test_two_slow_initiators_may_together_exceed_the_speed_of_one(tmp_path, gbps, is_above):
     path = make_fabric(tmp_path / "run", gbps=lambda *_: gbps).path
-    manifest, plan = (json.loads((path / name).read_text()) for name in ("manifest.json", "plan.json"))
-    manifest["hosts"]["h0"]["link"]["speed_mbps"] = 25000
+    manifest = json.loads((path / "manifest.json").read_text())
+    ports_of(manifest["hosts"]["h0"])[0]["speed_mbps"] = 25000
     manifest["hosts"]["h2"] = manifest["hosts"]["h0"]
     manifest["pairs"][0]["initiators"] = ["h0", "h2"]
-    for point in plan["points"]:
-        point["parameters"]["initiators"] = 2
     (path / "manifest.json").write_text(json.dumps(manifest))
-    (path / "plan.json").write_text(json.dumps(plan))
+    for file in path.glob("points/*/*/*/result.json"):
+        result = json.loads(file.read_text())
+        flows = [{"initiator": name, "target": "h1", "service_port": 7204} for name in ("h0", "h2")]
+        file.write_text(json.dumps(result | {"flows": flows, "members": {"h0": {}, "h2": {}}}))
     assert ("Gb/s of forwards on a link of" in write_report(RunFolder(path)).path.read_text()) == is_above

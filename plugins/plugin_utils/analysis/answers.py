@@ -10,12 +10,11 @@ from ..model.phases import OFFERED, OFFERED_IOPS, PEAK
 from ..model.records import INITIATORS, Point
 from ..states.registry import SWITCHED
 from ..states.variants import VARIANT
-from ..stats.boots import by_boot
-from . import formatting, persistence
+from . import formatting
 from .claims import Difference, difference, interval_in_words
 from .findings.checks import CHECKS
 from .measurements import Measurements
-from .records import Curve, Figure, Marks
+from .records import Curve, Figure, Marks, letters_of
 
 MOST_SENTENCES = 4
 # A job that has one of these was written to find it, and its other numbers would mislead without it.
@@ -39,6 +38,12 @@ ONCE = (
     "Measure with testbed_repeats=4 or more to compare these values."
 )
 ONE_LEFT = "Where only one repeat of a point has a number, the data cannot tell a difference from noise."
+MOST_NAMED = 4
+DOUBTS = {
+    "no": "were not persistent, so their numbers are not those of durable writes",
+    "unverified": "are not known to have been persistent",
+    "declared": "were persistent only if DDIO was off, as the inventory declares",
+}
 
 
 class Answer(NamedTuple):
@@ -91,33 +96,21 @@ def _against_first(curves: list[Curve], kind: Callable[[Curve], object]) -> list
 
 def _copies(curves: list[Curve]) -> list[tuple[Curve, Curve]]:
     """Holds the copies that testbed_vary or variants have made of a series against its first."""
-    return _against_first(curves, lambda one: one.series.partition("@")[0])
+    return _against_first(curves, lambda one: one.base)
 
 
 def _contrasts(figure: Figure) -> list[Contrast]:
     curves = _curves(figure)
     if figure.x_name in (*SWITCHED, INITIATORS) and not _copies(curves):
-        spans = ((one, xs) for one in curves if len(xs := _xs(figure, one)) > 1)
         return [
-            Contrast(
-                figure,
-                f"For {one.label}",
-                *(Contestant(formatting.place(figure.x_name, x), one, x) for x in (xs[0], xs[-1])),
-            )
-            for one, xs in spans
+            Contrast(figure, f"For {one.label}", *(Contestant(figure.place(x), one, x) for x in (xs[0], xs[-1])))
+            for one in curves
+            if len(xs := _xs(figure, one)) > 1
         ]
     found = [
-        (
-            rank,
-            Contrast(
-                figure,
-                f"At {formatting.place(figure.x_name, x)}",
-                Contestant(base.label, base, x),
-                Contestant(one.label, one, x),
-            ),
-        )
-        for base, one in _copies(curves) or _rivals(curves)
-        for rank, x in enumerate(_telling(figure, _xs(figure, base, one)))
+        (rank, Contrast(figure, f"At {figure.place(x)}", *(Contestant(one.label, one, x) for one in sides)))
+        for sides in _copies(curves) or _rivals(curves)
+        for rank, x in enumerate(_telling(figure, _xs(figure, *sides)))
     ]
     return [contrast for _, contrast in sorted(found, key=lambda item: item[0])]
 
@@ -126,6 +119,18 @@ def _rivals(curves: list[Curve]) -> list[tuple[Curve, Curve]]:
     """Like is held against like: the first series of each access pattern against the others of that pattern."""
     alike = _against_first(curves, lambda one: next(iter(one.points.values()))["parameters"].get("rw"))
     return alike or _against_first(curves, lambda _: None)
+
+
+def _doubts_on_persistence(data: Measurements) -> Iterator[str]:
+    writes = [one for one in data.measured if one.result["conditions"]["persistent"]]
+    for persistent, words in DOUBTS.items():
+        own = [one for one in writes if one.result["conditions"]["persistent"] == persistent]
+        names = list(dict.fromkeys(one.point["uses"][0]["series"] for one in own))
+        if len(own) == len(writes) and len(names) > MOST_NAMED:
+            yield f"The writes of all {len(names)} series {words}."
+        elif names:
+            rest = [f"{len(names) - MOST_NAMED} more series"] if len(names) > MOST_NAMED else []
+            yield f"The writes of {formatting.listing([*names[:MOST_NAMED], *rest])} {words}."
 
 
 class _Writer:
@@ -138,22 +143,16 @@ class _Writer:
     def _samples(self, side: Contestant) -> list[float]:
         """Samples that share a boot are averaged first, unless all do."""
         cell = side.curve.cells[side.x]
-        boots = {one.repeat: one.result["conditions"].get("boot", "") for one in self.data.repeats(side.point)}
-        means = by_boot((boots[repeat], value) for repeat, value in cell.by_repeat.items())
+        means = self.data.by_boot(side.point, cell)
         return list(means.values()) if means else cell.values
 
     def _value(self, figure: Figure, curve: Curve, x: Any) -> str:
-        key = curve.points[x]["id"]
-        self.letters |= self.marks.get((key,), set()) | self.marks.get((key, figure.metric, curve.direction), set())
+        self.letters.update(letters_of(self.marks, curve.points[x]["id"], figure.metric, curve.direction))
         return f"{formatting.number(curve.cells[x].mean)} {formatting.unit(figure.meaning.unit)}".strip()
 
     def _note_differences(self, contrast: Contrast) -> None:
         sides = (contrast.base, contrast.other)
-        named = {
-            contrast.figure.x_name,
-            VARIANT,
-            *(part.partition("=")[0] for part in contrast.other.curve.series.split("@")[1:]),
-        }
+        named = {contrast.figure.x_name, VARIANT, *contrast.other.curve.varied}
         facts: list[dict[str, Any]] = [
             {**side.point["parameters"], **side.curve.conditions_at[side.x][0]} for side in sides
         ]
@@ -193,11 +192,11 @@ class _Writer:
 
     def alone(self, figure: Figure, curve: Curve) -> str:
         xs = _telling(figure, _xs(figure, curve))
-        values = (f"{self._value(figure, curve, x)} at {formatting.place(figure.x_name, x)}" for x in xs)
+        values = (f"{self._value(figure, curve, x)} at {figure.place(x)}" for x in xs)
         return f"The {figure.meaning.label} of {curve.label} is {', and '.join(values)}."
 
     def take_off(self, figure: Figure, curve: Curve) -> str:
-        loads = [Contestant(formatting.place(figure.x_name, x), curve, x) for x in _xs(figure, curve) if x != PEAK]
+        loads = [Contestant(figure.place(x), curve, x) for x in _xs(figure, curve) if x != PEAK]
         if len(loads) < 2:
             return self.alone(figure, curve)
         least, *others = loads
@@ -230,20 +229,18 @@ class _Writer:
     def caveats(self) -> Iterator[str]:
         yield from self.other_differences()
         if self.is_untested:
-            yield ONCE if len(self.data.folder.repeats) == 1 else ONE_LEFT
-        yield from persistence.doubts_of(self.data)
+            yield ONCE if self.data.repeat_count == 1 else ONE_LEFT
+        yield from _doubts_on_persistence(self.data)
         if self.letters:
             noun = "finding" if len(self.letters) == 1 else "findings"
-            named = (f"{letter} ({title})" for letter, title, *_ in CHECKS if letter in self.letters)
+            named = (f"{letter} ({title})" for letter, (title, _) in CHECKS.items() if letter in self.letters)
             yield f"Read the {noun} {formatting.listing(named)} before you quote these numbers."
 
 
 def _fairness(figure: Figure) -> str:
     least, label, x = min((one.cells[x].mean, one.label, x) for one in _curves(figure) for x in _xs(figure, one))
-    return (
-        f"The fairness index, which is 1 for equal shares, is {least:.3f} at its lowest ({label}, "
-        f"{formatting.place(figure.x_name, x)})."
-    )
+    where = f"{label}, {figure.place(x)}"
+    return f"The fairness index, which is 1 for equal shares, is {least:.3f} at its lowest ({where})."
 
 
 def _fullest(figures: list[Figure]) -> Figure:
@@ -255,7 +252,7 @@ def answer_of(data: Measurements, figures: list[Figure], marks: Marks) -> Answer
     if not usable:
         return Answer([], None)
     writer, suites = _Writer(data, marks), list(dict.fromkeys(one.suite for one in usable))
-    series = {curve.series.partition("@")[0] for figure in usable for curve in _curves(figure)}
+    series = {curve.base for figure in usable for curve in _curves(figure)}
     if len(series) > MOST_IN_A_QUESTION and len(suites) > 1:
         leads = [_fullest([one for one in usable if one.suite == suite]) for suite in suites[:MOST_SENTENCES]]
         sentences = [

@@ -7,19 +7,19 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...module_utils.base.problem import Problem
-from ..hosts.link_rate import LinkRate, faults, link_rate
+from ..hosts.link_rate import LinkEnd, LinkRate, faults, link_rate
+from ..model.labels import RDMA
 from ..model.limits import limit_of
-from ..model.metrics import BACKWARD, FORWARD, TOTAL, WAYS, samples_needed
+from ..model.metrics import BACKWARD, FORWARD, FROM_ISSUE, TOTAL, WAYS, samples_needed
 from ..model.records import Conditions, Point, Use
 from ..model.suite import Expectation, X
 from ..plan.suites import normal_x
-from ..results.folder import MEASURED, NOT_RUN
-from ..tools.registry import find_tool
+from ..results.folder import LEFT, MEASURED, NOT_RUN
+from ..results.measurements import Measurement
 from . import formatting
 from .causes import likely_cause
-from .latency_names import meant_by, stored_as
-from .measurements import WHOLE_POINT, Measurements, readings
-from .plausibility import ends_of, is_over_rdma, why_impossible
+from .links import ends_of, impossibilities
+from .measurements import WHOLE_POINT, Measurements, meant_by
 from .records import Cell
 
 MET, MISSED, NOT_JUDGED = "met", "missed", "not judged"
@@ -58,7 +58,7 @@ def _spelt(x_name: str, x: X) -> X:
 
 
 def _names(expectation: Expectation, use: Use) -> bool:
-    series = use["series"].partition("@")[0]
+    series = use["base"]
     at = [_spelt(use["x_name"], x) for x in expectation.get("at", [use["x"]])]
     is_placed = (expectation.get("series", series), expectation.get("sweep", use["sweep"])) == (series, use["sweep"])
     return is_placed and "origin" not in use and use["x"] in at
@@ -68,37 +68,34 @@ def _applies(expectation: Expectation, conditions: Conditions) -> bool:
     return all(dict(conditions).get(key) in some for key, some in expectation.get("where", {}).items())
 
 
-def rate_of(data: Measurements, point: Point) -> LinkRate | None:
-    ends = ends_of(data, point)
-    return link_rate(ends, is_over_rdma(data, point), point["state"].get("mtu")) if ends else None
+def _faults(data: Measurements, one: Measurement, only_downgraded: bool = False) -> list[str]:
+    ends = ends_of(data, one)
+    return faults(ends, one.transport == RDMA, only_downgraded) if ends else []
 
 
-def _faults(data: Measurements, point: Point, only_downgraded: bool = False) -> list[str]:
-    ends = ends_of(data, point)
-    return faults(ends, is_over_rdma(data, point), only_downgraded) if ends else []
-
-
-def _cells(data: Measurements, point: Point, expectation: Expectation) -> dict[str, Cell]:
+def _cells(data: Measurements, point: Point, metric: str, expectation: Expectation) -> dict[str, Cell]:
     """Unless it names one, an expectation holds for each direction by itself."""
-    metric = expectation["metric"]
-    own = list(dict.fromkeys(name for entry in data.repeats(point) for name in readings(entry, metric)))
-    cells = {
-        name: data.cell(point, metric, name)
-        for name in ([expectation["direction"]] if "direction" in expectation else own)
-    }
+    own = [
+        name
+        for one in data.repeats(point)
+        for name in data.readings(one, metric) or data.readings(one, FROM_ISSUE + metric)
+    ]
+    names = [expectation["direction"]] if "direction" in expectation else own
+    cells = {name: data.cell(point, metric, name) for name in names}
     return {name: cell for name, cell in cells.items() if cell.values}
 
 
 def _cause(data: Measurements, point: Point, verdict: Verdict) -> str:
-    if data.meanings[verdict.metric].unit == "Gb/s" and (found := _faults(data, point)):
+    if data.meanings[verdict.metric].unit == "Gb/s" and (found := _faults(data, data.repeats(point)[0])):
         return found[0]
     way = WAYS.get(verdict.direction, verdict.direction)
-    return likely_cause(data, point, verdict.metric, way) if find_tool(point["tool"]).checks_links else ""
+    return likely_cause(data, point, verdict.metric, way) if point["traits"]["checks_links"] else ""
 
 
 def _on_evidence(data: Measurements, point: Point, cell: Cell, verdict: Verdict) -> Verdict:
-    """A mean within its limit meets it only if it can be believed."""
-    if verdict.metric not in WHOLE_POINT and (why := why_impossible(data, point)):
+    """A mean within its limit meets it only if it can be believed. Each repeat must be, as a mean can hide one."""
+    why = next((text for one in data.repeats(point) for text in impossibilities(data, one)), "")
+    if why and verdict.metric not in WHOLE_POINT:
         return verdict._replace(status=MISSED, cause=f"That cannot be true: {why}.")
     if len(cell.values) < len(data.repeats(point)):
         return verdict._replace(status=NOT_JUDGED, cause="Not every repeat has recorded it.")
@@ -108,17 +105,17 @@ def _on_evidence(data: Measurements, point: Point, cell: Cell, verdict: Verdict)
     return verdict
 
 
-def _without_a_rate(data: Measurements, point: Point, verdict: Verdict) -> Verdict:
-    silent = [end for end in ends_of(data, point) if not end.due_mbps]
+def _without_a_rate(ends: list[LinkEnd], verdict: Verdict) -> Verdict:
+    silent = [end for end in ends if not end.due_mbps]
     why = NO_SPEED if silent else "The point crosses no link, so the limit cannot be a share of one."
     excuse = NO_SPEED if silent and all(end.is_emulated for end in silent) else ""
     return verdict._replace(status=NOT_JUDGED, cause=why, excuse=excuse)
 
 
-def _note_on(data: Measurements, point: Point, rate: LinkRate) -> str:
+def _note_on(ends: list[LinkEnd], rate: LinkRate) -> str:
     if rate.is_of_a_card:
         return f"The link is held to what {rate.limit} can carry, which is less than its speed."
-    for end in ends_of(data, point):
+    for end in ends:
         if end.hides_its_best and not end.is_emulated:
             program = "smpquery" if end.is_infiniband else "ethtool"
             return (
@@ -129,9 +126,9 @@ def _note_on(data: Measurements, point: Point, rate: LinkRate) -> str:
 
 
 def _judged(data: Measurements, point: Point, expectation: Expectation, base: Verdict) -> Iterator[Verdict]:
-    asked = expectation["metric"]
-    metric, meaning = stored_as(data, point, asked), data.meanings[meant_by([point], asked)]
-    cells = _cells(data, point, {**expectation, "metric": metric})
+    metric, first = meant_by([point], expectation["metric"]), data.repeats(point)[0]
+    meaning, cells, ends = data.meanings[metric], _cells(data, point, metric, expectation), ends_of(data, first)
+    rate = link_rate(ends, first.transport == RDMA, point["state"].get("mtu")) if ends else None
     if not cells:
         yield base._replace(status=MISSED, text=f"No {meaning.label} was recorded.", metric=metric)
     for direction, cell in cells.items():
@@ -144,11 +141,11 @@ def _judged(data: Measurements, point: Point, expectation: Expectation, base: Ve
             verdict = base._replace(status=MET, text=f"{found}.", metric=metric, direction=direction)
             if not limit.is_share:
                 bound, due = limit.number, f"{limit.number:g}{unit}"
-            elif rate := rate_of(data, point):
-                bound, verdict = limit.number / 100 * rate.gbps, verdict._replace(note=_note_on(data, point, rate))
+            elif rate:
+                bound, verdict = limit.number / 100 * rate.gbps, verdict._replace(note=_note_on(ends, rate))
                 due = f"{formatting.number(bound)}{unit} ({limit.number:g}% of what {rate.limit} can carry)"
             else:
-                yield _without_a_rate(data, point, verdict)
+                yield _without_a_rate(ends, verdict)
                 continue
             verdict = verdict._replace(text=f"{found}, and is to be {key.replace('_', ' ')} {due}.")
             if cell.mean >= bound if key == "at_least" else cell.mean <= bound:
@@ -160,11 +157,10 @@ def _judged(data: Measurements, point: Point, expectation: Expectation, base: Ve
 def _unmeasured(data: Measurements, point: Point, base: Verdict) -> list[Verdict]:
     """At most one verdict for the repeats that have no number. One that failed comes before one that is left."""
     found = []
-    for entry in (one for one in data.planned if one.point is point and one.result["status"] != MEASURED):
-        is_left = entry.result.get("gap") == "missing"
-        status = NOT_JUDGED if is_left or entry.result["status"] == NOT_RUN else MISSED
-        subject = f"{base.subject}, repeat {entry.repeat}" if data.repeats(point) else base.subject
-        text = UNMEASURED if is_left else entry.result["cause"]
+    for one in (one for one in data.planned_of(point) if one.status != MEASURED):
+        status = NOT_JUDGED if one.status in (LEFT, NOT_RUN) else MISSED
+        subject = f"{base.subject}, repeat {one.repeat}" if data.repeats(point) else base.subject
+        text = UNMEASURED if one.status == LEFT else one.result["cause"]
         found.append(base._replace(subject=subject, status=status, text=text))
     return sorted(found, key=lambda one: one.status != MISSED)[:1]
 
@@ -174,16 +170,15 @@ def _is_for_elsewhere(data: Measurements, expectation: Expectation, conditions: 
     if conditions["emulated"] or False not in expectation.get("where", {}).get("emulated", [False]):
         return True
     return any(
-        _applies(expectation, entry.result["conditions"])
-        and any(_names(expectation, use) for use in entry.point["uses"])
-        for entry in data.measured
+        _applies(expectation, one.result["conditions"]) and any(_names(expectation, use) for use in one.point["uses"])
+        for one in data.measured
     )
 
 
 def _of_point(data: Measurements, point: Point, use: Use, expectations: list[Expectation]) -> Iterator[Verdict]:
     subject = f"{use['series']}, {formatting.place(use['x_name'], use['x'])}"
     repeats, base = data.repeats(point), Verdict(data.pair["name"], point["id"], subject, NOT_JUDGED, "")
-    if len(repeats) < len(data.folder.repeats):
+    if len(repeats) < data.repeat_count:
         yield from _unmeasured(data, point, base)
     if not repeats:
         return
@@ -219,9 +214,9 @@ def _unplanned(data: Measurements, suite: str, expectation: Expectation) -> Iter
 
 def _of_the_hosts(data: Measurements) -> list[Verdict]:
     """A link check fails on a slow port or a downgraded PCIe link, however much of the rest it has filled."""
-    checks = [point for point in data.folder.plan["points"] if find_tool(point["tool"]).checks_links]
+    checks = [one for one in data.planned if one.point["traits"]["checks_links"]]
     # Each transport has its own overhead, so one check speaks for all. RDMA has the least.
-    checks.sort(key=lambda point: not is_over_rdma(data, point))
+    checks.sort(key=lambda one: one.transport != RDMA)
     found = _faults(data, checks[0], only_downgraded=True) if checks else []
     return [Verdict(data.pair["name"], "", "The link's speed", MISSED, text) for text in found]
 

@@ -4,16 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..model.metrics import CPU_METRICS, FROM_ISSUE, HALF_TRIP, TOTAL
+from ..model.metrics import CPU_METRICS, HALF_TRIP, TOTAL
 from ..model.phases import OFFERED
 from ..model.records import Point
 from ..model.suite import Exhibit, Line
 from ..plan.suites import normal_x
-from ..tools.fio.offered import has_own_rate
-from ..tools.registry import MEANINGS
 from . import formatting
-from .latency_names import meant_by
-from .measurements import Measurements, readings
+from .measurements import Measurements, meant_by
 from .records import Curve
 from .records import Figure as Figure
 from .styles import PART_MARKERS, Style, styles_of
@@ -34,8 +31,8 @@ SHARE_NOTE = "A percentage is of the first peak that was measured for its load, 
 def _metric_of(data: Measurements, points: Iterable[Point], metric: str) -> str:
     """Returns the metric, or its twin of a half or a whole round trip if the points have only that."""
     twin = metric.removeprefix(HALF_TRIP) if metric.startswith(HALF_TRIP) else f"{HALF_TRIP}{metric}"
-    given = {row["metric"] for point in points for entry in data.repeats(point) for row in entry.result["metrics"]}
-    return twin if metric not in given and twin in given and {metric, twin} <= MEANINGS.keys() else metric
+    given = {sample.metric for sample in data.samples(points)}
+    return twin if metric not in given and twin in given and "lat_" in metric else metric
 
 
 def declared_figures(data: Measurements) -> list[Exhibit]:
@@ -45,7 +42,7 @@ def declared_figures(data: Measurements) -> list[Exhibit]:
     for suite, sweep in data.x_names:
         if suite in illustrated or (suite, sweep) in data.phases:
             continue
-        own = {key[1]: points for key, points in data.sweeps.items() if key[::2] == (suite, sweep)}
+        own = data.series_in(suite, sweep)
         points = [point for some in own.values() for point in some.values()]
         sampled = [name for name in CPU_METRICS if any(data.cell(point, name).values for point in points)]
         for metric in (*data.main_metrics(points), *sampled):
@@ -67,7 +64,7 @@ def curves_of(data: Measurements, declared: Exhibit, line: Line, style: Style) -
         return
     points = {x: points[x] for x in in_order(data, declared, list(points))}
     metric, label = _metric_of(data, points.values(), declared["metric"]), line["label"]
-    # Release 2f1b925 stored half a round trip under the name of a whole one.
+    # Points that have no number yet also say which they measure.
     meant = meant_by(points.values(), metric)
     if meant != declared["metric"] and "round trip" not in label:
         label += " (half a round trip)" if meant.startswith(HALF_TRIP) else " (a whole round trip)"
@@ -75,7 +72,7 @@ def curves_of(data: Measurements, declared: Exhibit, line: Line, style: Style) -
         {one for point in points.values() if len(found := data.directions(point, metric)) > 1 for one in found}
     )
     mixed, split = bool(parts), bool(parts) and "direction" not in line
-    conditions = {x: [entry.result["conditions"] for entry in data.repeats(point)] for x, point in points.items()}
+    conditions = {x: [one.result["conditions"] for one in data.repeats(point)] for x, point in points.items()}
     for direction in (*parts, TOTAL) if split else (line.get("direction", TOTAL),):
         yield Curve(
             label=f"{label} {direction}" if split else label,
@@ -88,6 +85,8 @@ def curves_of(data: Measurements, declared: Exhibit, line: Line, style: Style) -
             is_baseline=line.get("baseline", False),
             across={x: data.cell(point, declared["x"]) for x, point in points.items() if "x" in declared},
             metric=meant,
+            base=data.uses[suite, line["series"]]["base"],
+            varied=data.uses[suite, line["series"]]["varied"],
         )
 
 
@@ -103,20 +102,17 @@ def series_in(exhibit: Exhibit) -> list[str]:
     return [line["series"] for line in exhibit["lines"]]
 
 
-def _offered_notes(data: Measurements, curves: list[Curve]) -> Iterator[str]:
-    entries = (entry for curve in curves for point in curve.points.values() for entry in data.repeats(point))
-    offered = [entry for entry in entries if readings(entry, "iops_offered")]
-    if not all(readings(entry, f"{FROM_ISSUE}lat_avg") for entry in offered):
+def _notes(data: Measurements, metric: str, curves: list[Curve]) -> Iterator[str]:
+    """Says from when the latencies count, where the load's rate is set."""
+    points = [point for curve in curves for point in curve.points.values()]
+    offered = [one for point in points for one in data.repeats(point) if data.readings(one, "iops_offered")]
+    if not all(data.readings(one, "lat_avg") for one in offered):
         yield FROM_ISSUE_NOTE
     elif offered:
         yield FROM_DUE_NOTE
-        if any(OFFERED in entry.parameters for entry in offered):
+        if any(OFFERED in one.parameters for one in offered):
             yield SHARE_NOTE
-
-
-def _own_rate_notes(metric: str, curves: list[Curve]) -> Iterator[str]:
-    points = (point for curve in curves for point in curve.points.values() if point["tool"].startswith("fio"))
-    if metric.startswith("lat") and any(has_own_rate(point["parameters"]) for point in points):
+    if metric.startswith("lat") and any(point["traits"]["own_rate"] for point in points):
         yield OWN_RATE_NOTE
 
 
@@ -129,7 +125,7 @@ def figures_of(data: Measurements) -> list[Figure]:
         curves = [curve for line in one["lines"] for curve in curves_of(data, one, line, styles[line["series"]])]
         if curves:
             suite, number = one["suite"], one["number"]
-            notes = [one.get("note"), *_offered_notes(data, curves), *_own_rate_notes(one["metric"], curves)]
+            notes = [one.get("note"), *_notes(data, one["metric"], curves)]
             figures.append(
                 Figure(
                     suite=suite,
@@ -168,7 +164,7 @@ def _retitled(figure: Figure) -> Figure:
     """The suite's own title may name series that were not chosen."""
     across = figure.across.label if figure.across else formatting.axis(figure.x_name)
     across = across if across[:2].isupper() else across[0].lower() + across[1:]
-    names = formatting.listing(curve.series.partition("@")[0] for curve in figure.curves if not curve.empty)
+    names = formatting.listing(curve.base for curve in figure.curves if not curve.empty)
     return replace(figure, title=f"{formatting.capital(figure.meaning.label)} by {across}: {names}")
 
 

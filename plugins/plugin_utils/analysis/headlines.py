@@ -9,8 +9,7 @@ from ..model.suite import HeadlineChoice
 from ..plan.suites import normal_x
 from ..states.registry import SWITCHED
 from . import formatting
-from .latency_names import meant_by, stored_as
-from .measurements import Measurements
+from .measurements import Measurements, meant_by
 from .records import Figure, Marks, letters_of
 from .tables import interval_of
 
@@ -34,12 +33,12 @@ def _headline(data: Measurements, suite: str, asked: HeadlineChoice, marks: Mark
         return
     x_name, metric, direction = data.x_names[suite, asked["sweep"]], asked["metric"], asked.get("direction", TOTAL)
     at = [normal_x(x_name, asked["at"])] if "at" in asked else list(points)
-    names = {x: stored_as(data, points[x], metric) for x in at if x in points}
+    names = {x: meant_by([points[x]], metric) for x in at if x in points}
     cells = {x: cell for x, name in names.items() if not (cell := data.cell(points[x], name, direction)).gap}
     if not cells:
         return
     x = (min if data.meanings[metric].better == LOWER else max)(cells, key=lambda one: cells[one].mean)
-    metric, meaning = names[x], data.meanings[meant_by([points[x]], metric)]
+    metric, meaning = names[x], data.meanings[names[x]]
     cell, conditions = cells[x], data.repeats(points[x])[0].result["conditions"]
     best = "best measured " if len(at) > 1 and meaning.better else ""
     states = [f"{kind.label} {conditions.get(name)}" for name, kind in SWITCHED.items() if name in conditions]

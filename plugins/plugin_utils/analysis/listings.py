@@ -1,6 +1,8 @@
 """The commands and job files that really ran, read from the points' folders."""
 
 from ...module_utils.base.redaction import redact
+from ..model.records import SIDES
+from ..results.measurements import Measurement
 from . import formatting
 from .measurements import Measurements
 from .records import Curve, Figure, Listing
@@ -47,9 +49,9 @@ class Listings:
         texts: dict[str, dict[tuple[str, str], None]] = {}
         places = []
         for x, point in curve.points.items():
-            for entry in self.data.repeats(point):
+            for one in self.data.repeats(point):
                 places.append(figure.place(x))
-                files = self._files(point["id"], entry.repeat)
+                files = self._files(one)
                 if "client.command" not in files:
                     self.lacking.add(point["id"])
                 for name, text in files.items():
@@ -62,18 +64,15 @@ class Listings:
             files[name] = merged(list(found), " " if name.endswith(".command") else "\n") if whole else listed
         return Listing(len(self.all) + 1, f"{curve.series}, sweep {figure.sweep}", order, files)
 
-    def _files(self, point: str, repeat: int) -> dict[str, str]:
+    def _files(self, one: Measurement) -> dict[str, str]:
         files = {}
-        for path in self.data.folder.point_folder(self.data.pair["name"], point, repeat).path.iterdir():
+        for path in one.place_in(self.data.folder).path.iterdir():
+            is_listed = path.stem in SIDES and path.suffix not in (".stdout", ".stderr")
             # A link in a folder from someone else could lead to any of the reader's files.
-            if (
-                path.stem in ("client", "server", "check")
-                and path.suffix not in (".stdout", ".stderr")
-                and not path.is_symlink()
-            ):
+            if is_listed and not path.is_symlink():
                 try:
                     with path.open(encoding="utf-8", errors="replace") as stream:
                         files[path.name] = redact(stream.read(MOST_BYTES).strip())
                 except OSError:
-                    self.lacking.add(point)
+                    self.lacking.add(one.point["id"])
         return files

@@ -1,85 +1,133 @@
-"""What one pair measured, looked up by series and x."""
+"""One pair's part of the table of samples, looked up by series and x."""
 
-import statistics
-from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...module_utils.base.problem import Problem
-from ..hosts.record import facts_from
-from ..model.emulation import is_emulated
-from ..model.host_facts import HostFacts
-from ..model.metrics import (
-    CPU_METRICS,
-    FROM_ISSUE,
-    LATENCIES,
-    OF_GROUPS,
-    TOTAL,
-    percentile,
-    percentile_of,
-    samples_needed,
-)
-from ..model.records import Histogram, Metric, Pair, Point
-from ..results.entries import Entry, entries_of, grouped
-from ..results.folder import MEASURED, NOT_NEEDED, RunFolder
-from ..tools.registry import find_tool, meanings_of
+from ..model.metrics import CPU_METRICS, FROM_ISSUE, LATENCIES, OF_GROUPS, TOTAL, samples_needed
+from ..model.records import Histogram, Pair, Point, Use
+from ..results.combine import merged
+from ..results.folder import LEFT, MEASURED, NOT_NEEDED, RunFolder
+from ..results.measurements import Measurement, measurements_of, of_each_pair
+from ..results.samples import Sample, samples_of, wholes
+from ..stats.boots import by_boot
 from . import formatting
 from .records import Cell
 
-SUMMED = ("bw_avg", "iops", "samples", "iops_offered", "bw_wire")
+# These metrics are not split by direction.
 WHOLE_POINT = (*CPU_METRICS, *OF_GROUPS, "rate_margin", "link_errors")
 
 
-def _own_rows(entry: Entry) -> list[Metric]:
-    """Returns a point's metrics without those of a grid's cells."""
-    return [row for row in entry.result["metrics"] if "part" not in row]
-
-
-def readings(entry: Entry, metric: str) -> dict[str, float]:
-    """Returns a metric's value in each direction."""
-    return {row["direction"]: row["value"] for row in _own_rows(entry) if row["metric"] == metric}
+def gap_of(one: Measurement) -> str:
+    """Says in a word or two why a measurement has no number."""
+    return "damaged" if one.is_damaged else "missing" if one.status == LEFT else one.status
 
 
 class Measurements:
-    def __init__(self, folder: RunFolder, pair: Pair, entries: list[Entry]) -> None:
-        self.folder, self.pair = folder, pair
-        self.planned = [entry for entry in entries if entry.pair == pair["name"]]
-        self.entries = self.planned
-        self.repeat_count = len(folder.repeats)
-        self.meanings = meanings_of(folder.plan["points"])
-        self.measured = [entry for entry in self.planned if entry.result["status"] == MEASURED]
-        # As they were before any variant.
-        hosts = folder.manifest.get("variants", {}).get("", folder.manifest["hosts"])
-        self.initiator: HostFacts = hosts.get(pair["initiator"], facts_from([]))
-        self.target: HostFacts = hosts.get(pair["target"], facts_from([]))
-        # Raw output that was needed and could not be read, by point.
+    def __init__(self, folder: RunFolder, pair: Pair, planned: list[Measurement]) -> None:
+        self.folder, self.pair, self.planned = folder, pair, planned
+        self.entries = planned
+        self.meanings, self.repeat_count = folder.meanings, len(folder.repeats)
+        self.initiator, self.target = folder.host(pair["initiator"]), folder.host(pair["target"])
+        self.measured = [one for one in planned if one.status == MEASURED]
+        # The files that were needed and could not be read, as the cause for each point.
         self.unreadable: dict[str, str] = {}
-        self._histograms: dict[tuple[str, int], dict[str, Histogram]] = {}
-        self._repeats: dict[str, list[Entry]] = {}
-        for entry in self.planned:
-            self._repeats.setdefault(entry.point["id"], []).append(entry)
+        self._planned: dict[str, list[Measurement]] = {}
+        for one in planned:
+            self._planned.setdefault(one.point["id"], []).append(one)
+
+        samples = samples_of(folder, self.measured)
+        self.emulated = any(one.emulated for one in samples)
+        self._samples: dict[str, list[Sample]] = {}
+        # By point, metric and direction, and then by repeat.
+        self._cells: dict[tuple[str, str, str], dict[int, Sample]] = {}
+        self._readings: dict[tuple[str, int, str], dict[str, float]] = {}
+        for sample in samples:
+            key = sample.point["id"]
+            self._samples.setdefault(key, []).append(sample)
+            if not (sample.part or sample.combined):
+                self._cells.setdefault((key, sample.metric, sample.direction), {})[sample.repeat] = sample
+                self._readings.setdefault((key, sample.repeat, sample.metric), {})[sample.direction] = sample.value
+        for sample in wholes(samples):
+            self._cells.setdefault((sample.point["id"], sample.metric, TOTAL), {})[sample.repeat] = sample
+
+        # By suite, series and sweep, and then by x.
         self.sweeps: dict[tuple[str, str, str], dict[Any, Point]] = {}
         self.x_names: dict[tuple[str, str], str] = {}
+        # One use of each series, by suite and series.
+        self.uses: dict[tuple[str, str], Use] = {}
         # The sweeps that a procedure has made, by suite.
         self.phases: set[tuple[str, str]] = set()
         for point in folder.plan["points"]:
             for use in point["uses"]:
                 self.sweeps.setdefault((use["suite"], use["series"], use["sweep"]), {})[use["x"]] = point
                 self.x_names[use["suite"], use["sweep"]] = use["x_name"]
+                self.uses[use["suite"], use["series"]] = use
                 if "origin" in use:
                     self.phases.add((use["suite"], use["sweep"]))
 
-    @property
-    def emulated(self) -> bool:
-        return any(is_emulated(entry.result["conditions"]) for entry in self.measured)
+    def series_in(self, suite: str, sweep: str) -> dict[str, dict[Any, Point]]:
+        return {key[1]: points for key, points in self.sweeps.items() if key[::2] == (suite, sweep)}
 
-    @property
-    def only_checks_links(self) -> bool:
-        return all(find_tool(point["tool"]).checks_links for point in self.folder.plan["points"])
+    def planned_of(self, point: Point) -> list[Measurement]:
+        return self._planned.get(point["id"], [])
 
-    @property
-    def retried(self) -> int:
-        places = (self.folder.point_folder(one.pair, one.point["id"], one.repeat) for one in self.measured)
-        return sum((place.path / "attempts").exists() for place in places)
+    def repeats(self, point: Point) -> list[Measurement]:
+        """Returns the repeats of a point that were measured."""
+        return [one for one in self.planned_of(point) if one.status == MEASURED]
+
+    def samples(self, points: Iterable[Point]) -> Iterator[Sample]:
+        return (sample for point in points for sample in self._samples.get(point["id"], []))
+
+    def readings(self, one: Measurement, metric: str) -> dict[str, float]:
+        """Returns a metric's value in each direction in which it was measured."""
+        return self._readings.get((one.point["id"], one.repeat, metric), {})
+
+    def main_metrics(self, points: list[Point]) -> list[str]:
+        """Returns the metrics to show for these points where their suite chooses none."""
+        declared = {name for one in points for name in (*one["traits"]["main_metrics"], *one["traits"]["own_metrics"])}
+        given = {sample.metric.removeprefix(FROM_ISSUE) for sample in self.samples(points)}
+        return [name for name, meaning in self.meanings.items() if meaning.main and name in (given or declared)]
+
+    def directions(self, point: Point, metric: str) -> set[str]:
+        """Returns the directions of a point's load. CPU time and the like are not split by them."""
+        found = {sample.direction for sample in self.samples([point]) if not sample.part}
+        return set() if metric in WHOLE_POINT else found - {TOTAL}
+
+    def cell(self, point: Point, metric: str, direction: str = TOTAL) -> Cell:
+        """A latency from issue stands in if the point has no other. Its figure then has a note that says so."""
+        key, repeats = point["id"], self.repeats(point)
+        if not repeats:
+            return Cell(key, gap=next(map(gap_of, self.planned_of(point)), NOT_NEEDED))
+        if metric == LATENCIES:
+            cell = Cell(key, histogram=merged(self._histogram(one, direction) for one in repeats))
+        else:
+            way = TOTAL if metric in WHOLE_POINT else direction
+            found = self._cells.get((key, metric, way)) or self._cells.get((key, FROM_ISSUE + metric, way), {})
+            values = {repeat: sample.value for repeat, sample in found.items()}
+            cell = Cell(key, values, few=any(sample.few for sample in found.values()))
+            for one in repeats:
+                if one.repeat not in found and samples_needed(metric) and len(self.readings(one, metric)) > 1:
+                    # A mix lacks its percentiles if its histograms cannot be read. This notes why.
+                    self._histogram(one, direction)
+        cell.gap = "" if cell.by_repeat or cell.histogram else "not recorded"
+        return cell
+
+    def _histogram(self, one: Measurement, direction: str) -> Histogram:
+        try:
+            return merged(own for name, own in one.histograms(self.folder).items() if direction in (name, TOTAL))
+        except Problem as problem:
+            self.unreadable[one.point["id"]] = problem.cause
+            return {}
+
+    def by_boot(self, point: Point, cell: Cell) -> dict[str, float] | None:
+        """Returns the cell's mean in each boot, or None if all its repeats share one."""
+        boots = {one.repeat: one.result["conditions"].get("boot", "") for one in self.repeats(point)}
+        return by_boot((boots[repeat], value) for repeat, value in cell.by_repeat.items())
+
+    def initiators_of(self, one: Measurement) -> list[str]:
+        """A measurement that was never started has no flows."""
+        return [flow["initiator"] for flow in one.result.get("flows", [])] or [self.pair["initiator"]]
 
     def quantity(self, metric: str) -> str:
         return formatting.quantity_of(self.meanings[metric])
@@ -87,79 +135,16 @@ class Measurements:
     def with_repeat(self, name: str, repeat: int) -> str:
         return f"{name}, repeat {repeat}" if self.repeat_count > 1 else name
 
-    def repeats(self, point: Point) -> list[Entry]:
-        """Returns the repeats of a point that were measured."""
-        return [entry for entry in self._repeats.get(point["id"], []) if entry.result["status"] == MEASURED]
+    def name_of(self, one: Measurement) -> str:
+        return self.with_repeat(formatting.point_name(one.point), one.repeat)
 
-    def main_metrics(self, points: list[Point]) -> list[str]:
-        """Returns the metrics to show for these points where their suite chooses none."""
-        declared = {name for point in points for name in find_tool(point["tool"]).meanings}
-        declared |= {name for point in points for name in find_tool(point["tool"]).own_meanings(point["parameters"])}
-        given = {row["metric"] for point in points for one in self.repeats(point) for row in one.result["metrics"]}
-        return [name for name, meaning in self.meanings.items() if meaning.main and name in (given or declared)]
 
-    def directions(self, point: Point, metric: str = "") -> list[str]:
-        """The directions of its load. CPU time and the like are not split by them."""
-        rows = (row for entry in self.repeats(point) for row in _own_rows(entry))
-        return [] if metric in WHOLE_POINT else sorted({row["direction"] for row in rows} - {TOTAL})
-
-    def cell(self, point: Point, metric: str, direction: str = TOTAL) -> Cell:
-        cell, repeats = Cell(point["id"]), self.repeats(point)
-        if metric == LATENCIES:
-            cell.histogram = sum((Counter(self._histogram(entry, direction)) for entry in repeats), Counter())
-        else:
-            values = {entry.repeat: self._value(entry, metric, direction) for entry in repeats}
-            cell.by_repeat = {repeat: value for repeat, value in values.items() if value is not None}
-        if needed := samples_needed(metric):
-            cell.few = any((self._value(entry, "samples", direction) or 0) < needed for entry in repeats)
-        if not repeats:
-            result = next((one.result for one in self._repeats.get(point["id"], [])), {"status": NOT_NEEDED})
-            cell.gap = result.get("gap", result["status"])
-        elif not (cell.by_repeat or cell.histogram):
-            cell.gap = "not recorded"
-        return cell
-
-    def _value(self, entry: Entry, metric: str, direction: str) -> float | None:
-        found = readings(entry, metric)
-        if direction != TOTAL and metric not in WHOLE_POINT:
-            return found.get(direction)
-        if len(found) < 2:
-            return next(iter(found.values()), None)
-        if metric in SUMMED:
-            return sum(found.values())
-        weights, level = readings(entry, "samples"), percentile_of(metric)
-        if metric.removeprefix(FROM_ISSUE) == "lat_avg" and all(map(weights.get, found)):
-            return statistics.fmean(found.values(), [weights[one] for one in found])
-        # The percentile of a mix does not follow from those of its parts.
-        return percentile(self._histogram(entry, TOTAL), level) if level else None
-
-    def _histogram(self, entry: Entry, direction: str) -> Histogram:
-        key = (entry.point["id"], entry.repeat)
-        if key not in self._histograms:
-            self._histograms[key] = self._read_histograms(entry)
-        merged: Counter[float] = Counter()
-        for name, histogram in self._histograms[key].items():
-            if direction in (name, TOTAL):
-                merged.update(histogram)
-        return merged
-
-    def _read_histograms(self, entry: Entry) -> dict[str, Histogram]:
-        own, found = self.folder.point_folder(entry.pair, entry.point["id"], entry.repeat), dict[str, Histogram]()
-        try:
-            for place in (own, *map(own.of_member, list(entry.result.get("members", {}))[1:])):
-                output = (place.path / "client.stdout").read_text(encoding="utf-8", errors="replace")
-                for name, one in find_tool(entry.point["tool"]).point_histograms(entry.parameters, output).items():
-                    found[name] = Counter(found[name]) + Counter(one) if name in found else one
-            # No tool keeps a histogram of trims.
-            timed = {name: count for name, count in readings(entry, "samples").items() if name != "trim"}
-            if found and {name: sum(one.values()) for name, one in found.items()} != timed:
-                raise Problem("Its histogram does not add up to the operations that were timed.")
-        except (OSError, Problem) as error:
-            self.unreadable[entry.point["id"]] = error.cause if isinstance(error, Problem) else f"{error.strerror}."
-            return {}
-        return found
+def meant_by(points: Iterable[Point], metric: str) -> str:
+    """Returns the name of a half round trip if that is what all these points measure, and otherwise the metric."""
+    names = {point["traits"]["other_names"].get(metric, metric) for point in points}
+    return names.pop() if len(names) == 1 else metric
 
 
 def by_pair(folder: RunFolder) -> list[Measurements]:
-    entries = grouped(entries_of(folder))
-    return [Measurements(folder, pair, entries.get(pair["name"], [])) for pair in folder.manifest["pairs"]]
+    planned = of_each_pair(measurements_of(folder))
+    return [Measurements(folder, pair, planned.get(pair["name"], [])) for pair in folder.manifest["pairs"]]

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 from ...module_utils.settings.setting_rows import WARNING
 from ..model.emulation import is_emulated, is_virtual
 from ..model.host_facts import ReadBack
-from ..results.entries import Entry
 from ..results.folder import MEASURED, NOT_RUN
-from ..tools.fio.workloads import SYNTHETIC
+from ..results.measurements import Measurement
 from . import formatting, hosts
-from .measurements import Measurements
+from .measurements import Measurements, gap_of
 
 
 class Notice(NamedTuple):
@@ -21,19 +20,17 @@ class Notice(NamedTuple):
 
 
 def _unmeasured(data: Measurements) -> Iterator[Notice]:
-    groups: dict[tuple[str, str], list[Entry]] = {}
-    for entry in data.planned:
-        if entry.result["status"] != MEASURED:
-            kind = "Skipped" if entry.result["status"] == NOT_RUN else entry.result.get("gap", "failed").capitalize()
-            groups.setdefault((kind, entry.result["cause"].removeprefix("Damaged: ")), []).append(entry)
-    for (kind, cause), entries in sorted(groups.items(), key=lambda item: item[0][0]):
-        names = [
-            f"{data.with_repeat(formatting.point_name(one.point), one.repeat)} ({one.point['id']})" for one in entries
-        ]
+    groups: dict[tuple[str, str], list[Measurement]] = {}
+    for one in data.planned:
+        if one.status != MEASURED:
+            kind = "Skipped" if one.status == NOT_RUN else gap_of(one).capitalize()
+            groups.setdefault((kind, one.result["cause"].removeprefix("Damaged: ")), []).append(one)
+    for (kind, cause), group in sorted(groups.items(), key=lambda item: item[0][0]):
+        names = [f"{data.name_of(one)} ({one.point['id']})" for one in group]
         if len(names) == 1:
             yield Notice(kind, f"{names[0]}: {cause}")
         else:
-            series = formatting.distinct(one.point["uses"][0]["series"] for one in entries)
+            series = formatting.distinct(one.point["uses"][0]["series"] for one in group)
             yield Notice(kind, f"{len(names)} measurements of {series}: {cause}", tuple(names))
 
 
@@ -62,7 +59,7 @@ def _own_doing(data: Measurements) -> Iterator[Notice]:
 
 def notices_of(data: Measurements, without_commands: set[str], is_running: bool = False) -> list[Notice]:
     notices, manifest = [], data.folder.manifest
-    emulated = [entry.result["conditions"] for entry in data.measured if is_emulated(entry.result["conditions"])]
+    emulated = [one.result["conditions"] for one in data.measured if is_emulated(one.result["conditions"])]
     if any(map(is_virtual, emulated)):
         text = "These numbers come from virtual machines or links, and say nothing about hardware."
         notices.append(Notice("Emulated", text))
@@ -81,10 +78,10 @@ def notices_of(data: Measurements, without_commands: set[str], is_running: bool 
         notices.append(Notice("Short", text))
     if manifest["settings"]["profile"] == "smoke":
         notices.append(Notice("Short", "The profile smoke shows that everything works. It is too short to publish."))
-    if any(entry.point["parameters"].get("workload") == SYNTHETIC for entry in data.measured):
+    if any(one.point["traits"]["synthetic"] for one in data.measured):
         text = "The replay's steps are generated, in the shape of SNIA's GPS capture. That itself is not public."
         notices.append(Notice("Synthetic", text))
-    if any(entry.result["conditions"].get("start") == "dropped caches" for entry in data.measured):
+    if any(one.result["conditions"].get("start") == "dropped caches" for one in data.measured):
         text = "Without consent to reboot, the caches were dropped instead. Another boot may differ by more."
         notices.append(Notice("No reboots", text))
     notices += _selection(manifest["settings"])

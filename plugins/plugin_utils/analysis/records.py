@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -74,6 +74,9 @@ class Curve:
     across: dict[Any, Cell] = field(default_factory=dict)
     # The figure's own, or its half round trip if the series has only that.
     metric: str = ""
+    # The series as its suite names it, and the keys by which this copy of it differs.
+    base: str = ""
+    varied: Collection[str] = ()
 
     @property
     def conditions(self) -> list[Conditions]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..model.records import Manifest, Pair
 from ..results.folder import RunFolder
+from ..results.measurements import Measurement
 from . import formatting, hosts, variant_tables
 from .answers import answer_of
 from .expectations import MISSED, Verdict, judgement, verdicts_of
@@ -82,6 +83,8 @@ class Fabric(NamedTuple):
 
 class Report(NamedTuple):
     manifest: Manifest
+    # What it was made from.
+    measurements: list[Measurement]
     emulated: bool
     body: Benchmarks | Fabric
     verdicts: list[Verdict]
@@ -100,6 +103,10 @@ def _details(data: Measurements, marks: Marks, listings: Listings) -> list[Secti
     for group in procedure_groups(data):
         found += [*Dirth(data, group, marks, listings).sections(), *steadiness.detail_sections(data, group)]
     return [replace(one, id=formatting.slug(f"{one.suite}-detail-{at:02}")) for at, one in enumerate(found, start=1)]
+
+
+def _only_checks_links(folder: RunFolder) -> bool:
+    return all(point["traits"]["checks_links"] for point in folder.plan["points"])
 
 
 def _terms(data: Measurements) -> set[str]:
@@ -126,7 +133,7 @@ def _of_pair(data: Measurements, figures: list[Figure], with_reference: bool | N
         pair=data.pair,
         emulated=data.emulated,
         shortfall=[f"{measured} of the {planned} planned measurements have a number."] if measured < planned else [],
-        sentences=[*judgement(verdicts), *([] if data.only_checks_links else answer.sentences)],
+        sentences=[*judgement(verdicts), *([] if _only_checks_links(data.folder) else answer.sentences)],
         lead=next((one for one in sections if one.chart and one.chart is answer.figure), None),
         verdicts=verdicts,
         terms=_terms(data),
@@ -134,11 +141,11 @@ def _of_pair(data: Measurements, figures: list[Figure], with_reference: bool | N
         target=hosts.essentials(data.target),
         measured=measured,
         planned=planned,
-        retried=data.retried,
+        retried=sum((one.place_in(data.folder).path / "attempts").exists() for one in data.measured),
         headlines=headlines_of(data, figures, marks),
         sections=sections,
         findings=findings,
-        sparks={case.text: sparks_of(data, case.entry) for case in cases if case.entry},
+        sparks={case.text: sparks_of(data, case.shown_by) for case in cases if case.shown_by},
         setup=hosts.side_by_side(hosts.describe(data.initiator), hosts.describe(data.target)),
         variants=variants_of(data),
         references=list({one.credit: (one, one.against(data)) for one in references.values()}.values()),
@@ -152,7 +159,7 @@ def _headings(pairs: list[Measurements], figures: list[Figure]) -> tuple[str, di
     """The page's subtitle, and each suite's heading. A suite's title may name loads that a selection left out."""
     titles = {suite["name"]: suite.get("title", suite["name"]) for suite in pairs[0].folder.plan["suites"]}
     if is_selection(pairs[0]):
-        series = [curve.series.partition("@")[0] for figure in figures for curve in figure.curves if not curve.empty]
+        series = [curve.base for figure in figures for curve in figure.curves if not curve.empty]
         subtitle = f"Series {formatting.listing(series)}" if series else "No series"
         return subtitle, {name: f"Results of the suite {name}" for name in titles}
     measured = {use["suite"] for data in pairs for one in data.measured for use in one.point["uses"]}
@@ -161,6 +168,10 @@ def _headings(pairs: list[Measurements], figures: list[Figure]) -> tuple[str, di
 
 def _emulation(notices: list[Notice]) -> list[str]:
     return [f"Emulated: {notice.text}" for notice in notices if notice.kind == "Emulated"]
+
+
+def _planned(pairs: list[Measurements]) -> list[Measurement]:
+    return [one for data in pairs for one in data.planned]
 
 
 def _of_fabric(manifest: Manifest, pairs: list[Measurements], is_running: bool) -> Report:
@@ -176,19 +187,20 @@ def _of_fabric(manifest: Manifest, pairs: list[Measurements], is_running: bool) 
     )
     answers = [*body.sentences, *_emulation(body.notices)]
     damaged = [one.text for one in body.notices if one.kind == "Damaged"]
-    return Report(manifest, any(data.emulated for data in pairs), body, verdicts, answers, damaged)
+    return Report(manifest, _planned(pairs), any(data.emulated for data in pairs), body, verdicts, answers, damaged)
 
 
 def report_of(folder: RunFolder, with_reference: bool | None = None, is_running: bool = False) -> Report:
     """`with_reference` says whether to show published values, or is None to leave that to the medium."""
     pairs = by_pair(folder)
-    if len(pairs) > 1 and pairs[0].only_checks_links:
+    if len(pairs) > 1 and _only_checks_links(folder):
         return _of_fabric(folder.manifest, pairs, is_running)
     figures = {data: shown_figures(data, figures_of(data)) for data in pairs}
     parts = [_of_pair(data, figures[data], with_reference, is_running) for data in pairs]
     subtitle, suites = _headings(pairs, [figure for own in figures.values() for figure in own])
     return Report(
         folder.manifest,
+        _planned(pairs),
         emulated=any(part.emulated for part in parts),
         body=Benchmarks(subtitle, suites, len(folder.repeats), parts),
         verdicts=[verdict for part in parts for verdict in part.verdicts],

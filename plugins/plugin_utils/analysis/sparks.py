@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from ...module_utils.base.problem import Problem
+from ..model.labels import LOCAL
 from ..model.records import TARGET
-from ..results.entries import Entry
+from ..results.measurements import Measurement
 from ..timeline.counters import Tally, Timeline
-from ..tools.base import LOCAL
-from ..tools.registry import find_tool
 from . import formatting
 from .measurements import Measurements
 from .records import Spark
@@ -26,12 +25,10 @@ def _spark(tally: Tally, factor: float, what: str, window: list[float]) -> Spark
     return Spark(label, corners, [time / end for time in window])
 
 
-def _sparks(data: Measurements, entry: Entry) -> Iterator[Spark]:
-    folder = data.folder.point_folder(entry.pair, entry.point["id"], entry.repeat)
-    needs, window = find_tool(entry.point["tool"]).requirements(entry.parameters), entry.result["timeline"]["window"]
-    is_local = needs.transport == LOCAL
-    for side, end in [("client", needs.client), *([("server", TARGET)] if needs.has_server else [])]:
-        timeline = Timeline(folder.timeline(side).read_text(errors="replace"))
+def _sparks(data: Measurements, one: Measurement) -> Iterator[Spark]:
+    traits, window, is_local = one.point["traits"], one.result["timeline"]["window"], one.transport == LOCAL
+    for side, end in [("client", traits["client"]), *([("server", TARGET)] if traits["has_server"] else [])]:
+        timeline = Timeline(one.place_in(data.folder).timeline(side).read_text(errors="replace"))
         if side == "client" and (progress := timeline.progress(is_local)):
             # A process's own count has some I/O twice, so it shows the pace and no more.
             yield _spark(progress, 8e-9, "The pace of its I/O" if is_local else "Traffic, up to {} Gb/s", window)
@@ -39,9 +36,9 @@ def _sparks(data: Measurements, entry: Entry) -> Iterator[Spark]:
             yield _spark(cpus, 1, f"The {end}'s CPUs, up to {{}} cores", window if side == "client" else [0, 0])
 
 
-def sparks_of(data: Measurements, entry: Entry) -> list[Spark]:
+def sparks_of(data: Measurements, one: Measurement) -> list[Spark]:
     try:
-        return list(_sparks(data, entry))
+        return list(_sparks(data, one))
     except (OSError, Problem) as error:
-        data.unreadable[entry.point["id"]] = error.cause if isinstance(error, Problem) else f"{error.strerror}."
+        data.unreadable[one.point["id"]] = error.cause if isinstance(error, Problem) else f"{error.strerror}."
         return []

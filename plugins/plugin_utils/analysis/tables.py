@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise, product
 from typing import Any
 
+from ..model.labels import NO_FLUSH
 from ..model.metrics import CPU_METRICS
 from ..model.records import Conditions
 from ..states.registry import SWITCHED, switched_in
-from ..tools.base import NO_FLUSH
 from . import formatting
 from .claims import difference
 from .measurements import Measurements

@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..analysis import hosts
+from ..analysis.findings.checks import LIMITS
 from ..analysis.report import Fabric, Report, report_of
 from ..analysis.studies.populations import Populations
-from ..results.folder import RunFolder, write_whole
-from ..results.losses import CHARTS, REPORT
+from ..results.files import write_whole
+from ..results.folder import CHARTS, REPORT, RunFolder
+from ..results.reported import record_report
 from . import junit
 from .charts import charts_of
 from .pages import SIGNATURE, render
@@ -32,7 +34,7 @@ def draw_report(report: Report) -> Files:
         return {REPORT: render("fabric.html.j2", **values)}
     sections = {f"{CHARTS}/{part.id}/{one.id}.svg": one for part in report.body.parts for one in part.sections}
     charts = charts_of(sections.values())
-    page = render("report.html.j2", **values, charts=charts, folded=hosts.ALL_BIOS_ATTRIBUTES)
+    page = render("report.html.j2", **values, charts=charts, limits=LIMITS, folded=hosts.ALL_BIOS_ATTRIBUTES)
     return {**{name: charts[one].svg if one in charts else None for name, one in sections.items()}, REPORT: page}
 
 
@@ -56,6 +58,7 @@ def write_report(folder: RunFolder, with_reference: bool | None = None, is_runni
     _require_all_ours(folder.path, files)
     junit.write(folder, report.verdicts)
     _write(folder.path, files)
+    record_report(folder, report.measurements)
     return Written(folder.path / REPORT, report.damaged, report.answers)
 
 

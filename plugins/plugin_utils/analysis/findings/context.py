@@ -1,10 +1,9 @@
-"""What a check for findings looks at, and what it answers."""
+"""What a check for findings looks at, and the walk over the measurements that most checks share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ...results.entries import Entry
-from .. import formatting
+from ...results.measurements import Measurement
 from ..measurements import Measurements
 from ..records import Curve, Figure
 from ..reference import Reference
@@ -15,15 +14,11 @@ class Case(NamedTuple):
     # The keys of the cells to mark.
     cells: list[tuple[str, ...]]
     # The measurement whose time line shows it, if one does.
-    entry: Entry | None = None
+    shown_by: Measurement | None = None
 
 
 class CannotCheck(Exception):
-    """The run lacks what the check needs."""
-
-
-class NotApplicable(Exception):
-    """The run has nothing of the kind that the check is about."""
+    """The run lacks what the check needs. Without a reason, it has nothing of the kind that the check is about."""
 
 
 class CheckContext(NamedTuple):
@@ -34,7 +29,33 @@ class CheckContext(NamedTuple):
     def curves(self) -> Iterator[tuple[Figure, Curve]]:
         return ((figure, curve) for figure in self.figures for curve in figure.curves)
 
-    def name(self, entry: Entry) -> str:
-        return formatting.point_name(entry.point) + (
-            f", repeat {entry.repeat}" if len(self.data.folder.repeats) > 1 else ""
-        )
+
+Check = Callable[[CheckContext], Iterator[Case]]
+# Says what is amiss in one measurement. That is empty if nothing is, and None if the measurement cannot tell.
+Look = Callable[[Measurements, Measurement], str | None]
+
+
+def of_each(look: Look, lack: str = "", with_sparks: bool = False) -> Check:
+    """Returns a check that looks at each measurement. `lack` is the reason to give if none of them can tell."""
+
+    def check(context: CheckContext) -> Iterator[Case]:
+        found = [(one, look(context.data, one)) for one in context.data.measured]
+        if all(text is None for _, text in found):
+            raise CannotCheck(lack)
+        for one, text in found:
+            if text:
+                yield Case(f"{context.data.name_of(one)}: {text}", [(one.point["id"],)], one if with_sparks else None)
+
+    return check
+
+
+def of_time_lines(look: Look, lack: str = "") -> Check:
+    """Returns such a check, whose cases show their time lines. `lack` is its reason only if the run has any."""
+
+    def check(context: CheckContext) -> Iterator[Case]:
+        reasons = {True: "no point was long enough, or had traffic", False: "testbed_timeline was off", None: ""}
+        reason = reasons[context.data.folder.manifest["settings"].get("timeline")]
+        is_sampled = any("window" in one.result.get("timeline", {}) for one in context.data.measured)
+        return of_each(look, lack if lack and is_sampled else reason, with_sparks=True)(context)
+
+    return check

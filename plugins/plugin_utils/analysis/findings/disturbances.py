@@ -1,42 +1,37 @@
 """The checks for what else went on in the hosts while a point was measured."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from ....module_utils.jobs import counter_names
-from ...model.records import INITIATOR, TARGET, End, ProcessOutcome
-from ...results.entries import Entry
+from ...model.flows import buffers_of, numa_of
+from ...model.records import ENDS, INITIATOR, TARGET, End, ProcessOutcome
+from ...results.measurements import Measurement
 from ...states.registry import STATES
-from ...tools.registry import find_tool
-from .context import CannotCheck, Case, CheckContext, NotApplicable
+from ..measurements import Measurements
+from .context import Case, Check, CheckContext, of_each
 
 # Soft-RoCE says this whenever a program asks about a port whose NIC has no speed.
 ROUTINE_MESSAGE = "speed is unknown, defaulting to"
 # TCP finds a link's rate by losing a little, and the kernel also counts other connections, such as SSH.
 LEAST_RESENT_SHARE, LEAST_RESENT_SEGMENTS = 0.001, 20
+MOST_FOREIGN_CORES = 0.5
+# Says what was amiss around one process, or None if that was not watched.
+Watch = Callable[[ProcessOutcome, Measurement], list[str] | None]
 
 
-def _on_either_end(
-    context: CheckContext, look: Callable[[ProcessOutcome, Entry], list[str] | None], lack: str
-) -> Iterator[Case]:
-    """`look` says what was amiss around one process, or None if that was not watched."""
-    seen = False
-    for entry in context.data.measured:
-        client_end = find_tool(entry.point["tool"]).requirements(entry.parameters).client
-        processes: dict[End, ProcessOutcome] = {
-            INITIATOR: {},
-            TARGET: entry.result.get("server", {}),
-            client_end: entry.result.get("client", {}),
-        }
-        ends = {end: look(process, entry) for end, process in processes.items()}
-        seen |= any(found is not None for found in ends.values())
-        amiss = [f"{', '.join(found)} on {context.data.pair[end]}" for end, found in ends.items() if found]
-        for name, member in entry.result.get("members", {}).items():
-            if found := "client" in member and look(member["client"], entry):
-                amiss.append(f"{', '.join(found)} on {name}")
-        if amiss:
-            yield Case(f"{context.name(entry)}: {'; '.join(amiss)}", [(entry.point["id"],)])
-    if not seen:
-        raise CannotCheck(lack)
+def _on_each_host(lack: str) -> Callable[[Watch], Check]:
+    """Makes a check of all the processes of each measurement from one that looks at a single process."""
+
+    def look(watch: Watch, data: Measurements, one: Measurement) -> str | None:
+        ends: dict[End, ProcessOutcome] = {INITIATOR: {}, TARGET: one.result.get("server", {})}
+        ends[one.point["traits"]["client"]] = one.result.get("client", {})
+        processes = [(data.pair[end], process) for end, process in ends.items()]
+        processes += [(name, one.result["members"][name].get("client", {})) for name in data.initiators_of(one)[1:]]
+        found = [(host, amiss) for host, process in processes if (amiss := watch(process, one)) is not None]
+        return "; ".join(f"{', '.join(amiss)} on {host}" for host, amiss in found if amiss) if found else None
+
+    return lambda watch: of_each(partial(look, watch), lack)
 
 
 def _rises(process: ProcessOutcome, groups: list[str], counts: Callable[[str], object]) -> list[str] | None:
@@ -51,56 +46,62 @@ def _resent_by_tcp(tcp: dict[str, int]) -> list[str]:
     return [f"TCP's RetransSegs +{resent:,} for {sent:,} segments"] if is_notable else []
 
 
-def retransmissions(context: CheckContext) -> Iterator[Case]:
-    def rises(process: ProcessOutcome, entry: Entry) -> list[str] | None:
-        found = _rises(process, ["rdma"], counter_names.RETRANSMISSIONS.search)
-        if entry.result["conditions"]["transport"] in ("TCP", "IP") and "tcp" in process.get("counters", {}):
-            return (found or []) + _resent_by_tcp(process["counters"]["tcp"])
-        return found if found or "retransmissions" in process.get("counted", ["retransmissions"]) else None
-
-    return _on_either_end(context, rises, "no counter of them is on record")
+@_on_each_host("no counter of them is on record")
+def retransmissions(process: ProcessOutcome, one: Measurement) -> list[str] | None:
+    found = _rises(process, ["rdma"], counter_names.RETRANSMISSIONS.search)
+    if one.transport in ("TCP", "IP") and "tcp" in process.get("counters", {}):
+        return (found or []) + _resent_by_tcp(process["counters"]["tcp"])
+    return found if found or "retransmissions" in process.get("counted", ["retransmissions"]) else None
 
 
-def throttling(context: CheckContext) -> Iterator[Case]:
-    def rises(process: ProcessOutcome, _entry: Entry) -> list[str] | None:
-        return _rises(process, ["throttling"], bool)
-
-    return _on_either_end(context, rises, "the CPUs gave no counters")
+@_on_each_host("the CPUs gave no counters")
+def throttling(process: ProcessOutcome, _one: Measurement) -> list[str] | None:
+    return _rises(process, ["throttling"], bool)
 
 
-def link_trouble(context: CheckContext) -> Iterator[Case]:
-    def rises(process: ProcessOutcome, _entry: Entry) -> list[str] | None:
-        return _rises(process, ["driver", "port", "rdma", "interface"], counter_names.LINK_TROUBLE.search)
-
-    return _on_either_end(context, rises, "the NICs gave no counters")
+@_on_each_host("the NICs gave no counters")
+def link_trouble(process: ProcessOutcome, _one: Measurement) -> list[str] | None:
+    return _rises(process, ["driver", "port", "rdma", "interface"], counter_names.LINK_TROUBLE.search)
 
 
-def other_users(context: CheckContext) -> Iterator[Case]:
-    def owners(process: ProcessOutcome, entry: Entry) -> list[str] | None:
-        state = entry.point["state"]
-        found = process.get("surroundings", {}).get("other_queue_pairs")
-        own = [one for name in STATES.keys() & state for one in STATES[name].own_queue_pairs(state[name])]
-        return None if found is None else [f"{count} of {owner}" for owner, count in found.items() if owner not in own]
-
-    return _on_either_end(context, owners, "no RDMA device was watched")
+@_on_each_host("no RDMA device was watched")
+def other_users(process: ProcessOutcome, one: Measurement) -> list[str] | None:
+    state, found = one.point["state"], process.get("surroundings", {}).get("other_queue_pairs")
+    own = [owner for name in STATES.keys() & state for owner in STATES[name].own_queue_pairs(state[name])]
+    return None if found is None else [f"{count} of {owner}" for owner, count in found.items() if owner not in own]
 
 
-def kernel_messages(context: CheckContext) -> Iterator[Case]:
-    def first(process: ProcessOutcome, entry: Entry) -> list[str] | None:
-        state = entry.point["state"]
-        logged = process.get("surroundings", {}).get("kernel_messages")
-        routine = [ROUTINE_MESSAGE, *(one for name in STATES.keys() & state for one in STATES[name].routine_messages)]
-        found = logged and [line for line in logged if not any(message in str(line) for message in routine)]
-        return found and [f"\u201c{found[0]}\u201d" + (f" and {len(found) - 1} more" if len(found) > 1 else "")]
-
-    return _on_either_end(context, first, "the kernels' logs could not be read")
+@_on_each_host("the kernels' logs could not be read")
+def kernel_messages(process: ProcessOutcome, one: Measurement) -> list[str] | None:
+    state, logged = one.point["state"], process.get("surroundings", {}).get("kernel_messages")
+    routine = [ROUTINE_MESSAGE, *(text for name in STATES.keys() & state for text in STATES[name].routine_messages)]
+    found = logged and [line for line in logged if not any(text in str(line) for text in routine)]
+    return found and [f"\u201c{found[0]}\u201d" + (f" and {len(found) - 1} more" if len(found) > 1 else "")]
 
 
-def failed_servers(context: CheckContext) -> Iterator[Case]:
-    served = [entry for entry in context.data.measured if "server" in entry.result]
-    if not served:
-        raise NotApplicable
-    for entry in served:
-        if failure := entry.result.get("server_failure"):
-            text = f"{context.name(entry)}: the server on {context.data.pair[TARGET]} {failure}"
-            yield Case(text, [(entry.point["id"],)])
+def failed_server(data: Measurements, one: Measurement) -> str | None:
+    if "server" not in one.result:
+        return None
+    failure = one.result.get("server_failure")
+    return f"the server on {data.pair[TARGET]} {failure}" if failure else ""
+
+
+def foreign_load(data: Measurements, one: Measurement) -> str | None:
+    if (cores := one.result.get("timeline", {}).get("foreign")) is None:
+        return None
+    hosts = {INITIATOR: " or ".join(data.initiators_of(one)), TARGET: data.pair[TARGET]}
+    busy = [f"{cores[end]:.1f} cores on {hosts[end]}" for end in ENDS if cores.get(end, 0) > MOST_FOREIGN_CORES]
+    return f"other processes used {' and '.join(busy)}" if busy else ""
+
+
+def across_nodes(context: CheckContext) -> Iterator[Case]:
+    for end, host in zip(ENDS, (context.data.initiator, context.data.target), strict=True):
+        numa = numa_of(host)
+        bound, local = (numa["node"], numa.get("socket_nodes", [])) if numa else (None, [])
+        places = [("NIC", numa.get("nic_node") if numa else None)]
+        places += [("PMem", buffer.get("node")) for buffer in buffers_of(host) if buffer["device"]]
+        for what, node in places:
+            if node == -1:
+                yield Case(f"The {end}'s firmware does not say which NUMA node its {what} is next to", [])
+            elif node not in (None, bound, *local):
+                yield Case(f"The {end}'s benchmark ran on node {bound}, and its {what} is on node {node}", [])

@@ -6,8 +6,7 @@ from typing import Any
 from ...model.suite import Exhibit
 from .. import formatting
 from ..figures import in_order
-from ..latency_names import meant_by, stored_as
-from ..measurements import Measurements
+from ..measurements import Measurements, meant_by
 from ..records import Cell, Marks, Row, Section, Shown
 from ..tables import doubt_on_multiples, in_parts, interval_of, marked, times
 
@@ -30,7 +29,7 @@ class _DerivedTable:
 
     def cells(self, series: str) -> Cells:
         points = self._points(series)
-        cells = {x: self.data.cell(point, stored_as(self.data, point, METRIC)) for x, point in points.items()}
+        cells = {x: self.data.cell(point, meant_by([point], METRIC)) for x, point in points.items()}
         return [cells.get(x, Cell(gap="not planned")) for x in self.xs]
 
     def named(self, label: str, series: str) -> str:

@@ -24,15 +24,15 @@ def _one_for_each_count(loads: list[Load]) -> dict[int, Load]:
     return {threads * depth: (threads, depth) for threads, depth in ranked}
 
 
-def _alike(chain: MeasuredProcedure) -> Parameters:
-    return {key: value for key, value in chain.points[-1]["parameters"].items() if key not in ("path", "transport")}
+def _alike(own: MeasuredProcedure) -> Parameters:
+    return {key: value for key, value in own.points[-1]["parameters"].items() if key not in ("path", "transport")}
 
 
 class Dirth:
     def __init__(self, data: Measurements, group: ProcedureGroup, marks: Marks, listings: Listings) -> None:
         self.data, self.group, self.marks, self.listings = data, group, marks, listings
-        self.repeats, self.done = data.repeat_count, [chain for chain in group.all if chain.grids]
-        self.loads = sorted({load for chain in self.done for grid in chain.grids.values() for load in grid})
+        self.repeats, self.done = data.repeat_count, [own for own in group.all if own.grids]
+        self.loads = sorted({load for own in self.done for grid in own.grids.values() for load in grid})
 
     def _figure(self, title: str, phase: str, metric: str, curves: list[Curve]) -> Figure:
         kind, x_name = ("lines", "outstanding") if phase == GRID else ("histogram", "load")
@@ -42,19 +42,19 @@ class Dirth:
             group.suite, 0, group.name, title, kind, group.sweep_of(phase), metric, meaning, x_name, xs, curves
         )
 
-    def _curve(self, chain: MeasuredProcedure, metric: str) -> Curve:
-        loads, point = _one_for_each_count(self.loads), chain.of_phase(GRID)[0]
-        cells = {count: chain.grid_cell(load, metric) for count, load in loads.items()}
-        found = {count: [entry.result["conditions"] for entry in self.data.repeats(point)] for count in loads}
-        return Curve(chain.label, chain.series, TOTAL, chain.style, dict.fromkeys(loads, point), cells, found)
+    def _curve(self, own: MeasuredProcedure, metric: str) -> Curve:
+        loads, point = _one_for_each_count(self.loads), own.of_phase(GRID)[0]
+        cells = {count: own.grid_cell(load, metric) for count, load in loads.items()}
+        found = {count: [one.result["conditions"] for one in self.data.repeats(point)] for count in loads}
+        return Curve(own.label, own.series, TOTAL, own.style, dict.fromkeys(loads, point), cells, found)
 
-    def _matrix(self, chain: MeasuredProcedure, metric: str) -> list[Table]:
+    def _matrix(self, own: MeasuredProcedure, metric: str) -> list[Table]:
         threads, depths = (sorted(set(some)) for some in zip(*self.loads, strict=True))
         rows = []
         for count in threads:
-            cells = [marked(chain.grid_cell((count, depth), metric), self.repeats, self.marks) for depth in depths]
-            rows.append(Row(formatting.count(count, "thread"), "", chain.style.color, cells))
-        return in_parts(f"{chain.label}: {self.data.quantity(metric)}", [f"depth {depth}" for depth in depths], rows)
+            cells = [marked(own.grid_cell((count, depth), metric), self.repeats, self.marks) for depth in depths]
+            rows.append(Row(formatting.count(count, "thread"), "", own.style.color, cells))
+        return in_parts(f"{own.label}: {self.data.quantity(metric)}", [f"depth {depth}" for depth in depths], rows)
 
     def grids(self) -> Iterator[Section]:
         note = (
@@ -63,32 +63,32 @@ class Dirth:
         )
         for metric in METRICS:
             title = f"the grid, {self.data.quantity(metric)}"
-            chart = self._figure(title, GRID, metric, [self._curve(chain, metric) for chain in self.done])
-            tables = [table for chain in self.done for table in self._matrix(chain, metric)]
+            chart = self._figure(title, GRID, metric, [self._curve(own, metric) for own in self.done])
+            tables = [table for own in self.done for table in self._matrix(own, metric)]
             yield Section(self.group.suite, f"{self.group.name}: {title}", tables, note, chart)
 
     def _load_of(self, point: Point) -> str:
-        decided = (entry.parameters for entry in self.data.repeats(point))
+        decided = (one.parameters for one in self.data.repeats(point))
         return formatting.distinct(formatting.load(one["threads"], one["iodepth"]) for one in decided)
 
     def _too_slow(self) -> Iterator[str]:
-        for chain in (chain for chain in self.done if chain.of_phase(LOADS)):
-            limit = chain.of_phase(LOADS)[0]["chain"]["most_response_ms"]
-            if any(all(cell["lat_avg"] >= 1000 * limit for cell in grid.values()) for grid in chain.grids.values()):
-                yield f"{chain.label} had no cell within {limit:g} ms, so its quickest stands for mid and max."
+        for own in (own for own in self.done if own.of_phase(LOADS)):
+            limit = own.of_phase(LOADS)[0]["chain"]["most_response_ms"]
+            if any(all(cell["lat_avg"] >= 1000 * limit for cell in grid.values()) for grid in own.grids.values()):
+                yield f"{own.label} had no cell within {limit:g} ms, so its quickest stands for mid and max."
 
     def three_loads(self) -> Iterator[Section]:
         declared: Exhibit = {"suite": self.group.suite, "sweep": self.group.sweep_of(LOADS), "metric": LATENCIES}
         rows: list[Row] = []
         curves: list[Curve] = []
-        for chain in self.done:
+        for own in self.done:
             curves += curves_of(
-                self.data, declared, {"label": chain.label, "series": chain.series, "direction": TOTAL}, chain.style
+                self.data, declared, {"label": own.label, "series": own.series, "direction": TOTAL}, own.style
             )
-            for point in chain.of_phase(LOADS):
+            for point in own.of_phase(LOADS):
                 cells = [marked(self.data.cell(point, metric), self.repeats, self.marks) for metric in METRICS]
-                label = f"{chain.label}, {point['chain']['x']}"
-                rows.append(Row(label, "", chain.style.color, [Shown(self._load_of(point) or "–"), *cells]))
+                label = f"{own.label}, {point['chain']['x']}"
+                rows.append(Row(label, "", own.style.color, [Shown(self._load_of(point) or "–"), *cells]))
         if rows:
             figure = self._figure("response times at the three loads", LOADS, LATENCIES, curves)
             tables = [Table("", ["Threads and depth", *map(self.data.quantity, METRICS)], rows)]
@@ -100,20 +100,20 @@ class Dirth:
 
     def _against(self, direct: MeasuredProcedure, fabric: MeasuredProcedure) -> list[Table]:
         equal, rows = [load for load in self.loads if load[0] == load[1]], []
-        best = {chain: chain.of_phase(LOADS)[-1:] for chain in (direct, fabric)}
+        best = {own: own.of_phase(LOADS)[-1:] for own in (direct, fabric)}
         for metric in METRICS:
-            cells = {chain: [chain.grid_cell(load, metric) for load in equal] for chain in best}
-            for chain, points in best.items():
-                cells[chain] += [self.data.cell(point, metric) for point in points if all(best.values())]
-            for chain, points in best.items():
+            cells = {own: [own.grid_cell(load, metric) for load in equal] for own in best}
+            for own, points in best.items():
+                cells[own] += [self.data.cell(point, metric) for point in points if all(best.values())]
+            for own, points in best.items():
                 ratios = [
-                    (times(*both) if chain is fabric else "") for both in zip(cells[chain], cells[direct], strict=True)
+                    (times(*both) if own is fabric else "") for both in zip(cells[own], cells[direct], strict=True)
                 ]
                 ratios[len(equal) :] = [f"{self._load_of(points[0])} {one}" for one in ratios[len(equal) :]]
                 row = [
-                    marked(cell, self.repeats, self.marks, one) for cell, one in zip(cells[chain], ratios, strict=True)
+                    marked(cell, self.repeats, self.marks, one) for cell, one in zip(cells[own], ratios, strict=True)
                 ]
-                rows.append(Row(chain.label, self.data.quantity(metric), chain.style.color, row))
+                rows.append(Row(own.label, self.data.quantity(metric), own.style.color, row))
         columns = [formatting.load(*load) for load in equal] + (["Best against best"] if all(best.values()) else [])
         return in_parts("At equal load", columns, rows)
 
@@ -128,7 +128,7 @@ class Dirth:
                 "may lie at different loads: its response times then say little about the fabric."
             )
             tables = [table for pair in pairs for table in self._against(*pair)]
-            cells = (chain.grid_cell(load, "iops") for pair in pairs for chain in pair for load in self.loads)
+            cells = (own.grid_cell(load, "iops") for pair in pairs for own in pair for load in self.loads)
             note = f"{note} {doubt_on_multiples(cells)}".strip()
             yield Section(self.group.suite, f"{self.group.name}: direct against fabric", tables, note)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...model.metrics import BACKWARD, FORWARD, TOTAL
-from ...results.folder import FAILED, status_of
+from ...results.folder import FAILED
 from .. import formatting
 from ..expectations import MISSED, Verdict
 from ..measurements import Measurements
@@ -46,7 +46,7 @@ def _heat_map(pairs: list[Measurements], missed: set[tuple[str, ...]], title: st
     metric, cells = "bw_avg" if is_rate else "lat_avg", {}
     for data in pairs:
         points = {point["parameters"]["check"]: point for point in data.folder.plan["points"]}
-        has_failed = any(status_of(entry.result) == FAILED for entry in data.planned)
+        has_failed = any(one.status == FAILED for one in data.planned)
         for way, ends in ((way, ends) for way, ends in _ways(data).items() if checks[way] in points):
             cell = data.cell(points[checks[way]], metric, way if is_rate else TOTAL)
             cells[ends] = cell, has_failed, (data.pair["name"], cell.point, metric, way if is_rate else TOTAL) in missed

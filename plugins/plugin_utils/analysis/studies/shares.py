@@ -18,17 +18,17 @@ NOTE = (
 
 
 def _of_one(data: Measurements, point: Point, name: str, metric: str) -> Cell:
-    rows = ((entry.repeat, row) for entry in data.repeats(point) for row in entry.result["metrics"])
     cell = Cell(point["id"])
-    for repeat, row in rows:
-        if (row.get("part"), row["metric"]) == (name, metric):
-            cell.by_repeat[repeat] = cell.by_repeat.get(repeat, 0) + row["value"]
+    for sample in data.samples([point]):
+        if (sample.part, sample.metric) == (name, metric) and not sample.combined:
+            cell.by_repeat[sample.repeat] = cell.by_repeat.get(sample.repeat, 0) + sample.value
     return cell if cell.by_repeat else Cell(gap="–")
 
 
 def _rows(data: Measurements, points: list[Point], marks: Marks) -> Iterator[Row]:
     repeats = data.repeat_count
-    for name in data.pair["initiators"]:
+    measured = (one for point in points for one in data.repeats(point))
+    for name in dict.fromkeys(name for one in measured for name in data.initiators_of(one)):
         cells = [(_of_one(data, point, name, "bw_avg"), _of_one(data, point, name, "share")) for point in points]
         yield Row(
             name, "Gb/s, and its share", "", [marked(own, repeats, marks, f"{share.mean:.1f}%") for own, share in cells]

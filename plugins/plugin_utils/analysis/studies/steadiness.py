@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...model.phases import GRID, PRECONDITION, ROUNDS
-from ...plan.procedures import ProcedureRules
+from ...model.suite import ProcedureRules
 from ...results.chains import SteadyStateRounds, rate_of
 from ...results.steady_state import MOST_DRIFT, MOST_RANGE
 from .. import formatting

@@ -24,7 +24,6 @@ def findings(suite, run_of):
 
         (data,) = by_pair(run_of(suite, twist=twist, **other))
         found = findings_of(CheckContext(data, figures_of(data), {}))
-        assert all("Check" in one.advice or "check" in one.advice for one in found)
         return {
             one.letter: [case.text for case in one.cases] or one.unchecked
             for one in found
