@@ -10,7 +10,7 @@ from ..results.columns import columns_for
 from ..results.csv_writer import as_text
 from ..results.files import write_whole
 from ..results.folder import SUMMARY, TABLE, RunFolder
-from ..results.measurements import Measurement
+from ..results.measurements import Measurement, measurements_of
 from ..results.samples import Sample, rows_of, samples_of
 from ..stats.means import interval_of_mean
 
@@ -26,19 +26,20 @@ def results_csv(folder: RunFolder, samples: list[Sample]) -> str:
     return as_text(columns, (map(row.get, columns) for listing in listings for row in listing))
 
 
-def _common(cells: list[Any]) -> Any:
+def _common(*cells: Any) -> Any:
     """Repeats may differ, as in why they ended. A warning such as few_samples holds if it holds for one."""
-    distinct = [cell for cell in dict.fromkeys(cells) if cell not in (None, "")]
-    if len(distinct) < 2:
-        return next(iter(distinct), None)
-    return True if isinstance(distinct[0], bool) else " or ".join(map(str, distinct))
+    if cells.count(cells[0]) == len(cells):
+        return cells[0]
+    if any(cell is True for cell in cells):
+        return True
+    return " or ".join(dict.fromkeys(str(cell) for cell in cells if cell not in (None, "")))
 
 
 def _summed_up(repeats: list[Sample], columns: list[str]) -> list[Any]:
-    rows, values = [next(rows_of(one)) for one in repeats], [one.value for one in repeats]
+    values = [one.value for one in repeats]
     low, high = interval_of_mean(values)[:2] if len(values) > 1 else (None, None)
-    described = (_common([row.get(column) for row in rows]) for column in columns)
-    return [*described, statistics.fmean(values), low, high, len(values)]
+    rows = (map(next(rows_of(one)).get, columns) for one in repeats)
+    return [*map(_common, *rows), statistics.fmean(values), low, high, len(values)]
 
 
 def summary_csv(folder: RunFolder, samples: list[Sample]) -> str:
@@ -61,6 +62,12 @@ def tables_of(folder: RunFolder, measurements: Iterable[Measurement]) -> dict[st
 def write_tables(folder: RunFolder, measurements: Iterable[Measurement]) -> None:
     for name, text in tables_of(folder, measurements).items():
         write_whole(folder.path / name, text)
+
+
+def add_summary(folder: RunFolder) -> None:
+    """Gives summary.csv to a run that has ended without one. Its results.csv stays as it is."""
+    if (folder.path / TABLE).exists() and not (folder.path / SUMMARY).exists() and folder.manifest["finished"]:
+        write_whole(folder.path / SUMMARY, summary_csv(folder, samples_of(folder, measurements_of(folder))))
 
 
 def has_whole_tables(folder: RunFolder, measurements: Iterable[Measurement]) -> bool:

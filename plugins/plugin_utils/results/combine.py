@@ -2,7 +2,7 @@
 
 import statistics
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ..model.metrics import FROM_ISSUE, TOTAL, percentile, percentile_of
 from ..model.records import Histogram, Metric
@@ -34,10 +34,10 @@ def _combined(metric: str, parts: Sequence[Mapping[str, float]], histogram: Hist
     return percentile(histogram, level) if level else None
 
 
-def _by_direction(metrics: list[Metric]) -> dict[str, dict[str, float]]:
+def _by_direction(metrics: list[Metric], part: str = "") -> dict[str, dict[str, float]]:
     found: dict[str, dict[str, float]] = {}
     for row in metrics:
-        if "part" not in row:
+        if row.get("part", "") == part:
             found.setdefault(row["direction"], {})[row["metric"]] = row["value"]
     return found
 
@@ -53,17 +53,20 @@ def adds_up(histograms: Mapping[str, Histogram], metrics: list[Metric]) -> bool:
     return {name: sum(one.values()) for name, one in histograms.items()} == timed
 
 
-def totals_of(metrics: list[Metric], histograms: Mapping[str, Histogram]) -> list[Metric]:
-    """Returns a row in the direction `total` for each metric that the point has in several directions."""
-    directions = _by_direction(metrics)
+def _totals(metrics: list[Metric], part: str, histogram: Histogram) -> Iterator[Metric]:
+    directions = _by_direction(metrics, part)
     given = directions.pop(TOTAL, {})
-    histogram = merged(histograms.values()) if adds_up(histograms, metrics) else {}
-    totals = []
-    for metric, unit in {row["metric"]: row["unit"] for row in metrics if row["metric"] not in given}.items():
-        parts = [part for part in directions.values() if metric in part]
-        if len(parts) > 1 and (value := _combined(metric, parts, histogram)) is not None:
-            totals.append(Metric(metric=metric, value=value, unit=unit, direction=TOTAL))
-    return totals
+    for metric, row in {row["metric"]: row for row in metrics if row.get("part", "") == part}.items():
+        each = [] if metric in given else [one for one in directions.values() if metric in one]
+        if len(each) > 1 and (value := _combined(metric, each, histogram)) is not None:
+            yield {**row, "value": value, "direction": TOTAL}
+
+
+def totals_of(metrics: list[Metric], histograms: Mapping[str, Histogram]) -> list[Metric]:
+    """Returns a row in the direction `total` for each metric that the point, or a part of it, has in several."""
+    of_whole = merged(histograms.values()) if adds_up(histograms, metrics) else {}
+    parts = dict.fromkeys(row.get("part", "") for row in metrics if row["direction"] != TOTAL)
+    return [row for part in parts for row in _totals(metrics, part, {} if part else of_whole)]
 
 
 def histograms_of_flows(flows: Sequence[Mapping[str, Histogram]]) -> dict[str, Histogram]:

@@ -46,27 +46,27 @@ OF_MEASURED = _record(
     server=PROCESS,
     timeline=TIMELINE,
 )
-SCHEMA = _record({"status": {"enum": ["measured", "failed", "not run", "not needed"]}}) | {
-    "if": {"properties": {"status": {"const": "measured"}}},
-    "then": OF_MEASURED,
-    "else": _record({"cause": TEXT}),
-}
+OF_UNMEASURED = _record({"status": {"enum": ["failed", "not run", "not needed"]}, "cause": TEXT})
 # jsonschema takes milliseconds for a result. A run has thousands, but of few shapes, so each shape is checked once.
 _sound_shapes: set[object] = set()
 
 
-def _shape(value: Any) -> object:
-    """Returns all that the schema asks of a value, other than the status: its keys, lengths, types and ranges."""
+def _shape(value: Any, schema: dict[str, Any]) -> object:
+    """Returns all that a schema can ask of a value. Two values of one shape get the same verdict."""
     kind = type(value)
-    if kind is dict:
-        return *value, *map(_shape, value.values())
-    if kind is list:
-        return len(value), frozenset(map(_shape, value))
-    return (kind, value < 0, abs(value) < math.inf) if kind is float or kind is int else kind
+    if kind is dict and "properties" in schema:
+        return tuple(_shape(value[key], inner) if key in value else None for key, inner in schema["properties"].items())
+    if kind is dict and "additionalProperties" in schema:
+        return frozenset(_shape(one, schema["additionalProperties"]) for one in value.values())
+    if kind is list and "items" in schema:
+        return kind, len(value), frozenset(_shape(one, schema["items"]) for one in value)
+    if kind is float or kind is int:
+        return kind, value < 0, abs(value) < math.inf
+    return value if kind is str and "enum" in schema else kind
 
 
 @functools.cache
-def _validator() -> Any:
+def _validator_class() -> Any:
     # Not at the top, so that its lack can be told in words.
     require_libraries()
     import jsonschema
@@ -78,13 +78,14 @@ def _validator() -> Any:
             "integer": lambda _, value: type(value) is int,
         }
     )
-    return jsonschema.validators.extend(jsonschema.Draft202012Validator, type_checker=types)(SCHEMA)  # type: ignore[no-untyped-call]
+    return jsonschema.validators.extend(jsonschema.Draft202012Validator, type_checker=types)  # type: ignore[no-untyped-call]
 
 
 def fault_of(result: dict[str, Any]) -> str:
     """Says what is wrong with a result, as the end of a sentence. It is empty if the result is sound."""
-    shape = repr(result.get("status")), _shape(result)
-    if shape not in _sound_shapes and (fault := next(_validator().iter_errors(result), None)):
+    schema = OF_MEASURED if result.get("status") == "measured" else OF_UNMEASURED
+    shape = schema is OF_MEASURED, _shape(result, schema)
+    if shape not in _sound_shapes and (fault := next(_validator_class()(schema).iter_errors(result), None)):
         place = "".join(f"{key}: " for key in fault.absolute_path)
         return f"is garbled: {place}{textwrap.shorten(fault.message, 100)}."
     _sound_shapes.add(shape)

@@ -1,0 +1,105 @@
+"""The runs that releases stored in format 1 are read as today's, and stay as they are."""
+
+import csv
+import json
+import shutil
+import tarfile
+
+import pytest
+from playbook import PROJECT, play
+
+from plugins.plugin_utils.analysis.summary_table import has_whole_tables, tables_of
+from plugins.plugin_utils.results import upgrade
+from plugins.plugin_utils.results.folder import RunFolder
+from plugins.plugin_utils.results.measurements import measurements_of
+from plugins.plugin_utils.results.reported import is_reported
+from plugins.plugin_utils.run.reparse import reparse
+
+FINISHED = ["small", "devs", "pair", "link", "incast", "procedure", "own"]
+# The series whose latencies have a name of their own now.
+RENAMED = {"write-lat": "half_", "offered": "issue_"}
+
+
+@pytest.fixture
+def stored(tmp_path):
+    for path in PROJECT.glob("tests/released/*/runs.tar.xz"):
+        with tarfile.open(path) as archive:
+            for member in (one for one in archive if one.isfile()):
+                (tmp_path / member.name).parent.mkdir(parents=True, exist_ok=True)
+                (tmp_path / member.name).write_bytes(archive.extractfile(member).read())
+    return tmp_path
+
+
+def rows_in(text):
+    return list(csv.DictReader(text.splitlines()))
+
+
+def with_todays_name(row):
+    is_renamed = row["metric"].startswith("lat_") and row["x"] != "peak"
+    return row | {"metric": RENAMED.get(row["series"], "") + row["metric"]} if is_renamed else row
+
+
+@pytest.mark.parametrize("run", FINISHED)
+def test_a_stored_run_has_every_row_that_it_had(stored, run):
+    folder = RunFolder(stored / run)
+    measurements, then = measurements_of(folder), rows_in((folder.path / "results.csv").read_text())
+    now = [row for row in rows_in(tables_of(folder, measurements)["results.csv"]) if row["combined"] == "false"]
+    assert [{name: row[name] for name in then[0]} for row in now] == list(map(with_todays_name, then))
+    assert upgrade.rows(then) == list(map(with_todays_name, then))
+    assert upgrade.rows(now) == now
+    assert has_whole_tables(folder, measurements)
+
+
+def test_a_stored_mix_gets_its_percentiles_from_its_output_and_an_incast_its_flows(stored):
+    folder = RunFolder(stored / "pair")
+    mix = next(one for one in measurements_of(folder) if one.point["uses"][0]["series"] == "mix")
+    each = [row["value"] for row in mix.result["metrics"] if row["metric"] == "lat_pctl_50"]
+    (total,) = (row["value"] for row in mix.totals(folder) if row["metric"] == "lat_pctl_50")
+    assert min(each) < total < max(each)
+    flows = measurements_of(RunFolder(stored / "incast"))[-1].result["flows"]
+    assert [flow["initiator"] for flow in flows] == ["initiator1", "initiator2"]
+    assert 0 < flows[0]["service_port"] < flows[1]["service_port"]
+
+
+def test_no_playbook_that_reads_a_stored_run_changes_its_files(stored):
+    later = shutil.copytree(stored / "pair", stored / "later") / "manifest.json"
+    later.write_text(json.dumps(json.loads(later.read_text()) | {"run": "later", "started": ["2030-01-01T00:00:00Z"]}))
+    then = {path: path.read_bytes() for path in stored.rglob("*") if path.is_file()}
+    for playbook, variables in {
+        "status": {},
+        "trend": {},
+        "report": {"testbed_run": "pair"},
+        "compare": {"testbed_samples": "pair,later"},
+    }.items():
+        status, output = play(f"playbooks/{playbook}.yml", testbed_results_dir=stored, **variables)
+        assert (status, "damaged" in output.lower()) == (0, False), output
+    assert {path: path.read_bytes() for path in then} == then
+
+
+def test_reading_the_output_again_does_not_call_a_time_from_issue_lat_avg(stored):
+    def latencies():
+        measurements = measurements_of(RunFolder(stored / "own"))
+        return [[row for row in one.result["metrics"] if "lat_" in row["metric"]] for one in measurements]
+
+    then = latencies()
+    reparse(RunFolder(stored / "own"))
+    assert latencies() == then
+
+
+@pytest.mark.parametrize(("repeats", "lost", "again"), [(2, 0, 0), (3, 0, 4), (2, 1, 3)])
+def test_loads_that_were_timed_from_issue_are_measured_again_only_if_others_would_join_them(
+    stored, repeats, lost, again
+):
+    folder = RunFolder(stored / "own")
+    offered = [one for one in measurements_of(folder) if "offered" in one.parameters]
+    for one in offered[:lost]:
+        (one.place_in(folder).path / "result.json").unlink()
+    assert len(upgrade.measure_again(folder, measurements_of(folder), repeats)) == bool(again)
+    assert len(list(folder.path.glob("points/*/*/*/attempts/*/result.json"))) == again
+    assert sum(one.is_due for one in measurements_of(folder)) == lost + again
+
+
+@pytest.mark.parametrize(("shown", "is_of_the_end"), [(6, True), (5, False)])
+def test_the_report_of_a_stored_run_is_of_its_end_if_it_has_all_its_measurements(stored, shown, is_of_the_end):
+    (stored / "small/report.html").write_text(f"<html><dt>Measured</dt><dd>{shown} of 6</dd></html>")
+    assert is_reported(RunFolder(stored / "small")) == is_of_the_end
