@@ -53,6 +53,6 @@ def test_like_is_compared_with_like(stored, run, series, prefix, chosen):
     assert {float(row["ratio"]) for row in rows if row["ratio"]} == {1}
 
 
-@pytest.mark.parametrize(("run", "words"), [("pair", "(half a round trip)"), ("own", "timed from when it is issued")])
+@pytest.mark.parametrize(("run", "words"), [("pair", "Mean half round trip"), ("own", "timed from when it is issued")])
 def test_the_report_of_such_a_run_says_what_they_were(stored, run, words):
     assert words in Page(write_report(RunFolder(stored / run)).path.read_text()).text
