@@ -1,53 +1,21 @@
 """What a chain's results so far decide: whose turn it is, which rounds are not needed, and the loads of DIRTH."""
 
 from collections.abc import Mapping
-from itertools import groupby, product, takewhile
+from itertools import product
 from typing import NamedTuple
 
 from ...module_utils.base.problem import Problem
 from ..model.host_facts import HostFacts
-from ..model.phases import GRID, LOADS, MAX, MID, MIN, OFFERED, OFFERED_IOPS, PEAK
+from ..model.phases import GRID, LOADS, OFFERED, OFFERED_IOPS, PEAK
 from ..model.records import Parameters, Point, PointResult
 from .folder import FAILED, MEASURED, NOT_NEEDED, PointFolder, RunFolder
-from .steady_state import Window, last_window
-
-REACHED, NOT_REACHED = "reached", "not reached"
-# Threads and depth, mapped to the metrics there.
-Grid = dict[tuple[int, int], dict[str, float]]
-
-
-def rate_of(result: PointResult) -> float:
-    return float(sum(row["value"] for row in result["metrics"] if row["metric"] == "iops" and "part" not in row))
-
-
-def grid_of(result: PointResult) -> Grid:
-    grid: Grid = {}
-    for row in result["metrics"]:
-        if "threads" in row:
-            grid.setdefault((row["threads"], row["iodepth"]), {})[row["metric"]] = row["value"]
-    return dict(sorted(grid.items()))
-
-
-def choose_loads(grid: Grid, most_response_ms: float) -> dict[str, tuple[int, int]]:
-    """If no cell answers within the limit, the one that comes nearest stands for the maximum."""
-    quick = [cell for cell in grid if grid[cell]["lat_avg"] < 1000 * most_response_ms]
-    quick = quick or [min(grid, key=lambda cell: grid[cell]["lat_avg"])]
-    least, most = min(grid), max(quick, key=lambda cell: grid[cell]["iops"])
-    halfway = (grid[least]["iops"] + grid[most]["iops"]) / 2
-    return {MIN: least, MID: min(quick, key=lambda cell: abs(grid[cell]["iops"] - halfway)), MAX: most}
-
-
-class SteadyStateRounds(NamedTuple):
-    """The measured rounds of one phase on its way to steady state."""
-
-    results: list[PointResult]
-    window: Window | None
-    # Whether no further round will follow.
-    over: bool
-
-    @property
-    def steady(self) -> bool:
-        return bool(self.window and self.window.steady)
+from .procedures import NOT_REACHED as NOT_REACHED
+from .procedures import Grid as Grid
+from .procedures import Procedure
+from .procedures import SteadyStateRounds as SteadyStateRounds
+from .procedures import choose_loads as choose_loads
+from .procedures import grid_of as grid_of
+from .procedures import rate_of as rate_of
 
 
 class Chain(NamedTuple):
@@ -66,37 +34,18 @@ class Chain(NamedTuple):
         return self.folder.point_folder(self.pair, point["id"], self.repeat)
 
     def measured(self, phase: str) -> list[PointResult]:
-        """Up to the first that is not."""
-        results = (self.point_folder(point).result() for point in self.points if point["chain"]["phase"] == phase)
-        return list(takewhile(lambda result: result["status"] == MEASURED, results))
+        return Procedure.stored(*self).measured(phase)
 
     def rounds(self) -> dict[str, SteadyStateRounds]:
-        """Returns the measured rounds of each phase."""
-        found = {}
-        for phase, points in self._planned_rounds().items():
-            results = self.measured(phase)
-            window = last_window(list(map(rate_of, results)), points[0]["chain"]["window"])
-            found[phase] = SteadyStateRounds(
-                results, window, bool(window and window.steady) or len(results) == len(points)
-            )
-        return found
-
-    def _planned_rounds(self) -> dict[str, list[Point]]:
-        rounds = (point for point in self.points if "window" in point["chain"])
-        return {phase: list(points) for phase, points in groupby(rounds, lambda point: point["chain"]["phase"])}
+        return Procedure.stored(*self).rounds()
 
     def verdict(self) -> str:
-        """Says whether steady state was reached. It is empty while that is open, or if the procedure has no rounds."""
-        phases = self.rounds().values()
-        if any(one.over and not one.steady for one in phases):
-            return NOT_REACHED
-        return REACHED if phases and all(one.steady for one in phases) else ""
+        return Procedure.stored(*self).verdict()
 
     def settle(self) -> None:
         """Marks the rounds after a steady window, and takes the mark back if a round has been lost since."""
-        planned = self._planned_rounds()
-        for phase, rounds in self.rounds().items():
-            for point in planned[phase][len(rounds.results) :]:
+        for rounds in self.rounds().values():
+            for point in rounds.later:
                 point_folder = self.point_folder(point)
                 status = point_folder.result()["status"]
                 if rounds.steady and status == FAILED:

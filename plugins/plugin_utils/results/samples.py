@@ -8,9 +8,9 @@ from ..model.emulation import is_emulated
 from ..model.metrics import TOTAL, Meaning, samples_needed
 from ..model.records import INITIATORS, TARGET, Metric, Point
 from ..states.registry import SWITCHED
-from .chains import Chain
 from .folder import MEASURED, RunFolder
 from .measurements import Measurement
+from .procedures import Procedure
 
 
 class Sample(NamedTuple):
@@ -63,7 +63,7 @@ def samples_of(folder: RunFolder, measurements: Iterable[Measurement]) -> list[S
 
     @functools.cache
     def steady_state(pair: str, repeat: int, procedure: str) -> str:
-        return Chain(folder, pair, repeat, folder.chains[procedure]).verdict()
+        return Procedure.stored(folder, pair, repeat, folder.chains[procedure]).verdict()
 
     @functools.cache
     def as_provisioned(pair: str) -> dict[str, Any]:
