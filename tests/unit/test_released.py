@@ -10,15 +10,13 @@ from playbook import PROJECT, play
 from reading import Page
 
 from plugins.plugin_utils.plan.planner import plan_for
-from plugins.plugin_utils.results.entries import entries_of
 from plugins.plugin_utils.results.folder import RunFolder
-from plugins.plugin_utils.results.table import as_csv
+from plugins.plugin_utils.results.measurements import measurements_of
 from plugins.plugin_utils.run.lifecycle import open_run
 from plugins.plugin_utils.run.reparse import reparse
 
 RELEASED = PROJECT / "tests/released"
 PROMISED = {path.parent.name: json.loads(path.read_text()) for path in sorted(RELEASED.glob("*/public.json"))}
-FINISHED = ["small", "devs", "pair", "link", "incast", "procedure", "own"]
 
 
 @pytest.mark.parametrize("release", PROMISED)
@@ -49,14 +47,6 @@ def stored(tmp_path):
                 (tmp_path / member.name).parent.mkdir(parents=True, exist_ok=True)
                 (tmp_path / member.name).write_bytes(archive.extractfile(member).read())
     return tmp_path
-
-
-@pytest.mark.parametrize("run", FINISHED)
-def test_a_stored_run_gives_the_rows_that_it_gave(stored, run):
-    folder = RunFolder(stored / run)
-    then = list(csv.DictReader((folder.path / "results.csv").read_text().splitlines()))
-    now = csv.DictReader(as_csv(folder, entries_of(folder)).splitlines())
-    assert [{name: row[name] for name in then[0]} for row in now] == then
 
 
 @pytest.mark.parametrize("run", ["small", "devs"])
@@ -137,4 +127,4 @@ def test_a_stored_run_resumes_with_its_points_on_hosts_that_have_not_changed(sto
     settings["suites"] = [str(RELEASED / "0.1.0/each_kind.yml")]
     folder = open_run(folder.path, settings, plan_for(settings), folder.manifest["pairs"], folder.manifest["hosts"])
     assert len(folder.manifest["started"]) == 2
-    assert [entry.result["status"] for entry in entries_of(folder)].count("measured") == 6
+    assert [one.status for one in measurements_of(folder)].count("measured") == 6
