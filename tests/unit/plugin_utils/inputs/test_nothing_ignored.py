@@ -15,13 +15,13 @@ from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.jobs.job import Job
 from plugins.module_utils.settings import lease
 from plugins.plugin_utils.inputs import known_variables, run_variables, variables
+from plugins.plugin_utils.model.flows import Endpoint, Flow
 from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.results.folder import RunFolder
 from plugins.plugin_utils.run.lifecycle import is_complete
 from plugins.plugin_utils.states.variants import read_variants, require_unguarded
-from plugins.plugin_utils.tools.base import Hosts
 from plugins.plugin_utils.tools.fio.workloads import load_steps
-from plugins.plugin_utils.tools.registry import find_tool
+from plugins.plugin_utils.tools.registry import tool_named
 
 CASES = PROJECT / "tests/cases"
 READS = {"method": "apm", "memory": "dram", "rw": "read", "bs": "4k"}
@@ -146,17 +146,18 @@ def test_a_shared_point_is_counted_once_without_its_duplicates(tmp_path):
 
 @pytest.mark.parametrize(("lived", "measured"), [(10.2, True), (5.1, False), (15.1, False)])
 def test_iperfs_own_time_must_agree_with_its_lifetime(lived, measured):
-    tool, parameters = find_tool("iperf"), {"protocol": "tcp", "threads": 1, "runtime": 10}
+    flow = Flow(*(Endpoint(*named) for named in hosts().items()), 7204)
+    tool, parameters = tool_named("iperf"), {"protocol": "tcp", "threads": 1, "runtime": 10}
     client = {
         "stdout": "1,192.0.2.1,5001,192.0.2.2,7204,1,0.0-10.0,118750000,95000000\n",
         "stderr": "",
         "seconds": lived,
     }
     if measured:
-        assert tool.metrics(parameters, Hosts({}, {}, 7204), client, {"stopped": True})[0]["value"] == 0.095
+        assert tool.read(parameters, flow, client, {"stopped": True}).metrics[0]["value"] == 0.095
     else:
         with pytest.raises(Problem, match="its process lived for"):
-            tool.metrics(parameters, Hosts({}, {}, 7204), client, {"stopped": True})
+            tool.read(parameters, flow, client, {"stopped": True})
 
 
 def test_a_step_of_the_wall_clock_disturbs_any_job_and_a_late_collection_does_not_lengthen_it(tmp_path, monkeypatch):
