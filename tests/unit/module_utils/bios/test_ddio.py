@@ -1,10 +1,12 @@
 import pytest
 from fakes import CONFIG, ROOT_PORT, statuses
+from made_up_hosts import hosts
 
 from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.settings import guards
 from plugins.modules import ddio_switch, settings_restore
-from plugins.plugin_utils.tools.persistence import of_remote_writes
+from plugins.plugin_utils.model.flows import Endpoint, Flow
+from plugins.plugin_utils.tools.registry import tool_named
 
 ICE_LAKE = "vendor_id\t: GenuineIntel\ncpu family\t: 6\nmodel\t\t: 106\nmodel name\t: Xeon"
 
@@ -107,7 +109,9 @@ def test_without_a_bmc_one_state_can_be_measured(ice_lake, declared, expected):
 def test_a_reading_that_may_be_only_staged_is_not_trusted(ice_lake, declared, trust):
     bios = {"state": "off", "writable": True, "verified": False}
     found = switch(ice_lake, "unchanged", bios=bios, declared=declared)["ddio"]
-    assert of_remote_writes({"pmem": {"persistent": True}, "entered": {"ddio": found}}, True, False) == trust
+    target = Endpoint("right", hosts()["right"] | {"entered": {"ddio": found}})
+    writes = {"method": "apm", "memory": "pmem", "rw": "write"}
+    assert tool_named("fio").conditions(writes, Flow(target, target))["persistent"] == trust
 
 
 def test_a_declaration_does_not_overrule_a_reading(ice_lake):
