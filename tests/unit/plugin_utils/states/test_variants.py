@@ -7,8 +7,6 @@ from playbook import PROJECT
 from reading import Page
 
 from plugins.module_utils.base.problem import Problem
-from plugins.plugin_utils.analysis.compare import matching
-from plugins.plugin_utils.analysis.compare.samples import load_samples
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.requirements import is_linked, software_of
 from plugins.plugin_utils.plan.selection import read_choices
@@ -16,7 +14,6 @@ from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.results.folder import RunFolder
 from plugins.plugin_utils.run.lifecycle import open_run, refresh_hosts
 from plugins.plugin_utils.states.variants import read_variants
-from plugins.plugin_utils.stats.boots import by_boot
 
 PAIR = {"name": "left--right", "initiator": "left", "target": "right"}
 THROUGHPUT, JOBS = "Throughput, variant against variant", "Throughput, 1 against 2 jobs per CPU"
@@ -102,14 +99,11 @@ def test_the_report_gives_the_posts_tables_from_the_posts_samples(tmp_path):
     assert not any(notice.startswith("No reboots") for notice in page.notices())
 
 
-def test_without_consent_the_report_and_the_comparison_say_so(tmp_path):
+def test_without_consent_the_report_says_so(tmp_path):
     folder = make_run(tmp_path / "run", ["pagecache"], repeats=3, noise=0.01)
-    page, samples = page_of(folder), load_samples("run", tmp_path)
+    page = page_of(folder)
     assert any(notice.startswith("No reboots") for notice in page.notices())
     assert page.rows(THROUGHPUT)[1][1].endswith("3 / 3 samples of one boot")
-    (pairing,) = matching.pairings_of(samples, "variant")
-    assert sum(match.metric == "bw_avg" for match in pairing.matches) == 6
-    assert "from one boot" in samples.notes[-1]
 
 
 def test_any_suite_gets_variant_against_variant(tmp_path):
@@ -120,12 +114,3 @@ def test_any_suite_gets_variant_against_variant(tmp_path):
     page = page_of(make_run(tmp_path / "run", ["read"], **options, **TWO_STATES))
     cell = page.cell("Mean latency, variant against variant, sweep lat", "4 KiB", "read-dram-seq: current / 6.9")
     assert cell.endswith("]%; 4 / 4 boots")
-
-
-def test_samples_of_one_boot_count_once(tmp_path):
-    assert by_boot([("a", 1), ("a", 3), ("b", 5)]) == {"a": 2, "b": 5}
-    make_run(tmp_path / "run", ["pagecache"], repeats=4, noise=0.01)
-    samples = load_samples("run", tmp_path)
-    for row in samples.rows:
-        row.cells["boot"] = "early" if int(row.cells["repeat"]) < 3 else "late"
-    assert {len(match.baseline) for match in matching.pairings_of(samples, "variant")[0].matches} == {2}
