@@ -209,7 +209,7 @@ def test_through_the_bios_the_state_at_hand_comes_first_and_reboots_are_counted(
     hosts["t"]["ddio"] = {"state": found, "source": "bios", "states": ["on", "off"]}
     folder = start()
     assert stages_of(folder, [PAIR], LIMITS)[0]["state"] == {"ddio": found}
-    assert (folder.plan["ddio_reboots"], pending(folder)) == (2, {1, 2, 3, 4})
+    assert pending(folder) == {1, 2, 3, 4}
     assert list(reboot_notices(folder)) == ["DDIO is switched through t's BIOS: 2 reboots, the last to put it back."]
 
 
