@@ -5,6 +5,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base import digest
 from ..module_utils.base.entry import run_module
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.builds import build_folder, fio_check, fio_compile, fio_distribution
 from ..module_utils.builds.fio_check import LINKS, NATIVE, PROGRAM, STREAMS
@@ -18,43 +19,26 @@ short_description: Build fio, with the librpma engines or with the engine for wo
 description:
   - Each set of inputs is built once, in C(PREFIX/builds/ID). A link in C(PREFIX) moves there when the build is good.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  prefix:
-    description: Where builds are kept. Archives are expected in its C(sources) directory.
-    type: path
-    required: true
-  sources:
-    description: The C(fio) and C(librpma) sources, as M(rpma.testbed.fio_sources) returns them.
-    type: dict
-    required: true
-  engine:
-    description: The source of the engine for workloads of several streams.
-    type: str
-    required: true
-  builds:
-    description:
-      - V(fio) has a librpma that flushes by a read, and is linked as C(current).
-      - V(fio_native) has a librpma that flushes natively where the NIC can, and is linked as C(native).
-      - V(fio_streams) needs no librpma, has the engine for several streams, and is linked as C(streams).
-    type: list
-    elements: str
-    choices: [fio, fio_native, fio_streams]
-    required: true
-  packages:
-    description: What compiling any fio needs, by Debian's names.
-    type: list
-    elements: str
-    default: []
-  engine_packages:
-    description: What the librpma engines need beyond that.
-    type: list
-    elements: str
-    default: []
-  debian_mirror:
-    description: A mirror that has Debian 12, for a distribution whose own fio or librpma will not do.
-    type: str
-    default: ""
 author: The rpma.testbed maintainers
+options: {
+  "prefix": {"type": "path", "required": true,
+    "description": "Where builds are kept. Archives are expected in its C(sources) directory."},
+  "sources": {"type": "dict", "required": true,
+    "description": "The C(fio) and C(librpma) sources, as M(rpma.testbed.fio_sources) returns them."},
+  "engine": {"type": "str", "required": true,
+    "description": "The source of the engine for workloads of several streams."},
+  "builds": {"type": "list", "elements": "str", "choices": ["fio", "fio_native", "fio_streams"], "required": true,
+    "description": [
+      "V(fio) has a librpma that flushes by a read, and is linked as C(current).",
+      "V(fio_native) has a librpma that flushes natively where the NIC can, and is linked as C(native).",
+      "V(fio_streams) needs no librpma, has the engine for several streams, and is linked as C(streams)."]},
+  "packages": {"type": "list", "elements": "str", "default": [],
+    "description": "What compiling any fio needs, by Debian's names."},
+  "engine_packages": {"type": "list", "elements": "str", "default": [],
+    "description": "What the librpma engines need beyond that."},
+  "debian_mirror": {"type": "str", "default": "",
+    "description": "A mirror that has Debian 12, for a distribution whose own fio or librpma will not do."}
+  }
 """
 
 EXAMPLES = """
@@ -202,16 +186,7 @@ def provide_all(reconciler: Reconciler) -> None:
         Build(reconciler, name).provide()
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "prefix": {"type": "path", "required": True},
-    "sources": {"type": "dict", "required": True},
-    "engine": {"type": "str", "required": True},
-    "builds": {"type": "list", "elements": "str", "choices": list(LINKS), "required": True},
-    "packages": {"type": "list", "elements": "str", "default": []},
-    "engine_packages": {"type": "list", "elements": "str", "default": []},
-    "debian_mirror": {"type": "str", "default": ""},
-}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("fio", provide_all)
 
 if __name__ == "__main__":

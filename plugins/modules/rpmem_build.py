@@ -8,6 +8,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.base import digest
 from ..module_utils.base.entry import run_module
 from ..module_utils.base.host import environment
+from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.builds import build_folder
 from ..module_utils.packages import apt_source, installer, package_managers
@@ -22,24 +23,15 @@ description:
     Debian 11's packages are unpacked under O(prefix), and not installed.
   - Where neither can be had, it returns the reason and does not fail.
 extends_documentation_fragment: [rpma.testbed.reconciler]
-options:
-  prefix:
-    description: Where builds are kept.
-    type: path
-    required: true
-  driver:
-    description: The driver's source.
-    type: str
-    required: true
-  pmdk:
-    description: V(distribution), or where a PMDK before 1.13 is installed.
-    type: str
-    required: true
-  debian_mirror:
-    description: A mirror that has Debian 11. By default the host's own.
-    type: str
-    default: ""
 author: The rpma.testbed maintainers
+options: {
+  "prefix": {"type": "path", "required": true, "description": "Where builds are kept."},
+  "driver": {"type": "str", "required": true, "description": "The driver's source."},
+  "pmdk": {"type": "str", "required": true,
+    "description": "V(distribution), or where a PMDK before 1.13 is installed."},
+  "debian_mirror": {"type": "str", "default": "",
+    "description": "A mirror that has Debian 11. By default the host's own."}
+  }
 """
 
 EXAMPLES = """
@@ -167,13 +159,7 @@ def provide(reconciler: Reconciler) -> None:
     reconciler.facts["rpmem"] = {**record, "version": host.run([record["rpmemd"], "--version"], REMEDY).strip()}
 
 
-ARGUMENTS = {
-    **COMMON_ARGUMENTS,
-    "prefix": {"type": "path", "required": True},
-    "driver": {"type": "str", "required": True},
-    "pmdk": {"type": "str", "required": True},
-    "debian_mirror": {"type": "str", "default": ""},
-}
+ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
 ensure = as_role("rpmem", provide)
 
 if __name__ == "__main__":
