@@ -25,8 +25,7 @@ AXES = {
     "outstanding": "Outstanding I/Os",
     OFFERED: "Offered load, in % of the peak",
     "offered_iops": "Offered load, in operations a second",
-    **{name: kind.label for name, kind in SWITCHED.items()},
-    "target_cpu_load": "Load on the target's CPUs, in %",
+    **{name: kind.axis_label or kind.label for name, kind in SWITCHED.items()},
 }
 
 
@@ -91,8 +90,8 @@ def place(x_name: str, x: Any) -> str:
         return f"{x:,} operations a second"
     if x_name == "initiators":
         return count(x, "initiator")
-    if x_name == "target_cpu_load":
-        return f"{x}% CPU load"
+    if x_name in SWITCHED:
+        return SWITCHED[x_name].place(x)
     return count(x, "thread") if x_name == "threads" else f"{x_name} {tick(x_name, x)}"
 
 

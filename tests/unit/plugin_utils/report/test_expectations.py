@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 from made_up_fabric import make_fabric
+from made_up_hosts import change
 from reading import Page
 from scripted import measure
 
@@ -66,7 +67,9 @@ def test_a_healthy_link_passes_every_check(tmp_path):
 
 def test_a_link_is_held_to_its_card(tmp_path):
     def narrow(host):
-        host["adapter"] = {"pcie": {"width": 8, "max_width": 8, "speed": 8.0, "max_speed": 8.0}}
+        card = {"pci": "0000:18:00.0", "width": 8, "max_width": 8, "speed": 8.0, "max_speed": 8.0}
+        port = {"interface": "ens1", "speed_mbps": 100000, "most_mbps": 100000, "pcie": [card]}
+        change(host, link={"physical_ports": [port | {"wanted_mbps": None, "wanted_width": None}]})
 
     found = verdicts(make_fabric(tmp_path / "run", gbps=lambda *_: 50, change=narrow))
     assert {one.status for one in found} == {"met"}
@@ -74,7 +77,9 @@ def test_a_link_is_held_to_its_card(tmp_path):
 
 
 def test_a_link_without_a_speed_is_incomplete_and_says_why(tmp_path):
-    folder = make_fabric(tmp_path / "run", gbps=lambda *_: 1, change=lambda host: host["link"].update(speed_mbps=None))
+    folder = make_fabric(
+        tmp_path / "run", gbps=lambda *_: 1, change=lambda host: change(host, link={"speed_mbps": None})
+    )
     tally, reason = write_report(folder).answers
     assert tally == "INCOMPLETE: 7 expectations met, 0 missed and 4 not judged."
     assert "states no speed" in reason
