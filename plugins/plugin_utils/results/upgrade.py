@@ -62,7 +62,8 @@ def _todays_name(metric: str, beside: Collection[str], is_halved: bool) -> str:
 
 def metrics(stored: list[Metric], point: Point) -> list[Metric]:
     """Reading the output of that time again also gives times from issue as lat_*, since it has no others."""
-    names = {row["metric"] for row in stored}
+    # A suite's own metrics mean what the suite says.
+    names = {row["metric"] for row in stored}.difference(point["traits"]["own_metrics"])
     return [
         {**row, "metric": _todays_name(row["metric"], names, row["metric"] in point["traits"]["other_names"])}
         for row in stored
@@ -81,7 +82,7 @@ def rows(stored: list[CsvRow]) -> list[CsvRow]:
 
     def name_of(row: CsvRow) -> str:
         is_halved = row["tool"] == "perftest" and row["rw"] in ("write", "send")
-        return _todays_name(row["metric"], beside[measurement(row)], is_halved)
+        return _todays_name(row["metric"], () if row["tool"] == "command" else beside[measurement(row)], is_halved)
 
     return [row | {"metric": name_of(row)} if row["metric"].startswith("lat_") else row for row in stored]
 

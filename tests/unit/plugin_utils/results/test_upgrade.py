@@ -103,3 +103,11 @@ def test_loads_that_were_timed_from_issue_are_measured_again_only_if_others_woul
 def test_the_report_of_a_stored_run_is_of_its_end_if_it_has_all_its_measurements(stored, shown, is_of_the_end):
     (stored / "small/report.html").write_text(f"<html><dt>Measured</dt><dd>{shown} of 6</dd></html>")
     assert is_reported(RunFolder(stored / "small")) == is_of_the_end
+
+
+def test_the_metrics_that_a_suite_defines_keep_their_names():
+    names = ["lat_avg", "iops_offered"]
+    metrics = [{"metric": name} for name in names]
+    assert upgrade.metrics(metrics, {"traits": {"own_metrics": names, "other_names": {}}}) == metrics
+    rows = [dict.fromkeys(("run", "pair", "point", "repeat", "rw"), "") | one | {"tool": "command"} for one in metrics]
+    assert upgrade.rows(rows) == rows
