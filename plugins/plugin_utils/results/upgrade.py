@@ -4,6 +4,7 @@ Nothing else knows format 1, and nothing else asks today's tools about a stored 
 so a run that was resumed by a later release has files of both.
 """
 
+import copy
 import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -13,6 +14,8 @@ from urllib.parse import quote
 from ...module_utils.base.problem import Problem
 from ..hosts.record import record_of
 from ..inputs.csv_files import CsvRow
+from ..model.flows import adapter_of, ports_of
+from ..model.host_facts import HostFacts, PhysicalPort
 from ..model.metrics import FROM_ISSUE, HALF_TRIP
 from ..model.phases import OFFERED, OFFERED_IOPS
 from ..model.records import FORMAT, FlowRecord, Histogram, Manifest, Metric, Pair, Plan, Point, PointResult, Reported
@@ -33,9 +36,45 @@ def is_old(record: Mapping[str, object]) -> bool:
     return record.get("format") == 1
 
 
+def _ports_by_adapter(host: HostFacts) -> list[PhysicalPort]:
+    """Earlier releases read only the card's own PCIe link, and took the speed that a port had for its best."""
+    adapter = adapter_of(host)
+    if not (ports_of(host) and adapter and adapter.get("pcie")):
+        return []
+    link, card = ports_of(host)[0], {"pci": adapter.get("pci") or "the card", **adapter["pcie"]}
+    speeds = dict.fromkeys(("speed_mbps", "most_mbps"), link["speed_mbps"])
+    port = {"interface": link["interface"], **speeds, "wanted_mbps": None, "wanted_width": None, "pcie": [card]}
+    return [cast(PhysicalPort, port)]
+
+
+def _host(stored: dict[str, Any]) -> HostFacts:
+    # Release 0.1.0 had one build of fio, and noted nothing as unavailable.
+    host = record_of({"fio_native": None, "fio_streams": None, "unavailable": {}} | stored)
+    if physical := _ports_by_adapter(host):
+        ports_of(host)[0].setdefault("physical_ports", physical)
+    return host
+
+
+def as_if_read_today(stored: HostFacts, now: HostFacts) -> HostFacts:
+    """For resuming a run: what its release did not read of a host, or misread, is no change of that host."""
+    host = copy.deepcopy(stored)
+    for port, today in zip(cast(list[dict[str, Any]], ports_of(host)), ports_of(now), strict=False):
+        if port.get("physical_ports") == _ports_by_adapter(stored) != []:
+            del port["physical_ports"]
+        # The speed of some InfiniBand ports was not read.
+        unread = [key for key in ("infiniband_rate", "physical_ports", "speed_mbps") if port.get(key) is None]
+        port |= {key: today.get(key) for key in unread}
+    # Some DRAM was taken for PMem. Another module would also have another type or part number.
+    slots = ((one["system"]["dimms"] or []) if one["system"] else [] for one in (host, now))
+    for slot, todays in zip(*slots, strict=False):
+        if (slot["kind"], todays["kind"]) == ("PMem", "DRAM"):
+            slot["kind"] = "DRAM"
+    return host
+
+
 def manifest(stored: dict[str, Any]) -> Manifest:
     for hosts in (stored["hosts"], *stored.get("variants", {}).values()):
-        hosts.update({name: record_of(host) for name, host in hosts.items()})
+        hosts.update({name: _host(host) for name, host in hosts.items()})
     return cast(Manifest, stored | {"format": FORMAT, "settings": LATER_SETTINGS | stored["settings"]})
 
 

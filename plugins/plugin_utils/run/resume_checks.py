@@ -15,6 +15,7 @@ from ..model.names import use_name
 from ..model.records import Pair, Plan, Point
 from ..results.folder import MEASURED, RunFolder
 from ..results.measurements import measurements_of
+from ..results.upgrade import as_if_read_today
 
 # What another kernel, or its arguments, can make of the same hardware and software.
 KERNELS_OWN = (
@@ -38,8 +39,8 @@ def _may_change(folder: RunFolder, variant: str) -> re.Pattern[str]:
 def _differences_from_stored(folder: RunFolder, name: str, now: HostFacts, variant: str | None) -> list[str]:
     """A host is held against how it first was in the same variant. At a resume it may have been left in any."""
     seen = {key: hosts[name] for key, hosts in folder.manifest.get("variants", {}).items() if name in hosts}
-    each = {key: fact_differences(name, one, now) for key, one in seen.items()}
-    each = each or {"": fact_differences(name, folder.manifest["hosts"].get(name), now)}
+    stored: dict[str, HostFacts | None] = {**seen} or {"": folder.manifest["hosts"].get(name)}
+    each = {key: fact_differences(name, one and as_if_read_today(one, now), now) for key, one in stored.items()}
     if variant is None:
         return min(each.values(), key=len)
     if variant in each:
