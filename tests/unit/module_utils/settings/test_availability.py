@@ -14,7 +14,7 @@ from plugins.module_utils.settings import availability
 from plugins.modules import pmem_device, system_info
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.requirements import software_of
-from plugins.plugin_utils.results.entries import entries_of
+from plugins.plugin_utils.results.measurements import measurements_of
 
 KERNELS, VENDORS = "/lib/modules/6.1.0/kernel/drivers", "/lib/modules/6.1.0/updates/dkms"
 
@@ -153,7 +153,7 @@ def test_only_the_series_that_need_it_are_not_run(tmp_path, host, name, lost):
     found["left"]["pmem"] = found["right"]["pmem"]
     found[host]["unavailable"][name] = "It is not to be had."
     found[host]["rpmem"] = None if name == "rpmem" else found[host]["rpmem"]
-    entries = entries_of(make_run(tmp_path / "run", ["replication"], "smoke", found=found))
-    unmeasured = [entry for entry in entries if entry.result["status"] != "measured"]
-    assert {entry.point["uses"][0]["series"].partition("@")[0] for entry in unmeasured} == {*lost, "drbd-rdma"}
-    assert {entry.result["status"] for entry in unmeasured} == {"not run"}
+    measurements = measurements_of(make_run(tmp_path / "run", ["replication"], "smoke", found=found))
+    unmeasured = [one for one in measurements if one.status != "measured"]
+    assert {one.point["uses"][0]["series"].partition("@")[0] for one in unmeasured} == {*lost, "drbd-rdma"}
+    assert {one.status for one in unmeasured} == {"not run"}
