@@ -1,7 +1,10 @@
 """Reads a report as its reader would: by figure, row and column."""
 
 from html.parser import HTMLParser
-from xml.etree.ElementTree import Element, SubElement
+from xml.etree.ElementTree import Element, SubElement, parse
+
+from plugins.plugin_utils.render.report import write_report
+from plugins.plugin_utils.results.folder import RunFolder
 
 VOID = {"meta", "link", "br"}
 
@@ -51,6 +54,25 @@ class Page:
     def notices(self):
         return [text(one) for one in self.body.iter("div") if one.get("class", "").startswith("notice")]
 
+    def findings(self):
+        """Those that have cases, by their letters."""
+        return {one.get("id")[-1]: one for one in self.body.iterfind(".//div[@class='finding']")}
+
     def facts(self):
         tables = self.body.iterfind(".//table[@class='facts']")
         return [[text(cell) for cell in row] for table in tables for row in table.iter("tr")]
+
+
+def report(folder, with_reference=None):
+    """Writes the report of the run as it is now stored, and reads it."""
+    return Page(write_report(RunFolder(folder.path), with_reference).path.read_text())
+
+
+def figure(metric="lat_avg", **other):
+    """A figure for the suite of the fixture `suite`."""
+    lines = [{"label": "Reads", "series": "reads"}]
+    return {"title": "Mine", "sweep": "size", "metric": metric, "lines": lines, **other}
+
+
+def svg_of(folder, number=1):
+    return parse(folder.path / f"figures/left--right/mine-{number:02}.svg").getroot()

@@ -6,11 +6,10 @@ import pytest
 import yaml
 from made_up_outputs import iperf_rows
 from playbook import PROJECT
-from reading import Page
+from reading import report
 from scripted import measure, outcome, table
 from timelines import sampled
 
-from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.run.judge_together import LEAST_OVERLAP, overlap_percent
 from plugins.plugin_utils.timeline.summary import Load, interval_for, read_timelines
 from plugins.plugin_utils.timeline.window import MeasuredTime
@@ -41,10 +40,10 @@ def run(suite, start):
                 run=outcome(rows, timeline=client, surroundings={"time": {"before": 101}}),
                 collect=outcome(stopped=True, timeline=server, surroundings={"time": {"before": 100}}),
             )
-        page, values = Page(write_report(folder).path.read_text()), {}
+        page, values = report(folder), {}
         for row in table(folder):
             values.setdefault(row["metric"], []).append(float(row["value"]))
-        return {one.get("id")[-1] for one in page.body.iter("div") if one.get("class") == "finding"}, page, values
+        return set(page.findings()), page, values
 
     return run
 

@@ -2,7 +2,7 @@
 
 import pytest
 from made_up_outputs import iperf_rows
-from reading import Page
+from reading import report
 from scripted import measure, outcome
 from timelines import timeline
 
@@ -35,10 +35,9 @@ def sampled(suite, start):
 
 
 def found_in(folder):
-    page = Page(write_report(folder).path.read_text())
-    findings = [one for one in page.body.iter("div") if one.get("class") == "finding"]
-    assert all(one.find(".//svg") is not None for one in findings)
-    return {one.get("id")[-1] for one in findings}
+    findings = report(folder).findings()
+    assert all(one.find(".//polyline").get("points") for one in findings.values())
+    return set(findings)
 
 
 def test_a_sound_point_gets_its_cost_and_its_rate_on_the_wire_and_no_finding(sampled):
@@ -65,7 +64,7 @@ def test_each_fault_gets_its_finding_and_a_plot(sampled, change, letter):
 def test_one_measurement_states_no_interval_even_with_a_budget(sampled):
     folder, values = sampled([79, 83] * 10, budget=3600)
     assert "rate_margin" not in values
-    assert "±" not in Page(write_report(folder).path.read_text()).cell("Figure 1", "tcp", "1 thread")
+    assert "±" not in report(folder).cell("Figure 1", "tcp", "1 thread")
 
 
 def test_a_damaged_time_line_is_named_and_the_numbers_stay(sampled):

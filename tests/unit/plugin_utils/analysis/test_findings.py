@@ -1,13 +1,17 @@
 """Each finding, with data that calls for it and data that just does not."""
 
+import re
+
+import jinja2
 import pytest
 from made_up import make_run
 from made_up_hosts import hosts
 
 from plugins.plugin_utils.analysis.figures import figures_of
-from plugins.plugin_utils.analysis.findings.checks import findings_of
+from plugins.plugin_utils.analysis.findings.checks import CHECKS, LIMITS, findings_of
 from plugins.plugin_utils.analysis.findings.context import CheckContext
 from plugins.plugin_utils.analysis.measurements import by_pair
+from plugins.plugin_utils.inputs.data_files import FILES
 
 
 @pytest.fixture
@@ -31,6 +35,12 @@ def findings(suite, run_of):
         }
 
     return find
+
+
+@pytest.mark.parametrize("letter", CHECKS)
+def test_each_finding_says_what_to_check(letter):
+    advice = jinja2.Template((FILES / "pages/advice.html.j2").read_text()).module.advice(letter, LIMITS)
+    assert re.search("check|look for", advice, re.IGNORECASE)
 
 
 def test_sound_data_has_no_finding(findings):

@@ -4,16 +4,14 @@ import json
 
 import pytest
 from outputs import direction
-from reading import Page, text
+from reading import report, text
 from scripted import measure, outcome
 from timelines import timeline
 
-from plugins.plugin_utils.render.report import write_report
-
 
 def findings_in(folder):
-    page = Page(write_report(folder).path.read_text())
-    found = {one.get("id")[-1]: text(one) for one in page.body.iter("div") if one.get("class") == "finding"}
+    page = report(folder)
+    found = {letter: text(one) for letter, one in page.findings().items()}
     return found, page.text.partition("Could not be checked:")[2]
 
 
