@@ -30,10 +30,12 @@ class ActionModule(Action):
         if self._task.check_mode:
             return {}
         # Ansible imports this file in its main process, which every worker is a copy of.
+        from ..plugin_utils.analysis.summary_table import add_summary
         from ..plugin_utils.render.report import write_report
 
         earlier = (folder.path / REPORT).read_bytes() if (folder.path / REPORT).is_file() else b""
         path, damaged, answers = write_report(folder, with_reference, folder_lock.is_held(folder.path))
+        add_summary(folder)
         self.say("\n".join(["", *answers, ""]))
         for text in damaged:
             self.say(f"DAMAGED {text}", constants.COLOR_WARN)

@@ -47,7 +47,7 @@ def add_metric(folder, metric, value):
 
 
 def as_a_guest(host):
-    host["system"]["virtual_machine"], host["link"]["speed_mbps"] = True, None
+    host["system"]["virtual_machine"], ports_of(host)[0]["speed_mbps"] = True, None
 
 
 def test_an_emulated_link_passes_and_says_what_that_leaves_out(tmp_path):

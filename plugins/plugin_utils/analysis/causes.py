@@ -38,20 +38,25 @@ def likely_cause(data: Measurements, point: Point, metric: str, way: str) -> str
     result = data.repeats(point)[0].result
     ends = {data.pair["initiator"]: result.get("client", {}), data.pair["target"]: result.get("server", {})}
     counters = {host: process.get("counters", {}) for host, process in ends.items()}
-    for host in (host for host, moved in counters.items() if rise_of("errors", moved)):
+
+    def first_with(*kinds: str) -> str | None:
+        return next((host for host, moved in counters.items() if any(rise_of(kind, moved) for kind in kinds)), None)
+
+    is_real = not result["conditions"]["emulated"]
+    busy = [(end, cores) for end, cores in result.get("timeline", {}).get("foreign", {}).items() if cores >= 1]
+    if host := first_with("errors"):
         return DAMAGE.format(host=host)
-    resent = any(rise_of("retransmissions", moved) for moved in counters.values())
-    if metric == "loss" or (resent and not result["conditions"]["emulated"]):
+    if metric == "loss" or (is_real and first_with("retransmissions")):
         return LOSS
-    for host, cores in result.get("timeline", {}).get("foreign", {}).items():
-        if cores >= 1 and not result["conditions"]["emulated"]:
-            return f"Likely cause: other processes, which kept {cores:.1f} cores of the {host} busy."
+    if is_real and busy:
+        end, cores = busy[0]
+        return f"Likely cause: other processes, which kept {cores:.1f} cores of the {end} busy."
     if metric != "bw_avg":
         return (
             "Likely cause: deep idle states of the CPUs, a longer path than expected, or queues that other "
             "traffic fills."
         )
-    for host in (host for host, moved in counters.items() if rise_of("pauses", moved) or rise_of("congestion", moved)):
+    if host := first_with("pauses", "congestion"):
         return (
             f"Likely cause: back pressure, as {host} has counted pauses or congestion. Look for other traffic, "
             "and at the receiver's PCIe slot."

@@ -13,7 +13,7 @@ from . import formatting
 from .measurements import Measurements, meant_by
 from .records import Curve
 from .records import Figure as Figure
-from .styles import PART_MARKERS, Style, styles_of
+from .styles import PART_MARKERS, PLAIN, Style, styles_of
 
 FROM_DUE_NOTE = "Under an offered load, an operation's latency counts from when it was due."
 # For results that have no other latency than fio's own.
@@ -57,7 +57,7 @@ def declared_figures(data: Measurements) -> list[Exhibit]:
 def curves_of(data: Measurements, declared: Exhibit, line: Line, style: Style) -> Iterator[Curve]:
     suite, sweep = declared["suite"], declared["sweep"]
     points = data.sweeps.get((suite, line["series"], sweep), {})
-    if "at" in declared:
+    if points and "at" in declared:
         wanted = [normal_x(data.x_names[suite, sweep], x) for x in declared["at"]]
         points = {x: point for x, point in points.items() if x in wanted}
     if not points:
@@ -90,6 +90,11 @@ def curves_of(data: Measurements, declared: Exhibit, line: Line, style: Style) -
         )
 
 
+def whole_curve(data: Measurements, declared: Exhibit, line: Line, style: Style = PLAIN) -> Curve | None:
+    """Does not split a mixed load. Returns None if the plan has no such point."""
+    return next(curves_of(data, declared, {**line, "direction": line.get("direction", TOTAL)}, style), None)
+
+
 def in_order(data: Measurements, declared: Exhibit, xs: list[Any]) -> list[Any]:
     """Numbers rise, and anything else is as the suite lists it."""
     if all(type(x) is int for x in xs):
@@ -116,33 +121,32 @@ def _notes(data: Measurements, metric: str, curves: list[Curve]) -> Iterator[str
         yield OWN_RATE_NOTE
 
 
+def figure_of(data: Measurements, declared: Exhibit, name: str, curves: list[Curve]) -> Figure:
+    return Figure(
+        suite=declared["suite"],
+        number=declared.get("number", 0),
+        name=name,
+        title=declared["title"],
+        kind=declared.get("kind", "lines"),
+        sweep=declared["sweep"],
+        metric=declared["metric"],
+        meaning=data.meanings[declared["metric"]],
+        x_name=data.x_names.get((declared["suite"], declared["sweep"]), ""),
+        xs=in_order(data, declared, list(dict.fromkeys(x for curve in curves for x in curve.points))),
+        curves=curves,
+        across=data.meanings[declared["x"]] if "x" in declared else None,
+        note=" ".join(filter(None, [declared.get("note"), *_notes(data, declared["metric"], curves)])),
+    )
+
+
 def figures_of(data: Measurements) -> list[Figure]:
     declared = declared_figures(data)
     styles = styles_of(list(map(series_in, declared)), data.folder.plan["colors"])
-    numbers = [figure["number"] for figure in declared]
-    figures = []
+    numbers, figures = [one["number"] for one in declared], []
     for one in declared:
-        curves = [curve for line in one["lines"] for curve in curves_of(data, one, line, styles[line["series"]])]
-        if curves:
-            suite, number = one["suite"], one["number"]
-            notes = [one.get("note"), *_notes(data, one["metric"], curves)]
-            figures.append(
-                Figure(
-                    suite=suite,
-                    number=number,
-                    name=f"Figure {number}" if numbers.count(number) == 1 else f"Figure {number} of {suite}",
-                    title=one["title"],
-                    kind=one.get("kind", "lines"),
-                    sweep=one["sweep"],
-                    metric=one["metric"],
-                    meaning=data.meanings[one["metric"]],
-                    x_name=data.x_names[suite, one["sweep"]],
-                    xs=in_order(data, one, list(dict.fromkeys(x for curve in curves for x in curve.points))),
-                    curves=curves,
-                    across=data.meanings[one["x"]] if "x" in one else None,
-                    note=" ".join(filter(None, notes)),
-                )
-            )
+        name = f"Figure {one['number']}" + (f" of {one['suite']}" if numbers.count(one["number"]) > 1 else "")
+        if curves := [curve for line in one["lines"] for curve in curves_of(data, one, line, styles[line["series"]])]:
+            figures.append(figure_of(data, one, name, curves))
     return figures
 
 

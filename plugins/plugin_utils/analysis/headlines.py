@@ -5,50 +5,45 @@ from typing import NamedTuple
 
 from ..model.emulation import is_emulated
 from ..model.metrics import LATENCIES, LOWER, TOTAL
-from ..model.suite import HeadlineChoice
-from ..plan.suites import normal_x
+from ..model.suite import Exhibit, HeadlineChoice, Line
 from ..states.registry import SWITCHED
 from . import formatting
-from .measurements import Measurements, meant_by
-from .records import Figure, Marks, letters_of
-from .tables import interval_of
+from .figures import whole_curve
+from .measurements import Measurements
+from .records import Figure, Marks, Shown, letters_of
+from .tables import shown
 
 MOST_DEFAULT_HEADLINES = 3
 
 
 class Headline(NamedTuple):
     title: str
-    value: str
+    value: Shown
     unit: str
-    margin: str
     detail: str
-    marks: str
     # The point, the metric and the direction.
-    key: tuple[str, ...] = ()
+    key: tuple[str, ...]
 
 
 def _headline(data: Measurements, suite: str, asked: HeadlineChoice, marks: Marks) -> Iterator[Headline]:
-    points = data.sweeps.get((suite, asked["series"], asked["sweep"]))
-    if not points:
+    declared = Exhibit(suite=suite, sweep=asked["sweep"], metric=asked["metric"])
+    if "at" in asked:
+        declared["at"] = [asked["at"]]
+    curve = whole_curve(data, declared, Line(label="", series=asked["series"], direction=asked.get("direction", TOTAL)))
+    if not curve or curve.empty:
         return
-    x_name, metric, direction = data.x_names[suite, asked["sweep"]], asked["metric"], asked.get("direction", TOTAL)
-    at = [normal_x(x_name, asked["at"])] if "at" in asked else list(points)
-    names = {x: meant_by([points[x]], metric) for x in at if x in points}
-    cells = {x: cell for x, name in names.items() if not (cell := data.cell(points[x], name, direction)).gap}
-    if not cells:
-        return
-    x = (min if data.meanings[metric].better == LOWER else max)(cells, key=lambda one: cells[one].mean)
-    metric, meaning = names[x], data.meanings[names[x]]
-    cell, conditions = cells[x], data.repeats(points[x])[0].result["conditions"]
-    best = "best measured " if len(at) > 1 and meaning.better else ""
+    meaning, means = data.meanings[curve.metric], {x: cell.mean for x, cell in curve.cells.items() if not cell.gap}
+    x = (min if meaning.better == LOWER else max)(means, key=means.__getitem__)
+    cell, conditions = curve.cells[x], curve.conditions_at[x][0]
+    best = "best measured " if len(curve.cells) > 1 and meaning.better else ""
+    place = formatting.place(data.x_names[suite, asked["sweep"]], x)
     states = [f"{kind.label} {conditions.get(name)}" for name, kind in SWITCHED.items() if name in conditions]
-    detail = f"{best}{meaning.label}, at {formatting.place(x_name, x)}; {', '.join([asked['series'], *states])}"
+    detail = f"{best}{meaning.label}, at {place}; {', '.join([curve.series, *states])}"
     if is_emulated(conditions):
         detail += "; emulated"
-    margin = interval_of(cell)
-    letters = letters_of(marks, cell.point, metric, direction)
-    value, unit = formatting.number(cell.mean), formatting.unit(meaning.unit)
-    yield Headline(asked["title"], value, unit, margin, detail, letters, (cell.point, metric, direction))
+    key = cell.point, curve.metric, curve.direction
+    value = shown(cell, 0, letters=letters_of(marks, *key))
+    yield Headline(asked["title"], value, formatting.unit(meaning.unit), detail, key)
 
 
 def _from_figures(figures: list[Figure]) -> list[HeadlineChoice]:

@@ -8,6 +8,7 @@ from .measurements import Measurements
 from .records import Curve, Figure, Listing
 
 MOST_BYTES = 1 << 16
+LACKING = "Its commands are missing."
 
 
 def _merge(parts: tuple[str, ...]) -> str:
@@ -19,10 +20,10 @@ def _merge(parts: tuple[str, ...]) -> str:
     return f"{name}{{{' | '.join(part.removeprefix(name) for part in parts)}}}"
 
 
-def merged(texts: list[tuple[str, str]], separator: str) -> str:
+def merged(texts: list[tuple[str, str]], separator: str, has_every_x: bool = True) -> str:
     """One text for all x values, with what differs in braces. Texts that do not line up are given one by one."""
     pieces = [text.split(separator) for _, text in texts]
-    if len(dict(texts)) == len(texts) and len({len(one) for one in pieces}) == 1:
+    if has_every_x and len(dict(texts)) == len(texts) and len({len(one) for one in pieces}) == 1:
         return separator.join(map(_merge, zip(*pieces, strict=True)))
     return "\n".join(f"# {label}\n{text}" for label, text in texts)
 
@@ -33,7 +34,6 @@ class Listings:
     def __init__(self, data: Measurements) -> None:
         self.data = data
         self.all: dict[tuple[str, ...], Listing] = {}
-        self.lacking: set[str] = set()
 
     def of(self, figure: Figure) -> list[Listing]:
         listings = {}
@@ -53,15 +53,14 @@ class Listings:
                 places.append(figure.place(x))
                 files = self._files(one)
                 if "client.command" not in files:
-                    self.lacking.add(point["id"])
+                    self.data.unreadable.setdefault(point["id"], LACKING)
                 for name, text in files.items():
                     texts.setdefault(name, {})[places[-1], text] = None
         order = formatting.distinct(places, " | ")
         files = {}
         for name, found in sorted(texts.items(), key=lambda item: (not item[0].startswith("server"), item[0])):
             whole = formatting.distinct((label for label, _ in found), " | ") == order
-            listed = "\n".join(f"# {label}\n{text}" for label, text in found)
-            files[name] = merged(list(found), " " if name.endswith(".command") else "\n") if whole else listed
+            files[name] = merged(list(found), " " if name.endswith(".command") else "\n", whole)
         return Listing(len(self.all) + 1, f"{curve.series}, sweep {figure.sweep}", order, files)
 
     def _files(self, one: Measurement) -> dict[str, str]:
@@ -74,5 +73,5 @@ class Listings:
                     with path.open(encoding="utf-8", errors="replace") as stream:
                         files[path.name] = redact(stream.read(MOST_BYTES).strip())
                 except OSError:
-                    self.lacking.add(one.point["id"])
+                    self.data.unreadable.setdefault(one.point["id"], LACKING)
         return files

@@ -12,6 +12,13 @@ from ..results.measurements import Measurement
 from . import formatting, hosts
 from .measurements import Measurements, gap_of
 
+SHORT_PROFILES = {
+    "adaptive": "The profile adaptive is shorter than the published method, and is unproven on real PMem.",
+    "smoke": "The profile smoke shows that everything works. It is too short to publish.",
+}
+SYNTHETIC = "The replay's steps are generated, in the shape of SNIA's GPS capture. That itself is not public."
+NO_REBOOTS = "Without consent to reboot, the caches were dropped instead. Another boot may differ by more."
+
 
 class Notice(NamedTuple):
     kind: str
@@ -57,53 +64,54 @@ def _own_doing(data: Measurements) -> Iterator[Notice]:
         yield Notice("Short", text)
 
 
-def notices_of(data: Measurements, without_commands: set[str], is_running: bool = False) -> list[Notice]:
-    notices, manifest = [], data.folder.manifest
+def _emulation(data: Measurements) -> Iterator[Notice]:
     emulated = [one.result["conditions"] for one in data.measured if is_emulated(one.result["conditions"])]
     if any(map(is_virtual, emulated)):
-        text = "These numbers come from virtual machines or links, and say nothing about hardware."
-        notices.append(Notice("Emulated", text))
+        yield Notice("Emulated", "These numbers come from virtual machines or links, and say nothing about hardware.")
     elif emulated:
         media = formatting.listing(one["medium"] for one in emulated)
-        text = f"Ordinary memory ({media}) stands in for PMem or a drive, and is not persistent."
-        notices.append(Notice("Emulated", text))
+        yield Notice("Emulated", f"Ordinary memory ({media}) stands in for PMem or a drive, and is not persistent.")
+
+
+def _of_the_run(data: Measurements, is_running: bool) -> Iterator[Notice]:
+    manifest = data.folder.manifest
     if is_running:
-        notices.append(Notice("Unfinished", "The run is still running. These are its numbers so far."))
+        yield Notice("Unfinished", "The run is still running. These are its numbers so far.")
     elif not manifest.get("finished"):
-        notices.append(Notice("Unfinished", "The run was interrupted."))
-    if data.pair["name"] in manifest.get("stopped", {}):
-        notices.append(Notice("Stopped", manifest["stopped"][data.pair["name"]]))
-    if manifest["settings"]["profile"] == "adaptive":
-        text = "The profile adaptive is shorter than the published method, and is unproven on real PMem."
-        notices.append(Notice("Short", text))
-    if manifest["settings"]["profile"] == "smoke":
-        notices.append(Notice("Short", "The profile smoke shows that everything works. It is too short to publish."))
+        yield Notice("Unfinished", "The run was interrupted.")
+    if cause := manifest.get("stopped", {}).get(data.pair["name"]):
+        yield Notice("Stopped", cause)
+    if text := SHORT_PROFILES.get(manifest["settings"]["profile"]):
+        yield Notice("Short", text)
     if any(one.point["traits"]["synthetic"] for one in data.measured):
-        text = "The replay's steps are generated, in the shape of SNIA's GPS capture. That itself is not public."
-        notices.append(Notice("Synthetic", text))
+        yield Notice("Synthetic", SYNTHETIC)
     if any(one.result["conditions"].get("start") == "dropped caches" for one in data.measured):
-        text = "Without consent to reboot, the caches were dropped instead. Another boot may differ by more."
-        notices.append(Notice("No reboots", text))
-    notices += _selection(manifest["settings"])
-    notices += _own_doing(data)
-    notices += (one for one in _unmeasured(data) if not (is_running and one.kind == "Missing"))
-    broken = {**dict.fromkeys(sorted(without_commands), "Its commands are missing."), **data.unreadable}
-    for point, cause in broken.items():
-        name = f"{formatting.point_name(data.folder.points[point])} ({point})"
-        notices.append(
-            Notice("Damaged", f"{name}: its raw files cannot be read, and its stored numbers are shown. {cause}")
-        )
+        yield Notice("No reboots", NO_REBOOTS)
+
+
+def _of_the_hosts(data: Measurements) -> Iterator[Notice]:
     for name, host in {data.pair["initiator"]: data.initiator, data.pair["target"]: data.target}.items():
         warnings = [row for row in hosts.audit_rows(host) if row["status"] == WARNING]
-        notices += [Notice("Warning", f"On {name}, {row['setting']} is {row['found']}.") for row in warnings]
-        notices += [Notice("Drifted", f"On {name}, {text}.") for text in hosts.drift(host)]
+        yield from (Notice("Warning", f"On {name}, {row['setting']} is {row['found']}.") for row in warnings)
+        yield from (Notice("Drifted", f"On {name}, {text}.") for text in hosts.drift(host))
         if differences := hosts.untuned(host):
             text = f"{name} was measured as it is. It differs from a tuned testbed in this: {'; '.join(differences)}."
-            notices.append(Notice("Not tuned", text))
-    notices += [
-        Notice("Drifted", f"DDIO was switched by hand: {text}.") for text in manifest.get("switched_by_hand", [])
-    ]
-    return notices
+            yield Notice("Not tuned", text)
+    for text in data.folder.manifest.get("switched_by_hand", []):
+        yield Notice("Drifted", f"DDIO was switched by hand: {text}.")
+
+
+def notices_of(data: Measurements, is_running: bool) -> Iterator[Notice]:
+    """Call it last, when all files have been read that could turn out damaged."""
+    yield from _emulation(data)
+    yield from _of_the_run(data, is_running)
+    yield from _selection(data.folder.manifest["settings"])
+    yield from _own_doing(data)
+    yield from (one for one in _unmeasured(data) if not (is_running and one.kind == "Missing"))
+    for point, cause in data.unreadable.items():
+        name = f"{formatting.point_name(data.folder.points[point])} ({point})"
+        yield Notice("Damaged", f"{name}: its raw files cannot be read, and its stored numbers are shown. {cause}")
+    yield from _of_the_hosts(data)
 
 
 def variants_of(data: Measurements) -> list[tuple[str, str, str, str]]:

@@ -1,5 +1,6 @@
 """All that a run's report says, as one record."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -32,7 +33,6 @@ NOT_OF_A_FABRIC = ("Failed", "Missing", "Not tuned", "Drifted", "Warning")
 
 class PairReport(NamedTuple):
     pair: Pair
-    emulated: bool
     # It says so if some measurements have no number.
     shortfall: list[str]
     sentences: list[str]
@@ -78,6 +78,7 @@ class Fabric(NamedTuple):
     notices: list[Notice]
     sentences: list[str]
     maps: list[fabric.HeatMap]
+    verdicts: list[Verdict]
     missed: list[str]
 
 
@@ -131,7 +132,6 @@ def _of_pair(data: Measurements, figures: list[Figure], with_reference: bool | N
     measured, planned = len(data.measured), len(data.planned)
     return PairReport(
         pair=data.pair,
-        emulated=data.emulated,
         shortfall=[f"{measured} of the {planned} planned measurements have a number."] if measured < planned else [],
         sentences=[*judgement(verdicts), *([] if _only_checks_links(data.folder) else answer.sentences)],
         lead=next((one for one in sections if one.chart and one.chart is answer.figure), None),
@@ -150,8 +150,7 @@ def _of_pair(data: Measurements, figures: list[Figure], with_reference: bool | N
         variants=variants_of(data),
         references=list({one.credit: (one, one.against(data)) for one in references.values()}.values()),
         listings=list(listings.all.values()),
-        # Last, when all has been read that could turn out damaged.
-        notices=notices_of(data, listings.lacking, is_running),
+        notices=list(notices_of(data, is_running)),
     )
 
 
@@ -166,50 +165,46 @@ def _headings(pairs: list[Measurements], figures: list[Figure]) -> tuple[str, di
     return " · ".join(title for name, title in titles.items() if name in measured) or "Nothing measured", titles
 
 
-def _emulation(notices: list[Notice]) -> list[str]:
-    return [f"Emulated: {notice.text}" for notice in notices if notice.kind == "Emulated"]
+def _benchmarks(pairs: list[Measurements], with_reference: bool | None, is_running: bool) -> Benchmarks:
+    figures = {data: shown_figures(data, figures_of(data)) for data in pairs}
+    parts = [_of_pair(data, figures[data], with_reference, is_running) for data in pairs]
+    subtitle, suites = _headings(pairs, [figure for own in figures.values() for figure in own])
+    return Benchmarks(subtitle, suites, pairs[0].repeat_count, parts)
 
 
-def _planned(pairs: list[Measurements]) -> list[Measurement]:
-    return [one for data in pairs for one in data.planned]
-
-
-def _of_fabric(manifest: Manifest, pairs: list[Measurements], is_running: bool) -> Report:
+def _fabric(pairs: list[Measurements], is_running: bool) -> Fabric:
     verdicts = [verdict for data in pairs for verdict in verdicts_of(data)]
     maps, judged = fabric.heat_maps(pairs, verdicts), judgement(verdicts, with_pairs=True)
-    every = dict.fromkeys(one for data in pairs for one in notices_of(data, set(), is_running))
-    body = Fabric(
-        hosts={name: hosts.describe(one) for name, one in sorted(manifest["hosts"].items())},
-        notices=[one for one in every if one.kind not in NOT_OF_A_FABRIC],
+    notices = dict.fromkeys(one for data in pairs for one in notices_of(data, is_running))
+    return Fabric(
+        hosts={name: hosts.describe(one) for name, one in sorted(pairs[0].folder.manifest["hosts"].items())},
+        notices=[one for one in notices if one.kind not in NOT_OF_A_FABRIC],
         sentences=[*judged[:1], *fabric.outliers(pairs, maps, verdicts), *judged[1:]],
         maps=maps,
+        verdicts=verdicts,
         missed=[f"{one.pair}, {one}" for one in verdicts if one.status == MISSED],
     )
-    answers = [*body.sentences, *_emulation(body.notices)]
-    damaged = [one.text for one in body.notices if one.kind == "Damaged"]
-    return Report(manifest, _planned(pairs), any(data.emulated for data in pairs), body, verdicts, answers, damaged)
 
 
 def report_of(folder: RunFolder, with_reference: bool | None = None, is_running: bool = False) -> Report:
     """`with_reference` says whether to show published values, or is None to leave that to the medium."""
     pairs = by_pair(folder)
-    if len(pairs) > 1 and _only_checks_links(folder):
-        return _of_fabric(folder.manifest, pairs, is_running)
-    figures = {data: shown_figures(data, figures_of(data)) for data in pairs}
-    parts = [_of_pair(data, figures[data], with_reference, is_running) for data in pairs]
-    subtitle, suites = _headings(pairs, [figure for own in figures.values() for figure in own])
+    is_fabric = len(pairs) > 1 and _only_checks_links(folder)
+    body = _fabric(pairs, is_running) if is_fabric else _benchmarks(pairs, with_reference, is_running)
+    parts: Sequence[Fabric | PairReport] = [body] if isinstance(body, Fabric) else body.parts
+    answers = []
+    for part in parts:
+        own = [*part.sentences, *(part.shortfall if isinstance(part, PairReport) else [])]
+        own += [f"Emulated: {notice.text}" for notice in part.notices if notice.kind == "Emulated"]
+        prefix = f"{part.pair['name']}: " if isinstance(part, PairReport) and len(parts) > 1 else ""
+        answers += [formatting.printable(prefix + sentence) for sentence in own]
+    damaged = [notice for part in parts for notice in part.notices if notice.kind == "Damaged"]
     return Report(
-        folder.manifest,
-        _planned(pairs),
-        emulated=any(part.emulated for part in parts),
-        body=Benchmarks(subtitle, suites, len(folder.repeats), parts),
+        manifest=folder.manifest,
+        measurements=[one for data in pairs for one in data.planned],
+        emulated=any(data.emulated for data in pairs),
+        body=body,
         verdicts=[verdict for part in parts for verdict in part.verdicts],
-        answers=[
-            formatting.printable(f"{part.pair['name']}: {sentence}" if len(parts) > 1 else sentence)
-            for part in parts
-            for sentence in (*part.sentences, *part.shortfall, *_emulation(part.notices))
-        ],
-        damaged=[
-            "\n  ".join([one.text, *one.details]) for part in parts for one in part.notices if one.kind == "Damaged"
-        ],
+        answers=answers,
+        damaged=["\n  ".join([one.text, *one.details]) for one in damaged],
     )

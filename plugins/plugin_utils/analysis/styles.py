@@ -21,6 +21,8 @@ PALETTE = {
     "black": Style("#000000", ">"),
     "gray": Style("#888888", "h"),
 }
+# For a curve that is not drawn.
+PLAIN = PALETTE["black"]
 # For the parts of a mixed load, which share its colour.
 PART_MARKERS = {"read": "^", "write": "v", "backward": "^", "forward": "v"}
 

@@ -5,8 +5,8 @@ from datetime import datetime
 from itertools import pairwise
 
 from ...model.labels import NOT_STEADY, STEADY
-from ...results.chains import NOT_REACHED, Chain
 from ...results.measurements import Measurement
+from ...results.procedures import NOT_REACHED, Procedure
 from ...timeline.counters import LEAST_STALL_SECONDS
 from .. import formatting
 from ..measurements import Measurements
@@ -39,18 +39,22 @@ def unsettled(context: CheckContext) -> Iterator[Case]:
             yield Case(context.data.name_of(one), [(one.point["id"],)])
 
 
-def _procedures(data: Measurements) -> Iterator[tuple[str, Chain]]:
+def _procedures(data: Measurements) -> Iterator[tuple[str, int, Procedure]]:
     if not data.folder.procedures:
         raise CannotCheck
     for points in data.folder.procedures:
         use = points[0]["uses"][0]
         name = ", ".join(map(str, (use["series"], *use.get("origin", (use["sweep"], use["x"])))))
         for repeat in data.folder.repeats:
-            yield data.with_repeat(name, repeat), Chain(data.folder, data.pair["name"], repeat, points)
+            yield (
+                data.with_repeat(name, repeat),
+                repeat,
+                Procedure.stored(data.folder, data.pair["name"], repeat, points),
+            )
 
 
 def not_steady(context: CheckContext) -> Iterator[Case]:
-    for name, procedure in _procedures(context.data):
+    for name, _, procedure in _procedures(context.data):
         if procedure.verdict() == NOT_REACHED:
             phases = [
                 f"{phase} after {formatting.count(len(rounds.results), 'round')}"
@@ -61,11 +65,11 @@ def not_steady(context: CheckContext) -> Iterator[Case]:
 
 
 def interrupted(context: CheckContext) -> Iterator[Case]:
-    for name, procedure in _procedures(context.data):
+    for name, repeat, procedure in _procedures(context.data):
         measured = (one for point in procedure.points for one in context.data.repeats(point))
         pauses = [
             (datetime.fromisoformat(later["started"]) - datetime.fromisoformat(earlier["finished"])).total_seconds()
-            for earlier, later in pairwise(one.result for one in measured if one.repeat == procedure.repeat)
+            for earlier, later in pairwise(one.result for one in measured if one.repeat == repeat)
         ]
         if worst := [abs(pause) for pause in pauses if not 0 <= pause <= MOST_PAUSE_SECONDS]:
             text = f"{name}: two of its points lie {max(worst) / 60:,.0f} minutes apart, or out of order"

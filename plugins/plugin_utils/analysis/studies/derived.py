@@ -1,12 +1,11 @@
 """The tables that suites declare, whose numbers are worked out from measured means."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from ...model.suite import Exhibit
+from ...model.suite import Exhibit, Line
 from .. import formatting
-from ..figures import in_order
-from ..measurements import Measurements, meant_by
+from ..figures import in_order, whole_curve
+from ..measurements import Measurements
 from ..records import Cell, Marks, Row, Section, Shown
 from ..tables import doubt_on_multiples, in_parts, interval_of, marked, times
 
@@ -20,28 +19,23 @@ DERIVED = (
 
 class _DerivedTable:
     def __init__(self, data: Measurements, declared: Exhibit, marks: Marks) -> None:
-        self.data, self.declared, self.marks = data, declared, marks
-        self.lines = [line for line in declared["lines"] if self._points(line["series"])]
-        self.xs = in_order(data, declared, list({x: 0 for line in self.lines for x in self._points(line["series"])}))
+        self.data, self.declared, self.marks = data, declared | {"metric": METRIC}, marks
+        curves = [(line, whole_curve(data, self.declared, line)) for line in declared["lines"]]
+        self.lines = [line for line, curve in curves if curve]
+        self.xs = in_order(data, declared, list({x: 0 for _, curve in curves if curve for x in curve.points}))
 
-    def _points(self, series: str) -> dict[Any, Any]:
-        return self.data.sweeps.get((self.declared["suite"], series, self.declared["sweep"]), {})
-
-    def cells(self, series: str) -> Cells:
-        points = self._points(series)
-        cells = {x: self.data.cell(point, meant_by([point], METRIC)) for x, point in points.items()}
-        return [cells.get(x, Cell(gap="not planned")) for x in self.xs]
-
-    def named(self, label: str, series: str) -> str:
-        is_whole = meant_by(self._points(series).values(), METRIC) == METRIC
-        return label if is_whole or "round trip" in label else f"{label} (half a round trip)"
+    def row(self, label: str, series: str) -> tuple[str, Cells]:
+        """The label gains a remark if the series measures half a round trip."""
+        curve = whole_curve(self.data, self.declared, Line(label=label, series=series))
+        cells = curve.cells if curve else {}
+        return curve.label if curve else label, [cells.get(x, Cell(gap="not planned")) for x in self.xs]
 
     def measured(self, cells: Cells) -> list[Shown]:
         return [marked(cell, self.data.repeat_count, self.marks) for cell in cells]
 
     def ratios(self) -> Iterator[Row]:
         """To the first line that has a number."""
-        lines = [(self.named(line["label"], line["series"]), self.cells(line["series"])) for line in self.lines]
+        lines = [self.row(line["label"], line["series"]) for line in self.lines]
         name, bases = next((one for one in lines if not all(cell.gap for cell in one[1])), lines[0])
         for label, cells in lines:
             row = []
@@ -52,14 +46,15 @@ class _DerivedTable:
 
     def split(self) -> Iterator[Row]:
         for line in self.lines:
-            whole = self.cells(line["series"])
-            yield Row(self.named(line["label"], line["series"]), "measured", "", self.measured(whole))
+            label, whole = self.row(line["label"], line["series"])
+            yield Row(label, "measured", "", self.measured(whole))
             if all(cell.gap for cell in whole):
                 continue
-            parts = {name: self.cells(line[name]) for name in ("local", "network") if name in line}
-            for name, cells in parts.items():
-                source = self.named(line[name], line[name])
-                yield Row(f"{name} part", f"measured: {source}", "", self.measured(cells), beside=True)
+            parts: dict[str, Cells] = {}
+            for name in (name for name in ("local", "network") if name in line):
+                series = str(line.get(name))
+                source, parts[name] = self.row(series, series)
+                yield Row(f"{name} part", f"measured: {source}", "", self.measured(parts[name]), beside=True)
             if line.get("overlapping"):
                 parts.pop("local", None)
             how = f"derived: the whole less {' and '.join(parts) or 'nothing'}"
@@ -85,6 +80,6 @@ def detail_sections(data: Measurements, marks: Marks) -> Iterator[Section]:
         table, suite, is_split = _DerivedTable(data, declared, marks), declared["suite"], declared["kind"] == "split"
         columns = [formatting.place(data.x_names[suite, declared["sweep"]], x) for x in table.xs]
         tables = in_parts(data.quantity(METRIC), columns, list(table.split() if is_split else table.ratios()))
-        cells = (cell for line in table.lines for cell in table.cells(line["series"]))
+        cells = (cell for line in table.lines for cell in table.row("", line["series"])[1])
         note = DERIVED if is_split else doubt_on_multiples(cells)
         yield Section(suite, declared["title"], tables, f"{note} {declared.get('note', '')}".strip())

@@ -1,16 +1,17 @@
 """What DIRTH gives: the grid, the three loads with their histograms, and direct against fabric."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from ...model.metrics import LATENCIES, TOTAL
 from ...model.phases import GRID, LOADS
 from ...model.records import Point
 from ...model.suite import Exhibit, Parameters
 from .. import formatting
-from ..figures import curves_of
+from ..figures import figure_of, whole_curve
 from ..listings import Listings
 from ..measurements import Measurements
-from ..records import Curve, Figure, Marks, Row, Section, Shown, Table
+from ..records import Curve, Marks, Row, Section, Shown, Table
 from ..tables import doubt_on_multiples, in_parts, marked, tables_of, times
 from .procedures import MeasuredProcedure, ProcedureGroup
 
@@ -34,13 +35,8 @@ class Dirth:
         self.repeats, self.done = data.repeat_count, [own for own in group.all if own.grids]
         self.loads = sorted({load for own in self.done for grid in own.grids.values() for load in grid})
 
-    def _figure(self, title: str, phase: str, metric: str, curves: list[Curve]) -> Figure:
-        kind, x_name = ("lines", "outstanding") if phase == GRID else ("histogram", "load")
-        xs = list(dict.fromkeys(x for curve in curves for x in curve.points))
-        group, meaning = self.group, self.data.meanings[metric]
-        return Figure(
-            group.suite, 0, group.name, title, kind, group.sweep_of(phase), metric, meaning, x_name, xs, curves
-        )
+    def _declared(self, title: str, phase: str, metric: str) -> Exhibit:
+        return Exhibit(suite=self.group.suite, title=title, sweep=self.group.sweep_of(phase), metric=metric)
 
     def _curve(self, own: MeasuredProcedure, metric: str) -> Curve:
         loads, point = _one_for_each_count(self.loads), own.of_phase(GRID)[0]
@@ -63,7 +59,9 @@ class Dirth:
         )
         for metric in METRICS:
             title = f"the grid, {self.data.quantity(metric)}"
-            chart = self._figure(title, GRID, metric, [self._curve(own, metric) for own in self.done])
+            curves = [self._curve(own, metric) for own in self.done]
+            chart = figure_of(self.data, self._declared(title, GRID, metric), self.group.name, curves)
+            chart.x_name = "outstanding"
             tables = [table for own in self.done for table in self._matrix(own, metric)]
             yield Section(self.group.suite, f"{self.group.name}: {title}", tables, note, chart)
 
@@ -78,19 +76,17 @@ class Dirth:
                 yield f"{own.label} had no cell within {limit:g} ms, so its quickest stands for mid and max."
 
     def three_loads(self) -> Iterator[Section]:
-        declared: Exhibit = {"suite": self.group.suite, "sweep": self.group.sweep_of(LOADS), "metric": LATENCIES}
-        rows: list[Row] = []
-        curves: list[Curve] = []
+        declared = self._declared("response times at the three loads", LOADS, LATENCIES) | {"kind": "histogram"}
+        rows, curves = [], []
         for own in self.done:
-            curves += curves_of(
-                self.data, declared, {"label": own.label, "series": own.series, "direction": TOTAL}, own.style
-            )
+            if curve := whole_curve(self.data, declared, {"label": own.label, "series": own.series}, own.style):
+                curves.append(curve)
             for point in own.of_phase(LOADS):
                 cells = [marked(self.data.cell(point, metric), self.repeats, self.marks) for metric in METRICS]
                 label = f"{own.label}, {point['chain']['x']}"
                 rows.append(Row(label, "", own.style.color, [Shown(self._load_of(point) or "–"), *cells]))
         if rows:
-            figure = self._figure("response times at the three loads", LOADS, LATENCIES, curves)
+            figure = figure_of(self.data, declared, self.group.name, curves)
             tables = [Table("", ["Threads and depth", *map(self.data.quantity, METRICS)], rows)]
             tables += [] if figure.empty else tables_of(figure, self.repeats, self.marks)
             rule = "min is the grid's lightest cell, max its highest rate within the limit on the mean response time, "
@@ -99,23 +95,20 @@ class Dirth:
             yield Section(self.group.suite, title, tables, note, chart, self.listings.of(figure))
 
     def _against(self, direct: MeasuredProcedure, fabric: MeasuredProcedure) -> list[Table]:
-        equal, rows = [load for load in self.loads if load[0] == load[1]], []
-        best = {own: own.of_phase(LOADS)[-1:] for own in (direct, fabric)}
-        for metric in METRICS:
-            cells = {own: [own.grid_cell(load, metric) for load in equal] for own in best}
-            for own, points in best.items():
-                cells[own] += [self.data.cell(point, metric) for point in points if all(best.values())]
-            for own, points in best.items():
-                ratios = [
-                    (times(*both) if own is fabric else "") for both in zip(cells[own], cells[direct], strict=True)
-                ]
-                ratios[len(equal) :] = [f"{self._load_of(points[0])} {one}" for one in ratios[len(equal) :]]
-                row = [
-                    marked(cell, self.repeats, self.marks, one) for cell, one in zip(cells[own], ratios, strict=True)
-                ]
-                rows.append(Row(own.label, self.data.quantity(metric), own.style.color, row))
-        columns = [formatting.load(*load) for load in equal] + (["Best against best"] if all(best.values()) else [])
-        return in_parts("At equal load", columns, rows)
+        columns = {formatting.load(*load): load for load in self.loads if load[0] == load[1]}
+        best = {own: own.of_phase(LOADS)[-1] for own in (direct, fabric) if own.of_phase(LOADS)}
+        has_best, rows = len(best) == 2, []
+        for metric, own in product(METRICS, (direct, fabric)):
+            found = [(own.grid_cell(load, metric), direct.grid_cell(load, metric), "") for load in columns.values()]
+            if has_best:
+                cell, base = (self.data.cell(best[one], metric) for one in (own, direct))
+                found.append((cell, base, self._load_of(best[own])))
+            row = [
+                marked(cell, self.repeats, self.marks, f"{load} {times(cell, base) if own is fabric else ''}".strip())
+                for cell, base, load in found
+            ]
+            rows.append(Row(own.label, self.data.quantity(metric), own.style.color, row))
+        return in_parts("At equal load", [*columns, *(["Best against best"] if has_best else [])], rows)
 
     def comparisons(self) -> Iterator[Section]:
         direct, fabric = (

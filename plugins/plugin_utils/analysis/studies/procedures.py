@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ...model.metrics import samples_needed
 from ...model.phases import GRID
 from ...model.records import Point
-from ...results.chains import Chain, Grid, grid_of
+from ...results.procedures import Grid, Procedure, grid_of
 from .. import formatting
 from ..figures import declared_figures, series_in
 from ..measurements import Measurements
@@ -18,7 +18,9 @@ class MeasuredProcedure:
     def __init__(self, data: Measurements, series: str, label: str, style: Style, points: list[Point]) -> None:
         self.series, self.label, self.style, self.points = series, label, style, points
         # By repeat and phase.
-        self.rounds = {one: Chain(data.folder, data.pair["name"], one, points).rounds() for one in data.folder.repeats}
+        self.rounds = {
+            one: Procedure.stored(data.folder, data.pair["name"], one, points).rounds() for one in data.folder.repeats
+        }
         # By repeat, from its last round. That of an unfinished phase is not yet a result.
         self.grids: dict[int, Grid] = {
             repeat: grid_of(phases[GRID].results[-1])

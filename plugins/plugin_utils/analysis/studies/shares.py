@@ -1,7 +1,6 @@
 """What each of several initiators got, and what the NICs counted meanwhile."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from ...model.records import INITIATORS, Point
 from .. import formatting
@@ -18,11 +17,9 @@ NOTE = (
 
 
 def _of_one(data: Measurements, point: Point, name: str, metric: str) -> Cell:
-    cell = Cell(point["id"])
-    for sample in data.samples([point]):
-        if (sample.part, sample.metric) == (name, metric) and not sample.combined:
-            cell.by_repeat[sample.repeat] = cell.by_repeat.get(sample.repeat, 0) + sample.value
-    return cell if cell.by_repeat else Cell(gap="–")
+    own = [sample for sample in data.samples([point]) if (sample.part, sample.metric) == (name, metric)]
+    values = {sample.repeat: sample.value for sample in [one for one in own if one.combined] or own}
+    return Cell(point["id"], values, gap="" if values else "–")
 
 
 def _rows(data: Measurements, points: list[Point], marks: Marks) -> Iterator[Row]:
@@ -44,7 +41,7 @@ def _rows(data: Measurements, points: list[Point], marks: Marks) -> Iterator[Row
 
 def detail_sections(data: Measurements, marks: Marks) -> Iterator[Section]:
     for (suite, series, sweep), points in data.sweeps.items() if "initiators" in data.pair else ():
-        xs: list[Any] = [x for x, point in points.items() if INITIATORS in point["parameters"] and data.repeats(point)]
+        xs = [x for x, point in points.items() if INITIATORS in point["parameters"] and data.repeats(point)]
         if xs:
             columns = [formatting.place(data.x_names[suite, sweep], x) for x in xs]
             tables = in_parts("Initiator", columns, list(_rows(data, [points[x] for x in xs], marks)))

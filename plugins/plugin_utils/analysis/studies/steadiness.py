@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...model.phases import GRID, PRECONDITION, ROUNDS
 from ...model.suite import ProcedureRules
-from ...results.chains import SteadyStateRounds, rate_of
+from ...results.procedures import SteadyStateRounds, rate_of
 from ...results.steady_state import MOST_DRIFT, MOST_RANGE
 from .. import formatting
 from ..measurements import Measurements

@@ -1,7 +1,7 @@
 """The figures of a suite, and the tables under them."""
 
 import pytest
-from made_up_hosts import hosts
+from made_up_hosts import change, hosts
 from reading import figure, report, svg_of
 
 from plugins.module_utils.base.problem import Problem
@@ -18,7 +18,7 @@ def test_published_values_are_the_default_only_with_optane(suite, run_of, medium
         "figures": [figure(number=4, lines=[{"label": "PMEM seq", "series": "reads"}])],
     }
     found = hosts()
-    found["right"]["pmem"]["medium"] = medium
+    change(found["right"], pmem={"medium": medium})
     assert ("Intel" in report(run_of(suite, found=found), asked).text) == laid
 
 
@@ -89,7 +89,7 @@ def test_a_suite_without_figures_gets_some(suite, run_of):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"),
+    ("other", "message"),
     [
         ({"figures": [figure("lat_mean")]}, "Did you mean lat_m"),
         ({"figures": [figure("lat")]}, "no metric 'lat'"),
@@ -99,9 +99,9 @@ def test_a_suite_without_figures_gets_some(suite, run_of):
         ({"reference": "mine"}, "no reference 'mine'"),
     ],
 )
-def test_what_could_not_be_drawn_is_refused_before_the_run(suite, plan_of, change, message):
+def test_what_could_not_be_drawn_is_refused_before_the_run(suite, plan_of, other, message):
     with pytest.raises(Problem, match=message):
-        plan_of(suite | change)
+        plan_of(suite | other)
 
 
 def test_values_that_are_no_numbers_keep_the_suites_order(suite, run_of):

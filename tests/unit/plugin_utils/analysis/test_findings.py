@@ -5,7 +5,7 @@ import re
 import jinja2
 import pytest
 from made_up import make_run
-from made_up_hosts import hosts
+from made_up_hosts import change, hosts
 
 from plugins.plugin_utils.analysis.figures import figures_of
 from plugins.plugin_utils.analysis.findings.checks import CHECKS, LIMITS, findings_of
@@ -50,7 +50,8 @@ def test_sound_data_has_no_finding(findings):
 
 def test_what_cannot_be_checked_does_not_pass(findings):
     found = hosts()
-    found["left"]["link"]["speed_mbps"] = found["right"]["link"]["speed_mbps"] = None
+    for host in found.values():
+        change(host, link={"speed_mbps": None})
     assert findings(found=found) == {
         "L": "the link reports no speed",
         "N": "no point was repeated",
@@ -60,14 +61,14 @@ def test_what_cannot_be_checked_does_not_pass(findings):
 
 def test_bandwidth_above_the_slower_ends_rate(findings):
     found = hosts()
-    found["left"]["link"]["speed_mbps"] = 25000
+    change(found["left"], link={"speed_mbps": 25000})
     assert findings(found=found)["L"] == ["reads, size, 16 KiB: 35.48 Gb/s of reads on a link of 25 Gb/s"]
 
 
 def test_a_mix_may_exceed_the_rate_in_sum(suite, findings):
     suite["series"]["reads"]["parameters"] |= {"rw": "rw", "memory": "dram", "rwmixread": 50}
     found = hosts()
-    found["left"]["link"]["speed_mbps"] = 25000
+    change(found["left"], link={"speed_mbps": 25000})
     assert "L" not in findings(found=found)
 
 
@@ -137,7 +138,8 @@ def test_a_mixed_baseline_is_not_far_from_its_own_parts(suite, findings):
 
 def test_a_benchmark_away_from_its_nic_or_pmem(findings):
     found = hosts()
-    found["left"]["numa"]["nic_node"], found["right"]["pmem"]["node"] = 1, -1
+    change(found["left"], numa={"nic_node": 1})
+    change(found["right"], pmem={"node": -1})
     assert findings(found=found)["X"] == [
         "The initiator's benchmark ran on node 0, and its NIC is on node 1",
         "The target's firmware does not say which NUMA node its PMem is next to",

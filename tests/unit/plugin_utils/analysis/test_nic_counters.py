@@ -7,13 +7,12 @@ from made_up import SETTINGS
 from made_up_hosts import hosts
 from made_up_outputs import output
 from playbook import PROJECT
-from reading import Page, text
+from reading import report, text
 
 from plugins.module_utils.jobs import counters
 from plugins.module_utils.jobs.sampling import byte_counters
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.selection import read_choices
-from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.run.judge_together import Client, judge_together
 from plugins.plugin_utils.tools.base import Hosts
 from plugins.plugin_utils.tools.registry import TOOLS
@@ -48,8 +47,8 @@ def findings(suite, run_of):
         slot = folder.point_folder("left--right", folder.plan["points"][0]["id"])
         result = slot.result()
         slot.finish(result | {"client": result["client"] | watched})
-        page = Page(write_report(folder).path.read_text())
-        found = {one.get("id")[-1]: text(one) for one in page.body.iter("div") if one.get("class") == "finding"}
+        page = report(folder)
+        found = {letter: text(one) for letter, one in page.findings().items()}
         return found, page.text.partition("Could not be checked:")[2]
 
     return findings

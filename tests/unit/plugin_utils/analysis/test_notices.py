@@ -4,14 +4,14 @@ import json
 import re
 
 import pytest
-from made_up_hosts import hosts
+from made_up_hosts import change, hosts
 from reading import figure, report, svg_of, text
 
 
 def test_what_was_skipped_drifted_or_emulated_comes_first(suite, run_of):
     suite["series"]["dram"] = {"tool": "fio", "parameters": {"method": "apm", "memory": "dram", "rw": "read"}}
     found = hosts()
-    found["right"]["pmem"] = {"device": None}
+    change(found["right"], pmem={"device": None})
     found["left"]["system"]["virtual_machine"] = True
     found["left"]["audit"]["settings"] = [
         {"setting": "the MTU", "wanted": "4200", "found": "1500", "status": "differs"}
@@ -24,10 +24,10 @@ def test_what_was_skipped_drifted_or_emulated_comes_first(suite, run_of):
     assert "EMULATED" in text(svg_of(folder))
 
 
-def stored(change):
+def stored(edit):
     def damage(path):
         result = json.loads(path.read_text())
-        change(result)
+        edit(result)
         path.write_text(json.dumps(result))
 
     return damage
@@ -59,8 +59,9 @@ def test_damaged_raw_output_is_named_and_draws_no_histogram(suite, run_of):
     suite["figures"] = [figure("lat", kind="histogram", at=[4096])]
     folder = run_of(suite)
     report(folder)
-    raw = folder.point_folder("left--right", folder.plan["points"][0]["id"]).path / "client.stdout"
-    raw.write_text(re.sub(r'("bins": \{\s*"\d+": )', r"\g<1>1", raw.read_text()))
+    place = folder.point_folder("left--right", folder.plan["points"][0]["id"]).path
+    for raw in (*place.glob("client.stdout"), *place.glob("histograms.json")):
+        raw.write_text(re.sub(r'(\{\s*"[\d.]+": ?)(?=\d)', r"\g<1>1", raw.read_text()))
     page = report(folder)
     assert "does not add up" in page.notices()[0]
     assert "Nothing was measured" in text(page.figures["Figure 1"])

@@ -4,7 +4,7 @@ import csv
 
 import pytest
 import yaml
-from made_up_hosts import hosts
+from made_up_hosts import change, hosts
 from reading import figure, report, svg_of, text
 
 from plugins.module_utils.base.problem import Problem
@@ -20,9 +20,8 @@ def test_text_from_hosts_and_users_stays_text(suite, run_of):
         "figures": [figure(title=HOSTILE, lines=[{"label": f"_{HOSTILE[:30]}", "series": "reads"}])],
     }
     found = hosts()
-    found["right"]["system"]["cpu"]["model"] = found["right"]["pmem"]["medium"] = found["right"]["fio"]["binary"] = (
-        HOSTILE
-    )
+    found["right"]["system"]["cpu"]["model"] = HOSTILE
+    change(found["right"], pmem={"medium": HOSTILE}, fio={"binary": HOSTILE})
     folder = run_of(suite, found=found, twist=lambda use, _: {"failure": HOSTILE} if use["x"] == 8192 else None)
     page = report(folder)
     assert page.root.find(".//script") is None
