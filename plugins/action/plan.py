@@ -27,7 +27,7 @@ from ..plugin_utils.plan import budget, pairing, requirements
 from ..plugin_utils.plan.planner import left_out_by_profile, plan_for, state_reboots
 from ..plugin_utils.plan.selection import read_choices
 from ..plugin_utils.render import terminal
-from ..plugin_utils.results.folder import write_json, write_whole
+from ..plugin_utils.results.files import write_json, write_whole
 from ..plugin_utils.results.open_verdict import open_verdict
 from ..plugin_utils.run import folder_lock
 from ..plugin_utils.run.lifecycle import check_run

@@ -20,7 +20,7 @@ from plugins.plugin_utils.model.profiles import PROFILES
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.requirements import software_of
 from plugins.plugin_utils.render.report import write_report
-from plugins.plugin_utils.results.entries import entries_of
+from plugins.plugin_utils.results.measurements import measurements_of
 from plugins.plugin_utils.tools.base import Hosts
 from plugins.plugin_utils.tools.registry import find_tool
 
@@ -120,7 +120,7 @@ def test_udp_without_every_stream_received_has_no_number(received):
 )
 def test_rdma_as_far_as_the_nic_offers_it(tmp_path, link, measured):
     folder = run_with(tmp_path / "run", ONE_SOCKET, link=link)
-    found = {one.point["uses"][0]["series"]: one for one in entries_of(folder) if one.result["status"] == "measured"}
+    found = {one.point["uses"][0]["series"]: one for one in measurements_of(folder) if one.status == "measured"}
     assert set(found) == {"tcp", "udp", *measured}
     if "rocev1" in found:
         assert found["rocev1"].result["conditions"]["transport"] == "RoCEv1"

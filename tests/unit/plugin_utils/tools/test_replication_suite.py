@@ -6,7 +6,7 @@ from reading import Page
 from plugins.module_utils.base.units import GIB, KIB
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.render.report import write_report
-from plugins.plugin_utils.results.entries import entries_of
+from plugins.plugin_utils.results.measurements import measurements_of
 
 RATIOS, SPLIT = "Ratios of the mean latency", "Where the time goes"
 
@@ -70,9 +70,9 @@ def test_no_remote_part_is_made_up(tmp_path, twist, shown):
 
 
 def test_a_replica_without_the_data_gives_no_number(tmp_path):
-    entries = entries_of(run(tmp_path, lambda *_: {"replica": "0"}, series="drbd-tcp,rpmem-*,librpma-apm"))
-    assert len(entries) == 4
-    assert all(entry.result["cause"].startswith("What was written is not found on right.") for entry in entries)
+    measurements = measurements_of(run(tmp_path, lambda *_: {"replica": "0"}, series="drbd-tcp,rpmem-*,librpma-apm"))
+    assert len(measurements) == 4
+    assert all(one.result["cause"].startswith("What was written is not found on right.") for one in measurements)
 
 
 def test_checked_replicas_are_said_to_be(page):
