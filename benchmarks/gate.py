@@ -11,34 +11,33 @@ from noise import DAY, MODELS, Testbed
 
 from plugins.plugin_utils.analysis.compare import gate
 from plugins.plugin_utils.analysis.compare.matching import pairings_of
-from plugins.plugin_utils.analysis.compare.samples import Sample, Samples
-from plugins.plugin_utils.analysis.compare.sources import Source
+from plugins.plugin_utils.analysis.compare.samples import Samples
+from plugins.plugin_utils.analysis.compare.sources import SampleRow, Source
 from plugins.plugin_utils.analysis.compare.verdicts import Change, Thresholds, judge
 
 POINTS, SECONDS, TRIALS = 12, 10, 200
 RULES = Thresholds(fail_beyond=5)
-SOURCE = Source("simulated", None, ours=False)
+SOURCE = Source("simulated")
 # What is left of the first point's rate.
 FACTORS = {"no change": 1, "5.1% slower": 0.949, "10% slower": 0.9, "30% slower": 0.7}
 
 
-def measured(testbed: Testbed, repeats: int) -> list[Sample]:
+def measured(testbed: Testbed, repeats: int) -> list[SampleRow]:
     """The candidate is measured a day after the baseline."""
     rows = []
     for (day, run), repeat, point in product(enumerate(("old", "new")), range(repeats), range(POINTS)):
         rates = testbed.visit(point, day * DAY + (repeat * POINTS + point) * (SECONDS + 2), SECONDS + 1)
         cells = {"run": run, "repeat": str(repeat), "x": str(point), "metric": "iops"}
-        rows.append(Sample(cells, sum(rates[1:]), SOURCE, run))
+        rows.append(SampleRow(cells, sum(rates[1:]), SOURCE, run))
     return rows
 
 
-def gated(rows: list[Sample], factor: float) -> tuple[str, list[Change]]:
+def gated(rows: list[SampleRow], factor: float) -> tuple[str, list[Change]]:
     rows = [
         row._replace(value=row.value * factor) if (row.run, row.cells["x"]) == ("new", "0") else row for row in rows
     ]
     outcomes = judge(pairings_of(Samples(rows, [])), RULES)
-    gate.apply(outcomes, RULES)
-    return gate.summary(outcomes, RULES).partition(":")[0], outcomes[0].keys
+    return gate.apply(outcomes, RULES)[0].partition(":")[0], outcomes[0].keys
 
 
 def main() -> None:

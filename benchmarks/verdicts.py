@@ -9,12 +9,12 @@ from typing import NamedTuple
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from plugins.plugin_utils.analysis.compare.matching import pairings_of
-from plugins.plugin_utils.analysis.compare.samples import Sample, Samples
-from plugins.plugin_utils.analysis.compare.sources import Source
+from plugins.plugin_utils.analysis.compare.samples import Samples
+from plugins.plugin_utils.analysis.compare.sources import SampleRow, Source
 from plugins.plugin_utils.analysis.compare.verdicts import Thresholds, judge
 
 SERIES, KEYS, NOISE, TRIALS = 8, 20, 0.01, 200
-SOURCE = Source("simulated", None, ours=False)
+SOURCE = Source("simulated")
 
 
 class Case(NamedTuple):
@@ -54,7 +54,9 @@ def sees_change(case: Case, repeats: int, chance: random.Random) -> bool:
             for (series, key), level in keys.items():
                 shift = case.series_shift * (1 if key else case.key_shift) if (side, series) == ("new", 0) else 1
                 cells = {"run": side, "repeat": str(repeat), "series": str(series), "x": str(key), "metric": "lat"}
-                rows.append(Sample(cells, level * of_repeat * shift * chance.gauss(1, NOISE), SOURCE, f"{side}{run}"))
+                rows.append(
+                    SampleRow(cells, level * of_repeat * shift * chance.gauss(1, NOISE), SOURCE, f"{side}{run}")
+                )
     (outcome,) = judge(pairings_of(Samples(rows, [])), Thresholds())
     return any(change.changed for change in (*outcome.keys, *outcome.series))
 

@@ -10,6 +10,7 @@ from ..plugin_utils.inputs.libraries import require_libraries
 from ..plugin_utils.model.metrics import CPU_METRICS, HIGHER, LOWER
 from ..plugin_utils.results.locations import check_name, new_folder
 from ..plugin_utils.results.losses import set_summaries_aside
+from ..plugin_utils.results.tidy import Reading
 
 
 def _better(given: Any) -> dict[str, str]:
@@ -26,28 +27,27 @@ class ActionModule(Action):
     def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
         require_libraries()
         # Ansible imports this file in its main process, which every worker is a copy of.
-        from ..plugin_utils.analysis.compare import gate, matching, verdicts
-        from ..plugin_utils.analysis.compare.samples import declared_directions, load_samples
+        from ..plugin_utils.analysis.compare.comparison import comparison_of
+        from ..plugin_utils.analysis.compare.samples import load_samples, located
+        from ..plugin_utils.analysis.compare.verdicts import Thresholds
         from ..plugin_utils.analysis.formatting import printable
         from ..plugin_utils.render.compare import document
 
         results, name = Path(args["results_dir"]).expanduser().absolute(), variables.text(args["run"])
         check_name(results, name)
-        threshold, metrics = variables.text(args["fail_beyond"]), variables.names(args["metrics"])
-        rules = verdicts.Thresholds(
+        threshold, reading = variables.text(args["fail_beyond"]), Reading.of(args)
+        rules = Thresholds(
             margin=variables.percent(args["margin"], "compare_margin"),
             floor=variables.percent(args["floor"], "compare_floor"),
             fail_beyond=variables.percent(threshold, "compare_fail_beyond") if threshold else None,
             better=_better(args["better"]),
             # CPU time is shown with the rest, but a faster run may well use more, so the gate judges it only if named.
-            ungated=() if metrics else CPU_METRICS,
+            ungated=() if reading.metrics else CPU_METRICS,
             allow_missing=variables.flag(args["allow_missing"], "compare_allow_missing"),
         )
-        mark = variables.choice(args["decimal_mark"], "compare_decimal_mark", ("auto", "point", "comma"))
-        by, ignored = variables.text(args["by"]).strip().casefold(), variables.names(args["ignore"])
         try:
-            samples = load_samples(args["samples"], results, mark, metrics, by, ignored)
-            pairings = matching.pairings_of(samples, by, args["baseline"], ignored)
+            samples = load_samples(located(args["samples"], results), reading)
+            comparison = comparison_of(samples, rules, args["baseline"])
         except Problem as problem:
             if not threshold:
                 raise
@@ -57,19 +57,16 @@ class ActionModule(Action):
                     self.say(f"The earlier comparison is kept in {kept}")
                 document.write_comparison(results / name, document.refusal(problem))
             raise Problem(f"CANNOT TELL: {problem.cause}", problem.remedy) from problem
-        rules = rules._replace(better=declared_directions(samples) | (rules.better or {}))
-        outcomes = verdicts.judge(pairings, rules)
-        gate.apply(outcomes, rules)
 
-        self.say(document.for_terminal(outcomes, samples, rules))
+        self.say(document.for_terminal(comparison))
         written = {}
         if not self._task.check_mode:
-            files = document.contents(outcomes, samples, by, rules)
+            files = document.contents(comparison)
             folder = results / name if name else new_folder(results, "compare-")
             written["path"] = str(document.write_comparison(folder, files))
             self.say(f"Comparison: {written['path']}")
-        if objection := gate.objection(outcomes, rules):
+        if objection := comparison.objection:
             raise Problem(printable(objection.cause), printable(objection.remedy))
         if threshold:
-            self.say(gate.summary(outcomes, rules))
+            self.say(comparison.gate)
         return written

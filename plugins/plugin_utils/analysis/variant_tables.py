@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 from ..model.records import Point
 from ..model.suite import Exhibit, Line
-from ..render.sections import DetailSection
-from ..render.tables import Marks, Row, Shown, in_parts
-from ..states.variants import variant_name, without_variant
-from ..stats.boots import by_boot
+from ..states.variants import VARIANT, variant_name
 from ..stats.welch import FALSE_DISCOVERY_RATE, Test, adjusted, welch_tests
 from . import formatting
+from .compare.sources import series_without
 from .figures import in_order
 from .measurements import Measurements
+from .records import Marks, Row, Section, Shown
+from .tables import in_parts
 
 KINDS = ("variants", "series")
 FACTORS = {"MiB/s": 1e9 / 8 / 2**20}
@@ -24,22 +24,16 @@ NOTE = (
 )
 
 
-class SideSamples(NamedTuple):
+class Side(NamedTuple):
     samples: list[float]
     one_boot: bool
     marks: set[str]
 
 
-class SamplePair(NamedTuple):
-    first: SideSamples
-    second: SideSamples
-    test: Test | None
-
-
 class _VariantTable:
     def __init__(self, data: Measurements, declared: Exhibit, marks: Marks) -> None:
         self.data, self.declared, self.marks = data, declared, marks
-        self.metric, self.x_name = declared.get("metric", "bw_avg"), data.x_names[declared["suite"], declared["sweep"]]
+        self.metric = declared.get("metric", "bw_avg")
         self.unit = declared.get("unit", "") if self.metric == "bw_avg" else ""
         # By the series' label and the variant.
         self.points: dict[tuple[str, str], dict[Any, Point]] = {}
@@ -48,52 +42,45 @@ class _VariantTable:
                 variant = variant_name(next(iter(points.values()))["state"])
                 self.points[line["label"].removesuffix(f", {variant}"), variant] = points
         self.xs = in_order(data, declared, list({x: 0 for points in self.points.values() for x in points}))
-        self.sample_pairs = {column: [self._sample_pair(x, *keys) for x in self.xs] for column, keys in self._columns()}
+        self.columns = dict(self._columns())
+        # The two sides of each cell, and their test, by the x and the column.
+        self.sides = {
+            (x, column): (self._side(first, x), self._side(second, x))
+            for x in self.xs
+            for column, (first, second) in self.columns.items()
+        }
+        tests = welch_tests([(first.samples, second.samples) for first, second in self.sides.values()])
+        self.tests = dict(zip(self.sides, tests, strict=True))
 
     def _columns(self) -> Iterator[tuple[str, tuple[tuple[str, str], tuple[str, str]]]]:
-        labels, variants = (list(dict.fromkeys(some)) for some in zip(*self.points, strict=True))
+        first_label, first_variant = next(iter(self.points), ("", ""))
         for label, variant in self.points:
-            if self.declared["kind"] == "variants" and variant != variants[0]:
-                yield f"{label}: {variants[0]} / {variant}", ((label, variants[0]), (label, variant))
-            elif self.declared["kind"] == "series" and label != labels[0]:
-                yield (
-                    f"{variant}{': ' if variant else ''}{labels[0]} / {label}",
-                    ((labels[0], variant), (label, variant)),
-                )
+            if self.declared["kind"] == "variants" and variant != first_variant:
+                yield f"{label}: {first_variant} / {variant}", ((label, first_variant), (label, variant))
+            elif self.declared["kind"] == "series" and label != first_label:
+                title = f"{variant}{': ' if variant else ''}{first_label} / {label}"
+                yield title, ((first_label, variant), (label, variant))
 
-    def _side(self, point: Point | None) -> SideSamples:
-        if point is None:
-            return SideSamples([], False, set())
+    def _side(self, series: tuple[str, str], x: Any) -> Side:
+        if (point := self.points.get(series, {}).get(x)) is None:
+            return Side([], False, set())
         cell, factor = self.data.cell(point, self.metric), FACTORS.get(self.unit, 1)
-        boots = {one.repeat: one.result["conditions"].get("boot", "") for one in self.data.repeats(point)}
-        means = by_boot((boots[repeat], value) for repeat, value in cell.by_repeat.items())
+        means = self.data.by_boot(point, cell)
         samples = [factor * value for value in (means.values() if means else cell.values)]
-        return SideSamples(samples, not means, {*self.marks.get((cell.point,), ()), *("S" if cell.few else "")})
+        return Side(samples, not means, {*self.marks.get((cell.point,), ()), *("S" if cell.few else "")})
 
-    def _sample_pair(self, x: Any, *keys: tuple[str, str]) -> SamplePair:
-        first, second = (self._side(self.points.get(key, {}).get(x)) for key in keys)
-        return SamplePair(first, second, *welch_tests([(first.samples, second.samples)]))
-
-    def section(self, highest_p: float) -> DetailSection:
-        rows = [
-            Row(
-                formatting.place(self.x_name, x),
-                "",
-                "",
-                [_shown(sample_pairs[place], highest_p) for sample_pairs in self.sample_pairs.values()],
+    def section(self, highest_p: float) -> Section:
+        declared, rows = self.declared, []
+        for x in self.xs:
+            cells = [_shown(*self.sides[x, column], self.tests[x, column], highest_p) for column in self.columns]
+            rows.append(
+                Row(formatting.place(self.data.x_names[declared["suite"], declared["sweep"]], x), "", "", cells)
             )
-            for place, x in enumerate(self.xs)
-        ]
-        tables = in_parts(
-            formatting.quantity_of(self.data.meanings[self.metric], self.unit), list(self.sample_pairs), rows
-        )
-        return DetailSection(
-            self.declared["suite"], self.declared["title"], tables, f"{NOTE} {self.declared.get('note', '')}"
-        )
+        tables = in_parts(formatting.quantity_of(self.data.meanings[self.metric], self.unit), list(self.columns), rows)
+        return Section(declared["suite"], declared["title"], tables, f"{NOTE} {declared.get('note', '')}")
 
 
-def _shown(sample_pair: SamplePair, highest_p: float) -> Shown:
-    first, second, test = sample_pair
+def _shown(first: Side, second: Side, test: Test | None, highest_p: float) -> Shown:
     if not (first.samples and second.samples):
         return Shown("not measured on both sides", gap=True)
     means = [statistics.fmean(side.samples) for side in (first, second)]
@@ -113,8 +100,9 @@ def _declared(data: Measurements) -> list[Exhibit]:
     tables = [one for one in data.folder.plan["tables"] if one["kind"] in KINDS]
     covered = {one["suite"] for one in tables}
     for suite, sweep in (key for key in data.x_names if key[0] not in covered and key not in data.phases):
-        own = {key[1]: points for key, points in data.sweeps.items() if key[::2] == (suite, sweep)}
-        lines = [Line(label=without_variant(name), series=name) for name in own if without_variant(name) != name]
+        own = data.series_in(suite, sweep)
+        uses = (use for name in own if VARIANT in (use := data.uses[suite, name])["varied"])
+        lines = [Line(label=series_without(VARIANT, use["base"], use["varied"]), series=use["series"]) for use in uses]
         points = [point for some in own.values() for point in some.values()]
         for metric in data.main_metrics(points):
             if lines and any(data.cell(point, metric).values for point in points):
@@ -125,14 +113,8 @@ def _declared(data: Measurements) -> list[Exhibit]:
     return tables
 
 
-def detail_sections(data: Measurements, marks: Marks) -> list[DetailSection]:
-    tables = [table for one in _declared(data) if (table := _VariantTable(data, one, marks)).sample_pairs]
-    found = [
-        sample_pair.test.p
-        for table in tables
-        for sample_pairs in table.sample_pairs.values()
-        for sample_pair in sample_pairs
-        if sample_pair.test
-    ]
+def detail_sections(data: Measurements, marks: Marks) -> list[Section]:
+    tables = [table for one in _declared(data) if (table := _VariantTable(data, one, marks)).columns]
+    found = [test.p for table in tables for test in table.tests.values() if test]
     passed = [p for p, q in zip(found, adjusted(found), strict=True) if q <= FALSE_DISCOVERY_RATE]
     return [table.section(max(passed, default=-1)) for table in tables]

@@ -1,4 +1,4 @@
-"""Writes trend.html and trend.csv."""
+"""Writes trend.html and trend.csv, and says what they show."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -9,13 +9,11 @@ from matplotlib.figure import Figure as Canvas
 from ...module_utils.base.problem import Problem
 from ..analysis import formatting
 from ..analysis.trend.tracks import Track
-from ..analysis.trend.words import by_interest, conclusion, events_of, visits_of
+from ..analysis.trend.words import Trend
 from ..results.csv_writer import as_text
 from ..results.folder import write_whole
-from .charts import EMULATED
-from .pages import SIGNATURE, render
-from .report import require_ours
-from .svg import WIDTH, Chart, drawing, finish, short
+from .pages import SIGNATURE, render, require_ours
+from .svg import EMULATED, WIDTH, Chart, drawing, finish, short
 
 PAGE, TABLE = "trend.html", "trend.csv"
 COLUMNS = (
@@ -23,6 +21,7 @@ COLUMNS = (
     *("step_percent", "emulated", "point", "odd_percent", "direction"),
 )
 MOST_CHARTS, MOST_TICKS, TICK_LETTERS = 24, 8, 12
+MOST_LISTED = 5
 
 
 def _draw(track: Track) -> Chart:
@@ -69,22 +68,34 @@ def _rows(track: Track) -> Iterator[list[object]]:
         yield [cells.get(column) for column in COLUMNS]
 
 
-def write_trend(folder: Path, tracks: list[Track], notes: list[str]) -> Path:
+def write_trend(folder: Path, trend: Trend) -> Path:
     """The page is written first, so a table of ours has it beside it."""
     require_ours(folder / PAGE, SIGNATURE)
     if (folder / TABLE).exists() and not (folder / PAGE).exists():
         raise Problem(f"{folder / TABLE} exists, and is not from an earlier trend.", "Choose another testbed_run.")
-    drawn = by_interest(tracks)[:MOST_CHARTS]
-    page = render(
-        "trend.html.j2",
-        conclusion=conclusion(tracks),
-        events=events_of(tracks),
-        charts=[(track.name, _draw(track)) for track in drawn],
-        undrawn=len(tracks) - len(drawn),
-        visits=visits_of(tracks),
-        notes=notes,
-        emulated=any(track.emulated for track in tracks),
-    )
+    charts = [(track.name, _draw(track)) for track in trend.by_interest[:MOST_CHARTS]]
+    page = render("trend.html.j2", **trend._asdict(), charts=charts, undrawn=len(trend.tracks) - len(charts))
     write_whole(folder / PAGE, page)
-    write_whole(folder / TABLE, as_text(COLUMNS, (row for track in tracks for row in _rows(track))))
+    write_whole(folder / TABLE, as_text(COLUMNS, (row for track in trend.tracks for row in _rows(track))))
     return folder / PAGE
+
+
+def _values_in_words(track: Track) -> str:
+    last, least, most = map(formatting.number, (track.values[-1], min(track.values), max(track.values)))
+    latest = f"{last} {formatting.unit(track.meaning.unit)}".strip()
+    return f"{track.name}: {latest} in the latest of {len(track.values)} runs, which range from {least} to {most}."
+
+
+def for_terminal(trend: Trend) -> Iterator[str]:
+    yield from trend.notes
+    yield trend.conclusion + (" (EMULATED)" if trend.emulated else "")
+    listed = [track for track in trend.by_interest if track.course.is_open or not trend.events]
+    yield from (f"- {_values_in_words(track)}" for track in listed[:MOST_LISTED])
+    if len(listed) > MOST_LISTED:
+        yield f"- trend.csv has all {len(trend.tracks)} tracks."
+    for event in trend.events:
+        yield f"{event.title}:"
+        yield from (f"- {text}" for text in event.findings[:MOST_LISTED])
+        yield from (f"- Changed: {text}" for text in event.changes[:MOST_LISTED] or ["nothing that the runs record"])
+        if max(len(event.findings), len(event.changes)) > MOST_LISTED:
+            yield "- The page lists more."

@@ -1,9 +1,15 @@
 """Whether higher or lower is better. It is known from a whole name or a whole unit, and otherwise not guessed."""
 
+import functools
 import re
 
 from ..model.metrics import HIGHER, LOWER
-from ..tools.registry import MEANINGS
+from ..tools.registry import MEANINGS, TOOLS
+
+# A CSV file does not say what its metrics mean, so those that the shipped tools report are known by their names.
+SHIPPED = MEANINGS
+# All metrics of these tools are defined by suites.
+TOOLS_WITHOUT_METRICS = {name for name, tool in TOOLS.items() if not tool.meanings}
 
 HARMS = r"latency|[cs]?lat|errors?|loss|lost|drops?|dropped|retry|retries|retrans(mits|missions)?|jitter|miss(es)?"
 HARMS += r"|faults?|overhead|delay|timeouts?|fail(ed|ures?|s)?|stalls?"
@@ -49,11 +55,10 @@ def _of_unit(unit: str) -> str | None:
     return LOWER if re.fullmatch(rf"({TIME_UNIT})( (per|/) ({AMOUNTS}))?", unit) else None
 
 
-def which_is_better(metric: str, unit: str, given: dict[str, str]) -> str | None:
-    if metric.casefold() in given:
-        return given[metric.casefold()]
-    if metric.casefold() in MEANINGS and metric.casefold() != "runtime":
-        return MEANINGS[metric.casefold()].better
+@functools.cache
+def which_is_better(metric: str, unit: str = "") -> str | None:
+    if metric.casefold() in SHIPPED and metric.casefold() != "runtime":
+        return SHIPPED[metric.casefold()].better
     name, by_unit = _words(metric), _of_unit(_words(unit))
     by_name = _of_name(name)
     # A rate of losses is a loss.

@@ -61,7 +61,7 @@ def measured_columns(records: list[CsvRow], no_keys: Collection[str], by: str) -
         return []
     found = varied
     for name in sorted(set(numeric) - set(varied), key=lambda one: (-len(cells[one]), one)):
-        looks_measured = which_is_better(name, "", {}) or _differs_between_repeats(records, name)
+        looks_measured = which_is_better(name) or _differs_between_repeats(records, name)
         if looks_measured and _stay_apart(records, [*no_keys, *found, name]):
             found.append(name)
     return [name for name in numeric if name in found]

@@ -1,17 +1,20 @@
 """Reads a tidy CSV file of samples."""
 
 import contextlib
+import functools
 import itertools
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...module_utils.base.problem import Problem
 from ...module_utils.base.units import MIB
+from ..inputs import variables
 from ..inputs.csv_files import CsvRow, decimal_mark_of, decoded, find_header, readings, records_of
 from ..inputs.data_files import read_bytes
+from ..model.metrics import with_other_names
 from .columns import COLUMNS
 from .sample_columns import NO_VALUE, UNNAMED, index_columns, measured_columns
 
@@ -24,9 +27,34 @@ SUMMARIES = re.compile(
 GROUPED = re.compile(r"[1-9][0-9]{0,2}([.,'\s][0-9]{3}){1,2}")
 # What else people call the column `repeat`.
 REPEATS = ("rep", "repetition", "replicate", "trial", "iteration")
+SUMMARY = ("point", "metric", "mean", "low", "high", "repeats")
 MARKS = {"point": ".", "comma": ","}
 LAYOUT = "Give one number a row, in a column `value`, and say in a column `metric` what it is. "
 LAYOUT += "If each metric has a column of its own, name those columns in compare_metrics."
+
+
+class Reading(NamedTuple):
+    """What the user has said about the columns of the samples."""
+
+    # This column splits the samples into sides, and is a key whatever it looks like.
+    by: str = "run"
+    # These are no keys. Like all names of columns, they are in lower case.
+    ignored: Sequence[str] = ()
+    metrics: Sequence[str] = ()
+    decimal_mark: str = "auto"
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "Reading":
+        return cls(
+            variables.text(given["by"]).strip().casefold(),
+            [name.casefold() for name in variables.names(given["ignore"])],
+            variables.names(given["metrics"]),
+            variables.choice(given["decimal_mark"], "compare_decimal_mark", ("auto", *MARKS)),
+        )
+
+    def names(self, metric: str) -> bool:
+        """Whether the user has asked for a metric, under this name or another of it."""
+        return any(metric.casefold() in with_other_names(one.casefold()) for one in self.metrics)
 
 
 class SampleTable(NamedTuple):
@@ -59,10 +87,10 @@ def _as_tidy(record: CsvRow, metrics: dict[str, str]) -> Iterator[CsvRow]:
     return ({**keys, "metric": metric, "value": record[name]} for name, metric in metrics.items())
 
 
-def _layout(text: str, metrics: list[str]) -> tuple[tuple[str, int, list[str]], bool]:
+def _layout(text: str, metrics: Sequence[str]) -> tuple[tuple[str, int, list[str]], bool]:
     """Returns the header, and whether the file is wide."""
-    # `variable` is the metric's column in a table that pandas has melted.
-    for required in (("metric", "value"), ("variable", "value")):
+    # `variable` is the metric's column in a table that pandas has melted. The last is that of summary.csv.
+    for required in (("metric", "value"), ("variable", "value"), SUMMARY):
         with contextlib.suppress(Problem):
             return find_header(text, required, LAYOUT), False
     if metrics:
@@ -117,18 +145,54 @@ def _require_few(samples: int) -> None:
         raise Problem(f"it has more than {MOST_ROWS:,} samples.", "Split it, or leave out what is not to be compared.")
 
 
-def _parse(text: str, decimal_mark: str, metrics: list[str], by: str, ignored: Sequence[str]) -> SampleTable:
+def _without_summaries(records: dict[int, CsvRow]) -> Iterator[str]:
+    for number, record in list(records.items()):
+        if summary := next(filter(SUMMARIES.fullmatch, (record.get("repeat", ""), record.get("run", ""))), None):
+            yield f"row {number} is a summary ({summary}) and no sample, and is left out."
+            del records[number]
+
+
+def _with_values(rows: list[tuple[int, CsvRow]], mark: str, notes: list[str]) -> SampleTable:
+    """Takes tidy rows of text, each with its number in the file."""
+    kept, blank, seen = list[CsvRow](), list[CsvRow](), dict[tuple[str, ...], int]()
+    unguarded = functools.cache(functools.partial(_unguarded, mark=mark))
+    for number, record in rows:
+        if not record["metric"]:
+            raise Problem(f"row {number} has no metric.", "Fill it in, or remove the row.")
+        text = record.pop("value")
+        cells = {name: unguarded(cell) for name, cell in record.items()}
+        if text.casefold() in NO_VALUE:
+            notes.append(f"row {number} has no value, and is left out.")
+            blank.append({**cells, "value": math.nan})
+            continue
+        value = readings(text).get(mark, math.nan)
+        if not abs(value) < 1e100:
+            raise Problem(
+                f"row {number}: the value {text[:40]!r} is not a number with {mark!r} as its decimal mark.",
+                "Write the number alone. Its unit goes in a column `unit`.",
+            )
+        identity = tuple(map(str.casefold, record.values()))
+        if record.get("repeat") and seen.setdefault(identity, number) != number:
+            raise Problem(
+                f"row {number} has the keys and the repeat of row {seen[identity]}.",
+                "Remove one, or add the column that tells them apart.",
+            )
+        kept.append({**cells, "value": value})
+    return SampleTable(kept, notes, blank)
+
+
+def _parse(text: str, reading: Reading) -> SampleTable:
+    by, ignored, metrics, decimal_mark = reading
     (delimiter, header, names), is_wide = _layout(text, metrics)
+    if set(SUMMARY) <= set(names) and "value" not in names:
+        raise Problem("it is a run's summary, and has no samples.", "Give the run's folder, or its results.csv.")
     _require_few(text.count("\n"))
-    records, notes = dict(records_of(text, delimiter, header, names, UNNAMED)), []
+    records = dict(records_of(text, delimiter, header, names, UNNAMED))
     no_samples = Problem(f"no row below the header in row {header} has a value.", "Give a file with samples.")
     if not records:
         raise no_samples
     _use_our_names(list(records.values()), is_wide, [by, *ignored, *map(str.casefold, metrics)])
-    for number, record in list(records.items()):
-        if summary := next(filter(SUMMARIES.fullmatch, (record.get("repeat", ""), record.get("run", ""))), None):
-            notes.append(f"row {number} is a summary ({summary}) and no sample, and is left out.")
-            del records[number]
+    notes = list(_without_summaries(records))
     for column in ("run", "repeat"):
         _require_filled(records, column)
     if not (samples := list(records.values())):
@@ -149,40 +213,15 @@ def _parse(text: str, decimal_mark: str, metrics: list[str], by: str, ignored: S
     mark = MARKS.get(decimal_mark) or decimal_mark_of(
         ((number, row["value"]) for number, row in rows), delimiter, "Set compare_decimal_mark to point or comma."
     )
-    kept, blank, seen = list[CsvRow](), list[CsvRow](), dict[tuple[str, ...], int]()
-    for number, record in rows:
-        if not record["metric"]:
-            raise Problem(f"row {number} has no metric.", "Fill it in, or remove the row.")
-        cells = {name: _unguarded(cell, mark) for name, cell in record.items()}
-        if record["value"].casefold() in NO_VALUE:
-            notes.append(f"row {number} has no value, and is left out.")
-            blank.append({**cells, "value": math.nan})
-            continue
-        value = readings(record["value"]).get(mark, math.nan)
-        if not abs(value) < 1e100:
-            raise Problem(
-                f"row {number}: the value {record['value'][:40]!r} is not a number with {mark!r} as its decimal mark.",
-                "Write the number alone. Its unit goes in a column `unit`.",
-            )
-        identity = tuple(cell.casefold() for name, cell in record.items() if name != "value")
-        if record.get("repeat") and seen.setdefault(identity, number) != number:
-            raise Problem(
-                f"row {number} has the keys and the repeat of row {seen[identity]}.",
-                "Remove one, or add the column that tells them apart.",
-            )
-        kept.append({**cells, "value": value})
-    if not kept:
+    if not (table := _with_values(rows, mark, notes)).rows:
         raise no_samples
-    return SampleTable(kept, notes, blank)
+    return table
 
 
-def read_table(
-    path: Path, decimal_mark: str = "auto", metrics: Sequence[str] = (), by: str = "", ignored: Sequence[str] = ()
-) -> SampleTable:
-    """The column `by` is a key whatever it looks like, and those that are `ignored` are none."""
+def read_table(path: Path, reading: Reading) -> SampleTable:
     content = read_bytes(path, MOST_BYTES)
     try:
-        table = _parse(decoded(content), decimal_mark, list(metrics), by, [name.casefold() for name in ignored])
+        table = _parse(decoded(content), reading)
     except Problem as problem:
         raise Problem(f"{path}: {problem.cause}", problem.remedy) from problem
     return table._replace(notes=[f"{path.name}: {note}" for note in table.notes])

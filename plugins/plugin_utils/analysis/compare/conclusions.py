@@ -6,10 +6,10 @@ from collections import Counter
 
 from ...stats.welch import Test, alpha_per_discovery, samples_to_show
 from .. import formatting
-from .verdicts import BETTER, INCONCLUSIVE, WORSE, Change, Comparison, Thresholds
+from .verdicts import BETTER, INCONCLUSIVE, WORSE, Change, Outcome, Thresholds
 
 
-def _open(outcome: Comparison) -> list[Change]:
+def _open(outcome: Outcome) -> list[Change]:
     return [change for change in outcome.keys if change.verdict == INCONCLUSIVE and not change.changed]
 
 
@@ -19,7 +19,7 @@ def _shift_to_resolve(change: Change, test: Test, rules: Thresholds) -> float:
     return min(margin, max(seen, margin - seen))
 
 
-def _what_would_tell(outcome: Comparison, rules: Thresholds) -> str:
+def _what_would_tell(outcome: Outcome, rules: Thresholds) -> str:
     alpha = alpha_per_discovery(sum(bool(change.test) for change in outcome.keys))
     counts = [
         samples_to_show(_shift_to_resolve(change, change.test, rules), change.test, change.samples, alpha)
@@ -32,7 +32,7 @@ def _what_would_tell(outcome: Comparison, rules: Thresholds) -> str:
     return f" About {count:,} {kind} a side would show a change of {rules.margin:g}% in half of the inconclusive keys."
 
 
-def conclusion(outcome: Comparison, rules: Thresholds) -> str:
+def conclusion(outcome: Outcome, rules: Thresholds) -> str:
     found = Counter(change.verdict for change in outcome.keys if change.changed)
     series = Counter(change.verdict for change in outcome.series if change.changed)
     if not any(change.test for change in outcome.keys):
@@ -58,7 +58,7 @@ def conclusion(outcome: Comparison, rules: Thresholds) -> str:
     return f"{', '.join([*listed(found, 'key'), *listed(series, 'series')])}."
 
 
-def doubts(outcome: Comparison) -> str:
+def doubts(outcome: Outcome) -> str:
     """What the conclusion does not cover."""
     open_ones, parts = _open(outcome), []
     untested = sum(not change.test for change in open_ones)
@@ -72,7 +72,7 @@ def doubts(outcome: Comparison) -> str:
     return " ".join(parts)
 
 
-def caveat(outcome: Comparison, rules: Thresholds) -> str:
+def caveat(outcome: Outcome, rules: Thresholds) -> str:
     """What the samples cannot show, whatever their values."""
     if not outcome.pairing.one_run_a_side:
         return ""

@@ -5,7 +5,7 @@ from ...model.metrics import HIGHER
 from ...stats.welch import Test, samples_to_show
 from .. import formatting
 from .matching import Gap
-from .verdicts import Change, Comparison, Ruling, Thresholds
+from .verdicts import Change, Outcome, Ruling, Thresholds
 
 PASSED, REGRESSED, CANNOT_TELL = "passed", "regressed", "cannot tell"
 # What to start with where the spread is not known.
@@ -48,25 +48,23 @@ def _ruling(change: Change, limit: float, keys: int, noun: str) -> Ruling:
     return Ruling(CANNOT_TELL, f"No number of {noun} would tell. Raise the limit, or choose other compare_metrics.")
 
 
-def apply(outcomes: list[Comparison], rules: Thresholds) -> None:
+def _give_rulings(outcomes: list[Outcome], limit: float, ungated: tuple[str, ...]) -> None:
     """Gives each key its ruling, and each series that has regressed.
 
     All keys must pass, so a true regression slips through only if its own interval misses it. That needs no correction
     for the number of keys.
     """
-    if rules.fail_beyond is None:
-        return
     keys = sum(len(outcome.keys) for outcome in outcomes)
     for outcome in outcomes:
         noun = "runs" if outcome.pairing.runs_are_samples else "repeats"
-        for change in (one for one in outcome.keys if one.metric not in rules.ungated):
-            change.ruling = _ruling(change, rules.fail_beyond, keys, noun)
-        for change in (one for one in outcome.series if one.metric not in rules.ungated):
-            if (ruling := _ruling(change, rules.fail_beyond, keys, noun)).status == REGRESSED:
+        for change in (one for one in outcome.keys if one.metric not in ungated):
+            change.ruling = _ruling(change, limit, keys, noun)
+        for change in (one for one in outcome.series if one.metric not in ungated):
+            if (ruling := _ruling(change, limit, keys, noun)).status == REGRESSED:
                 change.ruling = ruling
 
 
-def gaps_of(outcome: Comparison, rules: Thresholds) -> list[Gap]:
+def gaps_of(outcome: Outcome, rules: Thresholds) -> list[Gap]:
     """Returns what the gate would have to judge, and has no samples of."""
     if rules.fail_beyond is None:
         return []
@@ -74,7 +72,7 @@ def gaps_of(outcome: Comparison, rules: Thresholds) -> list[Gap]:
     return [*outcome.pairing.failed, *lost]
 
 
-def _with(status: str, outcomes: list[Comparison]) -> list[Change]:
+def _with(status: str, outcomes: list[Outcome]) -> list[Change]:
     return [one for outcome in outcomes for one in (*outcome.keys, *outcome.series) if one.ruling.status == status]
 
 
@@ -82,10 +80,8 @@ def _named(change: Change) -> str:
     return f"{change.metric}, {change.name or 'all keys'}: {change.extent}"
 
 
-def objection(outcomes: list[Comparison], rules: Thresholds) -> Problem | None:
+def _objection(outcomes: list[Outcome], rules: Thresholds) -> Problem | None:
     """Returns why the gate does not pass."""
-    if rules.fail_beyond is None:
-        return None
     limit = f"beyond {rules.fail_beyond:g}%"
     if regressions := _with(REGRESSED, outcomes):
         worst = max(regressions, key=lambda change: change.worsening[0])
@@ -113,11 +109,12 @@ def objection(outcomes: list[Comparison], rules: Thresholds) -> Problem | None:
     )
 
 
-def summary(outcomes: list[Comparison], rules: Thresholds) -> str:
-    """Returns the gate's verdict in words, or nothing if there is no gate."""
+def apply(outcomes: list[Outcome], rules: Thresholds) -> tuple[str, Problem | None]:
+    """Returns the gate's verdict in words, and the same as a problem if it does not pass. No gate has no verdict."""
     if rules.fail_beyond is None:
-        return ""
-    if problem := objection(outcomes, rules):
-        return f"{problem.cause}\n{problem.remedy}"
+        return "", None
+    _give_rulings(outcomes, rules.fail_beyond, rules.ungated)
+    if problem := _objection(outcomes, rules):
+        return f"{problem.cause}\n{problem.remedy}", problem
     keys = formatting.count(len(_with(PASSED, outcomes)), "key")
-    return f"PASSED: a regression beyond {rules.fail_beyond:g}% is ruled out in {keys}."
+    return f"PASSED: a regression beyond {rules.fail_beyond:g}% is ruled out in {keys}.", None

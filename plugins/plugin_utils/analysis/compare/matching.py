@@ -1,7 +1,6 @@
 """Splits samples into sides, and matches the baseline's with each candidate's by their keys."""
 
 import math
-import re
 import statistics
 from collections import Counter
 from collections.abc import Iterable
@@ -12,23 +11,23 @@ from typing import Any, NamedTuple
 from ....module_utils.base.problem import Problem
 from ...inputs import variables
 from ...inputs.choices import unknown
+from ...model.metrics import Meaning
 from ...results.columns import CONDITIONS, PARAMETERS
 from ...results.sample_columns import NOT_KEYS
-from ...states.registry import SWITCHED
-from ...states.variants import VARIANT
 from ...stats.boots import by_boot
-from .samples import Sample, Samples, unit_of
-from .sources import folded, place_of
+from .samples import Samples
+from .sources import TEMPORARY, SampleRow, folded, meaning_of, place_of
 
-TEMPORARY = tuple(name for name, kind in SWITCHED.items() if kind.temporary)
 MOST_VALUES_SHOWN = 4
+# Of the columns of a run, these are not worth suggesting as sides.
+NO_SIDES = ("point", "sweep", "x_name", "x", "boot", "started", "combined")
 # Each takes a test, and a row in the page.
 MOST_KEYS = 50_000
 # Latencies at offered rates that are further apart than this share are not of the same load.
 SAME_RATE = 0.02
 # By what tells a side's samples apart: the run and the repeat.
 Values = dict[tuple[str, ...], float]
-Sides = tuple[list[Sample], list[Sample]]
+Sides = tuple[list[SampleRow], list[SampleRow]]
 
 
 class NoMatch(Problem):
@@ -51,12 +50,12 @@ class Gap(NamedTuple):
 class Match:
     keys: dict[str, str]
     metric: str
-    unit: str
+    meaning: Meaning
     baseline: Values
     candidate: Values
     # One of the candidate's samples, and one of the baseline's.
-    example: Sample
-    counterpart: Sample
+    example: SampleRow
+    counterpart: SampleRow
     # Why the sides did not measure the same thing, if they did not.
     unlike: str = ""
 
@@ -81,11 +80,11 @@ class Pairing(NamedTuple):
     one_run_a_side: bool
 
 
-def _values_of(rows: list[Sample], column: str) -> list[str]:
+def _values_of(rows: list[SampleRow], column: str) -> list[str]:
     return list(dict.fromkeys(row.cells.get(column, "") for row in rows))
 
 
-def _key(row: Sample, columns: list[str], by: str) -> tuple[str, ...]:
+def _key(row: SampleRow, columns: list[str], by: str) -> tuple[str, ...]:
     # Compared by bs, the x of a sweep over bs differs between the sides as a matter of course.
     swept = row.source.ours and row.cells["x_name"] == by
     return (*("" if swept and name == "x" else row.cells.get(name, "") for name in columns), row.cells["metric"])
@@ -114,14 +113,14 @@ def _own_keys(sides: Sides, by: str) -> list[str]:
     return columns
 
 
-def _identity(row: Sample) -> tuple[object, ...]:
+def _identity(row: SampleRow) -> tuple[object, ...]:
     return (
         row.source,
         *(row.cells[name] for name in ("run", "pair", "point", "repeat", "part", "direction", "metric")),
     )
 
 
-def _samples(rows: list[Sample], runs_are_samples: bool) -> Values:
+def _samples(rows: list[SampleRow], runs_are_samples: bool) -> Values:
     if runs_are_samples:
         runs: dict[str, list[float]] = {}
         for row in rows:
@@ -156,7 +155,7 @@ def _no_match(sides: Sides, labels: tuple[str, str], columns: list[str]) -> Prob
     return NoMatch(f"Nothing can be compared: {causes}.", remedy)
 
 
-def _differences(old: Sample, new: Sample, by: str) -> list[tuple[str, str, str]]:
+def _differences(old: SampleRow, new: SampleRow, by: str) -> list[tuple[str, str, str]]:
     """The name, and each side's value, of what else differs between two measurements of ours."""
     sides = [{name: row.cells[name] for name in (*PARAMETERS, *CONDITIONS, "profile")} for row in (old, new)]
     for name in (name for name in TEMPORARY if old.cells.get(name) and new.cells.get(name)):
@@ -174,7 +173,7 @@ def _differences(old: Sample, new: Sample, by: str) -> list[tuple[str, str, str]
     return [(name, was, now) for name, was, now in found if name != by and was != now]
 
 
-def _unlike(before: list[Sample], after: list[Sample], by: str) -> str:
+def _unlike(before: list[SampleRow], after: list[SampleRow], by: str) -> str:
     """A load in percent of the peak is another rate in each run."""
     old, new = (statistics.fmean(row.offered for row in side) for side in (before, after))
     if by.startswith("offered") or math.isclose(old, new, rel_tol=SAME_RATE):
@@ -203,7 +202,7 @@ def _failed(sides: Sides) -> list[Gap]:
     ]
 
 
-def _add_blanks(pairing: Pairing, blank: Iterable[Sample], by: str) -> None:
+def _add_blanks(pairing: Pairing, blank: Iterable[SampleRow], by: str) -> None:
     """A row without a value stands for a measurement that failed, and counts as one of a run does."""
     known = [{_key(row, pairing.columns, by) for row in side} for side in pairing.sides]
     labels = (pairing.baseline, pairing.candidate)
@@ -220,7 +219,7 @@ def _add_blanks(pairing: Pairing, blank: Iterable[Sample], by: str) -> None:
 
 def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str) -> Pairing:
     ours = all(row.source.ours for side in sides for row in side)
-    grouped: list[dict[tuple[str, ...], dict[object, Sample]]] = [{}, {}]
+    grouped: list[dict[tuple[str, ...], dict[object, SampleRow]]] = [{}, {}]
     for side, groups in zip(sides, grouped, strict=True):
         for number, row in enumerate(side):
             # A point that suites or sweeps share is one measurement, however often it is listed.
@@ -246,8 +245,8 @@ def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str)
             differences.update(_differences(before[0], after[0], by))
         keys = dict(zip(columns, key, strict=False))
         values = (_samples(before, whole_runs), _samples(after, whole_runs))
-        unit, unlike = unit_of(before + after), _unlike(before, after, by)
-        pairing.matches.append(Match(keys, key[-1], unit, *values, after[0], before[0], unlike))
+        meaning, unlike = meaning_of(before + after), _unlike(before, after, by)
+        pairing.matches.append(Match(keys, key[-1], meaning, *values, after[0], before[0], unlike))
     if not pairing.matches:
         raise _no_match(sides, labels, columns)
 
@@ -259,10 +258,12 @@ def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str)
     )
     if pooled and not whole_runs:
         pairing.notes.append("Samples of the same key from several files are pooled, as if they were repeats.")
-    # A percentile that has too few operations on one side is compared on neither.
+    # A percentile that has too few operations on one side is compared on neither. A mix's total is not missed, as it
+    # only follows from directions that are.
     thin = {place for source in {row.source for row in sides[1]} for place in source.thin}
     for key, rows in grouped[0].items():
-        if key not in grouped[1] and not (ours and place_of(next(iter(rows.values())).cells) in thin):
+        cells = next(iter(rows.values())).cells
+        if key not in grouped[1] and not (ours and (place_of(cells) in thin or cells.get("combined") == "true")):
             pairing.lost.append(_lost(dict(zip(columns, key, strict=False)), key[-1], pairing.candidate))
     for own, other, label in ((*grouped, labels[0]), (*grouped[::-1], labels[1])):
         alone = [key for key in own if key not in other]
@@ -289,35 +290,29 @@ def _baseline(given: Any, labels: list[str], by: str) -> str:
     return found[0]
 
 
-def pairings_of(samples: Samples, by: str = "run", baseline: Any = "", ignored: Iterable[str] = ()) -> list[Pairing]:
-    ignored = [name.casefold() for name in ignored]
-    columns = list(dict.fromkeys(name for row in samples.rows for name in row.cells))
-    for name in (by, *ignored):
-        if name not in columns or name in ("metric", "unit"):
-            raise unknown("column to compare by or to ignore named", name, set(columns) - {"metric", "unit"})
-    # The copies that variants or testbed_vary have made of a series are its sides.
-    for row in (row for row in samples.rows if by in (VARIANT, *TEMPORARY) and row.source.ours):
-        row.cells["series"] = re.sub(rf"@{by}=[^@]*", "", row.cells["series"])
+def _only_one_side(samples: Samples, columns: list[str], labels: list[str]) -> Problem:
+    useless = (*NOT_KEYS, *(NO_SIDES if samples.rows[0].source.ours else ()))
+    others = [name for name in columns if name not in useless and len(_values_of(samples.rows, name)) > 1]
+    return Problem(
+        f"There is nothing to compare: the column {samples.reading.by} has only "
+        f"{', '.join(map(repr, labels)) or 'empty cells'}."
+        + "".join(f"\n{note}" for note in samples.notes[-MOST_VALUES_SHOWN:]),
+        f"Add to testbed_samples{', or set testbed_compare_by to one of ' if others else ''}{', '.join(others)}.",
+    )
+
+
+def pairings_of(samples: Samples, baseline: Any = "") -> list[Pairing]:
+    by, ignored, columns = samples.reading.by, samples.reading.ignored, samples.columns("compare by")
     if len({row.cells.get("boot") for row in samples.rows if row.source.ours} - {"", None}) == 1:
         samples.notes.append("All samples of the variants are from one boot, so another boot may differ by more.")
-    sides: dict[str, list[Sample]] = {}
+    sides: dict[str, list[SampleRow]] = {}
     for row in samples.rows:
         sides.setdefault(row.cells.get(by, ""), []).append(row)
     blank = sides.pop("", [])
     if blank:
         samples.notes.append(f"{len(blank)} samples have no {by}, and are left out.")
     if len(sides) < 2:
-        others = [name for name in columns if name not in NOT_KEYS and len(_values_of(samples.rows, name)) > 1]
-        others = [
-            name
-            for name in others
-            if name not in ("point", "sweep", "x_name", "x", "boot", "started") or not samples.rows[0].source.ours
-        ]
-        raise Problem(
-            f"There is nothing to compare: the column {by} has only {', '.join(map(repr, sides)) or 'empty cells'}."
-            + "".join(f"\n{note}" for note in samples.notes[-MOST_VALUES_SHOWN:]),
-            f"Add to testbed_samples{', or set testbed_compare_by to one of ' if others else ''}{', '.join(others)}.",
-        )
+        raise _only_one_side(samples, columns, list(sides))
     first = _baseline(baseline, list(sides), by)
 
     pairings = []

@@ -3,50 +3,37 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ....module_utils.base.problem import Problem
 from ...inputs import variables
 from ...inputs.choices import unknown
-from ...inputs.csv_files import CsvRow
-from ...results.columns import COLUMNS
+from ...model.metrics import with_other_names
 from ...results.copies import Originals, copy_of, read_once
 from ...results.folder import RunFolder
 from ...results.locations import find_run
-from ...results.tidy import MOST_ROWS, SampleTable, read_table
-from ...tools.registry import MEANINGS, meanings_of
-from ..latency_names import named_apart, with_other_names
-from .sources import (
-    OFFERED,
-    Source,
-    default_metrics_only,
-    folded,
-    lacking_repeats,
-    of_run,
-    place_of,
-    with_offered_rates,
-)
-
-
-class Sample(NamedTuple):
-    cells: dict[str, str]
-    value: float
-    source: Source
-    # The run that it is from. The cell `run` may hold a side's label instead.
-    run: str = ""
-    # The operations a second that were offered, if the load was held to a rate.
-    offered: float = 0
+from ...results.tidy import MOST_ROWS, Reading, SampleTable, read_table
+from .sources import SampleRow, Source, default_metrics_only, folded, of_file, of_run, sample_row
 
 
 class Samples(NamedTuple):
-    rows: list[Sample]
+    rows: list[SampleRow]
     notes: list[str]
+    reading: Reading = Reading()
     # A sentence for each run that is left out because it cannot be read.
-    unreadable: tuple[str, ...] = ()
+    unreadable: Sequence[str] = ()
     # The rows of files that have no value.
-    blank: tuple[Sample, ...] = ()
+    blank: Sequence[SampleRow] = ()
+
+    def columns(self, purpose: str) -> list[str]:
+        """Returns all columns. Those that the user has named must be among them."""
+        columns = list(dict.fromkeys(name for row in self.rows for name in row.cells))
+        for name in (self.reading.by, *self.reading.ignored) if columns else ():
+            if name not in columns or name in ("metric", "unit"):
+                raise unknown(f"column to {purpose} or to ignore named", name, set(columns) - {"metric", "unit"})
+        return columns
 
 
 def _locate(given: str, results: Path) -> Path:
@@ -60,7 +47,7 @@ def _locate(given: str, results: Path) -> Path:
     return find_run(results, given, "run or file").path
 
 
-def listed(given: Any, results: Path) -> list[str]:
+def _listed(given: Any, results: Path) -> list[str]:
     """The name of a run or a file may itself have commas. The longest one that exists is taken."""
     if isinstance(given, list):
         return variables.names(given)
@@ -76,13 +63,26 @@ def listed(given: Any, results: Path) -> list[str]:
     return variables.names(names)
 
 
-def _names(paths: list[Path]) -> list[str]:
-    short = [path.stem if path.is_file() else path.resolve().name for path in paths]
-    uses = Counter(name.casefold() for name in short)
-    return [name if uses[name.casefold()] == 1 else str(path) for name, path in zip(short, paths, strict=True)]
+def located(given: Any, results: Path) -> dict[str, list[Path]]:
+    """`given` lists runs and files, or maps labels to such lists. Returns their paths by label, which may be empty."""
+    labels = given if isinstance(given, dict) else {"": given}
+    return {str(label): [_locate(name, results) for name in _listed(one, results)] for label, one in labels.items()}
 
 
-def _spell_alike(rows: list[Sample]) -> None:
+def names_of(paths: list[Path]) -> dict[Path, str]:
+    """Each gets the short name of its file or folder, unless another has that too."""
+    short = {path: path.stem if path.is_file() else path.resolve().name for path in paths}
+    uses = Counter({path.resolve(): name.casefold() for path, name in short.items()}.values())
+    return {path: name if uses[name.casefold()] == 1 else str(path) for path, name in short.items()}
+
+
+def require_metrics(metrics: Sequence[str], known: set[str]) -> None:
+    for metric in metrics:
+        if set(with_other_names(metric.casefold())).isdisjoint(map(str.casefold, known)):
+            raise unknown("metric", metric, known)
+
+
+def _spell_alike(rows: list[SampleRow]) -> None:
     """Gives cells that differ only in case one spelling. Units are left alone, because Mb is not MB."""
     spellings: dict[tuple[str, str], str] = {}
     for row in rows:
@@ -91,7 +91,7 @@ def _spell_alike(rows: list[Sample]) -> None:
                 row.cells[column] = spellings.setdefault((column, folded(cell)), cell)
 
 
-def _require_distinct_runs(rows: list[Sample]) -> None:
+def _require_distinct_runs(rows: list[SampleRow]) -> None:
     first: dict[str, Source] = {}
     for row in (row for row in rows if row.source.ours):
         other = first.setdefault(row.cells["run"], row.source)
@@ -102,14 +102,7 @@ def _require_distinct_runs(rows: list[Sample]) -> None:
             )
 
 
-def _sample(row: CsvRow, source: Source, label: str) -> Sample:
-    value, offered = row.pop("value"), row.pop(OFFERED, 0)
-    run = (not source.folder and row.get("run")) or source.name
-    own = f"{source.name}: {run}" if label else folded(run)
-    return Sample({**row, "run": label or run}, value, source, own, offered)
-
-
-def _numbers_repeats(rows: list[Sample]) -> bool:
+def _numbers_repeats(rows: list[SampleRow]) -> bool:
     """Whether several files each count their runs from the start, and have the same metrics and keys.
 
     To pool those would mix the file from before a change with the one from after it.
@@ -122,7 +115,7 @@ def _numbers_repeats(rows: list[Sample]) -> bool:
     return any(len(sources) > 1 for sources in firsts.values())
 
 
-def _as_repeat(row: Sample) -> Sample:
+def _as_repeat(row: SampleRow) -> SampleRow:
     cells = {**row.cells, "run": row.source.name, "repeat": f"{row.run} {row.cells.get('repeat', '')}"}
     return row._replace(cells=cells, run=folded(row.source.name))
 
@@ -130,29 +123,21 @@ def _as_repeat(row: Sample) -> Sample:
 class _Reader:
     """Gathers the samples of runs and files, and leaves out copies and the runs that cannot be read."""
 
-    def __init__(self, names: dict[Path, str], decimal_mark: str, metrics: list[str], by: str, ignored: list[str]):
-        self.names, self.decimal_mark, self.metrics, self.by, self.ignored = names, decimal_mark, metrics, by, ignored
-        self.rows, self.notes, self.unreadable = list[Sample](), list[str](), list[str]()
-        self.blank, self.originals, self.count = list[Sample](), Originals(), 0
+    def __init__(self, paths: list[Path], reading: Reading):
+        self.names, self.reading, self.originals, self.count = names_of(paths), reading, Originals(), 0
+        self.rows, self.blank = list[SampleRow](), list[SampleRow]()
+        self.notes, self.unreadable = list[str](), list[str]()
 
     def _counted(self, source: Source, table: SampleTable) -> tuple[Source, SampleTable]:
-        if source.ours:
-            table = table._replace(rows=with_offered_rates(named_apart(table.rows)))
-        if source.ours and not self.metrics:
-            kept, thin = default_metrics_only(table.rows)
-            source.thin = set(map(place_of, thin))
-            note = f"{source.name}: percentiles with fewer than ten operations beyond them are left out."
-            table = table._replace(rows=kept, notes=[*table.notes, note] if thin else table.notes)
+        if source.ours and not self.reading.metrics:
+            table = table._replace(rows=default_metrics_only(source, table.rows))
+        if source.thin:
+            table.notes.append(f"{source.name}: percentiles with fewer than ten operations beyond them are left out.")
         self.count += len(table.rows)
         return source, table
 
     def _run(self, folder: RunFolder) -> tuple[Source, SampleTable] | None:
         return self._counted(*of_run(folder, self.names[folder.path])) if self.count <= MOST_ROWS else None
-
-    def _file(self, path: Path) -> tuple[Source, SampleTable]:
-        table = read_table(path, self.decimal_mark, self.metrics, self.by, self.ignored)
-        ours = set(table.rows[0]) >= set(COLUMNS)
-        return self._counted(Source(self.names[path], None, ours, lacking_repeats(table.rows) if ours else {}), table)
 
     def _tables(self, paths: list[Path]) -> Iterator[tuple[Source, SampleTable]]:
         runs, copies, unreadable = read_once([path for path in paths if path.is_dir()], self._run)
@@ -160,7 +145,10 @@ class _Reader:
         self.unreadable += unreadable
         of_runs = {folder.path: found for folder, found in runs}
         for path in paths:
-            found = of_runs.get(path) if path.is_dir() else self._file(path)
+            if path.is_dir():
+                found = of_runs.get(path)
+            else:
+                found = self._counted(*of_file(read_table(path, self.reading), self.names[path]))
             if self.count > MOST_ROWS:
                 raise Problem(
                     f"The runs and files have more than {MOST_ROWS:,} samples.",
@@ -179,22 +167,18 @@ class _Reader:
                 self.notes.append(copy_of(source.name, original))
                 continue
             self.notes += notes
-            self.rows += (_sample(row, source, label) for row in rows)
-            self.blank += (_sample(row, source, label) for row in blank)
+            self.rows += (sample_row(row, source, label, self.reading.by) for row in rows)
+            self.blank += (sample_row(row, source, label) for row in blank)
+        # Otherwise the next side would become the baseline.
+        if not self.rows:
+            raise Problem(
+                " ".join([f"{label or paths[0].name} has no samples.", *self.unreadable]),
+                "Restore or resume it, or leave it out of testbed_samples.",
+            )
 
 
-def load_samples(
-    given: Any,
-    results: Path,
-    decimal_mark: str = "auto",
-    metrics: list[str] | None = None,
-    by: str = "run",
-    ignored: Iterable[str] = (),
-) -> Samples:
-    """`given` lists runs and files, or maps labels to such lists. The column `by` will split the samples into sides."""
-    labels = given if isinstance(given, dict) else {"": given}
-    sides = [(str(label), [_locate(name, results) for name in listed(one, results)]) for label, one in labels.items()]
-    paths = [path for _, some in sides for path in some]
+def load_samples(labels: dict[str, list[Path]], reading: Reading) -> Samples:
+    paths = [path for some in labels.values() for path in some]
     if not paths:
         raise Problem(
             "testbed_samples names nothing to compare.", "Give runs or CSV files: -e testbed_samples=before,after"
@@ -202,18 +186,9 @@ def load_samples(
     twice = [path for path, uses in Counter(path.resolve() for path in paths).items() if uses > 1]
     if twice:
         raise Problem(f"testbed_samples has {twice[0]} twice, and its samples would count twice.", "Name it once.")
-    if "" in labels and by == "run":
-        sides = [("", [path]) for path in paths]
-
-    reader = _Reader(dict(zip(paths, _names(paths), strict=True)), decimal_mark, metrics or [], by, list(ignored))
-    for label, some in sides:
+    reader, is_each_a_side = _Reader(paths, reading), "" in labels and reading.by == "run"
+    for label, some in [("", [path]) for path in paths] if is_each_a_side else labels.items():
         reader.read_side(label, some)
-        # Otherwise the next side would become the baseline.
-        if not reader.rows:
-            raise Problem(
-                " ".join([f"{label or some[0].name} has no samples.", *reader.unreadable]),
-                "Restore or resume it, or leave it out of testbed_samples.",
-            )
     rows, blank = reader.rows, reader.blank
     if "" in labels and _numbers_repeats(rows):
         reader.notes.append("Each file numbers its own runs, so a file counts as a run, and those as its repeats.")
@@ -221,32 +196,7 @@ def load_samples(
     _spell_alike(rows + blank)
     if "" in labels:
         _require_distinct_runs(rows)
-    if metrics:
-        known = {row.cells["metric"].casefold() for row in rows}
-        for metric in (one for one in metrics if not known & with_other_names(one.casefold())):
-            raise unknown("metric", metric, known)
-        wanted = {name for one in metrics for name in with_other_names(one.casefold())}
-        rows, blank = ([row for row in some if row.cells["metric"].casefold() in wanted] for some in (rows, blank))
-    return Samples(rows, reader.notes, tuple(reader.unreadable), tuple(blank))
-
-
-def unit_of(rows: list[Sample]) -> str:
-    units = {row.cells["unit"]: row.source.name for row in rows if row.cells.get("unit")}
-    if len(units) > 1:
-        where = " and ".join(f"in {unit!r} in {source}" for unit, source in units.items())
-        raise Problem(f"{rows[0].cells['metric']} is {where}.", "Convert the values to one unit.")
-    blank = next((row for row in rows if not row.cells.get("unit")), None)
-    if units and blank:
-        raise Problem(
-            f"{rows[0].cells['metric']} is in {next(iter(units))!r} in some samples, and has no unit in others, "
-            f"as in the run {blank.cells['run']} of {blank.source.name}.",
-            "Fill in the unit in every row, or in none.",
-        )
-    return next(iter(units), "")
-
-
-def declared_directions(samples: Samples) -> dict[str, str]:
-    """Whether higher or lower is better, for the metrics that the runs' suites define."""
-    folders = (source.folder for source in dict.fromkeys(row.source for row in samples.rows) if source.folder)
-    found = (item for folder in folders for item in meanings_of(folder.plan["points"]).items())
-    return {name: meaning.better for name, meaning in found if meaning.better and name not in MEANINGS}
+    if reading.metrics:
+        require_metrics(reading.metrics, {row.cells["metric"].casefold() for row in rows})
+        rows, blank = ([row for row in some if reading.names(row.cells["metric"])] for some in (rows, blank))
+    return Samples(rows, reader.notes, reading, reader.unreadable, blank)

@@ -4,15 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...model.host_facts import HostFacts
-from ...render import hosts
-from ...render.pages import RenderedFigure, render_figure
-from ...render.tables import Marks
-from ..figures import Figure, figures_of
-from ..findings.checks import findings_of, marks_of
-from ..findings.context import CheckContext
+from .. import hosts
+from ..figures import figures_of
+from ..findings.checks import few_sample_marks
 from ..measurements import Measurements, by_pair
+from ..records import Section
+from ..tables import section_of
 from .matching import Pairing
-from .samples import Sample
+from .sources import SampleRow
 
 
 class Testbeds(NamedTuple):
@@ -20,18 +19,19 @@ class Testbeds(NamedTuple):
     candidate: str
     # The item, and each side's value.
     differences: list[tuple[str, str, str]]
-    rendered_figures: list[RenderedFigure]
+    # The candidate's figures, laid over the baseline's.
+    figures: list[Section]
 
 
-def _measurements(side: list[Sample]) -> dict[str, Measurements]:
+def _measurements(side: list[SampleRow]) -> dict[str, Measurements]:
     """Returns the measurements of each run and pair on one side, under a name for both."""
-    found = {}
-    for source in dict.fromkeys(row.source for row in side):
-        pairs = {row.cells["pair"] for row in side if row.source is source} if source.folder else set()
-        for data in by_pair(source.folder) if source.folder else ():
-            if data.pair["name"] in pairs:
-                found[f"{source.name}, {data.pair['name']}"] = data
-    return found
+    pairs = {(row.source, row.cells["pair"]) for row in side if row.source.folder}
+    return {
+        f"{source.name}, {data.pair['name']}": data
+        for source in dict.fromkeys(row.source for row in side)
+        for data in (by_pair(source.folder) if source.folder else ())
+        if (source, data.pair["name"]) in pairs
+    }
 
 
 def _described(host: HostFacts) -> hosts.Description:
@@ -44,11 +44,7 @@ def _differences(old: Measurements, new: Measurements) -> Iterator[tuple[str, st
             yield from ((f"{end}, {section}: {label}", was, now) for label, was, now in rows if was != now)
 
 
-def _few_samples(data: Measurements, figures: list[Figure]) -> Marks:
-    return marks_of([one for one in findings_of(CheckContext(data, figures, {})) if one.letter == "S"])
-
-
-def _overlays(old: Measurements, new: Measurements, pairing: Pairing) -> list[RenderedFigure]:
+def _overlays(old: Measurements, new: Measurements, pairing: Pairing) -> list[Section]:
     old_figures = figures_of(old)
     earlier = {
         (figure.suite, figure.sweep, figure.metric, curve.series, curve.direction): curve
@@ -56,7 +52,7 @@ def _overlays(old: Measurements, new: Measurements, pairing: Pairing) -> list[Re
         for curve in figure.curves
     }
     figures = figures_of(new)
-    marks, old_marks = _few_samples(new, figures), _few_samples(old, old_figures)
+    marks, old_marks = few_sample_marks(new, figures), few_sample_marks(old, old_figures)
     for figure in figures:
         for curve in figure.curves:
             other = earlier.get((figure.suite, figure.sweep, figure.metric, curve.series, curve.direction))
@@ -64,13 +60,13 @@ def _overlays(old: Measurements, new: Measurements, pairing: Pairing) -> list[Re
             curve.beside_marks = {
                 x: "S" for x, cell in curve.beside.items() if (cell.point, figure.metric, curve.direction) in old_marks
             }
-        figure.beside_repeats = len(old.folder.repeats)
+        figure.beside_repeats = old.repeat_count
         figure.beside_label = f"{pairing.baseline} (baseline)"
         figure.beside_note = (
             f"Solid: {pairing.candidate}. Hollow: {pairing.baseline}{' (emulated)' if old.emulated else ''}."
         )
     shared = [figure for figure in figures if any(curve.beside for curve in figure.curves)]
-    return [render_figure(figure, len(new.folder.repeats), marks) for figure in shared]
+    return [section_of(figure, new.repeat_count, marks) for figure in shared]
 
 
 def testbeds_of(pairing: Pairing, by: str) -> list[Testbeds]:
@@ -82,6 +78,6 @@ def testbeds_of(pairing: Pairing, by: str) -> list[Testbeds]:
         same_pair = [key for key, old in before.items() if old.pair["name"] == new.pair["name"]]
         base = next(iter(same_pair or before))
         if base != name:
-            rendered_figures = _overlays(before[base], new, pairing) if by in ("run", "pair") and not pooled else []
-            found.append(Testbeds(base, name, list(_differences(before[base], new)), rendered_figures))
+            figures = _overlays(before[base], new, pairing) if by in ("run", "pair") and not pooled else []
+            found.append(Testbeds(base, name, list(_differences(before[base], new)), figures))
     return found

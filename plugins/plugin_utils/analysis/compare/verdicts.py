@@ -1,17 +1,18 @@
 """From matched samples to verdicts."""
 
+import functools
 import math
 import statistics
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...model.metrics import HIGHER
-from ...results.directions import which_is_better
-from ...stats.welch import FALSE_DISCOVERY_RATE, Test, adjusted, alpha_per_discovery, welch_tests
+from ...stats.welch import FALSE_DISCOVERY_RATE, Sides, Test, adjusted, alpha_per_discovery, welch_tests
 from .. import formatting
 from .matching import Match, Pairing
-from .samples import Sample
 from .shift import shared_shift
+from .sources import SampleRow, place_in_words
 
 BETTER, WORSE, UNCHANGED, INCONCLUSIVE = "better", "worse", "unchanged", "inconclusive"
 
@@ -22,7 +23,7 @@ class Thresholds(NamedTuple):
     margin: float = 5
     floor: float = 0.5
     fail_beyond: float | None = None
-    # By metric, where its name does not say.
+    # By metric, in lower case. It overrides what the samples say.
     better: dict[str, str] | None = None
     # The metrics that `fail_beyond` does not apply to.
     ungated: tuple[str, ...] = ()
@@ -46,12 +47,13 @@ class Change:
     keys: dict[str, str]
     metric: str
     unit: str
+    better: str | None
     baseline: list[float]
     candidate: list[float]
     # Of the candidate, one for each key.
-    examples: list[Sample]
+    examples: list[SampleRow]
     # The same of the baseline, where that is other points of the same run.
-    counterparts: list[Sample]
+    counterparts: list[SampleRow]
     # Why the sides did not measure the same thing, if they did not.
     unlike: str = ""
     # For a series, the p of its shift among its keys.
@@ -61,7 +63,6 @@ class Change:
     # The least difference of the means that would be significant, among the other tests as they are.
     detectable: float | None = None
     verdict: str = INCONCLUSIVE
-    better: str | None = None
     ruling: Ruling = field(default_factory=Ruling)
     # No change was shown, yet the means are further apart than the margin.
     suspect: bool = False
@@ -69,7 +70,7 @@ class Change:
     within_run_noise: bool = False
     notes: list[str] = field(default_factory=list)
 
-    @property
+    @functools.cached_property
     def means(self) -> tuple[float, float]:
         return statistics.fmean(self.baseline), statistics.fmean(self.candidate)
 
@@ -114,7 +115,7 @@ class Change:
         if not self.examples[0].source.ours:
             return ", ".join(f"{name}={value}" for name, value in keys.items() if value)
         x_name, x = keys.pop("x_name", ""), keys.pop("x", "")
-        place = formatting.place(x_name, int(x) if x.isdecimal() else x) if x else ""
+        place = place_in_words(x_name, x) if x else ""
         return ", ".join(filter(None, [*(value for name, value in keys.items() if name != "suite"), place]))
 
     @property
@@ -136,14 +137,13 @@ class Change:
         return f"{ends[0]:+.2f}% to {ends[1]:+.2f}%"
 
 
-class Comparison(NamedTuple):
+class Outcome(NamedTuple):
     pairing: Pairing
     keys: list[Change]
     series: list[Change]
 
 
 def _judge(change: Change, rules: Thresholds, one_run_a_side: bool) -> None:
-    change.better = which_is_better(change.metric, change.unit, rules.better or {})
     test, size = change.test, change.change_percent
     change.suspect = not change.significant and abs(size or 0) > rules.margin
     if change.unlike:
@@ -181,32 +181,28 @@ def _series_columns(pairing: Pairing) -> list[str]:
     return texts if len(texts) < len(pairing.columns) else []
 
 
-def _examples(matches: list[Match]) -> tuple[list[Sample], list[Sample]]:
+def _change(keys: dict[str, str], matches: list[Match], sides: Sides, rules: Thresholds) -> Change:
+    metric, meaning = matches[0].metric, matches[0].meaning
+    better = (rules.better or {}).get(metric.casefold(), meaning.better)
     within_a_run = [one.counterpart for one in matches if one.counterpart.source is one.example.source]
-    return [one.example for one in matches], within_a_run
+    examples = [one.example for one in matches]
+    return Change(keys, metric, meaning.unit, better, *sides, examples, within_a_run, matches[0].unlike)
 
 
-def _series(pairing: Pairing) -> list[Change]:
+def _keys(pairing: Pairing, rules: Thresholds) -> Iterator[Change]:
+    for match in pairing.matches:
+        yield _change(match.keys, [match], (list(match.baseline.values()), list(match.candidate.values())), rules)
+
+
+def _series(pairing: Pairing, rules: Thresholds) -> Iterator[Change]:
     columns, groups = _series_columns(pairing), dict[tuple[str, ...], list[Match]]()
     for match in (one for one in pairing.matches if not one.unlike):
-        groups.setdefault((*(match.keys[name] for name in columns), match.unit, match.metric), []).append(match)
-    return [
-        Change(
-            dict(zip(columns, key, strict=False)),
-            key[-1],
-            group[0].unit,
-            *found[:2],
-            *_examples(group),
-            least_p=found[2],
-        )
-        for key, group in groups.items()
-        if (found := shared_shift(group))
-    ]
-
-
-def _key(match: Match) -> Change:
-    baseline, candidate = list(match.baseline.values()), list(match.candidate.values())
-    return Change(match.keys, match.metric, match.unit, baseline, candidate, *_examples([match]), match.unlike)
+        groups.setdefault((*(match.keys[name] for name in columns), match.meaning.unit, match.metric), []).append(match)
+    for key, group in groups.items():
+        if shift := shared_shift(group):
+            change = _change(dict(zip(columns, key, strict=False)), group, shift[:2], rules)
+            change.least_p = shift[2]
+            yield change
 
 
 def _test(family: list[Change]) -> None:
@@ -222,14 +218,11 @@ def _test(family: list[Change]) -> None:
         change.detectable = test.difference(test.margin(alpha * (discoveries + (not change.significant))))
 
 
-def judge(pairings: list[Pairing], rules: Thresholds) -> list[Comparison]:
+def judge(pairings: list[Pairing], rules: Thresholds) -> list[Outcome]:
     """False discoveries are controlled over the keys of all candidates together, and likewise over the series."""
-    outcomes = [Comparison(pairing, list(map(_key, pairing.matches)), _series(pairing)) for pairing in pairings]
-    for family in (
-        [one for outcome in outcomes for one in outcome.keys],
-        [one for outcome in outcomes for one in outcome.series],
-    ):
-        _test(family)
+    outcomes = [Outcome(one, list(_keys(one, rules)), list(_series(one, rules))) for one in pairings]
+    _test([change for outcome in outcomes for change in outcome.keys])
+    _test([change for outcome in outcomes for change in outcome.series])
     for outcome in outcomes:
         for change in (*outcome.keys, *outcome.series):
             _judge(change, rules, outcome.pairing.one_run_a_side)

@@ -1,107 +1,81 @@
-"""Reads the folders of many runs into tracks."""
+"""Reads the samples that a trend follows."""
 
-from collections.abc import Iterator
+import statistics
 from pathlib import Path
+from typing import Any
 
 from ....module_utils.base.problem import Problem
-from ...inputs.choices import unknown
-from ...model.emulation import is_emulated
 from ...model.metrics import LATENCIES
-from ...model.records import Point
-from ...render import hosts
+from ...model.records import Pair
 from ...results.copies import read_once
+from ...results.directions import SHIPPED
 from ...results.folder import RunFolder
 from ...results.losses import losses_of
-from ...results.shelf import started
-from ...tools.registry import MEANINGS
-from .. import formatting
-from ..latency_names import named_apart, with_other_names
-from ..measurements import Measurements, by_pair
-from .tracks import OFFERED_RATE, Track, Visit, followed, is_chosen
+from ...results.measurements import measurements_of
+from ...results.samples import Sample, rows_of, samples_of
+from ...results.shelf import folders_in
+from ...results.tidy import Reading
+from .. import formatting, hosts
+from ..compare.samples import Samples, load_samples, located, names_of, require_metrics
+from ..compare.sources import Source, as_in_a_file, sample_row, with_offered_rates
+from .sorting import OUR_KEYS, is_followed, is_wanted
 
-# A track without values, and what one run adds to it.
-Reading = tuple[Track, Visit, float]
+COLUMNS = (*OUR_KEYS, "run", "repeat", "part", "metric", "unit", "emulated", "duplicate")
 
 
-def _testbed(data: Measurements) -> dict[str, str]:
-    settings = data.folder.manifest["settings"]
+def _testbed(folder: RunFolder, pair: Pair) -> dict[str, str]:
+    settings = folder.manifest["settings"]
     found = {f"Hook {moment} each point": path for moment, path in settings["hooks"].items()}
-    for name, host in {data.pair["initiator"]: data.initiator, data.pair["target"]: data.target}.items():
-        found |= {
-            f"{name}, {section}: {label}": value
-            for section, rows in hosts.describe(host).items()
-            for label, value in rows.items()
-        }
+    for name in (pair["initiator"], pair["target"]):
+        host = folder.host(name)
+        for section, rows in hosts.describe(host).items():
+            found |= {f"{name}, {section}: {label}": value for label, value in rows.items()}
         found[f"{name}, drift"] = "; ".join(hosts.drift(host) + hosts.untuned(host)) or "none"
     return found | settings.get("overrides", {})
 
 
-def _track(data: Measurements, point: Point, metric: str) -> Track:
-    pair, use, meaning = data.pair["name"], point["uses"][0], data.meanings[metric]
-    name = f"{formatting.capital(meaning.label)}: {formatting.point_name(point)}, on {pair}"
-    return Track(name, {**use, "pair": pair, "point": point["id"], "metric": metric}, meaning)
+def _means(samples: list[Sample]) -> list[Sample]:
+    """Returns one sample in place of all repeats. It is emulated if any of them is."""
+    repeats: dict[tuple[str, ...], list[Sample]] = {}
+    for one in samples:
+        repeats.setdefault((one.pair, one.point["id"], one.direction, one.part, one.metric), []).append(one)
+    return [
+        max(some, key=lambda one: one.emulated)._replace(repeat=1, value=statistics.fmean(one.value for one in some))
+        for some in repeats.values()
+    ]
 
 
-def _names(data: Measurements, point: Point) -> dict[str, str]:
-    """Maps the stored names of metrics to today's, or a track would step where the meaning of a name changed."""
-    stored = list({row["metric"]: 0 for entry in data.repeats(point) for row in entry.result["metrics"]})
-    shared = dict.fromkeys(("run", "pair", "point", "repeat")) | {
-        "tool": point["tool"],
-        "rw": point["parameters"].get("rw"),
-    }
-    rows = named_apart([{**shared, "metric": metric} for metric in stored])
-    return {metric: row["metric"] for metric, row in zip(stored, rows, strict=True)}
-
-
-def _readings(data: Measurements, metrics: list[str], series: list[str]) -> Iterator[Reading]:
-    folder, testbed = data.folder, _testbed(data)
-    for point in folder.plan["points"]:
-        # The steps of a procedure are evidence, and not results.
-        if any(is_chosen(use["series"], series) for use in point["uses"] if "origin" not in use):
-            emulated = any(is_emulated(entry.result["conditions"]) for entry in data.repeats(point))
-            note = folder.manifest["settings"].get("note", "")
-            visit = Visit(folder.path.name, started(folder), note, emulated, testbed)
-            # A share of the peak is another rate in each run, which may be all that moved the latency.
-            if (offered := data.cell(point, "iops_offered")).values:
-                visit = visit._replace(testbed=testbed | {OFFERED_RATE: f"{offered.mean:,.0f} a second"})
-            names = _names(data, point)
-            asked = [stored for stored, name in names.items() if any(name in with_other_names(one) for one in metrics)]
-            for stored in dict.fromkeys([*metrics, *asked] or data.main_metrics([point])):
-                if (cell := data.cell(point, stored)).values:
-                    yield _track(data, point, names.get(stored, stored)), visit, cell.mean
-
-
-def _read(folder: RunFolder, metrics: list[str], series: list[str]) -> tuple[list[Reading], list[str]]:
-    """Also returns a sentence if it lacks results that it once had, or has none."""
-    pairs, name = by_pair(folder), folder.path.name
-    losses = losses_of(folder, [entry for data in pairs for entry in data.entries])
-    lost = len(losses.deleted) + len(losses.damaged)
+def _of_run(folder: RunFolder, name: str, reading: Reading, series: list[str]) -> Samples:
+    """Hundreds of runs may be read, so only the means of what is followed are kept."""
+    planned = measurements_of(folder)
+    samples, lost = samples_of(folder, planned), sum(map(len, losses_of(folder, planned)))
+    if lost and not samples:
+        # A copy of the run may still have them.
+        raise Problem("All its results are deleted or cannot be read.")
     notes = [f"{name} has lost {formatting.count(lost, 'result')}, by deletion or damage."] if lost else []
-    if not any(data.measured for data in pairs):
-        if lost:
-            # A copy of the run may still have them.
-            raise Problem("All its results are deleted or cannot be read.")
-        notes = [f"{name} has no measured point."]
-    return [reading for data in pairs for reading in _readings(data, metrics, series)], notes
+    source = Source(
+        name, folder, True, testbeds={one["name"]: _testbed(folder, one) for one in folder.manifest["pairs"]}
+    )
+    metrics = {"iops_offered", *(one for one in {one.metric for one in samples} if is_followed(one, source, reading))}
+    means = _means([one for one in samples if one.metric in metrics])
+    # The steps of a procedure are evidence, and not results.
+    listed = [as_in_a_file(row, COLUMNS) for one in means for row in rows_of(one) if "origin" not in row]
+    rows = [sample_row(row, source) for row in with_offered_rates(listed)]
+    return Samples(
+        [row for row in rows if is_wanted(row, reading, series)],
+        notes if samples else [f"{name} has no measured point."],
+    )
 
 
-def tracks_of(paths: list[Path], metrics: list[str], series: list[str]) -> tuple[list[Track], list[str]]:
-    """Also returns a sentence for all that is left out. Points are the same only if their ids are."""
-    tracks: dict[tuple[object, ...], Track] = {}
-    runs, copies, unreadable = read_once(paths, lambda folder: _read(folder, metrics, series))
-    notes = [*unreadable, *copies]
-    for _, (readings, lacks) in runs:
-        notes += lacks
-        for new, visit, value in readings:
-            track = tracks.setdefault(tuple(new.cells[name] for name in ("pair", "point", "metric")), new)
-            track.visits.append(visit)
-            track.values.append(value)
-    for metric in sorted(set(metrics) - {track.cells["metric"] for track in tracks.values()} - MEANINGS.keys()):
-        raise unknown("metric", metric, MEANINGS.keys() - {LATENCIES})
-    if not (found := followed(tracks.values())):
-        raise Problem(
-            " ".join(["No point has these metrics in two of the runs.", *notes]),
-            "Give runs of the same hosts, suites and profile in testbed_samples, and check trend_metrics and "
-            "testbed_series.",
-        )
-    return found, notes
+def history_of(given: Any, results: Path, reading: Reading, series: list[str]) -> Samples:
+    """Without anything `given`, it takes all runs. What the user has said of columns concerns only files and labels."""
+    labels = located(given, results)
+    if "" not in labels or any(path.is_file() for path in labels[""]):
+        # A trend has no sides.
+        return load_samples(labels, reading._replace(by=""))._replace(reading=reading)
+    names = names_of(list(dict.fromkeys(path.resolve() for path in labels[""])) or folders_in(results))
+    reading = Reading(metrics=reading.metrics)
+    runs, copies, unreadable = read_once(names, lambda folder: _of_run(folder, names[folder.path], reading, series))
+    rows = [row for _, run in runs for row in run.rows]
+    require_metrics(reading.metrics, {row.cells["metric"] for row in rows} | SHIPPED.keys() - {LATENCIES})
+    return Samples(rows, [*unreadable, *copies, *(note for _, run in runs for note in run.notes)], reading)

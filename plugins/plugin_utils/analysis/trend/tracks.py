@@ -3,13 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from ...model.metrics import Meaning
 from ...stats.steps import Course, can_tell, courses_of
-
-OFFERED_RATE = "The offered rate"
 
 
 class Visit(NamedTuple):
@@ -53,12 +50,6 @@ def changes_between(before: Visit, after: Visit) -> list[str]:
         for name in before.testbed | after.testbed
     )
     return [f"{name} went from {was} to {now}" for name, was, now in sides if was != now]
-
-
-def is_chosen(series: str, patterns: list[str]) -> bool:
-    """Whether testbed_series selects a series."""
-    spelt = (pattern + order for pattern in patterns or ["*"] for order in ("", "-seq", "-rand"))
-    return any(fnmatchcase(series.partition("@")[0], pattern) for pattern in spelt)
 
 
 def followed(tracks: Iterable[Track]) -> list[Track]:

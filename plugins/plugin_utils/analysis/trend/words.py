@@ -1,4 +1,4 @@
-"""Says what the tracks show."""
+"""Says what the tracks show, in the record that the page, the table and the terminal carry."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,7 +8,6 @@ from ...stats.steps import FEWEST_RUNS, LevelChange, can_tell
 from .. import formatting
 from .tracks import Track, Visit, changes_between, in_order
 
-MOST_LISTED = 5
 NEEDS = f"{FEWEST_RUNS} runs of a point, with values above 0"
 
 
@@ -21,13 +20,25 @@ class Event(NamedTuple):
     changes: list[str]
 
 
-def visits_of(tracks: list[Track]) -> list[Visit]:
+class Trend(NamedTuple):
+    tracks: list[Track]
+    # The same, with the largest changes first, and then the tracks for which the runs are too few.
+    by_interest: list[Track]
+    visits: list[Visit]
+    conclusion: str
+    events: list[Event]
+    # All that is left out or assumed.
+    notes: list[str]
+    emulated: bool
+
+
+def _visits_of(tracks: list[Track]) -> list[Visit]:
     """One for each run."""
     longest_first = sorted(tracks, key=lambda track: -len(track.visits))
     return in_order({visit.run: visit for track in longest_first for visit in track.visits}.values())
 
 
-def is_jump(track: Track, odd: LevelChange) -> bool:
+def _is_jump(track: Track, odd: LevelChange) -> bool:
     """An odd run that no ordinary run has followed yet may be the first of a new level."""
     places = {one.place for one in track.course.odd_runs}
     return places.issuperset(range(odd.place, len(track.values)))
@@ -49,13 +60,13 @@ def _titled(track: Track) -> Iterator[tuple[str, LevelChange, Visit]]:
         run = track.visits[change.place].run
         if change.place not in odd:
             yield f"Between {other.run} and {run}", change, other
-        elif is_jump(track, change):
+        elif _is_jump(track, change):
             yield f"A jump in {run}, which only later runs can tell from an odd run", change, other
         else:
             yield f"{run} is an odd run", change, other
 
 
-def events_of(tracks: list[Track]) -> list[Event]:
+def _events_of(tracks: list[Track]) -> list[Event]:
     events: dict[tuple[object, str], Event] = {}
     found = [(track, *titled) for track in tracks for titled in _titled(track)]
     for track, title, change, other in sorted(found, key=lambda one: -abs(one[2].percent)):
@@ -63,22 +74,22 @@ def events_of(tracks: list[Track]) -> list[Event]:
         event = events.setdefault((track.cells.get("pair"), title), Event(title, visit, [], []))
         event.findings.append(_in_words(track, change))
         event.changes.extend(text for text in changes_between(other, visit) if text not in event.changes)
-    runs = [visit.run for visit in visits_of(tracks)]
+    runs = [visit.run for visit in _visits_of(tracks)]
     return sorted(events.values(), key=lambda event: runs.index(event.visit.run))
 
 
 def _has_jumped(track: Track) -> bool:
-    return any(is_jump(track, odd) for odd in track.course.odd_runs)
+    return any(_is_jump(track, odd) for odd in track.course.odd_runs)
 
 
-def conclusion(tracks: list[Track]) -> str:
+def _conclusion(tracks: list[Track]) -> str:
     tested = [track for track in tracks if can_tell(track.values)]
     if not tested:
         return f"There are too few runs to tell a step from noise, or a value is 0: that takes {NEEDS}."
-    runs, whole = len(visits_of(tested)), formatting.count(len(tested), "track")
+    runs, whole = len(_visits_of(tested)), formatting.count(len(tested), "track")
     stepped, jumped = sum(bool(track.course.steps) for track in tested), sum(map(_has_jumped, tested))
     undecided = sum(track.course.is_open and not _has_jumped(track) for track in tested)
-    odd = {one.visits[odd.place].run for one in tested for odd in one.course.odd_runs if not is_jump(one, odd)}
+    odd = {one.visits[odd.place].run for one in tested for odd in one.course.odd_runs if not _is_jump(one, odd)}
     sentences = []
     # "None stepped" would deny what is still open.
     if stepped or not (jumped or undecided):
@@ -98,32 +109,11 @@ def conclusion(tracks: list[Track]) -> str:
     return " ".join(sentences)
 
 
-def _values_in_words(track: Track) -> str:
-    last, least, most = map(formatting.number, (track.values[-1], min(track.values), max(track.values)))
-    latest = f"{last} {formatting.unit(track.meaning.unit)}".strip()
-    return f"{track.name}: {latest} in the latest of {len(track.values)} runs, which range from {least} to {most}."
+def _interest(track: Track) -> tuple[float, float]:
+    largest = max((abs(one.percent) for one in (*track.course.steps, *track.course.odd_runs)), default=0)
+    return largest, max(track.values) / min(track.values) if track.course.is_open else 0
 
 
-def by_interest(tracks: list[Track]) -> list[Track]:
-    """The largest changes come first, and then the tracks for which the runs are too few."""
-
-    def rank(track: Track) -> tuple[float, float]:
-        largest = max((abs(one.percent) for one in (*track.course.steps, *track.course.odd_runs)), default=0)
-        return largest, max(track.values) / min(track.values) if track.course.is_open else 0
-
-    return sorted(tracks, key=rank, reverse=True)
-
-
-def for_terminal(tracks: list[Track]) -> Iterator[str]:
-    yield conclusion(tracks) + (" (EMULATED)" if any(track.emulated for track in tracks) else "")
-    events = events_of(tracks)
-    listed = [track for track in by_interest(tracks) if track.course.is_open or not events]
-    yield from (f"- {_values_in_words(track)}" for track in listed[:MOST_LISTED])
-    if len(listed) > MOST_LISTED:
-        yield f"- trend.csv has all {len(tracks)} tracks."
-    for event in events:
-        yield f"{event.title}:"
-        yield from (f"- {text}" for text in event.findings[:MOST_LISTED])
-        yield from (f"- Changed: {text}" for text in event.changes[:MOST_LISTED] or ["nothing that the runs record"])
-        if max(len(event.findings), len(event.changes)) > MOST_LISTED:
-            yield "- The page lists more."
+def trend_of(tracks: list[Track], notes: list[str]) -> Trend:
+    by_interest, emulated = sorted(tracks, key=_interest, reverse=True), any(track.emulated for track in tracks)
+    return Trend(tracks, by_interest, _visits_of(tracks), _conclusion(tracks), _events_of(tracks), notes, emulated)

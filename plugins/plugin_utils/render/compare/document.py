@@ -1,16 +1,13 @@
 """Writes a comparison's files, and says what came of it."""
 
-from collections import Counter
 from pathlib import Path
 
 from ....module_utils.base.problem import Problem
 from ...analysis import formatting
-from ...analysis.compare import gate
-from ...analysis.compare.conclusions import caveat, conclusion, doubts
-from ...analysis.compare.samples import Samples
-from ...analysis.compare.testbeds import testbeds_of
-from ...analysis.compare.verdicts import BETTER, INCONCLUSIVE, UNCHANGED, WORSE, Comparison, Thresholds
+from ...analysis.compare.comparison import Comparison
+from ...analysis.compare.verdicts import BETTER, INCONCLUSIVE, UNCHANGED, WORSE
 from ...results.folder import write_whole
+from ..charts import charts_of
 from ..pages import SIGNATURE, render
 from . import exports
 from .intervals import draw_intervals
@@ -31,42 +28,24 @@ def require_ours(folder: Path) -> None:
         )
 
 
-def contents(outcomes: list[Comparison], samples: Samples, by: str, rules: Thresholds) -> dict[str, str]:
-    parts = [
-        {
-            "outcome": outcome,
-            "conclusion": conclusion(outcome, rules),
-            "doubts": doubts(outcome),
-            "caveat": caveat(outcome, rules),
-            "counts": Counter(change.verdict for change in outcome.keys),
-            "emulated": exports.is_emulated(outcome),
-            "chart": draw_intervals(outcome.keys),
-            "testbeds": testbeds_of(outcome.pairing, by),
-        }
-        for outcome in outcomes
-    ]
-    sources = formatting.distinct(row.source.name for row in samples.rows)
+def contents(comparison: Comparison) -> dict[str, str]:
+    candidates = comparison.candidates
     page = render(
         "comparison.html.j2",
-        parts=parts,
-        by=by,
-        rules=rules,
-        samples=samples,
-        sources=sources,
+        **comparison._asdict(),
+        intervals=[draw_intervals(one.keys) for one in candidates],
+        charts=charts_of(figure for one in candidates for testbeds in one.testbeds for figure in testbeds.figures),
         unit=formatting.unit,
-        gate=gate.summary(outcomes, rules),
-        passed=not gate.objection(outcomes, rules),
     )
-    tables = (exports.as_csv(outcomes, rules), exports.as_csv(outcomes, rules, of_series=True))
-    return dict(
-        zip(FILES, (page, *tables, exports.as_junit(outcomes, rules), exports.as_selection(outcomes)), strict=True)
-    )
+    tables = (exports.as_csv(candidates), exports.as_csv(candidates, of_series=True))
+    files = (page, *tables, exports.as_junit(comparison), exports.as_selection(comparison.selection))
+    return dict(zip(FILES, files, strict=True))
 
 
 def refusal(problem: Problem) -> dict[str, str]:
     """Returns the files of a gate that could compare nothing, which replace those of an earlier pass."""
     page = render("no-comparison.html.j2", problem=problem, emulated=False)
-    return dict(zip(FILES, (page, *exports.refusal(problem), exports.as_selection([])), strict=True))
+    return dict(zip(FILES, (page, *exports.refusal(problem), exports.as_selection({})), strict=True))
 
 
 def write_comparison(folder: Path, files: dict[str, str]) -> Path:
@@ -76,17 +55,17 @@ def write_comparison(folder: Path, files: dict[str, str]) -> Path:
     return folder / PAGE
 
 
-def for_terminal(outcomes: list[Comparison], samples: Samples, rules: Thresholds) -> str:
-    lines = samples.notes[:MOST_CHANGES_PRINTED]
-    for outcome in outcomes:
-        pairing, counts = outcome.pairing, Counter(change.verdict for change in outcome.keys)
-        emulated = " (EMULATED)" if exports.is_emulated(outcome) else ""
-        lines += ["", f"{pairing.candidate} against {pairing.baseline}{emulated}: {conclusion(outcome, rules)}"]
-        lines += filter(None, [doubts(outcome), caveat(outcome, rules)])
-        tested = any(change.test for change in outcome.keys)
+def for_terminal(comparison: Comparison) -> str:
+    lines = comparison.notes[:MOST_CHANGES_PRINTED]
+    for candidate in comparison.candidates:
+        pairing, counts = candidate.pairing, candidate.counts
+        emulated = " (EMULATED)" if candidate.emulated else ""
+        lines += ["", f"{pairing.candidate} against {pairing.baseline}{emulated}: {candidate.conclusion}"]
+        lines += filter(None, [candidate.doubts, candidate.caveat])
+        tested = any(change.test for change in candidate.keys)
         shown = [
             f"  {change.verdict}: {change.metric}, {kind}{change.name or 'all keys'}: {change.summary}"
-            for kind, changes in (("series ", outcome.series), ("", outcome.keys))
+            for kind, changes in (("series ", candidate.series), ("", candidate.keys))
             for change in sorted(changes, key=lambda one: (one.verdict != WORSE, not one.changed))
             if change.changed or change.within_run_noise or (change.suspect and not kind) or not tested
         ]

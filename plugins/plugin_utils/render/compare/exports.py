@@ -1,16 +1,14 @@
 """A comparison for programs: CSV, JUnit XML, and a selection for a new run."""
 
 import json
-import re
 from typing import Any
 from xml.etree import ElementTree
 
 from ....module_utils.base.problem import Problem
 from ...analysis.compare import gate
-from ...analysis.compare.conclusions import caveat, conclusion, doubts
-from ...analysis.compare.verdicts import INCONCLUSIVE, WORSE, Change, Comparison, Thresholds
+from ...analysis.compare.comparison import Candidate, Comparison
+from ...analysis.compare.verdicts import INCONCLUSIVE, WORSE, Change, Thresholds
 from ...analysis.formatting import printable
-from ...model import emulation
 from ...results.csv_writer import as_text
 
 STATISTICS = ("t", "df", "ci_low", "ci_high", "pct_low", "pct_high", "significant")
@@ -21,10 +19,6 @@ FURTHER = (
 )
 # Of a run's columns, those that are no keys there but say which point a row is about.
 DESCRIBING = ("bs", "threads", "iodepth", "point")
-
-
-def is_emulated(outcome: Comparison) -> bool:
-    return any(emulation.is_emulated(row.cells) for side in outcome.pairing.sides for row in side)
 
 
 def _cells(change: Change) -> dict[str, Any]:
@@ -66,18 +60,18 @@ def _gap_cells(cause: str, remedy: str) -> dict[str, Any]:
     }
 
 
-def as_csv(outcomes: list[Comparison], rules: Thresholds, of_series: bool = False) -> str:
+def as_csv(candidates: list[Candidate], of_series: bool = False) -> str:
     rows = []
-    for outcome in outcomes:
-        pairing = outcome.pairing
+    for candidate in candidates:
+        pairing = candidate.pairing
         shared = {"baseline": pairing.baseline, "candidate": pairing.candidate}
         if pairing.ours:
-            shared["emulated"] = str(is_emulated(outcome)).lower()
-        for change in outcome.series if of_series else outcome.keys:
+            shared["emulated"] = str(candidate.emulated).lower()
+        for change in candidate.series if of_series else candidate.keys:
             described = {name: change.examples[0].cells[name] for name in DESCRIBING if pairing.ours and not of_series}
             numbers = {**shared, **_cells(change), **({} if of_series else _amounts(change))}
             rows.append(({**change.keys, **described}, change.metric, numbers))
-        for gap in [] if of_series else gate.gaps_of(outcome, rules):
+        for gap in [] if of_series else candidate.gaps:
             rows.append((gap.keys or {}, gap.metric, shared | _gap_cells(gap.cause, gap.remedy)))
     return _table(rows)
 
@@ -110,26 +104,26 @@ def _add_case(suite: ElementTree.Element, metric: str, name: str, tag: str, stat
         ElementTree.SubElement(case, tag, message=message)
 
 
-def as_junit(outcomes: list[Comparison], rules: Thresholds) -> str:
+def as_junit(comparison: Comparison) -> str:
     """Under a gate, a regression is a failure, and what it cannot tell is an error.
 
     Without one, what is worse fails, and what is inconclusive is skipped.
     """
     root = ElementTree.Element("testsuites", name="rpma.testbed")
-    for outcome in outcomes:
-        title = f"{outcome.pairing.candidate} against {outcome.pairing.baseline}"
-        if is_emulated(outcome):
+    for candidate in comparison.candidates:
+        title = f"{candidate.pairing.candidate} against {candidate.pairing.baseline}"
+        if candidate.emulated:
             title += " (emulated)"
         suite = ElementTree.SubElement(root, "testsuite", name=title)
-        for kind, changes in (("", outcome.keys), ("series: ", outcome.series)):
+        for kind, changes in (("", candidate.keys), ("series: ", candidate.series)):
             for change in changes:
                 summary = change.extent if change.ruling.status else change.summary
                 message = " ".join([f"{change.verdict}: {summary}.", *change.notes, change.ruling.remedy]).strip()
-                name, tag = kind + (change.name or "all"), _outcome_tag(change, rules)
+                name, tag = kind + (change.name or "all"), _outcome_tag(change, comparison.rules)
                 _add_case(suite, change.metric, name, tag, change.ruling.status, message)
-        for gap in gate.gaps_of(outcome, rules):
+        for gap in candidate.gaps:
             _add_case(suite, gap.metric, gap.name, "error", gate.CANNOT_TELL, f"{gap.cause} {gap.remedy}")
-        said = (conclusion(outcome, rules), doubts(outcome), caveat(outcome, rules))
+        said = (candidate.conclusion, candidate.doubts, candidate.caveat)
         ElementTree.SubElement(suite, "system-out").text = " ".join(filter(None, said))
     return _counted(root)
 
@@ -155,29 +149,13 @@ def _counted(root: ElementTree.Element) -> str:
     return f'<?xml version="1.0" encoding="utf-8"?>\n{printable(ElementTree.tostring(root, encoding="unicode"))}\n'
 
 
-def as_selection(outcomes: list[Comparison]) -> str:
-    """Selects the points that changed, and all points of a series that shifted."""
-    changes = [change for outcome in outcomes for change in (*outcome.keys, *outcome.series) if change.changed]
-    examples = [
-        example for change in changes for example in (*change.examples, *change.counterparts) if example.source.ours
-    ]
-    points = {one.cells["point"]: one for one in examples if re.fullmatch("[0-9a-f]+", one.cells["point"])}
+def as_selection(selection: dict[str, Any]) -> str:
+    """Ansible would take {{ }} in another's results as code, so their texts are marked as unsafe."""
     lines = ["---", "# The points that changed. A run measures only these with: -e @changed.yml"]
-    if points:
-        suites = [
-            suite
-            for source in dict.fromkeys(one.source for one in points.values())
-            for suite in (source.folder.manifest["settings"]["suites"] if source.folder else [])
-        ] or [one.cells["suite"] for one in points.values()]
-        # Ansible would take {{ }} in another's results as code.
-        lines += [
-            "testbed_suites:",
-            *(f"  - !unsafe {json.dumps(suite, ensure_ascii=False)}" for suite in dict.fromkeys(suites)),
-        ]
-        lines.append(f"testbed_profile: !unsafe {json.dumps(examples[0].cells['profile'])}")
-        folder = next((one.source.folder for one in points.values() if one.source.folder), None)
-        choices = folder.manifest["settings"]["choices"] if folder else {}
-        # These make points that the suites lack.
-        lines += [f"testbed_{name}: !unsafe {json.dumps(choices[name])}" for name in ("x", "vary") if name in choices]
-    lines.append(f"testbed_points: {json.dumps(list(points))}")
+    if selection:
+        lines.append("testbed_suites:")
+        lines += (f"  - !unsafe {json.dumps(suite, ensure_ascii=False)}" for suite in selection["suites"])
+    others = (name for name in selection if name not in ("suites", "points"))
+    lines += (f"testbed_{name}: !unsafe {json.dumps(selection[name])}" for name in others)
+    lines.append(f"testbed_points: {json.dumps(selection.get('points', []))}")
     return "\n".join(lines) + "\n"

@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure as Canvas
 
 from ...analysis.compare.verdicts import BETTER, WORSE, Change
-from ..styles import PALETTE
+from ...analysis.styles import PALETTE
 from ..svg import TITLE_HEIGHT, WIDTH, Chart, drawing, finish, short
 
 MOST_ROWS = 24

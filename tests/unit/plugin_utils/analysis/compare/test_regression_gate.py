@@ -6,11 +6,9 @@ import random
 import re
 import shutil
 
-import forked  # noqa: F401
 import noise
 import pytest
-from compared import Compared, write_csv
-from comparing import Comparison
+from comparing import Compared, Comparison, write_csv
 from made_up import make_run
 
 QUIET = [100, 100.4, 99.6, 100.2, 99.8]

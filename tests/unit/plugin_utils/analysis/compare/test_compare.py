@@ -7,14 +7,12 @@ from decimal import Decimal
 from xml.etree import ElementTree
 
 import pytest
-from comparing import Comparison
+from comparing import Compared, Comparison, write_csv
 from playbook import PROJECT
 from reading import Page
 
 from plugins.module_utils.base.problem import Problem
-from plugins.plugin_utils.analysis.compare.verdicts import Thresholds
 from plugins.plugin_utils.render.compare import document
-from plugins.plugin_utils.results.directions import which_is_better
 
 PUBLISHED = PROJECT / "tests/published"
 
@@ -22,9 +20,7 @@ PUBLISHED = PROJECT / "tests/published"
 @pytest.fixture
 def table(tmp_path):
     def write(rows, header="run,key,metric,value", name="samples"):
-        with (tmp_path / f"{name}.csv").open("w") as stream:
-            csv.writer(stream).writerows([header.split(","), *rows])
-        return [tmp_path / f"{name}.csv"]
+        return [write_csv(tmp_path / f"{name}.csv", header, rows)]
 
     return write
 
@@ -102,38 +98,16 @@ def test_the_smallest_change_that_could_show_is_where_significance_begins(table,
     assert [first_row(share * least)["significant"] for share in (0.99, 1.01)] == ["false", "true"]
 
 
-@pytest.mark.parametrize(
-    ("metric", "unit", "better"),
-    [
-        ("p99_latency_us", "", "lower"),
-        ("throughput_mib_s", "", "higher"),
-        ("copy", "MiB/s", "higher"),
-        ("copy", "requests/s", "higher"),
-        ("copy", "µs", "lower"),
-        ("packet_loss", "1/s", "lower"),
-        ("read_iops", "", "higher"),
-        ("Build time", "", "lower"),
-        ("copy_1GB", "s", "lower"),
-        ("ops_duration", "ms", "lower"),
-        ("timeouts", "1/s", "lower"),
-        ("requests", "req/ms", "higher"),
-        ("cost", "ns/op", "lower"),
-        ("throughput_under_loss", "Gb/s", None),
-        ("bandwidth", "s", None),
-        ("platters", "", None),
-        ("samples", "count", None),
-        ("Score", "", "lower"),
-    ],
-)
-def test_it_knows_whether_higher_or_lower_is_better(metric, unit, better):
-    assert which_is_better(metric, unit, {"score": "lower"}) == better
+def test_the_user_says_which_way_is_better_in_any_letter_case(table, tmp_path):
+    rows = [(run, "k", "IOPS", at + n / 10) for run, at in (("old", 10), ("new", 20)) for n in range(3)]
+    assert Compared(tmp_path, table(rows), compare_better={"Iops": "lower"}).rows[0]["verdict"] == "worse"
 
 
 def test_one_sample_a_side_gives_the_ratio_and_passes_no_gate(sides):
     comparison = sides([10], [15], fail_beyond=5)
     (row,) = comparison.rows
     assert (row["ratio"], row["t"], row["significant"], row["verdict"]) == ("1.5", "", "false", "inconclusive")
-    assert "ratio 1.50; cannot test" in document.for_terminal(comparison.outcomes, comparison.samples, Thresholds())
+    assert "ratio 1.50; cannot test" in comparison.said
     with pytest.raises(Problem, match="CANNOT TELL"):
         comparison.gate()
 
@@ -164,7 +138,7 @@ def test_a_shift_too_small_for_any_key_shows_in_its_series(table):
     assert noisy(table, 0, shift).conclusion.startswith("Cannot tell: the sides differ")
     comparison = noisy(table, 0, shift, margin=0.5)
     assert comparison.conclusion == "1 series worse."
-    (shifted,) = [one for one in comparison.outcomes[0].series if one.changed]
+    (shifted,) = [one for one in comparison.candidate.series if one.changed]
     assert shifted.keys == {"load": "s3"}
     assert shifted.percent(shifted.test.low) < 1.5 < shifted.percent(shifted.test.high)
 
@@ -187,11 +161,6 @@ def test_the_gate_and_junit_fail_beyond_the_threshold(sides, threshold, failures
             comparison.gate()
     else:
         comparison.gate()
-
-
-def test_a_change_of_unknown_direction_passes_no_gate(sides):
-    with pytest.raises(Problem, match="compare_better"):
-        sides([10, 10.1], [20, 20.1], "score", fail_beyond=5).gate()
 
 
 def test_files_are_runs_and_letter_case_tells_no_keys_apart(table):
@@ -267,7 +236,7 @@ OLD = [("old", "other", "lat", value) for value in (10, 10.1, 9.9)]
 )
 def test_what_could_hide_a_regression_is_said_and_is_not_green(table, new, doubt, refusal):
     comparison = Comparison(table(STEADY + OLD + [("new", "other", "lat", one) for one in new]), fail_beyond=5)
-    said = document.for_terminal(comparison.outcomes, comparison.samples, comparison.rules)
+    said = comparison.said
     assert doubt in said
     assert ("ratio 3.00" in said) == bool(new)
     assert "notice good" not in comparison.files()["comparison.html"]
@@ -278,4 +247,4 @@ def test_what_could_hide_a_regression_is_said_and_is_not_green(table, new, doubt
 
 def test_files_that_share_a_run_are_said_to_be_pooled(table):
     comparison = Comparison(table(STEADY, name="monday") + table(STEADY[::-1], name="tuesday"))
-    assert "are pooled" in comparison.outcomes[0].pairing.notes[0]
+    assert "are pooled" in comparison.candidate.pairing.notes[0]

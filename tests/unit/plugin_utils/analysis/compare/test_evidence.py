@@ -5,54 +5,26 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from comparing import Comparison
-from forked import play
-from playbook import PROJECT
+from comparing import Comparison, write_csv
+from playbook import PROJECT, play
 from reading import Page
 
 from plugins.module_utils.base.problem import Problem
-from plugins.plugin_utils.analysis.compare.samples import load_samples
-from plugins.plugin_utils.render.compare import document
+from plugins.plugin_utils.analysis.compare.samples import located
 from plugins.plugin_utils.results import tidy
-from plugins.plugin_utils.results.directions import which_is_better
 
 CASES = PROJECT / "tests/cases"
 
 
 @pytest.fixture
 def file(tmp_path):
-    def write(header, rows, name="samples.csv"):
-        (tmp_path / name).write_text("\n".join([header, *(",".join(map(str, row)) for row in rows)]))
-        return tmp_path / name
-
-    return write
+    return lambda header, rows, name="samples.csv": write_csv(tmp_path / name, header, rows)
 
 
-def test_a_halved_throughput_is_worse_and_fails_the_gate():
-    comparison = Comparison([CASES / "ops_sec.csv"], fail_beyond=5)
-    assert comparison.rows[0]["verdict"] == "worse"
-    with pytest.raises(Problem, match="1 regression"):
-        comparison.gate()
-
-
-@pytest.mark.parametrize(
-    ("metric", "unit", "better"),
-    [
-        ("requests_per_sec", "", "higher"),
-        ("Read_bw", "", "higher"),
-        ("widgets_sec", "", None),
-        ("min_free", "", None),
-        ("s3_objects", "", None),
-        ("error_budget", "", None),
-        ("latency_reduction", "usec", None),
-        ("time_between_failures", "h", None),
-        ("errors_corrected", "1/s", None),
-        ("speed_bumps", "", None),
-        ("copy", "ms/s", None),
-    ],
-)
-def test_a_fragment_of_a_name_gives_no_direction(metric, unit, better):
-    assert which_is_better(metric, unit, {}) == better
+def test_a_halved_throughput_is_worse_and_fails_the_playbook(tmp_path):
+    given = {"testbed_samples": CASES / "ops_sec.csv", "testbed_results_dir": tmp_path, "compare_fail_beyond": 5}
+    status, output = play("playbooks/compare.yml", **given)
+    assert (status != 0, "1 key worse" in output, "REGRESSED: 1 regression" in output) == (True, True, True)
 
 
 def two_runs(file, shift):
@@ -64,9 +36,9 @@ def test_with_one_run_a_side_a_shift_within_the_margin_is_inconclusive_and_all_t
     comparison = two_runs(file, 1.02)
     assert (comparison.rows[0]["verdict"], comparison.conclusion[:11]) == ("inconclusive", "Cannot tell")
     files = comparison.files()
-    caveat = document.caveat(comparison.outcomes[0], comparison.rules)
+    caveat = comparison.candidate.caveat
     assert "Each side is one run" in caveat
-    assert caveat in document.for_terminal(comparison.outcomes, comparison.samples, comparison.rules)
+    assert caveat in comparison.said
     assert caveat in " ".join(Page(files["comparison.html"]).text.split())
     assert caveat in ElementTree.fromstring(files["comparison.xml"]).find("testsuite/system-out").text
     assert two_runs(file, 1.06).rows[0]["verdict"] == "worse"
@@ -76,7 +48,7 @@ def test_noise_between_runs_is_seldom_a_change(file):
     def sees_change(chance):
         levels = {(run, key): chance.gauss(1, 0.01) for run in ("old", "new") for key in range(6)}
         rows = [(*key, "lat", level * chance.gauss(1, 0.002)) for key, level in levels.items() for _ in range(5)]
-        return any(one.changed for one in Comparison([file("run,key,metric,value", rows)]).outcomes[0].keys)
+        return any(one.changed for one in Comparison([file("run,key,metric,value", rows)]).candidate.keys)
 
     assert sum(sees_change(random.Random(seed)) for seed in range(60)) <= 3
 
@@ -124,8 +96,8 @@ def test_a_row_that_is_no_sample_is_named_or_refused(file):
     comparison = Comparison(
         [file("run,repeat,metric,value", [*rows, ("a", "Mean", "lat", 12), ("Total", "", "lat", 72)])]
     )
-    assert (comparison.rows[0]["n_baseline"], len(comparison.outcomes)) == ("3", 1)
-    assert "row 8 is a summary (Mean)" in comparison.samples.notes[0]
+    assert (comparison.rows[0]["n_baseline"], len(comparison.record.candidates)) == ("3", 1)
+    assert "row 8 is a summary (Mean)" in comparison.record.notes[0]
     with pytest.raises(Problem, match="row 8 has no repeat"):
         Comparison([file("run,repeat,metric,value", [*rows, ("a", "", "lat", 12)])])
 
@@ -140,8 +112,8 @@ def test_files_with_a_column_for_each_metric():
 
 def test_a_run_with_a_comma_in_its_name(suite, run_of):
     runs = [run_of(suite, name) for name in ("a,b", "a", "c")]
-    found = load_samples("a,b, c,a", runs[0].path.parent)
-    assert list(dict.fromkeys(row.cells["run"] for row in found.rows)) == ["a,b", "c", "a"]
+    found = located("a,b, c,a", runs[0].path.parent)
+    assert [path.name for path in found[""]] == ["a,b", "c", "a"]
 
 
 def test_too_many_samples_are_refused_before_they_are_read(file):

@@ -1,10 +1,7 @@
 """CSV files as teams keep them: with gaps, with a column for each metric, and with runs under any name."""
 
-import random
-
-import forked
 import pytest
-from compared import Compared, write_csv
+from comparing import Compared, write_csv
 
 LEVELS = {"before": 100, "after": 80}
 
@@ -70,45 +67,3 @@ def test_a_large_number_of_repeats_is_not_advised_from_two_alone(tmp_path):
     rows = [("old", "lat", 100), ("old", "lat", 190), ("new", "lat", 120), ("new", "lat", 60)]
     done = Compared(tmp_path, [write_csv(tmp_path / "s.csv", "run,metric,value", rows)], compare_fail_beyond=5)
     assert (done.gate, "so try 5 first" in done.output) == ("cannot tell", True)
-
-
-def trend(folder, files):
-    status, output = forked.play(
-        "playbooks/trend.yml", testbed_samples=list(map(str, files)), testbed_results_dir=folder
-    )
-    assert status == 0, output
-    return output
-
-
-def nights():
-    """The rate falls by a fifth on the seventh."""
-    chance = random.Random(1)
-    return {night: (100 if night < 7 else 80) * chance.gauss(1, 0.003) for night in range(1, 13)}
-
-
-@pytest.mark.parametrize("column", ["run", "date"])
-@pytest.mark.parametrize("form", ["2026-11-{:02}", "11/{}/2026", "{:02}.11.2026", "nightly_2026-11-{:02}"])
-def test_a_trend_whose_newest_run_comes_first(tmp_path, column, form):
-    rows = [(form.format(night), value) for night, value in reversed(nights().items())]
-    file = write_csv(tmp_path / "s.csv", f"{column},metric,value", [(run, "iops", value) for run, value in rows])
-    output = trend(tmp_path, [file])
-    assert f"Between {form.format(6)} and {form.format(7)}" in output
-    assert "which is worse" in output
-
-
-def test_numbered_files_in_a_shell_s_order_with_rounded_values_that_agree(tmp_path):
-    files = [
-        write_csv(tmp_path / f"night-{night}.csv", "metric,value", [("iops", round(value))])
-        for night, value in nights().items()
-    ]
-    output = trend(tmp_path, sorted(files))
-    assert (output.count("Between"), "Between night-6 and night-7" in output, "copy" in output) == (1, True, False)
-
-
-@pytest.mark.parametrize(
-    ("kernel", "words"),
-    [(lambda night: night < 7, "kernel went from 6.1 to 6.6"), (lambda night: night % 2, "of 2 tracks")],
-)
-def test_a_column_that_changes_for_good_describes_the_runs_and_one_that_alternates_is_a_key(tmp_path, kernel, words):
-    rows = [(night, "6.1" if kernel(night) else "6.6", value) for night, value in nights().items()]
-    assert words in trend(tmp_path, [write_csv(tmp_path / "s.csv", "run,kernel,iops", rows)])

@@ -4,7 +4,7 @@ import pytest
 
 from plugins.module_utils.base.problem import Problem
 from plugins.plugin_utils.results import csv_writer
-from plugins.plugin_utils.results.tidy import read_table
+from plugins.plugin_utils.results.tidy import Reading, read_table
 
 PLAIN = "site,metric,unit,value\nMünchen,lat,µs,1234.5\nOslo,lat,µs,0.125\n"
 ROWS = [
@@ -18,7 +18,7 @@ GERMAN = PLAIN.replace(",", ";").replace(".", ",")
 def read(tmp_path):
     def table(content, **other):
         (tmp_path / "s.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(tmp_path / "s.csv", **other)
+        return read_table(tmp_path / "s.csv", Reading(**other))
 
     return table
 

@@ -9,26 +9,13 @@ from statistics import fmean
 
 import noisy
 import pytest
-from forked import play
+from comparing import marked, trend_in
 from made_up_hosts import hosts
 from noise import MODELS
-from reading import Page
 
 from plugins.plugin_utils.analysis.trend.tracks import Track, Visit, followed
-from plugins.plugin_utils.analysis.trend.words import for_terminal
+from plugins.plugin_utils.analysis.trend.words import trend_of
 from plugins.plugin_utils.model.metrics import LOWER, Meaning
-
-
-def trend(results, **variables):
-    """Returns what the terminal and the page say, and the table's rows."""
-    status, output = play("playbooks/trend.yml", testbed_results_dir=results, testbed_run="trend", **variables)
-    assert status == 0, output
-    with (results / "trend/trend.csv").open() as table:
-        return output, Page((results / "trend/trend.html").read_text()).text, list(csv.DictReader(table))
-
-
-def marked(rows, column):
-    return [(row["run"], round(float(row[column]))) for row in rows if row[column]]
 
 
 @pytest.fixture
@@ -90,7 +77,7 @@ def test_a_jump_in_the_last_of_five_runs_is_never_denied(last, spread):
     visits = [Visit(f"run{place}", None, "", False, {}) for place in range(5)]
     for chance in map(random.Random, range(30)):
         values = [level * chance.lognormvariate(0, spread) for level in (3, 3, 3, 3, last)]
-        said, *_ = for_terminal(followed([Track("", {"metric": ""}, Meaning("", "ms", LOWER), visits, values)]))
+        said = trend_of(followed([Track("", {"metric": ""}, Meaning("", "ms", LOWER), visits, values)]), []).conclusion
         assert said in (
             "1 of 1 track jumped in the latest of 5 runs.",
             "For 1 of 1 track, 5 runs are too few to tell a step from the noise.",
@@ -98,13 +85,13 @@ def test_a_jump_in_the_last_of_five_runs_is_never_denied(last, spread):
 
 
 def test_a_jump_in_the_latest_run_is_named(nights):
-    output, page, rows = trend(nights([1, 1.02, 0.99, 1.01, 7]), trend_metrics="lat_avg")
+    output, page, rows = trend_in(nights([1, 1.02, 0.99, 1.01, 7]), trend_metrics="lat_avg")
     assert all("A jump in night5" in said and "none of" not in said for said in (output, page))
     assert (marked(rows, "step_percent"), marked(rows, "odd_percent")) == ([], [("night5", pytest.approx(597, abs=3))])
 
 
 def test_an_odd_run_is_called_that_and_is_no_step(nights):
-    output, page, rows = trend(nights([1, 1, 1, 1.5, 1, 1, 1]), trend_metrics="lat_avg")
+    output, page, rows = trend_in(nights([1, 1, 1, 1.5, 1, 1, 1]), trend_metrics="lat_avg")
     assert all("none of 1 track stepped" in said and "night4 is an odd run" in said for said in (output, page))
     assert (marked(rows, "step_percent"), marked(rows, "odd_percent")) == ([], [("night4", 50)])
 
@@ -112,8 +99,8 @@ def test_an_odd_run_is_called_that_and_is_no_step(nights):
 def test_a_step_under_a_share_of_the_peak_names_the_rate_that_changed(suite, nights):
     suite["sweeps"] = {"load": {"x": "offered", "values": [50], "parameters": {"bs": 4096}}}
     results = nights([1, 1, 1, 2, 2, 2])
-    for samples in ("", ",".join(map(str, results.glob("night*/results.csv")))):
-        assert "The offered rate went from" in trend(results, testbed_samples=samples)[0]
+    for samples in ([], list(results.glob("night*/results.csv"))):
+        assert "The offered rate went from" in trend_in(results, samples)[0]
 
 
 def test_a_latency_from_issue_and_one_from_when_it_was_due_make_no_step(suite, nights):
@@ -127,7 +114,7 @@ def test_a_latency_from_issue_and_one_from_when_it_was_due_make_no_step(suite, n
             result["metrics"].append(found["lat_avg"] | {"metric": "issue_lat_avg"})
             found["lat_avg"]["value"] *= 10
             path.write_text(json.dumps(result))
-    rows = [row for row in trend(results, trend_metrics="lat_avg,issue_lat_avg")[2] if row["x"] == "50"]
+    rows = [row for row in trend_in(results, trend_metrics="lat_avg,issue_lat_avg")[2] if row["x"] == "50"]
     assert Counter(row["metric"] for row in rows) == {"issue_lat_avg": 6, "lat_avg": 3}
     assert not marked(rows, "step_percent")
 
@@ -138,7 +125,7 @@ def test_copies_count_once_and_they_and_unreadable_runs_are_named(nights):
         shutil.copytree(results / "night3", results / name)
     shutil.rmtree(results / "night4/points")
     (results / "night5/manifest.json").write_text("{")
-    output, page, rows = trend(results, trend_metrics="lat_avg")
+    output, page, rows = trend_in(results, trend_metrics="lat_avg")
     assert [row["run"] for row in rows] == ["night1", "night2", "night3"]
     for words in ("a-backup is a copy of night3", "z-backup is a copy of night3", "night4 ", "night5 ", "too few runs"):
         assert words in output
@@ -149,7 +136,7 @@ def test_a_run_that_has_lost_some_results_or_never_had_any_is_named(nights, suit
     results = nights([1, 1, 1], repeats=2)
     next(results.glob("night2/points/**/result.json")).write_text("{")
     run_of(suite, "broken", twist=lambda *_: {"failure": "It broke."})
-    output, _, rows = trend(results, trend_metrics="lat_avg")
+    output, _, rows = trend_in(results, trend_metrics="lat_avg")
     assert all(words in output for words in ("night2 has lost 1 result", "broken has no measured point"))
     assert len(rows) == 3
 
@@ -161,16 +148,16 @@ def test_memory_that_stands_in_for_pmem_keeps_its_mark(nights, medium):
     results = nights([1, 1], found=found)
     own = csv.DictReader((results / "night1/results.csv").read_text().splitlines())
     assert {row["emulated"] for row in own} == {"false" if is_real else "true"}
-    for samples in ("", f"{results}/night1/results.csv,{results}/night2/results.csv"):
-        output, page, rows = trend(results, testbed_samples=samples)
+    for samples in ([], list(results.glob("night*/results.csv"))):
+        output, page, rows = trend_in(results, samples)
         assert ("EMULATED" in output, "Emulated" in page, "EMULATED" in page) == (not is_real,) * 3
         assert {row["emulated"] for row in rows} == {"false" if is_real else "true"}
 
 
 def test_the_tables_of_runs_give_the_trend_that_the_runs_give(nights):
     results = nights([1, 1, 1, 1.2, 1.2, 1.2])
-    tables = ",".join(str(results / f"night{night}/results.csv") for night in range(1, 7))
-    of_runs, of_tables = (trend(results, testbed_samples=samples)[2] for samples in ("", tables))
+    tables = sorted(results.glob("night*/results.csv"))
+    of_runs, of_tables = (trend_in(results, samples)[2] for samples in ([], tables))
     columns = ("metric", "run", "pair", "series", "x", "point", "value", "unit", "step_percent")
     assert sorted([row[name] for name in columns] for row in of_tables) == sorted(
         [row[name] for name in columns] for row in of_runs
@@ -178,51 +165,10 @@ def test_the_tables_of_runs_give_the_trend_that_the_runs_give(nights):
     assert ("night4", 20) in marked(of_tables, "step_percent")
 
 
-NIGHTS = [(f"2026-11-{day:02}", 100 + day % 2 if day < 7 else 80 + day % 2) for day in range(1, 11)]
-
-
-def lines(header, row, nights=NIGHTS):
-    return "\n".join([header, *(row.format(day=day, value=value, build=int(day[-2:])) for day, value in nights)])
-
-
-@pytest.mark.parametrize(
-    ("content", "variables", "run"),
-    [
-        (lines("run,metric,value", "{day},iops,{value}", NIGHTS[::-1]), {}, "2026-11-07"),
-        (lines("run,date,commit,metric,value", "b{build},{day},c{build},iops,{value}", NIGHTS[::-1]), {}, "b7"),
-        (lines("run,metric,value", "night {build},iops,{value}"), {}, "night 7"),
-        (lines("Date;Metric;Value", "{day};iops;{value},5"), {"testbed_compare_by": "date"}, "2026-11-07"),
-        (lines("run,bs,iops", "{day},4k,{value}"), {"trend_metrics": "iops"}, "2026-11-07"),
-        (lines("run,bs,iops", "{day},4k,{value}"), {"compare_metrics": "iops"}, "2026-11-07"),
-        (lines("run,repeat,metric,value", "{day},1,iops,{value}\n{day},2,iops,{value}"), {}, "2026-11-07"),
-        (lines("run,load,metric,value", "{day},{value},iops,{value}"), {"compare_ignore": "load"}, "2026-11-07"),
-    ],
-    ids=["newest first", "labels", "no dates", "spreadsheet", "wide", "wide as compared", "repeats", "ignored"],
-)
-def test_csv_files_are_read_as_the_comparison_reads_them(tmp_path, content, variables, run):
-    (tmp_path / "nights.csv").write_text(content)
-    output, _, rows = trend(tmp_path, testbed_samples=tmp_path / "nights.csv", **variables)
-    assert (len(rows), marked(rows, "step_percent")) == (10, [(run, -20)])
-    assert "which is worse" in output
-
-
-def test_ten_nights_in_one_file_have_one_step(tmp_path, request):
-    nightly = request.config.rootpath / "tests/cases/trend-of-csv/nightly.csv"
-    shutil.copy(nightly, tmp_path / "again.csv")
-    output, page, rows = trend(tmp_path, testbed_samples=f"{nightly},{tmp_path / 'again.csv'}")
-    assert marked(rows, "step_percent") == [("2026-11-07", -19)]
-    assert all("Between 2026-11-06 and 2026-11-07" in said and "again is a copy" in said for said in (output, page))
-
-
-def test_the_runs_under_a_label_stay_apart(tmp_path):
-    for name, some in (("old", NIGHTS[:6]), ("new", NIGHTS[6:])):
-        (tmp_path / f"{name}.csv").write_text(lines("run,metric,value", "{day},iops,{value}", some))
-    rows = trend(tmp_path, testbed_samples={"a": tmp_path / "old.csv", "b": tmp_path / "new.csv"})[2]
-    assert (len(rows), marked(rows, "step_percent")) == (10, [("new: 2026-11-07", -20)])
-
-
-def test_a_file_that_names_no_runs_is_refused_with_its_columns(tmp_path):
-    (tmp_path / "nights.csv").write_text(lines("build,metric,value", "b{value},iops,{value}"))
-    status, output = play("playbooks/trend.yml", testbed_results_dir=tmp_path, testbed_samples=tmp_path / "nights.csv")
-    assert status != 0
-    assert all(words in output for words in ("testbed_compare_by", "columns are: build"))
+def test_of_a_mix_the_total_is_followed(nights, suite):
+    suite["series"]["reads"]["parameters"] |= {"rw": "randrw", "rwmixread": 70}
+    results = nights([1, 1])
+    rows = trend_in(results, trend_metrics="bw_avg")[2]
+    own = csv.DictReader((results / "night1/results.csv").read_text().splitlines())
+    parts = [float(row["value"]) for row in own if row["metric"] == "bw_avg" and row["direction"] != "total"]
+    assert [(row["direction"], float(row["value"])) for row in rows] == [("total", pytest.approx(sum(parts)))] * 2

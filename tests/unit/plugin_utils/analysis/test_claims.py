@@ -4,10 +4,10 @@ import re
 
 import noisy
 import pytest
-from forked import play
 from made_up import make_run
 from made_up_hosts import hosts
 from noise import MODELS
+from playbook import play
 from reading import Page, text
 
 from plugins.plugin_utils.analysis.claims import difference, interval_in_words

@@ -6,13 +6,12 @@ import os
 import re
 
 import pytest
-from forked import play
+from comparing import trend_in
 from made_up_hosts import hosts
+from playbook import play
 from reading import Page
 from scripted import measure
 
-from plugins.plugin_utils.analysis.trend.history import tracks_of
-from plugins.plugin_utils.analysis.trend.words import for_terminal
 from plugins.plugin_utils.inputs.overrides import overrides_of
 from plugins.plugin_utils.run import controller, folder_lock
 
@@ -88,8 +87,7 @@ def test_a_trend_without_a_step_still_gives_its_values(suite, run_of):
     runs = [run_of(suite, f"run{by}", twist=lambda *_, by=by: {"slowdown": by}) for by in (1, 2)]
     for day, folder in enumerate(runs, 1):
         edit(folder, started=[f"2027-01-{day:02}T00:00:00+00:00"])
-    tracks, _ = tracks_of([folder.path for folder in runs], ["lat_avg"], [])
-    _, first, *others = for_terminal(tracks)
+    _, first, *others, _ = trend_in(runs[0].path.parent, trend_metrics="lat_avg")[0].splitlines()
     last, least, most = map(float, re.search(r"(\S+) µs in the latest of 2 runs, .* (\S+) to (\S+)\.", first).groups())
     assert (last, most / least, len(others)) == (most, pytest.approx(2, rel=0.01), 2)
 

@@ -2,10 +2,8 @@
 
 import re
 
-import forked  # noqa: F401
 import pytest
-from compared import Compared, write_csv
-from comparing import Comparison
+from comparing import Compared, Comparison, write_csv
 from playbook import PROJECT
 
 from plugins.module_utils.base.problem import Problem

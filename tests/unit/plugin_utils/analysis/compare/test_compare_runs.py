@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 import yaml
-from comparing import Comparison
+from comparing import Compared, Comparison, write_csv
 from made_up import SUITE, make_run
 from made_up_hosts import hosts
 from reading import Page
@@ -65,7 +65,7 @@ def test_one_run_by_a_column_says_what_else_differs(runs, by, baseline):
     assert len([row for row in comparison.rows if row["metric"] == "lat_avg"]) == 4
     assert {row["verdict"] for row in comparison.rows} == {"worse"}
     other = "medium differs too" if by == "ddio" else "ddio differs too"
-    (note,) = (one for one in comparison.outcomes[0].pairing.notes if one.startswith(other))
+    (note,) = (one for one in comparison.candidate.pairing.notes if one.startswith(other))
     assert note.lower().endswith(f"and {'dram' if by == 'ddio' else 'on'} for {baseline}.")
 
 
@@ -91,7 +91,7 @@ def test_a_damaged_point_is_named_and_the_rest_is_compared(runs, tmp_path):
     point = runs[1].plan["points"][0]["id"]
     (runs[1].point_folder("left--right", point, 2).path / "result.json").write_text("{")
     comparison = Comparison([run.path for run in runs])
-    assert f"({point}), repeat 2: Damaged" in comparison.samples.notes[0]
+    assert f"({point}), repeat 2: Damaged" in comparison.record.notes[0]
     assert {(row["point"] == point, row["n_candidate"]) for row in comparison.rows} == {(True, "2"), (False, "3")}
 
 
@@ -105,8 +105,8 @@ def test_a_parameter_without_a_column_is_named_if_it_differs(suite, run_of):
     old = run_of(suite, "old")
     suite["series"]["reads"]["parameters"]["sync"] = True
     new = run_of(suite, "new")
-    assert Comparison([old.path, new.path]).outcomes[0].pairing.notes[0].startswith("sync differs too")
-    assert "point differs" in Comparison([one.path / "results.csv" for one in (old, new)]).outcomes[0].pairing.notes[0]
+    assert Comparison([old.path, new.path]).candidate.pairing.notes[0].startswith("sync differs too")
+    assert "point differs" in Comparison([one.path / "results.csv" for one in (old, new)]).candidate.pairing.notes[0]
 
 
 def test_within_a_run_both_sides_are_selected_for_the_next(runs):
@@ -135,3 +135,35 @@ def test_cpu_time_is_compared_but_fails_a_gate_only_if_it_is_named(suite, run_of
     shown.gate()
     with pytest.raises(Problem, match="cpu_target"):
         Comparison(runs, metrics=["cpu_target"], fail_beyond=5).gate()
+
+
+def test_a_mix_is_compared_in_each_direction_and_in_total(suite, run_of, tmp_path):
+    suite["series"]["reads"]["parameters"] |= {"rw": "randrw", "rwmixread": 70}
+    old, new = (run_of(suite, name, repeats=3, noise=0.001).path for name in ("old", "new"))
+    rows = [row for row in Comparison([old, new], metrics=["bw_avg"]).rows if row["x"] == "4096"]
+    means = {row["direction"]: float(row["mean_candidate"]) for row in rows}
+    assert means["total"] == pytest.approx(means["read"] + means["write"])
+    # A table without totals lacks nothing that was measured.
+    lines = (new / "results.csv").read_text().splitlines(keepends=True)
+    (tmp_path / "new.csv").write_text("".join(line for line in lines if ",total," not in line))
+    assert Compared(tmp_path, [old, tmp_path / "new.csv"], compare_fail_beyond=5).gate == "passed"
+
+
+@pytest.mark.parametrize("metrics", [[], ["lat_avg"], ["mean"]])
+def test_a_summary_is_not_taken_for_samples(tmp_path, metrics):
+    rows = [(run, "abc", "lat_avg", mean, mean - 1, mean + 1, 3) for run, mean in (("old", 5), ("new", 9))]
+    summary = write_csv(tmp_path / "summary.csv", "run,point,metric,mean,low,high,repeats", rows)
+    with pytest.raises(Problem, match="a run's summary"):
+        Comparison([summary], metrics=metrics)
+
+
+def test_variants_are_sides_and_samples_of_one_boot_count_once(tmp_path):
+    run = make_run(tmp_path / "run", ["pagecache"], repeats=4, noise=0.01).path
+    comparison = Comparison([run], "variant")
+    assert [row["n_baseline"] for row in comparison.rows if row["metric"] == "bw_avg"] == ["4"] * 6
+    assert "from one boot" in comparison.record.notes[-1]
+    for file in run.rglob("result.json"):
+        result = json.loads(file.read_text())
+        result["conditions"]["boot"] = "early" if int(file.parent.name) < 3 else "late"
+        file.write_text(json.dumps(result))
+    assert {row["n_baseline"] for row in Comparison([run], "variant").rows} == {"2"}

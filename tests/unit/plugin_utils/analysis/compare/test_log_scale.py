@@ -5,8 +5,8 @@ import math
 import re
 
 import pytest
-from forked import play
 from made_up import make_run
+from playbook import play
 from reading import Page
 from scipy import stats
 

@@ -3,9 +3,8 @@
 import json
 import shutil
 
-import forked  # noqa: F401
 import pytest
-from compared import Compared, write_csv
+from comparing import Compared, write_csv
 
 
 @pytest.fixture
