@@ -9,8 +9,8 @@ from ...module_utils.base.problem import Problem
 NEEDED = ("charset_normalizer", "jsonschema", "matplotlib", "numpy", "scipy")
 
 
-def require_libraries() -> None:
-    missing = [name.replace("_", "-") for name in NEEDED if not importlib.util.find_spec(name)]
+def require_libraries(names: tuple[str, ...] = NEEDED) -> None:
+    missing = [name.replace("_", "-") for name in names if not importlib.util.find_spec(name)]
     if missing:
         raise Problem(
             f"Ansible's Python lacks {', '.join(missing)}.",
