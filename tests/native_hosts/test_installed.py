@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from manual import blocks
 from native_run import GENTLE
 from playbook import PROJECT
 from reading import Page
@@ -132,6 +133,48 @@ def test_a_new_tool_and_a_new_state_reach_the_results_and_the_report_with_no_oth
     assert "Bytes counted (B)" in page.text
     assert "Fill level 25" in page.text
     assert lab.hosts["target"].shell("test -e /run/level || echo gone") == "gone\n"
+
+
+def test_a_tool_from_another_collection_is_measured_and_its_runs_are_read_without_it(stranger, tarball, lab):
+    stranger.install(tarball)
+    page = (PROJECT / "docs/writing-tools.md").read_text()
+    (init,), (code,), (suite,) = (blocks(page, language) for language in ("sh", "python", "yaml"))
+    (stranger.home / "mine.yml").write_text(f"name: mine\n{suite}")
+    variables = json.dumps({**HANDS_OFF, "testbed_suites": "mine.yml", "testbed_profile": "smoke"})
+    site = ["ansible-playbook", "rpma.testbed.site", "-i", stranger.use(lab), "-e", variables]
+    assert "the collection acme.lab, which Ansible does not find" in stranger.run(*site, status=2)
+
+    stranger.run("env", f"HOME={stranger.home}", "sh", "-c", init)
+    assert "acme.lab has no file plugins/plugin_utils/tools/download.py" in stranger.run(*site, status=2)
+
+    collection, results = stranger.home / ".ansible/collections/ansible_collections/acme", stranger.home / "results"
+    file = collection / "lab/plugins/plugin_utils/tools/download.py"
+    file.parent.mkdir(parents=True)
+    # Its parser fails on the first point alone.
+    file.write_text(code.replace("[8]", '[8 if parameters["buffer"] > 8192 else 80]'))
+    stranger.run(*site, "-e", "testbed_run=first testbed_attempts=1", status=2)
+    outcomes = {json.loads(one.read_text())["status"]: one for one in results.glob("first/**/result.json")}
+    assert outcomes.keys() == {"failed", "measured"}
+    assert "failed in read: IndexError at " in outcomes["failed"].read_text()
+    assert outcomes["failed"].with_name("client.stdout").read_text().count(",") >= 8
+
+    file.write_text(code)
+    stranger.run(*site, "-e", "testbed_run=first")
+    rows = [row for row in stranger.rows(results) if row["metric"] == "download_rate"]
+    assert [(row["tool"], row["buffer"], row["unit"]) for row in rows] == [
+        ("acme.lab.download", buffer, "Gb/s") for buffer in ("8192", "131072")
+    ]
+    stranger.run(*site, "-e", "testbed_run=second")
+
+    shutil.rmtree(collection)
+    (results / "first/report.html").unlink()
+    stranger.run("ansible-playbook", "rpma.testbed.report", "-e", "testbed_run=first")
+    report = Page((results / "first/report.html").read_text())
+    assert "Download rate (Gb/s)" in report.text
+    shown = report.cell("Figure 1", "down", "buffer 131072").split()[0]
+    assert float(shown) == pytest.approx(float(rows[1]["value"]), rel=0.01)
+    stranger.run("ansible-playbook", "rpma.testbed.compare", "-e", "testbed_samples=first,second testbed_run=both")
+    assert "download rate" in Page((results / "both/comparison.html").read_text()).text.lower()
 
 
 def test_ansible_doc_shows_every_role_module_and_filter(stranger, tarball):

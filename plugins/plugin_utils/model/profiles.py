@@ -40,6 +40,11 @@ class Profile:
     # The share of their times that points keep, to fit a budget.
     share: float = 1
 
+    @property
+    def seconds(self) -> float:
+        """How long a tool measures if it cannot end at a steady state."""
+        return self.short_seconds or self.runtime_seconds
+
     def shortened(self, share: float) -> "Profile":
         """A budget needs times that are known beforehand, so no point ends early for being steady."""
         return replace(

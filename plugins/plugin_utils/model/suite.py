@@ -88,7 +88,9 @@ class Series(TypedDict, total=False):
     table: dict[str, dict[X, Parameters]]
     # The planner adds the rest. Files that the series names are relative to this folder.
     folder: str
-    variant_name: str
+    # A copy of a series has its original's name, and the values that it was made for.
+    base: str
+    varied: dict[str, str]
     variant: Variant | None
     may_reboot: bool
 

@@ -4,22 +4,23 @@ from collections.abc import Mapping, Sequence
 
 from ...module_utils.base.problem import Problem
 from ..hosts import inventory
+from ..model.labels import CHECKS_LINK
 from ..model.records import INITIATOR, INITIATORS, Pair, Plan, Point, hosts_at
 from ..states.registry import fixtures_in
-from ..tools.registry import find_tool
-from .requirements import is_linked, requirements_of
+from ..tools.registry import needs_of
+from .requirements import is_linked
 
 AUTO, INVENTORY, ALL_PAIRS, QUICK = WAYS_TO_PAIR = ("auto", "inventory", "all", "quick")
 
 
 def checks_links(plan: Plan) -> bool:
-    return all(find_tool(point["tool"]).checks_links for point in plan["points"])
+    return all(CHECKS_LINK in needs_of(point).traits for point in plan["points"])
 
 
 def _uses_a_device(point: Point) -> bool:
     """The user's consent to erase was given with each host's own end in mind."""
-    pmem_bytes = find_tool(point["tool"]).target_memory(point["parameters"]).pmem_bytes
-    return bool(pmem_bytes or requirements_of(point).overwrites or fixtures_in(point["state"]))
+    needs = needs_of(point)
+    return bool(needs.target_memory.pmem_bytes or needs.overwrites or fixtures_in(point["state"]))
 
 
 def _groups(plan: Plan, pairs: list[Pair], hostvars: inventory.Hostvars) -> list[Pair]:

@@ -7,23 +7,16 @@ from typing import Any, cast
 from ...module_utils.base import digest
 from ...module_utils.base.problem import Problem
 from ..model.profiles import Profile, find_profile
-from ..model.records import (
-    HostState,
-    Plan,
-    Point,
-    ReportContents,
-    Settings,
-)
+from ..model.records import FORMAT, HostState, Plan, Point, ReportContents, Settings
 from ..model.suite import Exhibit, Suite, SuiteSummary
 from ..states.base import SwitchedState
 from ..states.registry import SWITCHED, switched_in
 from ..states.variants import BOOT, POINT, VARIANT, variant_name
-from ..tools.registry import meanings_of
 from .points import dropped_values, expected_seconds, points_of, require_bounded
 from .selection import select, with_variants
 from .suites import is_shipped, load_suites, normal_x
+from .traits import describe
 
-FORMAT = 1
 # Two rounds of A B B A.
 REPEATS_FOR_A_VERDICT = 4
 
@@ -39,11 +32,11 @@ def _selected(points: dict[str, Point], ids: list[str] | None) -> list[Point]:
             f"testbed_points has {strays[0]!r}, which these suites do not plan with this profile.",
             "Use the testbed_suites and testbed_profile that it came from; plan.yml lists the ids.",
         )
-    wanted, chains = set(ids), set()
+    wanted, procedures = set(ids), set()
     for point in reversed(points.values()):
-        # A point of a chain needs those before it.
-        if "chain" in point and (point["id"] in wanted or point["chain"]["id"] in chains):
-            chains.add(point["chain"]["id"])
+        # A point of a procedure needs those before it.
+        if "chain" in point and (point["id"] in wanted or point["chain"]["id"] in procedures):
+            procedures.add(point["chain"]["id"])
             wanted.add(point["id"])
     return [point for point in points.values() if point["id"] in wanted]
 
@@ -95,7 +88,6 @@ def make_plan(suites: list[Suite], profile: Profile, repeats: int = 1, ids: list
                 raise Problem(f"Suite {suite['name']}, series {name}: {problem.cause}", problem.remedy) from problem
     # Grouped by variant and host state, so that each is entered once.
     chosen = _selected(points, ids)
-    meanings_of(chosen)
     variants = list(dict.fromkeys(variant_name(point["state"]) for point in chosen))
     states = sorted(states_of(chosen), key=lambda state: variants.index(variant_name(state)))
     ordered = sorted(chosen, key=lambda point: states.index(point["state"]))
@@ -107,9 +99,8 @@ def make_plan(suites: list[Suite], profile: Profile, repeats: int = 1, ids: list
         "variants": list({variant_name(one): one[VARIANT] for one in states if VARIANT in one}.values()),
         "repeats": repeats,
         "points": ordered,
-        **_report_contents(suites, ordered),
     }
-    return cast(Plan, plan | {f"{kind.name}_reboots": count for kind, count in state_reboots(ordered).items()})
+    return describe(cast(Plan, plan | _report_contents(suites, ordered)))
 
 
 def _repeats(suites: list[Suite], profile: Profile) -> int:
@@ -126,19 +117,18 @@ def _varies_a_host(settings: Settings) -> bool:
     return any(name in SWITCHED and SWITCHED[name].temporary for name in settings["choices"].get("vary", {}))
 
 
+def _chosen(suites: list[Suite], settings: Settings, profile: Profile) -> list[Suite]:
+    devices = list(dict.fromkeys(settings["device_names"]))
+    return select(suites, settings["choices"], devices, profile, settings.get("initiators", 1))
+
+
 def plan_for(settings: Settings, time_share: float | None = None) -> Plan:
     suites, profile = load_suites(settings["suites"]), find_profile(settings["profile"])
     profile = profile.shortened(time_share) if time_share else profile
     repeats = settings["repeats"] or max(
         _repeats(suites, profile), REPEATS_FOR_A_VERDICT if _varies_a_host(settings) else 1
     )
-    chosen = select(
-        suites,
-        settings["choices"],
-        list(dict.fromkeys(settings["device_names"])),
-        profile,
-        settings.get("initiators", 1),
-    )
+    chosen = _chosen(suites, settings, profile)
     chosen = [with_variants(suite, settings["variants"], settings["may_reboot"]) for suite in chosen]
     return make_plan(chosen, profile, repeats, settings["points"])
 
@@ -148,13 +138,7 @@ def left_out_by_profile(settings: Settings) -> list[str]:
     suites, profile = load_suites(settings["suites"]), find_profile(settings["profile"])
     if not profile.abridged or all(map(is_shipped, settings["suites"])):
         return []
-    chosen = select(
-        suites,
-        settings["choices"],
-        list(dict.fromkeys(settings["device_names"])),
-        profile,
-        settings.get("initiators", 1),
-    )
+    chosen = _chosen(suites, settings, profile)
     own = [suite for suite, name in zip(chosen, settings["suites"], strict=True) if not is_shipped(name)]
     return [text for suite in own for text in dropped_values(suite, profile)]
 

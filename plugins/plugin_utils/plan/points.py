@@ -4,56 +4,59 @@ import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...module_utils.base import digest
 from ...module_utils.base.problem import Problem
 from ...module_utils.base.units import parse_seconds, parse_size
-from ..inputs import variables
-from ..model.phases import FINAL, IN_ORDER, LOADS, OFFERED, OFFERED_IOPS, PEAK
+from ..inputs import schema, variables
+from ..model.phases import FILL, FINAL, IN_ORDER, LOADS, OFFERED, OFFERED_IOPS, PEAK
 from ..model.profiles import Profile
-from ..model.records import (
-    INITIATORS,
-    ChainPlace,
-    HostState,
-    Parameters,
-    Point,
-    Use,
-)
-from ..model.suite import Series, Suite
+from ..model.records import INITIATORS, ChainPlace, HostState, Parameters, Point, Use
+from ..model.suite import ProcedureRules, Series, Suite
 from ..states.registry import SWITCHED, default_state
 from ..states.variants import variant_state
-from ..tools.registry import TOOLS, find_tool
+from ..tools.interface import Needs, Tool
+from ..tools.registry import SHIPPED, needs_for, tool_named
 from .numbers import as_number
-from .procedures import ChainLink, ProcedureRules, decides, links_of, rules_of
+from .procedures import decides, rules_of, steps_of
 from .suites import sweeps_of
 
 # Starting both ends and fetching their output.
 OVERHEAD_SECONDS = 3
 MOST_POINTS, MOST_MEASUREMENTS = 50_000, 500_000
 MOST_VALUES_SHOWN = 10
+# Planning meets the same parameters many times, and checking them is most of its work. These have passed.
+_valid: set[tuple[Tool, str]] = set()
 
 
-def make_point(tool: str, parameters: Parameters, state: HostState, chain: ChainPlace | None = None) -> Point:
+class Resolved(NamedTuple):
+    parameters: Parameters
+    state: HostState
+    needs: Needs
+
+
+def make_point(tool: str, parameters: Parameters, state: HostState, place: ChainPlace | None = None) -> Point:
     """The same measurement gets the same id, whichever suite asks for it."""
-    identity = {"tool": tool, "parameters": parameters, "state": find_tool(tool).state_in_id(state)}
+    needs = needs_for(tool_named(tool), parameters)
+    identity = {"tool": tool, "parameters": parameters, "state": state | needs.state_in_id}
     point: Point = {
-        "id": digest.of_data({**identity, "chain": chain} if chain else identity),
+        "id": digest.of_data({**identity, "chain": place} if place else identity),
         "tool": tool,
         "parameters": parameters,
         "state": state,
-        "estimated_seconds": round(find_tool(tool).seconds(parameters) + OVERHEAD_SECONDS, 1),
+        "estimated_seconds": round(float(needs.seconds) + OVERHEAD_SECONDS, 1),
         "uses": [],
     }
-    if chain:
-        point["chain"] = chain
+    if place:
+        point["chain"] = place
     return point
 
 
 def expected_seconds(point: Point) -> float:
     """A round that is needed only if steady state comes late is not expected to run, and counts as 0."""
-    chain = point.get("chain")
-    is_spare = chain and "window" in chain and int(chain["x"]) > chain["window"]
+    place = point.get("chain")
+    is_spare = place and "window" in place and int(place["x"]) > place["window"]
     return 0 if is_spare else point["estimated_seconds"]
 
 
@@ -75,14 +78,14 @@ def require_bounded(suites: list[Suite], profile: Profile, factor: int = 1, repe
     """Counts without making the points. Each is about to be multiplied by at most `factor`."""
     count = 0
     for suite in suites:
-        links = {
-            name: len(list(links_of(rules_of(sweep["procedure"], profile)))) if "procedure" in sweep else 1
+        steps = {
+            name: len(list(steps_of(rules_of(sweep["procedure"], profile)))) if "procedure" in sweep else 1
             for name, sweep in suite["sweeps"].items()
         }
         for series in suite["series"].values():
             tables = series.get("table", {})
             own = sweeps_of(suite, series)
-            count += factor * sum(links[one] * len(tables.get(one) or suite["sweeps"][one]["values"]) for one in own)
+            count += factor * sum(steps[one] * len(tables.get(one) or suite["sweeps"][one]["values"]) for one in own)
     if count > MOST_POINTS or count * repeats > MOST_MEASUREMENTS:
         raise Problem(
             f"The plan would have up to {count:,} points, {repeats:,} times each. "
@@ -102,53 +105,66 @@ def _initiators(count: Any, parameters: Parameters) -> int:
     return variables.count(count, INITIATORS)
 
 
-def resolve(series: Series, given: Parameters, profile: Profile) -> tuple[Parameters, HostState]:
+def _by_the_tool(tool: Tool, given: Parameters, profile: Profile, folder: str) -> Parameters:
+    if (tool, repr(given)) not in _valid:
+        schema.validate(given, tool.schema)
+        _valid.add((tool, repr(given)))
+    files = {name: str(folder / Path(str(given[name])).expanduser()) for name in tool.files if name in given}
+    return tool.resolve(given | files, profile)
+
+
+def resolve(series: Series, given: Parameters, profile: Profile) -> Resolved:
     """Splits what a suite gives for one point into the tool's parameters and the state of the hosts."""
-    tool, own = find_tool(series["tool"]), {name: value for name, value in given.items() if name not in SWITCHED}
-    count = own.pop(INITIATORS, None) if tool.serves_many else None
-    parameters = tool.parameters_of(own, profile, Path(series.get("folder", ".")))
+    tool, own = tool_named(series["tool"]), {name: value for name, value in given.items() if name not in SWITCHED}
+    count = own.pop(INITIATORS, None) if tool.takes(INITIATORS) else None
+    parameters = _by_the_tool(tool, own, profile, series.get("folder", "."))
     if count is not None:
         parameters |= {INITIATORS: _initiators(count, parameters)}
     elif INITIATORS in parameters:
         raise Problem(
             f"The tool {tool.name} cannot run on several initiators at once.", "Give the parameter another name."
         )
-    wanted = {**series.get("state", {}), **given}
-    requirements = tool.requirements(parameters)
+    wanted, needs = {**series.get("state", {}), **given}, needs_for(tool, parameters)
     named = {name: kind.parse(wanted[name]) for name, kind in SWITCHED.items() if wanted.get(name) is not None}
-    variant = variant_state(series.get("variant"), series.get("may_reboot", False), requirements.fresh_boot)
-    return parameters, default_state() | requirements.state | named | variant
+    variant = variant_state(series.get("variant"), series.get("may_reboot", False), needs.fresh_boot)
+    return Resolved(parameters, default_state() | needs.state | named | variant, needs)
 
 
-def _chain(
-    series: Series, given: Parameters, rules: ProcedureRules, profile: Profile
-) -> Iterator[tuple[Point, ChainLink]]:
-    if not find_tool(series["tool"]).allows_procedure(given, rules.name):
-        able = " or ".join(name for name, tool in TOOLS.items() if tool.allows_procedure({}, rules.name))
+def _procedure(
+    series: Series, given: Parameters, rules: ProcedureRules, profile: Profile, use: Use
+) -> Iterator[tuple[Point, Use]]:
+    """The last point's numbers stand for the suite's own x."""
+    if rules.name not in resolve(series, given, profile).needs.procedures:
+        able = " or ".join(name for name, tool in SHIPPED.items() if tool.takes(FILL))
         raise Problem(f"The procedure {rules.name} cannot take this load.", f"Use the tool {able}, with a workload.")
-    links = [(link, *resolve(series, given | link.changes, profile)) for link in links_of(rules)]
-    # What came before a point bears on it, so no two chains share one.
-    identity = digest.of_data([links, rules.window, rules.most_response_ms])
-    for link, parameters, state in links:
-        place: ChainPlace = {"id": identity, "phase": link.phase, "x": link.x}
-        if link.x_name == "round":
+    steps = [(step, *resolve(series, given | step.changes, profile)[:2]) for step in steps_of(rules)]
+    # What came before a point bears on it, so no two procedures share one.
+    identity = digest.of_data([steps, rules.window, rules.most_response_ms])
+    for step, parameters, state in steps:
+        place: ChainPlace = {"id": identity, "phase": step.phase, "x": step.x}
+        if step.x_name == "round":
             place["window"] = rules.window
-        if link.phase == LOADS:
+        if step.phase == LOADS:
             # The grid will decide them.
             del parameters["threads"], parameters["iodepth"]
             place["most_response_ms"] = rules.most_response_ms
-        yield make_point(series["tool"], parameters, state, place), link
+        point = make_point(series["tool"], parameters, state, place)
+        if step.phase != FINAL:
+            sweep, origin = f"{use['sweep']}/{use['x']}/{step.phase}", [use["sweep"], use["x"]]
+            yield point, {**use, "sweep": sweep, "x_name": step.x_name, "x": step.x, "origin": origin}
+        if step is steps[-1][0]:
+            yield point, use
 
 
 def _below_its_peak(tool: str, parameters: Parameters, state: HostState, use: Use) -> Iterator[tuple[Point, Use]]:
-    """The peak comes first, and is the same load without a limit. All shares of one peak make one chain."""
+    """The peak comes first, and is the same load without a limit. All shares of one peak make one procedure."""
     unlimited = {name: value for name, value in parameters.items() if name != OFFERED}
-    chain = digest.of_data([tool, unlimited, state])
+    identity = digest.of_data([tool, unlimited, state])
     of_peak: Use = {**use, "x": PEAK}
     if use["x_name"] != OFFERED:
         of_peak = {**use, "sweep": f"{use['sweep']}/{PEAK}", "origin": [use["sweep"], use["x"]]}
-    yield make_point(tool, unlimited, state, {"id": chain, "phase": PEAK, "x": PEAK}), of_peak
-    yield make_point(tool, parameters, state, {"id": chain, "phase": OFFERED, "x": parameters[OFFERED]}), use
+    yield make_point(tool, unlimited, state, {"id": identity, "phase": PEAK, "x": PEAK}), of_peak
+    yield make_point(tool, parameters, state, {"id": identity, "phase": OFFERED, "x": parameters[OFFERED]}), use
 
 
 def _readings(value: Any) -> Iterator[Any]:
@@ -203,13 +219,14 @@ def points_of(suite: Suite, name: str, profile: Profile) -> Iterator[tuple[Point
             raise Problem(f"The procedure of the sweep {sweep} sets {x_name} itself.", "Give the sweep another x.")
         in_order = suite["sweeps"][sweep].get("in_order")
         for given in parameter_sets(suite, series, sweep, profile):
-            parameters, state = resolve(series, given, profile)
+            parameters, state, _ = resolve(series, given, profile)
             _require_effect(sweep, x_name, given, parameters)
             x = {**given, **parameters, **state}[x_name]
             if _is_file_of(given[x_name], x):
                 # Its folder tells it from another file of that name.
                 x = given[x_name]
             use: Use = {"suite": suite["name"], "series": name, "sweep": sweep, "x_name": x_name, "x": x}
+            use |= {"base": series.get("base", name), "varied": series.get("varied", {})}
             if in_order and (x_name in SWITCHED or OFFERED in parameters or procedure):
                 raise Problem(
                     f"The sweep {sweep} cannot be in_order: a state of the hosts as x, offered and a procedure each "
@@ -220,18 +237,10 @@ def points_of(suite: Suite, name: str, profile: Profile) -> Iterator[tuple[Point
                 if procedure:
                     raise Problem(f"The sweep {sweep} has a procedure, which sets its own load.", "Leave offered out.")
                 yield from _below_its_peak(series["tool"], parameters, state, use)
-                continue
-            if not procedure:
-                place: ChainPlace = {
-                    "id": digest.of_data([suite["name"], name, sweep, state]),
-                    "phase": IN_ORDER,
-                    "x": x,
-                }
-                yield make_point(series["tool"], parameters, state, place if in_order else None), use
-                continue
-            chain = list(_chain(series, given, rules_of(procedure, profile), profile))
-            for point, link in chain:
-                if link.phase != FINAL:
-                    phase = f"{sweep}/{x}/{link.phase}"
-                    yield point, {**use, "sweep": phase, "x_name": link.x_name, "x": link.x, "origin": [sweep, x]}
-            yield chain[-1][0], use
+            elif procedure:
+                yield from _procedure(series, given, rules_of(procedure, profile), profile, use)
+            elif in_order:
+                identity = digest.of_data([suite["name"], name, sweep, state])
+                yield make_point(series["tool"], parameters, state, {"id": identity, "phase": IN_ORDER, "x": x}), use
+            else:
+                yield make_point(series["tool"], parameters, state), use

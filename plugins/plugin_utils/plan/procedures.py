@@ -1,13 +1,11 @@
-"""SNIA's test procedures. Each turns one x of a sweep into a chain of points, which are measured in their order."""
+"""SNIA's test procedures. Each turns one x of a sweep into several points, which are measured in their order."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ..model.phases import FILL, FINAL, GRID, LOADS, MAX, MID, MIN, PRECONDITION, ROUNDS
 from ..model.profiles import Profile, point_seconds
-from ..model.records import (
-    Parameters,
-)
+from ..model.records import Parameters
 from ..model.suite import Procedure
 from ..model.suite import ProcedureRules as ProcedureRules
 
@@ -18,7 +16,7 @@ ABRIDGED = {
 }
 
 
-class ChainLink(NamedTuple):
+class Step(NamedTuple):
     phase: str
     x_name: str
     x: int | str
@@ -33,36 +31,34 @@ def rules_of(declared: Procedure, profile: Profile) -> ProcedureRules:
     return ProcedureRules(**given | times)
 
 
-def _rounds(rules: ProcedureRules, phase: str, changes: Parameters) -> Iterator[ChainLink]:
+def _rounds(rules: ProcedureRules, phase: str, changes: Parameters) -> Iterator[Step]:
     for number in range(1, max(rules.most_rounds, rules.window) + 1):
-        yield ChainLink(phase, "round", number, {"ramp": 0, "runtime": rules.sample, **changes})
+        yield Step(phase, "round", number, {"ramp": 0, "runtime": rules.sample, **changes})
 
 
-def _dirth(rules: ProcedureRules) -> Iterator[ChainLink]:
+def _dirth(rules: ProcedureRules) -> Iterator[Step]:
     heaviest = dict.fromkeys(("threads", "iodepth"), max(rules.grid))
     grid = dict.fromkeys(("grid_threads", "grid_depths"), sorted(set(rules.grid), reverse=True))
     yield from _rounds(rules, PRECONDITION, {**heaviest, "only_writes": True, "prewrite": rules.between_samples})
     yield from _rounds(rules, GRID, {**heaviest, **grid, "prewrite": rules.before_grid})
     for load in (MIN, MID, MAX):
-        yield ChainLink(
-            LOADS, "load", load, {"ramp": 0, "prewrite": rules.before_histogram, "runtime": rules.histogram}
-        )
+        yield Step(LOADS, "load", load, {"ramp": 0, "prewrite": rules.before_histogram, "runtime": rules.histogram})
 
 
-def links_of(rules: ProcedureRules) -> Iterator[ChainLink]:
+def steps_of(rules: ProcedureRules) -> Iterator[Step]:
     """The last one's numbers stand for the x."""
     if rules.fill:
-        yield ChainLink(FILL, "pass", 1, {"fill": True})
+        yield Step(FILL, "pass", 1, {"fill": True})
     if rules.name == "dirth":
         yield from _dirth(rules)
     elif rules.name == "steady":
         # As a ramp, the time between the samples has the stream's own direction.
         yield from _rounds(rules, ROUNDS, {"ramp": rules.between_samples})
-        yield ChainLink(FINAL, "pass", 1, {"ramp": 0, "runtime": rules.histogram})
+        yield Step(FINAL, "pass", 1, {"ramp": 0, "runtime": rules.histogram})
     else:
-        yield ChainLink(FINAL, "pass", 1, {})
+        yield Step(FINAL, "pass", 1, {})
 
 
 def decides(declared: Procedure | None, name: str, profile: Profile) -> bool:
     """Whether a sweep's procedure sets a parameter, whatever the suite or the user gave."""
-    return declared is not None and any(name in link.changes for link in links_of(rules_of(declared, profile)))
+    return declared is not None and any(name in step.changes for step in steps_of(rules_of(declared, profile)))

@@ -9,17 +9,12 @@ from typing import Any, cast
 from ...module_utils.base.problem import Problem
 from ..inputs import variables
 from ..inputs.choices import unknown
+from ..model.labels import LOCAL
 from ..model.profiles import Profile
-from ..model.records import (
-    INITIATORS,
-    Choices,
-    Parameters,
-)
+from ..model.records import INITIATORS, Choices, Parameters
 from ..model.suite import Exhibit, Line, Series, Suite, Sweep, Variant, X
 from ..states.registry import SWITCHED
 from ..states.variants import VARIANT, read_variants
-from ..tools.base import LOCAL
-from ..tools.registry import find_tool
 from .points import parameter_sets, require_bounded, resolve, why_not_taken
 from .procedures import decides
 from .suites import PARTS, normal_x, sweeps_of
@@ -80,28 +75,27 @@ def _objection(suite: Suite, series: Series, sweep: str, name: str, value: Any, 
         return f"The procedure of the sweep {sweep} sets it."
     for given in parameter_sets(suite, series, sweep, profile):
         try:
-            parameters, _ = resolve(series, {**given, name: value}, profile)
+            parameters, _, needs = resolve(series, {**given, name: value}, profile)
         except Problem as problem:
             return problem.cause
         if name not in SWITCHED:
             if objection := why_not_taken(name, value, parameters):
                 return f"It {objection}."
-        elif SWITCHED[name].needs_link and find_tool(series["tool"]).requirements(parameters).transport == LOCAL:
+        elif SWITCHED[name].needs_link and needs.transport == LOCAL:
             return "Its load does not cross the link."
-        elif not find_tool(series["tool"]).allows_state(parameters, name, value):
+        elif value not in needs.state_choices.get(name, [value]):
             return f"With {SWITCHED[name].label} {value} it would not measure what it is named for."
     return ""
 
 
-def _derived_series(series: Series, values: Parameters) -> Series:
+def _derived_series(name: str, series: Series, values: Parameters) -> Series:
     """Returns a copy of the series that is measured with these values, and has no sweeps yet."""
-    derived: Series = {**series, "sweeps": []}
+    varied = series.get("varied", {}) | {key: str(value) for key, value in values.items()}
+    derived: Series = {"base": name, **series, "sweeps": [], "varied": varied}
     if values:
         # Copies that shared a colour could not be told apart.
         derived.pop("color", None)
-    if VARIANT in values:
-        derived["variant_name"] = values[VARIANT]
-    elif values:
+    if values and VARIANT not in values:
         # The copy is named for the values, so nothing may override them.
         derived["parameters"] = series.get("parameters", {}) | values
         derived["smoke_parameters"] = series.get("smoke_parameters", {}) | values
@@ -125,7 +119,7 @@ def _multiplied(suite: Suite, combinations: Callable[[Suite, Series, str], Itera
         for sweep in one["sweeps"]:
             for values in combinations(suite, one, sweep):
                 copy = "@".join([name, *(f"{key}={value}" for key, value in values.items())])
-                series.setdefault(copy, _derived_series(one, values))["sweeps"].append(sweep)
+                series.setdefault(copy, _derived_series(name, one, values))["sweeps"].append(sweep)
                 copies.setdefault((name, sweep), {})[copy] = values
 
     def matching_copy(name: str, sweep: str, values: Parameters) -> str:
@@ -169,7 +163,7 @@ def with_variants(suite: Suite, chosen: list[Variant], may_reboot: bool) -> Suit
     if variants:
         suite = _multiplied(suite, lambda *_: [{VARIANT: name} for name in variants])
     series: dict[str, Series] = {
-        name: {**one, "variant": variants.get(one.get("variant_name", "")), "may_reboot": may_reboot}
+        name: {**one, "variant": variants.get(one.get("varied", {}).get(VARIANT, "")), "may_reboot": may_reboot}
         for name, one in suite["series"].items()
     }
     return {**suite, "series": series}

@@ -10,16 +10,22 @@ from ..inputs import schema
 from ..inputs.choices import unknown
 from ..inputs.data_files import FILES, VERBATIM, locate, read_yaml
 from ..model.limits import limit_of
-from ..model.metrics import LATENCIES, RETIRED
+from ..model.metrics import LATENCIES, RETIRED, Meaning
 from ..model.profiles import PROFILES
 from ..model.suite import Exhibit, Expectation, HeadlineChoice, Series, Suite, X
 from ..states.registry import SWITCHED
-from ..tools.registry import MEANINGS
+from ..tools.foreign import is_foreign
+from ..tools.registry import MEANINGS, tool_named
 from .numbers import as_number
 
 # The keys by which a table's line names the series that measure a part of its latency.
 PARTS: Final[tuple[Literal["local"], Literal["network"]]] = ("local", "network")
 WORDS = ("name", "title", "label", "note", "series", "sweep", "kernel", "prints", "device", "pattern", "path", "unit")
+
+
+def _meanings(suite: Suite) -> dict[str, Meaning]:
+    tools = (tool_named(series["tool"]) for series in suite["series"].values() if is_foreign(series["tool"]))
+    return {name: meaning for tool in tools for name, meaning in tool.meanings.items()} | MEANINGS
 
 
 def _check_references(suite: Suite) -> None:
@@ -49,8 +55,9 @@ def _check_expectation(suite: Suite, expectation: Expectation) -> None:
     metric, limits = expectation["metric"], [expectation[key] for key in ("at_least", "at_most") if key in expectation]
     if not limits:
         raise Problem(f"The expectation for {metric} has no limit.", "Give at_least or at_most.")
+    meaning = _meanings(suite).get(metric)
     for limit in limits:
-        if limit_of(limit).is_share and (metric not in MEANINGS or MEANINGS[metric].unit != "Gb/s"):
+        if limit_of(limit).is_share and not (meaning and meaning.unit == "Gb/s"):
             raise Problem(f"{metric} is no bandwidth, so it has no share of the link's rate.", "Give a plain number.")
     if expectation.get("sweep", "") not in ("", *suite["sweeps"]):
         raise unknown("sweep", expectation["sweep"], suite["sweeps"])
@@ -87,7 +94,7 @@ def _check_shown(suite: Suite, shown: Exhibit | HeadlineChoice, names: list[str]
     for x in at:
         if normal_x(x_name, x) not in [normal_x(x_name, value) for value in values]:
             raise unknown(f"{x_name} in sweep {shown['sweep']} of", str(x), set(map(str, values)))
-    metrics = [name for name in MEANINGS if name != LATENCIES or shown.get("kind") == "histogram"]
+    metrics = [name for name in _meanings(suite) if name != LATENCIES or shown.get("kind") == "histogram"]
     for holder in (*(suite["series"][name] for name in names), suite["sweeps"][shown["sweep"]]):
         own = holder.get("parameters", {}).get("metrics")
         metrics += map(str, own) if isinstance(own, dict) else []
@@ -101,11 +108,20 @@ def _check_shown(suite: Suite, shown: Exhibit | HeadlineChoice, names: list[str]
 
 
 def normal_x(x_name: str, x: X) -> X:
-    """Returns the one spelling of a value that points and reports use."""
+    """What a user writes may also be a number with an exponent."""
     x = as_number(x_name, x)
     if x_name in SWITCHED:
         return cast(X, SWITCHED[x_name].parse(x))
     return parse_size(x, x_name) if x_name == "bs" else x
+
+
+def _spell_out_chosen_values(suite: Suite) -> None:
+    """The report cannot tell that 1e6 is a number, because only the tools know which keys take one."""
+    holders: list[Any] = [*suite.get("figures", []), *suite.get("headlines", []), *suite.get("expect", [])]
+    for holder in (one for one in holders if "at" in one):
+        for name, sweep in suite["sweeps"].items():
+            if holder.get("sweep", name) == name:
+                holder["at"] = _with_numbers(holder["at"], sweep["x"])
 
 
 def _is_text(key: Any, value: Any) -> bool:
@@ -135,6 +151,7 @@ def _read(path: Path) -> Suite:
     suite: Suite = _with_numbers(read_yaml(path))
     try:
         schema.validate(suite, _suite_schema())
+        _spell_out_chosen_values(suite)
         _check_references(suite)
         for profile in PROFILES.values():
             profile.of_suite(suite)

@@ -5,14 +5,34 @@ A tool is one file in this folder, or below it, that defines TOOL. A user's coll
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
+from ...module_utils.base.problem import Problem
 from ..model.flows import Flow
 from ..model.labels import RDMA, TIME
-from ..model.metrics import Meaning
+from ..model.metrics import TOTAL, Meaning, as_rows
 from ..model.profiles import Profile
 from ..model.records import INITIATOR, Conditions, End, Histogram, HostState, Metric, Parameters, ProcessOutcome
 from ..timeline.window import MeasuredTime
+
+SIZE = {"type": ["integer", "string"]}
+COUNT = {"type": "integer", "minimum": 1}
+SECONDS = {"type": ["number", "string"]}
+# A tool may stop its clock a moment early.
+SHORTEST_SHARE_OF_RUNTIME = 0.95
+# The state_choices of a load that no NIC writes to the target's memory.
+NO_DDIO: dict[str, tuple[Any, ...]] = {"ddio": ()}
+
+
+def schema_of(*required: str, **parameters: Any) -> dict[str, Any]:
+    """Returns a schema that allows only these parameters, each with its own schema."""
+    return {"type": "object", "additionalProperties": False, "required": list(required), "properties": parameters}
+
+
+def reported_time(metrics: list[Metric], lead: float = 0) -> MeasuredTime:
+    """Returns the measured time of a tool that has the metric `runtime`, and loads for `lead` seconds before that."""
+    runtimes = [row["value"] for row in metrics if row["metric"] == "runtime" and "part" not in row]
+    return MeasuredTime(max(runtimes, default=None), lead)
 
 
 class Memory(NamedTuple):
@@ -76,6 +96,8 @@ class Needs:
     fresh_boot: bool = False
     # The writes that must be seen to arrive before the point is measured.
     probes: tuple[Probe, ...] = ()
+    # The procedures of plan/procedures.py that can take this load.
+    procedures: tuple[str, ...] = ()
     # Whether the point gets a number only once its data have been found on the target. The tool is then a Checker.
     checked: bool = False
 
@@ -135,7 +157,7 @@ class Tool(ABC):
     # The parameters that become columns of results.csv.
     columns: tuple[str, ...] = ()
     # The parameters that name a file. `resolve` gets its whole path, although a suite names it from its own folder.
-    files: ClassVar[tuple[str, ...]] = ()
+    files: tuple[str, ...] = ()
 
     @abstractmethod
     def resolve(self, given: Parameters, profile: Profile) -> Parameters:
@@ -168,6 +190,17 @@ class Tool(ABC):
     def conditions(self, _parameters: Parameters, _flow: Flow) -> Conditions:
         """Returns what does not follow from the target's memory and the link, such as a flush or a disk's medium."""
         return {}
+
+    # Helpers
+
+    def takes(self, parameter: str) -> bool:
+        return parameter in self.schema.get("properties", {})
+
+    def rows(self, values: dict[str, float], direction: str = TOTAL) -> list[Metric]:
+        """Gives each value the unit that the tool has declared for it."""
+        for name in values.keys() - self.meanings.keys():
+            raise Problem(f"The tool {self.name} reports {name!r}, and does not declare it.", "Add it to `meanings`.")
+        return as_rows(values, self.meanings, direction)
 
 
 @runtime_checkable

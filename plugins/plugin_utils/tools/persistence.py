@@ -1,12 +1,12 @@
 """Whether writes that reach the target's memory over RDMA would survive a loss of power."""
 
-from ..model.host_facts import HostFacts
+from ..model.flows import Endpoint
 
 
-def of_remote_writes(target: HostFacts, in_pmem: bool, flushed_by_cpu: bool) -> str:
+def of_remote_writes(target: Endpoint, in_pmem: bool, flushed_by_cpu: bool) -> str:
     """A flush by the target's CPU empties its cache. A flush by the NIC is enough only if DDIO is off."""
-    pmem, ddio = target.get("pmem"), target["entered"].get("ddio", {})
-    if not (in_pmem and pmem and pmem["persistent"]):
+    ddio = target.host["entered"].get("ddio", {})
+    if not (in_pmem and target.buffer["persistent"]):
         return "no"
     state = ddio.get("state")
     if flushed_by_cpu or state == "eADR":

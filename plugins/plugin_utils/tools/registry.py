@@ -1,5 +1,6 @@
 """All tools by name, and the metrics that they declare."""
 
+import functools
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -7,52 +8,73 @@ from ...module_utils.base.problem import Problem
 from ..inputs.choices import unknown
 from ..model.discovery import definitions
 from ..model.metrics import COMMON, OF_GROUPS, SAMPLED, Meaning
-from ..model.records import Point
-from . import interface
-from .adapter import Adapted
-from .base import Tool
+from ..model.records import Parameters, Point
+from . import base
+from .foreign import is_foreign, load_tool
+from .interface import Needs, Tool
 
-TOOLS: dict[str, Tool] = definitions(str(__package__), Path(__file__).parent, "TOOL")
+SHIPPED: dict[str, Tool] = definitions(str(__package__), Path(__file__).parent, "TOOL")
+TOOLS = {name: base.Tool(tool) for name, tool in SHIPPED.items()}
 
 
-def _all_meanings() -> dict[str, Meaning]:
+def _shipped_meanings() -> dict[str, Meaning]:
     """Figures and comparisons put the numbers of different tools side by side, so a name has one meaning."""
     meanings = COMMON | SAMPLED | OF_GROUPS
-    for tool in TOOLS.values():
+    for tool in SHIPPED.values():
         for name, meaning in tool.meanings.items():
             if meanings.setdefault(name, meaning) != meaning:
                 raise ValueError(f"The tool {tool.name} gives the metric {name} another meaning than it has.")
     return meanings
 
 
-MEANINGS = _all_meanings()
+MEANINGS = _shipped_meanings()
+# A plan asks for a point's needs many times. These are by the tool and the repr of the parameters.
+_known_needs: dict[tuple[Tool, str], Needs] = {}
 
 
-def find_tool(name: str) -> Tool:
-    if name not in TOOLS:
-        raise unknown("tool", name, TOOLS)
-    return TOOLS[name]
+@functools.cache
+def tool_named(name: str) -> Tool:
+    if is_foreign(name):
+        return load_tool(name)
+    if name not in SHIPPED:
+        raise unknown("tool", name, SHIPPED, ", or name one of your own collection, as in acme.lab.mytool")
+    return SHIPPED[name]
 
 
-def tool_named(name: str) -> interface.Tool:
-    return Adapted(find_tool(name))
+def find_tool(name: str) -> base.Tool:
+    return TOOLS.get(name) or base.Tool(tool_named(name))
 
 
-def needs_of(point: Point) -> interface.Needs:
-    return tool_named(point["tool"]).needs(point["parameters"])
+def needs_for(tool: Tool, parameters: Parameters) -> Needs:
+    key = tool, repr(parameters)
+    if key not in _known_needs:
+        _known_needs[key] = tool.needs(parameters)
+    return _known_needs[key]
+
+
+def needs_of(point: Point) -> Needs:
+    return needs_for(tool_named(point["tool"]), point["parameters"])
+
+
+def _add_meaning(meanings: dict[str, Meaning], name: str, meaning: Meaning, source: str) -> None:
+    known = meanings.setdefault(name, meaning)
+    if known.unit != meaning.unit or meaning.better not in (known.better, None):
+        raise Problem(
+            f"The metric {name}{source} is in {known.unit} elsewhere, "
+            f"and {known.better or 'neither way'} is better there.",
+            "Give yours the same meaning, with a factor if need be, or another name.",
+        )
 
 
 def meanings_of(points: Iterable[Point]) -> dict[str, Meaning]:
-    """Returns the metrics of all tools, and those that the suites define for these points."""
+    """Returns the metrics of the shipped tools, and those that the users' tools and suites define for these points."""
     meanings = dict(MEANINGS)
     for point in points:
-        for name, meaning in find_tool(point["tool"]).own_meanings(point["parameters"]).items():
-            known = meanings.setdefault(name, meaning)
-            if known.unit != meaning.unit or meaning.better not in (known.better, None):
-                raise Problem(
-                    f"The metric {name} is in {known.unit} elsewhere, "
-                    f"and {known.better or 'neither way'} is better there.",
-                    "Give yours the same meaning, with a factor if need be, or another name.",
-                )
-            meanings[name] = known._replace(main=True)
+        if is_foreign(point["tool"]):
+            for name, meaning in tool_named(point["tool"]).meanings.items():
+                _add_meaning(meanings, name, meaning, f" of {point['tool']}")
+                meanings[name] = meanings[name]._replace(main=meanings[name].main or meaning.main)
+        for name, meaning in needs_of(point).meanings.items():
+            _add_meaning(meanings, name, meaning, "")
+            meanings[name] = meanings[name]._replace(main=True)
     return meanings

@@ -1,18 +1,27 @@
 """What the tools that run fio have in common."""
 
-from pathlib import Path
-from typing import ClassVar
+from abc import abstractmethod
+from typing import Any, ClassVar
 
 from ....module_utils.base.problem import Problem
+from ...model.flows import Flow
 from ...model.host_facts import HostFacts
-from ...model.metrics import COMMON
+from ...model.labels import NOT_STEADY, OWN_RATE, STEADY, TIME
+from ...model.metrics import COMMON, TAILS
 from ...model.profiles import Profile
-from ...model.records import Histogram, Metric, Parameters, ProcessOutcome
-from ..base import NOT_STEADY, SHORTEST_SHARE_OF_RUNTIME, STEADY, TIME, Hosts, Tool
-from . import offered, times
-from .fio_output import histograms_of, jobs_of, output_of, parse, report_of, rows_of_job
-from .jobfile import PERCENTILES, directions
-from .options import SET_BY_THE_TOOLS, checked_options
+from ...model.records import Histogram, Parameters, ProcessOutcome
+from ..interface import SHORTEST_SHARE_OF_RUNTIME, Needs, Readout, Tool, reported_time, schema_of
+from . import offered, options, units
+from .fio_output import histograms_of, jobs_of, output_of, parse, rows_of_job
+from .jobfile import directions
+
+# The job whose numbers are the point's.
+MEASURED_JOB = "client"
+
+
+def fio_schema(*required: str, **parameters: Any) -> dict[str, Any]:
+    """Each of these tools also takes further options for fio."""
+    return schema_of(*required, **parameters, options=options.SCHEMA)
 
 
 def plain_fio(host: HostFacts) -> str:
@@ -26,13 +35,35 @@ def plain_fio(host: HostFacts) -> str:
 
 def bytes_written(client: ProcessOutcome, most: int) -> int:
     """From its start, a sequential load has covered at least this much."""
-    return min(most, int(jobs_of(client["stdout"])["client"]["write"]["io_bytes"]))
+    return min(most, int(jobs_of(client["stdout"])[MEASURED_JOB]["write"]["io_bytes"]))
 
 
 def added_seconds(parameters: Parameters) -> float:
     """What the user's options add to a job's time. fio sleeps its last thinktime out."""
-    options = parameters.get("options", {})
-    return times.seconds_of(options, "startdelay") + times.thinktime(options)
+    further = parameters.get("options", {})
+    return units.seconds_of(further, "startdelay") + units.thinktime(further)
+
+
+def timed_needs(parameters: Parameters, programs: dict[str, str] | None = None, **needs: Any) -> Needs:
+    """Adds the time of one job that runs as the profile says, and what a limit on its rate brings with it."""
+    measured = parameters.get("steady_seconds") or parameters["runtime"]
+    seconds, spare = added_seconds(parameters) + parameters["ramp"] + measured, parameters["runtime"] - measured
+    programs = programs or {}
+    if offered.is_offered(parameters):
+        reading = min(measured / 4, offered.READING_SECONDS)
+        seconds, spare = seconds + reading, spare + offered.READING_LIMIT - reading
+        programs = programs | {"python3": "python3"}
+    traits = (OWN_RATE,) if offered.has_own_rate(parameters) else ()
+    return Needs(seconds=seconds, spare_seconds=spare, programs=programs, traits=traits, **needs)
+
+
+def _ending(parameters: Parameters, output: str) -> str:
+    if "steady_rule" not in parameters or offered.is_offered(parameters):
+        return TIME
+    verdict = jobs_of(output).get(MEASURED_JOB, {}).get("steadystate")
+    if not isinstance(verdict, dict):
+        raise Problem("fio did not say whether it reached a steady state.")
+    return STEADY if verdict.get("attained") else NOT_STEADY
 
 
 class FioTool(Tool):
@@ -41,55 +72,40 @@ class FioTool(Tool):
     meanings = COMMON | offered.MEANINGS
     # The options that this tool alone sets, which a user's further options must leave alone.
     own_options: ClassVar[tuple[str, ...]] = ()
-    columns: ClassVar[tuple[str, ...]] = ("rw", "bs", "threads", "iodepth", "rwmixread")
+    columns: tuple[str, ...] = ("rw", "bs", "threads", "iodepth", "rwmixread")
 
-    def parameters_of(self, given: Parameters, profile: Profile, folder: Path) -> Parameters:
+    @abstractmethod
+    def resolve_load(self, given: Parameters, profile: Profile) -> Parameters:
+        """Resolves all but the further options."""
+
+    def resolve(self, given: Parameters, profile: Profile) -> Parameters:
         own = {name: value for name, value in given.items() if name != "options"}
-        reserved = {*SET_BY_THE_TOOLS, *self.own_options, *own}
-        further = checked_options(given["options"], reserved) if "options" in given else {}
-        for name in sorted(further.keys() & set(times.TIMES)):
-            times.require_plain(further, name)
-        parameters = super().parameters_of(own, profile, folder) | ({"options": further} if further else {})
+        further = options.checked(given.get("options", {}), {*options.SET_BY_THE_TOOLS, *self.own_options, *own})
+        for name in sorted(further.keys() & set(units.TIMES)):
+            units.require_plain(further, name)
+        parameters = self.resolve_load(own, profile) | ({"options": further} if further else {})
         offered.require_sound(parameters)
         return parameters
 
-    def seconds(self, parameters: Parameters) -> float:
-        measured = parameters.get("steady_seconds") or parameters["runtime"]
-        reading = min(measured / 4, offered.READING_SECONDS) if offered.is_offered(parameters) else 0
-        return float(added_seconds(parameters) + parameters["ramp"] + measured + reading)
-
-    def time_limit(self, parameters: Parameters) -> float:
-        reading = offered.READING_LIMIT if offered.is_offered(parameters) else 0
-        return float(added_seconds(parameters) + parameters["ramp"] + parameters["runtime"] + reading)
-
-    def judge_check(self, _client: ProcessOutcome, check: ProcessOutcome) -> None:
-        parse(output_of(check))
-
-    def metrics(
-        self, parameters: Parameters, _hosts: Hosts, client: ProcessOutcome, _server: ProcessOutcome
-    ) -> list[Metric]:
+    def read(self, parameters: Parameters, _flow: Flow, client: ProcessOutcome, _server: ProcessOutcome) -> Readout:
         # The server's own numbers mean nothing, and GPSPM's may abort after a good run.
-        rows = parse(output_of(client))
-        values = {(row["direction"], row["metric"]): row["value"] for row in rows}
-        due = parameters["steady_seconds" if self.ending(parameters, client) == STEADY else "runtime"]
+        rows, output = parse(output_of(client)), client["stdout"]
+        values, ending = {(row["direction"], row["metric"]): row["value"] for row in rows}, _ending(parameters, output)
+        due = parameters["steady_seconds" if ending == STEADY else "runtime"]
         due = offered.seconds(parameters) if offered.is_offered(parameters) else due
         for direction in directions(parameters):
-            for metric in ("lat_avg", *(f"lat_pctl_{level}" for level in PERCENTILES)):
+            for metric in ("lat_avg", *(f"lat_pctl_{level}" for level in TAILS)):
                 if (direction, metric) not in values:
                     raise Problem(f"fio reported no {metric} for {direction}s.")
             if values[direction, "runtime"] < SHORTEST_SHARE_OF_RUNTIME * due:
                 raise Problem(f"fio ran for {values[direction, 'runtime']:g} s of {due:g} s.")
-        own = rows_of_job(rows, "client")
-        return offered.metrics(parameters, own, client["stdout"]) if offered.is_offered(parameters) else own
+        own = rows_of_job(rows, MEASURED_JOB)
+        metrics = offered.metrics(parameters, own, output) if offered.is_offered(parameters) else own
+        return Readout(metrics, reported_time(metrics, parameters["ramp"]), ending, self.histograms(parameters, output))
 
-    def ending(self, parameters: Parameters, client: ProcessOutcome) -> str:
-        if "steady_rule" not in parameters or offered.is_offered(parameters):
-            return TIME
-        verdict = report_of(client["stdout"])["jobs"][0].get("steadystate")
-        if not isinstance(verdict, dict):
-            raise Problem("fio did not say whether it reached a steady state.")
-        return STEADY if verdict.get("attained") else NOT_STEADY
+    def histograms(self, _parameters: Parameters, output: str) -> dict[str, Histogram]:
+        from_due = {direction: one.histogram for direction, one in offered.times_from_due(output).items()}
+        return from_due or histograms_of(jobs_of(output).get(MEASURED_JOB, {}))
 
-    def histograms(self, client_output: str) -> dict[str, Histogram]:
-        from_due = {direction: one.histogram for direction, one in offered.times_from_due(client_output).items()}
-        return from_due or histograms_of(jobs_of(client_output).get("client", {}))
+    def judge_check(self, _client: ProcessOutcome, check: ProcessOutcome) -> None:
+        parse(output_of(check))

@@ -1,43 +1,29 @@
 """fio on one of the target's block devices, there or over NVMe-oF, with the phases of SNIA's tests."""
 
 import functools
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
-from typing import Any, ClassVar
+from typing import Any
 
 from ....module_utils.base.problem import Problem
 from ....module_utils.base.units import GIB, KIB, MIB, parse_size, show_size
 from ....module_utils.builds.fio_check import STREAMS
 from ...hosts import devices
-from ...model.host_facts import BlockFacts, HostFacts, block_device, required
-from ...model.metrics import TOTAL, as_rows
+from ...model.flows import Flow
+from ...model.host_facts import BlockFacts, block_device, required
+from ...model.labels import ITERATIONS, LOCAL, OWN_RATE, RDMA, SYNTHETIC_LOAD, TIME
 from ...model.profiles import Profile, point_seconds
 from ...model.records import TARGET, Conditions, Metric, Parameters, ProcessOutcome
-from ...timeline.window import MeasuredTime
-from ..base import (
-    COUNT,
-    IDLE_SERVER,
-    ITERATIONS,
-    NO_FLUSH,
-    RDMA,
-    SIZE,
-    TIME,
-    Command,
-    Hosts,
-    Memory,
-    Requirements,
-    Server,
-)
-from . import workloads
-from .base import FioTool, added_seconds
-from .fio_output import jobs_of, output_of, parse, require_whole_time, rows_of_job, total_of
+from ..interface import COUNT, NO_DDIO, SECONDS, SIZE, Command, Memory, Needs, Readout, reported_time
+from . import offered, workloads
+from .base import MEASURED_JOB, FioTool, added_seconds, fio_schema
+from .fio_output import histograms_of, jobs_of, output_of, parse, require_whole_time, rows_of_job, total_of
 from .jobfile import LATENCY_OPTIONS, Jobs, duration, further_options, job_command
 
-SECONDS = {"type": ["number", "string"]}
 DEPTH = {**COUNT, "maximum": workloads.MOST_DEPTH}
 # Each cell is a job of its own in one fio.
-MOST_IN_A_GRID = 16
-# The job whose numbers are the point's.
-MEASURED_JOB = "client"
+GRID = {"type": "array", "minItems": 1, "maxItems": 16}
 FILL_BLOCK, PURGE_BLOCK = 128 * KIB, 32 * MIB
 # The plan does not know a device's size. This is the time for 2 TB, twice, at about 1 GB/s, and for far slower ones.
 FILL_SECONDS, FILL_LIMIT = 3600, 48 * 3600
@@ -115,34 +101,57 @@ def _replay(given: Parameters) -> Parameters:
     }
 
 
+def _times(parameters: Parameters) -> tuple[float, float]:
+    """Returns the seconds that the point should take, and how many more it may."""
+    if "fill" in parameters:
+        seconds = 2 * parameters["span"] / GIB if "span" in parameters else FILL_SECONDS
+        return seconds, seconds * (FILL_LIMIT / FILL_SECONDS - 1)
+    jobs, each = len(_cells(parameters)), parameters["ramp"] + parameters["runtime"]
+    # Each job has to start, and to wait for what it has outstanding.
+    return added_seconds(parameters) + parameters["prewrite"] + jobs * each, 5 * jobs
+
+
+def _directions(parameters: Parameters) -> set[str]:
+    if parameters.keys() & {"fill", "only_writes"}:
+        return {"write"}
+    return {one.direction for one in _streams(parameters)}
+
+
+def _require_as_planned(parameters: Parameters, rows: list[Metric], jobs: Jobs) -> None:
+    if "fill" in parameters:
+        require_whole_time(jobs, MEASURED_JOB, 0)
+        return
+    if strays := {row["direction"] for row in rows} - _directions(parameters):
+        raise Problem(f"fio did {min(strays)}s, which the workload does not have.")
+    if parameters["prewrite"]:
+        require_whole_time(jobs, "prewrite", parameters["prewrite"])
+    for name in _cells(parameters):
+        require_whole_time(jobs, name, parameters["runtime"])
+
+
 class FioBlock(FioTool):
     name = "fio_block"
     columns = ("threads", "iodepth", "device", "path", "workload")
-    schema: ClassVar[dict[str, Any]] = {
-        "type": "object",
-        "additionalProperties": False,
-        "required": ["device", "path"],
-        "properties": {
-            "device": devices.NAME,
-            "path": {"enum": ["direct", "fabric"]},
-            "transport": {"enum": ["rdma", "tcp"]},
-            "span": SIZE,
-            "workload": {"type": "string"},
-            "threads": COUNT,
-            "iodepth": DEPTH,
-            **dict.fromkeys(("ramp", "prewrite", "runtime"), SECONDS),
-            "steps": {"type": "string"},
-            "most_steps": COUNT,
-            "scale": COUNT,
-            "fill": {"const": True},
-            "only_writes": {"const": True},
-            "grid_threads": {"type": "array", "minItems": 1, "maxItems": MOST_IN_A_GRID, "items": COUNT},
-            "grid_depths": {"type": "array", "minItems": 1, "maxItems": MOST_IN_A_GRID, "items": DEPTH},
-        },
-    }
-    server_ends_itself = False
+    schema = fio_schema(
+        *("device", "path"),
+        device=devices.NAME,
+        path={"enum": ["direct", "fabric"]},
+        transport={"enum": ["rdma", "tcp"]},
+        span=SIZE,
+        workload={"type": "string"},
+        threads=COUNT,
+        iodepth=DEPTH,
+        **dict.fromkeys(("ramp", "prewrite", "runtime"), SECONDS),
+        steps={"type": "string"},
+        most_steps=COUNT,
+        scale=COUNT,
+        fill={"const": True},
+        only_writes={"const": True},
+        grid_threads={**GRID, "items": COUNT},
+        grid_depths={**GRID, "items": DEPTH},
+    )
 
-    def resolve(self, given: Parameters, profile: Profile) -> Parameters:
+    def resolve_load(self, given: Parameters, profile: Profile) -> Parameters:
         if ("workload" in given) == ("steps" in given):
             raise Problem("fio_block needs either a workload or steps.", "Give one of them.")
         place = {"device": given["device"], "path": given["path"]}
@@ -163,63 +172,42 @@ class FioBlock(FioTool):
             place | load | {key: given[key] for key in ("only_writes", "grid_threads", "grid_depths") if key in given}
         )
 
-    def requirements(self, parameters: Parameters) -> Requirements:
-        device, transport = parameters["device"], parameters.get("transport")
+    def needs(self, parameters: Parameters) -> Needs:
+        device, transport, (seconds, spare) = parameters["device"], parameters.get("transport"), _times(parameters)
+        traits = {
+            OWN_RATE: offered.has_own_rate(parameters),
+            SYNTHETIC_LOAD: parameters["workload"] == workloads.SYNTHETIC,
+        }
+        needs = Needs(
+            seconds=seconds,
+            spare_seconds=spare,
+            target_memory=Memory(block_bytes=parameters.get("span", OWN_PMEM_BYTES)),
+            builds=(STREAMS,),
+            overwrites=(TARGET,),
+            # A replay's steps decide its depth and time, so it can only follow a fill.
+            procedures=("filled",) if "steps" in parameters else ("filled", "steady", "dirth"),
+            traits=tuple(name for name, has in traits.items() if has),
+        )
         if transport is None:
             state = {"block": {"device": device}}
-            return Requirements(
-                "local",
-                TARGET,
-                has_server=False,
-                builds=(STREAMS,),
-                state=state,
-                overwrites=(TARGET,),
-            )
-        return Requirements(
-            RDMA if transport == "rdma" else "TCP",
-            builds=(STREAMS,),
+            return replace(needs, transport=LOCAL, client=TARGET, has_server=False, state=state, state_choices=NO_DDIO)
+        return replace(
+            needs,
+            transport=RDMA if transport == "rdma" else "TCP",
             programs={"nvme": "nvme-cli"},
             kernel_modules=(f"nvme-{transport}", f"nvmet-{transport}"),
             state={"nvmeof": {"device": device, "transport": transport}},
-            overwrites=(TARGET,),
         )
 
-    def seconds(self, parameters: Parameters) -> float:
-        if "fill" in parameters:
-            return float(2 * parameters["span"] / GIB if "span" in parameters else FILL_SECONDS)
-        cells = len(_cells(parameters)) * (parameters["ramp"] + parameters["runtime"])
-        return float(added_seconds(parameters) + parameters["prewrite"] + cells)
+    def conditions(self, parameters: Parameters, flow: Flow) -> Conditions:
+        device = block_device(flow.target.host, parameters["device"])
+        if "write" not in _directions(parameters):
+            return {"medium": device["medium"]}
+        return {"medium": device["medium"], "flush": "direct I/O", "persistent": device["persistent"]}
 
-    def time_limit(self, parameters: Parameters) -> float:
-        if "fill" in parameters:
-            return self.seconds(parameters) * FILL_LIMIT / FILL_SECONDS
-        # Each job has to start, and to wait for what it has outstanding.
-        return self.seconds(parameters) + 5 * len(_cells(parameters))
-
-    def target_memory(self, parameters: Parameters) -> Memory:
-        return Memory(block_bytes=parameters.get("span", OWN_PMEM_BYTES))
-
-    def flush(self, parameters: Parameters) -> str:
-        writes = "fill" in parameters or "only_writes" in parameters
-        return "direct I/O" if writes or any(one.direction == "write" for one in _streams(parameters)) else NO_FLUSH
-
-    def persistence(self, parameters: Parameters, hosts: Hosts) -> str:
-        return block_device(hosts.target, parameters["device"])["persistent"]
-
-    def conditions(self, parameters: Parameters, hosts: Hosts) -> Conditions:
-        return {"medium": block_device(hosts.target, parameters["device"])["medium"]}
-
-    def allows_state(self, parameters: Parameters, name: str, _value: Any) -> bool:
-        return name != "ddio" or parameters["path"] == "fabric"
-
-    def allows_procedure(self, given: Parameters, name: str) -> bool:
-        """A replay's steps decide its depth and time, so it can only follow a fill."""
-        return name == "filled" or "steps" not in given
-
-    def unsupported_reason(self, parameters: Parameters, initiator: HostFacts, target: HostFacts) -> str | None:
-        name, host = parameters["device"], target if parameters["path"] == "direct" else initiator
-        device = block_device(target, name)
-        fio = host["fio_streams"]
+    def obstacle(self, parameters: Parameters, flow: Flow) -> str | None:
+        name, end = parameters["device"], flow.target if parameters["path"] == "direct" else flow.initiator
+        device, fio = block_device(flow.target.host, name), end.host["fio_streams"]
         if fio and not fio["streams_engine"]:
             return "Workloads need an engine that is built with fio. Leave fio_binary out, and set fio_source."
         if parameters.get("span", 0) > device["size"]:
@@ -232,52 +220,33 @@ class FioBlock(FioTool):
             )
         return None
 
-    def server(self, _parameters: Parameters, _hosts: Hosts) -> Server:
-        return IDLE_SERVER
-
-    def client(self, parameters: Parameters, hosts: Hosts) -> Command:
-        host = hosts.target if parameters["path"] == "direct" else hosts.initiator
+    def client(self, parameters: Parameters, flow: Flow) -> Command:
+        host = flow.target.host if parameters["path"] == "direct" else flow.initiator.host
         fio, fixture = required(host["fio_streams"]), "block" if parameters["path"] == "direct" else "nvmeof"
         common = {"filename": host["entered"][fixture]["path"], "allow_file_create": 0, "size": parameters.get("span")}
         common |= {"direct": 1, "thread": True, "group_reporting": 1, **LATENCY_OPTIONS}
         if "fill" in parameters:
-            jobs = _fill_jobs(parameters, block_device(hosts.target, parameters["device"]))
+            jobs = _fill_jobs(parameters, block_device(flow.target.host, parameters["device"]))
             return job_command("client", fio["binary"], common, jobs)
         jobs = _timed_jobs(parameters, required(fio["streams_engine"]))
         command = job_command("client", fio["binary"], common | further_options(parameters), jobs)
         return Command(command.argv, command.files | _schedules(parameters))
 
-    def metrics(
-        self, parameters: Parameters, _hosts: Hosts, client: ProcessOutcome, _server: ProcessOutcome
-    ) -> list[Metric]:
+    def _grid(self, parameters: Parameters, jobs: Jobs) -> Iterator[Metric]:
         """A grid's cells are parts of the point."""
-        rows, jobs = rows_of_job(parse(output_of(client)), MEASURED_JOB), jobs_of(client["stdout"])
-        if "fill" in parameters:
-            require_whole_time(jobs, MEASURED_JOB, 0)
-            return rows
-        declared = {"write"} if "only_writes" in parameters else {one.direction for one in _streams(parameters)}
-        if strays := {row["direction"] for row in rows} - declared:
-            raise Problem(f"fio did {min(strays)}s, which the workload does not have.")
-        if parameters["prewrite"]:
-            require_whole_time(jobs, "prewrite", parameters["prewrite"])
         for name, (threads, depth) in _cells(parameters).items():
-            require_whole_time(jobs, name, parameters["runtime"])
-            if "grid_threads" in parameters:
-                for row in as_rows(total_of(jobs[name]), self.meanings, TOTAL):
-                    rows.append({**row, "part": f"T{threads}Q{depth}", "threads": threads, "iodepth": depth})
-        return rows
+            for row in self.rows(total_of(jobs[name])):
+                yield {**row, "part": f"T{threads}Q{depth}", "threads": threads, "iodepth": depth}
 
-    def measured_time(self, parameters: Parameters, metrics: list[Metric]) -> MeasuredTime:
-        """A replay's steps and a fill's purge are uneven by design."""
-        lead, is_even = parameters.get("prewrite", 0) + parameters.get("ramp", 0), not {"steps", "fill"} & {*parameters}
-        return (
-            super()
-            .measured_time(parameters, metrics)
-            ._replace(lead=lead, goes_on="grid_threads" in parameters, even=is_even)
-        )
-
-    def ending(self, parameters: Parameters, _client: ProcessOutcome) -> str:
-        return ITERATIONS if "fill" in parameters else TIME
+    def read(self, parameters: Parameters, _flow: Flow, client: ProcessOutcome, _server: ProcessOutcome) -> Readout:
+        rows, jobs = rows_of_job(parse(output_of(client)), MEASURED_JOB), jobs_of(client["stdout"])
+        _require_as_planned(parameters, rows, jobs)
+        time = reported_time(rows, parameters.get("prewrite", 0) + parameters.get("ramp", 0))
+        # A replay's steps and a fill's purge are uneven by design.
+        time = time._replace(goes_on="grid_threads" in parameters, even=not parameters.keys() & {"steps", "fill"})
+        if "grid_threads" in parameters:
+            rows += self._grid(parameters, jobs)
+        return Readout(rows, time, ITERATIONS if "fill" in parameters else TIME, histograms_of(jobs[MEASURED_JOB]))
 
 
 TOOL = FioBlock()

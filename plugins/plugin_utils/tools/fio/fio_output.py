@@ -5,12 +5,13 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NotRequired
 
 from ....module_utils.base.problem import Problem, tail
 from ...model.metrics import TAILS, percentile, summarise
 from ...model.records import Histogram, Metric, ProcessOutcome
-from ..base import SHORTEST_SHARE_OF_RUNTIME
+from ..interface import SHORTEST_SHARE_OF_RUNTIME
 
 # fio prints these and may still exit 0 with a report.
 ERRORS = re.compile(r"^fio: (?:io_u error|pid=\d+, err=|.* failed\b|.* is too small).*", re.MULTILINE)
@@ -23,6 +24,15 @@ class JobMetric(Metric):
     job_index: int
     # With --client, the host that ran the job.
     host: NotRequired[str]
+
+
+@contextmanager
+def reading(fault: str = "fio's report is garbled") -> Iterator[None]:
+    """JSON that lacks a key, or has another type in its place, becomes a Problem."""
+    try:
+        yield
+    except (KeyError, TypeError, ValueError, AttributeError) as damage:
+        raise Problem(f"{fault}: {damage!r}.") from damage
 
 
 def report_of(text: str) -> dict[str, Any]:
@@ -116,10 +126,8 @@ def parse(text: str) -> list[JobMetric]:
     report = report_of(text)
     if re.match(r"fio-[0-2]\.", str(report["fio version"])):
         raise Problem(f"{report['fio version']} reports its latencies in another form.", "Use fio 3.0 or later.")
-    try:
+    with reading():
         metrics = [row for index, job in enumerate(_jobs(report)) for row in _job_metrics(job, index)]
-    except (KeyError, TypeError, ValueError, AttributeError) as damage:
-        raise Problem(f"fio's report is garbled: {damage!r}.") from damage
     if not metrics:
         raise Problem("fio did no I/O.")
     return metrics
@@ -135,10 +143,8 @@ def jobs_of(text: str) -> dict[str, dict[str, Any]]:
 
 
 def histograms_of(*jobs: dict[str, Any]) -> dict[str, Histogram]:
-    try:
+    with reading():
         found = {direction: merged_bins(job[direction]["lat_ns"] for job in jobs) for direction in ("read", "write")}
-    except (KeyError, TypeError, ValueError, AttributeError) as damage:
-        raise Problem(f"fio's report is garbled: {damage!r}.") from damage
     return {direction: histogram for direction, histogram in found.items() if histogram}
 
 

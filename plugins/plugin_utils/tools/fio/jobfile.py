@@ -2,16 +2,16 @@
 
 from typing import Any
 
+from ...model.metrics import TAILS
 from ...model.profiles import Profile
 from ...model.records import Parameters
-from ..base import Command, Hosts
+from ..interface import Command
 
 Jobs = dict[str, dict[str, Any]]
 DIRECTIONS = {"read": ["read"], "write": ["write"], "rw": ["read", "write"]}
 RW = {"enum": [f"{order}{kind}" for kind in DIRECTIONS for order in ("", "rand")]}
 READ_SHARE = {"type": "integer", "minimum": 1, "maximum": 99}
-PERCENTILES = ("99", "99.9", "99.99", "99.999")
-LATENCY_OPTIONS = {"disable_clat": 1, "lat_percentiles": 1, "percentile_list": ":".join(("50", *PERCENTILES))}
+LATENCY_OPTIONS = {"disable_clat": 1, "lat_percentiles": 1, "percentile_list": ":".join(("50", *TAILS))}
 # The line through each second's operations rises or falls by at most this share of their mean, per second.
 STEADY_RULE = "iops_slope:0.2%"
 # With these, fio makes and times calls that flush its writes.
@@ -78,9 +78,9 @@ def further_options(parameters: Parameters) -> dict[str, Any]:
     return options | ({"disable_clat": 0} if options.keys() & set(SYNCING) else {})
 
 
-def stamp_check(hosts: Hosts, binary: str, options: dict[str, Any], ranges: list[tuple[int, int]]) -> Command:
+def stamp_check(stamp: str, binary: str, options: dict[str, Any], ranges: list[tuple[int, int]]) -> Command:
     """Reads ranges, each an offset and a length, which must be filled with the stamp."""
-    verify = {"readwrite": "read", "verify": "pattern", "verify_pattern": f"0x{hosts.stamp}", "verify_fatal": 1}
+    verify = {"readwrite": "read", "verify": "pattern", "verify_pattern": f"0x{stamp}", "verify_fatal": 1}
     common = {**options, **verify, "verify_state_save": 0, "allow_file_create": 0, "thread": True}
     jobs = {
         f"at-{offset}": {"offset": offset, "size": options.get("size", length), "io_size": length}

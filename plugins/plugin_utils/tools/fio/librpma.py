@@ -1,39 +1,23 @@
 """fio with the librpma engines."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 from ....module_utils.base.problem import Problem
 from ....module_utils.base.units import GIB, KIB, MIB, parse_size, round_up, show_size
-from ...model.host_facts import FioBuild, HostFacts, required
+from ...model.flows import Endpoint, Flow
+from ...model.host_facts import FioBuild, required
 from ...model.profiles import Profile
-from ...model.records import INITIATORS, Parameters, ProcessOutcome
+from ...model.records import ENDS, INITIATORS, Conditions, Parameters, ProcessOutcome
 from .. import persistence
-from ..base import (
-    COUNT,
-    NO_FLUSH,
-    SIZE,
-    Command,
-    Hosts,
-    Memory,
-    Probe,
-    Requirements,
-    Server,
-)
+from ..interface import COUNT, SIZE, Command, Memory, Needs, Probe, Server
 from . import offered
-from .base import FioTool, bytes_written
-from .jobfile import (
-    READ_SHARE,
-    RW,
-    directions,
-    job_command,
-    load_options,
-    stamp_check,
-    timing,
-)
+from .base import FioTool, bytes_written, fio_schema, timed_needs
+from .jobfile import READ_SHARE, RW, directions, job_command, load_options, stamp_check, timing
 
 # The native flush is sent by the APM engines. Which flush they send is decided by the librpma that fio is linked with.
 ENGINES = {"apm": "librpma_apm", "native": "librpma_apm", "gpspm": "librpma_gpspm"}
 METHOD_TITLES = {"apm": "APM", "gpspm": "GPSPM", "native": "the native flush"}
+FLUSHES = {**METHOD_TITLES, "native": "native"}
 PROBE_BYTES = 256 * KIB
 # What a process can map in one piece after another, of its 128 TiB.
 ADDRESS_SPACE = 125 * 1024 * GIB
@@ -43,27 +27,31 @@ def build_of(parameters: Parameters) -> FioBuild:
     return "fio_native" if parameters["method"] == "native" else "fio"
 
 
+def binary_at(end: Endpoint, parameters: Parameters) -> str:
+    return required(end.host[build_of(parameters)])["binary"]
+
+
 def _served(parameters: Parameters) -> int:
     """The server's threads. Each listens on the next port, and takes the next part of the namespace."""
     return int(parameters["threads"] * parameters.get(INITIATORS, 1))
 
 
-def _server_has(option: str, parameters: Parameters, target: HostFacts) -> bool:
-    return option in required(target[build_of(parameters)])["engines"][f"{ENGINES[parameters['method']]}_server"]
+def _server_has(option: str, parameters: Parameters, target: Endpoint) -> bool:
+    return option in required(target.host[build_of(parameters)])["engines"][f"{ENGINES[parameters['method']]}_server"]
 
 
-def _why_flush_differs(parameters: Parameters, initiator: HostFacts, target: HostFacts) -> str | None:
+def _why_flush_differs(parameters: Parameters, flow: Flow) -> str | None:
     """librpma flushes natively whenever it and its NIC can, and does not say which flush it sent."""
     if parameters["method"] == "native":
-        for end, host in (("initiator", initiator), ("target", target)):
-            if not required(host["link"])["native_flush"]:
+        for end in ENDS:
+            if not flow.at(end).port["native_flush"]:
                 return (
-                    f"The {end}'s {required(host['link'])['device']} does not offer the native FLUSH operation, "
+                    f"The {end}'s {flow.at(end).port['device']} does not offer the native FLUSH operation, "
                     "to both global visibility and persistence. The Soft-RoCE of Debian 13 does."
                 )
     elif parameters["method"] == "apm" and "write" in directions(parameters):
-        fio = initiator["fio"]
-        if fio and required(initiator["link"])["native_flush"] and fio["native_flush"]:
+        fio = flow.initiator.host["fio"]
+        if fio and flow.initiator.port["native_flush"] and fio["native_flush"]:
             return (
                 f"The librpma of {fio['binary']} would send the native FLUSH in place of APM's read. "
                 "Leave fio_binary out, or link it with librpma 1.2.0."
@@ -71,9 +59,9 @@ def _why_flush_differs(parameters: Parameters, initiator: HostFacts, target: Hos
     return None
 
 
-def _why_not_mappable(parameters: Parameters, target: HostFacts) -> str | None:
+def _why_not_mappable(parameters: Parameters, target: Endpoint) -> str | None:
     """Each of the server's threads maps the whole device."""
-    pmem = required(target["pmem"])
+    pmem = target.buffer
     sizes = [one["usable"] for one in pmem.get("namespaces") or [] if one.get("device") == pmem["device"]]
     size = sizes[0] if sizes else pmem.get("size") or 0
     if _served(parameters) * size > ADDRESS_SPACE:
@@ -84,11 +72,11 @@ def _why_not_mappable(parameters: Parameters, target: HostFacts) -> str | None:
     return None
 
 
-def engine_options(side: str, parameters: Parameters, hosts: Hosts) -> dict[str, Any]:
+def engine_options(side: str, parameters: Parameters, flow: Flow) -> dict[str, Any]:
     return {
         "ioengine": f"{ENGINES[parameters['method']]}_{side}",
-        "serverip": required(hosts.target["link"])["address"],
-        "port": hosts.port,
+        "serverip": flow.target.port["address"],
+        "port": flow.service_port,
         "thread": True,
         "create_serialize": 0,
         # Unless both ends have the same number of jobs, one of them hangs.
@@ -96,7 +84,7 @@ def engine_options(side: str, parameters: Parameters, hosts: Hosts) -> dict[str,
     }
 
 
-def probe(method: str) -> Probe:
+def _probe(method: str) -> Probe:
     """Each method writes to a range of its own, so that all are there to be found afterwards."""
     place = {"offset": list(METHOD_TITLES).index(method) * 2 * PROBE_BYTES, "length": PROBE_BYTES}
     # Blocks of several frames, so that an MTU that the link does not carry shows too.
@@ -104,29 +92,28 @@ def probe(method: str) -> Probe:
     return Probe(METHOD_TITLES[method], "fio_pattern", {"method": method, "memory": "pmem", **load, **place})
 
 
+PROBES = [_probe(method) for method in METHOD_TITLES]
+
+
 class FioLibrpma(FioTool):
     name = "fio"
-    serves_many = True
-    schema: ClassVar[dict[str, Any]] = {
-        "type": "object",
-        "additionalProperties": False,
-        "required": ["method", "memory", "rw", "bs"],
-        "properties": {
-            "method": {"enum": list(ENGINES)},
-            "memory": {"enum": ["dram", "pmem"]},
-            "rw": RW,
-            "bs": SIZE,
-            "threads": COUNT,
-            "iodepth": COUNT,
-            "sync": {"type": "boolean"},
-            "rwmixread": READ_SHARE,
-            **offered.SCHEMA,
-            "busy_wait_polling": {"type": "boolean"},
-            "check": {"const": True},
-        },
-    }
+    schema = fio_schema(
+        *("method", "memory", "rw", "bs"),
+        method={"enum": list(ENGINES)},
+        memory={"enum": ["dram", "pmem"]},
+        rw=RW,
+        bs=SIZE,
+        threads=COUNT,
+        iodepth=COUNT,
+        initiators=COUNT,
+        sync={"type": "boolean"},
+        rwmixread=READ_SHARE,
+        busy_wait_polling={"type": "boolean"},
+        check={"const": True},
+        **offered.SCHEMA,
+    )
 
-    def resolve(self, given: Parameters, profile: Profile) -> Parameters:
+    def resolve_load(self, given: Parameters, profile: Profile) -> Parameters:
         defaults = {"threads": 1, "iodepth": 1, "sync": False, "rwmixread": 70, "busy_wait_polling": True}
         parameters: Parameters = {**defaults, **given, "bs": parse_size(given["bs"], "bs")}
         if parameters["method"] != "gpspm":
@@ -144,21 +131,33 @@ class FioLibrpma(FioTool):
         size = round_up(parameters["bs"] * parameters["iodepth"], profile.bytes_per_thread)
         return {**parameters, "size": size, **timing(profile)}
 
-    def requirements(self, parameters: Parameters) -> Requirements:
-        return offered.requirements(parameters, Requirements(builds=(build_of(parameters),), state={"ddio": "on"}))
+    def needs(self, parameters: Parameters) -> Needs:
+        build, in_pmem = build_of(parameters), parameters["memory"] == "pmem"
+        is_flushed_by_the_nic = parameters["method"] != "gpspm" and "write" in directions(parameters)
+        return timed_needs(
+            parameters,
+            ports=parameters["threads"],
+            target_memory=Memory(**{f"{parameters['memory']}_bytes": _served(parameters) * parameters["size"]}),
+            builds=(build,),
+            state={"ddio": "on"},
+            # With DDIO on, such writes stop in the CPU's cache.
+            state_choices={"ddio": ("off",)} if in_pmem and is_flushed_by_the_nic else {},
+            # Each method of the point's build of fio is tried.
+            probes=tuple(one for one in PROBES if in_pmem and build_of(one.parameters) == build),
+            checked="check" in parameters,
+        )
 
-    def target_memory(self, parameters: Parameters) -> Memory:
-        return Memory(**{f"{parameters['memory']}_bytes": _served(parameters) * parameters["size"]})
-
-    def flush(self, parameters: Parameters) -> str:
+    def conditions(self, parameters: Parameters, flow: Flow) -> Conditions:
         if "write" not in directions(parameters):
-            return NO_FLUSH
-        if parameters["method"] == "gpspm":
-            return "GPSPM-RT" if parameters.get("busy_wait_polling") else "GPSPM"
-        return "APM" if parameters["method"] == "apm" else "native"
+            return {}
+        method, in_pmem = parameters["method"], parameters["memory"] == "pmem"
+        return {
+            "flush": "GPSPM-RT" if parameters.get("busy_wait_polling") else FLUSHES[method],
+            "persistent": persistence.of_remote_writes(flow.target, in_pmem, flushed_by_cpu=method == "gpspm"),
+        }
 
-    def unsupported_reason(self, parameters: Parameters, initiator: HostFacts, target: HostFacts) -> str | None:
-        fio = target[build_of(parameters)]
+    def obstacle(self, parameters: Parameters, flow: Flow) -> str | None:
+        target, fio = flow.target, flow.target.host[build_of(parameters)]
         if fio and not _server_has("direct_write_to_pmem", parameters, target):
             return f"The target's {fio['version']} lacks the option direct_write_to_pmem; fio 3.27 to 3.37 have it."
         sleeps = parameters.get("busy_wait_polling") is False
@@ -168,32 +167,15 @@ class FioLibrpma(FioTool):
                 "To measure these, use a fio that has the option busy_wait_polling, as 3.27 to 3.37 do."
             )
         too_large = _why_not_mappable(parameters, target) if parameters["memory"] == "pmem" else None
-        return _why_flush_differs(parameters, initiator, target) or too_large
+        return _why_flush_differs(parameters, flow) or too_large
 
-    def allows_state(self, parameters: Parameters, name: str, value: Any) -> bool:
-        """With DDIO on, writes that the NIC flushes stop in the CPU's cache."""
-        by_the_nic = parameters["method"] != "gpspm" and "write" in directions(parameters)
-        return name != "ddio" or value == "off" or not (by_the_nic and parameters["memory"] == "pmem")
-
-    def probes(self, parameters: Parameters) -> list[Probe]:
-        """Each method of the point's build of fio is tried."""
-        methods = [method for method in METHOD_TITLES if build_of({"method": method}) == build_of(parameters)]
-        return list(map(probe, methods)) if parameters["memory"] == "pmem" else []
-
-    def persistence(self, parameters: Parameters, hosts: Hosts) -> str:
-        return persistence.of_remote_writes(
-            hosts.target, parameters["memory"] == "pmem", parameters["method"] == "gpspm"
-        )
-
-    def ports_each(self, parameters: Parameters) -> int:
-        return int(parameters["threads"])
-
-    def server(self, parameters: Parameters, hosts: Hosts) -> Server:
+    def server(self, parameters: Parameters, flow: Flow) -> Server:
+        """It serves all the flows of the point, because only one process can share the PMem out among them."""
         pmem = parameters["memory"] == "pmem"
         options = {
-            **engine_options("server", parameters, hosts),
+            **engine_options("server", parameters, flow),
             "numjobs": _served(parameters),
-            "filename": required(hosts.target["pmem"])["device"] if pmem else "malloc",
+            "filename": flow.target.buffer["device"] if pmem else "malloc",
             # Otherwise fio makes a file called malloc.
             "create_on_open": 1,
             "size": parameters["size"],
@@ -201,38 +183,32 @@ class FioLibrpma(FioTool):
             "direct_write_to_pmem": int(pmem and parameters["method"] != "gpspm"),
         }
         # A server without the option always busy-waits.
-        if "busy_wait_polling" in parameters and _server_has("busy_wait_polling", parameters, hosts.target):
+        if "busy_wait_polling" in parameters and _server_has("busy_wait_polling", parameters, flow.target):
             options["busy_wait_polling"] = int(parameters["busy_wait_polling"])
         if parameters["method"] == "gpspm":
             # It polls into the slot after its queued requests, unchecked, so it needs more slots than the client fills.
             options["iodepth"] = 2 * parameters["iodepth"] + 2
             # It serves until the client says that it is done.
             options |= {"time_based": True, "runtime": "365d"}
-        command = job_command("server", required(hosts.target[build_of(parameters)])["binary"], options)
-        return Server(command.argv, command.files, ports=[hosts.port + job for job in range(_served(parameters))])
+        command = job_command("server", binary_at(flow.target, parameters), options)
+        ports = [flow.service_port + job for job in range(_served(parameters))]
+        return Server(command.argv, command.files, "rdma", ports, ends_itself=True)
 
-    def client(self, parameters: Parameters, hosts: Hosts) -> Command:
+    def client(self, parameters: Parameters, flow: Flow) -> Command:
         options = {
-            **engine_options("client", parameters, hosts),
+            **engine_options("client", parameters, flow),
             "sync": int(parameters["sync"]),
             **load_options(parameters),
-            "buffer_pattern": f"0x{hosts.stamp}" if "check" in parameters else None,
+            "buffer_pattern": f"0x{flow.stamp}" if "check" in parameters else None,
         }
-        return offered.client(parameters, required(hosts.initiator[build_of(parameters)])["binary"], options)
+        return offered.client(parameters, binary_at(flow.initiator, parameters), options)
 
-    def is_checked(self, parameters: Parameters) -> bool:
-        return "check" in parameters
-
-    def check(self, parameters: Parameters, hosts: Hosts, client: ProcessOutcome) -> Command:
-        options = {
-            "ioengine": "dev-dax",
-            "filename": required(hosts.target["pmem"])["device"],
-            "blocksize": parameters["bs"],
-        }
+    def check(self, parameters: Parameters, flow: Flow, client: ProcessOutcome) -> Command:
+        options = {"ioengine": "dev-dax", "filename": flow.target.buffer["device"], "blocksize": parameters["bs"]}
         # The engine maps `size` bytes, and a device DAX can be mapped only in whole pages of 2 MiB.
         options["size"] = parameters["size"]
-        binary = required(hosts.target[build_of(parameters)])["binary"]
-        return stamp_check(hosts, binary, options, [(0, bytes_written(client, parameters["size"]))])
+        written = [(0, bytes_written(client, parameters["size"]))]
+        return stamp_check(flow.stamp, binary_at(flow.target, parameters), options, written)
 
 
 TOOL = FioLibrpma()

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from dataclasses import replace
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from ....module_utils.base.problem import Problem
@@ -10,7 +10,8 @@ from ....module_utils.jobs import due_times
 from ...model.metrics import COMMON, FROM_ISSUE, TAILS, as_rows, percentile
 from ...model.phases import OFFERED, OFFERED_IOPS
 from ...model.records import Histogram, Metric, Parameters
-from ..base import Command, Requirements
+from ..interface import Command
+from .fio_output import merged_bins, reading
 from .jobfile import duration, job_command
 
 SCHEMA = {
@@ -42,11 +43,13 @@ def is_offered(parameters: Parameters) -> bool:
     return any(name in parameters for name in RATES) and not _own_options(parameters)
 
 
+def limits_rate(options: Iterable[str]) -> bool:
+    """Whether one of these options of fio's own does."""
+    return not {"rate", "rate_iops"}.isdisjoint(options)
+
+
 def has_own_rate(parameters: Parameters) -> bool:
-    """Whether fio's own options limit the rate, among the further options or in a job file."""
-    lines = [*parameters.get("options", {}), *parameters.get("client_job", "").splitlines()]
-    limits = {line.partition("=")[0].strip() for line in lines} & {"rate", "rate_iops"}
-    return bool(limits) or ("rate_iops" in parameters and not is_offered(parameters))
+    return limits_rate(parameters.get("options", {})) or ("rate_iops" in parameters and not is_offered(parameters))
 
 
 def _shares(parameters: Parameters) -> dict[str, float]:
@@ -107,10 +110,6 @@ def _options(parameters: Parameters) -> dict[str, Any]:
     }
 
 
-def requirements(parameters: Parameters, own: Requirements) -> Requirements:
-    return replace(own, programs=own.programs | {"python3": "python3"}) if is_offered(parameters) else own
-
-
 def client(parameters: Parameters, binary: str, job: dict[str, Any]) -> Command:
     """Returns the command that runs the job, on a schedule if its load is offered."""
     if not is_offered(parameters):
@@ -130,16 +129,12 @@ class TimesFromDue(NamedTuple):
 def times_from_due(output: str) -> dict[str, TimesFromDue]:
     """By direction. It is empty unless due_times printed the last line."""
     line = output.rstrip().rpartition("\n")[2]
-    try:
+    with reading("The times from when the operations were due are garbled"):
         found = json.loads(line)[due_times.NAME] if line.startswith(f'{{"{due_times.NAME}":') else {}
         return {
-            direction: TimesFromDue(
-                one["logged"], one["total"] / 1000, {int(ns) / 1000: int(count) for ns, count in one["bins"].items()}
-            )
+            direction: TimesFromDue(one["logged"], one["total"] / 1000, merged_bins([{"bins": one["bins"]}]))
             for direction, one in found.items()
         }
-    except (KeyError, TypeError, ValueError, AttributeError) as damage:
-        raise Problem(f"The times from when the operations were due are garbled: {damage!r}.") from damage
 
 
 def metrics(parameters: Parameters, from_issue: list[Metric], output: str) -> list[Metric]:

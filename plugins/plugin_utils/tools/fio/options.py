@@ -5,7 +5,6 @@ from collections.abc import Container
 from typing import Any
 
 from ....module_utils.base.problem import Problem
-from ...inputs.schema import validate
 
 SCHEMA = {
     "type": "object",
@@ -71,9 +70,8 @@ def require_host_unchanged(name: str) -> None:
         )
 
 
-def checked_options(given: Any, reserved: Container[str], with_variables: bool = False) -> dict[str, str]:
+def checked(given: dict[str, Any], reserved: Container[str], with_variables: bool = False) -> dict[str, str]:
     """An empty value stands for an option that takes none."""
-    validate({"options": given}, {"properties": {"options": SCHEMA}})
     options = {name: str(value) for name, value in given.items()}
     for name, value in options.items():
         if name in reserved:

@@ -1,22 +1,21 @@
 """The preflight's tool: writes a known pattern to a known place in the target's PMem."""
 
-from typing import Any, ClassVar
-
-from ...model.host_facts import required
-from ...model.records import Metric, Parameters, ProcessOutcome
-from ..base import Command, Hosts
+from ...model.flows import Flow
+from ...model.records import Parameters, ProcessOutcome
+from ..interface import Command, Readout
 from .fio_output import parse
 from .jobfile import job_command
-from .librpma import FioLibrpma, build_of, engine_options
+from .librpma import FioLibrpma, binary_at, engine_options
 
 
 class FioPattern(FioLibrpma):
     name = "fio_pattern"
-    schema: ClassVar[dict[str, Any]] = {"not": {}}
+    # No suite can ask for it.
+    schema = {"not": {}}  # noqa: RUF012
 
-    def client(self, parameters: Parameters, hosts: Hosts) -> Command:
+    def client(self, parameters: Parameters, flow: Flow) -> Command:
         options = {
-            **engine_options("client", parameters, hosts),
+            **engine_options("client", parameters, flow),
             "readwrite": parameters["rw"],
             "blocksize": parameters["bs"],
             "sync": 1,
@@ -24,13 +23,11 @@ class FioPattern(FioLibrpma):
             "io_size": parameters["length"],
             "buffer_pattern": f"0x{parameters['pattern']}",
         }
-        return job_command("client", required(hosts.initiator[build_of(parameters)])["binary"], options)
+        return job_command("client", binary_at(flow.initiator, parameters), options)
 
-    def metrics(
-        self, _parameters: Parameters, _hosts: Hosts, client: ProcessOutcome, _server: ProcessOutcome
-    ) -> list[Metric]:
+    def read(self, _parameters: Parameters, _flow: Flow, client: ProcessOutcome, _server: ProcessOutcome) -> Readout:
         parse(client["stdout"])
-        return []
+        return Readout([])
 
 
 TOOL = FioPattern()

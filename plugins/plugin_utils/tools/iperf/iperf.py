@@ -1,24 +1,23 @@
 """iperf 2 over TCP or UDP, from the initiator to the target."""
 
-from typing import Any, ClassVar
-
 from ....module_utils.base.problem import Problem, tail
 from ....module_utils.base.units import parse_size
-from ...model.host_facts import has_ipv6, package_version, required
-from ...model.metrics import as_rows
+from ...model.flows import Flow
+from ...model.host_facts import package_version
 from ...model.profiles import Profile
-from ...model.records import ENDS, INITIATORS, Metric, Parameters, ProcessOutcome
-from ..base import (
+from ...model.records import ENDS, Parameters, ProcessOutcome
+from ..interface import (
     COUNT,
     SHORTEST_SHARE_OF_RUNTIME,
     SIZE,
     Command,
-    Hosts,
     Memory,
-    Requirements,
+    Needs,
+    Readout,
     Server,
     Tool,
-    one_for_each,
+    reported_time,
+    schema_of,
 )
 from .iperf_output import METRICS, Connections, streams_of
 
@@ -59,21 +58,20 @@ def _require_true_time(parameters: Parameters, reported: float, client: ProcessO
         )
 
 
-def _server_ports(parameters: Parameters, hosts: Hosts) -> range:
+def _server_ports(parameters: Parameters, flow: Flow) -> range:
     """Each UDP stream gets a port of its own, where iperf can do that.
 
     On one port the server takes streams on one at a time, and meanwhile refuses or drops the others' datagrams.
     """
-    apart = (
-        "datagram" in parameters and min(package_version(hosts.at(end), "iperf") for end in ENDS) >= WITH_PORT_RANGES
-    )
-    return range(hosts.port, hosts.port + (parameters["threads"] if apart else 1))
+    versions = (package_version(flow.at(end).host, "iperf") for end in ENDS)
+    apart = "datagram" in parameters and min(versions) >= WITH_PORT_RANGES
+    return range(flow.service_port, flow.service_port + (parameters["threads"] if apart else 1))
 
 
-def _common(parameters: Parameters, hosts: Hosts) -> list[str]:
+def _common(parameters: Parameters, flow: Flow) -> list[str]:
     """A UDP server counts no more of a datagram than its own length."""
     argv = ["--len", str(parameters.get("datagram", parameters["bs"])), "--reportstyle", "C"]
-    if has_ipv6(hosts.target):
+    if flow.target.has_ipv6:
         argv.append("--ipv6_domain")
     return [*argv, "--udp", "--window", str(UDP_BUFFER)] if "datagram" in parameters else argv
 
@@ -82,80 +80,49 @@ class Iperf(Tool):
     name = "iperf"
     meanings = METRICS
     columns = ("bs", "threads")
-    schema: ClassVar[dict[str, Any]] = {
-        "type": "object",
-        "additionalProperties": False,
-        "properties": {"protocol": {"enum": ["tcp", "udp"]}, "bs": SIZE, "threads": COUNT, "rate_mbps": COUNT},
-    }
-    server_ends_itself = False
-    serves_many = True
+    schema = schema_of(protocol={"enum": ["tcp", "udp"]}, bs=SIZE, threads=COUNT, rate_mbps=COUNT, initiators=COUNT)
 
     def resolve(self, given: Parameters, profile: Profile) -> Parameters:
-        size, runtime = parse_size(given.get("bs", "128KiB"), "bs"), profile.short_seconds or profile.runtime_seconds
-        parameters = {"protocol": "tcp", "threads": 1, **given, "bs": size, "runtime": runtime}
+        size = parse_size(given.get("bs", "128KiB"), "bs")
+        parameters = {"protocol": "tcp", "threads": 1, **given, "bs": size, "runtime": profile.seconds}
         if parameters["protocol"] == "tcp":
             return parameters
         return {"rate_mbps": 1000, **parameters, "datagram": min(size, LARGEST_DATAGRAM)}
 
-    def seconds(self, parameters: Parameters) -> float:
-        return float(parameters["runtime"])
+    def needs(self, parameters: Parameters) -> Needs:
+        return Needs(
+            seconds=parameters["runtime"],
+            transport=parameters["protocol"].upper(),
+            ports=parameters["threads"],
+            target_memory=Memory(dram_bytes=parameters["bs"] * parameters["threads"]),
+            programs={"iperf": "iperf"},
+        )
 
-    def requirements(self, parameters: Parameters) -> Requirements:
-        return Requirements(parameters["protocol"].upper(), programs={"iperf": "iperf"})
+    def server(self, parameters: Parameters, flow: Flow) -> Server:
+        ports, protocol = _server_ports(parameters, flow), parameters["protocol"]
+        listed = f"{ports[0]}-{ports[-1]}" if len(ports) > 1 else str(ports[0])
+        argv = ["iperf", "--server", "--bind", flow.target.port["address"], "--port", listed]
+        # It answers a stream's last datagram before it prints its row.
+        lingers = 1 if protocol == "udp" else 0
+        return Server([*argv, *_common(parameters, flow)], protocol=protocol, ports=list(ports), lingers=lingers)
 
-    def target_memory(self, parameters: Parameters) -> Memory:
-        return Memory(dram_bytes=parameters["bs"] * parameters["threads"])
-
-    def server_lingers(self, parameters: Parameters, _hosts: Hosts) -> float:
-        """It answers a stream's last datagram before it prints its row."""
-        return 1 if parameters["protocol"] == "udp" else 0
-
-    def ports_each(self, parameters: Parameters) -> int:
-        return int(parameters["threads"])
-
-    def server(self, parameters: Parameters, hosts: Hosts) -> Server:
-        count, each = parameters.get(INITIATORS, 1), self.ports_each(parameters)
-        return one_for_each(count, hosts, each, lambda own: self._server(parameters, own))
-
-    def _server(self, parameters: Parameters, hosts: Hosts) -> Server:
-        ports = _server_ports(parameters, hosts)
-        listed = f"{ports[0]}-{ports[-1]}" if len(ports) > 1 else str(hosts.port)
-        argv = [
-            "iperf",
-            "--server",
-            "--bind",
-            required(hosts.target["link"])["address"],
-            "--port",
-            listed,
-            *_common(parameters, hosts),
-        ]
-        return Server(argv, protocol=parameters["protocol"], ports=list(ports))
-
-    def client(self, parameters: Parameters, hosts: Hosts) -> Command:
-        argv = [
-            "iperf",
-            "--client",
-            required(hosts.target["link"])["address"],
-            "--port",
-            str(hosts.port),
-            *_common(parameters, hosts),
-        ]
-        if len(_server_ports(parameters, hosts)) > 1:
+    def client(self, parameters: Parameters, flow: Flow) -> Command:
+        argv = ["iperf", "--client", flow.target.port["address"], "--port", str(flow.service_port)]
+        argv += _common(parameters, flow)
+        if len(_server_ports(parameters, flow)) > 1:
             argv.append("--incr-dstport")
         argv += ["--parallel", str(parameters["threads"]), "--time", f"{parameters['runtime']:g}"]
         # Its own M is 2 to the 20th in some versions.
         cap = ["--bandwidth", str(parameters["rate_mbps"] * 10**6)] if "rate_mbps" in parameters else []
         return Command([*argv, *cap])
 
-    def metrics(
-        self, parameters: Parameters, hosts: Hosts, client: ProcessOutcome, server: ProcessOutcome
-    ) -> list[Metric]:
+    def read(self, parameters: Parameters, flow: Flow, client: ProcessOutcome, server: ProcessOutcome) -> Readout:
         """It exits with 0 when it cannot connect, and when its server dies."""
         if not server["stopped"]:
             raise Problem(f"iperf's server ended during the point, with {server['status']}.")
         if "failed" in client["stderr"]:
             raise Problem(f"iperf reported an error: {tail(client['stderr'], 3)}")
-        ports = _server_ports(parameters, hosts)
+        ports = _server_ports(parameters, flow)
         sent = _sent(client["stdout"], ports, parameters)
         shortest = min(one.seconds for one in sent.values())
         if shortest < SHORTEST_SHARE_OF_RUNTIME * parameters["runtime"]:
@@ -165,7 +132,8 @@ class Iperf(Tool):
         if parameters["protocol"] == "udp":
             share, offered = _share_received(server["stdout"], ports, sent, shortest), values["bw_avg"]
             values |= {"bw_avg": share * offered, "bw_offered": offered, "loss": 100 * (1 - share)}
-        return as_rows(values, self.meanings, "write")
+        rows = self.rows(values, "write")
+        return Readout(rows, reported_time(rows))
 
 
 TOOL = Iperf()

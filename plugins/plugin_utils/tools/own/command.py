@@ -1,37 +1,32 @@
 """Any client and server of the user's. They run as root, and are the user's to vouch for."""
 
-from typing import Any, ClassVar
-
 from ....module_utils.base.problem import Problem, tail
 from ....module_utils.base.units import parse_size
-from ...model.host_facts import HostFacts
-from ...model.metrics import Meaning
+from ...model.flows import Endpoint, Flow
+from ...model.labels import LOCAL, RDMA
 from ...model.profiles import Profile, point_seconds
-from ...model.records import Conditions, Metric, Parameters, ProcessOutcome
-from ..base import IDLE_SERVER, LOCAL, RDMA, Command, Hosts, Requirements, Server, Tool
+from ...model.records import Conditions, Parameters, ProcessOutcome
+from ..interface import SECONDS, Command, Needs, Readout, Server, Tool, reported_time, schema_of
 from . import extraction, placeholders
 
 ARGV = {"type": "array", "minItems": 1, "items": {"type": ["string", "integer"], "pattern": r"^[^\x00]*\Z"}}
 TRANSPORTS = {"ip": "IP", "tcp": "TCP", "udp": "UDP", "rdma": RDMA, "local": LOCAL}
+PROGRAMS = {"type": "object", "additionalProperties": {"type": "string", "pattern": r"^[a-z0-9][a-z0-9+.-]*\Z"}}
 SETTINGS = {
     "client": ARGV,
     "server": ARGV,
-    "seconds": {"type": ["number", "string"]},
+    "seconds": SECONDS,
     "metrics": extraction.SCHEMA,
     "port": {"type": "integer", "minimum": 1, "maximum": 65535},
     "listens": {"enum": ["tcp", "udp", "rdma"]},
     "transport": {"enum": list(TRANSPORTS)},
-    "programs": {"type": "object", "additionalProperties": {"type": "string", "pattern": r"^[a-z0-9][a-z0-9+.-]*\Z"}},
+    "programs": PROGRAMS,
 }
 
 
 def _used(parameters: Parameters) -> set[str]:
     in_commands = placeholders.names_in([*parameters["client"], *parameters.get("server", [])])
     return in_commands.union(*map(extraction.names_in, parameters["metrics"].values()))
-
-
-def _values(parameters: Parameters, host: HostFacts, hosts: Hosts) -> Parameters:
-    return parameters | placeholders.supplied_on(host, hosts, parameters)
 
 
 def _is_servers(rule: Parameters) -> bool:
@@ -47,29 +42,29 @@ def _require_readable(name: str, rule: Parameters, given: Parameters) -> None:
         raise Problem(f"The metric {name} uses ${{port}}, which may differ from run to run.", "Give the point a port.")
 
 
-def _rule(rule: Parameters, parameters: Parameters, hosts: Hosts) -> Parameters:
+def _values(parameters: Parameters, end: Endpoint, flow: Flow) -> Parameters:
+    return parameters | placeholders.supplied_on(end, flow, parameters)
+
+
+def _rule(rule: Parameters, parameters: Parameters, flow: Flow) -> Parameters:
     """Its names stand for the same as in the command whose output it reads."""
     if not extraction.names_in(rule):
         return rule
-    return extraction.filled(rule, _values(parameters, hosts.target if _is_servers(rule) else hosts.initiator, hosts))
+    return extraction.filled(rule, _values(parameters, flow.target if _is_servers(rule) else flow.initiator, flow))
 
 
-def _argv(side: str, parameters: Parameters, host: HostFacts, hosts: Hosts) -> list[str]:
-    return [placeholders.filled(word, _values(parameters, host, hosts)) for word in parameters[side]]
+def _argv(side: str, parameters: Parameters, end: Endpoint, flow: Flow) -> list[str]:
+    return [placeholders.filled(word, _values(parameters, end, flow)) for word in parameters[side]]
 
 
 class OwnCommand(Tool):
     name = "command"
-    meanings: ClassVar[dict[str, Meaning]] = {}
+    meanings = {}  # noqa: RUF012
     columns = ("bs", "threads", "iodepth")
-    schema: ClassVar[dict[str, Any]] = {
-        "type": "object",
-        "required": ["client", "metrics"],
-        "properties": SETTINGS,
+    schema = schema_of("client", "metrics", **SETTINGS) | {
         "propertyNames": {"pattern": placeholders.NAME},
         "additionalProperties": placeholders.VALUE,
     }
-    server_ends_itself = False
 
     def resolve(self, given: Parameters, profile: Profile) -> Parameters:
         own = {name: value for name, value in given.items() if name not in SETTINGS}
@@ -81,48 +76,44 @@ class OwnCommand(Tool):
             raise Problem(
                 f"This command needs RDMA, and its transport is {given['transport']}.", "Leave transport out."
             )
-        seconds = given.get("seconds", profile.short_seconds or profile.runtime_seconds)
-        parameters = {
-            "transport": "rdma" if needs_rdma else "ip",
-            **given,
-            "seconds": point_seconds(seconds, "seconds"),
-        }
+        seconds = point_seconds(given.get("seconds", profile.seconds), "seconds")
+        parameters = {"transport": "rdma" if needs_rdma else "ip", **given, "seconds": seconds}
         return parameters | ({"bs": parse_size(given["bs"], "bs")} if "bs" in given else {})
 
-    def own_meanings(self, parameters: Parameters) -> dict[str, Meaning]:
-        return {name: extraction.meaning_of(name, rule) for name, rule in parameters["metrics"].items()}
+    def needs(self, parameters: Parameters) -> Needs:
+        return Needs(
+            seconds=parameters["seconds"],
+            transport=TRANSPORTS[parameters["transport"]],
+            programs=parameters.get("programs", {}),
+            meanings={name: extraction.meaning_of(name, rule) for name, rule in parameters["metrics"].items()},
+        )
 
-    def seconds(self, parameters: Parameters) -> float:
-        return float(parameters["seconds"])
-
-    def requirements(self, parameters: Parameters) -> Requirements:
-        return Requirements(TRANSPORTS[parameters["transport"]], programs=parameters.get("programs", {}))
-
-    def server(self, parameters: Parameters, hosts: Hosts) -> Server:
+    def server(self, parameters: Parameters, flow: Flow) -> Server:
         if "server" not in parameters:
-            return IDLE_SERVER
-        argv = _argv("server", parameters, hosts.target, hosts)
+            return super().server(parameters, flow)
         has_port = "port" in parameters or "port" in placeholders.names_in(parameters["server"])
-        ports = [parameters.get("port", hosts.port)] if has_port else []
-        return Server(argv, protocol=parameters.get("listens", "tcp"), ports=ports)
+        return Server(
+            _argv("server", parameters, flow.target, flow),
+            protocol=parameters.get("listens", "tcp"),
+            ports=[parameters.get("port", flow.service_port)] if has_port else [],
+            lingers=3 if any(map(_is_servers, parameters["metrics"].values())) else 0,
+        )
 
-    def server_lingers(self, parameters: Parameters, _hosts: Hosts) -> float:
-        return 3 if any(map(_is_servers, parameters["metrics"].values())) else 0
+    def client(self, parameters: Parameters, flow: Flow) -> Command:
+        return Command(_argv("client", parameters, flow.initiator, flow))
 
-    def client(self, parameters: Parameters, hosts: Hosts) -> Command:
-        return Command(_argv("client", parameters, hosts.initiator, hosts))
-
-    def metrics(
-        self, parameters: Parameters, hosts: Hosts, client: ProcessOutcome, server: ProcessOutcome
-    ) -> list[Metric]:
+    def read(self, parameters: Parameters, flow: Flow, client: ProcessOutcome, server: ProcessOutcome) -> Readout:
         if not server["stopped"] and server["status"] != 0:
             raise Problem(f"The server exited with {server['status']}: {tail(server['stderr'], 3)}")
-        return [
-            extraction.extract(name, _rule(rule, parameters, hosts), server if _is_servers(rule) else client)
+        metrics = [
+            extraction.extract(name, _rule(rule, parameters, flow), server if _is_servers(rule) else client)
             for name, rule in parameters["metrics"].items()
         ]
+        # The user's own parameter of this name can be any text.
+        ramp = parameters.get("ramp", 0)
+        return Readout(metrics, reported_time(metrics, 0 if isinstance(ramp, str) else ramp))
 
-    def conditions(self, _parameters: Parameters, _hosts: Hosts) -> Conditions:
+    def conditions(self, _parameters: Parameters, _flow: Flow) -> Conditions:
         return {"medium": "unknown"}
 
 

@@ -1,46 +1,21 @@
 """fio with the user's own job files. The parameters reach them as fio's variables."""
 
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 from ....module_utils.base.problem import Problem, tail
 from ....module_utils.base.units import GIB, parse_size
 from ...inputs.choices import unknown
-from ...inputs.schema import validate
-from ...model.host_facts import HostFacts, required
-from ...model.metrics import Meaning
+from ...model.flows import Endpoint, Flow, buffers_of
+from ...model.host_facts import required
+from ...model.labels import LOCAL, OWN_RATE, RDMA
 from ...model.profiles import Profile, point_seconds
-from ...model.records import (
-    INITIATOR,
-    TARGET,
-    Conditions,
-    End,
-    Histogram,
-    HostState,
-    Metric,
-    Parameters,
-    ProcessOutcome,
-)
-from ...timeline.window import MeasuredTime
-from ..base import (
-    ITERATIONS,
-    LOCAL,
-    NO_FLUSH,
-    NOT_STEADY,
-    RDMA,
-    STEADY,
-    TIME,
-    Command,
-    Hosts,
-    Memory,
-    Requirements,
-    Server,
-    Tool,
-)
-from ..fio import options
+from ...model.records import INITIATOR, TARGET, Conditions, End, Histogram, Parameters, ProcessOutcome
+from ..fio import offered, options
 from ..fio.base import plain_fio
-from ..fio.fio_output import histograms_of, output_of, parse, report_of
+from ..fio.fio_output import output_of, parse, reading, report_of
 from ..fio.jobfile import MOST_JOBS, fio_command
+from ..interface import SECONDS, Command, Memory, Needs, Readout, Server, Tool, reported_time, schema_of
 from . import job_file, job_places, job_ports, job_report, job_times, placeholders
 
 NAMES = {"type": "array", "items": {"type": "string"}, "minItems": 1}
@@ -50,7 +25,7 @@ SETTINGS = {
     "job_file": {"type": "string"},
     "server_job_file": {"type": "string"},
     "runs_on": {"enum": [INITIATOR, TARGET]},
-    "seconds": {"type": ["number", "string"]},
+    "seconds": SECONDS,
     "options": options.SCHEMA,
     "server_options": options.SCHEMA,
     "sections": NAMES,
@@ -117,22 +92,23 @@ def _paths(parameters: Parameters) -> dict[str, Any]:
     return dict[str, Any](named.items()) | ({PATTERNS: made_up} if made_up else {})
 
 
-def _values(parameters: Parameters, host: HostFacts, hosts: Hosts) -> dict[str, str]:
-    supplied = placeholders.supplied_on(host, hosts, parameters)
-    if hosts.target["pmem"] and hosts.target["pmem"]["device"]:
-        supplied[PMEM] = hosts.target["pmem"]["device"]
+def _values(parameters: Parameters, end: Endpoint, flow: Flow) -> dict[str, str]:
+    supplied = placeholders.supplied_on(end, flow, parameters)
+    if buffers_of(flow.target.host) and flow.target.buffer["device"]:
+        supplied[PMEM] = flow.target.buffer["device"]
     own = {name: placeholders.filled(value, supplied) for name, value in _own(parameters).items()}
     return {name: str(value) for name, value in (supplied | own).items()}
 
 
-def _command(side: str, parameters: Parameters, host: HostFacts, hosts: Hosts) -> Command:
-    values, text = _values(parameters, host, hosts), _text(parameters, side)
+def _command(side: str, parameters: Parameters, flow: Flow) -> Command:
+    end = flow.at(_sides(parameters)[side])
+    values, text = _values(parameters, end, flow), _text(parameters, side)
     jobs = job_file.jobs_in(text, values)
     reporting = job_report.reporting_options(jobs) if side == "client" else [{}] * len(jobs)
     for_librpma = _for_librpma(jobs)
     command = fio_command(
         side,
-        required(host["fio"])["binary"] if _needs_librpma(parameters) else plain_fio(host),
+        required(end.host["fio"])["binary"] if _needs_librpma(parameters) else plain_fio(end.host),
         job_file.with_options(text, lambda number: for_librpma | reporting[number]) + "\n",
         sum(job.clones or MOST_JOBS for job in jobs),
     )
@@ -152,7 +128,7 @@ def _checked_additions(given: Parameters, side: str) -> Parameters:
         raise unknown("section", name, (job.name for job in jobs))
     if further not in given:
         return {}
-    checked = options.checked_options(given[further], (), with_variables=True)
+    checked = options.checked(given[further], (), with_variables=True)
     # Otherwise a point would be listed under a value that it was not measured with.
     varied = options.with_aliases({name for job in jobs for name, value in job.options.items() if "${" in value})
     # A second filename would not replace the first, and a directory would not apply to one in a global section.
@@ -187,31 +163,35 @@ def _require_sound(parameters: Parameters, side: str) -> None:
     job_places.require_real_medium(jobs)
 
 
-def _last_phase(parameters: Parameters, client_output: str) -> list[job_report.Reported]:
-    return job_report.last_phase(job_report.entries_of(_jobs(parameters), report_of(client_output)["jobs"]))
+def _pmem_bytes(parameters: Parameters) -> int:
+    jobs = (job for side in _sides(parameters) for job in _jobs(parameters, side))
+    on_pmem = (job for job in jobs if "${pmem}" in job.files and job.engine != "cpuio")
+    # Where only fio knows the size, it fails if the device is too small.
+    return sum((job_places.bytes_of(job) or 0) * (job.clones or 0) or GIB for job in on_pmem)
+
+
+def _ends_with_writes(all_jobs: list[job_file.JobSection]) -> bool:
+    jobs = [job for job in all_jobs if job.engine != "cpuio"] or all_jobs
+    spans = job_times.planned_spans(jobs)
+    last = (job for job, span in zip(jobs, spans, strict=True) if span.end > max(spans).start)
+    return not all(job.pattern.endswith("read") for job in last)
 
 
 class FioJob(Tool):
     name = "fio_job"
     meanings = job_report.MEANINGS
     columns = ("rw", "bs", "threads", "iodepth", "rwmixread", "job_file")
-    schema: ClassVar[dict[str, Any]] = {
-        "type": "object",
-        "required": ["job_file"],
-        "properties": {**SETTINGS, **{key: {"not": {}} for key in TEXTS.values()}},
+    files = tuple(TEXTS)
+    schema = schema_of("job_file", **SETTINGS, **{key: {"not": {}} for key in TEXTS.values()}) | {
         "propertyNames": {"pattern": placeholders.NAME},
         # fio would cut a value at a comment, or expand it again.
         "additionalProperties": {"type": ["string", "number"], "pattern": r"^[^#;\x00-\x1f]*\Z"},
     }
-    server_ends_itself = False
-
-    def parameters_of(self, given: Parameters, profile: Profile, folder: Path) -> Parameters:
-        validate(given, self.schema)
-        files = {key: folder / Path(given[key]).expanduser() for key in TEXTS if key in given}
-        texts = {TEXTS[key]: job_file.read_job_file(path) for key, path in files.items()}
-        return self.resolve(given | texts | {key: path.name for key, path in files.items()}, profile)
 
     def resolve(self, given: Parameters, profile: Profile) -> Parameters:
+        files = {key: Path(given[key]) for key in TEXTS if key in given}
+        texts = {TEXTS[key]: job_file.read_job_file(path) for key, path in files.items()}
+        given = given | texts | {key: path.name for key, path in files.items()}
         parameters = {"runs_on": INITIATOR, **given, **_checked_additions(given, "client")}
         parameters |= _checked_additions(given, "server")
         used = _used(parameters, "client") | _used(parameters, "server")
@@ -219,9 +199,8 @@ class FioJob(Tool):
         placeholders.require_known(placeholders.names_in(_own(parameters).values()), {}, SUPPLIED)
         if "bs" in given:
             parameters["bs"] = parse_size(given["bs"], "bs")
-        of_profile = profile.short_seconds or profile.runtime_seconds
         of_file = 0 if "seconds" in used or "seconds" in given else job_times.planned_seconds(_jobs(parameters))
-        parameters["seconds"] = of_file or point_seconds(given.get("seconds", of_profile), "seconds")
+        parameters["seconds"] = of_file or point_seconds(given.get("seconds", profile.seconds), "seconds")
         _require_placed(parameters)
         for side in _sides(parameters):
             _require_sound(parameters, side)
@@ -229,94 +208,61 @@ class FioJob(Tool):
         job_report.require_separable(_jobs(parameters))
         return parameters
 
-    def own_meanings(self, parameters: Parameters) -> dict[str, Meaning]:
-        return job_report.asked_meanings(_jobs(parameters))
-
-    def seconds(self, parameters: Parameters) -> float:
-        return float(max(parameters["seconds"], job_times.planned_seconds(_jobs(parameters), with_rates=True)))
-
-    def time_limit(self, parameters: Parameters) -> float:
-        return self.seconds(parameters) + job_times.slow_drive_seconds(_jobs(parameters))
-
-    def requirements(self, parameters: Parameters) -> Requirements:
-        paths, needs_rdma = _paths(parameters), _used(parameters, "client") & placeholders.OF_RDMA
-        return Requirements(
-            RDMA if needs_rdma else job_ports.transport_of(_jobs(parameters)),
-            parameters["runs_on"],
+    def needs(self, parameters: Parameters) -> Needs:
+        jobs, paths, needs_librpma = _jobs(parameters), _paths(parameters), _needs_librpma(parameters)
+        # The paths that fio makes up follow from the job file, which is in the id.
+        named = {end: some for end, some in paths.items() if end != PATTERNS}
+        return Needs(
+            seconds=max(parameters["seconds"], job_times.planned_seconds(jobs, with_rates=True)),
+            spare_seconds=job_times.slow_drive_seconds(jobs),
+            transport=RDMA if _used(parameters, "client") & placeholders.OF_RDMA else job_ports.transport_of(jobs),
+            client=parameters["runs_on"],
             has_server="server_job" in parameters,
-            builds=("fio",) if _needs_librpma(parameters) else (),
-            programs={} if _needs_librpma(parameters) else {"fio": "fio"},
+            target_memory=Memory(pmem_bytes=_pmem_bytes(parameters)),
+            programs={} if needs_librpma else {"fio": "fio"},
+            builds=("fio",) if needs_librpma else (),
             state={"job_paths": paths} if paths else {},
+            state_in_id={"job_paths": named} if paths else {},
+            meanings=job_report.asked_meanings(jobs),
+            traits=(OWN_RATE,) if any(offered.limits_rate(job.options) for job in jobs) else (),
         )
 
-    def state_in_id(self, state: HostState) -> HostState:
-        """The paths that fio makes up follow from the job file, which is in the id."""
-        if "job_paths" not in state:
-            return state
-        return state | {"job_paths": {end: paths for end, paths in state["job_paths"].items() if end != PATTERNS}}
+    def server(self, parameters: Parameters, flow: Flow) -> Server:
+        command = _command("server", parameters, flow)
+        jobs = job_file.jobs_in(_text(parameters, "server"), _values(parameters, flow.target, flow))
+        # A server that is stopped at once cannot show that it fails at its end.
+        return Server(command.argv, command.files, *job_ports.first_listening(jobs), lingers=3)
 
-    def target_memory(self, parameters: Parameters) -> Memory:
-        total = 0
-        for job in (job for side in _sides(parameters) for job in _jobs(parameters, side)):
-            if "${pmem}" in job.files and job.engine != "cpuio":
-                # Where only fio knows the size, it fails if the device is too small.
-                total += (job_places.bytes_of(job) or 0) * (job.clones or 0) or GIB
-        return Memory(pmem_bytes=total)
+    def client(self, parameters: Parameters, flow: Flow) -> Command:
+        return _command("client", parameters, flow)
 
-    def server(self, parameters: Parameters, hosts: Hosts) -> Server:
-        command = _command("server", parameters, hosts.target, hosts)
-        jobs = job_file.jobs_in(_text(parameters, "server"), _values(parameters, hosts.target, hosts))
-        protocol, ports = job_ports.first_listening(jobs)
-        return Server(command.argv, command.files, protocol=protocol, ports=ports)
-
-    def server_lingers(self, parameters: Parameters, _hosts: Hosts) -> float:
-        """A server that is stopped at once cannot show that it fails at its end."""
-        return 3 if "server_job_file" in parameters else 0
-
-    def client(self, parameters: Parameters, hosts: Hosts) -> Command:
-        return _command("client", parameters, hosts.at(parameters["runs_on"]), hosts)
-
-    def metrics(
-        self, parameters: Parameters, _hosts: Hosts, client: ProcessOutcome, _server: ProcessOutcome
-    ) -> list[Metric]:
+    def read(self, parameters: Parameters, _flow: Flow, client: ProcessOutcome, _server: ProcessOutcome) -> Readout:
         # This refuses a report with an error in it.
         parse(output_of(client))
-        try:
-            return list(job_report.metrics_of(_jobs(parameters), report_of(client["stdout"])["jobs"]))
-        except Problem as problem:
-            raise Problem(f"{problem.cause} {tail(client['stderr'], 3)}".strip(), problem.remedy) from problem
-        except (KeyError, TypeError, ValueError, AttributeError) as damage:
-            raise Problem(f"fio's report is garbled: {damage!r}.") from damage
-
-    def measured_time(self, parameters: Parameters, metrics: list[Metric]) -> MeasuredTime:
-        lead = job_times.time_of(_jobs(parameters)[-1], "ramp_time")
+        jobs = _jobs(parameters)
+        with reading():
+            try:
+                entries = job_report.entries_of(jobs, report_of(client["stdout"])["jobs"])
+            except Problem as problem:
+                raise Problem(f"{problem.cause} {tail(client['stderr'], 3)}".strip(), problem.remedy) from problem
+            metrics = list(job_report.metrics_of(jobs, entries))
         # A local job's bytes never reach the link, and the reads that verify come after the measured time.
-        jobs = [job for job in _jobs(parameters) if job.engine != "cpuio"]
-        on_wire = all(job_ports.transport_of([job]) != LOCAL and "verify" not in job.options for job in jobs)
-        return super().measured_time(parameters, metrics)._replace(lead=lead, on_wire=on_wire)
+        with_io = [job for job in jobs if job.engine != "cpuio"]
+        on_wire = all(job_ports.transport_of([job]) != LOCAL and "verify" not in job.options for job in with_io)
+        time = reported_time(metrics, job_times.time_of(jobs[-1], "ramp_time"))._replace(on_wire=on_wire)
+        return Readout(metrics, time, job_report.ending_of(entries), job_report.last_histograms(entries))
 
-    def ending(self, parameters: Parameters, client: ProcessOutcome) -> str:
-        phase = _last_phase(parameters, client["stdout"])
-        if verdicts := [one.report["steadystate"]["attained"] for one in phase if "steadystate" in one.report]:
-            return STEADY if all(verdicts) else NOT_STEADY
-        return TIME if phase[-1].job.has("time_based") else ITERATIONS
+    def histograms(self, parameters: Parameters, output: str) -> dict[str, Histogram]:
+        return job_report.last_histograms(job_report.entries_of(_jobs(parameters), report_of(output)["jobs"]))
 
-    def point_histograms(self, parameters: Parameters, client_output: str) -> dict[str, Histogram]:
-        doers = job_report.by_direction(_last_phase(parameters, client_output))
-        found = {name: histograms_of(*(one.report for one in entries)).get(name) for name, entries in doers.items()}
-        return {name: histogram for name, histogram in found.items() if histogram}
-
-    def flush(self, parameters: Parameters) -> str:
-        jobs = [job for job in _jobs(parameters) if job.engine != "cpuio"] or _jobs(parameters)
-        spans = job_times.planned_spans(jobs)
-        last = (job for job, span in zip(jobs, spans, strict=True) if span.end > max(spans).start)
-        return NO_FLUSH if all(job.pattern.endswith("read") for job in last) else "as in the job file"
-
-    def conditions(self, parameters: Parameters, hosts: Hosts) -> Conditions:
-        found = (hosts.at(end).get("entered", {}).get("job_paths", {}) for end in _sides(parameters).values())
-        if not _paths(parameters):
-            return {}
-        return {"medium": "DRAM" if any(one.get("in_memory") for one in found) else "as in the job file"}
+    def conditions(self, parameters: Parameters, flow: Flow) -> Conditions:
+        found = Conditions()
+        if _ends_with_writes(_jobs(parameters)):
+            found |= {"flush": "as in the job file", "persistent": "unverified"}
+        if _paths(parameters):
+            gates = (flow.at(end).host.get("entered", {}).get("job_paths", {}) for end in _sides(parameters).values())
+            found["medium"] = "DRAM" if any(one.get("in_memory") for one in gates) else "as in the job file"
+        return found
 
 
 TOOL = FioJob()

@@ -8,6 +8,7 @@ from typing import Any
 from ....module_utils.base.problem import Problem
 from ....module_utils.base.units import MIB, show_size
 from ..fio.options import require_contained
+from ..fio.units import size_of
 from .job_file import JobSection, lines_in, listed, within
 
 # Any other engine may write elsewhere than to the files that a job names.
@@ -83,12 +84,6 @@ def patterns_in(jobs: list[JobSection]) -> list[str]:
     """Returns the absolute paths that fio makes up for these jobs."""
     paths = (path for job in jobs for path in (*([] if job.files else _files(job)), *_logs(job)))
     return sorted({path for path in paths if path.startswith("/")})
-
-
-def size_of(text: str) -> int | None:
-    """The first size in the text, to within fio's choice of 1,000 or 1,024. None if only fio can work it out."""
-    match = re.fullmatch(r"([0-9]{1,20})([kmgtp]?)i?b?(?:,.*)?", text.lower())
-    return int(match[1]) << 10 * " kmgtp".index(match[2] or " ") if match else None
 
 
 def bytes_of(job: JobSection) -> int | None:

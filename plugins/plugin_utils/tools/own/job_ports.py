@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..base import LOCAL, RDMA
+from ...model.labels import LOCAL, RDMA
 from .job_file import JobSection
 from .job_times import planned_spans
 

@@ -6,9 +6,10 @@ from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
 from ....module_utils.base.problem import Problem
+from ...model.labels import ITERATIONS, NOT_STEADY, STEADY, TIME
 from ...model.metrics import COMMON, HIGHER, LOWER, TOTAL, Meaning, as_rows
-from ...model.records import Metric, Parameters
-from ..fio.fio_output import LEVELS, pooled, sync_figures
+from ...model.records import Histogram, Metric, Parameters
+from ..fio.fio_output import LEVELS, histograms_of, pooled, sync_figures
 from .job_file import JobSection
 from .job_times import Span, delay_spread, groups_of, schedule, time_of
 
@@ -160,7 +161,7 @@ def _spread(entry: Reported) -> float:
     return delay_spread(entry.job) if entry.span.start == time_of(entry.job, "startdelay") else 0
 
 
-def last_phase(entries: list[Reported]) -> list[Reported]:
+def _last_phase(entries: list[Reported]) -> list[Reported]:
     """Returns the jobs that ran last, and all that overlap with them."""
 
     def earliest(entry: Reported) -> float:
@@ -206,7 +207,7 @@ def _found(reports: list[dict[str, Any]]) -> dict[str, float]:
     return found
 
 
-def by_direction(entries: list[Reported]) -> dict[str, list[Reported]]:
+def _by_direction(entries: list[Reported]) -> dict[str, list[Reported]]:
     """The reads that verify a job's writes come after them, and are left out."""
     found = {
         name: [one for one in entries if name in one.directions and not (name == "read" and one.verifies)]
@@ -232,18 +233,30 @@ def _rows(doers: dict[str, list[Reported]], levels: tuple[float, ...], with_rate
         yield from as_rows(rates | {"samples": samples}, MEANINGS, direction)
 
 
-def metrics_of(jobs: list[JobSection], reports: list[dict[str, Any]]) -> Iterator[Metric]:
+def metrics_of(jobs: list[JobSection], entries: list[Reported]) -> Iterator[Metric]:
     """The last phase is the point. Unless one entry is all there is to that, each entry is also a part."""
-    entries, levels = entries_of(jobs, reports), (*LEVELS, *_asked_levels(jobs))
-    phase = last_phase(entries)
+    phase, levels = _last_phase(entries), (*LEVELS, *_asked_levels(jobs))
     for entry in (one for one in entries if phase != [one]):
-        rows = [*_rows(by_direction([entry]), levels), *as_rows(_found([entry.report]), MEANINGS, TOTAL)]
+        rows = [*_rows(_by_direction([entry]), levels), *as_rows(_found([entry.report]), MEANINGS, TOTAL)]
         yield from (row | {"part": entry.part} for row in rows)
     for entry in (one for one in entries if one.verifies):
         yield from (row | {"part": f"{entry.part} verify"} for row in _rows({"read": [entry]}, levels))
     # fio does not say which random delays it drew. If they are long, nobody knows whether the jobs ran together.
     shortest = min(one.span.end - one.span.start for one in phase)
     yield from _rows(
-        by_direction(phase), levels, with_rates=len(phase) == 1 or max(map(_spread, phase)) <= shortest / 2
+        _by_direction(phase), levels, with_rates=len(phase) == 1 or max(map(_spread, phase)) <= shortest / 2
     )
     yield from as_rows(_found([one.report for one in phase]), MEANINGS, TOTAL)
+
+
+def ending_of(entries: list[Reported]) -> str:
+    phase = _last_phase(entries)
+    if (steady := _found([one.report for one in phase]).get("steady")) is not None:
+        return STEADY if steady else NOT_STEADY
+    return TIME if phase[-1].job.has("time_based") else ITERATIONS
+
+
+def last_histograms(entries: list[Reported]) -> dict[str, Histogram]:
+    doers = _by_direction(_last_phase(entries))
+    found = {name: histograms_of(*(one.report for one in some)).get(name) for name, some in doers.items()}
+    return {name: histogram for name, histogram in found.items() if histogram}

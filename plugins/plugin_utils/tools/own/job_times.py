@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from ....module_utils.base.problem import Problem
 from ....module_utils.base.units import MIB
-from ..fio import times
+from ..fio import units
+from ..fio.units import size_of
 from .job_file import JobSection
-from .job_places import bytes_of, size_of
+from .job_places import bytes_of
 
 # Every job takes some time, so that one which waits for it starts later.
 MOMENT = 1e-8
@@ -25,23 +26,23 @@ class Span(NamedTuple):
 
 
 def time_of(job: JobSection, option: str) -> float:
-    return times.seconds_of(job.options, option)
+    return units.seconds_of(job.options, option)
 
 
 def delay_spread(job: JobSection) -> float:
-    first, *others = times.bounds(job.options, "startdelay")
+    first, *others = units.bounds(job.options, "startdelay")
     return max(time_of(job, "startdelay") - (int(first) if first.isdecimal() else 0), 0) if others else 0
 
 
 def require_readable(jobs: list[JobSection], has_seconds: bool) -> None:
     """`has_seconds` says that the suite has stated the point's time."""
-    for job, option in ((job, option) for job in jobs for option in times.TIMES):
+    for job, option in ((job, option) for job in jobs for option in units.TIMES):
         value = job.options.get(option, "0")
         if value.startswith("(") or "$" in value:
             if not has_seconds:
                 raise Problem(f"Only fio can work out {option}={value}.", "Give the point's time as seconds.")
         else:
-            times.require_plain(job.options, option)
+            units.require_plain(job.options, option)
 
 
 def groups_of(jobs: list[JobSection]) -> list[int]:
@@ -103,7 +104,7 @@ def _at_its_rate(job: JobSection) -> float:
         for option, unit in (("rate", 1), ("rate_iops", block))
         for text in job.options.get(option, "").split(",")
     ]
-    if seconds := times.thinktime(job.options):
+    if seconds := units.thinktime(job.options):
         rates.append(round(block * (size_of(job.options.get("thinktime_blocks", "1")) or 1) / seconds))
     return _bytes_moved(job) / min(filter(None, rates)) if any(rates) else 0
 

@@ -6,9 +6,8 @@ from typing import Any
 
 from ....module_utils.base.problem import Problem
 from ...inputs.choices import unknown
-from ...model.host_facts import HostFacts
+from ...model.flows import Endpoint, Flow, ports_of
 from ...model.records import Parameters
-from ..base import Hosts
 
 # `$${` stands for a plain `${`.
 PLACEHOLDER = re.compile(r"\$\$\{|\$\{([^{}]*)\}")
@@ -38,12 +37,16 @@ def filled(text: Any, values: Mapping[str, Any]) -> str:
     return PLACEHOLDER.sub(lambda match: "${" if match[1] is None else str(values.get(match[1], match[0])), str(text))
 
 
-def supplied_on(host: HostFacts, hosts: Hosts, parameters: Parameters) -> dict[str, Any]:
-    own: Mapping[str, Any] = host["link"] or {}
+def _port_of(end: Endpoint) -> Mapping[str, Any]:
+    return end.port if ports_of(end.host) else {}
+
+
+def supplied_on(end: Endpoint, flow: Flow, parameters: Parameters) -> dict[str, Any]:
+    own = _port_of(end)
     found = {
-        "target_address": hosts.target["link"] and hosts.target["link"]["address"],
-        "initiator_address": hosts.initiator["link"] and hosts.initiator["link"]["address"],
-        "port": parameters.get("port", hosts.port),
+        "target_address": _port_of(flow.target).get("address"),
+        "initiator_address": _port_of(flow.initiator).get("address"),
+        "port": parameters.get("port", flow.service_port),
         "seconds": f"{parameters['seconds']:g}",
         "interface": own.get("interface"),
         "rdma_device": own.get("device"),

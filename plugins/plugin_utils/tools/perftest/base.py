@@ -2,13 +2,15 @@
 
 import re
 from abc import abstractmethod
-from typing import ClassVar
 
 from ....module_utils.base.problem import Problem, tail
-from ...model.host_facts import HostFacts, LinkFacts, has_ipv6, package_version, required
+from ...model.flows import Flow
+from ...model.host_facts import LinkFacts, package_version
+from ...model.labels import ITERATIONS, TIME
 from ...model.metrics import BACKWARD, FORWARD, HALF_TRIP, HIGHER, LOWER, Meaning, common
-from ...model.records import INITIATORS, Metric, Parameters, ProcessOutcome
-from ..base import Command, Hosts, Server, Tool, one_for_each
+from ...model.records import ENDS, Parameters, ProcessOutcome
+from ...timeline.window import MeasuredTime
+from ..interface import Command, Readout, Server, Tool
 from .perftest_output import parse
 
 # The first version with --ipv6-addr. After 4.5 its versions are the year and the month.
@@ -23,9 +25,10 @@ LATENCY_MEANINGS = {
 }
 
 
-def common_argv(parameters: Parameters, link: LinkFacts, hosts: Hosts) -> list[str]:
+def common_argv(parameters: Parameters, link: LinkFacts, flow: Flow) -> list[str]:
     """Both ends must get the same options, or the server's output has the wrong unit."""
-    argv = [parameters["test"], f"--ib-dev={link['device']}", f"--ib-port={link['port']}", f"--port={hosts.port}"]
+    argv = [parameters["test"], f"--ib-dev={link['device']}", f"--ib-port={link['port']}"]
+    argv.append(f"--port={flow.service_port}")
     # iWARP connects in no other way. Elsewhere it is avoided: the client connects a second time, and now and then
     # before the server listens again.
     if link["transport"] == "iWARP":
@@ -35,7 +38,7 @@ def common_argv(parameters: Parameters, link: LinkFacts, hosts: Hosts) -> list[s
         argv += [f"--gid-index={link['gid_index']}", f"--tclass={link['traffic_class']}"]
     if link.get("vlan_limits_mtu"):
         argv.append(f"--mtu={link['active_mtu']}")
-    if has_ipv6(hosts.target):
+    if flow.target.has_ipv6:
         argv += ["--ipv6", "--ipv6-addr"]
     # The atomic tests refuse a size, even their own.
     return argv if parameters["rw"] == "atomic" else [*argv, f"--size={parameters['bs']}"]
@@ -57,61 +60,58 @@ def _halved(meaning: Meaning) -> Meaning:
     return meaning._replace(label=label, progress_unit="usec for half a round trip" if meaning.main else "")
 
 
+def other_names(test: str) -> dict[str, str]:
+    return {name: f"{HALF_TRIP}{name}" for name in LATENCY_MEANINGS if test in HALVED}
+
+
+MEANINGS = {
+    **common("bw_avg", "iops", "samples"),
+    **LATENCY_MEANINGS,
+    **{f"{HALF_TRIP}{name}": _halved(meaning) for name, meaning in LATENCY_MEANINGS.items()},
+    "bw_peak": Meaning("peak bandwidth", "Gb/s", HIGHER),
+}
+
+
 class PerftestTool(Tool):
-    meanings: ClassVar[dict[str, Meaning]] = {
-        **common("bw_avg", "iops", "samples"),
-        **LATENCY_MEANINGS,
-        **{f"{HALF_TRIP}{name}": _halved(meaning) for name, meaning in LATENCY_MEANINGS.items()},
-        "bw_peak": Meaning("peak bandwidth", "Gb/s", HIGHER),
-    }
+    meanings = MEANINGS
     columns = ("rw", "bs", "threads", "iodepth")
 
     @abstractmethod
-    def argv(self, parameters: Parameters, link: LinkFacts, hosts: Hosts) -> list[str]:
+    def argv(self, parameters: Parameters, link: LinkFacts, flow: Flow) -> list[str]:
         """Returns the command of the end that has this link, without the server's address."""
 
-    def other_names(self, given: Parameters) -> dict[str, str]:
-        return {name: f"{HALF_TRIP}{name}" for name in LATENCY_MEANINGS if given.get("test") in HALVED}
+    @abstractmethod
+    def measured_time(self, parameters: Parameters) -> MeasuredTime:
+        """perftest does not report it."""
 
-    def unsupported_reason(self, _parameters: Parameters, initiator: HostFacts, target: HostFacts) -> str | None:
-        if has_ipv6(target) and min(package_version(host, "perftest") for host in (initiator, target)) < WITH_IPV6:
+    def other_names(self, given: Parameters) -> dict[str, str]:
+        return other_names(given["test"])
+
+    def obstacle(self, _parameters: Parameters, flow: Flow) -> str | None:
+        if flow.target.has_ipv6 and min(package_version(flow.at(end).host, "perftest") for end in ENDS) < WITH_IPV6:
             return (
                 "This perftest cannot reach a server by IPv6. To measure these, use IPv4, or perftest 23.07 or later."
             )
         return None
 
-    def server(self, parameters: Parameters, hosts: Hosts) -> Server:
-        link = required(hosts.target["link"])
-        protocol = "rdma" if link["transport"] == "iWARP" else "tcp"
+    def server(self, parameters: Parameters, flow: Flow) -> Server:
+        argv = self.argv(parameters, flow.target.port, flow)
+        protocol = "rdma" if flow.target.port["transport"] == "iWARP" else "tcp"
+        return Server(argv, protocol=protocol, ports=[flow.service_port], ends_itself=True)
 
-        def one(own: Hosts) -> Server:
-            return Server(self.argv(parameters, link, own), protocol=protocol, ports=[own.port])
+    def client(self, parameters: Parameters, flow: Flow) -> Command:
+        return Command([*self.argv(parameters, flow.initiator.port, flow), flow.target.port["address"]])
 
-        return one_for_each(parameters.get(INITIATORS, 1), hosts, 1, one)
-
-    def client(self, parameters: Parameters, hosts: Hosts) -> Command:
-        own, other = required(hosts.initiator["link"]), required(hosts.target["link"])
-        return Command([*self.argv(parameters, own, hosts), other["address"]])
-
-    def metrics(
-        self, parameters: Parameters, hosts: Hosts, client: ProcessOutcome, server: ProcessOutcome
-    ) -> list[Metric]:
+    def read(self, parameters: Parameters, flow: Flow, client: ProcessOutcome, server: ProcessOutcome) -> Readout:
         if server["status"] != 0:
             raise Problem(f"perftest's server exited with {server['status']}: {tail(server['stderr'], 3)}")
         rows = {direction: parse(text) for direction, text in _by_direction(parameters, client["stdout"]).items()}
         for size in {row["bs"] for some in rows.values() for row in some} - {parameters["bs"]}:
             raise Problem(f"perftest measured blocks of {size} bytes, not {parameters['bs']}.")
-        mtu, active = re.search(r"Mtu\s*: (\d+)", client["stdout"]), required(hosts.initiator["link"])["active_mtu"]
+        mtu, active = re.search(r"Mtu\s*: (\d+)", client["stdout"]), flow.initiator.port["active_mtu"]
         if mtu and int(mtu.group(1)) != active:
             raise Problem(f"perftest used an MTU of {mtu.group(1)}, not {active}.")
-        names = self.other_names(parameters)
-        return [
-            Metric(
-                metric=names.get(row["metric"], row["metric"]),
-                value=row["value"],
-                unit=row["unit"],
-                direction=direction,
-            )
-            for direction, some in rows.items()
-            for row in some
-        ]
+        names, metrics = other_names(parameters["test"]), []
+        for direction, some in rows.items():
+            metrics += self.rows({names.get(row["metric"], row["metric"]): row["value"] for row in some}, direction)
+        return Readout(metrics, self.measured_time(parameters), TIME if "runtime" in parameters else ITERATIONS)

@@ -1,15 +1,14 @@
 """perftest's tests of latency and bandwidth, for each RDMA verb."""
 
-from typing import Any, ClassVar
-
 from ....module_utils.base.problem import Problem
 from ....module_utils.base.units import parse_size, round_up
-from ...model.host_facts import HostFacts, LinkFacts, required
+from ...model.flows import Flow
+from ...model.host_facts import LinkFacts
 from ...model.profiles import Profile
-from ...model.records import ENDS, INITIATORS, Metric, Parameters, ProcessOutcome
+from ...model.records import ENDS, INITIATORS, Parameters
 from ...timeline.window import MeasuredTime
-from ..base import COUNT, ITERATIONS, SIZE, TIME, Hosts, Memory, Requirements
-from .base import PerftestTool, common_argv
+from ..interface import COUNT, SIZE, Memory, Needs, schema_of
+from .base import PerftestTool, common_argv, other_names
 
 # The testbed of the RPMA report, for whose speed the suites' iteration counts were chosen.
 REFERENCE_BITS_PER_SECOND = 95e9
@@ -82,85 +81,70 @@ def _require_possible(given: Parameters, parameters: Parameters) -> None:
         raise Problem("perftest cannot time sends in both directions at once.", "Give iterations in place of timed.")
 
 
+def _seconds(parameters: Parameters) -> float:
+    if "runtime" in parameters:
+        return float(parameters["runtime"] + 2 * MARGIN_SECONDS)
+    on_the_wire = parameters["bs"] * 8 / REFERENCE_BITS_PER_SECOND
+    in_flight = parameters["threads"] * parameters["iodepth"]
+    each = max(on_the_wire, (REFERENCE_ROUND_TRIP_SECONDS + on_the_wire) / in_flight)
+    # Iterations count per queue pair.
+    return float(parameters["iterations"] * parameters["threads"] * each)
+
+
 class PerftestVerbs(PerftestTool):
     name = "perftest"
-    serves_many = True
-    schema: ClassVar[dict[str, Any]] = {
-        "type": "object",
-        "additionalProperties": False,
-        "required": ["test", "bs"],
-        "properties": {
-            "test": {"enum": [f"ib_{verb}_{kind}" for verb in VERBS for kind in ("lat", "bw")]},
-            "bs": SIZE,
-            "threads": COUNT,
-            "iodepth": COUNT,
-            "iterations": {"type": "integer", "minimum": LEAST_ITERATIONS, "maximum": MOST_ITERATIONS},
-            "timed": {"type": "boolean"},
-            "bidirectional": {"type": "boolean"},
-            # Allowed so that a sweep can serve fio too. The test decides it.
-            "sync": {"type": "boolean"},
-        },
-    }
+    schema = schema_of(
+        "test",
+        "bs",
+        test={"enum": [f"ib_{verb}_{kind}" for verb in VERBS for kind in ("lat", "bw")]},
+        bs=SIZE,
+        threads=COUNT,
+        iodepth=COUNT,
+        initiators=COUNT,
+        iterations={"type": "integer", "minimum": LEAST_ITERATIONS, "maximum": MOST_ITERATIONS},
+        timed={"type": "boolean"},
+        bidirectional={"type": "boolean"},
+        # Allowed so that a sweep can serve fio too. The test decides it.
+        sync={"type": "boolean"},
+    )
 
     def resolve(self, given: Parameters, profile: Profile) -> Parameters:
-        load = {"threads": given.get("threads", 1), "iodepth": given.get("iodepth", 1)}
-        parameters = {
-            "test": given["test"],
-            "rw": given["test"].split("_")[1],
-            "bs": parse_size(given["bs"], "bs"),
-            **load,
-        }
+        parameters = {"test": given["test"], "rw": given["test"].split("_")[1], "bs": parse_size(given["bs"], "bs")}
+        parameters |= {"threads": given.get("threads", 1), "iodepth": given.get("iodepth", 1)}
         _require_possible(given, parameters)
         parameters |= {"bidirectional": True} if given.get("bidirectional") else {}
         if given.get("timed"):
-            return {
-                **parameters,
-                "timed": True,
-                "runtime": max(round(profile.short_seconds or profile.runtime_seconds), 1),
-            }
+            return {**parameters, "timed": True, "runtime": max(round(profile.seconds), 1)}
         iterations = profile.iterations or max(round(given.get("iterations", 10**6) * profile.share), LEAST_ITERATIONS)
         if profile.short_seconds:
-            fitting = round(profile.short_seconds / self.seconds({**parameters, "iterations": 1}))
+            fitting = round(profile.short_seconds / _seconds({**parameters, "iterations": 1}))
             iterations = min(iterations, max(fitting, LEAST_ITERATIONS))
         return {**parameters, "iterations": iterations}
 
-    def seconds(self, parameters: Parameters) -> float:
-        if "runtime" in parameters:
-            return float(parameters["runtime"] + 2 * MARGIN_SECONDS)
-        on_the_wire = parameters["bs"] * 8 / REFERENCE_BITS_PER_SECOND
-        in_flight = parameters["threads"] * parameters["iodepth"]
-        each = max(on_the_wire, (REFERENCE_ROUND_TRIP_SECONDS + on_the_wire) / in_flight)
-        # Iterations count per queue pair.
-        return float(parameters["iterations"] * parameters["threads"] * each)
-
-    def time_limit(self, parameters: Parameters) -> float:
-        return self.seconds(parameters) * (1 if "runtime" in parameters else SLOWEST_AGAINST_REFERENCE)
-
-    def requirements(self, parameters: Parameters) -> Requirements:
-        """The RPMA report's reads are measured with DDIO on. The other tests take it as they find it."""
-        return Requirements(state={"ddio": "on"} if _is_as_in_the_report(parameters) else {})
-
-    def unsupported_reason(self, parameters: Parameters, initiator: HostFacts, target: HostFacts) -> str | None:
-        for end, host in zip(ENDS, (initiator, target), strict=True):
-            if parameters.get("rw") == "atomic" and required(host["link"]).get("atomics") is False:
-                return f"The {end}'s {required(host['link'])['device']} has no atomic operations (atomic_cap)."
-        return super().unsupported_reason(parameters, initiator, target)
-
-    def target_memory(self, parameters: Parameters) -> Memory:
-        return Memory(dram_bytes=2 * parameters["bs"] * parameters["threads"] * parameters.get(INITIATORS, 1))
-
-    def argv(self, parameters: Parameters, link: LinkFacts, hosts: Hosts) -> list[str]:
-        return common_argv(parameters, link, hosts) + _load(parameters)
-
-    def measured_time(self, parameters: Parameters, _metrics: list[Metric]) -> MeasuredTime:
-        return (
-            MeasuredTime(parameters["runtime"], MARGIN_SECONDS, goes_on=True)
-            if "runtime" in parameters
-            else MeasuredTime()
+    def needs(self, parameters: Parameters) -> Needs:
+        seconds, queue_pairs = _seconds(parameters), parameters["threads"] * parameters.get(INITIATORS, 1)
+        return Needs(
+            seconds=seconds,
+            spare_seconds=0 if "runtime" in parameters else seconds * (SLOWEST_AGAINST_REFERENCE - 1),
+            target_memory=Memory(dram_bytes=2 * parameters["bs"] * queue_pairs),
+            # The RPMA report's reads are measured with DDIO on. The other tests take it as they find it.
+            state={"ddio": "on"} if _is_as_in_the_report(parameters) else {},
+            other_names=other_names(parameters["test"]),
         )
 
-    def ending(self, parameters: Parameters, _client: ProcessOutcome) -> str:
-        return TIME if "runtime" in parameters else ITERATIONS
+    def obstacle(self, parameters: Parameters, flow: Flow) -> str | None:
+        for end in ENDS:
+            if parameters["rw"] == "atomic" and flow.at(end).port.get("atomics") is False:
+                return f"The {end}'s {flow.at(end).port['device']} has no atomic operations (atomic_cap)."
+        return super().obstacle(parameters, flow)
+
+    def argv(self, parameters: Parameters, link: LinkFacts, flow: Flow) -> list[str]:
+        return common_argv(parameters, link, flow) + _load(parameters)
+
+    def measured_time(self, parameters: Parameters) -> MeasuredTime:
+        if "runtime" in parameters:
+            return MeasuredTime(parameters["runtime"], MARGIN_SECONDS, goes_on=True)
+        return MeasuredTime()
 
 
 TOOL = PerftestVerbs()

@@ -1,13 +1,12 @@
 """perftest's ib_write_bw for a fixed time, over one kind of RDMA if the NICs offer it."""
 
-from typing import Any, ClassVar
-
 from ....module_utils.base.units import parse_size
-from ...model.host_facts import HostFacts, LinkFacts, required
+from ...model.flows import Flow
+from ...model.host_facts import LinkFacts, required
 from ...model.profiles import Profile
-from ...model.records import Conditions, Metric, Parameters
+from ...model.records import Conditions, Parameters
 from ...timeline.window import MeasuredTime
-from ..base import SIZE, Hosts, Memory, Requirements
+from ..interface import SIZE, Memory, Needs, schema_of
 from .base import PerftestTool, common_argv
 
 NAMES = {"infiniband": "InfiniBand", "rocev1": "RoCEv1", "rocev2": "RoCEv2", "iwarp": "iWARP"}
@@ -25,49 +24,37 @@ def _offered(link: LinkFacts) -> list[str]:
 
 class WriteBandwidth(PerftestTool):
     name = "ib_write_bw"
-    schema: ClassVar[dict[str, Any]] = {
-        "type": "object",
-        "additionalProperties": False,
-        "required": ["protocol", "bs"],
-        "properties": {"protocol": {"enum": list(NAMES)}, "bs": SIZE},
-    }
+    schema = schema_of("protocol", "bs", protocol={"enum": list(NAMES)}, bs=SIZE)
 
     def resolve(self, given: Parameters, profile: Profile) -> Parameters:
-        seconds = max(round(profile.short_seconds or profile.runtime_seconds), SHORTEST_SECONDS)
+        seconds = max(round(profile.seconds), SHORTEST_SECONDS)
         load = {"test": "ib_write_bw", "rw": "write", "bs": parse_size(given["bs"], "bs"), "threads": 1}
         return {"protocol": given["protocol"], **load, "runtime": seconds}
 
-    def seconds(self, parameters: Parameters) -> float:
-        return float(parameters["runtime"])
+    def needs(self, parameters: Parameters) -> Needs:
+        memory = Memory(dram_bytes=2 * parameters["bs"])
+        return Needs(seconds=parameters["runtime"], target_memory=memory, if_offered=True)
 
-    def measured_time(self, parameters: Parameters, _metrics: list[Metric]) -> MeasuredTime:
+    def measured_time(self, parameters: Parameters) -> MeasuredTime:
         margin = parameters["runtime"] // 4
         return MeasuredTime(parameters["runtime"] - 2 * margin, margin, goes_on=True)
 
-    def requirements(self, _parameters: Parameters) -> Requirements:
-        return Requirements(if_offered=True)
-
-    def target_memory(self, parameters: Parameters) -> Memory:
-        return Memory(dram_bytes=2 * parameters["bs"])
-
-    def conditions(self, parameters: Parameters, _hosts: Hosts) -> Conditions:
+    def conditions(self, parameters: Parameters, _flow: Flow) -> Conditions:
         return {"transport": NAMES["rocev1"]} if parameters["protocol"] == "rocev1" else {}
 
-    def unsupported_reason(self, parameters: Parameters, initiator: HostFacts, target: HostFacts) -> str | None:
-        offered = [name for name in _offered(required(target["link"])) if name in _offered(required(initiator["link"]))]
+    def obstacle(self, parameters: Parameters, flow: Flow) -> str | None:
+        offered = [name for name in _offered(flow.target.port) if name in _offered(flow.initiator.port)]
         if parameters["protocol"] in offered:
-            return super().unsupported_reason(parameters, initiator, target)
-        return (
-            f"The link offers only {' and '.join(map(NAMES.__getitem__, offered))}."
-            if offered
-            else "The link has no RDMA."
-        )
+            return super().obstacle(parameters, flow)
+        if not offered:
+            return "The link has no RDMA."
+        return f"The link offers only {' and '.join(NAMES[name] for name in offered)}."
 
-    def argv(self, parameters: Parameters, link: LinkFacts, hosts: Hosts) -> list[str]:
+    def argv(self, parameters: Parameters, link: LinkFacts, flow: Flow) -> list[str]:
         """The GID decides the version of RoCE."""
         link = {**link, "gid_index": required(link["gid_index_v1"])} if parameters["protocol"] == "rocev1" else link
         load = [f"--duration={parameters['runtime']}", "--report_gbits", "--CPU-freq"]
-        return common_argv(parameters, link, hosts) + load
+        return common_argv(parameters, link, flow) + load
 
 
 TOOL = WriteBandwidth()

@@ -2,7 +2,7 @@
 
 import pytest
 from made_up import SETTINGS, make_run
-from made_up_hosts import hosts as made_up
+from made_up_flows import flow_of
 from outputs import bandwidth_table
 from playbook import PROJECT
 from reading import Page
@@ -11,13 +11,12 @@ from scripted import table
 from plugins.module_utils.base.problem import Problem
 from plugins.plugin_utils.plan import budget
 from plugins.plugin_utils.plan.planner import plan_for
-from plugins.plugin_utils.plan.requirements import unsupported_reason
+from plugins.plugin_utils.plan.requirements import obstacle
 from plugins.plugin_utils.plan.selection import read_choices
 from plugins.plugin_utils.render.report import write_report
-from plugins.plugin_utils.tools.base import Hosts
-from plugins.plugin_utils.tools.registry import TOOLS
+from plugins.plugin_utils.tools.registry import tool_named
 
-HOSTS = Hosts(*made_up().values(), 7204)
+FLOW = flow_of()
 
 
 def settings(*suites, profile="full", **choices):
@@ -35,12 +34,12 @@ def test_a_value_that_no_host_could_have_is_refused(vary):
 
 
 def test_a_state_that_one_end_cannot_have_is_not_run():
-    left, right = made_up().values()
-    right["numa"]["remote_node"] = 1
+    flow = flow_of()
+    flow.target.numa["remote_node"] = 1
     point = plan_for(settings("verbs", series="write-lat", vary="numa=remote"))["points"][0]
-    assert "only one socket" in unsupported_reason(point, left, right)
-    left["numa"]["remote_node"] = 1
-    assert unsupported_reason(point, left, right) is None
+    assert "only one socket" in obstacle(point, flow)
+    flow.initiator.numa["remote_node"] = 1
+    assert obstacle(point, flow) is None
 
 
 def test_every_row_has_the_states_the_date_and_the_kernel(suite, run_of):
@@ -67,10 +66,10 @@ def test_the_offered_rate_is_a_share_of_the_peak_and_a_point_that_misses_it_is_m
 @pytest.mark.parametrize(("series", "local"), [("write-both", "forward"), ("read-both", "backward")])
 def test_each_direction_of_a_bidirectional_test_is_reported(series, local):
     parameters = plan_for(settings("verbs", series=series, x="bs=4k"))["points"][0]["parameters"]
-    assert {"--bidirectional", "--report-both"} <= set(TOOLS["perftest"].client(parameters, HOSTS).argv)
+    assert {"--bidirectional", "--report-both"} <= set(tool_named("perftest").client(parameters, FLOW).argv)
     tables = [bandwidth_table(average=rate) for rate in ("50.00", "30.00", "20.00")]
     output = "{}\n Local results: \n{}\n Remote results: \n{}".format(*tables)
-    rows = TOOLS["perftest"].metrics(parameters, HOSTS, {"stdout": output}, {"status": 0})
+    rows = tool_named("perftest").read(parameters, FLOW, {"stdout": output}, {"status": 0}).metrics
     rates = {row["direction"]: row["value"] for row in rows if row["metric"] == "bw_avg"}
     assert (rates[local], sum(rates.values())) == (30, 50)
 
@@ -79,8 +78,8 @@ def test_real_perftest_prints_the_two_directions_so():
     parameters = plan_for(settings("verbs", series="write-both", x="bs=64k"))["points"][0]["parameters"]
     output = (PROJECT / "tests/recorded/perftest-report-both.txt").read_text()
     size = int(output.rpartition("MsgRate[Mpps]")[2].split()[0])
-    hosts = HOSTS._replace(initiator={"link": {"active_mtu": int(output.partition("Mtu")[2].split()[1][:-3])}})
-    rows = TOOLS["perftest"].metrics(parameters | {"bs": size}, hosts, {"stdout": output}, {"status": 0})
+    flow = flow_of(active_mtu=int(output.partition("Mtu")[2].split()[1][:-3]))
+    rows = tool_named("perftest").read(parameters | {"bs": size}, flow, {"stdout": output}, {"status": 0}).metrics
     assert [row["direction"] for row in rows if row["metric"] == "bw_avg"] == ["forward", "backward"]
 
 

@@ -5,6 +5,7 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from made_up_flows import flow_of
 from made_up_outputs import iperf_rows, output
 from outputs import LATENCY_TABLE, bandwidth_table, direction, fio_report
 
@@ -12,10 +13,9 @@ from plugins.module_utils.base.problem import Problem
 from plugins.plugin_utils.model.profiles import PROFILES
 from plugins.plugin_utils.plan.planner import make_plan
 from plugins.plugin_utils.plan.suites import normal_x
-from plugins.plugin_utils.tools.base import Hosts
 from plugins.plugin_utils.tools.fio import fio_output
 from plugins.plugin_utils.tools.perftest import perftest_output
-from plugins.plugin_utils.tools.registry import find_tool
+from plugins.plugin_utils.tools.registry import tool_named
 
 SIZES = st.sampled_from([512, "512", 4096, "4k", "4K", "4KiB", "64KiB", 65536])
 SWEEPS = st.one_of(
@@ -81,14 +81,14 @@ def test_every_figures_points_are_planned(suite):
 
 def through(name, given, side="client"):
     """A tool's own reading of one side's output, with the other's left whole."""
-    tool = find_tool(name)
+    tool = tool_named(name)
     load = tool.resolve(given, PROFILES["smoke"])
     texts = {"client": output({"tool": name, "parameters": load}, {})}
     texts["server"] = iperf_rows(load, "server") if name == "iperf" else ""
 
     def parse(text):
         ended = {one: {"stdout": text if one == side else texts[one], "stderr": "", "stopped": True} for one in texts}
-        return tool.metrics(load, Hosts({}, {}, 7204), ended["client"], ended["server"])
+        return tool.read(load, flow_of(), ended["client"], ended["server"]).metrics
 
     return parse, texts[side]
 

@@ -6,7 +6,7 @@ from reading import Page
 
 from plugins.module_utils.base.problem import Problem
 from plugins.plugin_utils.render.report import write_report
-from plugins.plugin_utils.tools.registry import TOOLS
+from plugins.plugin_utils.tools.registry import needs_of
 
 LOADS = {
     "fio": {"method": "apm", "memory": "dram", "rw": "read", "bs": "4k"},
@@ -25,7 +25,7 @@ def suite_of(tool, **options):
 def test_a_delay_is_added_to_the_planned_time_and_to_the_deadline(plan_of, tool, delay):
     plain, late = (plan_of(suite_of(tool, **options), "full")["points"][0] for options in ({}, {"startdelay": delay}))
     assert late["estimated_seconds"] == plain["estimated_seconds"] + 600
-    assert TOOLS[tool].time_limit(late["parameters"]) == TOOLS[tool].time_limit(plain["parameters"]) + 600
+    assert needs_of(late).time_limit == needs_of(plain).time_limit + 600
 
 
 def test_a_delay_that_fio_would_misread_is_refused(plan_of):

@@ -6,7 +6,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from made_up_hosts import hosts as made_up
+from made_up_flows import flow_of
 from outputs import direction
 from playbook import PROJECT
 
@@ -16,11 +16,10 @@ from plugins.module_utils.erase.paths import permit_paths
 from plugins.plugin_utils.model.profiles import PROFILES
 from plugins.plugin_utils.plan.planner import make_plan
 from plugins.plugin_utils.plan.suites import load_suites
-from plugins.plugin_utils.tools.base import Hosts
-from plugins.plugin_utils.tools.registry import TOOLS
+from plugins.plugin_utils.tools.registry import needs_of, tool_named
 
-TOOL = TOOLS["fio_job"]
-HOSTS = Hosts(*made_up().values(), 7204)
+TOOL = tool_named("fio_job")
+FLOW = flow_of()
 WEEK = 7 * 86400
 NULL = "[global] ioengine=null size=1m rw=write "
 CLIENT = "[client] ioengine=librpma_apm_client serverip=${target_address} port=7204 thread"
@@ -58,13 +57,13 @@ def entry(name, seconds, iops, kind="write"):
 
 def rates(point, *entries, part=None):
     client = {"stdout": json.dumps({"fio version": "fio-3.33", "jobs": entries}), "stderr": ""}
-    rows = TOOL.metrics(point["parameters"], HOSTS, client, {})
+    rows = TOOL.read(point["parameters"], FLOW, client, {}).metrics
     return {row["direction"]: row["value"] for row in rows if row["metric"] == "iops" and row.get("part") == part}
 
 
 @pytest.mark.parametrize(("suite", "seconds"), [("chain", 1800), ("soak", 86400), ("alias", 600)])
 def test_the_cases_get_their_whole_time(suite, seconds):
-    assert TOOL.time_limit(case(f"fio-planned-time/{suite}.yml")[0]["parameters"]) == seconds
+    assert needs_of(case(f"fio-planned-time/{suite}.yml")[0]).time_limit == seconds
 
 
 @pytest.mark.parametrize(
@@ -89,7 +88,7 @@ def test_the_cases_get_their_whole_time(suite, seconds):
     ],
 )
 def test_the_planned_time_is_the_time_that_fio_takes(point_of, words, seconds):
-    assert TOOL.seconds(point_of(NULL + words)["parameters"]) == seconds
+    assert needs_of(point_of(NULL + words)).seconds == seconds
 
 
 @pytest.mark.parametrize(
@@ -107,7 +106,7 @@ def test_the_planned_time_is_the_time_that_fio_takes(point_of, words, seconds):
 )
 def test_a_job_without_a_runtime_is_given_the_time_of_a_slow_drive(point_of, words, seconds):
     point = point_of(f"[global] filename=/dev/sdb [fill] rw=write {words} [load] stonewall runtime=60")
-    assert (TOOL.seconds(point["parameters"]), TOOL.time_limit(point["parameters"])) == (60, 60 + seconds)
+    assert (needs_of(point).seconds, needs_of(point).time_limit) == (60, 60 + seconds)
 
 
 @pytest.mark.parametrize("time", ["5min", "10sec", "1.5m", "1h30m", "0x10", "(2*60)"])
@@ -133,7 +132,7 @@ def test_rates_are_added_only_within_the_last_phase(point_of, steps):
         entries.append(entry(f"j{number}", 10, iops))
     point = point_of(" ".join(words))
     assert rates(point, *entries) == {"write": pytest.approx(expected)}
-    assert TOOL.seconds(point["parameters"]) == 10 * (phase + 1)
+    assert needs_of(point).seconds == 10 * (phase + 1)
 
 
 @pytest.mark.parametrize(
@@ -277,7 +276,7 @@ def test_job_files_in_a_folder_can_be_swept():
     ],
 )
 def test_only_the_jobs_that_listen_first_are_awaited(point_of, server, protocol, ports):
-    found = TOOL.server(point_of(CLIENT, server, server_options={"filename": "malloc"})["parameters"], HOSTS)
+    found = TOOL.server(point_of(CLIENT, server, server_options={"filename": "malloc"})["parameters"], FLOW)
     assert (found.protocol, found.ports) == (protocol, ports)
 
 
@@ -285,11 +284,11 @@ def test_a_server_without_a_file_gets_it_from_the_suite_and_room_for_only_its_jo
     with pytest.raises(Problem, match="server_options"):
         point_of(CLIENT, SERVER)
     parameters = point_of(CLIENT, SERVER, server_options={"filename": "${pmem}"})["parameters"]
-    assert TOOL.target_memory(parameters).pmem_bytes == 200 << 20
-    argv = TOOL.server(parameters, HOSTS).argv
-    assert {f"pmem={HOSTS.target['pmem']['device']}", "--max-jobs=10"} <= set(argv)
-    assert "--max-jobs=1" in TOOL.client(parameters, HOSTS).argv
+    assert TOOL.needs(parameters).target_memory.pmem_bytes == 200 << 20
+    argv = TOOL.server(parameters, FLOW).argv
+    assert {f"pmem={FLOW.target.buffer['device']}", "--max-jobs=10"} <= set(argv)
+    assert "--max-jobs=1" in TOOL.client(parameters, FLOW).argv
     alone = point_of(CLIENT, SERVER, server_options={"filename": "malloc"}, server_sections=["server"])
-    assert "cpuio" not in TOOL.server(alone["parameters"], HOSTS).files["server.fio"]
+    assert "cpuio" not in TOOL.server(alone["parameters"], FLOW).files["server.fio"]
     with pytest.raises(Problem, match="no section 'sever'"):
         point_of(CLIENT, SERVER, server_sections=["sever"])

@@ -3,7 +3,8 @@ import re
 import pytest
 from fakes import statuses
 from made_up import SETTINGS, make_run
-from made_up_hosts import DIMM, hosts
+from made_up_flows import flow_of
+from made_up_hosts import DIMM, change, hosts
 from reading import Page
 
 from plugins.module_utils.base.problem import Problem
@@ -21,8 +22,7 @@ from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.requirements import software_of
 from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.results.measurements import measurements_of
-from plugins.plugin_utils.tools.base import Hosts
-from plugins.plugin_utils.tools.registry import find_tool
+from plugins.plugin_utils.tools.registry import tool_named
 
 # The paper's slot orders, and the verdicts of its Tables 1 and 2.
 ONE_SOCKET, TWO_SOCKETS = (6, 3, 7, 2, 8, 1), (6, 14, 3, 11, 7, 15, 2, 10, 8, 16, 1, 9)
@@ -56,11 +56,11 @@ def verdicts(found, maps=SHIPPED, product="ThinkSystem SD530 -[7X21]-"):
 
 
 def udp_metrics(sent, received):
-    tool = find_tool("iperf")
+    tool = tool_named("iperf")
     parameters = tool.resolve({"protocol": "udp", "threads": 2, "bs": "64k"}, PROFILES["smoke"])
-    rows = tool.metrics(
-        parameters, Hosts({}, {}, 7204), {"stdout": sent, "stderr": ""}, {"stdout": received, "stopped": True}
-    )
+    rows = tool.read(
+        parameters, flow_of(), {"stdout": sent, "stderr": ""}, {"stdout": received, "stopped": True}
+    ).metrics
     return {row["metric"]: row["value"] for row in rows}
 
 
@@ -213,7 +213,7 @@ def test_runs_of_different_profiles_do_not_combine(tmp_path):
 def test_an_unbalanced_socket_is_a_warning_in_the_audit(host):
     host.write("/sys/class/dmi/id", product_name="ThinkSystem SD530")
     work = Reconciler("system", host, {"mode": "audit", "slot_maps": SHIPPED}, check_mode=False)
-    system_info.judge_memory(work, sd530(TWO_SOCKETS[:3]), "GenuineIntel")
+    system_info.judge_memory(work, sd530(TWO_SOCKETS[:3]))
     assert statuses(work.result()) == {"the DRAM of CPU1": "ok", "the DRAM of CPU2": "warning"}
 
 
@@ -227,9 +227,11 @@ def test_an_unbalanced_socket_is_a_warning_in_the_audit(host):
     ],
 )
 def test_udp_streams_get_a_port_each_where_both_iperfs_can(protocol, versions, ports):
-    tool = find_tool("iperf")
+    tool = tool_named("iperf")
     parameters = tool.resolve({"protocol": protocol, "threads": 4}, PROFILES["smoke"])
-    ends = Hosts(*({"system": {"packages": {"iperf": one}}, "link": {"address": "a"}} for one in versions), 7204)
+    ends = flow_of()
+    for end, version in zip(ends[:2], versions, strict=True):
+        change(end.host, system={"packages": {"iperf": version}})
     server = tool.server(parameters, ends)
     assert (ports in server.argv, len(server.ports)) == (True, 4 if "-" in ports else 1)
     assert ("--incr-dstport" in tool.client(parameters, ends).argv) == ("-" in ports)

@@ -1,18 +1,17 @@
 """The tools command and fio_job, and further fio options."""
 
 import pytest
-from made_up_hosts import hosts as made_up
+from made_up_flows import flow_of
 from reading import Page
 from scripted import measure, outcome
 
 from plugins.module_utils.base.problem import Problem
 from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.run import status
-from plugins.plugin_utils.tools.base import Hosts
 from plugins.plugin_utils.tools.own import extraction
-from plugins.plugin_utils.tools.registry import TOOLS
+from plugins.plugin_utils.tools.registry import tool_named
 
-HOSTS = Hosts(*made_up().values(), 7204)
+FLOW = flow_of()
 METRICS = {"rtt": {"pattern": r"rtt (\S+)", "unit": "ms", "better": "lower"}}
 JOB = "[global]\nbs=${bs}\n; ${only_in_a_comment}\n[mine]\nrw=randread\nsize=1m # Größe\nruntime=3\n"
 
@@ -39,7 +38,7 @@ def test_arguments_stay_as_they_were_written(plan_of):
         series: {mine: {tool: command, parameters: {
         client: [run, 010, 1:30, off, 0.10, ~, "20", "-${word}-", "$${HOME}", "${target_address}:${port}"],
         metrics: {n: {pattern: '(1)', unit: B}}}}}}"""
-    argv = TOOLS["command"].client(plan_of(suite)["points"][0]["parameters"], HOSTS).argv
+    argv = tool_named("command").client(plan_of(suite)["points"][0]["parameters"], FLOW).argv
     assert argv == ["run", "010", "1:30", "off", "0.10", "~", "20", "-${port} $(id)-", "${HOME}", "192.0.2.2:7204"]
 
 
@@ -110,7 +109,7 @@ def test_a_job_files_content_is_in_the_id_however_it_was_saved(job_point):
     ],
 )
 def test_a_librpma_engine_gets_the_option_without_which_it_crashes(job_point, lines, found):
-    text = TOOLS["fio_job"].client(job_point(JOB + lines)["parameters"], HOSTS).files["client.fio"]
+    text = tool_named("fio_job").client(job_point(JOB + lines)["parameters"], FLOW).files["client.fio"]
     assert [line for line in text.splitlines() if "create_serialize" in line] == found
 
 
@@ -118,7 +117,7 @@ def test_parameters_reach_a_job_file_as_fios_own_variables(job_point):
     point = job_point(
         f"{JOB}hostname=${{serverip}}\n[second]\nstonewall\n", serverip="${target_address}", options={"iodepth": 4}
     )
-    command = TOOLS["fio_job"].client(point["parameters"], HOSTS)
+    command = tool_named("fio_job").client(point["parameters"], FLOW)
     assert command.argv[:3] == ["env", "bs=4096", "serverip=192.0.2.2"]
     assert command.files["client.fio"].startswith(JOB)
     assert command.files["client.fio"].count("\niodepth=4\n") == 2
@@ -176,8 +175,8 @@ def test_further_options_reach_the_client_and_the_id(suite, plan_of):
     point = plan_of(suite)["points"][0]
     assert point["id"] != plain["id"]
     assert (
-        TOOLS["fio"]
-        .client(point["parameters"], HOSTS)
+        tool_named("fio")
+        .client(point["parameters"], FLOW)
         .files["client.fio"]
         .endswith("random_distribution=zipf:1.2\nnorandommap\n")
     )

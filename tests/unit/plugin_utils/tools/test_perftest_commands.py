@@ -4,6 +4,7 @@ import re
 
 import pytest
 from made_up import SETTINGS, make_run
+from made_up_flows import flow_of
 from made_up_hosts import hosts as made_up
 from outputs import LATENCY_TABLE
 from playbook import PROJECT
@@ -14,10 +15,9 @@ from plugins.module_utils.network import rdma
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.render import terminal
 from plugins.plugin_utils.render.report import write_report
-from plugins.plugin_utils.tools.base import Hosts
-from plugins.plugin_utils.tools.registry import TOOLS
+from plugins.plugin_utils.tools.registry import tool_named
 
-HOSTS = Hosts(*made_up().values(), 7204)
+FLOW = flow_of()
 ODD = str(PROJECT / "tests/cases/perftest-odd-iterations/suite.yml")
 LATENCIES = {
     "name": "mine",
@@ -33,8 +33,8 @@ def bandwidth_tests(plan):
     for point in (
         one for one in plan["points"] if one["tool"] == "perftest" and one["parameters"]["test"][-2:] == "bw"
     ):
-        argv = TOOLS["perftest"].client(point["parameters"], HOSTS).argv
-        assert argv[:-1] == TOOLS["perftest"].server(point["parameters"], HOSTS).argv
+        argv = tool_named("perftest").client(point["parameters"], FLOW).argv
+        assert argv[:-1] == tool_named("perftest").server(point["parameters"], FLOW).argv
         given = {
             name: int(value) if value.isdigit() else value for name, _, value in (one.partition("=") for one in argv)
         }

@@ -7,17 +7,17 @@ expected figures follow from the options that it gives, or were read off the fil
 from pathlib import Path
 
 import pytest
+from made_up_flows import flow_of
 from playbook import PROJECT
 
 from plugins.filter.filters import FilterModule
 from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.network import mellanox
 from plugins.plugin_utils.model.profiles import PROFILES
-from plugins.plugin_utils.tools.base import Hosts
 from plugins.plugin_utils.tools.fio import fio_output
 from plugins.plugin_utils.tools.iperf import iperf_output
 from plugins.plugin_utils.tools.perftest import perftest_output
-from plugins.plugin_utils.tools.registry import find_tool
+from plugins.plugin_utils.tools.registry import tool_named
 
 TESTS = PROJECT / "tests"
 PARSERS = {"fio": fio_output.parse, "iperf": iperf_output.parse, "perftest": perftest_output.parse}
@@ -114,11 +114,11 @@ def test_what_cannot_be_read_truly_is_refused_by_its_option(name, option):
     ],
 )
 def test_a_udp_point_of_iperf_from_2_1_9_on(name, port, streams, expected):
-    tool = find_tool("iperf")
+    tool = tool_named("iperf")
     parameters = tool.resolve({"protocol": "udp", "threads": streams, "bs": "64k"}, PROFILES["smoke"])
     sent, received = ((TESTS / f"cases/{name}.{end}.csv").read_text() for end in ("client", "server"))
-    ends = Hosts({}, {}, port)
-    rows = tool.metrics(parameters, ends, {"stdout": sent, "stderr": ""}, {"stdout": received, "stopped": True})
+    ends = flow_of(port)
+    rows = tool.read(parameters, ends, {"stdout": sent, "stderr": ""}, {"stdout": received, "stopped": True}).metrics
     assert {metric: values(rows, metric)[0] for metric in expected} == pytest.approx(expected)
 
 

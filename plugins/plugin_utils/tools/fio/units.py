@@ -1,4 +1,4 @@
-"""Reads a time in one of fio's options, by the rules of fio's get_mult_time()."""
+"""Reads the times and sizes in fio's options as fio does. Its rules for a time are in get_mult_time()."""
 
 import re
 from collections.abc import Mapping
@@ -43,3 +43,9 @@ def require_plain(options: Mapping[str, str], name: str) -> None:
             "microseconds.",
             "Write a whole number with one of the units us, ms, s, m, h and d.",
         )
+
+
+def size_of(text: str) -> int | None:
+    """The first size in the text, to within fio's choice of 1,000 or 1,024. None if only fio can work it out."""
+    match = re.fullmatch(r"([0-9]{1,20})([kmgtp]?)i?b?(?:,.*)?", text.lower())
+    return int(match[1]) << 10 * " kmgtp".index(match[2] or " ") if match else None

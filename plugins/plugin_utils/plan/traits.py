@@ -1,0 +1,29 @@
+"""Writes into a plan what its tools say of its points, so that the run can be read without them."""
+
+from ..model.labels import CHECKS_LINK, OWN_RATE, SYNTHETIC_LOAD
+from ..model.records import Plan, Point, Traits
+from ..tools.registry import meanings_of, needs_of, tool_named
+
+
+def _traits(point: Point) -> Traits:
+    tool, needs = tool_named(point["tool"]), needs_of(point)
+    return {
+        "transport": needs.transport,
+        "client": needs.client,
+        "has_server": needs.has_server,
+        "checks_links": CHECKS_LINK in needs.traits,
+        "own_rate": OWN_RATE in needs.traits,
+        "synthetic": SYNTHETIC_LOAD in needs.traits,
+        "columns": list(tool.columns),
+        "main_metrics": [name for name, meaning in tool.meanings.items() if meaning.main],
+        "own_metrics": list(needs.meanings),
+        "other_names": needs.other_names,
+    }
+
+
+def describe(plan: Plan) -> Plan:
+    """Changes the plan in place, and returns it."""
+    plan["meanings"] = {name: meaning._asdict() for name, meaning in meanings_of(plan["points"]).items()}
+    for point in plan["points"]:
+        point["traits"] = _traits(point)
+    return plan
