@@ -11,8 +11,7 @@ from ..model.suite import Exhibit, Line
 from ..plan.suites import normal_x
 from . import formatting
 from .measurements import Measurements, meant_by
-from .records import Curve
-from .records import Figure as Figure
+from .records import Curve, Figure
 from .styles import PART_MARKERS, PLAIN, Style, styles_of
 
 FROM_DUE_NOTE = "Under an offered load, an operation's latency counts from when it was due."

@@ -26,7 +26,6 @@ def gap_of(one: Measurement) -> str:
 class Measurements:
     def __init__(self, folder: RunFolder, pair: Pair, planned: list[Measurement]) -> None:
         self.folder, self.pair, self.planned = folder, pair, planned
-        self.entries = planned
         self.meanings, self.repeat_count = folder.meanings, len(folder.repeats)
         self.initiator, self.target = folder.host(pair["initiator"]), folder.host(pair["target"])
         self.measured = [one for one in planned if one.status == MEASURED]

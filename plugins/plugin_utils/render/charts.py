@@ -14,8 +14,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 from ..analysis import formatting
 from ..analysis.records import Cell, Curve, Figure, Rounds, RoundsPanel, Section
 from ..model.metrics import LATENCIES, Meaning
-from .svg import EMULATED as EMULATED
-from .svg import TITLE_HEIGHT, WIDTH, Chart, drawing, finish, short
+from .svg import EMULATED, TITLE_HEIGHT, WIDTH, Chart, drawing, finish, short
 
 # In inches.
 PLOT_HEIGHT, LEGEND_WIDTH, LEGEND_ROW = 2.3, 1.8, 0.2

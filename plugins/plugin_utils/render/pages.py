@@ -10,17 +10,10 @@ from markupsafe import Markup
 
 from ...module_utils.base.problem import Problem
 from ..analysis import formatting
-from ..analysis.records import Section
-from ..analysis.tables import section_of
 from ..inputs.data_files import FILES
-from .charts import charts_of
 
 # In every page, and so the sign that a file may be replaced.
 SIGNATURE = '<meta name="generator" content="rpma.testbed">'
-
-
-RenderedFigure = Section
-render_figure = section_of
 
 
 def _minute(stamp: str) -> str:
@@ -38,7 +31,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters |= {name: getattr(formatting, name) for name in ("number", "signed", "slug")}
     environment.filters["minute"] = _minute
-    environment.globals |= {"count": formatting.count, "charts_of": charts_of, "signature": Markup(SIGNATURE)}
+    environment.globals |= {"count": formatting.count, "signature": Markup(SIGNATURE)}
     return environment
 
 

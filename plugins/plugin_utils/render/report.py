@@ -12,8 +12,7 @@ from ..results.folder import CHARTS, REPORT, RunFolder
 from ..results.reported import record_report
 from . import junit
 from .charts import charts_of
-from .pages import SIGNATURE, render
-from .pages import require_ours as require_ours
+from .pages import SIGNATURE, render, require_ours
 from .svg import CREATOR
 
 POPULATIONS = "populations.html"
