@@ -7,8 +7,11 @@ from ..module_utils.base.problem import Problem
 from ..module_utils.settings import setting_rows
 from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.render import audit_tables
-from ..plugin_utils.results.folder import FORMAT, read_json, write_json
+from ..plugin_utils.results.files import read_json, write_json
 from ..plugin_utils.results.locations import now
+
+# The format of audit.json, which changes apart from that of a run's files.
+FORMAT = 1
 
 
 def _require_ours(path: Path) -> None:

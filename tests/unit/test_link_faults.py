@@ -7,15 +7,18 @@ from xml.etree import ElementTree
 import pytest
 from fakes import NIC, PCI
 from made_up_fabric import make_fabric
+from made_up_hosts import change
 from made_up_links import LINK, PORT, addresses, set_up, with_mellanox
 from playbook import PROJECT
 from records import check_record
 
 from plugins.modules import ip_link
 from plugins.plugin_utils.hosts.identity import fact_differences
+from plugins.plugin_utils.hosts.record import record_of
 from plugins.plugin_utils.model.host_facts import LinkFacts
 from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.results.folder import RunFolder
+from plugins.plugin_utils.results.upgrade import as_if_read_today
 
 CASES = PROJECT / "tests/cases"
 DOWNSTREAM_PORT = "/sys/devices/pci0000:14/0000:14:01.0/0000:15:00.0/0000:16:00.0"
@@ -50,7 +53,9 @@ def check(tmp_path):
         ends = [found, other_end or found]
 
         def as_found(host):
-            host.update({key: value for key, value in ends.pop().items() if key in ("link", "adapter")})
+            end = ends.pop()
+            change(host, link=None, adapter=None)
+            change(host, link=end["link"], adapter=end.get("adapter"))
             host["system"]["virtual_machine"] = is_guest
 
         folder = make_fabric(tmp_path / "run", gbps=lambda *_: gbps, change=as_found)
@@ -161,10 +166,11 @@ def test_a_link_without_rdma_has_its_ports_and_its_pcie_links_read_too(server):
 def test_a_run_is_not_resumed_after_a_pcie_link_has_dropped_but_one_of_an_earlier_release_is(server):
     sound = set_up(server)["link"]
     lay_out(server, "pcie-speed-downgraded/nic.txt")
-    dropped = fact_differences("a", {"link": sound}, {"link": set_up(server)["link"]})
+    dropped = fact_differences("a", record_of({"link": sound}), record_of({"link": set_up(server)["link"]}))
     assert "a.link.physical_ports.0.pcie.1.speed was 8.0 and is 2.5" in dropped
     earlier = {key: value for key, value in sound.items() if key != "physical_ports"}
-    assert fact_differences("a", {"link": earlier}, {"link": sound}) == []
+    then, now = (record_of({"system": None, "adapter": None, "link": link}) for link in (earlier, sound))
+    assert fact_differences("a", as_if_read_today(then, now), now) == []
 
 
 def test_a_slow_port_of_a_bond_is_named_for_what_the_bond_lacks(server, check):
@@ -267,7 +273,7 @@ def test_a_host_that_cannot_have_smpquery_is_measured_and_the_answer_says_what_i
 
 def test_a_run_is_resumed_although_its_port_has_said_only_once_what_it_can_do(server):
     silent, telling = (infiniband(server, "100 Gb/sec (4X EDR)", lanes)["link"] for lanes in (None, "25.78125 Gbps"))
-    assert fact_differences("a", {"link": silent}, {"link": telling}) == []
+    assert fact_differences("a", record_of({"link": silent}), record_of({"link": telling})) == []
 
 
 def test_a_link_without_rdma_needs_no_ethtool(server):

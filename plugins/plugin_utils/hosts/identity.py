@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...module_utils.base.problem import Problem
-from ...module_utils.builds.fio_check import LINKS, READING, STREAMS
+from ...module_utils.builds.fio_check import LINKS, STREAMS
 from ...module_utils.network import irqs
 from ...module_utils.settings.setting_rows import DIFFERS, UNTUNED
 from ..model.host_facts import HostFacts, SettingRow, boot_id
@@ -34,8 +34,6 @@ INCIDENTAL = {
     *(f"{build}.{key}" for build in LINKS for key in ("binary", "sources", "streams_engine")),
     f"{STREAMS}.engines",
 }
-# Runs of earlier releases have not read these, or not the speed of every InfiniBand port.
-NEWLY_READ = {"link.infiniband_rate", "link.physical_ports", "link.speed_mbps"}
 # Some BIOSes list their clock, or the state of each NIC's link at boot, among their attributes.
 NO_SETTING = re.compile(r"bios\.attributes\..*((System|Rtc) ?(Date|Time)|LinkStatus)$", re.IGNORECASE)
 # These are compared item by item.
@@ -45,11 +43,6 @@ LISTS = ("link.physical_ports", "system.dimms")
 def _differences(before: Any, after: Any, keys: tuple[str, ...]) -> Iterator[str]:
     path = ".".join(keys[1:])
     if keys[-1] in ("guards", "made", "most_mbps") or path in INCIDENTAL or NO_SETTING.match(path) or before == after:
-        return
-    # Earlier releases took some DRAM for PMem. Another module also has another type or part number.
-    if path.startswith("system.dimms.") and (before, after) == ("PMem", "DRAM"):
-        return
-    if path in NEWLY_READ and None in (before, after):
         return
     if isinstance(before, list) and isinstance(after, list) and path.startswith(LISTS):
         before, after = ({str(at): one for at, one in enumerate(items)} for items in (before, after))
@@ -68,21 +61,6 @@ def _with_drift(host: Mapping[str, Any]) -> dict[str, Any]:
     return {**host, "drift": sorted([*untuned, *(row["setting"] for row in found if row["status"] == DIFFERS)])}
 
 
-def _comparable(before: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]:
-    """A stored host, without the differences that cannot set its measured points apart from those to come."""
-    if "unavailable" in before:
-        # Nothing was measured with a build that the host did not have.
-        return before | {name: now.get(name) for name in before["unavailable"] if name in before}
-    if "unavailable" not in now or not before:
-        return before
-    # Release 0.1.0 had one build of fio for every tool, and did not describe the distribution's beside it.
-    system = dict(before["system"])
-    if before["fio"] and now[READING]:
-        for kind in ("binaries", "packages"):
-            system[kind] = {key: value for key, value in now["system"][kind].items() if key == "fio"} | system[kind]
-    return before | {"system": system} | {name: now[name] and before["fio"] for name in (READING, STREAMS)}
-
-
 def switched_by_hand(name: str, before: HostFacts, after: HostFacts) -> bool:
     """Says whether the user has switched DDIO in the BIOS. That cannot be checked, but it takes a reboot."""
     old, new = before.get("ddio"), after.get("ddio")
@@ -99,5 +77,7 @@ def switched_by_hand(name: str, before: HostFacts, after: HostFacts) -> bool:
 
 def fact_differences(name: str, stored: HostFacts | None, now: HostFacts) -> list[str]:
     """Returns a sentence for each fact of the host that has changed and bears on results."""
-    after = _with_drift(now)
-    return list(_differences(_with_drift(_comparable(dict(stored or {}), after)), after, (name,)))
+    before, after = _with_drift(dict(stored or {})), _with_drift(now)
+    # Nothing was measured with a build that the host did not have.
+    before |= {build: after.get(build) for build in before.get("unavailable", {}) if build in before}
+    return list(_differences(before, after, (name,)))

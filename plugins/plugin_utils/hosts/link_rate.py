@@ -5,10 +5,10 @@ link's rate follows what the ports and the cards can do, or what the inventory s
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from ...module_utils.network.rdma import mtu_within
-from ..model.flows import Endpoint, adapter_of
+from ..model.flows import Endpoint
 from ..model.host_facts import HostFacts, PcieLink, PhysicalPort, required
 
 # Beside its payload, a frame takes this many bytes on the wire. Ethernet's are its header, checksum, preamble and gap.
@@ -51,8 +51,8 @@ class LinkEnd:
 
     def __init__(self, name: str, host: HostFacts, stated: int | None, port_index: int = 0) -> None:
         self.name, self.host, self.stated = name, host, stated
-        self.link, self.adapter = Endpoint(name, host, port_index).port, adapter_of(host, port_index)
-        self.speed = self.link["speed_mbps"]
+        self.link = Endpoint(name, host, port_index).port
+        self.speed, self.ports = self.link["speed_mbps"], self.link.get("physical_ports", [])
 
     @property
     def is_virtual_machine(self) -> bool:
@@ -75,17 +75,6 @@ class LinkEnd:
             return mbps / 1000 * FDR_CODING
         return mbps / 1000
 
-    @property
-    def ports(self) -> list[PhysicalPort]:
-        """Where the link's record does not list them, the adapter's has the card's own PCIe link."""
-        adapter = self.adapter
-        if "physical_ports" in self.link or not (adapter and adapter.get("pcie")):
-            return self.link.get("physical_ports", [])
-        card = cast(PcieLink, {"pci": adapter.get("pci") or "the card", **adapter["pcie"]})
-        unknown = {"most_mbps": None, "wanted_mbps": None, "wanted_width": None}
-        own = {"interface": self.link["interface"], "speed_mbps": self.speed, "pcie": [card]}
-        return [cast(PhysicalPort, own | unknown)]
-
     @staticmethod
     def _due_of(port: PhysicalPort) -> int:
         return port["wanted_mbps"] or max(port["most_mbps"] or 0, port["speed_mbps"] or 0)
@@ -99,7 +88,7 @@ class LinkEnd:
     @property
     def hides_its_best(self) -> bool:
         """Whether it has a speed, and nothing says whether that is the right one."""
-        silent = [one for one in self.link.get("physical_ports", []) if not (one["most_mbps"] or one["wanted_mbps"])]
+        silent = [one for one in self.ports if not (one["most_mbps"] or one["wanted_mbps"])]
         return bool(silent and self.speed and not self.stated)
 
     @staticmethod
