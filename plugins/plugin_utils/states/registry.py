@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import cast
 
+from ...module_utils.base.units import parse_size
 from ..model.discovery import definitions
 from ..model.records import HostState, Point
+from ..model.suite import X
 from .base import FixtureState, State, SwitchedState
 
 STATES: dict[str, State] = definitions(str(__package__), Path(__file__).parent, "STATE")
@@ -23,3 +26,10 @@ def switched_in(points: Iterable[Point]) -> list[SwitchedState]:
 
 def fixtures_in(state: HostState) -> list[str]:
     return [name for name in state if isinstance(STATES.get(name), FixtureState)]
+
+
+def plain_x(x_name: str, x: X) -> X:
+    """Returns the one spelling of a sweep's value that points and reports use. Its x may be a state."""
+    if x_name in SWITCHED:
+        return cast(X, SWITCHED[x_name].parse(x))
+    return parse_size(x, x_name) if x_name == "bs" else x
