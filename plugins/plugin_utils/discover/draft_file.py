@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ...module_utils.base import digest
 from ...module_utils.base.problem import Problem
-from ..results.folder import write_whole
+from ..results.files import write_whole
 
 # Ansible reads a file as a YAML inventory only by these.
 SUFFIXES = ("", ".yml", ".yaml")
