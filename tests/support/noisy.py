@@ -7,9 +7,8 @@ from statistics import fmean
 from noise import DAY, MODELS, Testbed
 
 from plugins.plugin_utils.analysis.answers import answer_of
-from plugins.plugin_utils.analysis.figures import figures_of
+from plugins.plugin_utils.analysis.figures import figures_of, shown_figures
 from plugins.plugin_utils.analysis.measurements import by_pair
-from plugins.plugin_utils.analysis.selections import shown_figures
 from plugins.plugin_utils.analysis.trend.tracks import Track, followed
 from plugins.plugin_utils.model.metrics import LOWER, Meaning
 from plugins.plugin_utils.model.phases import OFFERED
