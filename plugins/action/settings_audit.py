@@ -6,7 +6,6 @@ from typing import Any
 from ..module_utils.base.problem import Problem
 from ..module_utils.settings import setting_rows
 from ..plugin_utils.ansible_glue.action import Action
-from ..plugin_utils.model.records import FORMAT
 from ..plugin_utils.render import audit_tables
 from ..plugin_utils.results.files import read_json, write_json
 from ..plugin_utils.results.locations import now

@@ -118,8 +118,3 @@ def variant_state(variant: Variant | None, may_reboot: bool, fresh_boot: bool) -
 
 def variant_name(state: HostState) -> str:
     return str(state.get(VARIANT, {}).get("name", ""))
-
-
-def without_variant(series: str) -> str:
-    """The name that a series has in its suite, or with testbed_vary."""
-    return series.partition(f"@{VARIANT}=")[0]
