@@ -10,8 +10,8 @@ from playbook import play
 from scripted import PAIR, measure, outcome, slot
 
 from plugins.module_utils.base.problem import Problem
-from plugins.plugin_utils.results.entries import entries_of
 from plugins.plugin_utils.results.folder import RunFolder
+from plugins.plugin_utils.results.measurements import measurements_of
 from plugins.plugin_utils.run.reparse import reparse
 from plugins.plugin_utils.tools.fio import base, fio_output
 
@@ -21,7 +21,7 @@ def files_of(folder):
 
 
 def statuses(folder):
-    return [entry.result["status"] for entry in entries_of(RunFolder(folder.path))]
+    return [one.status for one in measurements_of(RunFolder(folder.path))]
 
 
 @pytest.mark.parametrize("suite", ["regression", "replication", "network", "storage", "pagecache"])
