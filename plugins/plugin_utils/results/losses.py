@@ -11,9 +11,7 @@ from ...module_utils.base.problem import Problem
 from ..model.records import SIDES
 from .csv_writer import cell
 from .files import writing
-from .folder import CHARTS as CHARTS
-from .folder import LEFT, MEASURED, RESULT, SUMMARY, TABLE, RunFolder
-from .folder import REPORT as REPORT
+from .folder import CHARTS, LEFT, MEASURED, REPORT, RESULT, SUMMARY, TABLE, RunFolder
 from .measurements import Measurement
 from .reported import as_reported
 

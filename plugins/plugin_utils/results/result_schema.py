@@ -68,7 +68,7 @@ def _shape(value: Any, schema: dict[str, Any]) -> object:
 @functools.cache
 def _validator_class() -> Any:
     # Not at the top, so that its lack can be told in words.
-    require_libraries()
+    require_libraries(("jsonschema",))
     import jsonschema
 
     # To jsonschema, NaN is a number and 1.0 an integer.

@@ -19,10 +19,10 @@ from ..model.host_facts import HostFacts, PhysicalPort
 from ..model.metrics import FROM_ISSUE, HALF_TRIP
 from ..model.phases import OFFERED, OFFERED_IOPS
 from ..model.records import FORMAT, FlowRecord, Histogram, Manifest, Metric, Pair, Plan, Point, PointResult, Reported
+from ..plan.traits import describe
 from ..tools.interface import KeepsHistograms
 from ..tools.registry import needs_of, tool_named
 from .combine import histograms_of_flows, is_mix, totals_of
-from .traits import describe
 
 if TYPE_CHECKING:
     from .folder import RunFolder

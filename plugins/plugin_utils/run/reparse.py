@@ -19,8 +19,7 @@ from ..model.records import (
     PointResult,
 )
 from ..results import upgrade
-from ..results.folder import FAILED, MEASURED, PointFolder, RunFolder, write_json, writing
-from ..results.losses import REPORT
+from ..results.folder import FAILED, MEASURED, REPORT, PointFolder, RunFolder, write_json, writing
 from ..results.measurements import Measurement, measurements_of
 from ..results.table import as_csv
 from ..tools.base import Hosts

@@ -6,9 +6,12 @@ import shutil
 import tarfile
 
 import pytest
+from comparing import Compared
 from playbook import PROJECT, play
+from reading import Page
 
 from plugins.plugin_utils.analysis.summary_table import has_whole_tables, tables_of
+from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.results import upgrade
 from plugins.plugin_utils.results.folder import RunFolder
 from plugins.plugin_utils.results.measurements import measurements_of
@@ -28,6 +31,13 @@ def stored(tmp_path):
                 (tmp_path / member.name).parent.mkdir(parents=True, exist_ok=True)
                 (tmp_path / member.name).write_bytes(archive.extractfile(member).read())
     return tmp_path
+
+
+def copy_as_later(run):
+    manifest = shutil.copytree(run, run.with_name("later")) / "manifest.json"
+    later = {"run": "later", "started": ["2030-01-01T00:00:00+00:00"]}
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | later))
+    return RunFolder(manifest.parent)
 
 
 def rows_in(text):
@@ -62,8 +72,7 @@ def test_a_stored_mix_gets_its_percentiles_from_its_output_and_an_incast_its_flo
 
 
 def test_no_playbook_that_reads_a_stored_run_changes_its_files(stored):
-    later = shutil.copytree(stored / "pair", stored / "later") / "manifest.json"
-    later.write_text(json.dumps(json.loads(later.read_text()) | {"run": "later", "started": ["2030-01-01T00:00:00Z"]}))
+    copy_as_later(stored / "pair")
     then = {path: path.read_bytes() for path in stored.rglob("*") if path.is_file()}
     for playbook, variables in {
         "status": {},
@@ -74,6 +83,31 @@ def test_no_playbook_that_reads_a_stored_run_changes_its_files(stored):
         status, output = play(f"playbooks/{playbook}.yml", testbed_results_dir=stored, **variables)
         assert (status, "damaged" in output.lower()) == (0, False), output
     assert {path: path.read_bytes() for path in then} == then
+    assert {row["repeats"] for row in rows_in((stored / "pair/summary.csv").read_text())} == {"2"}
+
+
+def store_as_today(folder):
+    """From when they were due, the latencies of its offered loads are a hundred times as long."""
+    for one in measurements_of(folder):
+        issued = (row for row in one.result["metrics"] if row["metric"].startswith("issue_"))
+        due = [row | {"metric": row["metric"].removeprefix("issue_"), "value": 100 * row["value"]} for row in issued]
+        today = {"metrics": one.result["metrics"] + due, "histograms": one.histograms(folder)}
+        one.place_in(folder).finish(one.result | today)
+
+
+@pytest.mark.parametrize("chosen", [{}, {"compare_metrics": "lat_avg"}])
+@pytest.mark.parametrize(("run", "series"), [("pair", "write-lat"), ("own", "offered")])
+def test_like_is_compared_with_like(stored, run, series, chosen):
+    store_as_today(copy_as_later(stored / run))
+    compared = Compared(stored, [run, "later"], **chosen)
+    assert compared.status == 0, compared.output
+    assert f"{RENAMED[series]}lat_avg" in {row["metric"] for row in compared.rows if row["series"] == series}
+    assert {float(row["ratio"]) for row in compared.rows if row["ratio"]} == {1}
+
+
+@pytest.mark.parametrize(("run", "words"), [("pair", "Mean half round trip"), ("own", "timed from when it is issued")])
+def test_the_report_says_what_those_latencies_were(stored, run, words):
+    assert words in Page(write_report(RunFolder(stored / run)).path.read_text()).text
 
 
 def test_reading_the_output_again_does_not_call_a_time_from_issue_lat_avg(stored):
