@@ -4,7 +4,7 @@ import json
 
 import pytest
 from fakes import statuses
-from made_up_hosts import hosts
+from made_up_hosts import change, hosts
 from playbook import PROJECT, play
 from reading import Page
 
@@ -79,7 +79,7 @@ def test_a_refusal_calls_it_disabled(host):
 def test_a_report_says_that_there_is_no_pmem_only_if_the_run_looked(suite, run_of, facts, words):
     suite["series"]["reads"]["parameters"]["memory"] = "dram"
     found = hosts()
-    found["right"] |= facts
+    change(change(found["right"], pmem=None), **facts)
     run = run_of(suite, found=found).path
     assert play("playbooks/report.yml", testbed_run=run)[0] == 0
     assert f"PMem: {words} " in Page((run / "report.html").read_text()).text
