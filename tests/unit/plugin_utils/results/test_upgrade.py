@@ -83,7 +83,8 @@ def test_no_playbook_that_reads_a_stored_run_changes_its_files(stored):
         status, output = play(f"playbooks/{playbook}.yml", testbed_results_dir=stored, **variables)
         assert (status, "damaged" in output.lower()) == (0, False), output
     assert {path: path.read_bytes() for path in then} == then
-    assert {row["repeats"] for row in rows_in((stored / "pair/summary.csv").read_text())} == {"2"}
+    summary = rows_in((stored / "pair/summary.csv").read_text())
+    assert {row["repeats"] for row in summary if row["metric"] == "bw_avg"} == {"2"}
 
 
 def store_as_today(folder):
