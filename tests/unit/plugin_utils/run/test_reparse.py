@@ -5,11 +5,12 @@ import re
 
 import pytest
 from made_up import make_run
-from made_up_hosts import hosts
+from made_up_hosts import change, hosts
 from playbook import play
 from scripted import PAIR, measure, outcome, slot
 
 from plugins.module_utils.base.problem import Problem
+from plugins.plugin_utils.model.flows import buffers_of
 from plugins.plugin_utils.results.folder import RunFolder
 from plugins.plugin_utils.results.measurements import measurements_of
 from plugins.plugin_utils.run.reparse import reparse
@@ -27,7 +28,7 @@ def statuses(folder):
 @pytest.mark.parametrize("suite", ["regression", "replication", "network", "storage", "pagecache"])
 def test_a_sound_run_of_any_tool_stays_as_it_is(tmp_path, suite):
     found = hosts()
-    found["left"]["pmem"] = found["right"]["pmem"]
+    change(found["left"], pmem=buffers_of(found["right"])[0])
     folder = make_run(tmp_path / "run", [suite], "smoke", found=found)
     before = files_of(folder)
     assert reparse(folder) == [
