@@ -10,8 +10,6 @@ from ..plugin_utils.run import controller
 
 
 class ActionModule(Action):
-    _requires_connection = True
-
     def work(self, _args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         call, ours = self.caller(task_vars), controller.controller()
         found = call("supervisor", {"verb": "list"})

@@ -9,12 +9,11 @@ from ..module_utils.base import digest
 from ..module_utils.base.problem import Problem
 from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.model.names import point_name
-from ..plugin_utils.results import chains
 from ..plugin_utils.results.folder import PointFolder
-from ..plugin_utils.run import controller, folder_lock
-from ..plugin_utils.run.pair_progress import OUT_OF_TIME, PairProgress
-from ..plugin_utils.run.stages import folder_of
-from ..plugin_utils.tools.registry import find_tool
+from ..plugin_utils.run import folder_lock
+from ..plugin_utils.run.course import Course
+from ..plugin_utils.run.schedule import OUT_OF_TIME
+from ..plugin_utils.tools.registry import needs_of
 
 
 def _store(files: dict[str, str], point_folder: PointFolder, host: str) -> None:
@@ -25,16 +24,13 @@ def _store(files: dict[str, str], point_folder: PointFolder, host: str) -> None:
 
 
 class ActionModule(Action):
-    _requires_connection = True
-
     def work(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        host, stage, pair = task_vars["inventory_hostname"], args["stage"], args["pair"]
-        controller.exit_if_orphaned()
-        folder = folder_of(stage)
+        host, pair, course = task_vars["inventory_hostname"], args["pair"], Course.load(args["course"])
+        folder = course.folder()
         folder_lock.require_ours(folder.path)
-        point, progress = folder.points[args["point"]], PairProgress(folder, pair["name"])
+        scheduler = course.scheduler(folder, pair)
         # A pair that has stopped has been waited for already.
-        call = self.caller(task_vars, 0 if progress.halt else float(args["timeout"]))
+        call = self.caller(task_vars, 0 if scheduler.progress.halt else float(args["timeout"]))
 
         def files(state: str) -> dict[str, Any]:
             return call("hook_files", {"name": digest.of_data(host), "state": state})
@@ -43,21 +39,27 @@ class ActionModule(Action):
             return {"intact": bool(files("found")["dir"])}
         if args["moment"] == "after":
             # Otherwise the point was not begun, and what its folder holds is from an earlier attempt.
-            if args["keep"] and progress.halt != OUT_OF_TIME:
-                _store(files("fetched")["files"], folder.point_folder(pair["name"], point["id"], stage["repeat"]), host)
+            if args["keep"] and scheduler.progress.halt != OUT_OF_TIME:
+                _store(
+                    files("fetched")["files"],
+                    folder.point_folder(pair["name"], args["point"], int(args["repeat"])),
+                    host,
+                )
             files("absent")
             return {}
-        chained = (folder, pair["name"], stage["repeat"], point)
-        if not (progress.may_start(point, None, args["round"]) and chains.is_due(*chained)):
+        # Unlike `next`, this does not look at the clock, so all hosts of the pair get the same answer.
+        slot = next(scheduler.upcoming(), None)
+        if not slot:
             return {"due": False}
+        point = folder.points[slot.point]
         return {
             "due": True,
             "dir": files("empty")["dir"],
             "end": "target" if host == pair["target"] else "initiator",
             "name": point_name(point),
-            "repeat": stage["repeat"],
-            "deadline": round(find_tool(point["tool"]).time_limit(point["parameters"])) + int(args["grace_seconds"]),
-            "parameters": point["parameters"] | chains.decided(*chained),
+            "repeat": slot.repeat,
+            "deadline": round(needs_of(point).time_limit) + int(args["grace_seconds"]),
+            "parameters": point["parameters"] | scheduler.decided(slot),
             "id": point["id"],
             "tool": point["tool"],
             "state": point["state"],

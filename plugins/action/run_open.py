@@ -1,5 +1,6 @@
-"""Starts or resumes a run's folder, and returns its stages."""
+"""Starts or resumes a run's folder, and sets the courses of its preflight and its plan."""
 
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -8,22 +9,43 @@ from ansible import constants
 from ..module_utils.base.problem import Problem
 from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.model.host_facts import HostFacts
-from ..plugin_utils.model.records import Limits, Pair, Settings
+from ..plugin_utils.model.records import Pair, Settings
 from ..plugin_utils.render import terminal
-from ..plugin_utils.results.entries import entries_of
 from ..plugin_utils.results.folder import NOT_RUN, RunFolder
 from ..plugin_utils.results.locations import place_of
 from ..plugin_utils.results.losses import Losses, in_words, losses_of, set_summaries_aside, would_show_less
+from ..plugin_utils.results.measurements import measurements_of
 from ..plugin_utils.run import folder_lock, preflight
+from ..plugin_utils.run.batches import states_to_restore
+from ..plugin_utils.run.course import Course
 from ..plugin_utils.run.lifecycle import is_complete, open_run
-from ..plugin_utils.run.rounds import states_to_restore
-from ..plugin_utils.run.stages import reboot_notices, stages_of
+from ..plugin_utils.run.schedule import Limits
+from ..plugin_utils.run.stages import pending, reboot_notices, seconds_left, turns_of
 from ..plugin_utils.states.registry import SWITCHED
 
 
 def _has_speeds(folder: RunFolder, settings: Settings, hosts: dict[str, HostFacts]) -> bool:
     stored, asked = (one.get("link_mbps", {}) for one in (folder.manifest["settings"], settings))
     return all(stored.get(host) == asked.get(host) for host in hosts)
+
+
+def _courses(run: RunFolder, settings: Settings, pairs: list[Pair]) -> dict[str, Any]:
+    def course(folder: RunFolder, own: list[Pair], limits: Limits, **other: Any) -> str:
+        # Ansible removes its temporary folder when the playbook ends.
+        path = Path(tempfile.mkdtemp(prefix="course-", dir=constants.DEFAULT_LOCAL_TMP))
+        place = (folder.path, str(folder.part.relative_to(folder.path)), folder.live_plan)
+        return Course(path, place, turns_of(run, own), limits, has_variants=bool(run.plan["variants"]), **other).save()
+
+    checks = list(preflight.prepare(run, [pair for pair in pairs if pending(run, pair)]))
+    seconds = seconds_left(run, pairs) if checks else 0
+    limits = Limits(attempts=settings["attempts"], give_up_after=settings["give_up_after"], stop_by=settings["stop_by"])
+    return {
+        "preflight": [
+            {"course": course(folder, turn, preflight.LIMITS, seconds_after=seconds), "pairs": turn}
+            for folder, turn in checks
+        ],
+        "course": course(run, pairs, limits, has_hooks=bool(settings["hooks"])),
+    }
 
 
 class ActionModule(Action):
@@ -53,23 +75,18 @@ class ActionModule(Action):
         if is_complete(stored, plan, pairs, hosts) and _has_speeds(stored, settings, hosts):
             self.say(f"The run in {path} is complete, and stays as it is.")
             folder_lock.release(path)
-            return {"complete": True, "preflight": [], "stages": []}
-        entries = entries_of(stored) if (path / "manifest.json").exists() else []
-        losses = losses_of(stored, entries) if entries and would_show_less(stored, entries) else None
+            return {"complete": True, "preflight": []}
+        measurements = measurements_of(stored) if (path / "manifest.json").exists() else []
+        losses = losses_of(stored, measurements) if measurements and would_show_less(stored, measurements) else None
         open_run(path, settings, plan, pairs, hosts)
         self.say(f"{'Resuming' if len(folder.manifest['started']) > 1 else 'Starting'} the run in {path}")
         if losses is not None:
             self.mention(losses, set_summaries_aside(path))
-        for line in (*folder.manifest.get("started_again", []), *terminal.causes(entries_of(folder), NOT_RUN)):
+        for line in (*folder.manifest.get("started_again", []), *terminal.causes(measurements_of(folder), NOT_RUN)):
             self.say(line, constants.COLOR_WARN)
         for line in reboot_notices(folder):
             self.say(line)
-        limits = Limits(
-            attempts=settings["attempts"], give_up_after=settings["give_up_after"], stop_by=settings["stop_by"]
-        )
-        stages = stages_of(folder, pairs, limits)
-        busy = [pair for pair in pairs if any(pair in stage["pairs"] for stage in stages)]
-        return {"complete": False, "preflight": preflight.prepare(folder, busy), "stages": stages}
+        return {"complete": False, **_courses(folder, settings, pairs)}
 
     def mention(self, losses: Losses, kept: Path | None) -> None:
         for line in in_words(losses):

@@ -3,19 +3,18 @@
 from typing import Any
 
 from ..plugin_utils.ansible_glue.action import Action
-from ..plugin_utils.model.host_facts import required
-from ..plugin_utils.results.folder import FORMAT, write_json
+from ..plugin_utils.model.flows import buffers_of
+from ..plugin_utils.model.records import FORMAT
+from ..plugin_utils.results.files import write_json
 from ..plugin_utils.results.locations import now
+from ..plugin_utils.run.course import Course
 from ..plugin_utils.run.preflight import title_of, written_points
-from ..plugin_utils.run.stages import folder_of
 
 
 class ActionModule(Action):
-    _requires_connection = True
-
     def work(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        pair, folder = args["pair"], folder_of(args["stage"])
-        device = required(folder.manifest["hosts"][pair["target"]]["pmem"])["device"]
+        pair, folder = args["pair"], Course.load(args["course"]).folder()
+        device = buffers_of(folder.manifest["hosts"][pair["target"]])[0]["device"]
         points = written_points(folder, pair["name"])
         request = {"device": device, "patterns": [point["parameters"] for point in points]}
         self.caller(task_vars, float(args["timeout"]))("pmem_pattern", request)

@@ -5,7 +5,7 @@ import json
 import pytest
 from native_run import GENTLE, write_hooks, write_suite
 
-from plugins.plugin_utils.run.rounds import BATCH_POINTS
+from plugins.plugin_utils.run.batches import BATCH_POINTS
 
 
 def test_a_finished_run_stays_as_it_is_and_refuses_another_plan_or_testbed(lab, run_of):
@@ -37,7 +37,7 @@ def test_a_stop_by_time_ends_the_run_cleanly_and_it_resumes(lab, run_of, tmp_pat
     run = run_of(0.2, [1, 2])
     run.variables["testbed_suites"].append(write_suite(tmp_path / "hour.yml", 3600, range(3, 3 + BATCH_POINTS)))
     output = run.play("-v", testbed_stop_by="30m")
-    assert ("To measure what is left" in output, output.count("(item=serve ")) == (True, BATCH_POINTS)
+    assert ("To measure what is left" in output, output.count(": Measure the points of the batch]")) == (True, 1)
     before = run.results()
     assert (run.measured(), len(before), (run.folder / "report.html").exists()) == ([1, 2], 2, True)
     run.reach(run.launch(), initiator, threads=3)

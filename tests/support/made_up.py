@@ -1,5 +1,6 @@
 """Runs with made-up numbers, for tests and benchmarks. The real planner and parsers turn them into a run's folder."""
 
+import math
 import random
 
 from made_up_hosts import hosts
@@ -8,11 +9,14 @@ from made_up_outputs import check_output, iperf_rows, output
 from plugins.module_utils.base.problem import Problem
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.selection import read_choices
-from plugins.plugin_utils.results import chains
-from plugins.plugin_utils.results.entries import entries_of
-from plugins.plugin_utils.results.folder import FAILED, RunFolder
-from plugins.plugin_utils.run.attempt import Attempt
+from plugins.plugin_utils.results.folder import RunFolder
+from plugins.plugin_utils.results.measurements import measurements_of
+from plugins.plugin_utils.run.attempt import Attempt, Bench
 from plugins.plugin_utils.run.lifecycle import close_run, open_run
+from plugins.plugin_utils.run.loop import measurements
+from plugins.plugin_utils.run.schedule import Scheduler
+from plugins.plugin_utils.run.slots import StoredResults
+from plugins.plugin_utils.run.stages import order_of
 from plugins.plugin_utils.states.registry import SWITCHED, fixtures_in
 from plugins.plugin_utils.states.variants import read_variants
 from plugins.plugin_utils.tools.rpmem import METHODS
@@ -24,6 +28,7 @@ QUIET = {"rdma": {}, "throttling": {}, "driver": {}}
 ALONE = {"other_queue_pairs": {}, "kernel_messages": []}
 SETTINGS = {"points": None, "repeats": None, "attempts": 1, "choices": {}, "switches": {}, "hooks": {}}
 SETTINGS |= {"devices": {}, "device_names": ["pmem"], "variants": [], "may_reboot": False}
+SETTINGS |= {"timeline": False, "budget": None, "note": "", "overrides": {}, "link_mbps": {}}
 SUITE = {
     "name": "mine",
     "sweeps": {"size": {"x": "bs", "values": ["4KiB", "8KiB", "16KiB"]}},
@@ -31,10 +36,8 @@ SUITE = {
 }
 
 
-def _measure(
-    folder, pair, point, repeat, noise, slowdown=1.0, counters=QUIET, around=ALONE, failure=None, replica="1", **other
-):
-    def supervise(request):
+def _hosts_for(point, noise, slowdown=1.0, counters=QUIET, around=ALONE, failure=None, replica="1", **other):
+    def ask(_host, request):
         if failure:
             raise Problem(failure)
         ended = {"status": 0, "stopped": False, "timed_out": False, "disturbances": [], "stderr": "", "stdout": ""}
@@ -49,6 +52,10 @@ def _measure(
             ended["stdout"] = METHODS[point["parameters"]["method"]][1]
         return {} if request["verb"] == "serve" else {"outcome": ended}
 
+    return ask
+
+
+def _bench_for(folder, pair, point, repeat):
     ddio = {"state": point["state"]["ddio"].replace("unchanged", "on"), "source": "register"}
     boot = {"what": "the boot id", "value": f"{repeat}{point['id']}" if "boot" in point["state"] else "the same"}
     for name in (pair["initiator"], pair["target"]):
@@ -56,12 +63,20 @@ def _measure(
     fixtures = dict.fromkeys(fixtures_in(point["state"]), STATE)
     fixtures |= {name: {"value": point["state"][name]} for name in SWITCHED.keys() & point["state"].keys() - {"ddio"}}
     entered = {pair["initiator"]: fixtures, pair["target"]: {**fixtures, "ddio": ddio}}
-    attempt = Attempt(folder, pair, point["id"], entered, 7204, 10, repeat)
-    attempt.serve(supervise)
-    attempt.run(supervise)
-    attempt.collect(supervise)
-    if "chain" in point:
-        chains.Chain.of(folder, pair["name"], repeat, point).settle()
+    return Bench(folder, pair, entered, 7204, 10)
+
+
+def measure_all(folder, pair, attempt_at):
+    """Tries each point once. `attempt_at` takes a slot, and returns its bench and the function that asks its hosts."""
+
+    def measure(slot, decided):
+        return Attempt(*attempt_at(slot), slot, decided).measure()
+
+    limits = {"attempts": 1, "give_up_after": math.inf, "stop_by": None}
+    scheduler = Scheduler(folder.points, StoredResults(folder, pair["name"]), limits)
+    scheduler.add(order_of(folder))
+    while scheduler.begin_pass():
+        list(measurements(scheduler, measure))
 
 
 def make_run(
@@ -77,7 +92,7 @@ def make_run(
     may_reboot=False,
     **choices,
 ):
-    """`twist` takes a point's first use and the repeat, and returns further arguments of _measure, or None."""
+    """`twist` takes a point's first use and the repeat, and returns further arguments of _hosts_for, or None."""
     settings = {**SETTINGS, "suites": list(map(str, suites)), "profile": profile, "repeats": repeats}
     settings |= {"choices": read_choices(choices), "may_reboot": may_reboot}
     settings["variants"] = read_variants(variants or {})
@@ -85,10 +100,15 @@ def make_run(
     names = ["left", *(f"left{number}" for number in range(2, pairs + 1))]
     made = [{"name": f"{name}--right", "initiator": name, "target": "right"} for name in names]
     folder = open_run(path, settings, plan_for(settings), made, {**dict.fromkeys(names, found["left"]), **found})
-    for entry in entries_of(folder):
-        if entry.result["status"] == FAILED and chains.is_due(folder, entry.pair, entry.repeat, entry.point):
-            pair = next(pair for pair in made if pair["name"] == entry.pair)
-            other = (twist and twist(entry.point["uses"][0], entry.repeat)) or {}
-            _measure(folder, pair, entry.point, entry.repeat, chance.lognormvariate(0, noise), **other)
-    close_run(folder, entries_of(folder), {})
+    asks = {}
+    for one in (one for one in measurements_of(folder) if one.is_due):
+        other = (twist and twist(one.point["uses"][0], one.repeat)) or {}
+        asks[one.pair, one.point["id"], one.repeat] = _hosts_for(one.point, chance.lognormvariate(0, noise), **other)
+    for pair in made:
+
+        def attempt_at(slot, pair=pair):
+            return _bench_for(folder, pair, folder.points[slot.point], slot.repeat), asks[pair["name"], *slot]
+
+        measure_all(folder, pair, attempt_at)
+    close_run(folder, measurements_of(folder), {})
     return RunFolder(path)

@@ -2,14 +2,14 @@
 
 import copy
 
-from made_up import SETTINGS
+from made_up import SETTINGS, measure_all
 from made_up_hosts import DDIO_ON, HOST
 
 from plugins.plugin_utils.hosts.inventory import pairs_among
 from plugins.plugin_utils.plan.planner import plan_for
-from plugins.plugin_utils.results.entries import entries_of
 from plugins.plugin_utils.results.folder import RunFolder
-from plugins.plugin_utils.run.attempt import Attempt
+from plugins.plugin_utils.results.measurements import measurements_of
+from plugins.plugin_utils.run.attempt import Bench
 from plugins.plugin_utils.run.lifecycle import close_run, open_run
 
 
@@ -40,16 +40,17 @@ def make_fabric(path, count=2, gbps=lambda _sender, _receiver: 96, counters=None
     folder = open_run(path, settings, plan_for(settings), pairs, hosts)
     ended = {"status": 0, "stopped": False, "timed_out": False, "disturbances": [], "stderr": "", "counted": ["errors"]}
     for pair in pairs:
-        ends = pair["initiator"], pair["target"]
-        for point in folder.plan["points"]:
-            printed = _output(point["parameters"]["check"], gbps(*ends), gbps(*ends[::-1]))
+
+        def attempt_at(slot, pair=pair):
+            ends = pair["initiator"], pair["target"]
+            printed = _output(folder.points[slot.point]["parameters"]["check"], gbps(*ends), gbps(*ends[::-1]))
             replies = {
                 "serve": {},
                 "run": {"outcome": ended | {"stdout": printed, "counters": {}}},
                 "collect": {"outcome": ended | {"stdout": "", "counters": counters or {}}},
             }
-            attempt = Attempt(folder, pair, point["id"], {ends[1]: {"ddio": DDIO_ON}}, 7204, 10)
-            for step in (attempt.serve, attempt.run, attempt.collect):
-                step(lambda request, replies=replies: replies[request["verb"]])
-    close_run(folder, entries_of(folder), {})
+            return Bench(folder, pair, {ends[1]: {"ddio": DDIO_ON}}, 7204, 10), lambda _, asked: replies[asked["verb"]]
+
+        measure_all(folder, pair, attempt_at)
+    close_run(folder, measurements_of(folder), {})
     return RunFolder(path)

@@ -7,19 +7,21 @@ from made_up_hosts import DDIO_ON, hosts
 from outputs import fio_report
 
 from plugins.module_utils.base.problem import Problem
+from plugins.plugin_utils.analysis.summary_table import tables_of
+from plugins.plugin_utils.model.flows import buffers_of, numa_of
 from plugins.plugin_utils.render import terminal
-from plugins.plugin_utils.results.entries import entries_of
-from plugins.plugin_utils.results.table import as_csv
-from plugins.plugin_utils.run import preflight
-from plugins.plugin_utils.run.attempt import Attempt
-from plugins.plugin_utils.run.stages import folder_of, stages_of, steps_of
+from plugins.plugin_utils.results.measurements import measurements_of
+from plugins.plugin_utils.run import preflight, stages
+from plugins.plugin_utils.run.attempt import Attempt, Bench
+from plugins.plugin_utils.run.procedures import Procedures
+from plugins.plugin_utils.run.slots import Slot, StoredResults
+from plugins.plugin_utils.run.stages import order_of
 
 PAIR = {"name": "a--t", "initiator": "a", "target": "t"}
 HOST = hosts()["right"]
 HOST["system"] |= {"kernel": "6.1", "guards": [{"what": "the boot id", "value": "1"}]}
-HOST["numa"]["prefix"], HOST["pmem"]["device"] = ["numactl"], "/dev/dax1.0"
+numa_of(HOST)["prefix"], buffers_of(HOST)[0]["device"] = ["numactl"], "/dev/dax1.0"
 HOST["fio"] |= {"binary": "fio", "version": "fio-3"}
-LIMITS = {"attempts": 2, "give_up_after": 3, "stop_by": None}
 
 
 def outcome(stdout="", **other):
@@ -27,18 +29,25 @@ def outcome(stdout="", **other):
     return {"outcome": {**ended, "stdout": stdout, **other}}
 
 
-def measure(folder, number=0, ddio=DDIO_ON, repeat=1, **replies):
+def answering(**replies):
+    """Returns a function that answers for both hosts. A reply is named for its verb, and may be a Problem."""
     replies = {"serve": {}, "run": outcome(fio_report()), "collect": outcome(), **replies}
 
-    def supervise(request):
-        if isinstance(replies[request["verb"]], Problem):
-            raise replies[request["verb"]]
-        return replies[request["verb"]]
+    def ask(_host, request):
+        if isinstance(reply := replies.get(request["verb"], {}), Problem):
+            raise reply
+        return reply
 
-    attempt = Attempt(folder, PAIR, folder.plan["points"][number]["id"], {"t": {"ddio": ddio}}, 7204, 10, repeat)
-    attempt.serve(supervise)
-    attempt.run(supervise)
-    return attempt.collect(supervise)
+    return ask
+
+
+def measure(folder, number=0, ddio=DDIO_ON, repeat=1, **replies):
+    """Makes one attempt at a point, whether it is due or not."""
+    results, one = StoredResults(folder, PAIR["name"]), Slot(folder.plan["points"][number]["id"], repeat)
+    decided = Procedures(folder.points, results).decided(one, len(folder.repeats))
+    bench = Bench(folder, PAIR, {"t": {"ddio": ddio}}, 7204, 10)
+    results[one] = result = Attempt(bench, answering(**replies), one, decided).measure()
+    return result
 
 
 def slot(folder, number=0):
@@ -46,21 +55,17 @@ def slot(folder, number=0):
 
 
 def table(folder):
-    return list(csv.DictReader(io.StringIO(as_csv(folder, entries_of(folder)))))
+    return list(csv.DictReader(io.StringIO(tables_of(folder, measurements_of(folder))["results.csv"])))
 
 
 def summary(folder):
-    return terminal.summary(entries_of(folder), {})
-
-
-def steps(folder):
-    """The last of each point."""
-    return [point[-1] for stage in stages_of(folder, [PAIR], LIMITS) for point in steps_of(folder, stage, PAIR)]
+    return terminal.summary(measurements_of(folder), {})
 
 
 def pending(folder):
-    return {step["number"] for step in steps(folder)}
+    """Returns the numbers of the measurements that are left."""
+    return {order_of(folder).index(one) + 1 for one in stages.pending(folder, PAIR)}
 
 
 def preflights(folder):
-    return [folder_of(stage) for stage in preflight.prepare(folder, [PAIR])]
+    return [probes for probes, _ in preflight.prepare(folder, [PAIR])]

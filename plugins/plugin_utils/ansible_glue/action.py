@@ -14,6 +14,7 @@ from ansible.utils.display import Display
 from ...module_utils.base.problem import Problem, Unreachable, tail
 from ...module_utils.base.redaction import redact
 from ..run.controller import exit_if_orphaned, watch_parent
+from ..run.couriers import Refused
 from .closed_output import tolerate_closed_output
 
 Call = Callable[[str, dict[str, Any]], dict[str, Any]]
@@ -50,10 +51,6 @@ def last_words(result: Mapping[str, Any]) -> str:
     return "\n".join(str(result.get(key) or "") for key in ("module_stdout", "module_stderr"))
 
 
-class Refused(Unreachable):
-    """Trying again is of no use, and may get the control node banned."""
-
-
 def remedy_for_refusal(error: str) -> str:
     """It is empty if the connection may come back by itself."""
     found = (remedy for words, remedy in REFUSALS.items() if re.search(words, error))
@@ -62,13 +59,13 @@ def remedy_for_refusal(error: str) -> str:
 
 class Action(ActionBase):
     TRANSFERS_FILES = False
-    _requires_connection = False
 
     def work(self, args: dict[str, Any], task_vars: dict[str, Any]) -> Mapping[str, Any]:
         raise NotImplementedError
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
+        watch_parent()
         try:
             return dict(self.work(plain(self._task.args), task_vars or {}))
         except Problem as problem:
@@ -78,7 +75,6 @@ class Action(ActionBase):
         Display().display(redact(text), color=color)
 
     def _ask(self, module: str, arguments: dict[str, Any], task_vars: dict[str, Any], timeout: float) -> Any:
-        watch_parent()
         lost = None
         while True:
             try:
@@ -104,7 +100,6 @@ class Action(ActionBase):
             if waited >= timeout:
                 raise Unreachable(f"The connection failed for {timeout:g} s: {cause}")
             time.sleep(min(1 + waited / 4, LONGEST_PAUSE_SECONDS))
-            exit_if_orphaned()
 
     def caller(self, task_vars: dict[str, Any], timeout: float = 0) -> Call:
         """A function that runs one of our modules on the task's host, and raises Problem for any failure.

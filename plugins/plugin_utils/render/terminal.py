@@ -8,8 +8,8 @@ from ..model.emulation import is_emulated
 from ..model.metrics import Meaning
 from ..model.names import point_name
 from ..model.records import Plan, PointResult
-from ..results.entries import Entry, grouped
-from ..results.folder import FAILED, LEFT, MEASURED, NOT_RUN, status_of
+from ..results.folder import FAILED, LEFT, MEASURED, NOT_RUN
+from ..results.measurements import Measurement, of_each_pair
 from ..states.base import SwitchedState
 from ..states.registry import switched_in
 from ..tools.base import NOT_STEADY
@@ -63,8 +63,8 @@ def _values(result: PointResult, metric: str) -> list[float]:
     return [row["value"] for row in result.get("metrics", []) if row["metric"] == metric and "part" not in row]
 
 
-def _means(repeats: list[Entry], metric: str) -> list[float]:
-    return [fmean(values) for values in zip(*(_values(entry.result, metric) for entry in repeats), strict=False)]
+def _means(repeats: list[Measurement], metric: str) -> list[float]:
+    return [fmean(values) for values in zip(*(_values(one.result, metric) for one in repeats), strict=False)]
 
 
 def reading(result: PointResult, meanings: dict[str, Meaning] = MEANINGS) -> str:
@@ -78,20 +78,20 @@ def reading(result: PointResult, meanings: dict[str, Meaning] = MEANINGS) -> str
     return f"{text} ({', '.join(remarks)})" if remarks else text
 
 
-def _series_row(entries: list[Entry], kinds: list[SwitchedState]) -> list[str]:
-    measured = [entry for entry in entries if entry.result["status"] == MEASURED]
-    count = f"{len(measured)}/{len(entries)}"
+def _series_row(measurements: list[Measurement], kinds: list[SwitchedState]) -> list[str]:
+    measured = [one for one in measurements if one.result["status"] == MEASURED]
+    count = f"{len(measured)}/{len(measurements)}"
     if not measured:
         return [count, *["-"] * (5 + len(kinds))]
     conditions = measured[0].result["conditions"]
 
-    def is_latency_point(entry: Entry) -> bool:
-        parameters = entry.point["parameters"]
+    def is_latency_point(one: Measurement) -> bool:
+        parameters = one.point["parameters"]
         return [parameters.get(name) for name in ("bs", "threads", "iodepth")] == [4096, 1, 1]
 
-    repeats: dict[str, list[Entry]] = {}
-    for entry in measured:
-        repeats.setdefault(entry.point["id"], []).append(entry)
+    repeats: dict[str, list[Measurement]] = {}
+    for one in measured:
+        repeats.setdefault(one.point["id"], []).append(one)
     latency = next((_means(group, "lat_avg") for group in repeats.values() if is_latency_point(group[0])), [])
     best = max(sum(_means(group, "bw_avg")) for group in repeats.values())
     numbers = ["/".join(map(_number, latency)) or "-", _number(best) if best else "-"]
@@ -99,10 +99,10 @@ def _series_row(entries: list[Entry], kinds: list[SwitchedState]) -> list[str]:
     return [count, conditions["medium"], *states, conditions["flush"], conditions["persistent"] or "-", *numbers]
 
 
-def _own_metrics(entries: list[Entry]) -> str:
+def _own_metrics(measurements: list[Measurement]) -> str:
     """The range of each metric that the suite itself defines."""
     found: dict[tuple[str, str], list[float]] = {}
-    for _, point, _, result in entries:
+    for _, point, _, result in measurements:
         for name, meaning in find_tool(point["tool"]).own_meanings(point["parameters"]).items():
             found.setdefault((name, meaning.unit), []).extend(_values(result, name))
     return ", ".join(
@@ -112,27 +112,27 @@ def _own_metrics(entries: list[Entry]) -> str:
     )
 
 
-def _series_table(entries: list[Entry]) -> str:
-    by_series: dict[str, list[Entry]] = {}
-    for entry in entries:
+def _series_table(measurements: list[Measurement]) -> str:
+    by_series: dict[str, list[Measurement]] = {}
+    for one in measurements:
         # A series that two suites share is shown once.
-        first = entry.point["uses"][0]
-        by_series.setdefault(f"{first['suite']}/{first['series']}", []).append(entry)
-    kinds = switched_in(entry.point for entry in entries)
+        first = one.point["uses"][0]
+        by_series.setdefault(f"{first['suite']}/{first['series']}", []).append(one)
+    kinds = switched_in(one.point for one in measurements)
     labels = [kind.label for kind in kinds]
     heading = ["series", "measured", "medium", *labels, "flush", "persistent", "usec at 4 KiB", "best Gb/s"]
     rows = [[name, *_series_row(group, kinds), _own_metrics(group)] for name, group in sorted(by_series.items())]
     return table([[*heading, "own metrics" if any(row[-1] for row in rows) else ""], *rows])
 
 
-def causes(entries: list[Entry], status: str) -> list[str]:
-    by_cause: dict[str, list[Entry]] = {}
-    for entry in entries:
-        if status_of(entry.result) == status:
-            by_cause.setdefault(entry.result["cause"], []).append(entry)
+def causes(measurements: list[Measurement], status: str) -> list[str]:
+    by_cause: dict[str, list[Measurement]] = {}
+    for one in measurements:
+        if one.status == status:
+            by_cause.setdefault(one.result["cause"], []).append(one)
     lines = []
     for cause, group in list(by_cause.items())[:MOST_CAUSES_SHOWN]:
-        series = ", ".join(dict.fromkeys(entry.point["uses"][0]["series"] for entry in group))
+        series = ", ".join(dict.fromkeys(one.point["uses"][0]["series"] for one in group))
         which = point_name(group[0].point) if len(group) == 1 else f"{len(group)} points of {series}"
         lines.append(f"{status.upper()} {which}: {cause}")
     if len(by_cause) > MOST_CAUSES_SHOWN:
@@ -140,10 +140,10 @@ def causes(entries: list[Entry], status: str) -> list[str]:
     return lines
 
 
-def summary(entries: list[Entry], stopped: dict[str, str]) -> str:
+def summary(measurements: list[Measurement], stopped: dict[str, str]) -> str:
     """`stopped` says why, for each pair that did not get to its end."""
     lines = []
-    by_pair = grouped(entries)
+    by_pair = of_each_pair(measurements)
     for pair, own in by_pair.items():
         news = [
             *causes(own, NOT_RUN),
@@ -154,9 +154,9 @@ def summary(entries: list[Entry], stopped: dict[str, str]) -> str:
             lines += ["", pair, _series_table(own), *news]
         elif news:
             lines += ["", pair, *news]
-    counts = Counter(status_of(entry.result) for entry in entries)
+    counts = Counter(one.status for one in measurements)
     shown = [MEASURED, FAILED, NOT_RUN, *([LEFT] if counts[LEFT] else [])]
     lines += ["", f"Points: {', '.join(f'{counts[status]} {status}' for status in shown)}."]
-    if any(is_emulated(entry.result.get("conditions", {})) for entry in entries):
+    if any(is_emulated(one.result.get("conditions", {})) for one in measurements):
         lines.append("EMULATED: a host, the link or the PMem is emulated, so these numbers say nothing about hardware.")
     return "\n".join(lines)

@@ -4,6 +4,7 @@ import functools
 import getpass
 import multiprocessing
 import os
+import signal
 import socket
 import threading
 import time
@@ -63,17 +64,20 @@ def exit_if_orphaned() -> None:
     """A worker outlives `kill -9` of Ansible, and would go on measuring and writing beside the next run."""
     parent = multiprocessing.parent_process()
     if parent and os.getppid() != parent.pid:
+        # Where a worker leads a process group, that also has the ssh for which it waits.
+        if os.getpgrp() == os.getpid():
+            os.killpg(0, signal.SIGKILL)
         os._exit(1)
 
 
 @functools.cache
 def watch_parent() -> None:
-    """If Mitogen's broker is killed with Ansible, a worker would wait for its reply for ever."""
+    """Ends this worker once Ansible has gone. It may be waiting for a host, or for another worker."""
 
     def watch() -> None:
         while True:
-            time.sleep(1)
             exit_if_orphaned()
+            time.sleep(1)
 
     threading.Thread(target=watch, daemon=True).start()
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...module_utils.base.problem import Problem
-from ..results.folder import write_whole, writing
+from ..results.files import write_whole, writing
 from . import controller
 
 NAME = ".lock"

@@ -1,16 +1,17 @@
 """Starts a run, or resumes it if it is the same run on the same testbed."""
 
 from collections import Counter
-from datetime import datetime
 from itertools import product
 from pathlib import Path
 from typing import cast
 
 from ...module_utils.base.problem import Problem
 from ...module_utils.base.redaction import redacted
+from ..analysis.summary_table import has_whole_tables, write_tables
 from ..inputs.overrides import NET_OPTIONS
 from ..model.host_facts import HostFacts
 from ..model.records import (
+    FORMAT,
     Manifest,
     Pair,
     Plan,
@@ -19,26 +20,23 @@ from ..model.records import (
     Unmeasured,
 )
 from ..plan.requirements import why_not_run
-from ..results.chains import Chain, start_again
-from ..results.earlier_latencies import measure_again
-from ..results.entries import Entry, entries_of
+from ..results.files import read_json, write_json
 from ..results.folder import (
     BEFORE_A_RUN,
     FAILED,
-    FORMAT,
     LEFT,
     MEASURED,
     NOT_RUN,
     RunFolder,
-    read_json,
-    status_of,
-    write_json,
-    write_whole,
+    is_due,
 )
 from ..results.locations import check_name, now
 from ..results.losses import is_emptied
-from ..results.table import as_csv
-from .overwritten import start_overwritten_again
+from ..results.measurements import Measurement, measurements_of
+from ..results.reported import is_reported
+from ..results.upgrade import measure_again
+from .overwritten import start_overwritten_again, start_remade_again
+from .procedures import Procedures
 from .resume_checks import (
     require_same_hooks,
     require_same_mirror,
@@ -46,6 +44,7 @@ from .resume_checks import (
     require_same_testbed,
     require_same_turns,
 )
+from .slots import Slot, StoredResults
 
 
 def check_run(results: Path, name: str, plan: Plan) -> None:
@@ -56,7 +55,7 @@ def check_run(results: Path, name: str, plan: Plan) -> None:
     folder = RunFolder(results / name)
     if (folder.path / "manifest.json").exists():
         require_same_plan(folder, plan)
-        if not any(folder.path.glob("points/*/*/*/result.json")) and is_emptied(folder, entries_of(folder)):
+        if not any(folder.path.glob("points/*/*/*/result.json")) and is_emptied(folder, measurements_of(folder)):
             raise Problem(
                 f"The results of the run {name} have been deleted, so a resume would replace all its numbers.",
                 f"Choose another testbed_run, or restore {folder.path / 'points'}.",
@@ -74,52 +73,42 @@ def _mark_what_cannot_run(folder: RunFolder, pairs: list[Pair]) -> None:
     for pair in pairs:
         for point, repeat in product(folder.plan["points"], folder.repeats):
             point_folder = folder.point_folder(pair["name"], point["id"], repeat)
-            status, cause = (
-                point_folder.result()["status"],
-                why_not_run(point, pair, hosts),
-            )
+            result, cause = point_folder.result(), why_not_run(point, pair, hosts)
+            status = result["status"]
             if cause and status != MEASURED:
-                if status == FAILED:
+                if is_due(result):
                     point_folder.set_aside()
                 point_folder.finish({"point": point["id"], "pair": pair["name"], "status": NOT_RUN, "cause": cause})
             elif status == NOT_RUN:
                 (point_folder.path / "result.json").unlink()
 
 
-def refresh_hosts(folder: RunFolder, hosts: dict[str, HostFacts], variant: str = "") -> None:
+def refresh_hosts(folder: RunFolder, hosts: dict[str, HostFacts], variant: str = "") -> list[str]:
+    """Returns a sentence for each procedure that has to start again."""
     manifest = folder.manifest
     require_same_testbed(folder, manifest["pairs"], hosts, variant)
-    start_again(folder, hosts)
+    started_again = start_remade_again(folder, hosts)
     refreshed: Manifest = {**manifest, "hosts": manifest["hosts"] | hosts}
     if "variants" in manifest:
         refreshed["variants"] = manifest["variants"] | {variant: hosts | manifest["variants"].get(variant, {})}
     write_json(folder.path / "manifest.json", refreshed)
-
-
-def _has_whole_files(folder: RunFolder) -> bool:
-    """The table may be from a release that had fewer columns."""
-    table, due = (folder.path / "results.csv").read_bytes(), as_csv(folder, entries_of(folder)).encode()
-    is_whole = table.endswith(b"\n") and table.count(b"\n") == due.count(b"\n")
-    return is_whole and (folder.path / "report.html").read_bytes().rstrip().endswith(b"</html>")
+    return started_again
 
 
 def is_complete(folder: RunFolder, plan: Plan, pairs: list[Pair], hosts: dict[str, HostFacts]) -> bool:
     """Whether resuming it would add nothing. Then its files, which may have been published, stay as they are."""
-    if not all((folder.path / name).exists() for name in ("manifest.json", "results.csv", "report.html")):
+    if not ((folder.path / "manifest.json").exists() and is_reported(folder) and folder.manifest["counts"][MEASURED]):
         return False
-    if not (folder.manifest["finished"] and folder.manifest["counts"][MEASURED] and folder.plan == redacted(plan)):
-        return False
-    if not _has_whole_files(folder):
-        return False
-    # Then the report is that of an earlier, shorter end.
-    if (folder.path / "report.html").stat().st_mtime < datetime.fromisoformat(folder.manifest["finished"]).timestamp():
+    measurements = measurements_of(folder)
+    if folder.plan != redacted(plan) or not has_whole_tables(folder, measurements):
         return False
     require_same_testbed(folder, pairs, hosts)
-    for pair, point, repeat in product(pairs, plan["points"], folder.repeats):
-        status = folder.point_folder(pair["name"], point["id"], repeat).result()["status"]
-        if status == FAILED or (status == NOT_RUN and not why_not_run(point, pair, hosts)):
-            return False
-    return True
+    own = {pair["name"]: pair for pair in pairs}
+    return not any(
+        one.is_due or (one.status == NOT_RUN and not why_not_run(one.point, own[one.pair], hosts))
+        for one in measurements
+        if one.pair in own
+    )
 
 
 def open_run(path: Path, settings: Settings, plan: Plan, pairs: list[Pair], hosts: dict[str, HostFacts]) -> RunFolder:
@@ -146,7 +135,9 @@ def open_run(path: Path, settings: Settings, plan: Plan, pairs: list[Pair], host
         require_same_turns(earlier, settings["switches"], list(hosts))
         require_same_hooks(earlier, settings["hooks"])
         require_same_mirror(earlier, settings.get("overrides", {}))
-        manifest["started_again"] = start_again(earlier, hosts) + measure_again(earlier, plan["repeats"])
+        manifest["started_again"] = start_remade_again(earlier, hosts) + measure_again(
+            earlier, measurements_of(earlier), plan["repeats"]
+        )
         manifest["settings"]["switches"] = stored["settings"]["switches"]
         if stored["settings"].get("note") and not settings.get("note"):
             manifest["settings"]["note"] = stored["settings"]["note"]
@@ -164,7 +155,7 @@ def open_run(path: Path, settings: Settings, plan: Plan, pairs: list[Pair], host
     folder = RunFolder(path)
     _mark_what_cannot_run(folder, pairs)
     for pair, repeat, points in product(pairs, folder.repeats, folder.chains.values()):
-        Chain(folder, pair["name"], repeat, points).settle()
+        Procedures(folder.points, StoredResults(folder, pair["name"])).settle(Slot(points[0]["id"], repeat))
     # This needs the order of the points, which depends on the hosts as they are now.
     if overwritten := start_overwritten_again(folder, pairs):
         folder.manifest["started_again"] += overwritten
@@ -172,15 +163,21 @@ def open_run(path: Path, settings: Settings, plan: Plan, pairs: list[Pair], host
     return folder
 
 
-def close_run(folder: RunFolder, entries: list[Entry], stopped: dict[str, str]) -> dict[str, int]:
-    found = Counter(status_of(entry.result) for entry in entries)
+def close_run(folder: RunFolder, measurements: list[Measurement], stopped: dict[str, str]) -> dict[str, int]:
+    found = Counter(one.status for one in measurements)
     counts = {status: found[status] for status in (MEASURED, FAILED, NOT_RUN, LEFT)}
     unmeasured: list[Unmeasured] = [
-        {"pair": pair, "point": point["id"], "repeat": repeat, "status": status_of(result), "cause": result["cause"]}
-        for pair, point, repeat, result in entries
-        if result["status"] != MEASURED
+        {
+            "pair": one.pair,
+            "point": one.point["id"],
+            "repeat": one.repeat,
+            "status": one.status,
+            "cause": one.result["cause"],
+        }
+        for one in measurements
+        if one.status != MEASURED
     ]
-    write_whole(folder.path / "results.csv", as_csv(folder, entries))
+    write_tables(folder, measurements)
     closing = {"finished": now(), "counts": counts, "stopped": stopped, "unmeasured": unmeasured}
     write_json(folder.path / "manifest.json", {**folder.manifest, **closing})
     return counts

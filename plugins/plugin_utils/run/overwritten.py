@@ -1,13 +1,49 @@
-"""At a resume, a procedure may go on only with the device as its own last point left it."""
+"""After a resume or a reboot, a procedure may go on only with the device as its own last point left it."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from itertools import product
 
+from ..model.host_facts import HostFacts
 from ..model.records import TARGET, Pair, Point
-from ..plan.requirements import requirements_of
-from ..results.chains import is_unfinished, set_procedure_aside
-from ..results.folder import FAILED, MEASURED, PointFolder, RunFolder
-from .stages import passes
+from ..results.folder import MEASURED, PointFolder, RunFolder, is_due
+from ..tools.registry import needs_of
+from .stages import stages_of
+
+
+def _making(host: HostFacts, device: str) -> str:
+    found = (host.get("block") or {}).get(device)
+    return found.get("made", "") if found else ""
+
+
+def _is_unfinished(places: list[PointFolder]) -> bool:
+    results = [place.result() for place in places]
+    return any(one["status"] == MEASURED for one in results) and any(map(is_due, results))
+
+
+def _set_aside(target: str, first: Point, places: list[PointFolder], what_happened: str) -> str:
+    """Returns the sentence that says so."""
+    # From its end, so that it is still unfinished if this is cut short.
+    for place in reversed(places):
+        place.set_aside()
+    device, series = first["parameters"]["device"], first["uses"][0]["series"]
+    return f"The device {device} of {target} {what_happened}, so the procedure of {series} starts again."
+
+
+def start_remade_again(folder: RunFolder, hosts: Mapping[str, HostFacts]) -> list[str]:
+    """Sets aside each unfinished procedure whose device was made again since the manifest was written.
+
+    The new device has not had its fill and its rounds. Returns a sentence for each.
+    """
+    said = []
+    for pair, repeat, points in product(folder.manifest["pairs"], folder.repeats, folder.procedures):
+        target, device = pair["target"], points[0]["parameters"]["device"]
+        if target not in hosts or _making(folder.manifest["hosts"][target], device) == _making(hosts[target], device):
+            continue
+        places = [folder.point_folder(pair["name"], point["id"], repeat) for point in points]
+        if _is_unfinished(places):
+            said.append(_set_aside(target, points[0], places, "was made again"))
+    return said
 
 
 def _places_on(folder: RunFolder, target: str, device: str) -> list[tuple[Pair, PointFolder]]:
@@ -16,11 +52,11 @@ def _places_on(folder: RunFolder, target: str, device: str) -> list[tuple[Pair, 
     points = [
         point
         for point in folder.plan["points"]
-        if point["parameters"].get("device") == device and TARGET in requirements_of(point).overwrites
+        if point["parameters"].get("device") == device and TARGET in needs_of(point).overwrites
     ]
     return [
         (pair, folder.point_folder(pair["name"], point["id"], repeat))
-        for (repeat, state), pair, point in product(passes(folder), pairs, points)
+        for (repeat, state), pair, point in product(stages_of(folder), pairs, points)
         if point["state"] == state
     ]
 
@@ -37,7 +73,7 @@ def _is_overwritten(own: list[PointFolder], on_device: list[tuple[Pair, PointFol
     """Whether another point has had the device since the procedure's last one, or will have it before its next."""
     last = max(_started(place) for place in own if place.result()["status"] == MEASURED)
     paths = {place.path for place in own}
-    first = next(place for pair, place in on_device if pair in pairs and place.result()["status"] == FAILED)
+    first = next(place for pair, place in on_device if pair in pairs and is_due(place.result()))
     return first.path not in paths or any(_started(one) > last for _, one in on_device if one.path not in paths)
 
 
@@ -47,7 +83,7 @@ def start_overwritten_again(folder: RunFolder, pairs: list[Pair]) -> list[str]:
     for pair, repeat, points in product(pairs, folder.repeats, folder.procedures):
         own = [folder.point_folder(pair["name"], point["id"], repeat) for point in points]
         target, device = pair["target"], points[0]["parameters"]["device"]
-        if is_unfinished(own) and _is_overwritten(own, _places_on(folder, target, device), pairs):
+        if _is_unfinished(own) and _is_overwritten(own, _places_on(folder, target, device), pairs):
             overwritten.append((target, points[0], own))
     # Only now, because what is set aside no longer shows when it had the device.
-    return [set_procedure_aside(*one, "is overwritten by other points in between") for one in overwritten]
+    return [_set_aside(*one, "is overwritten by other points in between") for one in overwritten]

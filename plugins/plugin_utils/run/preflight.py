@@ -1,28 +1,29 @@
 """The preflight writes patterns to each target's PMem. It is a small plan of its own, measured like any other."""
 
 import secrets
+import sys
+from collections.abc import Iterator
 from itertools import product
 
 from ...module_utils.base.problem import Problem
-from ..model.host_facts import required
-from ..model.records import (
-    HostState,
-    Limits,
-    Pair,
-    Point,
-    Stage,
-)
+from ..model.flows import Endpoint, Flow, buffers_of
+from ..model.records import ENDS, FORMAT, HostState, Pair, Point
 from ..plan.points import make_point
-from ..plan.requirements import tool_unsupported_reason
-from ..results.folder import FORMAT, MEASURED, NOT_RUN, RunFolder, write_json
+from ..plan.requirements import tool_obstacle
+from ..results.files import write_json
+from ..results.folder import MEASURED, NOT_RUN, RunFolder
 from ..states.registry import switched_in
-from ..tools.base import Probe
-from ..tools.registry import find_tool
-from .stages import stages_of, turns_of
+from ..tools.interface import Probe
+from ..tools.registry import needs_of
+from .schedule import Limits
+from .stages import pending, turns_of
+
+# Each write is tried once, whatever has become of the others.
+LIMITS = Limits(attempts=1, give_up_after=sys.maxsize, stop_by=None)
 
 
 def _probes(points: list[Point]) -> list[Probe]:
-    found = {one.title: one for point in points for one in find_tool(point["tool"]).probes(point["parameters"])}
+    found = {one.title: one for point in points for one in needs_of(point).probes}
     return sorted(found.values(), key=lambda probe: probe.parameters["offset"])
 
 
@@ -46,24 +47,25 @@ def _skip_what_cannot_run(folder: RunFolder, points: list[Point], pairs: list[Pa
     """The run's own points that need such a probe are not run either."""
     hosts = folder.manifest["hosts"]
     for pair, point in product(pairs, points):
-        if cause := tool_unsupported_reason(point, hosts[pair["initiator"]], hosts[pair["target"]]):
+        initiator, target = (Endpoint(pair[end], hosts[pair[end]]) for end in ENDS)
+        if cause := tool_obstacle(point, Flow(initiator, target)):
             point_folder = folder.point_folder(pair["name"], point["id"])
             point_folder.finish({"point": point["id"], "pair": pair["name"], "status": NOT_RUN, "cause": cause})
 
 
-def prepare(run: RunFolder, pairs: list[Pair]) -> list[Stage]:
-    probes, stages = _probes(run.plan["points"]), []
+def prepare(run: RunFolder, pairs: list[Pair]) -> Iterator[tuple[RunFolder, list[Pair]]]:
+    """Writes a plan for each turn, and yields its folder with the pairs that have something to measure there."""
+    probes = _probes(run.plan["points"])
     if not probes:
-        return []
-    with_pmem = [pair for pair in pairs if required(run.manifest["hosts"][pair["target"]]["pmem"])["device"]]
-    state, limits = _state(run), Limits(attempts=1, give_up_after=len(probes) + 1, stop_by=None)
+        return
+    with_pmem = [pair for pair in pairs if buffers_of(run.manifest["hosts"][pair["target"]])[0]["device"]]
     for number, turn in enumerate(turns_of(run, with_pmem), start=1):
         folder = RunFolder(run.path, f"preflight/{len(run.manifest['started'])}.{number}")
-        points = [_point(probe, state) for probe in probes]
+        points = [_point(probe, _state(run)) for probe in probes]
         write_json(folder.part / "plan.json", {"format": FORMAT, "points": points})
         _skip_what_cannot_run(folder, points, turn)
-        stages += stages_of(folder, turn, limits)
-    return stages
+        if busy := [pair for pair in turn if pending(folder, pair)]:
+            yield folder, busy
 
 
 def title_of(probe_point: Point) -> str:

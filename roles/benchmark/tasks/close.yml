@@ -4,7 +4,7 @@
   block:
     - name: Write the results
       rpma.testbed.run_close:
-        folder: "{{ benchmark_run.folder }}"
+        course: "{{ benchmark_run.course }}"
         pairs: "{{ testbed_plan.pairs }}"
         halts: "{{ __benchmark_halts }}"
         reminder: "{{ testbed_reminder | default('') }}"

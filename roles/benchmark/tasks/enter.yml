@@ -5,7 +5,7 @@
 # This comes second, because a switch may take a reboot, which would end the variant.
 - name: Boot the variant
   ansible.builtin.include_tasks: variant_boot.yml
-  when: __benchmark_round.has_variants and __benchmark_going
+  when: __benchmark_batch.set_up.has_variants and __benchmark_going
 
 # Both ends take part, because the link is checked from both.
 - name: Put back what a reboot of either end has undone
@@ -17,11 +17,11 @@
 
 - name: Set the variant's values
   ansible.builtin.include_tasks: variant_switch.yml
-  when: __benchmark_round.has_variants and __benchmark_going
+  when: __benchmark_batch.set_up.has_variants and __benchmark_going
 
-- name: Set up the stage's temporary states and fixtures
+- name: Set up the temporary states and the fixtures
   ansible.builtin.include_tasks: enter_state.yml
-  loop: "{{ __benchmark_stage.temporary + __benchmark_stage.fixtures }}"
+  loop: "{{ __benchmark_batch.set_up.temporary + __benchmark_batch.set_up.fixtures }}"
   loop_control:
     loop_var: __benchmark_role
   when: __benchmark_role in __benchmark_assignment.states and __benchmark_going

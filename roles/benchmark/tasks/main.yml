@@ -24,7 +24,7 @@
 
     - name: Note how the run has found the host
       ansible.builtin.set_fact:
-        __benchmark_host: "{{ __benchmark_record }}"
+        __benchmark_host: "{{ provision_found.record }}"
         __benchmark_boot: "{{ numa_found.boot_id }}"
         __benchmark_halt: ""
         # Variants call it the current one.
@@ -48,13 +48,11 @@
       ansible.builtin.include_tasks: preflight.yml
       loop: "{{ benchmark_run.preflight }}"
       loop_control:
-        loop_var: __benchmark_stage
+        loop_var: __benchmark_preflight
 
-    - name: Go through the stages
-      ansible.builtin.include_tasks: stage.yml
-      loop: "{{ benchmark_run.stages }}"
-      loop_control:
-        loop_var: __benchmark_stage
+    - name: Measure the plan
+      ansible.builtin.include_tasks: course.yml
+      when: not benchmark_run.complete
   always:
     # The results are written even if this fails.
     - name: End the run

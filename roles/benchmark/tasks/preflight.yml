@@ -1,16 +1,16 @@
 ---
 - name: Write the patterns
-  ansible.builtin.import_tasks: stage.yml
+  ansible.builtin.import_tasks: course.yml
 
 - name: Check that the patterns have arrived
   block:
     - name: Find the patterns in the PMem
       rpma.testbed.run_probe:
-        stage: "{{ __benchmark_stage }}"
+        course: "{{ __benchmark_course }}"
         pair: "{{ item }}"
         timeout: "{{ __benchmark_reconnect }}"
       delegate_to: "{{ item.target }}"
-      loop: "{{ __benchmark_stage.pairs | selectattr('initiator', 'eq', inventory_hostname) }}"
+      loop: "{{ __benchmark_preflight.pairs | selectattr('initiator', 'eq', inventory_hostname) }}"
       when: __benchmark_halt == '' and __benchmark_halts[item.target] | default('lost') == ''
   rescue:
     - name: Stop the pair

@@ -1,7 +1,7 @@
 ---
 - name: Take the temporary states away, which provisioning would find as drift
   rpma.testbed.run_cleanup:
-  when: __benchmark_stage.temporary != []
+  when: __benchmark_batch.set_up.temporary != []
 
 - name: Read the host anew
   ansible.builtin.include_role:
@@ -13,13 +13,13 @@
 
 - name: Keep the host's new record
   ansible.builtin.set_fact:
-    __benchmark_host: "{{ __benchmark_record }}"
+    __benchmark_host: "{{ provision_found.record }}"
     __benchmark_boot: "{{ numa_found.boot_id }}"
 
 - name: Check that it is the same testbed, and update the manifest
   rpma.testbed.run_refresh:
-    folder: "{{ benchmark_run.folder }}"
-    variant: "{{ __benchmark_stage.state.variant.name | default('') }}"
+    course: "{{ benchmark_run.course }}"
+    variant: "{{ __benchmark_batch.set_up.variant }}"
     hosts: "{{ {inventory_hostname: __benchmark_host} }}"
   # All write one manifest.
   throttle: 1

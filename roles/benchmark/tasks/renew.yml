@@ -6,7 +6,7 @@
     rolespec_validate: false
   vars:
     lease_purpose: "{{ __benchmark_purpose }}"
-    lease_seconds: "{{ __benchmark_round.seconds_left }}"
+    lease_seconds: "{{ __benchmark_batch.set_up.seconds_left }}"
     __lease_timeout: "{{ __benchmark_reconnect }}"
 
 - name: Note the host's boot, and forget the last pass's readings
@@ -14,9 +14,9 @@
     __benchmark_boot_now: "{{ lease_found.boot_id }}"
     __benchmark_entered: {}
 
-- name: Switch the states that the stage's points ask for
+- name: Switch the states that the points ask for
   ansible.builtin.include_tasks: enter_state.yml
-  loop: "{{ __benchmark_stage.switched }}"
+  loop: "{{ __benchmark_batch.set_up.switched }}"
   loop_control:
     loop_var: __benchmark_role
   when: __benchmark_role in __benchmark_assignment.states and __benchmark_going

@@ -4,8 +4,8 @@
 
 - name: Take away what the clients used
   rpma.testbed.run_cleanup:
-  when: inventory_hostname == __benchmark_pair.initiator
+  when: "'initiator' in __benchmark_batch.ended[inventory_hostname]"
 
 - name: Take away what the servers offered
   rpma.testbed.run_cleanup:
-  when: inventory_hostname == __benchmark_pair.target
+  when: "'target' in __benchmark_batch.ended[inventory_hostname]"

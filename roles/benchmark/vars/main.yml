@@ -1,18 +1,17 @@
 ---
 __benchmark_hosts: "{{ dict(ansible_play_hosts | zip(ansible_play_hosts | map('extract', hostvars, '__benchmark_host'))) }}"
-__benchmark_record: "{{ provision_found.facts | combine({'audit': {'settings': provision_found.settings}}) }}"
 __benchmark_purpose: the run {{ testbed_plan.settings.run or 'of ' ~ testbed_plan.settings.suites | join(', ') }}
 __benchmark_halts: >-
   {{ dict(ansible_play_hosts | zip(ansible_play_hosts | map('extract', hostvars) | map(attribute='__benchmark_halt'))) }}
+__benchmark_course: "{{ __benchmark_preflight.course | default(benchmark_run.course) }}"
 
-# These are defined on a host that takes part in the round.
-__benchmark_assignment: "{{ __benchmark_round.hosts[inventory_hostname] }}"
+# These are defined on a host that takes part in the pass.
+__benchmark_assignment: "{{ __benchmark_batch.set_up.hosts[inventory_hostname] }}"
 __benchmark_pair: "{{ __benchmark_assignment.pair }}"
 __benchmark_ends: "{{ __benchmark_pair.initiators | default([__benchmark_pair.initiator]) + [__benchmark_pair.target] }}"
 __benchmark_going: >-
   {{ __benchmark_ends is subset(ansible_play_hosts)
      and __benchmark_ends | map('extract', hostvars, '__benchmark_halt') | select | list == [] }}
-__benchmark_steps: "{{ __benchmark_round.batches[__benchmark_pair.initiator][__benchmark_index] | default([]) }}"
 __benchmark_variant: "{{ __benchmark_assignment.variant or {} }}"
 __benchmark_due: "{{ testbed_point.due | default(false) }}"
 

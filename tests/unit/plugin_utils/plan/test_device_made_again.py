@@ -7,8 +7,8 @@ from made_up_hosts import hosts
 from plugins.module_utils.hardware import block
 from plugins.module_utils.settings import guards
 from plugins.modules import block_devices
-from plugins.plugin_utils.results.entries import entries_of
 from plugins.plugin_utils.results.folder import RunFolder
+from plugins.plugin_utils.results.measurements import measurements_of
 from plugins.plugin_utils.run.lifecycle import refresh_hosts
 
 
@@ -48,8 +48,8 @@ def test_only_an_unfinished_procedure_on_a_new_device_starts_again_and_nothing_i
 
 def test_so_does_one_whose_device_did_not_outlast_a_reboot_within_the_run(tmp_path):
     refresh_hosts(run(tmp_path, "first", lost_over_the_fabric), {"right": made("second")["right"]})
-    entries = entries_of(RunFolder(tmp_path / "run"))
-    assert {one.point["parameters"]["path"] for one in entries if one.result["status"] == "measured"} == {"direct"}
+    measurements = measurements_of(RunFolder(tmp_path / "run"))
+    assert {one.point["parameters"]["path"] for one in measurements if one.result["status"] == "measured"} == {"direct"}
 
 
 def described(host, device):

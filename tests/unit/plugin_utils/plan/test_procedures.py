@@ -10,9 +10,11 @@ from plugins.module_utils.base.problem import Problem
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.selection import read_choices
 from plugins.plugin_utils.render.report import write_report
-from plugins.plugin_utils.results.chains import Chain, choose_loads
-from plugins.plugin_utils.results.entries import entries_of
+from plugins.plugin_utils.results.measurements import measurements_of
+from plugins.plugin_utils.results.procedures import choose_loads
 from plugins.plugin_utils.results.steady_state import last_window
+from plugins.plugin_utils.run.procedures import Procedures
+from plugins.plugin_utils.run.slots import Slot, StoredResults
 
 SQL = {"sweeps": "dirth", "x": "workload=sql"}
 STREAM = {"sweeps": "streams", "series": "direct", "x": {"workload": ["seq 4k write"]}}
@@ -118,7 +120,7 @@ def test_rounds_end_with_the_first_steady_window(tmp_path):
     rows = [row for row in rows_of(folder) if row["metric"] == "iops"]
     assert [row["x"] for row in rows if row["x_name"] == "round"] == list("1234567")
     assert {row["steady_state"] for row in rows} == {"reached"}
-    assert all(entry.result["status"] == "measured" for entry in entries_of(folder))
+    assert all(one.result["status"] == "measured" for one in measurements_of(folder))
     assert page_of(folder).rows("seq 4k write: steady state of the stream")[1][1::4] == ["7", "steady"]
 
 
@@ -143,11 +145,11 @@ def test_a_failed_round_holds_up_its_chain(tmp_path):
 
 def test_a_lost_round_brings_back_those_that_were_not_needed(tmp_path):
     folder = make_run(tmp_path / "run", ["storage"], **STREAM)
-    chain = Chain.of(folder, "left--right", 1, folder.plan["points"][0])
-    assert chain.point_folder(chain.points[6]).result()["status"] == "not needed"
-    (chain.point_folder(chain.points[2]).path / "result.json").write_text("{")
-    chain.settle()
-    assert chain.point_folder(chain.points[6]).result()["gap"] == "missing"
+    places = [folder.point_folder("left--right", point["id"]) for point in folder.plan["points"]]
+    assert places[6].result()["status"] == "not needed"
+    (places[2].path / "result.json").write_text("{")
+    Procedures(folder.points, StoredResults(folder, "left--right")).settle(Slot(places[0].point_id, 1))
+    assert not (places[6].path / "result.json").exists()
 
 
 def test_a_long_pause_in_a_chain_is_a_finding(tmp_path):
@@ -188,7 +190,7 @@ def test_small_streams_on_large_sectors_are_explained_and_not_run(tmp_path):
     found = hosts()
     found["right"]["block"]["pmem"]["sector"] = 4096
     folder = make_run(tmp_path / "run", ["storage"], "smoke", found=found, sweeps="dirth", x="workload=sql,retail")
-    (cause,) = {entry.result["cause"] for entry in entries_of(folder) if entry.result["status"] == "not run"}
+    (cause,) = {one.result["cause"] for one in measurements_of(folder) if one.result["status"] == "not run"}
     assert "sectors of 4 KiB" in cause
     assert "seq 512B write" in cause
     assert {row["workload"] for row in rows_of(folder)} == {"sql"}

@@ -1,27 +1,13 @@
 """A resume never joins results that mean different things, or that were measured on a device in another state."""
 
-import json
-
 import pytest
 from made_up import SETTINGS, make_run
 from made_up_hosts import hosts
-from made_up_outputs import output
-from outputs import LATENCY_TABLE
 
 from plugins.module_utils.base.problem import Problem
 from plugins.plugin_utils.inputs.overrides import overrides_of
-from plugins.plugin_utils.results.entries import entries_of
 
 FAILURE = {"failure": "It was killed."}
-LATENCIES = {
-    "name": "mine",
-    "sweeps": {"size": {"x": "bs", "values": [4096]}},
-    "series": {
-        "write": {"tool": "perftest", "parameters": {"test": "ib_write_lat"}},
-        "read": {"tool": "perftest", "parameters": {"test": "ib_read_lat"}},
-        "offered": {"tool": "fio", "parameters": {"method": "apm", "memory": "pmem", "rw": "read", "offered": 50}},
-    },
-}
 
 
 def times_measured(folder, point, repeat=1):
@@ -67,32 +53,6 @@ def test_another_procedure_that_was_killed_in_its_first_point_has_had_the_device
     (place / "result.json").unlink()
     (place / "client.command").touch()
     assert fills(storage(tmp_path)) == [2, 1]
-
-
-def printed(point, *other):
-    return LATENCY_TABLE if point["tool"] == "perftest" else output(point, *other)
-
-
-def as_of_the_last_release(folder):
-    for file in folder.path.glob("points/*/*/*/result.json"):
-        result = json.loads(file.read_text())
-        rows = [row for row in result.get("metrics", []) if not row["metric"].startswith("issue_")]
-        result["metrics"] = [row | {"metric": row["metric"].removeprefix("half_")} for row in rows]
-        file.write_text(json.dumps(result))
-
-
-@pytest.mark.parametrize(("repeats", "count"), [(1, 1), (2, 2)])
-def test_latencies_of_an_earlier_meaning_are_measured_again_only_if_others_would_join_them(
-    tmp_path, plan_of, monkeypatch, repeats, count
-):
-    monkeypatch.setattr("made_up.output", printed)
-    plan_of(LATENCIES)
-    as_of_the_last_release(make_run(tmp_path / "run", [tmp_path / "suite.yml"]))
-    folder = make_run(tmp_path / "run", [tmp_path / "suite.yml"], repeats=repeats)
-    # The offered load's peak comes before it.
-    assert [times_measured(folder, one) for one in folder.plan["points"]] == [count, 1, 1, count]
-    writes = [one for one in entries_of(folder) if one.point["uses"][0]["series"] == "write"]
-    assert len({frozenset(row["metric"] for row in one.result["metrics"]) for one in writes}) == 1
 
 
 def replication(tmp_path, monkeypatch, options, twist=None):

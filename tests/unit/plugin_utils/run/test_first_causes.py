@@ -1,12 +1,12 @@
 """Which of a point's processes is blamed, and when a point with a failed server still counts."""
 
 import pytest
+from made_up_hosts import change
 from outputs import fio_report
-from scripted import PAIR, measure, outcome
+from scripted import measure, outcome
 
 from plugins.module_utils.jobs import output
 from plugins.plugin_utils.ansible_glue.action import remedy_for_refusal
-from plugins.plugin_utils.run.pair_progress import PairProgress
 
 SERVER, CLIENT = "On t: the server ", "On a: the client "
 KILLED, ABORTED = {"status": 137, "signal": "SIGKILL"}, {"status": 134, "signal": "SIGABRT"}
@@ -94,13 +94,11 @@ def test_a_hang_of_soft_roce_after_a_link_loss_stops_the_pair_with_the_remedy(
 ):
     folder = start()
     for host in folder.manifest["hosts"].values():
-        host["link"] |= {"transport": transport, "device": "rxe_test0"}
+        change(host, link={"transport": transport, "device": "rxe_test0"})
 
     def having_lost(count, **other):
         return outcome(surroundings={"states": {"before": {"the count of link losses": count}}}, **other)
 
     client = having_lost("0", status=137, timed_out=True)
     result = measure(folder, run=client, collect=having_lost(losses, stopped=True, disturbances=disturbances))
-    progress = PairProgress(folder, PAIR["name"])
-    progress.note(result["point"], 1, result, "a round", 5)
-    assert ("`rdma link delete rxe_test0` on t" in progress.halt, bool(progress.halt)) == (stops, stops)
+    assert ("`rdma link delete rxe_test0` on t" in result["cause"], result["upset"] == "lost") == (stops, stops)

@@ -1,6 +1,5 @@
 """All pairs, and several initiators at once."""
 
-import copy
 from collections import Counter
 from itertools import combinations
 
@@ -11,21 +10,26 @@ from made_up_outputs import output
 
 from plugins.module_utils.base.problem import Problem
 from plugins.plugin_utils.hosts import inventory
+from plugins.plugin_utils.model.flows import Endpoint, Flow
 from plugins.plugin_utils.plan import pairing
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.requirements import memory_of
 from plugins.plugin_utils.plan.selection import read_choices
-from plugins.plugin_utils.run import meeting
-from plugins.plugin_utils.run.judge_together import Client, judge_together
-from plugins.plugin_utils.tools.base import Hosts
-from plugins.plugin_utils.tools.registry import TOOLS
+from plugins.plugin_utils.run.clocks import measure_clock
+from plugins.plugin_utils.run.verdict import Client, judge
+from plugins.plugin_utils.tools.registry import tool_named
+from plugins.plugin_utils.tools.serving import server_for
 
-HOSTS = Hosts(*made_up().values(), 7204)
 ENDED = {"status": 0, "stopped": False, "timed_out": False, "disturbances": [], "stderr": "", "stdout": ""}
 SERVER = ENDED | {
     "counters": {"driver": {"tx_pause_ctrl_phy": 7, "rx_prio3_pause_duration": 999}},
     "counted": ["pauses"],
 }
+
+
+def flow_of(name, port=7204):
+    left, right = made_up().values()
+    return Flow(Endpoint(name, left), Endpoint("t", right), port)
 
 
 def plan(suite, initiators=1, **choices):
@@ -74,7 +78,8 @@ def test_the_sweep_follows_the_inventory_and_the_namespace_the_sweep():
     assert (
         memory_of(six, "target", {}).pmem_bytes == 6 * memory_of(plan("incast", series="apm"), "target", {}).pmem_bytes
     )
-    assert TOOLS["fio"].server(six["points"][-1]["parameters"], HOSTS).ports == list(range(7204, 7216))
+    flows = [flow_of("a", port) for port in range(7204, 7216, 2)]
+    assert server_for(tool_named("fio"), six["points"][-1]["parameters"], flows).ports == list(range(7204, 7216))
     with pytest.raises(Problem, match="has only 6"):
         plan("incast", 6, x="initiators=8")
     with pytest.raises(Problem, match="--forks=7"):
@@ -89,10 +94,10 @@ def together(slowdowns=(1, 3), began=(100, 100), clocks=((0, 0.01), (0, 0.01)), 
     ]
     ended[1] |= second
     clients = [
-        Client(name, copy.deepcopy(HOSTS), one, {"offset": offset, "uncertainty": doubt})
+        Client(flow_of(name), one, {"offset": offset, "uncertainty": doubt})
         for name, one, (offset, doubt) in zip("ab", ended, clocks, strict=True)
     ]
-    result = judge_together(TOOLS["fio"], point["parameters"], clients, SERVER, "t")
+    result = judge(tool_named("fio"), point["parameters"], clients, SERVER)
     return {(row["metric"], row.get("part", "")): row["value"] for row in result["metrics"]}
 
 
@@ -124,16 +129,9 @@ def test_one_initiators_fault_fails_the_point_and_names_it(fault):
 
 def test_a_clocks_offset_is_bracketed_by_the_calls_that_read_it(monkeypatch):
     ticks = iter([0, 1, 10, 11, 20, 21])
-    monkeypatch.setattr(meeting.time, "monotonic", lambda: next(ticks))
-    clock = meeting.measure_clock(iter([500.9, 510.1, 520.5]).__next__)
+    monkeypatch.setattr("time.monotonic", lambda: next(ticks))
+    clock = measure_clock(iter([500.9, 510.1, 520.5]).__next__)
     assert (clock["offset"], clock["uncertainty"]) == pytest.approx((500, 0.1), abs=1e-3)
-
-
-def test_no_one_waits_for_a_worker_that_has_died_or_never_came(tmp_path):
-    place = meeting.Meeting(tmp_path)
-    assert place.hear(1, 0, "point", "ready", 1) is None
-    place.say([1, "a process of another boot"], "worker", 1)
-    assert place.hear(1, 0, "point", "ready", 1) is None
 
 
 def test_no_initiator_is_made_a_target_whose_pmem_is_overwritten():

@@ -1,19 +1,19 @@
 """A run from its folder to its table, with scripted replies in place of the hosts."""
 
-import os
-import time
-
 import pytest
+from made_up_hosts import change
 from outputs import LATENCY_TABLE, direction, fio_report
-from scripted import DDIO_ON, LIMITS, PAIR, measure, outcome, pending, slot, steps, summary, table
+from scripted import DDIO_ON, PAIR, measure, outcome, pending, preflights, slot, summary, table
 
 from plugins.module_utils.base.problem import Problem
+from plugins.plugin_utils.model.flows import buffers_of, ports_of
 from plugins.plugin_utils.render.terminal import reading
-from plugins.plugin_utils.results.entries import entries_of
 from plugins.plugin_utils.results.folder import RunFolder
+from plugins.plugin_utils.results.measurements import measurements_of
+from plugins.plugin_utils.results.reported import record_report
 from plugins.plugin_utils.run import preflight
 from plugins.plugin_utils.run.lifecycle import close_run, is_complete, refresh_hosts
-from plugins.plugin_utils.run.stages import folder_of, reboot_notices, stages_of
+from plugins.plugin_utils.run.stages import reboot_notices, stages_of
 
 
 def test_a_point_is_stored_with_its_evidence_and_labels(start):
@@ -125,13 +125,17 @@ def test_a_name_cannot_lead_into_other_files(start, tmp_path, name):
         start(name)
 
 
+def states_of_preflights(folder):
+    return [state for probes in preflights(folder) for _, state in stages_of(probes)]
+
+
 def test_the_preflight_tries_the_ddio_switch_that_the_plan_needs(start, suite):
     suite["series"]["later"] = {**suite["series"]["reads"], "state": {"ddio": "off"}}
-    assert [stage["state"] for stage in preflight.prepare(start(), [PAIR])] == [{"ddio": "off"}]
+    assert states_of_preflights(start()) == [{"ddio": "off"}]
 
 
 def test_each_preflight_has_new_patterns_and_needs_its_writes(start):
-    probes = [folder_of(preflight.prepare(start(), [PAIR])[0]) for _ in range(2)]
+    probes = [preflights(start())[0] for _ in range(2)]
     assert len({point["parameters"]["pattern"] for probe in probes for point in probe.plan["points"]}) == 4
     assert measure(probes[0], 0)["status"] == "measured"
     measure(probes[0], 1, serve=outcome(status=139))
@@ -159,7 +163,7 @@ def test_a_write_is_called_persistent_only_if_that_is_known(
 ):
     suite["series"]["reads"]["parameters"] |= {"rw": "write", **parameters}
     suite["series"]["reads"]["state"] = {"ddio": "on" if state == "on" else "off"}
-    hosts["t"]["pmem"]["persistent"] = persistent_medium
+    buffers_of(hosts["t"])[0]["persistent"] = persistent_medium
     folder = start()
     measure(folder, ddio={"state": state, "source": source}, run=outcome(fio_report(write=direction())))
     assert {row["persistent"] for row in table(folder)} == {expected}
@@ -167,9 +171,9 @@ def test_a_write_is_called_persistent_only_if_that_is_known(
 
 def test_without_pmem_the_dram_series_run_and_a_dram_mix_is_offered(start, suite, hosts):
     suite["series"]["dram"] = {"tool": "fio", "parameters": {"method": "apm", "memory": "dram", "rw": "read"}}
-    hosts["t"]["pmem"] = {"device": None}
+    change(hosts["t"], pmem={"device": None})
     folder = start()
-    assert (pending(folder), preflight.prepare(folder, [PAIR])) == ({3, 4}, [])
+    assert (pending(folder), preflights(folder)) == ({3, 4}, [])
     assert "NOT RUN 2 points of reads: The target has no PMem" in summary(folder)
     assert "mix_dram" in summary(folder)
 
@@ -184,7 +188,7 @@ def test_a_switch_by_hand_is_asked_for_and_the_run_resumes_after_the_reboot(star
     hosts["t"]["bios"] = {"attributes": {"Flows": "Allocating", "C1E": "Disabled"}}
     folder = start()
     assert pending(folder) == {1, 2}
-    assert [stage["state"] for stage in preflight.prepare(folder, [PAIR])] == [{"ddio": "unchanged"}]
+    assert states_of_preflights(folder) == [{"ddio": "unchanged"}]
     for number in (0, 1):
         measure(folder, number, hosts["t"]["ddio"])
     assert "need DDIO off. To measure them, switch it by hand." in summary(folder)
@@ -208,7 +212,7 @@ def test_a_switch_by_hand_is_asked_for_and_the_run_resumes_after_the_reboot(star
 def test_through_the_bios_the_state_at_hand_comes_first_and_reboots_are_counted(start, both_states, hosts, found):
     hosts["t"]["ddio"] = {"state": found, "source": "bios", "states": ["on", "off"]}
     folder = start()
-    assert stages_of(folder, [PAIR], LIMITS)[0]["state"] == {"ddio": found}
+    assert stages_of(folder)[0][1] == {"ddio": found}
     assert pending(folder) == {1, 2, 3, 4}
     assert list(reboot_notices(folder)) == ["DDIO is switched through t's BIOS: 2 reboots, the last to put it back."]
 
@@ -216,7 +220,7 @@ def test_through_the_bios_the_state_at_hand_comes_first_and_reboots_are_counted(
 def test_a_reboot_within_a_run_may_move_the_gid_and_not_change_the_bios(start, hosts):
     hosts["t"]["bios"] = {"attributes": {"C1E": "Disabled", "Main::System Time": "1"}}
     folder = start()
-    hosts["t"]["link"]["gid_index"], hosts["t"]["bios"]["attributes"]["Main::System Time"] = 5, "2"
+    ports_of(hosts["t"])[0]["gid_index"], hosts["t"]["bios"]["attributes"]["Main::System Time"] = 5, "2"
     refresh_hosts(folder, hosts)
     assert '"gid_index": 5' in (folder.path / "manifest.json").read_text()
     hosts["t"]["bios"]["attributes"]["C1E"] = "Enabled"
@@ -232,23 +236,15 @@ def test_points_from_before_and_after_the_mending_of_drift_are_not_mixed(start, 
         start()
 
 
-def test_repeats_are_passes_that_alternate_the_order_of_states(start, both_states):
-    folder = start(repeats=3)
-    stages = stages_of(folder, [PAIR], LIMITS)
-    assert [(stage["repeat"], stage["state"]["ddio"]) for stage in stages] == [
+def test_repeats_alternate_the_order_of_states(start, both_states):
+    assert [(repeat, state["ddio"]) for repeat, state in stages_of(start(repeats=3))] == [
         *[(1, "on"), (1, "off"), (2, "off"), (2, "on"), (3, "on"), (3, "off")]
     ]
-    assert [step["points_left"] for step in steps(folder)] == list(range(11, -1, -1))
 
 
 def test_repeats_cost_no_further_reboot(start, both_states, hosts):
     hosts["t"]["ddio"] = {"state": "on", "source": "bios", "states": ["on", "off"]}
-    assert [stage["state"]["ddio"] for stage in stages_of(start(repeats=2), [PAIR], LIMITS)] == [
-        "on",
-        "on",
-        "off",
-        "off",
-    ]
+    assert [state["ddio"] for _, state in stages_of(start(repeats=2))] == ["on", "on", "off", "off"]
 
 
 def test_a_resumed_run_may_add_repeats_and_not_hide_any(start):
@@ -304,8 +300,9 @@ def test_a_run_is_complete_only_with_the_report_of_its_last_end(start, hosts):
     folder = start()
     for number in (0, 1):
         measure(folder, number)
-    close_run(folder, entries_of(folder), {})
+    close_run(folder, measurements_of(folder), {})
     (folder.path / "report.html").write_text("<html></html>")
-    for written, complete in ((0, False), (time.time() + 1, True)):
-        os.utime(folder.path / "report.html", (written, written))
-        assert is_complete(RunFolder(folder.path), folder.plan, [PAIR], hosts) == complete
+    record_report(RunFolder(folder.path), measurements_of(folder))
+    assert is_complete(RunFolder(folder.path), folder.plan, [PAIR], hosts)
+    close_run(folder, measurements_of(folder), {})
+    assert not is_complete(RunFolder(folder.path), folder.plan, [PAIR], hosts)
