@@ -5,12 +5,13 @@ import re
 import noisy
 import pytest
 from made_up import make_run
-from made_up_hosts import hosts
+from made_up_hosts import change, hosts
 from noise import MODELS
 from playbook import play
 from reading import Page, text
 
 from plugins.plugin_utils.analysis.claims import difference, interval_in_words
+from plugins.plugin_utils.model.flows import buffers_of
 from plugins.plugin_utils.render.report import write_report
 
 QUESTION = {"series": "apm-pmem-rand,gpspm-rand", "sweeps": "lat", "x": "bs=4k,64k"}
@@ -109,7 +110,7 @@ def test_many_pairs_share_the_risk(run_of, suite):
 
 def test_writes_that_were_not_persistent_are_named_in_the_answer(tmp_path):
     found = hosts()
-    found["right"]["pmem"] |= {"medium": "volatile DAX", "persistent": False}
+    change(found["right"], pmem={"medium": "volatile DAX", "persistent": False})
     sentences = reported(make_run(tmp_path / "run", ["write"], found=found, **QUESTION))
     assert any(one.startswith("The writes of apm-pmem-rand and gpspm-rand were not persistent") for one in sentences)
 
@@ -140,7 +141,7 @@ def test_two_percent_are_said_if_many_repeats_are_tight(run_of, suite, repeats, 
 
 def replication(folder, **other):
     found = hosts()
-    found["left"]["pmem"] = found["right"]["pmem"]
+    change(found["left"], pmem=buffers_of(found["right"])[0])
     run = make_run(folder / "run", ["replication"], found=found, x="bs=4k", **other)
     return Page(write_report(run)[0].read_text()).text
 

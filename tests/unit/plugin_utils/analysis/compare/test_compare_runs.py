@@ -8,7 +8,7 @@ import pytest
 import yaml
 from comparing import Compared, Comparison, write_csv
 from made_up import SUITE, make_run
-from made_up_hosts import hosts
+from made_up_hosts import change, hosts
 from reading import Page
 
 from plugins.module_utils.base.problem import Problem
@@ -27,8 +27,8 @@ def runs(tmp_path_factory):
         {"title": "t", "sweep": "size", "metric": "lat_avg", "lines": [{"label": "R", "series": "reads"}]}
     ]
     found = hosts()
+    change(found["right"], link={"firmware": "17"})
     found["right"] |= {
-        "link": {**found["right"]["link"], "firmware": "17"},
         "bios": {"attributes": {"ProcC1E": "Enabled"}},
     }
 
@@ -116,7 +116,7 @@ def test_within_a_run_both_sides_are_selected_for_the_next(runs):
 
 def test_ordinary_memory_in_place_of_pmem_is_labelled_on_real_hosts_too(suite, run_of):
     found = hosts()
-    found["right"]["pmem"] |= {"medium": "emulated", "persistent": False}
+    change(found["right"], pmem={"medium": "emulated", "persistent": False})
     old, new = run_of(suite, "old"), run_of(suite, "new", found=found)
     comparison = Comparison([old.path, new.path])
     assert comparison.rows[0]["emulated"] == "true"

@@ -10,7 +10,7 @@ from statistics import fmean
 import noisy
 import pytest
 from comparing import marked, trend_in
-from made_up_hosts import hosts
+from made_up_hosts import change, hosts
 from noise import MODELS
 
 from plugins.plugin_utils.analysis.trend.tracks import Track, Visit, followed
@@ -144,7 +144,7 @@ def test_a_run_that_has_lost_some_results_or_never_had_any_is_named(nights, suit
 @pytest.mark.parametrize("medium", ["emulated", "volatile DAX", "Optane"])
 def test_memory_that_stands_in_for_pmem_keeps_its_mark(nights, medium):
     found, is_real = hosts(), medium == "Optane"
-    found["right"]["pmem"] |= {"medium": medium, "persistent": is_real}
+    change(found["right"], pmem={"medium": medium, "persistent": is_real})
     results = nights([1, 1], found=found)
     own = csv.DictReader((results / "night1/results.csv").read_text().splitlines())
     assert {row["emulated"] for row in own} == {"false" if is_real else "true"}
