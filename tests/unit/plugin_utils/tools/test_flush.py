@@ -4,12 +4,13 @@ import copy
 
 import pytest
 from made_up import SETTINGS
-from made_up_hosts import OPTIONS
+from made_up_hosts import OPTIONS, change
 from outputs import direction, fio_report
 from scripted import PAIR, measure, outcome, pending, preflights, slot, summary
 
 from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.base.units import GIB
+from plugins.plugin_utils.model.flows import ports_of
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.requirements import software_of
 from plugins.plugin_utils.run import preflight
@@ -29,7 +30,7 @@ def writes(suite):
 def flushing(hosts):
     """Both NICs have the operation, and both hosts have both builds."""
     for host in hosts.values():
-        host["link"]["native_flush"] = True
+        ports_of(host)[0]["native_flush"] = True
         host["fio_native"] = {**copy.deepcopy(host["fio"]), "binary": "/native/fio", "native_flush": True}
     return hosts
 
@@ -52,7 +53,7 @@ def test_each_method_has_its_own_build_and_label(start, writes, flushing, method
 @pytest.mark.parametrize(("host", "end"), [("a", "initiator"), ("t", "target")])
 def test_native_is_not_run_where_either_nic_lacks_it(start, writes, flushing, host, end):
     writes["method"] = "native"
-    flushing[host]["link"]["native_flush"] = False
+    ports_of(flushing[host])[0]["native_flush"] = False
     folder = start()
     assert pending(folder) == set()
     assert f"The {end}'s mlx5_0 does not offer the native FLUSH" in summary(folder)
@@ -70,7 +71,7 @@ def test_native_is_not_run_where_librpma_lacks_it(start, writes, flushing):
 )
 def test_apm_is_not_run_with_a_fio_that_would_flush_natively(start, writes, hosts, nic, rw, runs):
     writes["rw"] = rw
-    hosts["a"]["link"]["native_flush"], hosts["a"]["fio"]["native_flush"] = nic, True
+    ports_of(hosts["a"])[0]["native_flush"], hosts["a"]["fio"]["native_flush"] = nic, True
     folder = start()
     assert bool(pending(folder)) == runs
     assert ("in place of APM's read" in summary(folder)) != runs
@@ -85,7 +86,7 @@ def test_native_reads_are_refused(plan_of, suite):
 @pytest.mark.parametrize(("nic", "tried"), [(True, ["apm", "gpspm", "native"]), (False, ["apm", "gpspm"])])
 def test_the_preflight_tries_each_method_that_can_run(start, suite, writes, flushing, nic, tried):
     suite["series"]["native"] = {"tool": "fio", "parameters": {**writes, "method": "native"}}
-    flushing["t"]["link"]["native_flush"] = nic
+    ports_of(flushing["t"])[0]["native_flush"] = nic
     (probes,) = preflights(start())
     for number in range(len(tried)):
         measure(probes, number, **WRITTEN)
@@ -118,7 +119,7 @@ def test_fio_is_told_how_many_jobs_it_has(options, jobs, count):
 @pytest.mark.parametrize(("gib", "runs"), [(1984, True), (2976, False)])
 def test_threads_whose_mappings_do_not_fit_are_not_run(start, writes, hosts, gib, runs):
     writes["threads"] = 64
-    hosts["t"]["pmem"] |= {"size": 4000 * GIB, "namespaces": [{"device": "/dev/dax1.0", "usable": gib * GIB}]}
+    change(hosts["t"], pmem={"size": 4000 * GIB, "namespaces": [{"device": "/dev/dax1.0", "usable": gib * GIB}]})
     folder = start()
     assert bool(pending(folder)) == runs
     assert ("room for 43 such mappings" in summary(folder)) != runs

@@ -71,7 +71,7 @@ def run_with(path, order, slowdown=1.0, link=None, profile="full"):
             "dimms": sd530(order),
             "population": dimm_balance.population(sd530(order), SHIPPED, "SD530", True),
         }
-        host["link"] |= link or {}
+        change(host, link=link or {})
 
     def twist(use, _repeat):
         return {"slowdown": slowdown if use["series"] == "tcp" else 1}

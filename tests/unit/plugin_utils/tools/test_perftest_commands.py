@@ -12,6 +12,7 @@ from reading import Page
 from scripted import measure, outcome, table
 
 from plugins.module_utils.network import rdma
+from plugins.plugin_utils.model.flows import ports_of
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.render import terminal
 from plugins.plugin_utils.render.report import write_report
@@ -85,7 +86,7 @@ def test_the_peak_is_searched_for_only_among_few_operations(plan_of, count, thre
 def test_atomics_are_not_run_unless_both_nics_have_them(tmp_path, host, end, capability, has):
     host.answers["ibv_devinfo"] = f"\tatomic_cap:\t\t\t{capability}\n\t\t\tactive_mtu:\t\t4096 (5)\n"
     found = made_up()
-    found[end]["link"]["atomics"] = rdma.query(host, rdma.Gid("irdma0", 1, 0, "")).atomics
+    ports_of(found[end])[0]["atomics"] = rdma.query(host, rdma.Gid("irdma0", 1, 0, "")).atomics
     folder = make_run(tmp_path / "run", ["verbs"], "smoke", found=found, series="atomic-lat,read-lat")
     assert folder.manifest["counts"]["not run"] == (0 if has else 1)
     assert all("no atomic operations" in one["cause"] for one in folder.manifest["unmeasured"])

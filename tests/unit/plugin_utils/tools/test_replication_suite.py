@@ -1,6 +1,6 @@
 import pytest
 from made_up import SETTINGS, make_run
-from made_up_hosts import TARGET, hosts
+from made_up_hosts import TARGET, change, hosts
 from reading import Page
 
 from plugins.module_utils.base.units import GIB, KIB
@@ -13,7 +13,7 @@ RATIOS, SPLIT = "Ratios of the mean latency", "Where the time goes"
 
 def run(path, twist=None, **choices):
     found = hosts()
-    found["left"]["pmem"] = TARGET["pmem"]
+    change(found["left"], pmem=TARGET["pmem"])
     return make_run(path / "run", ["replication"], found=found, twist=twist, x="bs=4k", **choices)
 
 
