@@ -15,12 +15,12 @@ from plugins.modules import system_info
 from plugins.plugin_utils.analysis.findings.checks import findings_of
 from plugins.plugin_utils.analysis.findings.context import CheckContext
 from plugins.plugin_utils.analysis.measurements import by_pair
-from plugins.plugin_utils.analysis.studies import populations
+from plugins.plugin_utils.analysis.studies.populations import populations_of
 from plugins.plugin_utils.hosts.slot_maps import slot_maps_of
 from plugins.plugin_utils.model.profiles import PROFILES
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.requirements import software_of
-from plugins.plugin_utils.render.report import write_report
+from plugins.plugin_utils.render.report import write_populations, write_report
 from plugins.plugin_utils.results.measurements import measurements_of
 from plugins.plugin_utils.tools.registry import tool_named
 
@@ -193,7 +193,7 @@ def test_runs_combine_by_population_and_keep_link_types_apart(tmp_path):
         run_with(tmp_path / "two-ib", (6, 3), slowdown=2, link={"transport": "InfiniBand"}),
         run_with(tmp_path / "other-two", (6, 7), slowdown=1.6),
     ]
-    page = Page(populations.write_files(tmp_path, populations.files_of(runs)).read_text())
+    page = Page(write_populations(tmp_path, populations_of(runs)).read_text())
     heading, *rows = page.rows("Figure 1")
     assert [row[0] for row in rows] == [
         *("2 (1) CPU1 balanced, CPU2 none", "2 (2) CPU1 unbalanced, CPU2 none", "3 CPU1 unbalanced, CPU2 none")
@@ -207,7 +207,7 @@ def test_runs_combine_by_population_and_keep_link_types_apart(tmp_path):
 def test_runs_of_different_profiles_do_not_combine(tmp_path):
     runs = [run_with(tmp_path / "two", (6, 3)), run_with(tmp_path / "one", (6,), profile="smoke")]
     with pytest.raises(Problem, match="in different ways"):
-        populations.files_of(runs)
+        populations_of(runs)
 
 
 def test_an_unbalanced_socket_is_a_warning_in_the_audit(host):
