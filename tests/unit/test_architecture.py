@@ -7,7 +7,7 @@ from made_up import make_run
 from made_up_hosts import hosts
 from playbook import PROJECT
 
-from plugins.plugin_utils.results.entries import entries_of
+from plugins.plugin_utils.results.measurements import measurements_of
 from plugins.plugin_utils.states.registry import STATES
 from plugins.plugin_utils.tools.registry import TOOLS
 
@@ -40,7 +40,9 @@ def test_tools_report_only_the_metrics_that_they_declare(tmp_path, suite):
     found = hosts()
     found["left"]["pmem"] = found["right"]["pmem"]
     run = make_run(tmp_path / "run", [PROJECT / suite if "/" in suite else suite], "smoke", found=found)
-    reported = {(one.point["tool"], row["metric"]) for one in entries_of(run) for row in one.result.get("metrics", [])}
+    reported = {
+        (one.point["tool"], row["metric"]) for one in measurements_of(run) for row in one.result.get("metrics", [])
+    }
     assert reported
     assert {(tool, metric) for tool, metric in reported if metric not in TOOLS[tool].meanings} == set()
 
