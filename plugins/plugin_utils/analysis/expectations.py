@@ -13,9 +13,9 @@ from ..model.limits import limit_of
 from ..model.metrics import BACKWARD, FORWARD, FROM_ISSUE, TOTAL, WAYS, samples_needed
 from ..model.records import Conditions, Point, Use
 from ..model.suite import Expectation, X
-from ..plan.suites import normal_x
 from ..results.folder import LEFT, MEASURED, NOT_RUN
 from ..results.measurements import Measurement
+from ..states.registry import plain_x
 from . import formatting
 from .causes import likely_cause
 from .links import ends_of, impossibilities
@@ -52,7 +52,7 @@ class Verdict(NamedTuple):
 def _spelt(x_name: str, x: X) -> X:
     """A value of another sweep may mean nothing in this one."""
     try:
-        return normal_x(x_name, x)
+        return plain_x(x_name, x)
     except Problem:
         return x
 

@@ -8,7 +8,7 @@ from ..model.metrics import CPU_METRICS, HALF_TRIP, TOTAL
 from ..model.phases import OFFERED
 from ..model.records import Point
 from ..model.suite import Exhibit, Line
-from ..plan.suites import normal_x
+from ..states.registry import plain_x
 from . import formatting
 from .measurements import Measurements, meant_by
 from .records import Curve, Figure
@@ -57,7 +57,7 @@ def curves_of(data: Measurements, declared: Exhibit, line: Line, style: Style) -
     suite, sweep = declared["suite"], declared["sweep"]
     points = data.sweeps.get((suite, line["series"], sweep), {})
     if points and "at" in declared:
-        wanted = [normal_x(data.x_names[suite, sweep], x) for x in declared["at"]]
+        wanted = [plain_x(data.x_names[suite, sweep], x) for x in declared["at"]]
         points = {x: point for x, point in points.items() if x in wanted}
     if not points:
         return
@@ -67,9 +67,8 @@ def curves_of(data: Measurements, declared: Exhibit, line: Line, style: Style) -
     meant = meant_by(points.values(), metric)
     if meant != declared["metric"] and "round trip" not in label:
         label += " (half a round trip)" if meant.startswith(HALF_TRIP) else " (a whole round trip)"
-    parts = sorted(
-        {one for point in points.values() if len(found := data.directions(point, metric)) > 1 for one in found}
-    )
+    directions = (data.directions(point, metric) for point in points.values())
+    parts = sorted({one for found in directions if len(found) > 1 for one in found})
     mixed, split = bool(parts), bool(parts) and "direction" not in line
     conditions = {x: [one.result["conditions"] for one in data.repeats(point)] for x, point in points.items()}
     for direction in (*parts, TOTAL) if split else (line.get("direction", TOTAL),):

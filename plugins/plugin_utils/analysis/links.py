@@ -11,7 +11,7 @@ from ..model.records import INITIATOR
 from ..results.measurements import Measurement
 from ..timeline.wire import TOLERANCE, plausible_gbps
 from . import formatting
-from .measurements import Measurements
+from .measurements import Measurements, meant_by
 
 SMALLEST_FRAME = 256
 
@@ -71,7 +71,7 @@ def wire_disagreements(data: Measurements, one: Measurement, only_less: bool = F
 
 
 def impossibilities(data: Measurements, one: Measurement) -> Iterator[str]:
-    if max(data.readings(one, "lat_avg").values(), default=None) == 0:
+    if max(data.readings(one, meant_by([one.point], "lat_avg")).values(), default=None) == 0:
         yield "the tool reports a latency of 0"
     if not (ends := ends_of(data, one)):
         return

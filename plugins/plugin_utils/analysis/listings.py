@@ -1,5 +1,7 @@
 """The commands and job files that really ran, read from the points' folders."""
 
+import functools
+
 from ...module_utils.base.redaction import redact
 from ..model.records import SIDES
 from ..results.measurements import Measurement
@@ -34,6 +36,8 @@ class Listings:
     def __init__(self, data: Measurements) -> None:
         self.data = data
         self.all: dict[tuple[str, ...], Listing] = {}
+        # The repeats of a point mostly have the same files.
+        self._redact = functools.cache(redact)
 
     def of(self, figure: Figure) -> list[Listing]:
         listings = {}
@@ -71,7 +75,7 @@ class Listings:
             if is_listed and not path.is_symlink():
                 try:
                     with path.open(encoding="utf-8", errors="replace") as stream:
-                        files[path.name] = redact(stream.read(MOST_BYTES).strip())
+                        files[path.name] = self._redact(stream.read(MOST_BYTES).strip())
                 except OSError:
                     self.data.unreadable.setdefault(one.point["id"], LACKING)
         return files

@@ -1,5 +1,6 @@
 """What a page can show. The analysis fills these records, and render/ draws them as they are."""
 
+import functools
 import math
 import statistics
 from collections.abc import Collection, Sequence
@@ -43,7 +44,7 @@ class Cell:
     def mean(self) -> float:
         return statistics.fmean(self.values) if self.by_repeat else math.nan
 
-    @property
+    @functools.cached_property
     def interval(self) -> Interval | None:
         """The 95% interval of the mean. One repeat has none."""
         return interval_of_mean(self.values) if len(self.by_repeat) > 1 else None

@@ -1,5 +1,0 @@
-"""This file goes when its last user has followed the name."""
-
-from .figures import shown_figures
-
-__all__ = ["shown_figures"]
