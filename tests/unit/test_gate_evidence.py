@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 from made_up_fabric import make_fabric
-from made_up_hosts import hosts
+from made_up_hosts import change, hosts
 from playbook import PROJECT, play
 
 from plugins.plugin_utils.model.flows import ports_of
@@ -80,7 +80,7 @@ def test_one_impossible_repeat_is_not_averaged_away(suite, run_of, limit):
 
 def test_a_target_without_the_pmem_that_an_expectation_needs_is_incomplete(suite, run_of):
     found = hosts()
-    found["right"] |= {"pmem": {"device": None, "guards": []}}
+    change(change(found["right"], pmem=None), pmem={"device": None, "guards": []})
     suite["series"]["dram"] = {"tool": "fio", "parameters": {"method": "apm", "memory": "dram", "rw": "read"}}
     answer = answer_of(run_of(suite | {"expect": [LAX]}, found=found))
     assert answer.startswith("INCOMPLETE: 3 expectations met, 0 missed and 3 not judged.")
