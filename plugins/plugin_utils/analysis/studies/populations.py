@@ -129,12 +129,3 @@ def populations_of(folders: list[RunFolder]) -> Populations:
     sections = [replace(section_of(figure, 1, {}), tables=[_medians(figure, runs)]) for figure in figures]
     sources = [(name, _of_both(some[0], _slots), _names(some)) for name, some in runs.items()]
     return Populations(sections, sources, notes, any(figure.emulated for figure in figures))
-
-
-files_of = populations_of
-
-
-def write_files(folder: Any, populations: Populations) -> Any:
-    from ...render.report import write_populations
-
-    return write_populations(folder, populations)

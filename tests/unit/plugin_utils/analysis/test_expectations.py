@@ -1,10 +1,13 @@
 """Expectations, the link check's verdicts, and the page of many links."""
 
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
 from made_up_fabric import make_fabric
 from made_up_hosts import change
+from playbook import PROJECT
 from reading import Page
 from scripted import measure
 
@@ -63,6 +66,19 @@ def test_a_healthy_link_passes_every_check(tmp_path):
     assert write_report(make_fabric(tmp_path / "run")).answers == [
         "PASS: 11 expectations met, 0 missed and 0 not judged."
     ]
+
+
+def test_the_analysis_and_the_verdict_need_nothing_that_draws(tmp_path):
+    program = f"""
+import sys
+sys.modules["matplotlib"] = None
+from plugins.plugin_utils.analysis.report import report_of
+from plugins.plugin_utils.render.junit import as_junit
+from plugins.plugin_utils.results.folder import RunFolder
+print(as_junit(report_of(RunFolder({str(make_fabric(tmp_path / "run").path)!r})).verdicts))
+"""
+    printed = subprocess.check_output([sys.executable, "-c", program], cwd=PROJECT, text=True)
+    assert 'tests="11" failures="0"' in printed
 
 
 def test_a_link_is_held_to_its_card(tmp_path):

@@ -1,10 +1,8 @@
 """Each vendor's counters, from the host's files and ethtool to the report. The names are those in the drivers."""
 
-import copy
-
 import pytest
 from made_up import SETTINGS
-from made_up_hosts import hosts
+from made_up_flows import flow_of
 from made_up_outputs import output
 from playbook import PROJECT
 from reading import report, text
@@ -13,9 +11,8 @@ from plugins.module_utils.jobs import counters
 from plugins.module_utils.jobs.sampling import byte_counters
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.selection import read_choices
-from plugins.plugin_utils.run.judge_together import Client, judge_together
-from plugins.plugin_utils.tools.base import Hosts
-from plugins.plugin_utils.tools.registry import TOOLS
+from plugins.plugin_utils.run.verdict import Client, judge
+from plugins.plugin_utils.tools.registry import tool_named
 
 CASE = PROJECT / "tests/cases/retransmission-counters"
 PORT = "/sys/class/infiniband/dev0/ports/1"
@@ -135,8 +132,9 @@ def incast(target, initiator):
     ended = {"status": 0, "stopped": False, "timed_out": False, "disturbances": [], "stderr": "", "stdout": ""}
     client = ended | initiator | {"stdout": output(point, {}), "seconds": 76, "began": 100}
     clock = {"offset": 0, "uncertainty": 0.01}
-    clients = [Client(name, Hosts(*copy.deepcopy(hosts()).values(), 7204), client, clock) for name in "ab"]
-    result = judge_together(TOOLS["fio"], point["parameters"], clients, ended | target, "t")
+    flows = [flow_of()._replace(initiator=flow_of().initiator._replace(name=name)) for name in "ab"]
+    clients = [Client(flow, client, clock) for flow in flows]
+    result = judge(tool_named("fio"), point["parameters"], clients, ended | target)
     return {(row["metric"], row.get("part", "")): row["value"] for row in result["metrics"]}
 
 
