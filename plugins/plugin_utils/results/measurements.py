@@ -61,10 +61,10 @@ class Measurement(NamedTuple):
             raise Problem("Its histogram does not add up to the operations that were timed.")
         return found
 
-    def totals(self, folder: RunFolder) -> list[Metric]:
+    def totals(self, folder: RunFolder, with_percentiles: bool = True) -> list[Metric]:
         """Returns the metrics of all directions of a mix together."""
         if upgrade.is_old(self.result):
-            return upgrade.totals(self, self.place_in(folder).path)
+            return upgrade.totals(self, folder, with_percentiles)
         return self.result.get("totals", [])
 
 

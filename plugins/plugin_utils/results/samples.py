@@ -1,7 +1,7 @@
 """The one table of a run's numbers. The CSV files, the report, the comparison and the trend all read this."""
 
 import functools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ..model.emulation import is_emulated
@@ -37,15 +37,20 @@ class Sample(NamedTuple):
         return bool(self.columns["emulated"])
 
 
-def _samples(folder: RunFolder, measurement: Measurement, columns: dict[str, Any]) -> Iterator[Sample]:
+def _samples(
+    folder: RunFolder, measurement: Measurement, columns: dict[str, Any], is_wanted: Callable[[str], bool]
+) -> Iterator[Sample]:
     pair, point, repeat, result = measurement
 
     def place(row: Metric) -> tuple[str, str]:
         return row["direction"], row.get("part", "")
 
-    rows = [*result["metrics"], *measurement.totals(folder)]
+    with_percentiles = any(is_wanted(row["metric"]) and samples_needed(row["metric"]) for row in result["metrics"])
+    rows = [*result["metrics"], *measurement.totals(folder, with_percentiles)]
     timed = {place(row): row["value"] for row in rows if row["metric"] == "samples"}
     for number, row in enumerate(rows):
+        if not is_wanted(row["metric"]):
+            continue
         metric, needed = row["metric"], samples_needed(row["metric"])
         meaning = folder.meanings.get(metric) or Meaning(metric, row["unit"], None)
         few = timed.get(place(row), 0) < needed if needed else None
@@ -55,8 +60,13 @@ def _samples(folder: RunFolder, measurement: Measurement, columns: dict[str, Any
         yield Sample(pair, point, repeat, *place(row), metric, row["value"], meaning, few, combined, own)
 
 
-def samples_of(folder: RunFolder, measurements: Iterable[Measurement]) -> list[Sample]:
-    """Returns the samples of those of a run's measurements that have numbers, each once."""
+def samples_of(
+    folder: RunFolder, measurements: Iterable[Measurement], is_wanted: Callable[[str], bool] = bool
+) -> list[Sample]:
+    """Returns the samples of those of a run's measurements that have numbers, each once.
+
+    `is_wanted` takes the name of a metric. Whoever reads many runs saves time by choosing few.
+    """
     manifest = folder.manifest
     run = {"run": manifest["run"], "profile": manifest["settings"]["profile"]}
     run["note"] = manifest["settings"].get("note", "")
@@ -88,7 +98,7 @@ def samples_of(folder: RunFolder, measurements: Iterable[Measurement]) -> list[S
         }
 
     measured = (one for one in measurements if one.status == MEASURED)
-    return [sample for one in measured for sample in _samples(folder, one, columns_of(one))]
+    return [sample for one in measured for sample in _samples(folder, one, columns_of(one), is_wanted)]
 
 
 def wholes(samples: Iterable[Sample]) -> list[Sample]:

@@ -16,7 +16,7 @@ from ..hosts.record import record_of
 from ..inputs.csv_files import CsvRow
 from ..model.flows import adapter_of, ports_of
 from ..model.host_facts import HostFacts, PhysicalPort
-from ..model.metrics import FROM_ISSUE, HALF_TRIP
+from ..model.metrics import FROM_ISSUE, TOTAL, HALF_TRIP
 from ..model.phases import OFFERED, OFFERED_IOPS
 from ..model.records import FORMAT, FlowRecord, Histogram, Manifest, Metric, Pair, Plan, Point, PointResult, Reported
 from ..plan.traits import describe
@@ -157,9 +157,12 @@ def histograms(one: "Measurement", place: Path) -> dict[str, Histogram]:
     return histograms_of_flows([tool.histograms(one.parameters, output) for output in outputs])
 
 
-def totals(one: "Measurement", place: Path) -> list[Metric]:
+def totals(one: "Measurement", folder: "RunFolder", with_percentiles: bool) -> list[Metric]:
+    """The percentiles take long, because the raw output is read for them."""
+    if len({row["direction"] for row in one.result["metrics"]} - {TOTAL}) < 2:
+        return []
     try:
-        found = histograms(one, place) if is_mix(one.result["metrics"]) else {}
+        found = histograms(one, one.place_in(folder).path) if with_percentiles and is_mix(one.result["metrics"]) else {}
     except Problem:
         # The mix then has no percentiles. The report says why, because it asks for the histograms itself.
         found = {}
