@@ -4,9 +4,10 @@ import re
 
 import pytest
 from made_up import make_run
-from made_up_hosts import hosts
+from made_up_hosts import change, hosts
 from playbook import PROJECT
 
+from plugins.plugin_utils.model.flows import buffers_of
 from plugins.plugin_utils.results.measurements import measurements_of
 from plugins.plugin_utils.states.registry import STATES
 from plugins.plugin_utils.tools.registry import TOOLS
@@ -38,7 +39,7 @@ def test_each_state_has_a_role_that_exports_what_it_read_back(state):
 @pytest.mark.parametrize("suite", ["tests/suites/each_kind.yml", "replication", "network", "pagecache"])
 def test_tools_report_only_the_metrics_that_they_declare(tmp_path, suite):
     found = hosts()
-    found["left"]["pmem"] = found["right"]["pmem"]
+    change(found["left"], pmem=buffers_of(found["right"])[0])
     run = make_run(tmp_path / "run", [PROJECT / suite if "/" in suite else suite], "smoke", found=found)
     reported = {
         (one.point["tool"], row["metric"]) for one in measurements_of(run) for row in one.result.get("metrics", [])
