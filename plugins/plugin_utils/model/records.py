@@ -59,7 +59,7 @@ class Use(TypedDict):
 
 
 class ChainPlace(TypedDict):
-    """Where a point stands in the chain of points that a procedure makes."""
+    """Where a point stands among the points of a procedure."""
 
     id: str
     phase: str
@@ -152,14 +152,13 @@ class StoredSettings(TypedDict):
     devices: dict[str, dict[str, str]]
     variants: list[Variant]
     repeats: int | None
-    # Runs of release 0.1.0 lack the rest.
-    timeline: NotRequired[bool]
-    budget: NotRequired[float | None]
-    note: NotRequired[str]
+    timeline: bool
+    budget: float | None
+    note: str
     # The roles' variables that the user has set, each with its value or values in words.
-    overrides: NotRequired[dict[str, str]]
+    overrides: dict[str, str]
     # The speed of each host's link, where the inventory states one.
-    link_mbps: NotRequired[dict[str, int]]
+    link_mbps: dict[str, int]
 
 
 class Settings(StoredSettings):
@@ -171,48 +170,6 @@ class Settings(StoredSettings):
     may_reboot: bool
     # How many initiators every target has.
     initiators: NotRequired[int]
-
-
-class Limits(TypedDict):
-    """When a pair stops trying."""
-
-    attempts: int
-    give_up_after: int
-    stop_by: float | None
-
-
-class Stage(Limits):
-    """One pass over the points of one repeat and host state, by the pairs whose turn it is."""
-
-    folder: str
-    part: str
-    # The playbook's own file of the plan, which has the secrets that the stored one lacks.
-    live_plan: NotRequired[str]
-    repeat: int
-    state: HostState
-    # The names of the states that are switched for it, and of the fixtures that are set up for it.
-    switched: list[str]
-    # The switched states that are set last, just before the fixtures.
-    temporary: list[str]
-    fixtures: list[str]
-    pairs: list[Pair]
-
-
-class Step(TypedDict):
-    """One call to one host. The last step of a point also has what its line of progress needs."""
-
-    verb: str
-    host: str
-    point: str
-    # The point whose server this call may also start.
-    next: NotRequired[str]
-    # The number of the batch. The workers of a pair's hosts find each other by it.
-    batch: NotRequired[int]
-    # Whether the target's worker watches the batch's servers.
-    watched: NotRequired[bool]
-    number: NotRequired[int]
-    points_left: NotRequired[int]
-    seconds_left: NotRequired[float]
 
 
 class Reading(TypedDict):
@@ -357,15 +314,14 @@ class PointResult(Outcomes, total=False):
     # The facts of each end that switched states had changed.
     switched_facts: dict[str, dict[str, Any]]
     conditions: Conditions
-    # The parameters that earlier points of its chain decided.
+    # The parameters that earlier points of its procedure decided.
     decided: Parameters
     # The variant as it was read back on each end.
     variant: dict[str, ReadBack]
     cause: str
     # Whether a host rebooted or was lost during the point.
     upset: str | None
-    first_try: bool
-    # This is never stored. It says that the file is missing or damaged.
+    # This is never stored. It says that the file is damaged.
     gap: str
 
 

@@ -43,7 +43,7 @@ def _by_direction(metrics: list[Metric], part: str = "") -> dict[str, dict[str, 
 
 
 def is_mix(metrics: list[Metric]) -> bool:
-    return len({row["direction"] for row in metrics if "part" not in row} - {TOTAL}) > 1
+    return len({row["direction"] for row in metrics} - {TOTAL}) > 1
 
 
 def adds_up(histograms: Mapping[str, Histogram], metrics: list[Metric]) -> bool:

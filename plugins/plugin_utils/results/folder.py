@@ -13,15 +13,11 @@ from ..hosts.record import facts_from
 from ..model.host_facts import HostFacts
 from ..model.metrics import Meaning
 from ..model.phases import IN_ORDER, PEAK
-from ..model.records import FORMAT as FORMAT
-from ..model.records import Histogram, Manifest, Pair, Plan, Point, PointResult, ReportContents
+from ..model.records import FORMAT, Histogram, Manifest, Pair, Plan, Point, PointResult, ReportContents
 from . import upgrade
 from .combine import totals_of
-from .files import NewerFormat as NewerFormat
-from .files import read_json as read_json
-from .files import write_json as write_json
+from .files import NewerFormat, read_json, write_json, writing
 from .files import write_whole as write_whole
-from .files import writing as writing
 from .result_schema import fault_of
 
 MEASURED, FAILED, NOT_RUN = "measured", "failed", "not run"
@@ -39,12 +35,12 @@ BEFORE_A_RUN = frozenset(("plan.json", JUNIT))
 
 
 def status_of(result: PointResult) -> str:
-    return LEFT if result.get("gap") == "missing" else str(result["status"])
+    return result["status"]
 
 
 def is_due(result: PointResult) -> bool:
     """Whether it is still to be measured, for the first time or again."""
-    return status_of(result) in (LEFT, FAILED)
+    return result["status"] in (LEFT, FAILED)
 
 
 def _damaged(fault: str) -> PointResult:
@@ -61,10 +57,10 @@ class PointFolder:
     point_id: str
 
     def result(self) -> PointResult:
-        """What is missing or damaged reads as failed, with a `gap` that says which."""
+        """Reads it in today's format. One that is missing is LEFT, and one that is damaged has FAILED."""
         file = self.path / RESULT
         if not file.exists():
-            return {"status": FAILED, "cause": "The run ended before this point was measured.", "gap": "missing"}
+            return {"status": LEFT, "cause": "The run ended before this point was measured."}
         try:
             stored = read_json(file)
         except NewerFormat:
@@ -129,9 +125,7 @@ class PointFolder:
 
     def finish(self, result: PointResult) -> None:
         """Stores a result with the totals of a mix. result.json comes last, so that it never lacks its histograms."""
-        stored: dict[str, Any] = {"format": FORMAT} | {key: value for key, value in result.items() if key != "format"}
-        if "client" in result and "flows" not in result:
-            stored["format"] = 1
+        stored: dict[str, Any] = {**result, "format": FORMAT}
         stored |= {key: redact(stored[key], self._secrets()) for key in ("cause", "server_failure") if key in stored}
         if histograms := stored.pop("histograms", {}):
             write_whole(self.path / HISTOGRAMS, json.dumps({"format": FORMAT, "usec": histograms}) + "\n")

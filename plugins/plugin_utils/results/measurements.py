@@ -9,7 +9,7 @@ from ..model.labels import RDMA
 from ..model.records import Histogram, Metric, Parameters, Point, PointResult
 from . import upgrade
 from .combine import adds_up
-from .folder import MEASURED, NOT_NEEDED, PointFolder, RunFolder, is_due, status_of
+from .folder import MEASURED, NOT_NEEDED, PointFolder, RunFolder, is_due
 
 # How the conditions of a result name the kinds of RDMA.
 KINDS_OF_RDMA = ("RoCE", "iWARP", "InfiniBand")
@@ -24,7 +24,7 @@ class Measurement(NamedTuple):
     @property
     def status(self) -> str:
         """It is LEFT while there is no result, and FAILED if the result is damaged."""
-        return status_of(self.result)
+        return self.result["status"]
 
     @property
     def is_due(self) -> bool:
@@ -68,18 +68,14 @@ class Measurement(NamedTuple):
         return self.result.get("totals", [])
 
 
-def measurements_of(folder: RunFolder, todays_names: bool = True) -> list[Measurement]:
+def measurements_of(folder: RunFolder) -> list[Measurement]:
     """Without the rounds that were not needed."""
     planned = product(folder.pairs, folder.plan["points"], folder.repeats)
     found = (
         Measurement(pair, point, repeat, folder.point_folder(pair, point["id"], repeat).result())
         for pair, point, repeat in planned
     )
-    kept = [one for one in found if one.status != NOT_NEEDED]
-    for one in kept:
-        if todays_names and upgrade.is_old(one.result) and "metrics" in one.result:
-            one.result["metrics"] = upgrade.metrics(one.result["metrics"], one.point)
-    return kept
+    return [one for one in found if one.status != NOT_NEEDED]
 
 
 def of_each_pair(measurements: Iterable[Measurement]) -> dict[str, list[Measurement]]:

@@ -68,8 +68,7 @@ def samples_of(
     `is_wanted` takes the name of a metric. Whoever reads many runs saves time by choosing few.
     """
     manifest = folder.manifest
-    run = {"run": manifest["run"], "profile": manifest["settings"]["profile"]}
-    run["note"] = manifest["settings"].get("note", "")
+    run = {"run": manifest["run"], "profile": manifest["settings"]["profile"], "note": manifest["settings"]["note"]}
 
     @functools.cache
     def steady_state(pair: str, repeat: int, procedure: str) -> str:

@@ -16,7 +16,7 @@ from ..hosts.record import record_of
 from ..inputs.csv_files import CsvRow
 from ..model.flows import adapter_of, ports_of
 from ..model.host_facts import HostFacts, PhysicalPort
-from ..model.metrics import FROM_ISSUE, TOTAL, HALF_TRIP
+from ..model.metrics import FROM_ISSUE, HALF_TRIP
 from ..model.phases import OFFERED, OFFERED_IOPS
 from ..model.records import FORMAT, FlowRecord, Histogram, Manifest, Metric, Pair, Plan, Point, PointResult, Reported
 from ..plan.traits import describe
@@ -87,7 +87,8 @@ def split_series(series: str) -> tuple[str, dict[str, str]]:
 def plan(stored: dict[str, Any]) -> Plan:
     for use in (use for point in stored["points"] for use in point.get("uses", [])):
         use["base"], use["varied"] = split_series(use["series"])
-    return describe(cast(Plan, stored | {"format": FORMAT}))
+    kept = {key: value for key, value in stored.items() if not key.endswith("_reboots")}
+    return describe(cast(Plan, kept | {"format": FORMAT}))
 
 
 def _todays_name(metric: str, beside: Collection[str], is_halved: bool) -> str:
@@ -141,6 +142,8 @@ def result(stored: PointResult, point: Point, pair: Pair, place: Path) -> PointR
     """It keeps its `format`, because its histograms and totals are worked out only when they are asked for."""
     if "client" in stored:
         stored["flows"] = _flows(stored, point, pair, place)
+    if "metrics" in stored:
+        stored["metrics"] = metrics(stored["metrics"], point)
     return stored
 
 
@@ -159,10 +162,10 @@ def histograms(one: "Measurement", place: Path) -> dict[str, Histogram]:
 
 def totals(one: "Measurement", folder: "RunFolder", with_percentiles: bool) -> list[Metric]:
     """The percentiles take long, because the raw output is read for them."""
-    if len({row["direction"] for row in one.result["metrics"]} - {TOTAL}) < 2:
+    if not is_mix(one.result["metrics"]):
         return []
     try:
-        found = histograms(one, one.place_in(folder).path) if with_percentiles and is_mix(one.result["metrics"]) else {}
+        found = histograms(one, one.place_in(folder).path) if with_percentiles else {}
     except Problem:
         # The mix then has no percentiles. The report says why, because it asks for the histograms itself.
         found = {}

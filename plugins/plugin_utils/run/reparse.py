@@ -8,122 +8,94 @@ from typing import cast
 
 from ...module_utils.base.problem import Problem
 from ...module_utils.base.redaction import MASK
+from ..analysis.summary_table import tables_of
 from ..hosts.record import with_facts
+from ..model.flows import Endpoint, Flow
 from ..model.names import point_name
-from ..model.records import (
-    ENDS,
-    INITIATOR,
-    SIDES,
-    Metric,
-    Outcomes,
-    PointResult,
-)
+from ..model.records import ENDS, SIDES, Metric, Outcomes, PointResult
 from ..results import upgrade
-from ..results.folder import FAILED, MEASURED, REPORT, PointFolder, RunFolder, write_json, writing
+from ..results.files import write_json, writing
+from ..results.folder import FAILED, HISTOGRAMS, MEASURED, REPORT, RESULT, PointFolder, RunFolder
 from ..results.measurements import Measurement, measurements_of
-from ..results.table import as_csv
-from ..tools.base import Hosts
-from ..tools.registry import find_tool
-from .judge import judge_stored
-from .judge_together import Client, judge_together
+from ..tools.registry import tool_named
 from .lifecycle import close_run
+from .verdict import Client, judge_stored
 
 # What a result's verdict consists of. All else in it was observed, and stays.
-VERDICT = (
-    "flows",
-    "status",
-    "metrics",
-    "totals",
-    "has_histograms",
-    "ending",
-    "timeline",
-    "cause",
-    "upset",
-    "first_try",
-)
+VERDICT = ("status", "metrics", "totals", "has_histograms", "ending", "timeline", "cause", "upset")
 MOST_METRICS_NAMED = 3
 
 
-def _outcomes(point_folder: PointFolder, result: PointResult) -> Outcomes | None:
-    """Returns each process with its output, or None if some of the output is gone."""
+def _with_output(place: PointFolder, processes: Outcomes, is_sampled: bool) -> Outcomes:
+    """Raises FileNotFoundError if some of it is gone."""
     found: Outcomes = {}
-    for side in (side for side in SIDES if side in result):
-        files = [point_folder.path / f"{side}.{stream}" for stream in ("stdout", "stderr")]
-        if not all(file.is_file() for file in files):
-            return None
+    for side in (side for side in SIDES if side in processes):
+        files = (place.path / f"{side}.{stream}" for stream in ("stdout", "stderr"))
         stdout, stderr = (file.read_bytes().decode(errors="replace") for file in files)
-        found[side] = {**result[side], "stdout": stdout, "stderr": stderr}
-        if point_folder.timeline(side).is_file():
-            found[side]["timeline"] = point_folder.timeline(side).read_text(errors="replace")
-        elif "timeline" in result and side != "check":
-            return None
+        found[side] = {**processes[side], "stdout": stdout, "stderr": stderr}
+        if place.timeline(side).is_file() or (is_sampled and side != "check"):
+            found[side]["timeline"] = place.timeline(side).read_text(errors="replace")
     return found
 
 
-def _port(point_folder: PointFolder) -> int:
-    """Returns the server's port, by which a tool may find its own rows in the output."""
-    file = point_folder.path / "client.command"
-    named = re.search(r"--port[ =](\d+)", file.read_text(errors="replace")) if file.is_file() else None
-    return int(named[1]) if named else 0
+def _outcomes(folder: RunFolder, one: Measurement) -> list[Outcomes]:
+    """Returns the processes of each flow. The first has the server and the check too."""
+    place, is_sampled = one.place_in(folder), "timeline" in one.result
+    found = [_with_output(place, one.result, is_sampled)]
+    for name in (flow["initiator"] for flow in one.result["flows"][1:]):
+        found.append(_with_output(place.of_member(name), cast(Outcomes, one.result["members"][name]), is_sampled))
+    return found
+
+
+def _clients(folder: RunFolder, result: PointResult, outcomes: list[Outcomes]) -> list[Client]:
+    clients, hosts, changed = [], folder.manifest["hosts"], result.get("switched_facts", {})
+    for flow, own in zip(result["flows"], outcomes, strict=True):
+        if "client" not in own:
+            raise Problem(f"The outcome of {flow['initiator']} was never collected.")
+        initiator, target = (Endpoint(flow[end], with_facts(hosts[flow[end]], changed.get(end, {}))) for end in ENDS)
+        clock = result["members"][initiator.name]["clock"] if "members" in result else None
+        clients.append(Client(Flow(initiator, target, flow["service_port"]), own["client"], clock))
+    return clients
+
+
+def _read_again(folder: RunFolder, one: Measurement, outcomes: list[Outcomes]) -> PointResult:
+    # A tool that is not installed stops all this, and fails no point.
+    tool = tool_named(one.point["tool"])
+    observed = cast(PointResult, {key: value for key, value in one.result.items() if key not in VERDICT})
+    try:
+        verdict = judge_stored(tool, one.parameters, _clients(folder, one.result, outcomes), outcomes[0])
+    except Problem as problem:
+        return observed | {"status": FAILED, "cause": str(problem)}
+    # The output itself may be from an earlier release, even if its result has been written since.
+    return observed | verdict | {"metrics": upgrade.metrics(verdict["metrics"], one.point)}
 
 
 def _by_name(metrics: list[Metric]) -> dict[str, float]:
     return {" ".join(filter(None, (row.get("part"), row["direction"], row["metric"]))): row["value"] for row in metrics}
 
 
-def _what_changed(old: PointResult, new: PointResult) -> str:
-    if old["status"] != new["status"]:
-        return (
-            "failed, and is now measured"
-            if new["status"] == MEASURED
-            else f"was measured, and now fails: {new['cause']}"
-        )
-    if new["status"] == FAILED:
-        return ""
-    before, after = _by_name(old["metrics"]), _by_name(new["metrics"])
+def _has_histograms(folder: RunFolder, one: Measurement, new: PointResult) -> bool:
+    try:
+        return one.histograms(folder) == new["histograms"]
+    except Problem:
+        return False
+
+
+def _what_changed(folder: RunFolder, one: Measurement, new: PointResult) -> str:
+    if new["status"] != MEASURED:
+        return f"was measured, and now fails: {new['cause']}" if one.status == MEASURED else ""
+    if one.status != MEASURED:
+        return "failed, and is now measured"
+    before, after = _by_name(one.result["metrics"]), _by_name(new["metrics"])
     names = [name for name in before | after if before.get(name) != after.get(name)]
     shown = [f"{name} {before.get(name, 'none')} -> {after.get(name, 'none')}" for name in names[:MOST_METRICS_NAMED]]
     if len(names) > MOST_METRICS_NAMED:
         shown.append(f"and {len(names) - MOST_METRICS_NAMED} more")
-    return ", ".join(shown) or ("its ending has changed" if old.get("ending") != new.get("ending") else "")
-
-
-def _member_outcomes(point_folder: PointFolder, result: PointResult) -> dict[str, Outcomes | None]:
-    """Of each further initiator whose client has ended."""
-    sampled: PointResult = {"timeline": result["timeline"]} if "timeline" in result else {}
-    return {
-        name: _outcomes(point_folder.of_member(name), sampled | {"client": member["client"]})
-        for name, member in result.get("members", {}).items()
-        if "client" in member
-    }
-
-
-def _together(
-    folder: RunFolder, one: Measurement, outcomes: Outcomes, point_folder: PointFolder, ends: Hosts
-) -> PointResult:
-    tool, others, clients = find_tool(one.point["tool"]), _member_outcomes(point_folder, one.result), []
-    for place, (name, member) in enumerate(one.result["members"].items()):
-        own = others.get(name) if place else outcomes
-        if not own or "server" not in outcomes:
-            raise Problem(f"The outcome of {name} or of its server was never collected.")
-        initiator = with_facts(folder.manifest["hosts"][name], one.result.get("switched_facts", {}).get(INITIATOR, {}))
-        hosts = ends._replace(initiator=initiator, port=ends.port + place * tool.ports_each(one.parameters))
-        clients.append(Client(name, hosts, own["client"], member["clock"]))
-    return judge_together(tool, one.parameters, clients, outcomes["server"], "the target")
-
-
-def _read_again(folder: RunFolder, one: Measurement, outcomes: Outcomes, point_folder: PointFolder) -> PointResult:
-    pair = next(pair for pair in folder.manifest["pairs"] if pair["name"] == one.pair)
-    changed = one.result.get("switched_facts", {})
-    initiator, target = (with_facts(folder.manifest["hosts"][pair[end]], changed.get(end, {})) for end in ENDS)
-    ends = Hosts(initiator, target, _port(point_folder))
-    observed = cast(PointResult, {key: value for key, value in one.result.items() if key not in VERDICT})
-    try:
-        if "members" in one.result:
-            return observed | _together(folder, one, outcomes, point_folder, ends)
-        return observed | judge_stored(one.point["tool"], one.parameters, ends, outcomes)
-    except Problem as problem:
-        return observed | {"status": FAILED, "cause": str(problem)}
+    if shown:
+        return ", ".join(shown)
+    if one.result.get("ending") != new.get("ending"):
+        return "its ending has changed"
+    return "" if _has_histograms(folder, one, new) else "its histograms have changed"
 
 
 def _why_not_as_printed(one: Measurement, outcomes: Outcomes) -> str:
@@ -137,58 +109,48 @@ def _why_not_as_printed(one: Measurement, outcomes: Outcomes) -> str:
     return ""
 
 
-def _keep(folder: RunFolder, file: Path, into: Path) -> None:
-    copy = into / file.relative_to(folder.path)
-    with writing(copy):
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy2(file, copy)
+def _keep(folder: RunFolder, files: list[Path]) -> Path:
+    """Copies those that exist to a new folder in the run's, and returns it."""
+    into = folder.path / "reparsed" / datetime.now(UTC).strftime("%Y%m%dT%H%M%S.%fZ")
+    for file in filter(Path.exists, files):
+        copy = into / file.relative_to(folder.path)
+        with writing(copy):
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(file, copy)
+    return into
 
 
 def reparse(folder: RunFolder, dry: bool = False) -> list[str]:
     """Returns what changed, in lines for the user. What is replaced is first copied to a new folder in the run's."""
-    lines, changed, read = [], [], 0
-    for one in measurements_of(folder):
-        # Otherwise a fault other than its output is why the point failed, or it was never run.
-        if "client" not in one.result or one.result.get("upset"):
-            continue
-        point_folder = folder.point_folder(one.pair, one.point["id"], one.repeat)
-        name, outcomes = (
-            f"{one.pair}, {point_name(one.point)}, repeat {one.repeat}",
-            _outcomes(point_folder, one.result),
-        )
-        if outcomes is None or None in _member_outcomes(point_folder, one.result).values():
+    measurements, lines, changed, read = measurements_of(folder), [], [], 0
+    # Any other has failed for a fault that is not in its output, or was never run.
+    for one in (one for one in measurements if "client" in one.result and not one.result.get("upset")):
+        name = f"{one.pair}, {point_name(one.point)}, repeat {one.repeat}"
+        try:
+            outcomes = _outcomes(folder, one)
+        except FileNotFoundError:
             lines.append(f"{name}: its raw output is gone, so it stays as it is.")
             continue
-        read, new = read + 1, _read_again(folder, one, outcomes, point_folder)
-        if upgrade.is_old(one.result) and "metrics" in new:
-            new["metrics"] = upgrade.metrics(new["metrics"], one.point)
-        change = _what_changed(one.result, new)
-        if change and one.status == MEASURED and (why := _why_not_as_printed(one, outcomes)):
+        read, new = read + 1, _read_again(folder, one, outcomes)
+        change = _what_changed(folder, one, new)
+        if change and one.status == MEASURED and (why := _why_not_as_printed(one, outcomes[0])):
             lines.append(f"{name}: {why}, so it stays as it is.")
         elif change:
             lines.append(f"{name}: {change}")
-            changed.append((point_folder, new))
+            changed.append((one.place_in(folder), new))
     lines.append(
         f"Read the raw output of {read} measurements again: {len(changed)} {'would change' if dry else 'changed'}."
     )
-    table = folder.path / "results.csv"
-    is_current = table.is_file() and table.read_bytes() == as_csv(folder, measurements_of(folder)).encode()
-    if dry or (is_current and not changed):
+    tables = {folder.path / name: text.encode() for name, text in tables_of(folder, measurements).items()}
+    if dry or (not changed and all(file.is_file() and file.read_bytes() == text for file, text in tables.items())):
         return lines
 
-    earlier = folder.path / "reparsed" / datetime.now(UTC).strftime("%Y%m%dT%H%M%S.%fZ")
-    for file in (
-        table,
-        folder.path / "manifest.json",
-        folder.path / REPORT,
-        *(point_folder.path / "result.json" for point_folder, _ in changed),
-    ):
-        if file.exists():
-            _keep(folder, file, earlier)
-    for point_folder, result in changed:
-        point_folder.finish(result)
-    manifest = folder.manifest
-    close_run(folder, measurements_of(folder), manifest.get("stopped", {}))
+    results = (place.path / name for place, _ in changed for name in (RESULT, HISTOGRAMS))
+    earlier = _keep(folder, [*tables, folder.path / "manifest.json", folder.path / REPORT, *results])
+    for place, result in changed:
+        place.finish(result)
+    finished = folder.manifest["finished"]
+    close_run(folder, measurements_of(folder), folder.manifest.get("stopped", {}))
     # The run ended when it did, or is still unfinished.
-    write_json(folder.path / "manifest.json", {**RunFolder(folder.path).manifest, "finished": manifest["finished"]})
+    write_json(folder.path / "manifest.json", {**RunFolder(folder.path).manifest, "finished": finished})
     return [*lines, f"results.csv is written anew. The earlier results are in {earlier}"]

@@ -107,7 +107,7 @@ def require_same_plan(folder: RunFolder, plan: Plan) -> None:
     name, settings = folder.path.name, folder.manifest["settings"]
     if set(folder.points) != {point["id"] for point in plan["points"]}:
         chosen = {"suites": settings["suites"], "profile": settings["profile"], "points": settings["points"]}
-        if settings.get("budget"):
+        if settings["budget"]:
             chosen["budget"] = f"{settings['budget']}s, and the same hosts and repeats"
         first = ", ".join(
             f"testbed_{key}: {value}" for key, value in {**chosen, **settings["choices"]}.items() if value
@@ -149,7 +149,7 @@ def require_same_hooks(folder: RunFolder, hooks: dict[str, str]) -> None:
 
 def require_same_mirror(folder: RunFolder, overrides: dict[str, str]) -> None:
     """Its options may be mended for as long as no point has been measured with them."""
-    before, now = (one.get(NET_OPTIONS, "{}") for one in (folder.manifest["settings"].get("overrides", {}), overrides))
+    before, now = (one.get(NET_OPTIONS, "{}") for one in (folder.manifest["settings"]["overrides"], overrides))
     mirrored = (one for one in measurements_of(folder) if has_net_options(one.point["state"]))
     if before != now and any(one.status == MEASURED for one in mirrored):
         raise Problem(

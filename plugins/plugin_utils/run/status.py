@@ -52,7 +52,7 @@ def _row(folder: RunFolder, judge: Judge) -> list[str]:
     names = list(manifest["hosts"])
     hosts = ",".join(names) if len(names) <= MOST_HOSTS else f"{names[0]} and {len(names) - 1} more"
     suites = ",".join(suite["name"] for suite in folder.plan["suites"])
-    note = textwrap.shorten(one_line(manifest["settings"].get("note", "")), WIDEST_NOTE, placeholder=" ...")
+    note = textwrap.shorten(one_line(manifest["settings"]["note"]), WIDEST_NOTE, placeholder=" ...")
     cells = [folder.path.name, f"{started(folder):%Y-%m-%d %H:%M}", state]
     return list(map(one_line, [*cells, f"{counts[MEASURED]}/{counts.total()}", suites, hosts, note]))
 
@@ -78,7 +78,7 @@ def details(folder: RunFolder, judge: Judge) -> str:
     line = f"{one_line(folder.path.name)}: {state}, with {counts[MEASURED]} of {len(measurements)} measurements made."
     if state == RUNNING:
         line += f" About {terminal.duration(_time_left(folder, measurements, counts[LEFT] + counts[FAILED]))} are left."
-    note = one_line(folder.manifest["settings"].get("note", ""))
+    note = one_line(folder.manifest["settings"]["note"])
     summary = terminal.summary(measurements, folder.manifest.get("stopped", {}))
     return "\n".join(filter(None, [line, note and f"Note: {note}", *map(one_line, in_words(losses)), summary]))
 
