@@ -1,6 +1,5 @@
 """All that a run's report says, as one record."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -29,6 +28,10 @@ from .tables import cpu_tables, section_of
 MOST_SPARKS = 50
 # The page of a fabric tells of failures by its heat maps, and has no room for each host's settings.
 NOT_OF_A_FABRIC = ("Failed", "Missing", "Not tuned", "Drifted", "Warning")
+
+
+def _emulation(notices: list[Notice]) -> list[str]:
+    return [f"Emulated: {notice.text}" for notice in notices if notice.kind == "Emulated"]
 
 
 class PairReport(NamedTuple):
@@ -70,6 +73,23 @@ class Benchmarks(NamedTuple):
     repeats: int
     parts: list[PairReport]
 
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return [verdict for part in self.parts for verdict in part.verdicts]
+
+    @property
+    def notices(self) -> list[Notice]:
+        return [notice for part in self.parts for notice in part.notices]
+
+    @property
+    def answers(self) -> list[str]:
+        """What the terminal shows of it."""
+        return [
+            f"{part.pair['name']}: {sentence}" if len(self.parts) > 1 else sentence
+            for part in self.parts
+            for sentence in (*part.sentences, *part.shortfall, *_emulation(part.notices))
+        ]
+
 
 class Fabric(NamedTuple):
     """Link checks of many pairs get one page of heat maps, and not a report each."""
@@ -81,6 +101,10 @@ class Fabric(NamedTuple):
     verdicts: list[Verdict]
     missed: list[str]
 
+    @property
+    def answers(self) -> list[str]:
+        return [*self.sentences, *_emulation(self.notices)]
+
 
 class Report(NamedTuple):
     manifest: Manifest
@@ -88,10 +112,10 @@ class Report(NamedTuple):
     measurements: list[Measurement]
     emulated: bool
     body: Benchmarks | Fabric
-    verdicts: list[Verdict]
-    # These two are for the terminal.
-    answers: list[str]
-    damaged: list[str]
+
+    @property
+    def damaged(self) -> list[str]:
+        return ["\n  ".join([one.text, *one.details]) for one in self.body.notices if one.kind == "Damaged"]
 
 
 def _details(data: Measurements, marks: Marks, listings: Listings) -> list[Section]:
@@ -191,20 +215,6 @@ def report_of(folder: RunFolder, with_reference: bool | None = None, is_running:
     pairs = by_pair(folder)
     is_fabric = len(pairs) > 1 and _only_checks_links(folder)
     body = _fabric(pairs, is_running) if is_fabric else _benchmarks(pairs, with_reference, is_running)
-    parts: Sequence[Fabric | PairReport] = [body] if isinstance(body, Fabric) else body.parts
-    answers = []
-    for part in parts:
-        own = [*part.sentences, *(part.shortfall if isinstance(part, PairReport) else [])]
-        own += [f"Emulated: {notice.text}" for notice in part.notices if notice.kind == "Emulated"]
-        prefix = f"{part.pair['name']}: " if isinstance(part, PairReport) and len(parts) > 1 else ""
-        answers += [formatting.printable(prefix + sentence) for sentence in own]
-    damaged = [notice for part in parts for notice in part.notices if notice.kind == "Damaged"]
     return Report(
-        manifest=folder.manifest,
-        measurements=[one for data in pairs for one in data.planned],
-        emulated=any(data.emulated for data in pairs),
-        body=body,
-        verdicts=[verdict for part in parts for verdict in part.verdicts],
-        answers=answers,
-        damaged=["\n  ".join([one.text, *one.details]) for one in damaged],
+        folder.manifest, [one for data in pairs for one in data.planned], any(data.emulated for data in pairs), body
     )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..analysis import hosts
 from ..analysis.findings.checks import LIMITS
+from ..analysis.formatting import printable
 from ..analysis.report import Fabric, Report, report_of
 from ..analysis.studies.populations import Populations
 from ..results.files import write_whole
@@ -55,10 +56,10 @@ def write_report(folder: RunFolder, with_reference: bool | None = None, is_runni
     report = report_of(folder, with_reference, is_running)
     files = draw_report(report)
     _require_all_ours(folder.path, files)
-    junit.write(folder, report.verdicts)
+    junit.write(folder, report.body.verdicts)
     _write(folder.path, files)
     record_report(folder, report.measurements)
-    return Written(folder.path / REPORT, report.damaged, report.answers)
+    return Written(folder.path / REPORT, report.damaged, list(map(printable, report.body.answers)))
 
 
 def write_populations(folder: Path, populations: Populations) -> Path:
