@@ -200,5 +200,5 @@ def test_a_result_in_another_points_folder_is_damaged(suite, run_of):
     folder = run_of(suite)
     first, second = (folder.point_folder("left--right", point["id"]) for point in folder.plan["points"][:2])
     shutil.copy(first.path / "result.json", second.path)
-    assert second.result()["gap"] == "damaged"
+    assert second.result()["cause"].startswith("Damaged")
     assert f"is that of the point {first.path.parent.name}" in second.result()["cause"]
