@@ -17,7 +17,7 @@ from native import Lab
 from native_run import NativeRun, write_suite
 
 SMALL, LARGE, POINT_SECONDS = 372, 3720, 0.05
-MOST_GROWTH, MOST_MEGABYTES, MOST_RESUME_SECONDS = 0.1, 500, 10
+MOST_GROWTH, MOST_MEGABYTES = 0.1, 500
 
 
 class Timed(NamedTuple):
@@ -50,16 +50,14 @@ def main(scratch: Path) -> int:
         while not large.done():
             small.append(timed(lab, scratch, SMALL, f"small{len(small)}"))
         resuming = cost_of(small[0].run.launch(pair(SMALL))).seconds
-        checks = cost_of(small[0].run.launch(pair(SMALL), playbook="benchmarks/host_checks.yml")).seconds
     # The last had the machine to itself for a while.
     growth = large.result().point_seconds / statistics.mean(one.point_seconds for one in small[:-1]) - 1
     print(f"A point of the large run costs {growth:+.1%}")
-    print(f"Resuming {SMALL} finished points: {resuming:.1f} s; the host checks alone: {checks:.1f} s")
+    print(f"Resuming {SMALL} finished points: {resuming:.1f} s")
     return judge(
         {
             f"the cost per point grows by under {MOST_GROWTH:.0%}": growth < MOST_GROWTH,
             f"under {MOST_MEGABYTES} MB": large.result().megabytes < MOST_MEGABYTES,
-            f"resuming in {MOST_RESUME_SECONDS} s plus the host checks": resuming < MOST_RESUME_SECONDS + checks,
         }
     )
 

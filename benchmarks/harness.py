@@ -1,6 +1,8 @@
 """What the benchmarks share. Importing it puts the project and the tests' helpers on the path."""
 
+import contextlib
 import os
+import re
 import subprocess
 import sys
 import time
@@ -50,6 +52,41 @@ def seconds_of(ansible: "subprocess.Popen[str]") -> float:
     if ansible.returncode:
         sys.exit(output)
     return time.monotonic() - start
+
+
+def cpu_seconds(members: list[int]) -> float:
+    """Of all processes in the network namespaces of these ones, and of their children that have ended."""
+    namespaces, ticks = {Path(f"/proc/{pid}/ns/net").readlink() for pid in members}, 0
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError, PermissionError):
+            if (process / "ns/net").readlink() in namespaces and int(process.name) != os.getpid():
+                ticks += sum(map(int, (process / "stat").read_text().rpartition(")")[2].split()[11:15]))
+    return ticks / os.sysconf("SC_CLK_TCK")
+
+
+class Mark(NamedTuple):
+    """The seconds that had passed when a point was done: on the clock, and of CPU time on each side."""
+
+    wall: float
+    control: float
+    hosts: float
+
+
+def marks_of(ansible: "subprocess.Popen[str]", hosts: list[int]) -> list[Mark]:
+    """Follows a playbook that has just been launched. `hosts` has a process of each native host."""
+    assert ansible.stdout
+    marks, output = [], []
+    for line in ansible.stdout:
+        output.append(line)
+        if re.match(r"\[ *\d+ of \d+", line):
+            marks.append(Mark(time.monotonic(), cpu_seconds([ansible.pid]), cpu_seconds(hosts)))
+    if ansible.wait():
+        sys.exit("".join(output))
+    return marks
+
+
+def per_point(marks: list[Mark]) -> Mark:
+    return Mark(*((last - first) / (len(marks) - 1) for first, last in zip(marks[0], marks[-1], strict=True)))
 
 
 def measuring_seconds(results: list[dict[str, Any]]) -> float:

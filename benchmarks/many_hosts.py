@@ -8,24 +8,27 @@ import tempfile
 from pathlib import Path
 
 import yaml
-from harness import cost_of, judge, measuring_seconds
+from harness import cost_of, judge, marks_of, per_point
 from native import Lab
 from native_run import NativeRun, write_suite
 from playbook import launch
 
-INITIATORS, POINTS, POINT_SECONDS, MOST_RATIO, PLANNED_HOSTS = 16, 3, 40, 2, 64
+INITIATORS, POINTS, POINT_SECONDS, MOST_RATIO, PLANNED_HOSTS = 16, 6, 30, 2, 64
 
 
 def cost_of_a_point(lab: Lab, scratch: Path, count: int) -> float:
-    """The time that a point takes beyond its measuring."""
+    """The control node's CPU time. Here the hosts share its CPUs, so their work is in the time on the clock too."""
     series = {"tcp": {"tool": "iperf", "parameters": {"rate_mbps": 1, "initiators": count}}}
     suite = write_suite(scratch / f"with{count}.yml", POINT_SECONDS, range(1000, 1000 + POINTS), "bs", series)
     run = NativeRun(lab, suite, scratch, str(count))
-    cost_of(run.launch(testbed_attempts=1))
+    cost = per_point(marks_of(run.launch(testbed_attempts=1), [host.power.pid for host in lab.hosts.values()]))
     overlap = min(float(row["value"]) for row in run.rows() if row["metric"] == "overlap")
-    seconds = measuring_seconds(run.all_results()) / POINTS - POINT_SECONDS
-    print(f"{count} initiators: {seconds:.2f} s a point, and an overlap of {overlap:.1f}% or more", flush=True)
-    return seconds
+    print(
+        f"{count} initiators: {cost.control:.2f} s of CPU a point on the control node, and {cost.hosts:.2f} s on all "
+        f"hosts; {cost.wall - POINT_SECONDS:.2f} s beyond the measuring; an overlap of {overlap:.1f}% or more",
+        flush=True,
+    )
+    return cost.control
 
 
 def plan_for_many(scratch: Path) -> None:
@@ -56,7 +59,7 @@ def main(scratch: Path) -> int:
             for number in range(len(lab.hosts), count + 1):
                 lab.add(f"host{number}", "initiators")
             costs.append(cost_of_a_point(lab, scratch, count))
-    print(f"{costs[1] / costs[0]:.1f} times the cost")
+    print(f"{costs[1] / costs[0]:.1f} times the cost on the control node")
     return judge(
         {f"{INITIATORS} initiators within {MOST_RATIO} times the cost of one": costs[1] <= MOST_RATIO * costs[0]}
     )

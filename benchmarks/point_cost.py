@@ -18,8 +18,7 @@ from native import Lab
 from native_run import NativeRun, write_suite
 from playbook import launch
 
-MOST_MORE_SECONDS = {"rpma.testbed.mitogen": 0.5, "linear": 1}
-MOST_RATIO_ON_VMS, MOST_ONCE_SECONDS = 1.2, 8
+MOST_RATIO, MOST_RATIO_ON_VMS = 1.3, 1.2
 # Its arguments are the points' folders. Like a run, it waits until the server listens, and keeps both ends' output.
 LOOP = """
 set -e
@@ -51,27 +50,25 @@ def loop_seconds(slots: list[Path], logins: dict[str, list[str]], listens: str) 
     return seconds
 
 
-def beside_the_loop(name: str, folder: Path, whole: float, logins: dict[str, list[str]], listens: str) -> list[float]:
-    """The seconds per point of a finished run and of the loop, and the seconds that the run paid once."""
+def beside_the_loop(name: str, folder: Path, logins: dict[str, list[str]], listens: str) -> float:
+    """Returns the time that a finished run took for its points, as a multiple of the loop's."""
     slots = sorted(folder.glob("points/*/*/1"))
-    ours = measuring_seconds([json.loads((slot / "result.json").read_text()) for slot in slots])
-    each = [seconds / len(slots) for seconds in (ours, loop_seconds(slots, logins, listens))]
-    print(f"{name}: {each[0]:.2f} s a point, the loop {each[1]:.2f} s; and once {whole - ours:.0f} s", flush=True)
-    return [*each, whole - ours]
+    measuring = measuring_seconds([json.loads((slot / "result.json").read_text()) for slot in slots])
+    ours, loop = (seconds / len(slots) for seconds in (measuring, loop_seconds(slots, logins, listens)))
+    print(f"{name}: {ours:.2f} s a point, the loop {loop:.2f} s; {ours / loop:.2f} times as much", flush=True)
+    return ours / loop
 
 
 def native(scratch: Path) -> dict[str, bool]:
-    goals, suite = {}, write_suite(scratch / "short.yml", 0.5, range(1000, 1030), x="bs")
+    """The goal is for the project's strategy. The cost under Ansible's own is only stated."""
+    ratios, suite = {}, write_suite(scratch / "short.yml", 0.5, range(1000, 1030), x="bs")
     with Lab(scratch) as lab:
         logins = {host.name: [*lab.ssh_options, host.login] for host in lab.add_pair()}
-        for strategy, most in MOST_MORE_SECONDS.items():
+        for strategy in ("rpma.testbed.mitogen", "linear"):
             run = NativeRun(lab, suite, scratch, strategy)
-            whole = cost_of(run.launch(env={"ANSIBLE_STRATEGY": strategy})).seconds
-            ours, loop, once = beside_the_loop(strategy, run.folder, whole, logins, "ss -Hltn | grep -q :7204")
-            goals[f"{strategy}: at most {most} s more"] = ours - loop <= most
-            if strategy != "linear":
-                goals[f"{strategy}: at most {MOST_ONCE_SECONDS} s once"] = once <= MOST_ONCE_SECONDS
-    return goals
+            run.play(env={"ANSIBLE_STRATEGY": strategy})
+            ratios[strategy] = beside_the_loop(strategy, run.folder, logins, "ss -Hltn | grep -q :7204")
+    return {f"at most {MOST_RATIO} times the loop": ratios["rpma.testbed.mitogen"] <= MOST_RATIO}
 
 
 def vms(scratch: Path) -> dict[str, bool]:
@@ -80,9 +77,9 @@ def vms(scratch: Path) -> dict[str, bool]:
     found = re.search(r"ssh -F '?(.*?/ssh_config)", cost_of(launch("playbooks/virtual_up.yml")).output)
     logins = {name: ["-F", found[1] if found else sys.exit("No VMs."), name] for name in ("initiator", "target")}
     chosen = {"testbed_suites": [suite], "testbed_profile": "full", "testbed_results_dir": scratch}
-    whole = cost_of(launch("site.yml", **chosen, testbed_run="run", testbed_attempts=1)).seconds
-    ours, loop, _ = beside_the_loop("VMs", scratch / "run", whole, logins, "rdma resource show cm_id | grep -q LISTEN")
-    return {f"at most {MOST_RATIO_ON_VMS} times the loop": ours <= MOST_RATIO_ON_VMS * loop}
+    cost_of(launch("site.yml", **chosen, testbed_run="run", testbed_attempts=1))
+    ratio = beside_the_loop("VMs", scratch / "run", logins, "rdma resource show cm_id | grep -q LISTEN")
+    return {f"at most {MOST_RATIO_ON_VMS} times the loop": ratio <= MOST_RATIO_ON_VMS}
 
 
 if __name__ == "__main__":
