@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from ..model.emulation import is_emulated
+from ..model.labels import NOT_STEADY
 from ..model.metrics import Meaning
 from ..model.names import point_name
 from ..model.records import Plan, PointResult
@@ -12,8 +13,7 @@ from ..results.folder import FAILED, LEFT, MEASURED, NOT_RUN
 from ..results.measurements import Measurement, of_each_pair
 from ..states.base import SwitchedState
 from ..states.registry import switched_in
-from ..tools.base import NOT_STEADY
-from ..tools.registry import MEANINGS, find_tool
+from ..tools.registry import MEANINGS
 
 MOST_CAUSES_SHOWN, MOST_TABLES = 10, 16
 
@@ -103,12 +103,12 @@ def _own_metrics(measurements: list[Measurement]) -> str:
     """The range of each metric that the suite itself defines."""
     found: dict[tuple[str, str], list[float]] = {}
     for _, point, _, result in measurements:
-        for name, meaning in find_tool(point["tool"]).own_meanings(point["parameters"]).items():
-            found.setdefault((name, meaning.unit), []).extend(_values(result, name))
+        for row in result.get("metrics", []):
+            if row["metric"] in point["traits"]["own_metrics"] and "part" not in row:
+                found.setdefault((row["metric"], row["unit"]), []).append(row["value"])
     return ", ".join(
         f"{name} {' to '.join(dict.fromkeys(map(_number, (min(values), max(values)))))} {unit}"
         for (name, unit), values in found.items()
-        if values
     )
 
 

@@ -33,7 +33,7 @@ from ..results.locations import now
 from ..states.registry import SWITCHED
 from ..states.variants import BOOT, VARIANT
 from ..tools.interface import Checker, Command, Server
-from ..tools.registry import tool_named
+from ..tools.registry import needs_for, tool_named
 from ..tools.serving import server_for
 from . import soft_roce
 from .clocks import Clocks, common_start
@@ -100,7 +100,7 @@ class Attempt:
         self.bench, self.ask, self.decided = bench, ask, decided
         self.point = bench.folder.points[slot.point]
         self.tool, self.parameters = tool_named(self.point["tool"]), self.point["parameters"] | decided
-        self.needs = self.tool.needs(self.parameters)
+        self.needs = needs_for(self.tool, self.parameters)
         self.parts = list(self._parts(slot))
         self.first = self.parts[0]
         # The reasons for which the point has failed, of which the first is told, and what has happened to a host.

@@ -12,6 +12,7 @@ from ..results.folder import MEASURED
 from ..states.registry import fixtures_in
 from ..timeline.summary import Load, read_timelines
 from ..tools.interface import Checker, Readout, Tool
+from ..tools.registry import needs_for
 from .incast import Share, sum_up
 from .processes import has_failed, how_it_failed, output_tail, require_sound_ends, require_whole_output, signal_report
 
@@ -26,7 +27,7 @@ class Client(NamedTuple):
 
 
 def _read(tool: Tool, parameters: Parameters, client: Client, server: ProcessOutcome) -> Readout:
-    host, target = client.flow.at(tool.needs(parameters).client).name, client.flow.target.name
+    host, target = client.flow.at(needs_for(tool, parameters).client).name, client.flow.target.name
     require_sound_ends(client.outcome, host, server, target)
     try:
         readout = tool.read(parameters, client.flow, client.outcome, server)
@@ -49,7 +50,7 @@ def _result(tool: Tool, parameters: Parameters, client: Client, server: ProcessO
     if has_failed(server):
         result["server_failure"] = how_it_failed(server)
     if "timeline" in client.outcome:
-        needs, target = tool.needs(parameters), client.flow.target
+        needs, target = needs_for(tool, parameters), client.flow.target
         is_soft = tool.transport(parameters, client.flow) == RDMA and ports_of(target.host) and target.port["soft"]
         load = Load(needs.client, read.time, needs.transport == LOCAL, bool(fixtures_in(needs.state) or is_soft))
         directions = list(dict.fromkeys(row["direction"] for row in read.metrics if "part" not in row))
@@ -86,7 +87,7 @@ def judge_check(tool: Tool, client: Client, check: ProcessOutcome) -> None:
 
 def judge_stored(tool: Tool, parameters: Parameters, clients: list[Client], first: Outcomes) -> PointResult:
     """Gives the verdict that an attempt would give today. `first` has the server and the check, if there were any."""
-    needs = tool.needs(parameters)
+    needs = needs_for(tool, parameters)
     if needs.has_server and "server" not in first:
         raise Problem("The server's outcome was never collected.")
     result = judge(tool, parameters, clients, first.get("server", {}))
