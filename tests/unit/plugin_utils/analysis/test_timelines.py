@@ -1,8 +1,10 @@
 """What a point's time lines add to its result, and the findings that come of them."""
 
+import json
+
 import pytest
 from made_up_outputs import iperf_rows
-from reading import report
+from reading import report, text
 from scripted import measure, outcome
 from timelines import timeline
 
@@ -59,6 +61,18 @@ def test_a_sound_point_gets_its_cost_and_its_rate_on_the_wire_and_no_finding(sam
 )
 def test_each_fault_gets_its_finding_and_a_plot(sampled, change, letter):
     assert found_in(sampled(**change)[0]) == {letter}
+
+
+def test_foreign_load_is_not_blamed_on_an_initiator_that_took_no_part(sampled):
+    folder, _ = sampled()
+    manifest, result = folder.path / "manifest.json", next(folder.path.rglob("result.json"))
+    stored = json.loads(manifest.read_text())
+    stored["pairs"][0]["initiators"], stored["hosts"]["idle"] = ["a", "idle"], stored["hosts"]["a"]
+    manifest.write_text(json.dumps(stored))
+    stored = json.loads(result.read_text())
+    stored["timeline"]["foreign"] = {"initiator": 3}
+    result.write_text(json.dumps(stored))
+    assert "other processes used 3.0 cores on a Traffic" in text(report(folder).findings()["F"])
 
 
 def test_one_measurement_states_no_interval_even_with_a_budget(sampled):
