@@ -1,9 +1,11 @@
 """Each fault strikes during the second of three points."""
 
+import contextlib
 import json
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 from native import wait_for
@@ -68,10 +70,38 @@ def test_kill_9_of_ansible(scene, env, kill):
     scene.begin(env=env)
     kill(scene.process.pid, signal.SIGKILL)
     wait_for(lambda: not scene.tools())
-    wait_for(lambda: subprocess.run(["pgrep", "-f", scene.run.lab.inventory], check=False).returncode == 1)
     assert scene.run.measured() == [1]
     scene.run.play()
     scene.check_whole()
+
+
+def left_behind(lab):
+    """The processes that the lab's playbooks have started on the control node. OpenSSH's shared ones end when idle."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if str(lab.sockets).encode() in (process / "environ").read_bytes():
+                found.append((process / "cmdline").read_text())
+    return [line for line in found if "[mux]" not in line]
+
+
+@pytest.mark.parametrize("env", [{}, pytest.param(STOCK, marks=pytest.mark.full)], ids=["mitogen", "stock"])
+@pytest.mark.parametrize(
+    ("kill", "number"),
+    [(os.killpg, signal.SIGKILL), (os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT)],
+    ids=["all", "the first", "ctrl-c"],
+)
+def test_a_killed_run_leaves_no_process_on_the_control_node(lab, run_of, env, kill, number):
+    initiator, _ = lab.add_pair()
+    # No worker may wait for the end of its point.
+    run = run_of(3600, [1])
+    process = run.launch(env=env)
+    run.reach(process, initiator, threads=1)
+    assert len(left_behind(lab)) > 2
+    kill(process.pid, number)
+    with contextlib.suppress(AssertionError):
+        wait_for(lambda: not left_behind(lab), 30)
+    assert left_behind(lab) == []
 
 
 def test_a_run_whose_reader_has_left_ends_with_its_results(scene):
