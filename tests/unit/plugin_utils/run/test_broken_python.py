@@ -2,7 +2,7 @@
 
 import pytest
 import yaml
-from forked import play
+from playbook import play
 
 LEASE = {"rpma.testbed.lease": {"state": "released"}}
 LOCAL = ("--inventory=a,", "--connection=local")
