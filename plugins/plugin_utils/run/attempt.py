@@ -120,9 +120,7 @@ class Attempt:
         self.first.place.set_aside()
         self.causes += self._state_mismatches()
         if not self.causes:
-            with self._server():
-                if not self.causes:
-                    self._run_clients()
+            self._run_processes()
         verdict = self._verdict()
         return verdict | self._evidence(verdict["status"] == MEASURED) | {"started": started, "finished": now()}
 
@@ -134,13 +132,25 @@ class Attempt:
                 if (wanted is not None or name in entered) and (why := kind.mismatch(wanted, entered.get(name, {}))):
                     yield f"On {endpoint.name}: {why}"
 
+    def _run_processes(self) -> None:
+        """A tool that cannot give its commands fails the point, before anything has been started."""
+        flows = [part.flow for part in self.parts]
+        try:
+            server = server_for(self.tool, self.parameters, flows) if self.needs.has_server else None
+            clients = [self.tool.client(self.parameters, flow) for flow in flows]
+        except Problem as problem:
+            self.causes.append(str(problem))
+            return
+        with self._server(server):
+            if not self.causes:
+                self._run_clients(clients)
+
     @contextlib.contextmanager
-    def _server(self) -> Iterator[None]:
+    def _server(self, server: Server | None) -> Iterator[None]:
         """Within it the point's server listens, if it has one, or else there is a cause."""
-        if not self.needs.has_server:
+        if not server:
             yield
             return
-        server = server_for(self.tool, self.parameters, [part.flow for part in self.parts])
         is_listening = self._serve(server)
         yield
         if is_listening:
@@ -161,8 +171,8 @@ class Attempt:
             self.causes.append(f"On {self.first.flow.target.name}: the server {how}")
         return not self.causes
 
-    def _run_clients(self) -> None:
-        requests = [self._prepare(part, "client", self.tool.client(self.parameters, part.flow)) for part in self.parts]
+    def _run_clients(self, clients: list[Command]) -> None:
+        requests = [self._prepare(part, "client", one) for part, one in zip(self.parts, clients, strict=True)]
         # A point that can have several flows states their overlap, also with only one.
         if INITIATORS in self.parameters:
             clocks = list(filter(None, self._for_each_part(self._read_clock)))

@@ -5,8 +5,10 @@ from made_up_hosts import change
 from outputs import fio_report
 from scripted import measure, outcome
 
+from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.jobs import output
 from plugins.plugin_utils.ansible_glue.action import remedy_for_refusal
+from plugins.plugin_utils.tools.registry import tool_named
 
 SERVER, CLIENT = "On t: the server ", "On a: the client "
 KILLED, ABORTED = {"status": 137, "signal": "SIGKILL"}, {"status": 134, "signal": "SIGABRT"}
@@ -102,3 +104,13 @@ def test_a_hang_of_soft_roce_after_a_link_loss_stops_the_pair_with_the_remedy(
     client = having_lost("0", status=137, timed_out=True)
     result = measure(folder, run=client, collect=having_lost(losses, stopped=True, disturbances=disturbances))
     assert ("`rdma link delete rxe_test0` on t" in result["cause"], result["upset"] == "lost") == (stops, stops)
+
+
+@pytest.mark.parametrize("method", ["server", "client"])
+def test_a_tool_that_cannot_give_a_command_fails_the_point_before_anything_starts(start, monkeypatch, method):
+    def refuse(*_):
+        raise Problem("No command.")
+
+    monkeypatch.setattr(type(tool_named("fio")), method, refuse)
+    result = measure(start())
+    assert (result["status"], result["cause"], "server" in result) == ("failed", "No command.", False)
