@@ -134,17 +134,17 @@ def open_run(path: Path, settings: Settings, plan: Plan, pairs: list[Pair], host
         stored, by_hand = earlier.manifest, require_same_testbed(earlier, pairs, hosts)
         require_same_turns(earlier, settings["switches"], list(hosts))
         require_same_hooks(earlier, settings["hooks"])
-        require_same_mirror(earlier, settings.get("overrides", {}))
+        require_same_mirror(earlier, settings["overrides"])
         manifest["started_again"] = start_remade_again(earlier, hosts) + measure_again(
             earlier, measurements_of(earlier), plan["repeats"]
         )
         manifest["settings"]["switches"] = stored["settings"]["switches"]
-        if stored["settings"].get("note") and not settings.get("note"):
+        if stored["settings"]["note"] and not settings["note"]:
             manifest["settings"]["note"] = stored["settings"]["note"]
-        if overrides := stored["settings"].get("overrides"):
+        if overrides := stored["settings"]["overrides"]:
             # No result has the earlier options, unless they are given again.
             overrides = {name: value for name, value in overrides.items() if name != NET_OPTIONS}
-            manifest["settings"]["overrides"] = overrides | settings.get("overrides", {})
+            manifest["settings"]["overrides"] = overrides | settings["overrides"]
         manifest["started"] = [*stored["started"], now()]
         manifest["pairs"], manifest["hosts"] = stored["pairs"], stored["hosts"] | hosts
         manifest["switched_by_hand"] = stored["switched_by_hand"] + by_hand

@@ -3,7 +3,7 @@
 from typing import NamedTuple, Protocol
 
 from ..model.records import PointResult
-from ..results.folder import LEFT, NOT_NEEDED, PointFolder, RunFolder, is_due, status_of
+from ..results.folder import LEFT, NOT_NEEDED, PointFolder, RunFolder, is_due
 
 
 class Slot(NamedTuple):
@@ -38,7 +38,7 @@ class StoredResults:
         return self.folder.point_folder(self.pair, *slot)
 
     def get(self, slot: Slot) -> PointResult | None:
-        return None if status_of(self[slot]) == LEFT else self[slot]
+        return None if self[slot]["status"] == LEFT else self[slot]
 
     def __getitem__(self, slot: Slot) -> PointResult:
         if slot not in self.read:
