@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import scipy
 
-from ..stats.welch import Test, on_logs, welch_tests
+from ..stats.welch import log_ratio, welch_tests
 
 # For each sentence. An answer may be wrong one time in twenty, and has up to four such sentences. The rest of that
 # is kept in hand, because repeats that follow each other closely scatter less than the host does.
@@ -29,13 +29,13 @@ class Difference(NamedTuple):
     logs: tuple[float, float] | None
 
 
-def _unseen_drift(logs: Test, repeats: int, is_short: bool) -> float:
+def _unseen_drift(error: float, repeats: int, is_short: bool) -> float:
     """With many repeats, the drift is judged by how far those repeats may scatter."""
     if repeats < MANY_REPEATS:
         return UNSEEN_DRIFT
     freedom = 2 * (repeats - 1)
     # The upper 95% limit of the standard deviation of one repeat.
-    scatter = logs.error * math.sqrt(repeats / 2 * freedom / scipy.special.chdtri(freedom, 0.95))
+    scatter = error * math.sqrt(repeats / 2 * freedom / scipy.special.chdtri(freedom, 0.95))
     scatter *= 2 if is_short else 1
     return max(LEAST_DRIFT, min(scatter, UNSEEN_DRIFT), RESTLESS * scatter)
 
@@ -49,14 +49,15 @@ def difference(
         return None
     tail = (RISK_IF_SHORT if is_short else RISK) / choices / 2
     normal = scipy.special.ndtri(tail)
-    if (logs := on_logs(before, after)) is None:
+    if (logs := log_ratio(before, after)) is None:
         (test,) = filter(None, welch_tests([(before, after)]))
         margin = math.hypot(test.margin(2 * tail), normal * UNSEEN_DRIFT * statistics.fmean(before))
         return Difference(abs(test.shift) > margin, None)
+    shift, error = logs
     # With as many samples on each side this is Student's test, which then holds for unequal spreads too.
-    noise = scipy.special.stdtrit(2 * (repeats - 1), tail) * max(logs.error, LEAST_ERROR)
-    margin = math.hypot(noise, normal * _unseen_drift(logs, repeats, is_short))
-    return Difference(abs(logs.shift) > margin, (logs.shift - margin, logs.shift + margin))
+    noise = scipy.special.stdtrit(2 * (repeats - 1), tail) * max(error, LEAST_ERROR)
+    margin = math.hypot(noise, normal * _unseen_drift(error, repeats, is_short))
+    return Difference(abs(shift) > margin, (shift - margin, shift + margin))
 
 
 def interval_in_words(found: Difference) -> str:

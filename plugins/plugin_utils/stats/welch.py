@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from itertools import starmap
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -65,6 +65,16 @@ def p_value(t: float, df: float) -> float:
     return 2 * float(scipy.special.stdtr(df, -abs(t)))
 
 
+def _varies(baseline: list[float], candidate: list[float]) -> bool:
+    return min(baseline) < max(baseline) or min(candidate) < max(candidate)
+
+
+def _shift(old: Any, new: Any) -> tuple[Any, Any]:
+    """Returns the difference of the means and its standard error: of two sides, or of each column of two tables."""
+    errors = (np.std(side, axis=0, ddof=1) / math.sqrt(len(side)) for side in (old, new))
+    return np.mean(new, axis=0) - np.mean(old, axis=0), np.hypot(*errors)
+
+
 def _of_equal_samples(baseline: list[float], candidate: list[float], rounding: float) -> Test:
     """Equal samples were rounded, not exact. Taken as exact, a step of one bin would be certain."""
     shift, error = candidate[0] - baseline[0], rounding / 2 * math.sqrt(1 / len(baseline) + 1 / len(candidate))
@@ -76,7 +86,7 @@ def _tests(pairs: dict[int, Sides], rounding: float | None = None) -> Iterator[t
     """A call of SciPy costs far more than its arithmetic, so one call tests all pairs of the same sizes."""
     by_sizes: dict[tuple[int, int], list[int]] = {}
     for place, (baseline, candidate) in pairs.items():
-        if min(baseline) < max(baseline) or min(candidate) < max(candidate):
+        if _varies(baseline, candidate):
             by_sizes.setdefault((len(baseline), len(candidate)), []).append(place)
         else:
             level = max(abs(baseline[0]), abs(candidate[0]))
@@ -86,23 +96,26 @@ def _tests(pairs: dict[int, Sides], rounding: float | None = None) -> Iterator[t
         # SciPy warns if one side's samples are all equal, as those of a percentile often are.
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
             found = scipy.stats.ttest_ind(new, old, equal_var=False)
-            errors = np.hypot(scipy.stats.sem(old), scipy.stats.sem(new))
-        columns = [found.statistic, found.df, found.pvalue, new.mean(axis=0) - old.mean(axis=0), errors]
-        yield from zip(places, starmap(Test, np.transpose(columns).tolist()), strict=True)
+        rows = np.transpose([found.statistic, found.df, found.pvalue, *_shift(old, new)]).tolist()
+        yield from zip(places, starmap(Test, rows), strict=True)
 
 
-def _on_logs(pairs: dict[int, Sides]) -> dict[int, Test]:
-    logs = {
-        place: (list(map(math.log, baseline)), list(map(math.log, candidate)))
-        for place, (baseline, candidate) in pairs.items()
-        if min(*baseline, *candidate) > 0
-    }
-    return {place: test._replace(scale=fmean(pairs[place][0])) for place, test in _tests(logs, RESOLUTION)}
+def _logs(baseline: list[float], candidate: list[float]) -> Sides | None:
+    return (list(map(math.log, baseline)), list(map(math.log, candidate))) if min(*baseline, *candidate) > 0 else None
 
 
-def on_logs(baseline: list[float], candidate: list[float]) -> Test | None:
-    """Tests the ratio of the geometric means of two or more samples a side. All of them must be above zero."""
-    return _on_logs({0: (baseline, candidate)}).get(0)
+def log_ratio(baseline: list[float], candidate: list[float]) -> tuple[float, float] | None:
+    """Returns the shift and the error that a test on logarithms has, without the time that scipy.stats takes to load.
+
+    That takes two samples a side, all of them above zero.
+    """
+    if not (logs := _logs(baseline, candidate)):
+        return None
+    if _varies(*logs):
+        shift, error = _shift(*logs)
+        return float(shift), float(error)
+    test = _of_equal_samples(*logs, RESOLUTION)
+    return test.shift, test.error
 
 
 def welch_tests(pairs: Sequence[Sides]) -> list[Test | None]:
@@ -115,10 +128,12 @@ def welch_tests(pairs: Sequence[Sides]) -> list[Test | None]:
     for place, test in tests.items():
         baseline, candidate = pairs[place]
         if min(*baseline, *candidate) >= 0 and test.margin() > NARROW * min(fmean(baseline), fmean(candidate)):
-            wide[place] = pairs[place]
-            # A count can be zero, which has no logarithm. But it cannot fall by more than all of it.
-            tests[place] = test._replace(least=-fmean(baseline))
-    tests |= _on_logs(wide)
+            if logs := _logs(baseline, candidate):
+                wide[place] = logs
+            else:
+                # A count can be zero, which has no logarithm. But it cannot fall by more than all of it.
+                tests[place] = test._replace(least=-fmean(baseline))
+    tests |= {place: test._replace(scale=fmean(pairs[place][0])) for place, test in _tests(wide, RESOLUTION)}
     return [tests.get(place) for place in range(len(pairs))]
 
 
