@@ -3,12 +3,12 @@
 import functools
 import math
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ....module_utils.base.problem import Problem
-from ...inputs import variables
 from ...inputs.csv_files import CsvRow
 from ...model.emulation import is_emulated
 from ...model.metrics import CPU_METRICS, FROM_ISSUE, SAMPLED, Meaning, samples_needed
@@ -24,7 +24,7 @@ from ...states.variants import VARIANT
 from .. import formatting
 
 # The columns of a run that can be compared by, or that tell how two sides differ.
-RUN_COLUMNS = (*COLUMNS, "boot", "combined", *SWITCHED)
+RUN_COLUMNS = (*(name for name in COLUMNS if name != "value"), "boot", "combined", *SWITCHED)
 TEMPORARY = tuple(name for name, kind in SWITCHED.items() if kind.temporary)
 # These are compared by default, although they are no main metrics.
 ALSO_COMPARED = (*CPU_METRICS, f"{FROM_ISSUE}lat_avg")
@@ -77,7 +77,7 @@ def folded(cell: str) -> str:
 
 
 def _text(cell: Any) -> str:
-    return cell if isinstance(cell, str) else str(cell).lower() if isinstance(cell, bool) else variables.text(cell)
+    return "" if cell is None else str(cell).lower() if isinstance(cell, bool) else sys.intern(str(cell))
 
 
 def place_of(row: CsvRow) -> tuple[str, ...]:
@@ -100,7 +100,7 @@ def _load(row: CsvRow) -> tuple[str, ...]:
 
 def as_in_a_file(row: dict[str, Any], columns: Iterable[str] = RUN_COLUMNS) -> CsvRow:
     """Returns a row of a run's samples as its results.csv would be read."""
-    cells = {name: _text(row.get(name)) for name in columns}
+    cells = {name: cell if type(cell := row.get(name, "")) is str else _text(cell) for name in columns}
     return {**cells, "value": row["value"], SERIES: (row["base"], row["varied"])}
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...model.host_facts import HostFacts
+from ...model.records import Pair
+from ...results.folder import RunFolder
 from .. import hosts
 from ..figures import figures_of
 from ..findings.checks import few_sample_marks
@@ -23,14 +25,21 @@ class Testbeds(NamedTuple):
     figures: list[Section]
 
 
-def _measurements(side: list[SampleRow]) -> dict[str, Measurements]:
-    """Returns the measurements of each run and pair on one side, under a name for both."""
-    pairs = {(row.source, row.cells["pair"]) for row in side if row.source.folder}
+class _Testbed(NamedTuple):
+    folder: RunFolder
+    pair: Pair
+
+    def measurements(self) -> Measurements:
+        return next(data for data in by_pair(self.folder) if data.pair == self.pair)
+
+
+def _testbeds(side: list[SampleRow]) -> dict[str, _Testbed]:
+    """Returns each run and pair on one side, under a name for both."""
+    places = dict.fromkeys((row.source, row.cells.get("pair", "")) for row in side)
     return {
-        f"{source.name}, {data.pair['name']}": data
-        for source in dict.fromkeys(row.source for row in side)
-        for data in (by_pair(source.folder) if source.folder else ())
-        if (source, data.pair["name"]) in pairs
+        f"{source.name}, {pair}": _Testbed(source.folder, source.folder.pairs[pair])
+        for source, pair in places
+        if source.folder and pair in source.folder.pairs
     }
 
 
@@ -38,9 +47,13 @@ def _described(host: HostFacts) -> hosts.Description:
     return {**hosts.describe(host), "Audit": {"Drift": "; ".join(hosts.drift(host)) or "none"}}
 
 
-def _differences(old: Measurements, new: Measurements) -> Iterator[tuple[str, str, str]]:
-    for end, before, after in (("Initiator", old.initiator, new.initiator), ("Target", old.target, new.target)):
-        for section, rows in hosts.side_by_side(_described(before), _described(after)).items():
+def _differences(old: _Testbed, new: _Testbed) -> Iterator[tuple[str, str, str]]:
+    for end, before, after in (
+        ("Initiator", old.pair["initiator"], new.pair["initiator"]),
+        ("Target", old.pair["target"], new.pair["target"]),
+    ):
+        described = _described(old.folder.host(before)), _described(new.folder.host(after))
+        for section, rows in hosts.side_by_side(*described).items():
             yield from ((f"{end}, {section}: {label}", was, now) for label, was, now in rows if was != now)
 
 
@@ -71,13 +84,13 @@ def _overlays(old: Measurements, new: Measurements, pairing: Pairing) -> list[Se
 
 def testbeds_of(pairing: Pairing, by: str) -> list[Testbeds]:
     """Holds each of the candidate's testbeds against the baseline's of the same pair, or else against its first."""
-    before, after = map(_measurements, pairing.sides)
-    pooled = any(len({row.source for row in side}) > 1 for side in pairing.sides)
+    before, after = map(_testbeds, pairing.sides)
+    has_figures = by in ("run", "pair") and all(len({row.source for row in side}) == 1 for side in pairing.sides)
     found = []
     for name, new in after.items() if before else ():
         same_pair = [key for key, old in before.items() if old.pair["name"] == new.pair["name"]]
         base = next(iter(same_pair or before))
         if base != name:
-            figures = _overlays(before[base], new, pairing) if by in ("run", "pair") and not pooled else []
+            figures = _overlays(before[base].measurements(), new.measurements(), pairing) if has_figures else []
             found.append(Testbeds(base, name, list(_differences(before[base], new)), figures))
     return found
