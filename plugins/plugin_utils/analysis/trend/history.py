@@ -1,5 +1,6 @@
 """Reads the samples that a trend follows."""
 
+import functools
 import statistics
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from ...model.metrics import LATENCIES
 from ...model.records import Pair
 from ...results.copies import read_once
 from ...results.directions import SHIPPED
-from ...results.folder import RunFolder
+from ...results.folder import MEASURED, RunFolder
 from ...results.losses import losses_of
 from ...results.measurements import measurements_of
 from ...results.samples import Sample, rows_of, samples_of
@@ -48,23 +49,22 @@ def _means(samples: list[Sample]) -> list[Sample]:
 def _of_run(folder: RunFolder, name: str, reading: Reading, series: list[str]) -> Samples:
     """Hundreds of runs may be read, so only the means of what is followed are kept."""
     planned = measurements_of(folder)
-    samples, lost = samples_of(folder, planned), sum(map(len, losses_of(folder, planned)))
-    if lost and not samples:
+    lost, is_measured = sum(map(len, losses_of(folder, planned))), any(one.status == MEASURED for one in planned)
+    if lost and not is_measured:
         # A copy of the run may still have them.
         raise Problem("All its results are deleted or cannot be read.")
     notes = [f"{name} has lost {formatting.count(lost, 'result')}, by deletion or damage."] if lost else []
-    source = Source(
-        name, folder, True, testbeds={one["name"]: _testbed(folder, one) for one in folder.manifest["pairs"]}
-    )
-    metrics = {"iops_offered", *(one for one in {one.metric for one in samples} if is_followed(one, source, reading))}
-    means = _means([one for one in samples if one.metric in metrics])
+    if not is_measured:
+        notes.append(f"{name} has no measured point.")
+    source = Source(name, folder, True, testbeds={key: _testbed(folder, pair) for key, pair in folder.pairs.items()})
+    is_needed = functools.cache(lambda metric: metric == "iops_offered" or is_followed(metric, source, reading))
+    means = _means(samples_of(folder, planned, is_needed))
     # The steps of a procedure are evidence, and not results.
     listed = [as_in_a_file(row, COLUMNS) for one in means for row in rows_of(one) if "origin" not in row]
-    rows = [sample_row(row, source) for row in with_offered_rates(listed)]
-    return Samples(
-        [row for row in rows if is_wanted(row, reading, series)],
-        notes if samples else [f"{name} has no measured point."],
-    )
+    rows = (sample_row(row, source) for row in with_offered_rates(listed))
+    # The folder would keep its plan, which takes more room than what is kept of its samples.
+    del folder.plan
+    return Samples([row for row in rows if is_wanted(row, reading, series)], notes)
 
 
 def history_of(given: Any, results: Path, reading: Reading, series: list[str]) -> Samples:
