@@ -32,6 +32,7 @@ class ActionModule(Action):
         from ..plugin_utils.analysis.compare.verdicts import Thresholds
         from ..plugin_utils.analysis.formatting import printable
         from ..plugin_utils.render.compare import document
+        from ..plugin_utils.render.page_files import require_earlier, write_page
 
         results, name = Path(args["results_dir"]).expanduser().absolute(), variables.text(args["run"])
         check_name(results, name)
@@ -52,10 +53,10 @@ class ActionModule(Action):
             if not threshold:
                 raise
             if name and not self._task.check_mode:
-                document.require_ours(results / name)
+                require_earlier("comparison", results / name, document.FILES)
                 if kept := set_summaries_aside(results / name, document.FILES):
                     self.say(f"The earlier comparison is kept in {kept}")
-                document.write_comparison(results / name, document.refusal(problem))
+                write_page("comparison", results / name, document.refusal(problem))
             raise Problem(f"CANNOT TELL: {problem.cause}", problem.remedy) from problem
 
         self.say(document.for_terminal(comparison))
@@ -63,7 +64,7 @@ class ActionModule(Action):
         if not self._task.check_mode:
             files = document.contents(comparison)
             folder = results / name if name else new_folder(results, "compare-")
-            written["path"] = str(document.write_comparison(folder, files))
+            written["path"] = str(write_page("comparison", folder, files))
             self.say(f"Comparison: {written['path']}")
         if objection := comparison.objection:
             raise Problem(printable(objection.cause), printable(objection.remedy))

@@ -6,16 +6,14 @@ from pathlib import Path
 
 from matplotlib.figure import Figure as Canvas
 
-from ...module_utils.base.problem import Problem
 from ..analysis import formatting
 from ..analysis.trend.tracks import Track
 from ..analysis.trend.words import Trend
 from ..results.csv_writer import as_text
-from ..results.folder import write_whole
-from .pages import SIGNATURE, render, require_ours
+from .page_files import write_page
+from .pages import render
 from .svg import EMULATED, WIDTH, Chart, drawing, finish, short
 
-PAGE, TABLE = "trend.html", "trend.csv"
 COLUMNS = (
     *("started", "run", "note", "pair", "suite", "series", "sweep", "x_name", "x", "metric", "value", "unit"),
     *("step_percent", "emulated", "point", "odd_percent", "direction"),
@@ -69,15 +67,10 @@ def _rows(track: Track) -> Iterator[list[object]]:
 
 
 def write_trend(folder: Path, trend: Trend) -> Path:
-    """The page is written first, so a table of ours has it beside it."""
-    require_ours(folder / PAGE, SIGNATURE)
-    if (folder / TABLE).exists() and not (folder / PAGE).exists():
-        raise Problem(f"{folder / TABLE} exists, and is not from an earlier trend.", "Choose another testbed_run.")
     charts = [(track.name, _draw(track)) for track in trend.by_interest[:MOST_CHARTS]]
     page = render("trend.html.j2", **trend._asdict(), charts=charts, undrawn=len(trend.tracks) - len(charts))
-    write_whole(folder / PAGE, page)
-    write_whole(folder / TABLE, as_text(COLUMNS, (row for track in trend.tracks for row in _rows(track))))
-    return folder / PAGE
+    table = as_text(COLUMNS, (row for track in trend.tracks for row in _rows(track)))
+    return write_page("trend", folder, {"trend.html": page, "trend.csv": table})
 
 
 def _values_in_words(track: Track) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from ..inputs.csv_files import CsvRow, readings
+from ..model.grouping import grouped
 from .directions import which_is_better
 
 NOT_KEYS = ("metric", "unit", "run", "repeat")
@@ -39,11 +40,9 @@ def index_columns(records: list[CsvRow], values: Collection[str]) -> list[str]:
 
 def _differs_between_repeats(records: list[CsvRow], name: str) -> bool:
     """Each repeat goes through the same keys."""
-    repeats: dict[str, list[str]] = {}
-    for record in records:
-        repeats.setdefault(record.get("repeat", ""), []).append(record[name])
-    sizes = set(map(len, repeats.values()))
-    return len(sizes) == 1 and sizes != {1} and len({tuple(sorted(cells)) for cells in repeats.values()}) > 1
+    repeats = grouped(records, lambda record: record.get("repeat", "")).values()
+    sizes, cells = set(map(len, repeats)), {tuple(sorted(record[name] for record in some)) for some in repeats}
+    return len(sizes) == 1 and sizes != {1} and len(cells) > 1
 
 
 def measured_columns(records: list[CsvRow], no_keys: Collection[str], by: str) -> list[str]:

@@ -1,10 +1,13 @@
-"""The 95% interval of a mean."""
+"""Means, and their 95% intervals."""
 
 import math
 import statistics
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import scipy
+
+from ..model.grouping import Key, grouped
 
 # Up to this share of a mean, an interval is about the same on a linear and on a logarithmic scale.
 NARROW = 0.1
@@ -15,6 +18,12 @@ class Interval(NamedTuple):
     high: float
     # Whether it reaches as far below the mean as above it.
     even: bool
+
+
+def means_by(samples: Iterable[tuple[Key, float]]) -> dict[Key, float]:
+    """Takes samples, each with its group, and returns each group's mean."""
+    groups = grouped(samples, lambda sample: sample[0])
+    return {group: statistics.fmean(value for _, value in some) for group, some in groups.items()}
 
 
 def quantile(df: float, alpha: float = 0.05) -> float:

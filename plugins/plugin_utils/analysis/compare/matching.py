@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 from ....module_utils.base.problem import Problem
 from ...inputs import variables
 from ...inputs.choices import unknown
-from ...model.metrics import Meaning
+from ...model.grouping import grouped
 from ...results.columns import CONDITIONS, PARAMETERS
 from ...results.sample_columns import NOT_KEYS
 from ...stats.boots import by_boot
+from ...stats.means import means_by
 from .samples import Samples
 from .sources import TEMPORARY, SampleRow, folded, meaning_of, place_of
 
@@ -48,16 +49,22 @@ class Gap(NamedTuple):
 
 @dataclass
 class Match:
+    """The samples that both sides have of one key, or their scores in a whole series."""
+
     keys: dict[str, str]
     metric: str
-    meaning: Meaning
+    unit: str
+    better: str | None
     baseline: Values
     candidate: Values
-    # One of the candidate's samples, and one of the baseline's.
-    example: SampleRow
-    counterpart: SampleRow
+    # A sample of the candidate for each key.
+    examples: list[SampleRow]
+    # The same of the baseline, where that is other points of the same run.
+    counterparts: list[SampleRow]
     # Why the sides did not measure the same thing, if they did not.
     unlike: str = ""
+    # For a series, the p of its shift among its keys.
+    least_p: float = 0
 
 
 class Pairing(NamedTuple):
@@ -122,10 +129,7 @@ def _identity(row: SampleRow) -> tuple[object, ...]:
 
 def _samples(rows: list[SampleRow], runs_are_samples: bool) -> Values:
     if runs_are_samples:
-        runs: dict[str, list[float]] = {}
-        for row in rows:
-            runs.setdefault(row.run, []).append(row.value)
-        return {(run,): statistics.fmean(values) for run, values in runs.items()}
+        return means_by(((row.run,), row.value) for row in rows)
     boots = by_boot((row.cells.get("boot", ""), row.value) for row in rows if row.source.ours)
     if boots and "" not in boots:
         return {(boot,): mean for boot, mean in boots.items()}
@@ -219,13 +223,13 @@ def _add_blanks(pairing: Pairing, blank: Iterable[SampleRow], by: str) -> None:
 
 def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str) -> Pairing:
     ours = all(row.source.ours for side in sides for row in side)
-    grouped: list[dict[tuple[str, ...], dict[object, SampleRow]]] = [{}, {}]
-    for side, groups in zip(sides, grouped, strict=True):
+    keyed: list[dict[tuple[str, ...], dict[object, SampleRow]]] = [{}, {}]
+    for side, groups in zip(sides, keyed, strict=True):
         for number, row in enumerate(side):
             # A point that suites or sweeps share is one measurement, however often it is listed.
             groups.setdefault(_key(row, columns, by), {}).setdefault(_identity(row) if ours else number, row)
 
-    if len(grouped[0].keys() & grouped[1].keys()) > MOST_KEYS:
+    if len(keyed[0].keys() & keyed[1].keys()) > MOST_KEYS:
         raise Problem(
             f"The sides have more than {MOST_KEYS:,} keys in common.",
             "If a column is no key, name it in compare_ignore. Or choose fewer metrics with compare_metrics.",
@@ -235,10 +239,10 @@ def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str)
     one_run = not whole_runs and runs[0] != runs[1]
     pairing = Pairing(*labels, sides, columns, ours, [], [], [], _failed(sides), whole_runs, one_run)
     seen, differences = set(), Counter[tuple[str, ...]]()
-    for key in (key for key in grouped[0] if key in grouped[1]):
-        before, after = (list(groups[key].values()) for groups in grouped)
+    for key in (key for key in keyed[0] if key in keyed[1]):
+        before, after = (list(groups[key].values()) for groups in keyed)
         if ours:
-            identity = (frozenset(grouped[0][key]), frozenset(grouped[1][key]))
+            identity = (frozenset(keyed[0][key]), frozenset(keyed[1][key]))
             if identity in seen or identity[0] & identity[1]:
                 continue
             seen.add(identity)
@@ -246,7 +250,8 @@ def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str)
         keys = dict(zip(columns, key, strict=False))
         values = (_samples(before, whole_runs), _samples(after, whole_runs))
         meaning, unlike = meaning_of(before + after), _unlike(before, after, by)
-        pairing.matches.append(Match(keys, key[-1], meaning, *values, after[0], before[0], unlike))
+        examples = after[:1], before[:1] if before[0].source is after[0].source else []
+        pairing.matches.append(Match(keys, key[-1], meaning.unit, meaning.better, *values, *examples, unlike))
     if not pairing.matches:
         raise _no_match(sides, labels, columns)
 
@@ -261,11 +266,11 @@ def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str)
     # A percentile that has too few operations on one side is compared on neither. A mix's total is not missed, as it
     # only follows from directions that are.
     thin = {place for source in {row.source for row in sides[1]} for place in source.thin}
-    for key, rows in grouped[0].items():
+    for key, rows in keyed[0].items():
         cells = next(iter(rows.values())).cells
-        if key not in grouped[1] and not (ours and (place_of(cells) in thin or cells.get("combined") == "true")):
+        if key not in keyed[1] and not (ours and (place_of(cells) in thin or cells.get("combined") == "true")):
             pairing.lost.append(_lost(dict(zip(columns, key, strict=False)), key[-1], pairing.candidate))
-    for own, other, label in ((*grouped, labels[0]), (*grouped[::-1], labels[1])):
+    for own, other, label in ((*keyed, labels[0]), (*keyed[::-1], labels[1])):
         alone = [key for key in own if key not in other]
         if alone:
             pairing.notes.append(f"Only in {label}, and not compared: {len(alone)} keys, such as {' '.join(alone[0])}.")
@@ -305,9 +310,7 @@ def pairings_of(samples: Samples, baseline: Any = "") -> list[Pairing]:
     by, ignored, columns = samples.reading.by, samples.reading.ignored, samples.columns("compare by")
     if len({row.cells.get("boot") for row in samples.rows if row.source.ours} - {"", None}) == 1:
         samples.notes.append("All samples of the variants are from one boot, so another boot may differ by more.")
-    sides: dict[str, list[SampleRow]] = {}
-    for row in samples.rows:
-        sides.setdefault(row.cells.get(by, ""), []).append(row)
+    sides = grouped(samples.rows, lambda row: row.cells.get(by, ""))
     blank = sides.pop("", [])
     if blank:
         samples.notes.append(f"{len(blank)} samples have no {by}, and are left out.")

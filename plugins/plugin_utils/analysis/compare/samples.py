@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ....module_utils.base.problem import Problem
 from ...inputs import variables
 from ...inputs.choices import unknown
+from ...model.grouping import grouped
 from ...model.metrics import with_other_names
 from ...results.copies import Originals, copy_of, read_once
 from ...results.folder import RunFolder
@@ -109,10 +110,9 @@ def _numbers_repeats(rows: list[SampleRow]) -> bool:
     """
     if any(row.source.ours or not re.fullmatch("(run)?[ _-]?[0-9]{1,3}", row.run) for row in rows):
         return False
-    firsts: dict[frozenset[tuple[str, str]], set[Source]] = {}
-    for row in (row for row in rows if re.fullmatch("[^0-9]*0*1", row.run)):
-        firsts.setdefault(frozenset(row.cells.items()), set()).add(row.source)
-    return any(len(sources) > 1 for sources in firsts.values())
+    firsts = (row for row in rows if re.fullmatch("[^0-9]*0*1", row.run))
+    alike = grouped(firsts, lambda row: frozenset(row.cells.items()))
+    return any(len({row.source for row in some}) > 1 for some in alike.values())
 
 
 def _as_repeat(row: SampleRow) -> SampleRow:

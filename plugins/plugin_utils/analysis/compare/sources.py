@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ....module_utils.base.problem import Problem
 from ...inputs.csv_files import CsvRow
 from ...model.emulation import is_emulated
+from ...model.grouping import grouped
 from ...model.metrics import CPU_METRICS, FROM_ISSUE, SAMPLED, Meaning, samples_needed
 from ...results import upgrade
 from ...results.columns import COLUMNS
@@ -137,13 +138,11 @@ def of_file(table: SampleTable, name: str) -> tuple[Source, SampleTable]:
     """In results.csv, a point that failed shows only by the repeats that it lacks."""
     if not set(table.rows[0]) >= set(COLUMNS):
         return Source(name), table
-    of_runs: dict[str, set[str]] = {}
-    of_points: dict[tuple[str, str], set[str]] = {}
-    for row in (row for row in table.rows if row["x_name"] not in ROUNDS):
-        point = f"{row['series']}, {row['x_name']} {row['x']}, on {row['pair']}"
-        of_runs.setdefault(row["run"], set()).add(row["repeat"])
-        of_points.setdefault((row["run"], point), set()).add(row["repeat"])
-    failed = {point: True for (run, point), repeats in of_points.items() if repeats != of_runs[run]}
+    failed: dict[str, bool] = {}
+    for rows in grouped((row for row in table.rows if row["x_name"] not in ROUNDS), lambda row: row["run"]).values():
+        points = grouped(rows, lambda row: f"{row['series']}, {row['x_name']} {row['x']}, on {row['pair']}")
+        repeats = {row["repeat"] for row in rows}
+        failed |= {point: True for point, some in points.items() if {row["repeat"] for row in some} != repeats}
     for row in table.rows:
         row[SERIES] = upgrade.split_series(row["series"])
     return Source(name, None, True, failed), table._replace(rows=with_offered_rates(upgrade.rows(table.rows)))

@@ -3,16 +3,17 @@
 import functools
 import math
 import statistics
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ...model.grouping import grouped
 from ...model.metrics import HIGHER
-from ...stats.welch import FALSE_DISCOVERY_RATE, Sides, Test, adjusted, alpha_per_discovery, welch_tests
+from ...stats.welch import FALSE_DISCOVERY_RATE, Test, adjusted, alpha_per_discovery, welch_tests
 from .. import formatting
 from .matching import Match, Pairing
-from .shift import shared_shift
-from .sources import SampleRow, place_in_words
+from .shift import as_series
+from .sources import place_in_words
 
 BETTER, WORSE, UNCHANGED, INCONCLUSIVE = "better", "worse", "unchanged", "inconclusive"
 
@@ -41,23 +42,9 @@ class Ruling(NamedTuple):
 
 
 @dataclass
-class Change:
-    """The change in one key, or in a whole series."""
+class Change(Match):
+    """What is made of a match."""
 
-    keys: dict[str, str]
-    metric: str
-    unit: str
-    better: str | None
-    baseline: list[float]
-    candidate: list[float]
-    # Of the candidate, one for each key.
-    examples: list[SampleRow]
-    # The same of the baseline, where that is other points of the same run.
-    counterparts: list[SampleRow]
-    # Why the sides did not measure the same thing, if they did not.
-    unlike: str = ""
-    # For a series, the p of its shift among its keys.
-    least_p: float = 0
     test: Test | None = None
     q: float | None = None
     # The least difference of the means that would be significant, among the other tests as they are.
@@ -72,7 +59,7 @@ class Change:
 
     @functools.cached_property
     def means(self) -> tuple[float, float]:
-        return statistics.fmean(self.baseline), statistics.fmean(self.candidate)
+        return statistics.fmean(self.baseline.values()), statistics.fmean(self.candidate.values())
 
     @property
     def samples(self) -> int:
@@ -144,6 +131,7 @@ class Outcome(NamedTuple):
 
 
 def _judge(change: Change, rules: Thresholds, one_run_a_side: bool) -> None:
+    change.better = (rules.better or {}).get(change.metric.casefold(), change.better)
     test, size = change.test, change.change_percent
     change.suspect = not change.significant and abs(size or 0) > rules.margin
     if change.unlike:
@@ -181,32 +169,20 @@ def _series_columns(pairing: Pairing) -> list[str]:
     return texts if len(texts) < len(pairing.columns) else []
 
 
-def _change(keys: dict[str, str], matches: list[Match], sides: Sides, rules: Thresholds) -> Change:
-    metric, meaning = matches[0].metric, matches[0].meaning
-    better = (rules.better or {}).get(metric.casefold(), meaning.better)
-    within_a_run = [one.counterpart for one in matches if one.counterpart.source is one.example.source]
-    examples = [one.example for one in matches]
-    return Change(keys, metric, meaning.unit, better, *sides, examples, within_a_run, matches[0].unlike)
+def _series(pairing: Pairing) -> Iterator[Match]:
+    columns, alike = _series_columns(pairing), (one for one in pairing.matches if not one.unlike)
+    for key, group in grouped(alike, lambda one: (*(one.keys[name] for name in columns), one.unit, one.metric)).items():
+        if series := as_series(dict(zip(columns, key, strict=False)), group):
+            yield series
 
 
-def _keys(pairing: Pairing, rules: Thresholds) -> Iterator[Change]:
-    for match in pairing.matches:
-        yield _change(match.keys, [match], (list(match.baseline.values()), list(match.candidate.values())), rules)
-
-
-def _series(pairing: Pairing, rules: Thresholds) -> Iterator[Change]:
-    columns, groups = _series_columns(pairing), dict[tuple[str, ...], list[Match]]()
-    for match in (one for one in pairing.matches if not one.unlike):
-        groups.setdefault((*(match.keys[name] for name in columns), match.meaning.unit, match.metric), []).append(match)
-    for key, group in groups.items():
-        if shift := shared_shift(group):
-            change = _change(dict(zip(columns, key, strict=False)), group, shift[:2], rules)
-            change.least_p = shift[2]
-            yield change
+def _changes(matches: Iterable[Match]) -> list[Change]:
+    return [Change(**vars(match)) for match in matches]
 
 
 def _test(family: list[Change]) -> None:
-    for change, test in zip(family, welch_tests([(one.baseline, one.candidate) for one in family]), strict=True):
+    tests = welch_tests([([*one.baseline.values()], [*one.candidate.values()]) for one in family])
+    for change, test in zip(family, tests, strict=True):
         change.test = test and test._replace(p=max(test.p, change.least_p))
     tested = [(change, change.test) for change in family if change.test]
     if not tested:
@@ -220,7 +196,7 @@ def _test(family: list[Change]) -> None:
 
 def judge(pairings: list[Pairing], rules: Thresholds) -> list[Outcome]:
     """False discoveries are controlled over the keys of all candidates together, and likewise over the series."""
-    outcomes = [Outcome(one, list(_keys(one, rules)), list(_series(one, rules))) for one in pairings]
+    outcomes = [Outcome(one, _changes(one.matches), _changes(_series(one))) for one in pairings]
     _test([change for outcome in outcomes for change in outcome.keys])
     _test([change for outcome in outcomes for change in outcome.series])
     for outcome in outcomes:

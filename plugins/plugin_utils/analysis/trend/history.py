@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ....module_utils.base.problem import Problem
+from ...model.grouping import grouped
 from ...model.metrics import LATENCIES
 from ...model.records import Pair
 from ...results.copies import read_once
@@ -37,9 +38,7 @@ def _testbed(folder: RunFolder, pair: Pair) -> dict[str, str]:
 
 def _means(samples: list[Sample]) -> list[Sample]:
     """Returns one sample in place of all repeats. It is emulated if any of them is."""
-    repeats: dict[tuple[str, ...], list[Sample]] = {}
-    for one in samples:
-        repeats.setdefault((one.pair, one.point["id"], one.direction, one.part, one.metric), []).append(one)
+    repeats = grouped(samples, lambda one: (one.pair, one.point["id"], one.direction, one.part, one.metric))
     return [
         max(some, key=lambda one: one.emulated)._replace(repeat=1, value=statistics.fmean(one.value for one in some))
         for some in repeats.values()

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
 from fnmatch import fnmatchcase
-from itertools import groupby
+from itertools import chain, groupby
 
 from ....module_utils.base.problem import Problem
+from ...model.grouping import grouped
 from ...model.metrics import FROM_ISSUE, TOTAL
 from ...results.sample_columns import NOT_KEYS
 from ...results.shelf import started
@@ -58,12 +59,8 @@ def _totals_for_mixes(rows: list[SampleRow]) -> list[SampleRow]:
 
 
 def _by_run(rows: Iterable[SampleRow], by: str) -> Runs:
-    runs: Runs = {}
-    for row in rows:
-        # A label in testbed_samples takes the place of the cell `run`, and may stand for several runs.
-        is_labelled = by == "run" and folded(row.cells[by]) != row.run
-        runs.setdefault(row.run if is_labelled else row.cells[by], []).append(row)
-    return runs
+    """A label in testbed_samples takes the place of the cell `run`, and may stand for several runs."""
+    return grouped(rows, lambda row: row.run if by == "run" and folded(row.cells[by]) != row.run else row.cells[by])
 
 
 def _of_each_run(runs: Runs, columns: list[str]) -> dict[str, dict[str, str]]:
@@ -173,9 +170,7 @@ def tracks_of(samples: Samples, series: list[str]) -> tuple[list[Track], list[st
     else:
         facts = [*_labels(runs, others), *ignored]
         keys = [name for name in others if name not in facts]
-    groups: dict[tuple[str, ...], list[SampleRow]] = {}
-    for row in (row for some in runs.values() for row in some):
-        groups.setdefault(tuple(row.cells.get(name, "") for name in (*keys, "metric")), []).append(row)
+    groups = grouped(chain(*runs.values()), lambda row: tuple(row.cells.get(name, "") for name in (*keys, "metric")))
     directions = Counter(_whole(some[0]) for some in groups.values() if some[0].source.ours)
     tracks = followed(_track(some, *_place(some[0], keys, directions), facts, by) for some in groups.values())
     if not tracks:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
+from ...model.grouping import grouped
 from ...model.metrics import Meaning
 from ...stats.steps import Course, can_tell, courses_of
 
@@ -55,10 +56,8 @@ def changes_between(before: Visit, after: Visit) -> list[str]:
 def followed(tracks: Iterable[Track]) -> list[Track]:
     """Returns the tracks that have several runs, each with its course."""
     kept = [track for track in tracks if len(track.values) > 1]
-    tested, by_metric = [track for track in kept if can_tell(track.values)], dict[object, list[Track]]()
-    for track in tested:
-        by_metric.setdefault(track.cells["metric"], []).append(track)
-    for some in by_metric.values():
+    tested = [track for track in kept if can_tell(track.values)]
+    for some in grouped(tested, lambda track: track.cells["metric"]).values():
         for track, course in zip(some, courses_of([one.values for one in some], len(tested)), strict=True):
             track.course = course
     return kept

@@ -1,31 +1,16 @@
-"""Writes a comparison's files, and says what came of it."""
-
-from pathlib import Path
+"""Makes a comparison's files, and says what came of it."""
 
 from ....module_utils.base.problem import Problem
 from ...analysis import formatting
 from ...analysis.compare.comparison import Comparison
 from ...analysis.compare.verdicts import BETTER, INCONCLUSIVE, UNCHANGED, WORSE
-from ...results.folder import write_whole
 from ..charts import charts_of
-from ..pages import SIGNATURE, render
+from ..pages import render
 from . import exports
 from .intervals import draw_intervals
 
-PAGE = "comparison.html"
-FILES = (PAGE, "comparison.csv", "comparison-series.csv", "comparison.xml", "changed.yml")
+FILES = ("comparison.html", "comparison.csv", "comparison-series.csv", "comparison.xml", "changed.yml")
 MOST_CHANGES_PRINTED = 15
-
-
-def require_ours(folder: Path) -> None:
-    """The page is written first, so whatever an earlier comparison left has it beside it."""
-    if folder.exists() and not folder.is_dir():
-        raise Problem(f"{folder} is not a folder.", "Choose another testbed_run.")
-    there = [name for name in FILES if (folder / name).exists()]
-    if there and not ((folder / PAGE).is_file() and SIGNATURE.encode() in (folder / PAGE).read_bytes()):
-        raise Problem(
-            f"{folder / there[0]} exists, and is not from an earlier comparison.", "Choose another testbed_run."
-        )
 
 
 def contents(comparison: Comparison) -> dict[str, str]:
@@ -46,13 +31,6 @@ def refusal(problem: Problem) -> dict[str, str]:
     """Returns the files of a gate that could compare nothing, which replace those of an earlier pass."""
     page = render("no-comparison.html.j2", problem=problem, emulated=False)
     return dict(zip(FILES, (page, *exports.refusal(problem), exports.as_selection({})), strict=True))
-
-
-def write_comparison(folder: Path, files: dict[str, str]) -> Path:
-    require_ours(folder)
-    for name, text in files.items():
-        write_whole(folder / name, text)
-    return folder / PAGE
 
 
 def for_terminal(comparison: Comparison) -> str:

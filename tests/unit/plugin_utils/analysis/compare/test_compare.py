@@ -12,7 +12,7 @@ from playbook import PROJECT
 from reading import Page
 
 from plugins.module_utils.base.problem import Problem
-from plugins.plugin_utils.render.compare import document
+from plugins.plugin_utils.render.page_files import write_page
 
 PUBLISHED = PROJECT / "tests/published"
 
@@ -215,10 +215,10 @@ def test_text_from_files_stays_text(table):
 def test_only_an_earlier_comparison_is_replaced(sides, tmp_path):
     files = sides([1, 2], [3, 4]).files()
     for _ in range(2):
-        document.write_comparison(tmp_path / "ours", files)
+        write_page("comparison", tmp_path / "ours", files)
     (tmp_path / "changed.yml").write_text("theirs")
     with pytest.raises(Problem, match="not from an earlier comparison"):
-        document.write_comparison(tmp_path, files)
+        write_page("comparison", tmp_path, files)
     assert (tmp_path / "changed.yml").read_text() == "theirs"
 
 
