@@ -107,7 +107,7 @@ def test_half_a_round_trip_has_names_of_its_own(latencies):
     means = {row["series"]: row["metric"] for row in table(folder) if row["value"] == "2.75"}
     assert means == {"read": "lat_avg", "write": "half_lat_avg", "send": "half_lat_avg"}
     assert not [row for row in table(folder) if row["series"] != "read" and row["metric"].startswith("lat")]
-    assert ["half a round trip" in terminal.reading(one) for one in results] == [False, True, True]
+    assert ["half a round trip" in terminal.reading(one, folder.meanings) for one in results] == [False, True, True]
     page = Page(write_report(folder).path.read_text())
     lines = {figure: [row[0].split()[0] for row in page.rows(figure)[1:]] for figure in page.figures}
     assert lines == {"Figure 1": ["read"], "Figure 2": ["write", "send"]}
