@@ -58,7 +58,7 @@ class Use(TypedDict):
     varied: NotRequired[dict[str, str]]
 
 
-class ChainPlace(TypedDict):
+class ProcedurePlace(TypedDict):
     """Where a point stands among the points of a procedure."""
 
     id: str
@@ -67,6 +67,9 @@ class ChainPlace(TypedDict):
     # Only the rounds on the way to steady state have a window.
     window: NotRequired[int]
     most_response_ms: NotRequired[float]
+
+
+ChainPlace = ProcedurePlace
 
 
 class Traits(TypedDict):
@@ -96,7 +99,8 @@ class Point(TypedDict):
     tool: str
     parameters: Parameters
     state: HostState
-    chain: NotRequired[ChainPlace]
+    # The key is named as it was released.
+    chain: NotRequired[ProcedurePlace]
     estimated_seconds: float
     uses: list[Use]
     traits: NotRequired[Traits]
@@ -322,7 +326,7 @@ class PointResult(Outcomes, total=False):
     # Whether a host rebooted or was lost during the point.
     upset: str | None
     # This is never stored. It says that the file is damaged.
-    gap: str
+    damaged: bool
 
 
 class Reported(TypedDict):

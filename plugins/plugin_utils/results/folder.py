@@ -44,7 +44,7 @@ def is_due(result: PointResult) -> bool:
 
 
 def _damaged(fault: str) -> PointResult:
-    return {"status": FAILED, "cause": f"Damaged: its result.json {fault}", "gap": "damaged"}
+    return {"status": FAILED, "cause": f"Damaged: its result.json {fault}", "damaged": True}
 
 
 @dataclass(frozen=True)
@@ -175,17 +175,22 @@ class RunFolder:
         return {point["id"]: point for point in self.plan["points"]}
 
     @functools.cached_property
-    def chains(self) -> dict[str, list[Point]]:
-        chains: dict[str, list[Point]] = {}
+    def procedures_by_id(self) -> dict[str, list[Point]]:
+        """The points of each procedure, which includes offered loads and sweeps that run in order."""
+        found: dict[str, list[Point]] = {}
         for point in self.plan["points"]:
             if "chain" in point:
-                chains.setdefault(point["chain"]["id"], []).append(point)
-        return chains
+                found.setdefault(point["chain"]["id"], []).append(point)
+        return found
+
+    @property
+    def chains(self) -> dict[str, list[Point]]:
+        return self.procedures_by_id
 
     @property
     def procedures(self) -> list[list[Point]]:
-        """The chains of SNIA's procedures."""
-        return [points for points in self.chains.values() if points[0]["chain"]["phase"] not in (PEAK, IN_ORDER)]
+        """The points of each of SNIA's procedures."""
+        return [some for some in self.procedures_by_id.values() if some[0]["chain"]["phase"] not in (PEAK, IN_ORDER)]
 
     @property
     def repeats(self) -> range:

@@ -32,7 +32,7 @@ class Measurement(NamedTuple):
 
     @property
     def is_damaged(self) -> bool:
-        return self.result.get("gap") == "damaged"
+        return "damaged" in self.result
 
     @property
     def parameters(self) -> Parameters:

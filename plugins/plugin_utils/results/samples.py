@@ -72,7 +72,7 @@ def samples_of(
 
     @functools.cache
     def steady_state(pair: str, repeat: int, procedure: str) -> str:
-        return Procedure.stored(folder, pair, repeat, folder.chains[procedure]).verdict()
+        return Procedure.stored(folder, pair, repeat, folder.procedures_by_id[procedure]).verdict()
 
     @functools.cache
     def as_provisioned(pair: str) -> dict[str, Any]:

@@ -7,15 +7,18 @@ import tarfile
 
 import pytest
 from comparing import Compared
+from made_up import _bench_for, _hosts_for, measure_all
 from playbook import PROJECT, play
 from reading import Page
 
 from plugins.plugin_utils.analysis.summary_table import has_whole_tables, tables_of
+from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.results import upgrade
 from plugins.plugin_utils.results.folder import RunFolder
 from plugins.plugin_utils.results.measurements import measurements_of
 from plugins.plugin_utils.results.reported import is_reported
+from plugins.plugin_utils.run.lifecycle import close_run, is_complete, open_run
 from plugins.plugin_utils.run.reparse import reparse
 
 FINISHED = ["small", "devs", "pair", "link", "incast", "procedure", "own"]
@@ -146,3 +149,32 @@ def test_the_metrics_that_a_suite_defines_keep_their_names():
     assert upgrade.metrics(metrics, {"traits": {"own_metrics": names, "other_names": {}}}) == metrics
     rows = [dict.fromkeys(("run", "pair", "point", "repeat", "rw"), "") | one | {"tool": "command"} for one in metrics]
     assert upgrade.rows(rows) == rows
+
+
+def as_asked_today(folder, suite):
+    """Returns what opens the run again: its settings, plan, pairs and hosts."""
+    settings = folder.manifest["settings"] | {"device_names": ["pmem"], "may_reboot": False}
+    settings["suites"] = [str(PROJECT / suite)]
+    return settings, plan_for(settings), folder.manifest["pairs"], folder.manifest["hosts"]
+
+
+def test_a_stored_run_that_was_reported_is_complete(stored):
+    folder = RunFolder(stored / "pair")
+    (folder.path / "report.html").write_text("<html><dt>Measured</dt><dd>6 of 6</dd></html>")
+    assert is_complete(folder, *as_asked_today(folder, "tests/released/2f1b925/pair.yml")[1:])
+
+
+def test_a_half_finished_run_goes_on_in_todays_format_and_keeps_what_it_had(stored):
+    folder = RunFolder(stored / "pair")
+    first, second = (one for one in measurements_of(folder) if one.point["uses"][0]["series"] == "mix")
+    shutil.rmtree(second.place_in(folder).path)
+    then = {path: path.read_bytes() for path in folder.path.glob("points/**/*.*")}
+    folder = open_run(folder.path, *as_asked_today(folder, "tests/released/2f1b925/pair.yml"))
+    (pair,) = folder.manifest["pairs"]
+    measure_all(folder, pair, lambda _: (_bench_for(folder, pair, second.point, 2), _hosts_for(second.point, 1)))
+    close_run(folder, measurements_of(folder), {})
+    assert {path: path.read_bytes() for path in then} == then
+    assert [one.place_in(folder).result()["format"] for one in (first, second)] == [1, 2]
+    summary = rows_in((folder.path / "summary.csv").read_text())
+    repeats = {(row["direction"], row["metric"]): row["repeats"] for row in summary if row["series"] != "tcp"}
+    assert (repeats["total", "lat_pctl_99"], repeats["write", "half_lat_avg"]) == ("2", "2")

@@ -107,3 +107,14 @@ def test_a_replica_that_was_never_checked_gets_no_number(tmp_path, monkeypatch):
         folder = make_run(tmp_path / "run", ["replication"], "smoke", series="librpma-apm")
     reparse(folder)
     assert statuses(folder) == ["failed", "failed"]
+
+
+def test_histograms_that_are_lost_are_rebuilt(suite, run_of):
+    folder = run_of(suite)
+    file = measurements_of(folder)[0].place_in(folder).path / "histograms.json"
+    whole = file.read_bytes()
+    file.unlink()
+    with pytest.raises(Problem, match=r"histograms\.json cannot be read"):
+        measurements_of(folder)[0].histograms(folder)
+    assert reparse(folder)[0].endswith("its histograms have changed")
+    assert file.read_bytes() == whole
