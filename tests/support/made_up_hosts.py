@@ -2,6 +2,8 @@
 
 import copy
 
+from plugins.plugin_utils.hosts.record import record_of
+
 OPTIONS = ["direct_write_to_pmem", "busy_wait_polling"]
 DIMM = {"kind": "DRAM", "bytes": 32 << 30, "type": "DDR4", "configured_speed": "2666 MT/s", "part": "MADE-UP-32G"}
 DISK = {"id": "made-up", "model": "Made-up", "size": 2 << 40, "sector": 512, "discards": True, "persistent": "yes"}
@@ -15,7 +17,7 @@ FIO = {
     "engines": {f"librpma_{method}_server": OPTIONS for method in ("apm", "gpspm")},
     "sources": {"librpma": {"origin": "the distribution"}},
 }
-HOST = {
+FOUND = {
     "system": {
         "virtual_machine": False,
         "platform": {"sys_vendor": "Example", "product_name": "Server 2U", "bios_version": "1.4.2"},
@@ -53,6 +55,7 @@ HOST = {
     "audit": {"settings": []},
     **dict.fromkeys(("cpu", "adapter", "pmem", "optane", "ddio")),
 }
+HOST = record_of(FOUND)
 DDIO_ON = {
     "state": "on",
     "source": "register",
@@ -73,10 +76,14 @@ TARGET = {
 
 def change(host, **sections):
     """Changes a record by what the roles would have found. None takes a section away, and a mapping is merged in."""
+    link = dict(host["ports"][0]) if host["ports"] else {}
+    found = {"adapter": link.pop("adapter", None), "numa": link.pop("numa", host["portless_numa"]), "link": link}
+    found = {**host, **found, "pmem": next(iter(host["buffers"]), None)}
     for name, facts in sections.items():
-        host[name] = None if facts is None else {**(host[name] or {}), **facts}
+        found[name] = None if facts is None else {**(found[name] or {}), **facts}
+    host.update(record_of(found))
     return host
 
 
 def hosts():
-    return {"left": copy.deepcopy(HOST), "right": copy.deepcopy({**HOST, **TARGET})}
+    return {"left": copy.deepcopy(HOST), "right": change(copy.deepcopy(HOST), **copy.deepcopy(TARGET))}

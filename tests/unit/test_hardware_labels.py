@@ -72,8 +72,8 @@ def test_a_refusal_calls_it_disabled(host):
     ("facts", "words"),
     [
         ({"pmem": None, "optane": None}, "not read"),
-        ({"pmem": {"device": None}, "optane": None}, "none"),
-        ({"pmem": {"device": None}}, "modules in no region"),
+        ({"pmem": {"device": None, "guards": []}, "optane": None}, "none"),
+        ({"pmem": {"device": None, "guards": []}}, "modules in no region"),
     ],
 )
 def test_a_report_says_that_there_is_no_pmem_only_if_the_run_looked(suite, run_of, facts, words):

@@ -76,5 +76,5 @@ def test_a_vlan_on_a_bond_with_ipv6(testbed, by_hand):
     assert transports(testbed) == {"librpma": "Soft-RoCE", "tcp": "TCP"}
     assert "This perftest cannot reach a server by IPv6" in output
     found = testbed.manifest()["hosts"]["target"]
-    assert [found["link"][key] for key in ("ports", "mtu", "active_mtu")] == [["test0"], 4200, 4096]
-    assert (found["numa"]["nic_node"], found["ddio"]["source"]) == (1, "emulated")
+    assert [found["ports"][0][key] for key in ("ports", "mtu", "active_mtu")] == [["test0"], 4200, 4096]
+    assert (found["ports"][0]["numa"]["nic_node"], found["ddio"]["source"]) == (1, "emulated")

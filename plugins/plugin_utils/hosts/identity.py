@@ -41,7 +41,8 @@ LISTS = ("link.physical_ports", "system.dimms")
 
 
 def _differences(before: Any, after: Any, keys: tuple[str, ...]) -> Iterator[str]:
-    path = ".".join(keys[1:])
+    # The same rules hold for every port and buffer.
+    path = re.sub(r"^(\w+)\[\d+\]", r"\1", ".".join(keys[1:]))
     if keys[-1] in ("guards", "made", "most_mbps") or path in INCIDENTAL or NO_SETTING.match(path) or before == after:
         return
     if isinstance(before, list) and isinstance(after, list) and path.startswith(LISTS):
@@ -51,6 +52,21 @@ def _differences(before: Any, after: Any, keys: tuple[str, ...]) -> Iterator[str
             yield from _differences(before.get(key), after.get(key), (*keys, key))
     else:
         yield f"{'.'.join(keys)} was {before!r} and is {after!r}"
+
+
+def _by_section(host: Mapping[str, Any]) -> dict[str, Any]:
+    """Names the facts as an audit does. Those of a second port are `link[2]`, `adapter[2]` and `numa[2]`."""
+    found = {name: one for name, one in host.items() if name not in ("ports", "buffers", "portless_numa")}
+    found["numa"] = host.get("portless_numa")
+    for index, port in enumerate(host.get("ports", [])):
+        link = dict(port)
+        sections = {"adapter": link.pop("adapter"), "numa": link.pop("numa"), "link": link}
+        found |= {_numbered(name, index): one for name, one in sections.items()}
+    return found | {_numbered("pmem", index): one for index, one in enumerate(host.get("buffers", []))}
+
+
+def _numbered(section: str, index: int) -> str:
+    return f"{section}[{index + 1}]" if index else section
 
 
 def _with_drift(host: Mapping[str, Any]) -> dict[str, Any]:
@@ -77,7 +93,7 @@ def switched_by_hand(name: str, before: HostFacts, after: HostFacts) -> bool:
 
 def fact_differences(name: str, stored: HostFacts | None, now: HostFacts) -> list[str]:
     """Returns a sentence for each fact of the host that has changed and bears on results."""
-    before, after = _with_drift(dict(stored or {})), _with_drift(now)
+    before, after = _with_drift(_by_section(stored or {})), _with_drift(_by_section(now))
     # Nothing was measured with a build that the host did not have.
     before |= {build: after.get(build) for build in before.get("unavailable", {}) if build in before}
     return list(_differences(before, after, (name,)))

@@ -6,7 +6,7 @@ from typing import Any, cast
 from ...module_utils.builds.fio_check import LINKS
 from ...module_utils.settings.setting_rows import OK
 from ..model.flows import Endpoint, buffers_of, ports_of
-from ..model.host_facts import Guard, HostFacts, ProvisionResult, ReadBack, SettingRow
+from ..model.host_facts import Guard, HostFacts, ProvisionResult, ReadBack, RoleFacts, SettingRow
 from ..model.suite import Variant
 
 # What a module has returned. A task that was skipped returns none of the keys that are read here.
@@ -15,7 +15,7 @@ ModuleResult = Mapping[str, Any]
 ESSENTIAL = ("system", "numa")
 
 
-def facts_from(results: Iterable[ModuleResult]) -> HostFacts:
+def _sections(results: Iterable[ModuleResult]) -> RoleFacts:
     """Each section is returned by one module, under the key that it has here."""
     found: dict[str, Any] = {}
     unavailable: dict[str, str] = {}
@@ -42,8 +42,16 @@ def facts_from(results: Iterable[ModuleResult]) -> HostFacts:
 
 
 def record_of(sections: Mapping[str, Any]) -> HostFacts:
-    """Builds a host's record from what the roles have found, which is one section for each."""
-    return cast(HostFacts, dict(sections))
+    """Builds a host's record from what the roles have found. The inventory names one port and one buffer at most."""
+    whole = dict(sections)
+    link, adapter, numa, pmem = (whole.pop(name, None) for name in ("link", "adapter", "numa", "pmem"))
+    ports = [{**link, "adapter": adapter, "numa": numa}] if link else []
+    lists = {"ports": ports, "buffers": [pmem] if pmem else [], "portless_numa": None if link else numa}
+    return cast(HostFacts, whole | lists)
+
+
+def facts_from(results: Iterable[ModuleResult]) -> HostFacts:
+    return record_of(_sections(results))
 
 
 def switched_facts(entered: Mapping[str, ReadBack]) -> dict[str, Any]:
@@ -51,9 +59,19 @@ def switched_facts(entered: Mapping[str, ReadBack]) -> dict[str, Any]:
     return {section: facts for found in entered.values() for section, facts in found.get("facts", {}).items()}
 
 
-def with_facts(host: HostFacts, changed: Mapping[str, Any]) -> HostFacts:
-    sections: dict[str, Any] = dict(host)
-    return cast(HostFacts, sections | {name: sections[name] | facts for name, facts in changed.items()})
+def with_facts(host: HostFacts, changed: Mapping[str, Any], port_index: int = 0) -> HostFacts:
+    """Returns a copy with the facts that states have changed. Their `link` and `numa` are those of the given port."""
+    record: dict[str, Any] = dict(host)
+    ports: list[dict[str, Any]] = [dict(port) for port in ports_of(host)]
+    for name, facts in changed.items():
+        if name == "link":
+            ports[port_index] |= facts
+        elif name == "numa" and ports:
+            ports[port_index]["numa"] = ports[port_index]["numa"] | facts
+        else:
+            section = "portless_numa" if name == "numa" else name
+            record[section] = record[section] | facts
+    return cast(HostFacts, record | {"ports": ports})
 
 
 def guards_of(endpoint: Endpoint, without: Collection[str] = ()) -> list[Guard]:
@@ -72,14 +90,14 @@ def guards_of(endpoint: Endpoint, without: Collection[str] = ()) -> list[Guard]:
     return [guard for name, one in sections.items() if one and name not in without for guard in one["guards"]]
 
 
-def is_measurable(facts: HostFacts, needs: dict[str, bool]) -> bool:
+def is_measurable(facts: RoleFacts, needs: dict[str, bool]) -> bool:
     needed = [name for name, is_needed in needs.items() if is_needed]
     return all(facts.get(name) or name in facts["unavailable"] for name in (*ESSENTIAL, *needed))
 
 
 def summarise_pass(results: list[ModuleResult], linked: bool, needs_pmem: bool, builds: list[str]) -> ProvisionResult:
     settings: list[SettingRow] = [row for result in results for row in result.get("settings", [])]
-    facts = facts_from(results)
+    facts = _sections(results)
     needs = {"link": linked, "pmem": needs_pmem, **{name: name in builds for name in (*LINKS, "rpmem")}}
     return {
         "settings": settings,

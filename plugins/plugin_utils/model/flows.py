@@ -2,27 +2,27 @@
 
 from typing import NamedTuple
 
-from .host_facts import AdapterFacts, HostFacts, LinkFacts, NumaFacts, PmemFacts, required
+from .host_facts import AdapterFacts, HostFacts, NumaFacts, PmemFacts, PortFacts, required
 from .records import TARGET, End
 
 
-def ports_of(host: HostFacts) -> list[LinkFacts]:
+def ports_of(host: HostFacts) -> list[PortFacts]:
     """It is empty if the plan needs no link."""
-    return [host["link"]] if host["link"] else []
+    return host["ports"]
 
 
 def buffers_of(host: HostFacts) -> list[PmemFacts]:
     """It is empty if the plan needs no PMem."""
-    return [host["pmem"]] if host["pmem"] else []
+    return host["buffers"]
 
 
 def numa_of(host: HostFacts, port_index: int = 0) -> NumaFacts | None:
     """Says where the processes run that use this port. It is None only if provisioning met a fault."""
-    return host["numa"] if port_index == 0 else None
+    return host["ports"][port_index]["numa"] if host["ports"] else host["portless_numa"]
 
 
 def adapter_of(host: HostFacts, port_index: int = 0) -> AdapterFacts | None:
-    return host["adapter"] if port_index == 0 else None
+    return host["ports"][port_index]["adapter"] if host["ports"] else None
 
 
 class Endpoint(NamedTuple):
@@ -34,7 +34,7 @@ class Endpoint(NamedTuple):
     buffer_index: int = 0
 
     @property
-    def port(self) -> LinkFacts:
+    def port(self) -> PortFacts:
         return required(ports_of(self.host) or None)[self.port_index]
 
     @property

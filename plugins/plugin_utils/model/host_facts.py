@@ -157,7 +157,7 @@ class LinkFacts(RdmaPortFacts):
     soft: bool
     # Only for a bond or a VLAN, the physical interfaces under it.
     ports: NotRequired[list[str]]
-    # The ports that carry its traffic. Runs of earlier releases lack the next two.
+    # The ports that carry its traffic.
     physical_ports: NotRequired[list[PhysicalPort]]
     # Only for InfiniBand, such as `40 Gb/sec (4X QDR)`.
     infiniband_rate: NotRequired[str]
@@ -266,26 +266,47 @@ class AuditFacts(TypedDict):
 ReadBack = dict[str, Any]
 
 
-class HostFacts(TypedDict):
-    """A section is None if the plan did not need its role, or if that role met a fault."""
+class PortFacts(LinkFacts):
+    """One of a host's ports: its link with the guards, its NIC, and where the processes run that use it."""
+
+    # It is None for a link that carries only IP.
+    adapter: AdapterFacts | None
+    numa: NumaFacts | None
+
+
+class WholeHostFacts(TypedDict):
+    """What belongs to no port and no buffer. A section is None if its role was not needed, or met a fault."""
 
     system: SystemFacts | None
     bios: BiosFacts | None
     cpu: CpuFacts | None
-    adapter: AdapterFacts | None
-    link: LinkFacts | None
-    numa: NumaFacts | None
     fio: FioFacts | None
+    fio_native: NotRequired[FioFacts | None]
+    fio_streams: NotRequired[FioFacts | None]
     optane: OptaneFacts | None
-    pmem: PmemFacts | None
     block: dict[str, BlockFacts | None] | None
     rpmem: RpmemFacts | None
     ddio: DdioFacts | None
-    # Runs of release 0.1.0 lack the next three.
-    fio_native: NotRequired[FioFacts | None]
-    fio_streams: NotRequired[FioFacts | None]
     # The builds, programs and kernel modules that the host cannot have, each with the reason.
     unavailable: NotRequired[dict[str, str]]
+
+
+class RoleFacts(WholeHostFacts):
+    """What the roles have found, as each returns it. An audit shows a NIC whose link is down, which is no port yet."""
+
+    adapter: AdapterFacts | None
+    link: LinkFacts | None
+    numa: NumaFacts | None
+    pmem: PmemFacts | None
+
+
+class HostFacts(WholeHostFacts):
+    """A host's record. Its ports and buffers are reached through flows.py."""
+
+    ports: list[PortFacts]
+    buffers: list[PmemFacts]
+    # Where the processes run if the plan needs no link. Otherwise each port says so.
+    portless_numa: NumaFacts | None
     audit: NotRequired[AuditFacts]
     # While a point is measured, this holds what each state's role has read back on the host.
     entered: NotRequired[dict[str, ReadBack]]
@@ -306,7 +327,7 @@ class ProvisionResult(TypedDict):
     lease: str | None
     # For each section of the facts that a plan may do without, whether this one needs it.
     needs: dict[str, bool]
-    facts: HostFacts
+    facts: RoleFacts
     record: HostFacts
 
 
@@ -315,11 +336,6 @@ def required(section: Section | None) -> Section:
     if section is None:
         raise Problem("A host's record lacks something that this point needs.", "Run site.yml with the same suites.")
     return section
-
-
-def has_ipv6(host: HostFacts) -> bool:
-    """Whether the address on the test link is one of IPv6."""
-    return ":" in required(host["link"])["address"]
 
 
 def package_version(host: HostFacts, name: str) -> tuple[int, ...]:

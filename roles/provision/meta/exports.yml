@@ -4,7 +4,7 @@ provision_found:
   - ProvisionResult
 provision_found.facts:
   - "What each role has found, as `audit.json` stores it."
-  - HostFacts
+  - RoleFacts
 provision_found.record:
   - "The host's record, which a run's manifest stores."
   - HostFacts

@@ -7,13 +7,14 @@ import pytest
 from fakes import PCI
 from made_up_hosts import hosts
 from playbook import PROJECT
-from records import check_record, check_run
+from records import check_record
 from typeguard import TypeCheckError
 
 from plugins.modules import cpu_tuning, ddio_switch, system_info
 from plugins.plugin_utils.hosts.identity import fact_differences
 from plugins.plugin_utils.hosts.record import facts_from, sets_up_rdma, summarise_pass
 from plugins.plugin_utils.model.host_facts import HostFacts, ProvisionResult
+from plugins.plugin_utils.results import upgrade
 
 SKIPPED = {"skipped": True, "changed": False}
 
@@ -37,17 +38,20 @@ def test_the_made_up_hosts_have_the_same_types(name):
 @pytest.mark.parametrize("change", [{"mtu": "4200"}, {"unheard_of": 1}])
 def test_a_field_that_the_types_do_not_know_is_noticed(change):
     record = hosts()["left"]
-    record["link"] |= change
+    record["ports"][0] |= change
     with pytest.raises(TypeCheckError):
         check_record(record, HostFacts)
 
 
-def test_what_the_first_release_stored_has_the_declared_types(tmp_path):
+@pytest.mark.parametrize("run", ["small", "devs"])
+def test_the_hosts_that_the_first_release_stored_are_upgraded_to_the_declared_types(run):
     with tarfile.open(PROJECT / "tests/released/0.1.0/runs.tar.xz") as archive:
-        for member in (one for one in archive if one.name.endswith(".json")):
-            (tmp_path / member.name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / member.name).write_bytes(archive.extractfile(member).read())
-    assert [check_run(tmp_path / name) for name in ("small", "devs")] == [6, 10]
+        (name,) = (one for one in archive.getnames() if one.endswith(f"{run}/manifest.json"))
+        stored = json.load(archive.extractfile(name))
+    address = stored["hosts"]["target"]["link"]["address"]
+    found = upgrade.manifest(stored)["hosts"]
+    check_record(found, dict[str, HostFacts])
+    assert [port["address"] for port in found["target"]["ports"]] == [address]
 
 
 def test_each_module_adds_to_what_is_unavailable():
