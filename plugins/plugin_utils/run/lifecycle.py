@@ -154,7 +154,7 @@ def open_run(path: Path, settings: Settings, plan: Plan, pairs: list[Pair], host
     write_json(path / "manifest.json", manifest)
     folder = RunFolder(path)
     _mark_what_cannot_run(folder, pairs)
-    for pair, repeat, points in product(pairs, folder.repeats, folder.chains.values()):
+    for pair, repeat, points in product(pairs, folder.repeats, folder.procedures_by_id.values()):
         Procedures(folder.points, StoredResults(folder, pair["name"])).settle(Slot(points[0]["id"], repeat))
     # This needs the order of the points, which depends on the hosts as they are now.
     if overwritten := start_overwritten_again(folder, pairs):
