@@ -12,7 +12,7 @@ from ...module_utils.base.units import parse_seconds, parse_size
 from ..inputs import schema, variables
 from ..model.phases import FILL, FINAL, IN_ORDER, LOADS, OFFERED, OFFERED_IOPS, PEAK
 from ..model.profiles import Profile
-from ..model.records import INITIATORS, ChainPlace, HostState, Parameters, Point, Use
+from ..model.records import INITIATORS, HostState, Parameters, Point, ProcedurePlace, Use
 from ..model.suite import ProcedureRules, Series, Suite
 from ..states.registry import SWITCHED, default_state
 from ..states.variants import variant_state
@@ -36,7 +36,7 @@ class Resolved(NamedTuple):
     needs: Needs
 
 
-def make_point(tool: str, parameters: Parameters, state: HostState, place: ChainPlace | None = None) -> Point:
+def make_point(tool: str, parameters: Parameters, state: HostState, place: ProcedurePlace | None = None) -> Point:
     """The same measurement gets the same id, whichever suite asks for it."""
     needs = needs_for(tool_named(tool), parameters)
     identity = {"tool": tool, "parameters": parameters, "state": state | needs.state_in_id}
@@ -141,7 +141,7 @@ def _procedure(
     # What came before a point bears on it, so no two procedures share one.
     identity = digest.of_data([steps, rules.window, rules.most_response_ms])
     for step, parameters, state in steps:
-        place: ChainPlace = {"id": identity, "phase": step.phase, "x": step.x}
+        place: ProcedurePlace = {"id": identity, "phase": step.phase, "x": step.x}
         if step.x_name == "round":
             place["window"] = rules.window
         if step.phase == LOADS:
