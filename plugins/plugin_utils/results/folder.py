@@ -34,10 +34,6 @@ JUNIT = "junit.xml"
 BEFORE_A_RUN = frozenset(("plan.json", JUNIT))
 
 
-def status_of(result: PointResult) -> str:
-    return result["status"]
-
-
 def is_due(result: PointResult) -> bool:
     """Whether it is still to be measured, for the first time or again."""
     return result["status"] in (LEFT, FAILED)
@@ -79,9 +75,8 @@ class PointFolder:
         if result["status"] == MEASURED and not result["metrics"] and self.run.part == self.run.path:
             return "has no metrics."
         own = {"pair": self.pair, "point": self.point_id}
-        return next(
-            (f"is that of the {key} {result[key]}." for key in own if result.get(key, own[key]) != own[key]), ""
-        )
+        strays = [key for key, name in own.items() if result.get(key, name) != name]
+        return f"is that of the {strays[0]} {result[strays[0]]}." if strays else ""
 
     def histograms(self) -> dict[str, Histogram]:
         """Reads those that were stored with the result, by direction."""
