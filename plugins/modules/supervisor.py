@@ -89,11 +89,6 @@ options:
     description: The seconds to wait for a server to listen, or to end by itself.
     type: float
     default: 0
-  next_server:
-    description:
-      - For V(collect), the options of a V(serve) that is to follow. It saves a call for each point.
-      - Unless RV(next_listens) is true, make that call by itself. It joins the job, or says why none can start.
-    type: dict
   directory:
     description: Where jobs keep their files while they run.
     type: path
@@ -115,10 +110,6 @@ outcome:
     - If the command was killed, and not by us, the C(signal) and the C(kernel_reason) from the kernel's log.
   type: dict
   returned: once the command has ended
-next_listens:
-  description: Whether the server of O(next_server) has started, and listens.
-  type: bool
-  returned: with O(next_server)
 clock:
   description: The seconds on the monotonic clock.
   type: float
@@ -164,7 +155,6 @@ ARGUMENTS = {
     "protocol": {"type": "str", "choices": ["rdma", "tcp", "udp"]},
     "ports": {"type": "list", "elements": "int"},
     "patience": {"type": "float", "default": 0},
-    "next_server": {"type": "dict"},
     "directory": {"type": "path", "default": "/run/rpma-testbed/jobs"},
 }
 REQUIRED = [("verb", "run", ("argv", "deadline")), ("verb", "serve", ("argv", "deadline", "protocol", "ports"))]

@@ -44,7 +44,7 @@ def job_named(host: Host, params: Dict[str, Any]) -> Job:
     return Job(host, host.path(params["directory"]) / params["job"])
 
 
-def start(host: Host, job: Job, params: Dict[str, Any], spared: str = "") -> List[str]:
+def start(host: Host, job: Job, params: Dict[str, Any]) -> List[str]:
     """Starts the job, unless an earlier call has, or guards are broken. Returns those."""
     job.load()
     if params["silence"] is not None:
@@ -57,7 +57,7 @@ def start(host: Host, job: Job, params: Dict[str, Any], spared: str = "") -> Lis
         lease.extend(host, params["lease"], params["deadline"])
     # A job whose call was lost may spin until its deadline, on the CPUs that the next one is measured on.
     for earlier in jobs(host, params["directory"]):
-        if params["owner"] and earlier.record["owner"] == params["owner"] and earlier.directory.name != spared:
+        if params["owner"] and earlier.record["owner"] == params["owner"]:
             earlier.discard()
     if params["verb"] == "serve":
         require_free_ports(host, params)
@@ -74,19 +74,6 @@ def listens(host: Host, job: Job, params: Dict[str, Any]) -> bool:
         return not job.running() or set(params["ports"]) <= listening(host, params["protocol"])
 
     return wait_until(settled, params["patience"], POLL_SECONDS[params["protocol"]]) and job.running()
-
-
-def serve_next(host: Host, params: Dict[str, Any]) -> bool:
-    """The job that has just been collected is kept, in case the reply is lost and the call repeated."""
-    following = {**params, **params["next_server"]}
-    try:
-        job = job_named(host, following)
-        with turn(host, following):
-            broken = start(host, job, following, spared=params["job"])
-        return not broken and listens(host, job, following)
-    except (Problem, OSError):
-        # It must not cost the outcome at hand. The next point's own call meets the same fault, and reports it.
-        return False
 
 
 def stop(host: Host, params: Dict[str, Any]) -> ModuleResult:
@@ -144,7 +131,4 @@ def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleRe
         if verb == "discard":
             job.discard()
             return {}
-        outcome = job.collect((params["patience"] if verb == "collect" else 0), params["last_words"])
-    if verb == "collect" and params["next_server"]:
-        return {"outcome": outcome, "next_listens": serve_next(host, params)}
-    return {"outcome": outcome}
+        return {"outcome": job.collect((params["patience"] if verb == "collect" else 0), params["last_words"])}

@@ -141,26 +141,14 @@ class Attempt:
         except Problem as problem:
             self.causes.append(str(problem))
             return
-        with self._server(server):
-            if not self.causes:
-                self._run_clients(clients)
-
-    @contextlib.contextmanager
-    def _server(self, server: Server | None) -> Iterator[None]:
-        """Within it the point's server listens, if it has one, or else there is a cause."""
         if not server:
-            yield
-            return
-        is_listening = self._serve(server)
-        yield
-        if is_listening:
-            has_gone_well = self.first.outcomes.get("client", {}).get("status") == 0
-            patience = server.lingers if has_gone_well else 0
-            self._call(
-                self.first, "server", {"verb": "collect", "patience": patience, "last_words": server.ends_itself}
-            )
+            self._run_clients(clients)
+        elif self._serve(server):
+            self._run_clients(clients)
+            self._collect(server)
 
     def _serve(self, server: Server) -> bool:
+        """Returns whether the server listens."""
         request = self._prepare(self.first, "server", server)
         # It must outlast its own start, the client, and the calls between them.
         request["deadline"] += 2 * self.bench.grace
@@ -170,6 +158,11 @@ class Attempt:
             how = how_it_did_not_start(ended, self.bench.grace)
             self.causes.append(f"On {self.first.flow.target.name}: the server {how}")
         return not self.causes
+
+    def _collect(self, server: Server) -> None:
+        has_gone_well = self.first.outcomes.get("client", {}).get("status") == 0
+        request = {"verb": "collect", "patience": server.lingers if has_gone_well else 0}
+        self._call(self.first, "server", request | {"last_words": server.ends_itself})
 
     def _run_clients(self, clients: list[Command]) -> None:
         requests = [self._prepare(part, "client", one) for part, one in zip(self.parts, clients, strict=True)]
@@ -206,7 +199,7 @@ class Attempt:
         for name, text in {**command.files, f"{side}.command": f"{command_line(prefix + command.argv)}\n"}.items():
             part.place.store(name, text)
         # The preflight's points have no numbers.
-        has_timeline = self.bench.folder.manifest["settings"].get("timeline") and not self.bench.is_preflight
+        has_timeline = self.bench.folder.manifest["settings"]["timeline"] and not self.bench.is_preflight
         sampled_seconds = self.needs.seconds if has_timeline and side != "check" else None
         transport = self.tool.transport(self.parameters, part.flow)
         return {

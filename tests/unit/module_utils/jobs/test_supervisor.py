@@ -56,26 +56,6 @@ def test_a_call_that_is_repeated_gets_the_first_ones_outcome_and_runs_nothing_ag
     assert supervise("collect", job="server") == supervise("collect", job="server")
 
 
-def test_collecting_can_start_the_next_server_and_be_repeated(supervise, port):
-    supervise("serve", **late_server(port), owner="us")
-    both = {"owner": "us", "next_server": {**late_server(port), "verb": "serve", "job": "two"}}
-    first = supervise("collect", **both)
-    assert (first["outcome"]["stopped"], first["next_listens"]) == (True, True)
-    assert supervise("collect", **both) == first
-    socket.create_connection(("127.0.0.1", port)).close()
-    assert supervise("collect", job="two", patience=60)["outcome"]["status"] == 0
-
-
-def test_a_next_server_that_cannot_start_costs_no_outcome_and_says_why_in_its_own_call(supervise, port):
-    supervise("serve", **late_server(port))
-    with socket.create_server(("127.0.0.1", 0)) as theirs:
-        following = {**late_server(theirs.getsockname()[1]), "job": "two"}
-        reply = supervise("collect", next_server={**following, "verb": "serve"})
-        assert (reply["outcome"]["stopped"], reply["next_listens"]) == (True, False)
-        with pytest.raises(Problem, match="Another process listens"):
-            supervise("serve", **following)
-
-
 def test_nothing_runs_in_another_boot(supervise, tmp_path):
     argv = ["touch", str(tmp_path / "ran")]
     assert supervise("run", argv=argv, boot_id="an earlier one") == {"rebooted": True}
