@@ -106,6 +106,9 @@ def test_a_step_under_a_share_of_the_peak_names_the_rate_that_changed(suite, nig
 def test_a_latency_from_issue_and_one_from_when_it_was_due_make_no_step(suite, nights):
     suite["sweeps"] = {"load": {"x": "offered", "values": [50], "parameters": {"bs": 4096}}}
     results = nights([1] * 6)
+    # Format 1 had the time from issue as lat_*.
+    for path in results.glob("night*/points/**/result.json"):
+        path.write_text(path.read_text().replace('"issue_lat_', '"lat_'))
     for path in results.glob("night[123]/points/**/result.json"):
         path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 1}))
     # Only the later runs have both latencies, as after an upgrade.
