@@ -69,9 +69,6 @@ class ProcedurePlace(TypedDict):
     most_response_ms: NotRequired[float]
 
 
-ChainPlace = ProcedurePlace
-
-
 class Traits(TypedDict):
     """What a point's tool says of it. The plan keeps this, so that a run can be read without the tool."""
 

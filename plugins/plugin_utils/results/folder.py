@@ -16,8 +16,7 @@ from ..model.phases import IN_ORDER, PEAK
 from ..model.records import FORMAT, Histogram, Manifest, Pair, Plan, Point, PointResult, ReportContents
 from . import upgrade
 from .combine import totals_of
-from .files import NewerFormat, read_json, write_json, writing
-from .files import write_whole as write_whole
+from .files import NewerFormat, read_json, write_json, write_whole, writing
 from .result_schema import fault_of
 
 MEASURED, FAILED, NOT_RUN = "measured", "failed", "not run"
@@ -177,10 +176,6 @@ class RunFolder:
             if "chain" in point:
                 found.setdefault(point["chain"]["id"], []).append(point)
         return found
-
-    @property
-    def chains(self) -> dict[str, list[Point]]:
-        return self.procedures_by_id
 
     @property
     def procedures(self) -> list[list[Point]]:
