@@ -24,9 +24,11 @@ class ActionModule(Action):
         folder = find_run(Path(args["results_dir"]).expanduser().absolute(), variables.text(args["run"]))
         with_reference = variables.switch(args["reference"], "report_reference")
         require_libraries()
-        require_reportable(folder, measurements_of(folder))
+        measurements = measurements_of(folder)
+        require_reportable(folder, measurements)
         if variables.flag(args.get("reparse", False), "report_reparse"):
             folder = self.read_again(folder, variables.text(args.get("take_over")))
+            measurements = measurements_of(folder)
         if self._task.check_mode:
             return {}
         # Ansible imports this file in its main process, which every worker is a copy of.
@@ -34,7 +36,7 @@ class ActionModule(Action):
         from ..plugin_utils.render.report import write_report
 
         earlier = (folder.path / REPORT).read_bytes() if (folder.path / REPORT).is_file() else b""
-        path, damaged, answers = write_report(folder, with_reference, folder_lock.is_held(folder.path))
+        path, damaged, answers = write_report(folder, with_reference, folder_lock.is_held(folder.path), measurements)
         add_summary(folder)
         self.say("\n".join(["", *answers, ""]))
         for text in damaged:

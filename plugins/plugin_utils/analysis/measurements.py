@@ -144,6 +144,7 @@ def meant_by(points: Iterable[Point], metric: str) -> str:
     return names.pop() if len(names) == 1 else metric
 
 
-def by_pair(folder: RunFolder) -> list[Measurements]:
-    planned = of_each_pair(measurements_of(folder))
+def by_pair(folder: RunFolder, measurements: list[Measurement] | None = None) -> list[Measurements]:
+    """A caller that has read the run's measurements already can give them."""
+    planned = of_each_pair(measurements or measurements_of(folder))
     return [Measurements(folder, pair, planned.get(pair["name"], [])) for pair in folder.manifest["pairs"]]

@@ -108,8 +108,6 @@ class Fabric(NamedTuple):
 
 class Report(NamedTuple):
     manifest: Manifest
-    # What it was made from.
-    measurements: list[Measurement]
     emulated: bool
     body: Benchmarks | Fabric
 
@@ -210,11 +208,11 @@ def _fabric(pairs: list[Measurements], is_running: bool) -> Fabric:
     )
 
 
-def report_of(folder: RunFolder, with_reference: bool | None = None, is_running: bool = False) -> Report:
+def report_of(
+    folder: RunFolder, measurements: list[Measurement], with_reference: bool | None = None, is_running: bool = False
+) -> Report:
     """`with_reference` says whether to show published values, or is None to leave that to the medium."""
-    pairs = by_pair(folder)
+    pairs = by_pair(folder, measurements)
     is_fabric = len(pairs) > 1 and _only_checks_links(folder)
     body = _fabric(pairs, is_running) if is_fabric else _benchmarks(pairs, with_reference, is_running)
-    return Report(
-        folder.manifest, [one for data in pairs for one in data.planned], any(data.emulated for data in pairs), body
-    )
+    return Report(folder.manifest, any(data.emulated for data in pairs), body)

@@ -10,6 +10,7 @@ from ..analysis.report import Fabric, Report, report_of
 from ..analysis.studies.populations import Populations
 from ..results.files import write_whole
 from ..results.folder import CHARTS, REPORT, RunFolder
+from ..results.measurements import Measurement, measurements_of
 from ..results.reported import record_report
 from . import junit
 from .charts import charts_of
@@ -52,13 +53,20 @@ def _write(folder: Path, files: Files) -> None:
             write_whole(folder / name, text)
 
 
-def write_report(folder: RunFolder, with_reference: bool | None = None, is_running: bool = False) -> Written:
-    report = report_of(folder, with_reference, is_running)
+def write_report(
+    folder: RunFolder,
+    with_reference: bool | None = None,
+    is_running: bool = False,
+    read: list[Measurement] | None = None,
+) -> Written:
+    """`read` has the run's measurements if the caller has read them already."""
+    measurements = read or measurements_of(folder)
+    report = report_of(folder, measurements, with_reference, is_running)
     files = draw_report(report)
     _require_all_ours(folder.path, files)
     junit.write(folder, report.body.verdicts)
     _write(folder.path, files)
-    record_report(folder, report.measurements)
+    record_report(folder, measurements)
     return Written(folder.path / REPORT, report.damaged, list(map(printable, report.body.answers)))
 
 

@@ -75,7 +75,9 @@ sys.modules["matplotlib"] = None
 from plugins.plugin_utils.analysis.report import report_of
 from plugins.plugin_utils.render.junit import as_junit
 from plugins.plugin_utils.results.folder import RunFolder
-print(as_junit(report_of(RunFolder({str(make_fabric(tmp_path / "run").path)!r})).body.verdicts))
+from plugins.plugin_utils.results.measurements import measurements_of
+folder = RunFolder({str(make_fabric(tmp_path / "run").path)!r})
+print(as_junit(report_of(folder, measurements_of(folder)).body.verdicts))
 """
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=PROJECT, text=True)
     assert 'tests="11" failures="0"' in printed
