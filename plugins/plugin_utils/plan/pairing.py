@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from ...module_utils.base.problem import Problem
 from ..hosts import inventory
-from ..model.labels import CHECKS_LINK
 from ..model.records import INITIATOR, INITIATORS, Pair, Plan, Point, hosts_at
 from ..states.registry import fixtures_in
 from ..tools.registry import needs_of
@@ -14,7 +13,7 @@ AUTO, INVENTORY, ALL_PAIRS, QUICK = WAYS_TO_PAIR = ("auto", "inventory", "all", 
 
 
 def checks_links(plan: Plan) -> bool:
-    return all(CHECKS_LINK in needs_of(point).traits for point in plan["points"])
+    return all(point["traits"]["checks_links"] for point in plan["points"])
 
 
 def _uses_a_device(point: Point) -> bool:

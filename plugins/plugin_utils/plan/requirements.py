@@ -14,8 +14,6 @@ from ..states.registry import switched_in
 from ..tools.interface import Memory, Needs
 from ..tools.registry import needs_of, tool_named
 
-requirements_of = needs_of
-
 
 def memory_of(plan: Plan, end: End, named: dict[str, str]) -> Memory:
     """`named` has the host's block devices."""
@@ -101,10 +99,6 @@ def obstacle(point: Point, flow: Flow) -> str | None:
         if lack := devices.lack(point["parameters"]["device"], end, flow.at(end).host):
             return lack
     return tool_obstacle(point, flow)
-
-
-def tool_unsupported_reason(point: Point, initiator: HostFacts, target: HostFacts) -> str | None:
-    return tool_obstacle(point, Flow(Endpoint("", initiator), Endpoint("", target)))
 
 
 def why_not_run(point: Point, pair: Pair, hosts: Mapping[str, HostFacts]) -> str | None:

@@ -2,10 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Any, Final, Literal, cast
+from typing import Any, Final, Literal
 
 from ...module_utils.base.problem import Problem
-from ...module_utils.base.units import parse_size
 from ..inputs import schema
 from ..inputs.choices import unknown
 from ..inputs.data_files import FILES, VERBATIM, locate, read_yaml
@@ -13,7 +12,7 @@ from ..model.limits import limit_of
 from ..model.metrics import LATENCIES, RETIRED, Meaning
 from ..model.profiles import PROFILES
 from ..model.suite import Exhibit, Expectation, HeadlineChoice, Series, Suite, X
-from ..states.registry import SWITCHED
+from ..states.registry import SWITCHED, plain_x
 from ..tools.foreign import is_foreign
 from ..tools.registry import MEANINGS, tool_named
 from .numbers import as_number
@@ -109,10 +108,7 @@ def _check_shown(suite: Suite, shown: Exhibit | HeadlineChoice, names: list[str]
 
 def normal_x(x_name: str, x: X) -> X:
     """What a user writes may also be a number with an exponent."""
-    x = as_number(x_name, x)
-    if x_name in SWITCHED:
-        return cast(X, SWITCHED[x_name].parse(x))
-    return parse_size(x, x_name) if x_name == "bs" else x
+    return plain_x(x_name, as_number(x_name, x))
 
 
 def _spell_out_chosen_values(suite: Suite) -> None:

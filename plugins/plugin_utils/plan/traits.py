@@ -1,6 +1,5 @@
 """Writes into a plan what its tools say of its points, so that the run can be read without them."""
 
-from ..model.labels import CHECKS_LINK, OWN_RATE, SYNTHETIC_LOAD
 from ..model.records import Plan, Point, Traits
 from ..tools.registry import meanings_of, needs_of, tool_named
 
@@ -11,9 +10,9 @@ def _traits(point: Point) -> Traits:
         "transport": needs.transport,
         "client": needs.client,
         "has_server": needs.has_server,
-        "checks_links": CHECKS_LINK in needs.traits,
-        "own_rate": OWN_RATE in needs.traits,
-        "synthetic": SYNTHETIC_LOAD in needs.traits,
+        "checks_links": needs.checks_links,
+        "own_rate": needs.own_rate,
+        "synthetic": needs.synthetic,
         "columns": list(tool.columns),
         "main_metrics": [name for name, meaning in tool.meanings.items() if meaning.main],
         "own_metrics": list(needs.meanings),

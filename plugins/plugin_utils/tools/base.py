@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 from ..model.flows import Endpoint, Flow
 from ..model.host_facts import HostFacts
-from ..model.labels import CHECKS_LINK
 from ..model.labels import LOCAL as LOCAL
 from ..model.labels import NO_FLUSH as NO_FLUSH
 from ..model.labels import NOT_STEADY as NOT_STEADY
@@ -39,7 +38,7 @@ class Tool:
     def __init__(self, new: Any) -> None:
         self.new, self.name, self.columns = new, new.name, new.columns
         self.meanings: dict[str, Meaning] = new.meanings
-        self.checks_links = self.name == "link_check" and CHECKS_LINK in new.needs({}).traits
+        self.checks_links = self.name == "link_check"
         self.server_ends_itself = self.name in ("fio", "fio_pattern", "perftest", "ib_write_bw")
         self.judge_check = getattr(new, "judge_check", lambda *_: None)
         self.last: Readout = Readout([])

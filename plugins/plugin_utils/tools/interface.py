@@ -105,8 +105,12 @@ class Needs:
     meanings: dict[str, Meaning] = field(default_factory=dict)
     # The name that a metric has instead in this point, where it means something else.
     other_names: dict[str, str] = field(default_factory=dict)
-    # model/labels.py lists them.
-    traits: tuple[str, ...] = ()
+    # Whether it judges the link itself, so that provisioning need not stop at a bad one.
+    checks_links: bool = False
+    # Whether the user's own options limit its rate, so that its latencies do not count from when an operation was due.
+    own_rate: bool = False
+    # Whether its workload is made up, and only resembles the published one.
+    synthetic: bool = False
 
     @property
     def time_limit(self) -> float:

@@ -8,7 +8,7 @@ from ...module_utils.base.units import KIB
 from ...module_utils.jobs.counters import rise_of
 from ...module_utils.network.rdma import why_incompatible
 from ..model.flows import Flow
-from ..model.labels import CHECKS_LINK, RDMA
+from ..model.labels import RDMA
 from ..model.metrics import BACKWARD, FORWARD, LOWER, TOTAL, Meaning, common
 from ..model.profiles import Profile
 from ..model.records import Metric, Parameters, ProcessOutcome
@@ -98,7 +98,7 @@ class LinkCheck(Tool):
             transport="IP",
             programs={"iperf": "iperf", "ping": "iputils-ping"},
             if_offered=True,
-            traits=(CHECKS_LINK,),
+            checks_links=True,
         )
 
     def transport(self, parameters: Parameters, flow: Flow) -> str:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from ....module_utils.base.problem import Problem
 from ...model.flows import Flow
 from ...model.host_facts import HostFacts
-from ...model.labels import NOT_STEADY, OWN_RATE, STEADY, TIME
+from ...model.labels import NOT_STEADY, STEADY, TIME
 from ...model.metrics import COMMON, TAILS
 from ...model.profiles import Profile
 from ...model.records import Histogram, Parameters, ProcessOutcome
@@ -53,8 +53,8 @@ def timed_needs(parameters: Parameters, programs: dict[str, str] | None = None, 
         reading = min(measured / 4, offered.READING_SECONDS)
         seconds, spare = seconds + reading, spare + offered.READING_LIMIT - reading
         programs = programs | {"python3": "python3"}
-    traits = (OWN_RATE,) if offered.has_own_rate(parameters) else ()
-    return Needs(seconds=seconds, spare_seconds=spare, programs=programs, traits=traits, **needs)
+    own_rate = offered.has_own_rate(parameters)
+    return Needs(seconds=seconds, spare_seconds=spare, programs=programs, own_rate=own_rate, **needs)
 
 
 def _ending(parameters: Parameters, output: str) -> str:

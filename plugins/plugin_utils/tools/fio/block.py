@@ -12,7 +12,7 @@ from ....module_utils.builds.fio_check import STREAMS
 from ...hosts import devices
 from ...model.flows import Flow
 from ...model.host_facts import BlockFacts, block_device, required
-from ...model.labels import ITERATIONS, LOCAL, OWN_RATE, RDMA, SYNTHETIC_LOAD, TIME
+from ...model.labels import ITERATIONS, LOCAL, RDMA, TIME
 from ...model.profiles import Profile, point_seconds
 from ...model.records import TARGET, Conditions, Metric, Parameters, ProcessOutcome
 from ..interface import COUNT, NO_DDIO, SECONDS, SIZE, Command, Memory, Needs, Readout, reported_time
@@ -174,10 +174,6 @@ class FioBlock(FioTool):
 
     def needs(self, parameters: Parameters) -> Needs:
         device, transport, (seconds, spare) = parameters["device"], parameters.get("transport"), _times(parameters)
-        traits = {
-            OWN_RATE: offered.has_own_rate(parameters),
-            SYNTHETIC_LOAD: parameters["workload"] == workloads.SYNTHETIC,
-        }
         needs = Needs(
             seconds=seconds,
             spare_seconds=spare,
@@ -186,7 +182,8 @@ class FioBlock(FioTool):
             overwrites=(TARGET,),
             # A replay's steps decide its depth and time, so it can only follow a fill.
             procedures=("filled",) if "steps" in parameters else ("filled", "steady", "dirth"),
-            traits=tuple(name for name, has in traits.items() if has),
+            own_rate=offered.has_own_rate(parameters),
+            synthetic=parameters["workload"] == workloads.SYNTHETIC,
         )
         if transport is None:
             state = {"block": {"device": device}}

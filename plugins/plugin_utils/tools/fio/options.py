@@ -23,26 +23,33 @@ REPORTING = (
     *("group_reporting", "lat_percentiles", "percentile_list", "unified_rw_reporting", "disable_clat"),
     *("continue_on_error", "ignore_error", "stats"),
 )
+# Each of these is known by its main name.
 SET_BY_THE_TOOLS = (
     *PLACES,
     *REPORTING,
-    *("ioengine", "readwrite", "rw", "blocksize", "bs", "bsrange", "blocksize_range", "bssplit", "iodepth", "numjobs"),
-    *("rwmixread", "rwmixwrite", "size", "filesize", "offset", "fileoffset", "offset_increment", "nrfiles", "nr_files"),
-    *("time_based", "runtime", "timeout", "ramp_time", "steadystate", "ss", "steadystate_duration", "ss_dur"),
-    *("sync", "direct", "buffered", "thread", "stonewall", "wait_for_previous", "new_group", "gtod_reduce"),
-    *("disable_lat", "serverip", "hostname", "port", "protocol", "proto", "pingpong", "schedule", "allow_file_create"),
-    *("allow_mounted_write", "unlink", "unlink_each_loop", "percentage_random", "cpus_allowed", "cpumask"),
-    *("numa_cpu_nodes", "numa_mem_policy", "latency_target"),
+    *("ioengine", "rw", "bs", "bsrange", "bssplit", "iodepth", "numjobs", "rwmixread", "rwmixwrite", "size"),
+    *("offset", "offset_increment", "nrfiles", "time_based", "runtime", "ramp_time", "steadystate", "sync"),
+    *("direct", "buffered", "thread", "stonewall", "new_group", "gtod_reduce", "disable_lat", "serverip", "hostname"),
+    *("port", "protocol", "pingpong", "schedule", "allow_file_create", "allow_mounted_write", "unlink"),
+    *("unlink_each_loop", "percentage_random", "cpus_allowed", "cpumask", "numa_cpu_nodes", "numa_mem_policy"),
+    *("filesize", "latency_target", "steadystate_duration"),
 )
-ALIASES = (
-    {"bs", "blocksize", "bsrange", "blocksize_range", "bssplit"},
-    {"rw", "readwrite"},
-    {"rwmixread", "rwmixwrite"},
-)
+# fio has two names for these options, and all that is read here goes by the second.
+MAIN_NAMES = {
+    **{"timeout": "runtime", "wait_for_previous": "stonewall", "ss": "steadystate", "readwrite": "rw"},
+    **{"blocksize": "bs", "io_limit": "io_size", "nr_files": "nrfiles", "fill_fs": "fill_device", "proto": "protocol"},
+    **{"blocksize_range": "bsrange", "fileoffset": "offset", "ss_dur": "steadystate_duration"},
+}
+# The options of each group override each other.
+RIVALS = ({"bs", "bsrange", "bssplit"}, {"rwmixread", "rwmixwrite"})
 
 
-def with_aliases(names: set[str]) -> set[str]:
-    return names.union(*(group for group in ALIASES if group & names))
+def main_name(name: str) -> str:
+    return MAIN_NAMES.get(name, name)
+
+
+def with_rivals(names: set[str]) -> set[str]:
+    return names.union(*(group for group in RIVALS if group & names))
 
 
 def require_contained(name: str, value: str) -> None:
@@ -74,7 +81,7 @@ def checked(given: dict[str, Any], reserved: Container[str], with_variables: boo
     """An empty value stands for an option that takes none."""
     options = {name: str(value) for name, value in given.items()}
     for name, value in options.items():
-        if name in reserved:
+        if main_name(name) in reserved:
             raise Problem(
                 f"The tool sets fio's option {name} itself, or relies on it.",
                 "Use the tool's own parameter, or write a job file for the tool fio_job.",

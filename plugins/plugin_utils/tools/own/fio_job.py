@@ -1,14 +1,14 @@
 """fio with the user's own job files. The parameters reach them as fio's variables."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ....module_utils.base.problem import Problem, tail
 from ....module_utils.base.units import GIB, parse_size
 from ...inputs.choices import unknown
 from ...model.flows import Endpoint, Flow, buffers_of
 from ...model.host_facts import required
-from ...model.labels import LOCAL, OWN_RATE, RDMA
+from ...model.labels import LOCAL, RDMA
 from ...model.profiles import Profile, point_seconds
 from ...model.records import INITIATOR, TARGET, Conditions, End, Histogram, Parameters, ProcessOutcome
 from ..fio import offered, options
@@ -17,6 +17,7 @@ from ..fio.fio_output import output_of, parse, reading, report_of
 from ..fio.jobfile import MOST_JOBS, fio_command
 from ..interface import SECONDS, Command, Memory, Needs, Readout, Server, Tool, reported_time, schema_of
 from . import job_file, job_places, job_ports, job_report, job_times, placeholders
+from .job_file import JobSection
 
 NAMES = {"type": "array", "items": {"type": "string"}, "minItems": 1}
 # What the parameters of each side begin with.
@@ -46,50 +47,56 @@ def _own(parameters: Parameters) -> Parameters:
     return {name: value for name, value in parameters.items() if name not in (*SETTINGS, *TEXTS.values())}
 
 
-def _sides(parameters: Parameters) -> dict[str, End]:
-    return {"client": parameters["runs_on"], **({"server": TARGET} if "server_job" in parameters else {})}
+class Side(NamedTuple):
+    """The client's or the server's job file, as far as it is known before the run."""
+
+    end: End
+    # With the sections and the further options that the suite gives.
+    text: str
+    values: Parameters
+    jobs: list[JobSection]
+    # The file's variables, and those that their values name in turn.
+    used: set[str]
+
+    @property
+    def paths(self) -> list[str]:
+        return job_places.paths_in(self.text, self.values)
 
 
-def _text(parameters: Parameters, side: str) -> str:
-    """A side's job file, with the sections and the further options that the suite gives."""
-    text, sections = parameters[f"{side}_job"], parameters.get(f"{PREFIXES[side]}sections")
-    further = parameters.get(f"{PREFIXES[side]}options", {})
-    return job_file.with_options(job_file.with_only(text, sections) if sections else text, lambda _number: further)
-
-
-def _used(parameters: Parameters, side: str) -> set[str]:
-    """The variables of a side's file, and those that their values name in turn."""
-    names = job_file.variables_in(_text(parameters, side)) if side in _sides(parameters) else set()
-    return names | placeholders.names_in(parameters[name] for name in names & _own(parameters).keys())
-
-
-def _planned_values(parameters: Parameters) -> Parameters:
+def _side(parameters: Parameters, name: str = "client") -> Side:
+    text, sections = parameters[f"{name}_job"], parameters.get(f"{PREFIXES[name]}sections")
+    further, own = parameters.get(f"{PREFIXES[name]}options", {}), _own(parameters)
+    text = job_file.with_options(job_file.with_only(text, sections) if sections else text, lambda _number: further)
     known = {"seconds": f"{parameters['seconds']:g}"} if "seconds" in parameters else {}
-    return known | {name: placeholders.filled(value, known) for name, value in _own(parameters).items()}
+    values = known | {key: placeholders.filled(value, known) for key, value in own.items()}
+    used = job_file.variables_in(text)
+    used |= placeholders.names_in(own[key] for key in used & own.keys())
+    end = parameters["runs_on"] if name == "client" else TARGET
+    return Side(end, text, values, job_file.jobs_in(text, values), used)
 
 
-def _jobs(parameters: Parameters, side: str = "client") -> list[job_file.JobSection]:
-    return job_file.jobs_in(_text(parameters, side), _planned_values(parameters))
+def _sides(parameters: Parameters) -> list[Side]:
+    """The client's comes first."""
+    return [_side(parameters, name) for name in PREFIXES if f"{name}_job" in parameters]
 
 
-def _needs_librpma(parameters: Parameters) -> bool:
-    return any(job.engine.startswith("librpma") for job in _jobs(parameters))
+def _uses_librpma(jobs: list[JobSection]) -> bool:
+    return any(job.engine.startswith("librpma") for job in jobs)
 
 
-def _for_librpma(jobs: list[job_file.JobSection]) -> Parameters:
+def _for_librpma(jobs: list[JobSection]) -> Parameters:
     """Its client crashes under fio's default, and its server makes a file called malloc. What the file says stands."""
-    needed = {"create_serialize": 0} if any(job.engine.startswith("librpma") for job in jobs) else {}
+    needed = {"create_serialize": 0} if _uses_librpma(jobs) else {}
     if needed and any(job.files == [job_places.MALLOC] for job in jobs):
         needed["create_on_open"] = 1
     return {name: value for name, value in needed.items() if not any(name in job.options for job in jobs)}
 
 
-def _paths(parameters: Parameters) -> dict[str, Any]:
-    """What the erase gate must check on each end."""
-    ends, values = _sides(parameters).items(), _planned_values(parameters)
-    named = {end: paths for side, end in ends if (paths := job_places.paths_in(_text(parameters, side), values))}
-    made_up = {end: paths for side, end in ends if (paths := job_places.patterns_in(_jobs(parameters, side)))}
-    return dict[str, Any](named.items()) | ({PATTERNS: made_up} if made_up else {})
+def _paths(sides: list[Side]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The erase gate must check, on each end, the paths that the files name, and those that fio makes up."""
+    named: dict[str, Any] = {side.end: paths for side in sides if (paths := side.paths)}
+    made_up = {side.end: paths for side in sides if (paths := job_places.patterns_in(side.jobs))}
+    return named, {PATTERNS: made_up} if made_up else {}
 
 
 def _values(parameters: Parameters, end: Endpoint, flow: Flow) -> dict[str, str]:
@@ -100,20 +107,21 @@ def _values(parameters: Parameters, end: Endpoint, flow: Flow) -> dict[str, str]
     return {name: str(value) for name, value in (supplied | own).items()}
 
 
-def _command(side: str, parameters: Parameters, flow: Flow) -> Command:
-    end = flow.at(_sides(parameters)[side])
-    values, text = _values(parameters, end, flow), _text(parameters, side)
-    jobs = job_file.jobs_in(text, values)
-    reporting = job_report.reporting_options(jobs) if side == "client" else [{}] * len(jobs)
+def _command(name: str, parameters: Parameters, flow: Flow) -> tuple[Command, list[JobSection]]:
+    """Also returns the side's jobs, with all their variables filled in."""
+    side = _side(parameters, name)
+    host, values = flow.at(side.end).host, _values(parameters, flow.at(side.end), flow)
+    jobs = job_file.jobs_in(side.text, values)
+    reporting = job_report.reporting_options(jobs) if name == "client" else [{}] * len(jobs)
     for_librpma = _for_librpma(jobs)
     command = fio_command(
-        side,
-        required(end.host["fio"])["binary"] if _needs_librpma(parameters) else plain_fio(end.host),
-        job_file.with_options(text, lambda number: for_librpma | reporting[number]) + "\n",
+        name,
+        required(host["fio"])["binary"] if _uses_librpma(_side(parameters).jobs) else plain_fio(host),
+        job_file.with_options(side.text, lambda number: for_librpma | reporting[number]) + "\n",
         sum(job.clones or MOST_JOBS for job in jobs),
     )
-    environment = [f"{name}={values[name]}" for name in sorted(job_file.variables_in(text))]
-    return Command(["env", *environment, *command.argv], command.files)
+    environment = [f"{key}={values[key]}" for key in sorted(job_file.variables_in(side.text))]
+    return Command(["env", *environment, *command.argv], command.files), jobs
 
 
 def _checked_additions(given: Parameters, side: str) -> Parameters:
@@ -130,47 +138,44 @@ def _checked_additions(given: Parameters, side: str) -> Parameters:
         return {}
     checked = options.checked(given[further], (), with_variables=True)
     # Otherwise a point would be listed under a value that it was not measured with.
-    varied = options.with_aliases({name for job in jobs for name, value in job.options.items() if "${" in value})
+    varied = options.with_rivals({name for job in jobs for name, value in job.options.items() if "${" in value})
     # A second filename would not replace the first, and a directory would not apply to one in a global section.
     placed = options.PLACES if any(job.files for job in jobs) else ()
-    for name in (name for name in checked if job_file.ALIASES.get(name, name) in (*RESERVED, *varied, *placed)):
+    for name in (name for name in checked if options.main_name(name) in (*RESERVED, *varied, *placed)):
         raise Problem(f"{further} cannot override fio's option {name} in this job file.", "Set it in the job file.")
     return {further: checked}
 
 
-def _require_placed(parameters: Parameters) -> None:
-    if parameters["runs_on"] == TARGET:
-        if "server_job" in parameters:
+def _require_placed(client: Side, *servers: Side) -> None:
+    if client.end == TARGET:
+        if servers:
             raise Problem("A job file that runs on the target cannot have a server.", "Leave runs_on out.")
-        for name in sorted(_used(parameters, "client") & set(placeholders.SUPPLIED) - {"seconds", "port"}):
+        for name in sorted(client.used & set(placeholders.SUPPLIED) - {"seconds", "port"}):
             raise Problem(
                 f"A job file that runs on the target has no link, and so no ${{{name}}}.", "Leave runs_on out."
             )
-    elif PMEM in _used(parameters, "client"):
+    elif PMEM in client.used:
         raise Problem("${pmem} is the target's, and this job file runs on the initiator.", "Set runs_on: target.")
-    for side in (side for side in _sides(parameters) if PMEM in _used(parameters, side)):
-        places = {file for job in _jobs(parameters, side) for file in job.files}
-        mentions = {value for job in _jobs(parameters, side) for value in job.options.values() if "${pmem}" in value}
-        if mentions != {"${pmem}"} or "${pmem}" not in places:
+
+
+def _require_sound(side: Side) -> None:
+    if PMEM in side.used:
+        mentions = {value for job in side.jobs for value in job.options.values() if "${pmem}" in value}
+        if mentions != {"${pmem}"} or not any("${pmem}" in job.files for job in side.jobs):
             raise Problem("${pmem} is a device, and can only be a whole filename.", "Write filename=${pmem}.")
-
-
-def _require_sound(parameters: Parameters, side: str) -> None:
-    text, values, jobs = _text(parameters, side), _planned_values(parameters), _jobs(parameters, side)
-    for name, _ in job_file.lines_in(text, values):
+    for name, _ in job_file.lines_in(side.text, side.values):
         options.require_host_unchanged(name)
-    job_places.require_spelt_out(job_places.paths_in(text, values), jobs)
-    job_places.require_real_medium(jobs)
+    job_places.require_spelt_out(side.paths, side.jobs)
+    job_places.require_real_medium(side.jobs)
 
 
-def _pmem_bytes(parameters: Parameters) -> int:
-    jobs = (job for side in _sides(parameters) for job in _jobs(parameters, side))
-    on_pmem = (job for job in jobs if "${pmem}" in job.files and job.engine != "cpuio")
+def _pmem_bytes(sides: list[Side]) -> int:
+    on_pmem = (job for side in sides for job in side.jobs if "${pmem}" in job.files and job.engine != "cpuio")
     # Where only fio knows the size, it fails if the device is too small.
     return sum((job_places.bytes_of(job) or 0) * (job.clones or 0) or GIB for job in on_pmem)
 
 
-def _ends_with_writes(all_jobs: list[job_file.JobSection]) -> bool:
+def _ends_with_writes(all_jobs: list[JobSection]) -> bool:
     jobs = [job for job in all_jobs if job.engine != "cpuio"] or all_jobs
     spans = job_times.planned_spans(jobs)
     last = (job for job, span in zip(jobs, spans, strict=True) if span.end > max(spans).start)
@@ -194,52 +199,52 @@ class FioJob(Tool):
         given = given | texts | {key: path.name for key, path in files.items()}
         parameters = {"runs_on": INITIATOR, **given, **_checked_additions(given, "client")}
         parameters |= _checked_additions(given, "server")
-        used = _used(parameters, "client") | _used(parameters, "server")
+        used = {name for side in _sides(parameters) for name in side.used}
         placeholders.require_known(used, _own(parameters), SUPPLIED)
         placeholders.require_known(placeholders.names_in(_own(parameters).values()), {}, SUPPLIED)
         if "bs" in given:
             parameters["bs"] = parse_size(given["bs"], "bs")
-        of_file = 0 if "seconds" in used or "seconds" in given else job_times.planned_seconds(_jobs(parameters))
+        of_file = 0 if "seconds" in used or "seconds" in given else job_times.planned_seconds(_side(parameters).jobs)
         parameters["seconds"] = of_file or point_seconds(given.get("seconds", profile.seconds), "seconds")
-        _require_placed(parameters)
-        for side in _sides(parameters):
-            _require_sound(parameters, side)
-        job_times.require_readable(_jobs(parameters), has_seconds="seconds" in given)
-        job_report.require_separable(_jobs(parameters))
+        sides = _sides(parameters)
+        _require_placed(*sides)
+        for side in sides:
+            _require_sound(side)
+        job_times.require_readable(sides[0].jobs, has_seconds="seconds" in given)
+        job_report.require_separable(sides[0].jobs)
         return parameters
 
     def needs(self, parameters: Parameters) -> Needs:
-        jobs, paths, needs_librpma = _jobs(parameters), _paths(parameters), _needs_librpma(parameters)
-        # The paths that fio makes up follow from the job file, which is in the id.
-        named = {end: some for end, some in paths.items() if end != PATTERNS}
+        sides = _sides(parameters)
+        jobs, (named, made_up) = sides[0].jobs, _paths(sides)
         return Needs(
             seconds=max(parameters["seconds"], job_times.planned_seconds(jobs, with_rates=True)),
             spare_seconds=job_times.slow_drive_seconds(jobs),
-            transport=RDMA if _used(parameters, "client") & placeholders.OF_RDMA else job_ports.transport_of(jobs),
+            transport=RDMA if sides[0].used & placeholders.OF_RDMA else job_ports.transport_of(jobs),
             client=parameters["runs_on"],
             has_server="server_job" in parameters,
-            target_memory=Memory(pmem_bytes=_pmem_bytes(parameters)),
-            programs={} if needs_librpma else {"fio": "fio"},
-            builds=("fio",) if needs_librpma else (),
-            state={"job_paths": paths} if paths else {},
-            state_in_id={"job_paths": named} if paths else {},
+            target_memory=Memory(pmem_bytes=_pmem_bytes(sides)),
+            programs={} if _uses_librpma(jobs) else {"fio": "fio"},
+            builds=("fio",) if _uses_librpma(jobs) else (),
+            state={"job_paths": named | made_up} if named or made_up else {},
+            # The paths that fio makes up follow from the job file, which is in the id.
+            state_in_id={"job_paths": named} if named or made_up else {},
             meanings=job_report.asked_meanings(jobs),
-            traits=(OWN_RATE,) if any(offered.limits_rate(job.options) for job in jobs) else (),
+            own_rate=any(offered.limits_rate(job.options) for job in jobs),
         )
 
     def server(self, parameters: Parameters, flow: Flow) -> Server:
-        command = _command("server", parameters, flow)
-        jobs = job_file.jobs_in(_text(parameters, "server"), _values(parameters, flow.target, flow))
+        command, jobs = _command("server", parameters, flow)
         # A server that is stopped at once cannot show that it fails at its end.
         return Server(command.argv, command.files, *job_ports.first_listening(jobs), lingers=3)
 
     def client(self, parameters: Parameters, flow: Flow) -> Command:
-        return _command("client", parameters, flow)
+        return _command("client", parameters, flow)[0]
 
     def read(self, parameters: Parameters, _flow: Flow, client: ProcessOutcome, _server: ProcessOutcome) -> Readout:
         # This refuses a report with an error in it.
         parse(output_of(client))
-        jobs = _jobs(parameters)
+        jobs = _side(parameters).jobs
         with reading():
             try:
                 entries = job_report.entries_of(jobs, report_of(client["stdout"])["jobs"])
@@ -253,14 +258,14 @@ class FioJob(Tool):
         return Readout(metrics, time, job_report.ending_of(entries), job_report.last_histograms(entries))
 
     def histograms(self, parameters: Parameters, output: str) -> dict[str, Histogram]:
-        return job_report.last_histograms(job_report.entries_of(_jobs(parameters), report_of(output)["jobs"]))
+        return job_report.last_histograms(job_report.entries_of(_side(parameters).jobs, report_of(output)["jobs"]))
 
     def conditions(self, parameters: Parameters, flow: Flow) -> Conditions:
-        found = Conditions()
-        if _ends_with_writes(_jobs(parameters)):
+        found, sides = Conditions(), _sides(parameters)
+        if _ends_with_writes(sides[0].jobs):
             found |= {"flush": "as in the job file", "persistent": "unverified"}
-        if _paths(parameters):
-            gates = (flow.at(end).host.get("entered", {}).get("job_paths", {}) for end in _sides(parameters).values())
+        if any(_paths(sides)):
+            gates = (flow.at(side.end).host.get("entered", {}).get("job_paths", {}) for side in sides)
             found["medium"] = "DRAM" if any(one.get("in_memory") for one in gates) else "as in the job file"
         return found
 

@@ -10,16 +10,12 @@ from ....module_utils.base.units import MIB
 from ...inputs.csv_files import decoded
 from ...inputs.data_files import read_bytes
 from ..fio.jobfile import MOST_JOBS
+from ..fio.options import main_name
 
 # fio reads a longer line as two.
 LONGEST_LINE = 4096
 MOST_NESTED_INCLUDES = 8
 VARIABLE = re.compile(r"\$\{([^}]*)\}")
-# The other names of the options that are read here.
-ALIASES = {
-    **{"timeout": "runtime", "wait_for_previous": "stonewall", "ss": "steadystate", "readwrite": "rw"},
-    **{"blocksize": "bs", "io_limit": "io_size", "nr_files": "nrfiles", "fill_fs": "fill_device", "proto": "protocol"},
-}
 
 
 class JobSection(NamedTuple):
@@ -107,7 +103,7 @@ def _sections(text: str) -> list[tuple[str, str]]:
 def jobs_in(text: str, values: Mapping[str, Any]) -> list[JobSection]:
     shared, jobs = JobSection("global", {}, []), []
     for name, section in _sections(text):
-        own = [(ALIASES.get(option, option), value) for option, value in lines_in(section, values) if option != "["]
+        own = [(main_name(option), value) for option, value in lines_in(section, values) if option != "["]
         options = shared.options | dict(own)
         directory = next(iter(listed(options.get("directory", ""))), "")
         files = [within(directory, one) for option, value in own if option == "filename" for one in listed(value)]
