@@ -138,7 +138,7 @@ def times_from_due(output: str) -> dict[str, TimesFromDue]:
 
 
 def metrics(parameters: Parameters, from_issue: list[Metric], output: str) -> list[Metric]:
-    """Adds to fio's own rows, whose latencies get other names."""
+    """Adds to fio's own rows, whose latencies get other names. Older output has no times from when due."""
     rows, timed = [], times_from_due(output)
     issued = {row["direction"]: row["value"] for row in from_issue if row["metric"] == "samples"}
     for direction, rate in per_thread(parameters).items():
@@ -151,10 +151,9 @@ def metrics(parameters: Parameters, from_issue: list[Metric], output: str) -> li
             values |= {f"lat_pctl_{level}": percentile(histogram, float(level)) or 0 for level in ("50", *TAILS)}
             values |= {"lat_avg": total / count, "samples": count}
         rows += as_rows(values, COMMON, direction)
-    if timed:
-        from_issue = [
-            {**row, "metric": f"{FROM_ISSUE}{row['metric']}"} if row["metric"].startswith("lat_") else row
-            for row in from_issue
-            if row["metric"] != "samples"
-        ]
-    return from_issue + rows
+    renamed: list[Metric] = [
+        {**row, "metric": f"{FROM_ISSUE}{row['metric']}"} if row["metric"].startswith("lat_") else row
+        for row in from_issue
+        if not (timed and row["metric"] == "samples")
+    ]
+    return renamed + rows
