@@ -8,7 +8,7 @@ from typing import Any
 
 from ..inputs.data_files import FILES, read_yaml
 from ..states.registry import SWITCHED
-from ..tools.registry import SHIPPED
+from ..tools.registry import TOOLS
 
 WITH_EXPONENT = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)[eE][+-]?[0-9]+")
 
@@ -28,7 +28,7 @@ def _kinds(schema: Any) -> Iterator[tuple[str, str]]:
 @functools.cache
 def _kind_by_key() -> dict[str, str]:
     states = {"properties": {name: kind.schema for name, kind in SWITCHED.items()}}
-    schemas = (read_yaml(FILES / "suite.schema.yml"), states, *(tool.schema for tool in SHIPPED.values()))
+    schemas = (read_yaml(FILES / "suite.schema.yml"), states, *(tool.schema for tool in TOOLS.values()))
     return dict(pair for schema in schemas for pair in _kinds(schema))
 
 

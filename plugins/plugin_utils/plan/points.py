@@ -17,7 +17,7 @@ from ..model.suite import ProcedureRules, Series, Suite
 from ..states.registry import SWITCHED, default_state
 from ..states.variants import variant_state
 from ..tools.interface import Needs, Tool
-from ..tools.registry import SHIPPED, needs_for, tool_named
+from ..tools.registry import TOOLS, needs_for, tool_named
 from .numbers import as_number
 from .procedures import decides, rules_of, steps_of
 from .suites import sweeps_of
@@ -135,7 +135,7 @@ def _procedure(
 ) -> Iterator[tuple[Point, Use]]:
     """The last point's numbers stand for the suite's own x."""
     if rules.name not in resolve(series, given, profile).needs.procedures:
-        able = " or ".join(name for name, tool in SHIPPED.items() if tool.takes(FILL))
+        able = " or ".join(name for name, tool in TOOLS.items() if tool.takes(FILL))
         raise Problem(f"The procedure {rules.name} cannot take this load.", f"Use the tool {able}, with a workload.")
     steps = [(step, *resolve(series, given | step.changes, profile)[:2]) for step in steps_of(rules)]
     # What came before a point bears on it, so no two procedures share one.

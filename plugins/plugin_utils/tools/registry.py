@@ -1,4 +1,4 @@
-"""All tools by name, and the metrics that they declare."""
+"""Finds a tool by its name, and knows the metrics that tools declare."""
 
 import functools
 from collections.abc import Iterable
@@ -9,18 +9,17 @@ from ..inputs.choices import unknown
 from ..model.discovery import definitions
 from ..model.metrics import COMMON, OF_GROUPS, SAMPLED, Meaning
 from ..model.records import Parameters, Point
-from . import base
 from .foreign import is_foreign, load_tool
 from .interface import Needs, Tool
 
-SHIPPED: dict[str, Tool] = definitions(str(__package__), Path(__file__).parent, "TOOL")
-TOOLS = {name: base.Tool(tool) for name, tool in SHIPPED.items()}
+# Those that this collection ships.
+TOOLS: dict[str, Tool] = definitions(str(__package__), Path(__file__).parent, "TOOL")
 
 
 def _shipped_meanings() -> dict[str, Meaning]:
     """Figures and comparisons put the numbers of different tools side by side, so a name has one meaning."""
     meanings = COMMON | SAMPLED | OF_GROUPS
-    for tool in SHIPPED.values():
+    for tool in TOOLS.values():
         for name, meaning in tool.meanings.items():
             if meanings.setdefault(name, meaning) != meaning:
                 raise ValueError(f"The tool {tool.name} gives the metric {name} another meaning than it has.")
@@ -36,13 +35,9 @@ _known_needs: dict[tuple[Tool, str], Needs] = {}
 def tool_named(name: str) -> Tool:
     if is_foreign(name):
         return load_tool(name)
-    if name not in SHIPPED:
-        raise unknown("tool", name, SHIPPED, ", or name one of your own collection, as in acme.lab.mytool")
-    return SHIPPED[name]
-
-
-def find_tool(name: str) -> base.Tool:
-    return TOOLS.get(name) or base.Tool(tool_named(name))
+    if name not in TOOLS:
+        raise unknown("tool", name, TOOLS, ", or name one of your own collection, as in acme.lab.mytool")
+    return TOOLS[name]
 
 
 def needs_for(tool: Tool, parameters: Parameters) -> Needs:

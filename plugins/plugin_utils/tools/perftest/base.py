@@ -84,9 +84,6 @@ class PerftestTool(Tool):
     def measured_time(self, parameters: Parameters) -> MeasuredTime:
         """perftest does not report it."""
 
-    def other_names(self, given: Parameters) -> dict[str, str]:
-        return other_names(given["test"])
-
     def obstacle(self, _parameters: Parameters, flow: Flow) -> str | None:
         if flow.target.has_ipv6 and min(package_version(flow.at(end).host, "perftest") for end in ENDS) < WITH_IPV6:
             return (
