@@ -137,7 +137,10 @@ def _procedure(
     if rules.name not in resolve(series, given, profile).needs.procedures:
         able = " or ".join(name for name, tool in TOOLS.items() if tool.takes(FILL))
         raise Problem(f"The procedure {rules.name} cannot take this load.", f"Use the tool {able}, with a workload.")
-    steps = [(step, *resolve(series, given | step.changes, profile)[:2]) for step in steps_of(rules)]
+    # All the rounds of a phase have the same load.
+    changes = {step.phase: step.changes for step in steps_of(rules)}
+    loads = {phase: resolve(series, given | some, profile) for phase, some in changes.items()}
+    steps = [(step, dict(loads[step.phase].parameters), loads[step.phase].state) for step in steps_of(rules)]
     # What came before a point bears on it, so no two procedures share one.
     identity = digest.of_data([steps, rules.window, rules.most_response_ms])
     for step, parameters, state in steps:

@@ -19,8 +19,9 @@ def memory_of(plan: Plan, end: End, named: dict[str, str]) -> Memory:
     """`named` has the host's block devices."""
     each = []
     for point in plan["points"]:
-        memory = needs_of(point).target_memory if end == TARGET else needs_of(point).initiator_memory
-        is_on_own_pmem = end in needs_of(point).overwrites and named.get(point["parameters"]["device"]) == OWN_PMEM
+        needs = needs_of(point)
+        memory = needs.target_memory if end == TARGET else needs.initiator_memory
+        is_on_own_pmem = end in needs.overwrites and named.get(point["parameters"]["device"]) == OWN_PMEM
         each.append(memory if is_on_own_pmem else Memory(memory.dram_bytes, memory.pmem_bytes))
     return Memory(*map(max, zip(*each, strict=True)))
 

@@ -42,9 +42,7 @@ def tool_named(name: str) -> Tool:
 
 def needs_for(tool: Tool, parameters: Parameters) -> Needs:
     key = tool, repr(parameters)
-    if key not in _known_needs:
-        _known_needs[key] = tool.needs(parameters)
-    return _known_needs[key]
+    return _known_needs.get(key) or _known_needs.setdefault(key, tool.needs(parameters))
 
 
 def needs_of(point: Point) -> Needs:

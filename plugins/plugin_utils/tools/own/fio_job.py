@@ -71,7 +71,7 @@ def _side(parameters: Parameters, name: str = "client") -> Side:
     values = known | {key: placeholders.filled(value, known) for key, value in own.items()}
     used = job_file.variables_in(text)
     used |= placeholders.names_in(own[key] for key in used & own.keys())
-    end = parameters["runs_on"] if name == "client" else TARGET
+    end: End = parameters["runs_on"] if name == "client" else TARGET
     return Side(end, text, values, job_file.jobs_in(text, values), used)
 
 
