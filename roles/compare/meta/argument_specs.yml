@@ -46,7 +46,7 @@ argument_specs:
         type: raw
         default: 0.5
       compare_metrics:
-        description: The metrics to compare. By default all of a CSV file, and a run's latencies and bandwidth.
+        description: The metrics to compare. By default all of a CSV file, and a run's main metrics and CPU time.
         type: raw
         default: []
       compare_better:

@@ -18,7 +18,7 @@ argument_specs:
         description: The interface on the test link, or its PCI address. By default C(testbed_interface).
         type: str
       roce_address:
-        description: Its IPv4 address, with a prefix length unless that is 24. By default C(testbed_address).
+        description: Its address, with /24 or /64 unless another length is given. By default C(testbed_address).
         type: str
       roce_peers:
         description: The play's hosts at the other end. By default those that this host is paired with.

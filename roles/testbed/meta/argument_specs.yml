@@ -48,7 +48,7 @@ argument_specs:
         type: raw
         default: []
       testbed_sweeps:
-        description: The only sweeps to measure, likewise.
+        description: The only sweeps to measure, by names or patterns, as a list or comma-separated.
         type: raw
         default: []
       testbed_x:
@@ -71,7 +71,7 @@ argument_specs:
         choices: [both, target, initiator]
         default: both
       testbed_vary:
-        description: Values for what the suites hold fixed, likewise. Each series that allows it is measured with each.
+        description: Values for what the suites hold fixed, written as in C(testbed_x). Each series that allows it gets each.
         type: raw
         default: {}
       testbed_repeats:
@@ -123,7 +123,7 @@ argument_specs:
         type: str
         default: ""
       testbed_after_point:
-        description: Likewise after it. Their files in C(testbed_point.dir) are then fetched.
+        description: A file of tasks to run after each point. The files in C(testbed_point.dir) are then fetched.
         type: str
         default: ""
       testbed_numa_node:
@@ -139,10 +139,10 @@ argument_specs:
         description: Per host, the RDMA device. By default the interface's.
         type: raw
       testbed_rdma_port:
-        description: Per host, its port, likewise.
+        description: Per host, the RDMA device's port. By default the interface's.
         type: raw
       testbed_gid_index:
-        description: Per host, the GID's index, likewise.
+        description: Per host, the GID's index. By default it is found from the interface.
         type: raw
       testbed_cache_dir:
         description: Where the control node keeps sources, images and guests. By default C(~/.cache/rpma-testbed).
