@@ -13,7 +13,6 @@ from ..results.folder import FAILED, LEFT, MEASURED, NOT_RUN
 from ..results.measurements import Measurement, of_each_pair
 from ..states.base import SwitchedState
 from ..states.registry import switched_in
-from ..tools.registry import MEANINGS
 
 MOST_CAUSES_SHOWN, MOST_TABLES = 10, 16
 
@@ -67,7 +66,7 @@ def _means(repeats: list[Measurement], metric: str) -> list[float]:
     return [fmean(values) for values in zip(*(_values(one.result, metric) for one in repeats), strict=False)]
 
 
-def reading(result: PointResult, meanings: dict[str, Meaning] = MEANINGS) -> str:
+def reading(result: PointResult, meanings: dict[str, Meaning]) -> str:
     """Returns a measured point's main numbers, for its line of progress."""
     units = {name: one.progress_unit or one.unit for name, one in meanings.items() if one.main or one.progress_unit}
     found = [("/".join(map(_number, _values(result, metric))), unit) for metric, unit in units.items()]
