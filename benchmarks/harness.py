@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 from threading import Thread
@@ -65,24 +66,28 @@ def cpu_seconds(members: list[int]) -> float:
 
 
 class Mark(NamedTuple):
-    """The seconds that had passed when a point was done: on the clock, and of CPU time on each side."""
+    """The seconds that had passed at some moment: on the clock, and of CPU time on each side."""
 
     wall: float
     control: float
     hosts: float
 
 
-def marks_of(ansible: "subprocess.Popen[str]", hosts: list[int]) -> list[Mark]:
-    """Follows a playbook that has just been launched. `hosts` has a process of each native host."""
+def mark_now(ansible: "subprocess.Popen[str]", hosts: list[int]) -> Mark:
+    """`hosts` has a process of each native host."""
+    return Mark(time.monotonic(), cpu_seconds([ansible.pid]), cpu_seconds(hosts))
+
+
+def marks_of(ansible: "subprocess.Popen[str]", hosts: list[int]) -> Iterator[Mark]:
+    """Follows a playbook that has just been launched. Its failure ends the benchmark."""
     assert ansible.stdout
-    marks, output = [], []
+    output = []
     for line in ansible.stdout:
         output.append(line)
         if re.match(r"\[ *\d+ of \d+", line):
-            marks.append(Mark(time.monotonic(), cpu_seconds([ansible.pid]), cpu_seconds(hosts)))
+            yield mark_now(ansible, hosts)
     if ansible.wait():
         sys.exit("".join(output))
-    return marks
 
 
 def per_point(marks: list[Mark]) -> Mark:

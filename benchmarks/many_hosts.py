@@ -3,12 +3,14 @@
 tests/on-native-hosts '.venv/bin/python benchmarks/many_hosts.py'
 """
 
+import statistics
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import yaml
-from harness import cost_of, judge, marks_of, per_point
+from harness import Mark, cost_of, judge, mark_now, marks_of, per_point
 from native import Lab
 from native_run import NativeRun, write_suite
 from playbook import launch
@@ -21,11 +23,23 @@ def cost_of_a_point(lab: Lab, scratch: Path, count: int) -> float:
     series = {"tcp": {"tool": "iperf", "parameters": {"rate_mbps": 1, "initiators": count}}}
     suite = write_suite(scratch / f"with{count}.yml", POINT_SECONDS, range(1000, 1000 + POINTS), "bs", series)
     run = NativeRun(lab, suite, scratch, str(count))
-    cost = per_point(marks_of(run.launch(testbed_attempts=1), [host.power.pid for host in lab.hosts.values()]))
+    # Many hosts that share two CPUs may take long to let Ansible in.
+    ansible = run.launch("--timeout=120", testbed_attempts=1)
+    hosts, marks, middles = [host.power.pid for host in lab.hosts.values()], [], []
+    for mark in marks_of(ansible, hosts):
+        marks.append(mark)
+        if len(marks) < POINTS:
+            # The middle half of the next point shows what the measuring itself costs, such as Ansible's polling.
+            time.sleep(POINT_SECONDS / 3)
+            start = mark_now(ansible, hosts)
+            time.sleep(POINT_SECONDS / 2)
+            middles.append(per_point([start, mark_now(ansible, hosts)]))
+    measuring = (2 * statistics.fmean(values) for values in zip(*middles, strict=True))
+    cost = Mark(*(whole - part for whole, part in zip(per_point(marks), measuring, strict=True)))
     overlap = min(float(row["value"]) for row in run.rows() if row["metric"] == "overlap")
     print(
-        f"{count} initiators: {cost.control:.2f} s of CPU a point on the control node, and {cost.hosts:.2f} s on all "
-        f"hosts; {cost.wall - POINT_SECONDS:.2f} s beyond the measuring; an overlap of {overlap:.1f}% or more",
+        f"{count} initiators, beyond the measuring: {cost.control:.2f} s of CPU a point on the control node, "
+        f"{cost.hosts:.2f} s on all hosts, and {cost.wall:.2f} s on the clock; an overlap of {overlap:.1f}% or more",
         flush=True,
     )
     return cost.control

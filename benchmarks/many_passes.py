@@ -18,13 +18,13 @@ def passes(lab: Lab, scratch: Path) -> list[Mark]:
     """Each point has a host state of its own, which a role must enter."""
     series = {f"load{load}": {**GENTLE, "state": {"target_cpu_load": load}} for load in range(1, 11)}
     run = NativeRun(lab, write_suite(scratch / "states.yml", POINT_SECONDS, [1], series=series), scratch, "passes")
-    return marks_of(run.launch(testbed_repeats=MANY // len(series)), [])
+    return list(marks_of(run.launch(testbed_repeats=MANY // len(series)), []))
 
 
 def hooks(lab: Lab, scratch: Path) -> list[Mark]:
     suite = write_suite(scratch / "hooked.yml", POINT_SECONDS, range(1000, 1000 + MANY), x="bs")
     run = NativeRun(lab, suite, scratch, "hooks")
-    return marks_of(run.launch(**write_hooks(scratch, before="true", after="true")), [])
+    return list(marks_of(run.launch(**write_hooks(scratch, before="true", after="true")), []))
 
 
 def main(scratch: Path) -> int:
