@@ -1,17 +1,18 @@
 ---
-# The roles' arguments were validated when the hosts were checked.
+# Ansible keeps each role that it has loaded, and an imported one slows every later task. So a pass imports none.
 - name: Renew the lease
-  ansible.builtin.import_role:
-    name: rpma.testbed.lease
-    rolespec_validate: false
-  vars:
-    lease_purpose: "{{ __benchmark_purpose }}"
-    lease_seconds: "{{ __benchmark_batch.set_up.seconds_left }}"
-    __lease_timeout: "{{ __benchmark_reconnect }}"
+  rpma.testbed.lease:
+    state: taken
+    owner: "{{ lease_owner }}"
+    purpose: "{{ __benchmark_purpose }}"
+    seconds: "{{ __benchmark_batch.set_up.seconds_left }}"
+    timeout: "{{ __benchmark_reconnect }}"
+    take_over: "{{ lease_take_over }}"
+  register: __benchmark_lease
 
 - name: Note the host's boot, and forget the last pass's readings
   ansible.builtin.set_fact:
-    __benchmark_boot_now: "{{ lease_found.boot_id }}"
+    __benchmark_boot_now: "{{ __benchmark_lease.boot_id }}"
     __benchmark_entered: {}
 
 - name: Switch the states that the points ask for

@@ -1,6 +1,6 @@
 ---
 - name: Set the variant's values in /sys and /proc/sys
-  ansible.builtin.import_role:
+  ansible.builtin.include_role:
     name: rpma.testbed.kernel
     tasks_from: switch
     rolespec_validate: false
