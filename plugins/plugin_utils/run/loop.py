@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..model.names import point_name
-from ..model.records import Parameters, Point, PointResult
+from ..model.records import Parameters, Point, PointResult, hosts_of
 from ..plan.points import expected_seconds
 from ..render import terminal
 from ..results.folder import MEASURED
@@ -60,7 +60,8 @@ def measure_batch(course: Course, bench: Bench, couriers: Couriers, tell: Tell) 
 
 def start_batch(course: Course, bench: Bench, meeting: Path, tell: Tell) -> Future[None]:
     """Measures in a thread, which leaves the caller free to be a courier. It is done before any courier is let go."""
-    couriers = Couriers(meeting, course.batch["routes"])
+    routes = {host: route for host, route in course.batch["routes"].items() if host in hosts_of(bench.pair)}
+    couriers = Couriers(meeting, routes)
     loop = ThreadPoolExecutor().submit(measure_batch, course, bench, couriers, tell)
     loop.add_done_callback(lambda _: couriers.dismiss())
     return loop
