@@ -16,6 +16,7 @@ from typing import Any
 
 from ...module_utils.base.problem import Problem, Unreachable
 from ...module_utils.base.process import wait_until
+from ..results.files import writing
 
 Request = dict[str, Any]
 Reply = dict[str, Any]
@@ -68,7 +69,8 @@ class Couriers:
         # Where each courier is now.
         self.stops: dict[str, tuple[str, Connection]] = {}
         self.is_over, self.lock = False, threading.Lock()
-        folder.mkdir(parents=True)
+        with writing(folder):
+            folder.mkdir(parents=True)
         threading.Thread(target=self._admit, args=(folder, sum(map(len, routes.values()))), daemon=True).start()
 
     def _admit(self, folder: Path, visits: int) -> None:

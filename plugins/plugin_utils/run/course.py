@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from ..model.records import Pair, hosts_of
-from ..results.files import writing
+from ..results.files import write_whole
 from ..results.folder import RunFolder
 from .schedule import Limits, Scheduler
 from .slots import StoredResults
@@ -19,9 +19,10 @@ from .stages import order_of
 
 
 def _save(file: Path, value: object) -> None:
-    with writing(file):
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(pickle.dumps(value))
+    """A full disk leaves the earlier value, with which the run can still be closed."""
+    content = pickle.dumps(value)
+    if not file.exists() or file.read_bytes() != content:
+        write_whole(file, content)
 
 
 @dataclass
