@@ -3,5 +3,4 @@
   rpma.testbed.lease:
     state: kept
     seconds: "{{ lease_seconds | rpma.testbed.seconds('lease_seconds') }}"
-    timeout: "{{ __lease_timeout | default(omit) }}"
   when: lease_found is defined and not ansible_check_mode

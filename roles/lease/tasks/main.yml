@@ -5,7 +5,6 @@
     owner: "{{ lease_owner }}"
     purpose: "{{ lease_purpose }}"
     seconds: "{{ lease_seconds | rpma.testbed.seconds('lease_seconds') }}"
-    timeout: "{{ __lease_timeout | default(omit) }}"
     take_over: "{{ lease_take_over }}"
   register: lease_found
   when: not ansible_check_mode
