@@ -144,7 +144,9 @@ def left_out_by_profile(settings: Settings) -> list[str]:
 
 
 def states_of(points: list[Point]) -> list[HostState]:
-    return list({digest.of_data(point["state"]): point["state"] for point in points}.values())
+    """Most points share their state, so only the first of each spelling is hashed."""
+    spellings = {repr(point["state"]): point["state"] for point in points}
+    return list({digest.of_data(state): state for state in spellings.values()}.values())
 
 
 def count_switches(kind: SwitchedState, found: Any, states: list[HostState]) -> int:

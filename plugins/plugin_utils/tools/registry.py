@@ -27,7 +27,7 @@ def _shipped_meanings() -> dict[str, Meaning]:
 
 
 MEANINGS = _shipped_meanings()
-# A plan asks for a point's needs many times. These are by the tool and the repr of the parameters.
+# A plan asks for a point's needs many times. These are by the tool, and by the parameters' repr or a point's id.
 _known_needs: dict[tuple[Tool, str], Needs] = {}
 
 
@@ -46,7 +46,8 @@ def needs_for(tool: Tool, parameters: Parameters) -> Needs:
 
 
 def needs_of(point: Point) -> Needs:
-    return needs_for(tool_named(point["tool"]), point["parameters"])
+    key = tool_named(point["tool"]), point["id"]
+    return _known_needs.get(key) or _known_needs.setdefault(key, needs_for(key[0], point["parameters"]))
 
 
 def _add_meaning(meanings: dict[str, Meaning], name: str, meaning: Meaning, source: str) -> None:
