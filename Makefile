@@ -100,11 +100,10 @@ docs: python-tools
 	$(BIN)/python -m scripts.describe_variables >docs/variables.md
 	$(BIN)/python -m scripts.describe_roles
 
-# tests/unit/conftest.py groups and orders the tests.
-# They write 50,000 files, so these go to memory, and stay there only if their test has failed.
+# A file's tests share its fixtures. Together they write 50,000 files, so these go to memory, and stay there only if their test has failed.
 unit: python-tools browser
 	TMPDIR=/dev/shm $(BIN)/pytest -q -o tmp_path_retention_policy=failed \
-		--numprocesses=auto --maxprocesses=4 --dist=loadgroup --no-loadscope-reorder
+		--numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 test-bare: setup
 	tests/in-bare-root 'tests/scenario packages bios fio && pytest -q $(if $(FULL),,-m "not full") tests/other_systems'

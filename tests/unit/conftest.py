@@ -1,9 +1,6 @@
 import copy
-import gc
 import os
 
-import forked
-import playbook
 import pytest
 import yaml
 from fakes import FakeHost
@@ -17,38 +14,8 @@ from plugins.plugin_utils.plan.suites import load_suites
 from plugins.plugin_utils.results.locations import place_of
 from plugins.plugin_utils.run.lifecycle import open_run
 
-# The unit tests fork their playbooks from one process.
-playbook.play = forked.play
-
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-
-# Long groups start early so as not to end alone. test_supervisor mostly sleeps, which leaves its core to the linters.
-EARLY = {"forked": 0, "test_supervisor": 1, "test_report": 2}
-
-
-def pytest_configure():
-    # What is loaded now stays to the end, so no search for garbage need go through it, now or later.
-    gc.disable()
-
-
-def group_of(item):
-    """A file's tests share its fixtures. Those that fork playbooks also share the process that has loaded Ansible."""
-    forks = getattr(item.module, "play", None) is forked.play or hasattr(item.module, "forked")
-    return "forked" if forks else item.module.__name__
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    for item in items:
-        item.add_marker(pytest.mark.xdist_group(group_of(item)))
-    items.sort(key=lambda item: EARLY.get(group_of(item), len(EARLY)))
-
-
-def pytest_collection_finish():
-    gc.freeze()
-    gc.set_threshold(1_000_000)
-    gc.enable()
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -8,7 +8,6 @@ from playbook import PROJECT
 PACKAGES = {"ansible", "ansible_compat", "ansible_mitogen", "ansiblelint", "mitogen"}
 # Without these, Mitogen would be wrong. test_strategy.py shows it.
 PATCHES = {"plugins/strategy/mitogen.py": {"unsafe.cast", "affinity.policy"}}
-PATCHES["scripts/forked_playbook.py"] = {"cli.init_plugin_loader"}
 # What Ansible's base classes offer to the plugins that derive from them.
 FOR_PLUGINS = {
     *("_task", "_connection", "_execute_module", "_loader", "_templar", "_play_context"),
