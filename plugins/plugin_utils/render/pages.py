@@ -2,13 +2,11 @@
 
 import functools
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
-from ...module_utils.base.problem import Problem
 from ..analysis import formatting
 from ..inputs.data_files import FILES
 
@@ -37,8 +35,3 @@ def _environment() -> jinja2.Environment:
 
 def render(template: str, **values: Any) -> str:
     return formatting.printable(_environment().get_template(template).render(values))
-
-
-def require_ours(path: Path, sign: str) -> None:
-    if path.exists() and not (path.is_file() and sign.encode() in path.read_bytes()):
-        raise Problem(f"{path} exists, and is not from an earlier report.", "Move it away, and run report.yml.")

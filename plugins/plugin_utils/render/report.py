@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from ...module_utils.base.problem import Problem
 from ..analysis import hosts
 from ..analysis.findings.checks import LIMITS
 from ..analysis.formatting import printable
@@ -14,7 +15,7 @@ from ..results.measurements import Measurement, measurements_of
 from ..results.reported import record_report
 from . import junit
 from .charts import charts_of
-from .pages import SIGNATURE, render, require_ours
+from .pages import SIGNATURE, render
 from .svg import CREATOR
 
 POPULATIONS = "populations.html"
@@ -41,7 +42,9 @@ def draw_report(report: Report) -> Files:
 
 def _require_all_ours(folder: Path, files: Files) -> None:
     for name in files:
-        require_ours(folder / name, f"<dc:title>{CREATOR}</dc:title>" if name.endswith(".svg") else SIGNATURE)
+        path, sign = folder / name, f"<dc:title>{CREATOR}</dc:title>" if name.endswith(".svg") else SIGNATURE
+        if path.exists() and not (path.is_file() and sign.encode() in path.read_bytes()):
+            raise Problem(f"{path} exists, and is not from an earlier report.", "Move it away, and run report.yml.")
 
 
 def _write(folder: Path, files: Files) -> None:

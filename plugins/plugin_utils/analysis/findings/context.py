@@ -53,8 +53,8 @@ def of_time_lines(look: Look, lack: str = "") -> Check:
     """Returns such a check, whose cases show their time lines. `lack` is its reason only if the run has any."""
 
     def check(context: CheckContext) -> Iterator[Case]:
-        reasons = {True: "no point was long enough, or had traffic", False: "testbed_timeline was off", None: ""}
-        reason = reasons[context.data.folder.manifest["settings"].get("timeline")]
+        is_on = context.data.folder.manifest["settings"]["timeline"]
+        reason = "no point was long enough, or had traffic" if is_on else "testbed_timeline was off"
         is_sampled = any("window" in one.result.get("timeline", {}) for one in context.data.measured)
         return of_each(look, lack if lack and is_sampled else reason, with_sparks=True)(context)
 

@@ -13,6 +13,9 @@ from plugins.plugin_utils.analysis.findings.context import CheckContext
 from plugins.plugin_utils.analysis.measurements import by_pair
 from plugins.plugin_utils.inputs.data_files import FILES
 
+# The made-up runs have no time lines.
+UNSAMPLED = dict.fromkeys("DHMF", "testbed_timeline was off")
+
 
 @pytest.fixture
 def findings(suite, run_of):
@@ -45,7 +48,7 @@ def test_each_finding_says_what_to_check(letter):
 
 def test_sound_data_has_no_finding(findings):
     counters = {"rdma": {"sent_pkts": 9}, "throttling": {}}
-    assert findings(repeats=3, noise=0.01, twisted={"counters": counters}, profile="adaptive") == {}
+    assert findings(repeats=3, noise=0.01, twisted={"counters": counters}, profile="adaptive") == UNSAMPLED
 
 
 def test_what_cannot_be_checked_does_not_pass(findings):
@@ -53,6 +56,7 @@ def test_what_cannot_be_checked_does_not_pass(findings):
     for host in found.values():
         change(host, link={"speed_mbps": None})
     assert findings(found=found) == {
+        **UNSAMPLED,
         "L": "the link reports no speed",
         "N": "no point was repeated",
         "U": "only the profile adaptive tests for it",
