@@ -3,7 +3,6 @@
 tests/on-native-hosts '.venv/bin/python benchmarks/many_hosts.py'
 """
 
-import statistics
 import sys
 import tempfile
 import time
@@ -15,7 +14,7 @@ from native import Lab
 from native_run import NativeRun, write_suite
 from playbook import launch
 
-INITIATORS, POINTS, POINT_SECONDS, MOST_RATIO, PLANNED_HOSTS = 16, 6, 30, 2, 64
+INITIATORS, POINTS, POINT_SECONDS, MOST_RATIO, PLANNED_HOSTS = 16, 9, 30, 2, 64
 
 
 def cost_of_a_point(lab: Lab, scratch: Path, count: int) -> float:
@@ -34,7 +33,7 @@ def cost_of_a_point(lab: Lab, scratch: Path, count: int) -> float:
             start = mark_now(ansible, hosts)
             time.sleep(POINT_SECONDS / 2)
             middles.append(per_point([start, mark_now(ansible, hosts)]))
-    measuring = (2 * statistics.fmean(values) for values in zip(*middles, strict=True))
+    measuring = (POINT_SECONDS * sum(own) / sum(one.wall for one in middles) for own in zip(*middles, strict=True))
     cost = Mark(*(whole - part for whole, part in zip(per_point(marks), measuring, strict=True)))
     overlap = min(float(row["value"]) for row in run.rows() if row["metric"] == "overlap")
     print(
