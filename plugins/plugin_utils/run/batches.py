@@ -4,9 +4,10 @@ All hosts go through the same tasks, so the pairs of a turn begin each pass and 
 """
 
 import contextlib
+import math
 import secrets
 from collections.abc import Mapping
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any, TypedDict
 
 from ..model.records import ENDS, End, HostState, Pair, Plan, hosts_at, hosts_of
@@ -17,6 +18,7 @@ from ..states.variants import BOOT, POINT, VARIANT, variant_name
 from ..tools.registry import needs_of
 from .course import Course, why_stopped
 from .schedule import Pass, Scheduler
+from .slots import Slot
 from .stages import seconds_for
 from .supervisors import routes_of
 
@@ -51,6 +53,8 @@ class SetUp(TypedDict):
 class Batch(TypedDict):
     # It counts from 1.
     number: int
+    # How many batches are left, with this one, if no point fails.
+    foreseen: int
     # The ends from which the fixtures of the last pass are to be taken away, by host.
     ended: dict[str, list[End]]
     begins_pass: bool
@@ -122,6 +126,18 @@ def _fixtures_of(set_up: SetUp | None) -> dict[str, list[End]]:
     return {host: [end for end in ENDS if one["pair"][end] == host] for host, one in hosts.items()}
 
 
+def _batches_left(scheduler: Scheduler, most: int) -> int:
+    """It is an estimate, for the length of Ansible's loop."""
+    this, count = scheduler.progress.this_pass, 0
+
+    def pass_of(slot: Slot) -> tuple[HostState, int]:
+        return scheduler.points[slot.point]["state"], 0 if this and this.spans_repeats else slot.repeat
+
+    for (state, _), slots in groupby(scheduler.progress.left, pass_of):
+        count += math.ceil(len(list(slots)) / (1 if state.get(BOOT) == POINT else most))
+    return count
+
+
 def next_batch(course: Course, halts: Mapping[str, str], forks: int) -> Batch:
     """`halts` has every host that is still in the play, with the error of the task that stopped it, if any."""
     folder, last = course.folder(), course.batch or {"number": 0, "set_up": None}
@@ -136,6 +152,7 @@ def next_batch(course: Course, halts: Mapping[str, str], forks: int) -> Batch:
             set_up = _begin_pass(course, folder, going)
         most = 1 if course.has_hooks else BATCH_POINTS
         slots = {name: list(islice(scheduler.upcoming(), most)) for name, scheduler in going.items()}
+        foreseen = {name: _batches_left(scheduler, most) for name, scheduler in going.items()}
 
     pairs = [pair for pair in course.pairs if slots.get(pair["name"])]
     busy = list(dict.fromkeys(host for pair in pairs for host in hosts_of(pair)))
@@ -146,6 +163,7 @@ def next_batch(course: Course, halts: Mapping[str, str], forks: int) -> Batch:
         routes |= routes_of(pair, len(slots[pair["name"]]), is_watched=has_servers and forks >= len(busy))
     batch: Batch = {
         "number": last["number"] + 1,
+        "foreseen": sum(max(foreseen.get(pair["name"], 0) for pair in turn) for turn in course.turns),
         "ended": _fixtures_of(last["set_up"]) if begins_pass else {},
         "begins_pass": begins_pass,
         "set_up": set_up,

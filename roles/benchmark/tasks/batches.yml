@@ -1,9 +1,10 @@
 ---
 # The number of batches depends on the results, and Ansible must know a loop's length before it starts. So this file
-# includes itself. Each level makes every task within it slower, so each has room for twice as many as the last.
+# includes itself if more are needed than were foreseen. Each level makes every task within it slower, so each has room
+# for at least as many as all before it.
 - name: Make room for more batches
   ansible.builtin.include_tasks: batch_if_any.yml
-  loop: "{{ range(__benchmark_batch.number) | list }}"
+  loop: "{{ range([__benchmark_batch.foreseen, __benchmark_batch.number] | max) | list }}"
   loop_control:
     loop_var: __benchmark_room
 

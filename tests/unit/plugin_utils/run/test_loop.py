@@ -93,6 +93,7 @@ def test_the_hosts_are_set_up_once_for_all_batches_of_a_pass(start, monkeypatch,
     play = Play(start(), has_hooks=has_hooks).run()
     assert [batch["points"]["a--t"] for batch in play.batches] == sizes
     assert [batch["begins_pass"] for batch in play.batches] == [True] + [False] * (len(sizes) - 1)
+    assert play.batches[0]["foreseen"] == len(sizes)
 
 
 def test_a_host_that_stays_lost_stops_the_pair_at_once(start):
@@ -154,6 +155,7 @@ def test_pairs_keep_in_step_and_take_turns_at_a_switch(start, hosts, switch, bus
     hosts |= {"b": hosts["a"], "u": hosts["t"]}
     play = Play(start(pairs=[PAIR, OTHER], repeats=2, switches={"t": "one", "u": switch})).run()
     assert ["".join(batch["busy"]) for batch in play.batches] == busy
+    assert play.batches[0]["foreseen"] == len(busy)
 
 
 @pytest.mark.parametrize("first", [{"switches": {"t": "one"}}, {"hooks": {"after": "one"}}])
