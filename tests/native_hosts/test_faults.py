@@ -104,6 +104,14 @@ def test_a_killed_run_leaves_no_process_on_the_control_node(lab, run_of, env, ki
     assert left_behind(lab) == []
 
 
+def test_a_killed_run_leaves_no_worker_that_waits_in_a_task_of_the_user(lab, run_of, tmp_path):
+    initiator, _ = lab.add_pair()
+    process = run_of().launch(**write_hooks(tmp_path, before="exec tail -f /dev/null"))
+    wait_for(lambda: initiator.processes("tail"))
+    os.killpg(process.pid, signal.SIGKILL)
+    wait_for(lambda: not left_behind(lab), 15)
+
+
 def test_a_run_whose_reader_has_left_ends_with_its_results(scene):
     scene.begin()
     scene.process.stdout.close()

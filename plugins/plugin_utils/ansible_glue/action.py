@@ -13,7 +13,7 @@ from ansible.utils.display import Display
 
 from ...module_utils.base.problem import Problem, Unreachable, tail
 from ...module_utils.base.redaction import redact
-from ..run.controller import exit_if_orphaned, watch_parent
+from ..run.controller import end_workers_with_ansible, exit_if_orphaned
 from ..run.couriers import Refused
 from .closed_output import tolerate_closed_output
 
@@ -37,8 +37,9 @@ REFUSALS = {
 # Until a host has booted, pam_nologin refuses everyone but root.
 BOOTING = "System is booting up"
 
-# Ansible imports an action in its main process, which does all the printing, whatever the callback is.
+# Ansible imports an action in its main process, which forks the workers and does all the printing.
 tolerate_closed_output()
+end_workers_with_ansible()
 
 
 def plain(args: Mapping[str, Any]) -> Any:
@@ -65,7 +66,6 @@ class Action(ActionBase):
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
-        watch_parent()
         try:
             return dict(self.work(plain(self._task.args), task_vars or {}))
         except Problem as problem:

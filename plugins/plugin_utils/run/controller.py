@@ -71,15 +71,23 @@ def exit_if_orphaned() -> None:
 
 
 @functools.cache
-def watch_parent() -> None:
-    """Ends this worker once Ansible has gone. It may be waiting for a host, or for another worker."""
+def end_workers_with_ansible() -> None:
+    """Has each worker that Ansible's main process forks from now on end once that process has gone.
+
+    In any task, also the user's, a worker may wait for a host or for Mitogen's broker, which would be for ever.
+    """
+    main = os.getpid()
 
     def watch() -> None:
         while True:
-            exit_if_orphaned()
             time.sleep(1)
+            exit_if_orphaned()
 
-    threading.Thread(target=watch, daemon=True).start()
+    def start_watch() -> None:
+        if os.getppid() == main:
+            threading.Thread(target=watch, daemon=True).start()
+
+    os.register_at_fork(after_in_child=start_watch)
 
 
 def lease_id() -> str:
