@@ -1,4 +1,4 @@
-"""The examples that ansible-doc shows are ones that the modules and roles would accept."""
+"""The options and examples that ansible-doc shows are ones that the modules and roles would accept."""
 
 import importlib
 
@@ -7,14 +7,25 @@ import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from playbook import PROJECT
 
+from plugins.module_utils.settings.reconciler import COMMON_ARGUMENTS
 from plugins.plugin_utils.inputs.known_variables import specs_by_role
 
 SPECS = specs_by_role()
 VARIABLES = {name for entries in SPECS.values() for spec in entries.values() for name in spec.get("options") or {}}
 FOR_PLAYBOOKS = {file.stem for file in PROJECT.glob("plugins/modules/*.py")} - {"lean_supervisor"}
+WITH_EXAMPLES = {file.stem for file in PROJECT.glob("plugins/modules/*.py") if "\nEXAMPLES = " in file.read_text()}
 
 
 @pytest.mark.parametrize("name", sorted(FOR_PLAYBOOKS))
+def test_a_module_documents_the_options_that_it_takes(name):
+    module = importlib.import_module(f"plugins.modules.{name}")
+    page = yaml.safe_load(module.DOCUMENTATION)
+    common = COMMON_ARGUMENTS if "extends_documentation_fragment" in page else {}
+    assert {*page.get("options", {}), *common} == set(module.ARGUMENTS)
+    assert all(isinstance(paragraph, str) for paragraph in page.get("description", []))
+
+
+@pytest.mark.parametrize("name", sorted(WITH_EXAMPLES))
 def test_a_modules_examples_fit_its_arguments(name):
     module = importlib.import_module(f"plugins.modules.{name}")
     calls = [task[f"rpma.testbed.{name}"] for task in yaml.safe_load(module.EXAMPLES) if f"rpma.testbed.{name}" in task]
