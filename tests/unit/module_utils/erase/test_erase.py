@@ -204,7 +204,7 @@ def test_a_device_that_is_not_set_up_is_named_as_such(server):
         ({"kernel": "6.9"}, ("fio", "sha256"), True),
         ({"kernel": "6.9"}, ("block", "ssd", "id"), True),
         ({"sysctl": {"vm.swappiness": 1}}, ("system", "kernel"), True),
-        ({"tasks": __file__, "read_back": {"command": "true", "prints": ""}}, ("link", "firmware"), False),
+        ({"tasks": __file__, "read_back": {"command": "true", "prints": ""}}, ("ports", 0, "firmware"), False),
         ({"tasks": __file__, "read_back": {"command": "true", "prints": ""}}, ("block", "ssd", "id"), True),
     ],
 )
