@@ -17,6 +17,7 @@ short_description: Read a BIOS's current and pending attributes from its BMC, an
 description:
   - Runs on a host that reaches the BMC. M(community.general.redfish_config) sets attributes, but sees no pending ones.
   - While Dell's job is running the attributes cannot be trusted, so it is waited for.
+  - If a mere reading fails, C(bmc) has only a C(fault), so that an audit can go on.
 author: The rpma.testbed maintainers
 options: {
   "address": {"type": "str", "required": true,
@@ -35,25 +36,6 @@ options: {
     "description": "Attributes that are to have no pending value."},
   "expect": {"type": "dict", "default": {}, "description": "Attributes that must be staged with these values."}
   }
-"""
-
-EXAMPLES = """
-- name: Read the BIOS of a server through its BMC
-  rpma.testbed.bios_redfish:
-    address: "{{ bios_bmc }}"
-    username: "{{ bios_bmc_username }}"
-    password: "{{ bios_bmc_password }}"
-  delegate_to: localhost
-  register: reading
-"""
-
-RETURN = """
-bmc:
-  description:
-    - The C(attributes), those C(pending), the C(registry), Dell's C(jobs), and the server's C(uuid) and C(serials).
-    - A mere reading that fails has only a C(fault), so that an audit can go on.
-  type: dict
-  returned: always
 """
 
 POLL_SECONDS = 2

@@ -42,26 +42,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: See what it would take to switch turbo off
-  rpma.testbed.bios_settings:
-    mode: check
-    settings: {turbo: false}
-    vendors: "{{ vendor_files | map('from_yaml') | list }}"
-    bmc: "{{ reading.bmc }}"
-"""
-
-RETURN = """
-bios:
-  description: The C(source) of the reading, all C(attributes), and apart from them the state of C(ddio).
-  type: dict
-  returned: unless there is a fault
-request:
-  description: The jobs to cancel, and the attributes to C(withdraw) and to C(send).
-  type: dict
-  returned: when the BMC has something to do
-"""
-
 SYSCFG_PLACES = ("/usr/bin/syscfg/syscfg", "/bin/syscfg/syscfg", "/usr/local/bin/syscfg", "/usr/bin/syscfg")
 UNKNOWN_VENDOR: Vendor = {"name": "an unknown vendor", "protocol": "redfish", "settings": {}}
 # Those that no shipped vendor file maps.

@@ -16,6 +16,7 @@ short_description: Find the block devices to measure, and refuse any that must n
 description:
   - Changes no device, and only notes which one each word of consent names.
   - A device that is in use is refused whatever the consent.
+  - Returns C(states), with each device's path and the guards that hold while it is still the same and unused.
 extends_documentation_fragment: [rpma.testbed.reconciler]
 author: The rpma.testbed maintainers
 options: {
@@ -23,24 +24,6 @@ options: {
     "description": "Each name mapped to a path, or to V(pmem) for the namespace that the pmem role made."},
   "allow_erase": {"type": "raw", "description": "The devices that may be overwritten."}
   }
-"""
-
-EXAMPLES = """
-- name: Check that an SSD may be overwritten
-  rpma.testbed.block_devices:
-    devices: {ssd: /dev/disk/by-id/nvme-EXAMPLE}
-    allow_erase: [/dev/disk/by-id/nvme-EXAMPLE]
-"""
-
-RETURN = """
-block:
-  description: A description of each device. It is null for V(pmem) where there is no such namespace.
-  type: dict
-  returned: unless there is a fault
-states:
-  description: For each device its C(path), and the C(guards) that hold while it is still the same and unused.
-  type: dict
-  returned: unless there is a fault
 """
 
 

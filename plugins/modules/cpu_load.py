@@ -22,22 +22,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Keep four CPUs half busy
-  rpma.testbed.cpu_load:
-    name: "{{ inventory_hostname }}"
-    cpus: 0-3
-    percent: 50
-"""
-
-RETURN = """
-state:
-  description: The percentage as C(value), the C(busy_percent) that was read back, the C(pid), and C(guards).
-  type: dict
-  returned: unless there is a fault
-"""
-
-
 # In percent. The kernel accounts for time in ticks of 10 ms.
 TOLERANCE = 10
 

@@ -32,19 +32,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Use the performance governor
-  rpma.testbed.cpu_tuning:
-    governor: performance
-"""
-
-RETURN = """
-cpu:
-  description: The C(driver), C(governor), frequency limits and enabled C(idle_states), as read back.
-  type: dict
-  returned: unless there is a fault
-"""
-
 UNCHANGED = "unchanged"
 NO_CPUFREQ = "no cpufreq driver: the firmware or a hypervisor decides"
 

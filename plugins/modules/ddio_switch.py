@@ -19,6 +19,7 @@ module: ddio_switch
 short_description: Find how DDIO is switched for a NIC, and switch it where a register does that
 description:
   - Writes only to root ports whose register is known, and reads every write back.
+  - Returns C(through_bios) if the wanted state is for the bios role to reach.
 extends_documentation_fragment: [rpma.testbed.reconciler]
 author: The rpma.testbed maintainers
 options: {
@@ -34,26 +35,6 @@ options: {
   "allow_reboot": {"type": "bool", "default": false,
     "description": "Whether the BIOS's switch may be used, which takes a reboot."}
   }
-"""
-
-EXAMPLES = """
-- name: Switch DDIO off for a NIC
-  rpma.testbed.ddio_switch:
-    interface: ens1f0
-    state: "off"
-"""
-
-RETURN = """
-ddio:
-  description:
-    - The C(state), the C(source) of that knowledge, and the C(root_port).
-    - The C(states) in which points can be measured now, and C(how) the other is reached if there is only one.
-  type: dict
-  returned: unless there is a fault
-through_bios:
-  description: Whether the wanted state is for the bios role to reach.
-  type: bool
-  returned: unless there is a fault
 """
 
 # Intel's family 6 models from Ice Lake on: Ice Lake, Sapphire, Emerald and Granite Rapids, and Sierra Forest.

@@ -39,26 +39,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Set up this host's side of a mirror over TCP
-  rpma.testbed.drbd_mirror:
-    device: pmem
-    address: 192.0.2.1
-    peer: 192.0.2.2
-    transport: tcp
-    port: 7720
-    minor: 720
-    secret: "{{ mirror_secret }}"
-    size: 1073741824
-"""
-
-RETURN = """
-state:
-  description: The C(path) of the file, or else of the device below DRBD; the file's C(extents); and C(guards).
-  type: dict
-  returned: once it is ready
-"""
-
 TOOLS = {"mkfs.ext4": "e2fsprogs", "filefrag": "e2fsprogs", "wipefs": "util-linux"}
 
 

@@ -12,6 +12,7 @@ module: host_lease
 short_description: Take, renew or release a host's lease
 description:
   - The C(lease) action calls it. A lease is no setting, so it never counts as a change.
+  - Returns as C(held) someone else's lease that stands in the way, and the C(boot_id), by which a reboot shows.
 author: The rpma.testbed maintainers
 options: {
   "state": {"type": "str", "choices": ["taken", "kept", "released"], "required": true,
@@ -21,25 +22,6 @@ options: {
   "seconds": {"type": "float", "default": 0, "description": "How much longer it is expected to be needed."},
   "replacing": {"type": "str", "default": "", "description": "The id of a lease that may be taken over."}
   }
-"""
-
-EXAMPLES = """
-- name: Hold the host for an hour
-  rpma.testbed.host_lease:
-    state: taken
-    claim: {id: example, owner: The storage team, purpose: a firmware update, controller: null}
-    seconds: 3600
-"""
-
-RETURN = """
-held:
-  description: Someone else's lease, if one stands in the way.
-  type: dict
-  returned: always
-boot_id:
-  description: By which a reboot since an earlier call shows.
-  type: str
-  returned: always
 """
 
 

@@ -19,20 +19,6 @@ description:
 author: The rpma.testbed maintainers
 """
 
-EXAMPLES = """
-- name: See what the host has
-  rpma.testbed.host_survey: {}
-  become: true
-  register: found
-"""
-
-RETURN = """
-survey:
-  description: The C(ports), C(regions), C(dax_devices) and free C(disks), the system, and what may get in the way.
-  type: dict
-  returned: success
-"""
-
 SERVICES = ("tuned", "irqbalance")
 
 

@@ -14,6 +14,7 @@ module: ip_link
 short_description: Bring the test link up for a plan that needs no RDMA
 description:
   - The MTU and the NIC stay as they are.
+  - The link that it returns is C(soft) if no NIC is under it.
 extends_documentation_fragment: [rpma.testbed.reconciler]
 author: The rpma.testbed maintainers
 options: {
@@ -26,21 +27,6 @@ options: {
   "allow_ssh_interface": {"type": "bool", "default": false,
     "description": "Whether an interface that carries an SSH session may be changed."}
   }
-"""
-
-EXAMPLES = """
-- name: Bring the test link up for TCP
-  rpma.testbed.ip_link:
-    interface: ens1f0
-    address: 192.0.2.1/24
-    peers: [192.0.2.2/24]
-"""
-
-RETURN = """
-link:
-  description: The link as read back. It is C(soft) if no NIC is under it.
-  type: dict
-  returned: once it is set up
 """
 
 

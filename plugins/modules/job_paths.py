@@ -12,6 +12,7 @@ short_description: Refuse any path of a job file that must not be overwritten
 description:
   - Changes nothing. A device passes the erase gate as those of M(rpma.testbed.block_devices) do.
   - A file or a folder needs consent for itself, or for a folder that holds it.
+  - In the C(state) that it returns, C(in_memory) says whether any of the files is on a file system in RAM.
 extends_documentation_fragment: [rpma.testbed.reconciler]
 author: The rpma.testbed maintainers
 options: {
@@ -20,22 +21,6 @@ options: {
     "description": "Absolute paths in whose last part C($jobnum) and C($filenum) stand for any number."},
   "allow_erase": {"type": "raw", "description": "The devices, files and folders that may be overwritten."}
   }
-"""
-
-EXAMPLES = """
-- name: Check that a folder may be written to
-  rpma.testbed.job_paths:
-    paths: [/mnt/scratch/data]
-    allow_erase: [/mnt/scratch]
-"""
-
-RETURN = """
-state:
-  description:
-    - The C(guards) that hold while the devices are still the same and unused.
-    - C(in_memory) says whether any of the files is on a file system in RAM.
-  type: dict
-  returned: unless there is a fault
 """
 
 

@@ -15,6 +15,7 @@ module: kernel_variant
 short_description: Take one step towards a variant, or back from it
 description:
   - The boot loader's default entry is never changed, so any further reset ends a variant.
+  - Arming returns a C(mark), by which that boot is known.
 extends_documentation_fragment: [rpma.testbed.reconciler]
 author: The rpma.testbed maintainers
 options: {
@@ -30,24 +31,6 @@ options: {
   "mark": {"type": "str", "default": "", "description": "What V(arm) returned."},
   "switches": {"type": "dict", "default": {}, "description": "Paths in /sys and /proc/sys, mapped to their values."}
   }
-"""
-
-EXAMPLES = """
-- name: Set a variant's value until the next reboot
-  rpma.testbed.kernel_variant:
-    step: switch
-    switches: {/proc/sys/vm/swappiness: "1"}
-"""
-
-RETURN = """
-mark:
-  description: What the boot will be known by.
-  type: str
-  returned: by arm
-variant:
-  description: The C(kernel), its C(arguments) and the C(switches) as they read now, and C(guards).
-  type: dict
-  returned: by switch
 """
 
 

@@ -21,21 +21,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Fetch mlnx-tools from an archive
-  rpma.testbed.mlnx_tools_source:
-    source: {archive: /srv/mlnx-tools.tar.gz, checksum: "{{ archive_checksum }}"}
-    cache: ~/.cache/rpma-testbed/sources
-  delegate_to: localhost
-"""
-
-RETURN = """
-source:
-  description: Its C(origin), C(id) and C(archive).
-  type: dict
-  returned: always
-"""
-
 
 def fetch(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleResult:
     source, files = sources.fetch(host, Path(params["cache"]), "roce_mlnx_tools_source", params["source"])

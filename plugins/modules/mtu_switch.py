@@ -28,21 +28,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Set an MTU of 1500
-  rpma.testbed.mtu_switch:
-    link: "{{ roce_found.link }}"
-    bytes: 1500
-"""
-
-RETURN = """
-state:
-  description: The MTU as C(value), the changed C(facts) of the link, and C(guards).
-  type: dict
-  returned: unless there is a fault
-"""
-
-
 SETTLING_SECONDS = 60
 
 

@@ -29,20 +29,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Keep a NIC's interrupts on its node
-  rpma.testbed.numa_binding:
-    interface: ens1f0
-    needed_bytes: 2GiB
-"""
-
-RETURN = """
-binding:
-  description: The C(node), its C(cpus), the C(nic_node) and the C(prefix).
-  type: dict
-  returned: once the tools are installed
-"""
-
 # For fio itself, beside its buffers.
 HEADROOM = 128 * MIB
 

@@ -23,23 +23,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Connect to the target's export
-  rpma.testbed.nvmeof_connection:
-    uuid: "{{ hostvars.target.exported.state.uuid }}"
-    address: 192.0.2.1
-    target: 192.0.2.2
-    transport: rdma
-    port: 4420
-"""
-
-RETURN = """
-state:
-  description: The device's C(path), and C(guards).
-  type: dict
-  returned: once it is ready
-"""
-
 
 def connect(reconciler: Reconciler) -> None:
     place = {key: reconciler.params[key] for key in ("address", "target", "transport", "port", "uuid")}

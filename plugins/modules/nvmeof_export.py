@@ -27,24 +27,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Export our own PMem namespace to one initiator
-  rpma.testbed.nvmeof_export:
-    device: pmem
-    address: 192.0.2.2
-    initiator: 192.0.2.1
-    transport: rdma
-    port: 4420
-  register: exported
-"""
-
-RETURN = """
-state:
-  description: The namespace's C(uuid), and C(guards).
-  type: dict
-  returned: once it is ready
-"""
-
 
 def export(reconciler: Reconciler) -> None:
     host, params = reconciler.host, reconciler.params

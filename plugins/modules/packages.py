@@ -16,19 +16,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Install numactl and ndctl
-  rpma.testbed.packages:
-    names: [numactl, ndctl]
-"""
-
-RETURN = """
-missing:
-  description: What is still missing, by this host's names.
-  type: list
-  returned: always
-"""
-
 
 def provide(reconciler: Reconciler) -> None:
     reconciler.require(reconciler.params["names"])

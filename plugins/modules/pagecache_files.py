@@ -28,23 +28,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Write files of twice the memory of node 0
-  rpma.testbed.pagecache_files:
-    name: "{{ inventory_hostname }}"
-    device: pmem
-    node: 0
-    jobs_per_cpu: 1
-    memories: 2
-"""
-
-RETURN = """
-state:
-  description: The C(directory), the C(count) of the files and each one's C(file_size), and C(guards).
-  type: dict
-  returned: once it is ready
-"""
-
 TOOLS = {"mkfs.ext4": "e2fsprogs", "blkid": "util-linux"}
 
 

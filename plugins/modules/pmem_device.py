@@ -43,25 +43,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Provide a device DAX of 4 GiB next to the NIC
-  rpma.testbed.pmem_device:
-    interface: ens1f0
-    namespaces: [{name: rpma-devdax, mode: devdax}]
-    needed_bytes: 4GiB
-"""
-
-RETURN = """
-pmem:
-  description: The C(device) to measure, or null; its C(medium), and whether it is C(persistent).
-  type: dict
-  returned: once it is ready
-optane:
-  description: The C(modules), with their firmware and power limit.
-  type: dict
-  returned: where ipmctl finds any
-"""
-
 TITLE = "a device DAX to measure"
 
 

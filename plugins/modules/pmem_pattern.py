@@ -23,13 +23,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Check that the first 4 KiB hold the pattern that APM wrote
-  rpma.testbed.pmem_pattern:
-    device: /dev/dax0.0
-    patterns: [{method: apm, offset: 0, length: 4096, pattern: c0ffee00}]
-"""
-
 
 def check(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleResult:
     # Device DAX cannot be read, only mapped, and only in whole pages.

@@ -46,27 +46,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Set a NIC up for RoCEv2
-  rpma.testbed.roce_link:
-    interface: ens1f0
-    address: 192.0.2.1/24
-    peers: [192.0.2.2/24]
-    mtu: 4200
-  register: own
-"""
-
-RETURN = """
-link:
-  description: The link as read back, with its C(device), C(port), C(gid_index) and C(active_mtu).
-  type: dict
-  returned: once it is set up
-adapter:
-  description: The NIC's PCIe link, flow control and C(firmware_options).
-  type: dict
-  returned: once the tools are installed
-"""
-
 TOOLS = {
     "ethtool": "ethtool",
     "ib_read_lat": "perftest",

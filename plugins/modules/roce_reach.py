@@ -27,13 +27,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Check that full-size frames reach the target
-  rpma.testbed.roce_reach:
-    link: "{{ own.link }}"
-    peers: "{{ [hostvars.target.own.link] }}"
-"""
-
 # By the version of IP.
 IP_AND_ICMP_HEADERS = {4: 28, 6: 48}
 

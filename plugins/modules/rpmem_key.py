@@ -27,21 +27,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Make the initiator's key
-  rpma.testbed.rpmem_key:
-    address: 192.0.2.1
-    end: initiator
-    peer: 192.0.2.2
-"""
-
-RETURN = """
-state:
-  description: The C(public) key, the C(directory) with it and its configuration, and the path of C(sshd).
-  type: dict
-  returned: once it is ready
-"""
-
 
 def configuration(reconciler: Reconciler, directory: str) -> Dict[str, str]:
     params = reconciler.params

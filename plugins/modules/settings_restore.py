@@ -18,6 +18,7 @@ short_description: Return every setting in a host's journal to its value from be
 description:
   - A setting that someone else has changed since is reported, and left.
   - BIOS attributes are for M(rpma.testbed.bios_settings), since they may need a BMC.
+  - In the rows that it returns, C(wanted) is a setting's earlier value.
 extends_documentation_fragment: [rpma.testbed.reconciler]
 author: The rpma.testbed maintainers
 options: {
@@ -28,19 +29,6 @@ options: {
   "allow_ssh_interface": {"type": "bool", "default": false,
     "description": "Whether an interface that carries an SSH session may be changed."}
   }
-"""
-
-EXAMPLES = """
-- name: Put back every setting that was changed
-  rpma.testbed.settings_restore:
-    mode: restore
-"""
-
-RETURN = """
-settings:
-  description: A row for each setting, whose C(wanted) is its earlier value.
-  type: list
-  returned: always
 """
 
 # A journal names each setting's class. Importing the class is what makes that name known.

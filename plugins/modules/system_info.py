@@ -43,28 +43,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Describe the host without changing it
-  rpma.testbed.system_info:
-    mode: audit
-    interface: ens1f0
-"""
-
-RETURN = """
-system:
-  description: The description. What the host does not report is null.
-  type: dict
-  returned: unless there is a fault
-unavailable:
-  description: The programs, kernel modules and features that this host cannot have, each with the reason.
-  type: dict
-  returned: if there are any
-lease:
-  description: Who holds the host, in words.
-  type: str
-  returned: unless there is a fault
-"""
-
 DMI = ("sys_vendor", "product_name", "board_name", "bios_vendor", "bios_version", "bios_date")
 PACKAGES = (
     *("ibverbs-providers", "libibverbs", "libibverbs1", "libpmem", "libpmem1", "librdmacm", "librdmacm1"),

@@ -13,26 +13,13 @@ short_description: Set one value in /sys or /proc/sys for some points, and read 
 description:
   - It is all that the role of such a state needs. The state must be temporary.
   - The earlier value is in the host's journal, and returns at the end of the run, with restore.yml or at a reboot.
+  - Returns as C(state) the C(value) that was read back, and the C(guards) that hold while it stays so.
 extends_documentation_fragment: [rpma.testbed.reconciler]
 author: The rpma.testbed maintainers
 options: {
   "path": {"type": "str", "required": true, "description": "The file."},
   "value": {"type": "raw", "description": "A word or a number. Without it, the file gets back the value that it had."}
   }
-"""
-
-EXAMPLES = """
-- name: Keep the kernel from swapping
-  rpma.testbed.tunable:
-    path: /proc/sys/vm/swappiness
-    value: 0
-"""
-
-RETURN = """
-state:
-  description: The C(value) as it was read back, and the C(guards) that hold while it stays so.
-  type: dict
-  returned: unless there is a fault
 """
 
 
