@@ -7,7 +7,6 @@ from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.inputs import variables
 from ..plugin_utils.results.folder import RunFolder
 from ..plugin_utils.results.locations import find_run
-from ..plugin_utils.results.shelf import folders_in, shelf_of
 from ..plugin_utils.run import status
 
 
@@ -27,5 +26,5 @@ class ActionModule(Action):
         if name:
             self.say(status.details(find_run(results, name), shortfall))
         else:
-            self.say(f"In {results}:\n{status.listing(shelf_of(folders_in(results)), shortfall)}")
+            self.say(f"In {results}:\n{status.listing(results, shortfall)}")
         return {}

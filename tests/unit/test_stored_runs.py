@@ -9,7 +9,7 @@ import tracemalloc
 import pytest
 from playbook import play
 
-from plugins.plugin_utils.results.shelf import folders_in, shelf_of
+from plugins.plugin_utils.results.shelf import folders_in
 from plugins.plugin_utils.run.status import listing
 
 
@@ -170,7 +170,7 @@ def test_status_keeps_no_more_of_a_run_than_its_row(suite, run_of):
         for number in range(len(folders_in(run.parent)), count):
             run.with_name(f"run{number}").symlink_to(run)
         tracemalloc.start()
-        assert listing(shelf_of(folders_in(run.parent)), lambda _: "").count("complete") == count
+        assert listing(run.parent, lambda _: "").count("complete") == count
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert (peaks[1] - peaks[0]) / 50 < (run / "manifest.json").stat().st_size / 2

@@ -10,14 +10,15 @@ from urllib.parse import quote
 from ...module_utils.base.problem import Problem
 from ...module_utils.base.redaction import redact, secrets_in
 from ..hosts.record import facts_from
+from ..model.grouping import grouped
 from ..model.host_facts import HostFacts
 from ..model.metrics import Meaning
 from ..model.phases import IN_ORDER, PEAK
 from ..model.records import FORMAT, Histogram, Manifest, Pair, Plan, Point, PointResult, ReportContents
 from . import upgrade
 from .combine import totals_of
+from .damage import fault_of
 from .files import NewerFormat, read_json, write_json, write_whole, writing
-from .result_schema import fault_of
 
 MEASURED, FAILED, NOT_RUN = "measured", "failed", "not run"
 # A round after steady state was reached.
@@ -171,11 +172,7 @@ class RunFolder:
     @functools.cached_property
     def procedures_by_id(self) -> dict[str, list[Point]]:
         """The points of each procedure, which includes offered loads and sweeps that run in order."""
-        found: dict[str, list[Point]] = {}
-        for point in self.plan["points"]:
-            if "chain" in point:
-                found.setdefault(point["chain"]["id"], []).append(point)
-        return found
+        return grouped((point for point in self.plan["points"] if "chain" in point), lambda point: point["chain"]["id"])
 
     @property
     def procedures(self) -> list[list[Point]]:

@@ -8,8 +8,8 @@ from pathlib import Path
 from ...module_utils.base.problem import Problem
 from ..inputs.choices import unknown
 from ..model.records import Settings
+from .damage import GARBLED
 from .folder import RunFolder
-from .shelf import GARBLED
 
 
 def now() -> str:

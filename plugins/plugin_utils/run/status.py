@@ -3,21 +3,22 @@
 import statistics
 import textwrap
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import datetime
+from pathlib import Path
 
-from ...module_utils.base.problem import Problem
 from ..render import terminal
 from ..results.folder import FAILED, LEFT, MEASURED, RunFolder
 from ..results.losses import Losses, in_words, losses_of
 from ..results.measurements import Measurement, measurements_of
-from ..results.shelf import GARBLED, Shelf, started, why_unreadable
+from ..results.shelf import folders_in, read_each, started
 from . import folder_lock
 from .stages import seconds_left, turns_of
 
 # Says how a run falls short of its expectations, or nothing if it passes.
 Judge = Callable[[RunFolder], str]
 RUNNING = "running"
+HEADINGS = ("run", "started", "state", "measured", "suites", "hosts", "note")
 MOST_HOSTS, WIDEST_NOTE = 4, 60
 
 
@@ -83,15 +84,13 @@ def details(folder: RunFolder, judge: Judge) -> str:
     return "\n".join(filter(None, [line, note and f"Note: {note}", *map(one_line, in_words(losses)), summary]))
 
 
-def listing(shelf: Shelf, judge: Judge) -> str:
-    rows: list[Sequence[object]] = [("run", "started", "state", "measured", "suites", "hosts", "note")]
-    strays, live = list(shelf.strays), []
-    # The shelf's own folders would keep all that is read through them.
-    for folder in (RunFolder(run.path) for run in shelf.runs):
-        try:
-            row = _row(folder, judge)
-            live += [f"\n{details(folder, judge)}"] if row[2] == RUNNING else []
-            rows.append(row)
-        except (Problem, OSError, *GARBLED) as error:
-            strays.append(why_unreadable(folder.path, error))
-    return "\n".join([terminal.table(rows) if rows[1:] else "There is no run.", *map(one_line, strays), *live])
+def listing(results: Path, judge: Judge) -> str:
+    """Lists all runs, and gives the details of those that are going on."""
+
+    def read(folder: RunFolder) -> tuple[list[str], str]:
+        row = _row(folder, judge)
+        return row, details(folder, judge) if row[2] == RUNNING else ""
+
+    runs, strays = read_each(folders_in(results), read)
+    table = terminal.table([HEADINGS, *(row for row, _ in runs.values())]) if runs else "There is no run."
+    return "\n".join([table, *map(one_line, strays), *(f"\n{live}" for _, live in runs.values() if live)])

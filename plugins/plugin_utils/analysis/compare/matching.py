@@ -120,13 +120,6 @@ def _own_keys(sides: Sides, by: str) -> list[str]:
     return columns
 
 
-def _identity(row: SampleRow) -> tuple[object, ...]:
-    return (
-        row.source,
-        *(row.cells[name] for name in ("run", "pair", "point", "repeat", "part", "direction", "metric")),
-    )
-
-
 def _samples(rows: list[SampleRow], runs_are_samples: bool) -> Values:
     if runs_are_samples:
         return means_by(((row.run,), row.value) for row in rows)
@@ -227,7 +220,8 @@ def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str)
     for side, groups in zip(sides, keyed, strict=True):
         for number, row in enumerate(side):
             # A point that suites or sweeps share is one measurement, however often it is listed.
-            groups.setdefault(_key(row, columns, by), {}).setdefault(_identity(row) if ours else number, row)
+            identity: object = (row.source, row.cells["run"], row.place) if ours else number
+            groups.setdefault(_key(row, columns, by), {}).setdefault(identity, row)
 
     if len(keyed[0].keys() & keyed[1].keys()) > MOST_KEYS:
         raise Problem(

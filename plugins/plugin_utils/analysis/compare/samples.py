@@ -3,30 +3,33 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ....module_utils.base.problem import Problem
 from ...inputs import variables
 from ...inputs.choices import unknown
 from ...model.grouping import grouped
 from ...model.metrics import with_other_names
-from ...results.copies import Originals, copy_of, read_once
 from ...results.folder import RunFolder
 from ...results.locations import find_run
-from ...results.tidy import MOST_ROWS, Reading, SampleTable, read_table
-from .sources import SampleRow, Source, default_metrics_only, folded, of_file, of_run, sample_row
+from ...results.shelf import copy_of, read_once
+from ...results.tidy import MOST_ROWS, Reading, read_table
+from .originals import Originals
+from .sources import SampleRow, Source, folded, keep_default_metrics, of_file, of_run, put_on_side
 
 
-class Samples(NamedTuple):
+@dataclass
+class Samples:
     rows: list[SampleRow]
     notes: list[str]
-    reading: Reading = Reading()
+    reading: Reading = field(default_factory=Reading)
     # A sentence for each run that is left out because it cannot be read.
-    unreadable: Sequence[str] = ()
+    unreadable: list[str] = field(default_factory=list)
     # The rows of files that have no value.
-    blank: Sequence[SampleRow] = ()
+    blank: list[SampleRow] = field(default_factory=list)
 
     def columns(self, purpose: str) -> list[str]:
         """Returns all columns. Those that the user has named must be among them."""
@@ -115,64 +118,47 @@ def _numbers_repeats(rows: list[SampleRow]) -> bool:
     return any(len({row.source for row in some}) > 1 for some in alike.values())
 
 
-def _as_repeat(row: SampleRow) -> SampleRow:
-    cells = {**row.cells, "run": row.source.name, "repeat": f"{row.run} {row.cells.get('repeat', '')}"}
-    return row._replace(cells=cells, run=folded(row.source.name))
-
-
 class _Reader:
     """Gathers the samples of runs and files, and leaves out copies and the runs that cannot be read."""
 
     def __init__(self, paths: list[Path], reading: Reading):
         self.names, self.reading, self.originals, self.count = names_of(paths), reading, Originals(), 0
-        self.rows, self.blank = list[SampleRow](), list[SampleRow]()
-        self.notes, self.unreadable = list[str](), list[str]()
+        self.samples = Samples([], [], reading)
 
-    def _counted(self, source: Source, table: SampleTable) -> tuple[Source, SampleTable]:
+    def _source(self, path: Path, folder: RunFolder | None = None) -> Source:
+        name = self.names[path]
+        if self.count > MOST_ROWS:
+            # All of it will be refused, so no further memory is spent.
+            return Source(name)
+        source = of_run(folder, name) if folder else of_file(read_table(path, self.reading), name)
         if source.ours and not self.reading.metrics:
-            table = table._replace(rows=default_metrics_only(source, table.rows))
-        if source.thin:
-            table.notes.append(f"{source.name}: percentiles with fewer than ten operations beyond them are left out.")
-        self.count += len(table.rows)
-        return source, table
-
-    def _run(self, folder: RunFolder) -> tuple[Source, SampleTable] | None:
-        return self._counted(*of_run(folder, self.names[folder.path])) if self.count <= MOST_ROWS else None
-
-    def _tables(self, paths: list[Path]) -> Iterator[tuple[Source, SampleTable]]:
-        runs, copies, unreadable = read_once([path for path in paths if path.is_dir()], self._run)
-        self.notes += [*unreadable, *copies]
-        self.unreadable += unreadable
-        of_runs = {folder.path: found for folder, found in runs}
-        for path in paths:
-            if path.is_dir():
-                found = of_runs.get(path)
-            else:
-                found = self._counted(*of_file(read_table(path, self.reading), self.names[path]))
-            if self.count > MOST_ROWS:
-                raise Problem(
-                    f"The runs and files have more than {MOST_ROWS:,} samples.",
-                    "Compare fewer, or choose some with compare_metrics.",
-                )
-            if found:
-                yield found
+            keep_default_metrics(source)
+        self.count += len(source.rows)
+        return source
 
     def read_side(self, label: str, paths: list[Path]) -> None:
-        for source, (rows, notes, blank) in self._tables(paths):
-            if source.ours:
-                original = self.originals.of_run(source.name, source.folder, rows)
-            else:
-                original = self.originals.of_file(source.name, paths[0], rows)
-            if original:
-                self.notes.append(copy_of(source.name, original))
-                continue
-            self.notes += notes
-            self.rows += (sample_row(row, source, label, self.reading.by) for row in rows)
-            self.blank += (sample_row(row, source, label) for row in blank)
-        # Otherwise the next side would become the baseline.
-        if not self.rows:
+        samples = self.samples
+        runs, copies, unreadable = read_once(filter(Path.is_dir, paths), lambda run: self._source(run.path, run))
+        samples.notes += [*unreadable, *copies]
+        samples.unreadable += unreadable
+        sources = [runs.get(path) if path.is_dir() else self._source(path) for path in paths]
+        if self.count > MOST_ROWS:
             raise Problem(
-                " ".join([f"{label or paths[0].name} has no samples.", *self.unreadable]),
+                f"The runs and files have more than {MOST_ROWS:,} samples.",
+                "Compare fewer, or choose some with compare_metrics.",
+            )
+        for source in filter(None, sources):
+            if original := self.originals.of(source, paths[0]):
+                samples.notes.append(copy_of(source.name, original))
+                continue
+            put_on_side(source, label, self.reading.by)
+            samples.notes += source.notes
+            samples.rows += source.rows
+            samples.blank += source.blank
+        # Otherwise the next side would become the baseline.
+        if not samples.rows:
+            raise Problem(
+                " ".join([f"{label or paths[0].name} has no samples.", *samples.unreadable]),
                 "Restore or resume it, or leave it out of testbed_samples.",
             )
 
@@ -189,14 +175,17 @@ def load_samples(labels: dict[str, list[Path]], reading: Reading) -> Samples:
     reader, is_each_a_side = _Reader(paths, reading), "" in labels and reading.by == "run"
     for label, some in [("", [path]) for path in paths] if is_each_a_side else labels.items():
         reader.read_side(label, some)
-    rows, blank = reader.rows, reader.blank
-    if "" in labels and _numbers_repeats(rows):
-        reader.notes.append("Each file numbers its own runs, so a file counts as a run, and those as its repeats.")
-        rows, blank = list(map(_as_repeat, rows)), list(map(_as_repeat, blank))
-    _spell_alike(rows + blank)
+    samples = reader.samples
+    if "" in labels and _numbers_repeats(samples.rows):
+        samples.notes.append("Each file numbers its own runs, so a file counts as a run, and those as its repeats.")
+        for row in samples.rows + samples.blank:
+            row.cells |= {"run": row.source.name, "repeat": f"{row.run} {row.cells.get('repeat', '')}"}
+            row.run = folded(row.source.name)
+    _spell_alike(samples.rows + samples.blank)
     if "" in labels:
-        _require_distinct_runs(rows)
+        _require_distinct_runs(samples.rows)
     if reading.metrics:
-        require_metrics(reading.metrics, {row.cells["metric"].casefold() for row in rows})
-        rows, blank = ([row for row in some if reading.names(row.cells["metric"])] for some in (rows, blank))
-    return Samples(rows, reader.notes, reading, reader.unreadable, blank)
+        require_metrics(reading.metrics, {row.cells["metric"].casefold() for row in samples.rows})
+        samples.rows = [row for row in samples.rows if reading.names(row.cells["metric"])]
+        samples.blank = [row for row in samples.blank if reading.names(row.cells["metric"])]
+    return samples

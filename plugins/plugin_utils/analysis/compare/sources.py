@@ -1,12 +1,12 @@
 """A source is a run or a CSV file. Both become the same rows, which the comparison and the trend read."""
 
 import functools
-import math
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from operator import itemgetter
+from typing import Any
 
 from ....module_utils.base.problem import Problem
 from ...inputs.csv_files import CsvRow
@@ -15,6 +15,7 @@ from ...model.grouping import grouped
 from ...model.metrics import CPU_METRICS, FROM_ISSUE, SAMPLED, Meaning, samples_needed
 from ...results import upgrade
 from ...results.columns import COLUMNS
+from ...results.csv_writer import plain
 from ...results.directions import SHIPPED, TOOLS_WITHOUT_METRICS, which_is_better
 from ...results.folder import MEASURED, NOT_RUN, RunFolder
 from ...results.measurements import measurements_of
@@ -31,17 +32,20 @@ TEMPORARY = tuple(name for name, kind in SWITCHED.items() if kind.temporary)
 ALSO_COMPARED = (*CPU_METRICS, f"{FROM_ISSUE}lat_avg")
 # The rounds on the way to steady state are evidence, and not results.
 ROUNDS = ("round", "pass")
-# Beside its cells, a row of ours has its offered rate, and the base and the varied keys of its series. These cannot be
-# taken for columns, which have no capitals.
-OFFERED, SERIES = "Offered", "Series"
+# What the metrics of one load share, in all its repeats.
+_load = itemgetter("run", "pair", "point", "part", "direction")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Source:
     name: str
     folder: RunFolder | None = None
     # Whether it has the columns of results.csv, whose meaning is known.
     ours: bool = False
+    rows: "list[SampleRow]" = field(default_factory=list)
+    # The rows of a file that have no value.
+    blank: "list[SampleRow]" = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     # The points of a run that failed or are left in some repeat, and whether another repeat has a number.
     failed: dict[str, bool] = field(default_factory=dict)
     # The places of the percentiles that are left out for having too few operations.
@@ -54,17 +58,24 @@ class Source:
         return self.folder.meanings if self.folder else SHIPPED
 
 
-class SampleRow(NamedTuple):
+@dataclass(slots=True)
+class SampleRow:
     # By column, as text.
     cells: dict[str, str]
     value: float
     source: Source
     # The run that it is from. The cell `run` may hold a side's label instead.
     run: str = ""
+    # Its series as the suite names it, and the keys that were varied in this copy of the series.
+    base: str = ""
+    varied: Mapping[str, str] = field(default_factory=dict)
     # The operations a second that were offered, if the load was held to a rate.
     offered: float = 0
-    # Its series, as the suite names it.
-    base: str = ""
+
+    @property
+    def place(self) -> tuple[str, ...]:
+        """What tells a row of ours from the others of its run."""
+        return tuple(self.cells[name] for name in ("pair", "point", "repeat", "part", "direction", "metric"))
 
     @property
     def emulated(self) -> bool:
@@ -75,10 +86,6 @@ class SampleRow(NamedTuple):
 def folded(cell: str) -> str:
     """Neither letter case nor a spreadsheet's 1.0 for 1 tells keys apart."""
     return re.sub(r"^([0-9]+)\.0+$", r"\1", cell.casefold())
-
-
-def _text(cell: Any) -> str:
-    return "" if cell is None else str(cell).lower() if isinstance(cell, bool) else sys.intern(str(cell))
 
 
 def place_of(row: CsvRow) -> tuple[str, ...]:
@@ -95,86 +102,94 @@ def series_without(key: str, base: str, varied: Mapping[str, str]) -> str:
     return base + "".join(f"@{name}={value}" for name, value in varied.items() if name != key)
 
 
-def _load(row: CsvRow) -> tuple[str, ...]:
-    return row["run"], row["pair"], row["point"], row["part"], row["direction"]
-
-
-def as_in_a_file(row: dict[str, Any], columns: Iterable[str] = RUN_COLUMNS) -> CsvRow:
-    """Returns a row of a run's samples as its results.csv would be read."""
-    cells = {name: cell if type(cell := row.get(name, "")) is str else _text(cell) for name in columns}
-    return {**cells, "value": row["value"], SERIES: (row["base"], row["varied"])}
-
-
-def with_offered_rates(rows: list[CsvRow]) -> list[CsvRow]:
-    rates = {(_load(row), row["repeat"]): row["value"] for row in rows if row["metric"] == "iops_offered"}
+def _with_offered_rates(rows: list[SampleRow]) -> list[SampleRow]:
+    offers = (row for row in rows if row.cells["metric"] == "iops_offered")
+    rates = {(_load(row.cells), row.cells["repeat"]): row.value for row in offers}
     for row in rows if rates else ():
-        row[OFFERED] = rates.get((_load(row), row["repeat"]), 0)
+        row.offered = rates.get((_load(row.cells), row.cells["repeat"]), 0)
     return rows
 
 
-def of_run(folder: RunFolder, name: str) -> tuple[Source, SampleTable]:
-    planned = measurements_of(folder)
-    rows = with_offered_rates([as_in_a_file(row) for sample in samples_of(folder, planned) for row in rows_of(sample)])
-    if not rows:
+def rows_of_run(source: Source, listed: Iterable[dict[str, Any]], columns: Iterable[str]) -> list[SampleRow]:
+    """Takes the rows of a run's samples, and gives their cells the text that results.csv has."""
+    rows = []
+    for row in listed:
+        cells = {name: cell if type(cell := row.get(name, "")) is str else sys.intern(plain(cell)) for name in columns}
+        rows.append(SampleRow(cells, row["value"], source, folded(source.name), row["base"], row["varied"]))
+    return _with_offered_rates(rows)
+
+
+def of_run(folder: RunFolder, name: str) -> Source:
+    planned, source = measurements_of(folder), Source(name, folder, ours=True)
+    source.rows = rows_of_run(source, (row for one in samples_of(folder, planned) for row in rows_of(one)), RUN_COLUMNS)
+    if not source.rows:
         raise Problem(f"The run {folder.path} has no measured point.")
     lacking = [one for one in planned if one.status != MEASURED]
-    notes = [
-        f"{formatting.point_name(one.point)} ({one.point['id']}), repeat {one.repeat}: {one.result['cause']}"
-        for one in lacking
-        if one.is_damaged
-    ]
-    if lacking:
-        notes.append(f"{len(lacking)} of its {len(planned)} planned measurements have no number.")
     measured = {(one.pair, one.point["id"]) for one in planned if one.status == MEASURED}
-    failed = {
-        f"{formatting.point_name(one.point)}, on {one.pair}": (one.pair, one.point["id"]) in measured
-        for one in lacking
-        if one.status != NOT_RUN
-    }
-    return Source(name, folder, True, failed), SampleTable(rows, [f"{folder.path.name}: {note}" for note in notes])
+    for one in lacking:
+        point, point_id = formatting.point_name(one.point), one.point["id"]
+        if one.is_damaged:
+            source.notes.append(f"{name}: {point} ({point_id}), repeat {one.repeat}: {one.result['cause']}")
+        if one.status != NOT_RUN:
+            source.failed[f"{point}, on {one.pair}"] = (one.pair, point_id) in measured
+    if lacking:
+        source.notes.append(f"{name}: {len(lacking)} of its {len(planned)} planned measurements have no number.")
+    return source
 
 
-def of_file(table: SampleTable, name: str) -> tuple[Source, SampleTable]:
+def _row_of_file(source: Source, cells: CsvRow) -> SampleRow:
+    series, value = cells.get("series", ""), cells.pop("value")
+    base, varied = upgrade.split_series(series) if source.ours else (series, {})
+    return SampleRow(cells, value, source, folded(cells.get("run") or source.name), base, varied)
+
+
+def _failed_in(table: list[CsvRow]) -> Iterator[str]:
     """In results.csv, a point that failed shows only by the repeats that it lacks."""
-    if not set(table.rows[0]) >= set(COLUMNS):
-        return Source(name), table
-    failed: dict[str, bool] = {}
-    for rows in grouped((row for row in table.rows if row["x_name"] not in ROUNDS), lambda row: row["run"]).values():
+    for rows in grouped((row for row in table if row["x_name"] not in ROUNDS), itemgetter("run")).values():
         points = grouped(rows, lambda row: f"{row['series']}, {row['x_name']} {row['x']}, on {row['pair']}")
         repeats = {row["repeat"] for row in rows}
-        failed |= {point: True for point, some in points.items() if {row["repeat"] for row in some} != repeats}
-    for row in table.rows:
-        row[SERIES] = upgrade.split_series(row["series"])
-    return Source(name, None, True, failed), table._replace(rows=with_offered_rates(upgrade.rows(table.rows)))
+        yield from (point for point, some in points.items() if {row["repeat"] for row in some} != repeats)
 
 
-def default_metrics_only(source: Source, rows: list[CsvRow]) -> list[CsvRow]:
-    """Returns the main metrics of a source of ours with its sound percentiles, and notes the thin ones in it."""
-    fewest: dict[tuple[str, ...], float] = {}
-    for row in (row for row in rows if row["metric"] == "samples"):
-        fewest[_load(row)] = min(row["value"], fewest.get(_load(row), math.inf))
+def of_file(table: SampleTable, name: str) -> Source:
+    source = Source(name, ours=set(table.rows[0]) >= set(COLUMNS), notes=table.notes)
+    source.blank = [_row_of_file(source, row) for row in table.blank]
+    if source.ours:
+        source.failed = dict.fromkeys(_failed_in(table.rows), True)
+        source.rows = _with_offered_rates([_row_of_file(source, row) for row in upgrade.rows(table.rows)])
+    else:
+        source.rows = [_row_of_file(source, row) for row in table.rows]
+    return source
+
+
+def keep_default_metrics(source: Source) -> None:
+    """Keeps the main metrics of a source of ours with its sound percentiles, and notes the thin ones."""
+    counts = grouped((row for row in source.rows if row.cells["metric"] == "samples"), lambda row: _load(row.cells))
+    fewest = {load: min(row.value for row in rows) for load, rows in counts.items()}
     others = {name for name, meaning in {**source.meanings, **SHIPPED}.items() if not meaning.main} - {*ALSO_COMPARED}
     kept = []
-    for row in (row for row in rows if row["x_name"] not in ROUNDS):
-        metric, needed = row["metric"], samples_needed(row["metric"])
+    for row in (row for row in source.rows if row.cells["x_name"] not in ROUNDS):
+        metric, needed = row.cells["metric"], samples_needed(row.cells["metric"])
         # A metric that a suite defines is a main one, whatever its name.
-        is_own = row["tool"] in TOOLS_WITHOUT_METRICS and metric not in SAMPLED
-        if not is_own and fewest.get(_load(row), 0) < needed:
-            source.thin.add(place_of(row))
+        is_own = row.cells["tool"] in TOOLS_WITHOUT_METRICS and metric not in SAMPLED
+        if not is_own and fewest.get(_load(row.cells), 0) < needed:
+            source.thin.add(place_of(row.cells))
         elif is_own or needed or metric not in others:
             kept.append(row)
-    return kept
+    source.rows = kept
+    if source.thin:
+        source.notes.append(f"{source.name}: percentiles with fewer than ten operations beyond them are left out.")
 
 
-def sample_row(cells: CsvRow, source: Source, label: str = "", by: str = "") -> SampleRow:
-    """Uses up a row. The copies that variants or testbed_vary made of a series share a name if compared `by` that."""
-    value, offered = cells.pop("value"), cells.pop(OFFERED, 0)
-    base, varied = cells.pop(SERIES, (cells.get("series", ""), {}))
-    if by in varied and by in (VARIANT, *TEMPORARY):
-        cells["series"] = series_without(by, base, varied)
-    run = (not source.folder and cells.get("run")) or source.name
-    cells["run"] = label or run
-    return SampleRow(cells, value, source, f"{source.name}: {run}" if label else folded(run), offered, base)
+def put_on_side(source: Source, label: str = "", by: str = "") -> None:
+    """Fills in the cell `run`. The copies that variants or testbed_vary made share a name if compared `by` that."""
+    for row in (*source.rows, *source.blank):
+        run = (not source.folder and row.cells.get("run")) or source.name
+        row.cells["run"] = label or run
+        if label:
+            row.run = f"{source.name}: {run}"
+        if by in row.varied and by in (VARIANT, *TEMPORARY):
+            row.cells["series"] = series_without(by, row.base, row.varied)
 
 
 def meaning_of(rows: list[SampleRow]) -> Meaning:

@@ -2,6 +2,7 @@
 
 import functools
 import statistics
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,17 +10,16 @@ from ....module_utils.base.problem import Problem
 from ...model.grouping import grouped
 from ...model.metrics import LATENCIES
 from ...model.records import Pair
-from ...results.copies import read_once
 from ...results.directions import SHIPPED
 from ...results.folder import MEASURED, RunFolder
 from ...results.losses import losses_of
 from ...results.measurements import measurements_of
 from ...results.samples import Sample, rows_of, samples_of
-from ...results.shelf import folders_in
+from ...results.shelf import folders_in, read_once
 from ...results.tidy import Reading
 from .. import formatting, hosts
 from ..compare.samples import Samples, load_samples, located, names_of, require_metrics
-from ..compare.sources import Source, as_in_a_file, sample_row, with_offered_rates
+from ..compare.sources import Source, put_on_side, rows_of_run
 from .sorting import OUR_KEYS, is_followed, is_wanted
 
 COLUMNS = (*OUR_KEYS, "run", "repeat", "part", "metric", "unit", "emulated", "duplicate")
@@ -45,25 +45,27 @@ def _means(samples: list[Sample]) -> list[Sample]:
     ]
 
 
-def _of_run(folder: RunFolder, name: str, reading: Reading, series: list[str]) -> Samples:
+def _of_run(folder: RunFolder, name: str, reading: Reading, series: list[str]) -> Source:
     """Hundreds of runs may be read, so only the means of what is followed are kept."""
     planned = measurements_of(folder)
+    source = Source(name, folder, True, testbeds={key: _testbed(folder, pair) for key, pair in folder.pairs.items()})
     lost, is_measured = sum(map(len, losses_of(folder, planned))), any(one.status == MEASURED for one in planned)
     if lost and not is_measured:
         # A copy of the run may still have them.
         raise Problem("All its results are deleted or cannot be read.")
-    notes = [f"{name} has lost {formatting.count(lost, 'result')}, by deletion or damage."] if lost else []
+    if lost:
+        source.notes.append(f"{name} has lost {formatting.count(lost, 'result')}, by deletion or damage.")
     if not is_measured:
-        notes.append(f"{name} has no measured point.")
-    source = Source(name, folder, True, testbeds={key: _testbed(folder, pair) for key, pair in folder.pairs.items()})
+        source.notes.append(f"{name} has no measured point.")
     is_needed = functools.cache(lambda metric: metric == "iops_offered" or is_followed(metric, source, reading))
     means = _means(samples_of(folder, planned, is_needed))
     # The steps of a procedure are evidence, and not results.
-    listed = [as_in_a_file(row, COLUMNS) for one in means for row in rows_of(one) if "origin" not in row]
-    rows = (sample_row(row, source) for row in with_offered_rates(listed))
+    listed = (row for one in means for row in rows_of(one) if "origin" not in row)
+    source.rows = [row for row in rows_of_run(source, listed, COLUMNS) if is_wanted(row, reading, series)]
+    put_on_side(source)
     # The folder would keep its plan, which takes more room than what is kept of its samples.
     del folder.plan
-    return Samples([row for row in rows if is_wanted(row, reading, series)], notes)
+    return source
 
 
 def history_of(given: Any, results: Path, reading: Reading, series: list[str]) -> Samples:
@@ -71,10 +73,10 @@ def history_of(given: Any, results: Path, reading: Reading, series: list[str]) -
     labels = located(given, results)
     if "" not in labels or any(path.is_file() for path in labels[""]):
         # A trend has no sides.
-        return load_samples(labels, reading._replace(by=""))._replace(reading=reading)
+        return replace(load_samples(labels, reading._replace(by="")), reading=reading)
     names = names_of(list(dict.fromkeys(path.resolve() for path in labels[""])) or folders_in(results))
     reading = Reading(metrics=reading.metrics)
     runs, copies, unreadable = read_once(names, lambda folder: _of_run(folder, names[folder.path], reading, series))
-    rows = [row for _, run in runs for row in run.rows]
+    rows = [row for run in runs.values() for row in run.rows]
     require_metrics(reading.metrics, {row.cells["metric"] for row in rows} | SHIPPED.keys() - {LATENCIES})
-    return Samples(rows, [*unreadable, *copies, *(note for _, run in runs for note in run.notes)], reading)
+    return Samples(rows, [*unreadable, *copies, *(note for run in runs.values() for note in run.notes)], reading)
