@@ -14,7 +14,7 @@ from . import formatting
 from .claims import Difference, difference, interval_in_words
 from .findings.checks import CHECKS
 from .measurements import Measurements
-from .records import Curve, Figure, Marks, letters_of
+from .records import Cell, Curve, Figure, Marks, letters_of
 
 MOST_SENTENCES = 4
 # A job that has one of these was written to find it, and its other numbers would mislead without it.
@@ -61,6 +61,10 @@ class Contestant(NamedTuple):
     def point(self) -> Point:
         return self.curve.points[self.x]
 
+    @property
+    def cell(self) -> Cell:
+        return self.curve.cells[self.x]
+
 
 class Contrast(NamedTuple):
     figure: Figure
@@ -94,14 +98,11 @@ def _against_first(curves: list[Curve], kind: Callable[[Curve], object]) -> list
     return [(base, one) for one in curves if (base := first.setdefault((kind(one), one.metric), one)) is not one]
 
 
-def _copies(curves: list[Curve]) -> list[tuple[Curve, Curve]]:
-    """Holds the copies that testbed_vary or variants have made of a series against its first."""
-    return _against_first(curves, lambda one: one.base)
-
-
 def _contrasts(figure: Figure) -> list[Contrast]:
     curves = _curves(figure)
-    if figure.x_name in (*SWITCHED, INITIATORS) and not _copies(curves):
+    # These are the copies that testbed_vary or variants have made of a series.
+    copies = _against_first(curves, lambda one: one.base)
+    if figure.x_name in (*SWITCHED, INITIATORS) and not copies:
         return [
             Contrast(figure, f"For {one.label}", *(Contestant(figure.place(x), one, x) for x in (xs[0], xs[-1])))
             for one in curves
@@ -109,7 +110,7 @@ def _contrasts(figure: Figure) -> list[Contrast]:
         ]
     found = [
         (rank, Contrast(figure, f"At {figure.place(x)}", *(Contestant(one.label, one, x) for one in sides)))
-        for sides in _copies(curves) or _rivals(curves)
+        for sides in copies or _rivals(curves)
         for rank, x in enumerate(_telling(figure, _xs(figure, *sides)))
     ]
     return [contrast for _, contrast in sorted(found, key=lambda item: item[0])]
@@ -140,22 +141,14 @@ class _Writer:
         self.differences: dict[str, dict[str, None]] = {}
         self.letters: set[str] = set()
 
-    def _samples(self, side: Contestant) -> list[float]:
-        """Samples that share a boot are averaged first, unless all do."""
-        cell = side.curve.cells[side.x]
-        means = self.data.by_boot(side.point, cell)
-        return list(means.values()) if means else cell.values
-
     def _value(self, figure: Figure, curve: Curve, x: Any) -> str:
         self.letters.update(letters_of(self.marks, curve.points[x]["id"], figure.metric, curve.direction))
-        return f"{formatting.number(curve.cells[x].mean)} {formatting.unit(figure.meaning.unit)}".strip()
+        return formatting.amount(curve.cells[x].mean, figure.meaning)
 
     def _note_differences(self, contrast: Contrast) -> None:
         sides = (contrast.base, contrast.other)
         named = {contrast.figure.x_name, VARIANT, *contrast.other.curve.varied}
-        facts: list[dict[str, Any]] = [
-            {**side.point["parameters"], **side.curve.conditions_at[side.x][0]} for side in sides
-        ]
+        facts: list[dict[str, Any]] = [{**side.point["parameters"], **side.cell.conditions[0]} for side in sides]
         for name, words in (CONDITIONS | PARAMETERS).items():
             was, now = (one.get(name) for one in facts)
             if name not in named and None not in (was, now) and was != now:
@@ -170,7 +163,8 @@ class _Writer:
         """The answers of all pairs are read together, so they share the risk."""
         shares = choices * len(self.data.folder.manifest["pairs"])
         seconds = min(side.point["estimated_seconds"] for side in (base, other))
-        found = difference(self._samples(base), self._samples(other), shares, seconds)
+        before, after = (self.data.by_boot(side.point, side.cell)[0] for side in (base, other))
+        found = difference(before, after, shares, seconds)
         self.is_untested |= found is None
         return found
 
@@ -186,7 +180,7 @@ class _Writer:
         evidence = f"({ours} against {theirs}{interval_in_words(found)})"
         if not found.is_shown:
             return f"{where}, the data cannot tell {subject} from {reference} {evidence}."
-        old, new = (statistics.fmean(self._samples(side)) for side in (base, other))
+        old, new = (statistics.fmean(self.data.by_boot(side.point, side.cell)[0]) for side in (base, other))
         size = f"{abs(100 * (new / old - 1)):,.1f}% " if old > 0 else ""
         return f"{where}, {subject} is {size}{'above' if new > old else 'below'} {reference} {evidence}."
 
@@ -201,7 +195,7 @@ class _Writer:
             return self.alone(figure, curve)
         least, *others = loads
         start = f"The {figure.meaning.label} of {curve.label} is {self._value(figure, curve, least.x)} at {least.label}"
-        doubled = [one for one in others if curve.cells[one.x].mean > TAKE_OFF * curve.cells[least.x].mean]
+        doubled = [one for one in others if one.cell.mean > TAKE_OFF * least.cell.mean]
         # This load is chosen by its number, so it is tested as one of all that could have been.
         load = doubled[0] if doubled else others[-1]
         found, value = self._difference(least, load, len(others)), self._value(figure, curve, load.x)
@@ -261,14 +255,11 @@ def answer_of(data: Measurements, figures: list[Figure], marks: Marks) -> Answer
         ]
         return Answer([*sentences, *writer.caveats()], leads[0])
     lead = _fullest(usable)
-    others = [
-        one
-        for one in usable
-        if one.meaning.unit != lead.meaning.unit and (one.meaning.main or one.metric in CPU_METRICS)
-    ]
-    second = (
-        [_fullest(others)] if others and (len(series) > 1 or _contrasts(lead) or _fullest(others).meaning.main) else []
-    )
+    others = [one for one in usable if one.meaning.main or one.metric in CPU_METRICS]
+    others = [one for one in others if one.meaning.unit != lead.meaning.unit]
+    second = []
+    if others and (len(series) > 1 or _contrasts(lead) or _fullest(others).meaning.main):
+        second.append(_fullest(others))
     second += [one for one in usable if one.metric in SOUGHT and all(one is not said for said in (lead, *second))][:1]
     sentences = writer.about(lead, MOST_SENTENCES - len(second))
     sentences += [sentence for one in second for sentence in writer.about(one, 1)]

@@ -99,8 +99,8 @@ def _on_evidence(data: Measurements, point: Point, cell: Cell, verdict: Verdict)
         return verdict._replace(status=MISSED, cause=f"That cannot be true: {why}.")
     if len(cell.values) < len(data.repeats(point)):
         return verdict._replace(status=NOT_JUDGED, cause="Not every repeat has recorded it.")
-    if cell.few:
-        needed = samples_needed(verdict.metric)
+    needed = samples_needed(verdict.metric)
+    if cell.few or (needed and len(data.cell(point, "samples", verdict.direction).values) < len(cell.values)):
         return verdict._replace(status=NOT_JUDGED, cause=f"This percentile needs {needed:,} operations, and has fewer.")
     return verdict
 
@@ -188,7 +188,7 @@ def _of_point(data: Measurements, point: Point, use: Use, expectations: list[Exp
         yield from _judged(data, point, expectation, base)
     for metric in sorted({one["metric"] for one in expectations} - {one["metric"] for one in applying}):
         cell, meaning = data.cell(point, metric), data.meanings[metric]
-        found = f" is {formatting.number(cell.mean)} {formatting.unit(meaning.unit)}, and" if cell.values else ""
+        found = f" is {formatting.amount(cell.mean, meaning)}, and" if cell.values else ""
         is_excused = any(_is_for_elsewhere(data, one, conditions) for one in expectations if one["metric"] == metric)
         where = "on emulated hosts" if conditions["emulated"] else "where the suite sets no limit for it"
         yield base._replace(
@@ -201,7 +201,7 @@ def _of_point(data: Measurements, point: Point, use: Use, expectations: list[Exp
 def _unplanned(data: Measurements, suite: str, expectation: Expectation) -> Iterator[Verdict]:
     """The user may choose among the points. A profile that leaves out what a limit is about is no such choice."""
     settings, metric = data.folder.manifest["settings"], expectation["metric"]
-    is_chosen = settings.get("points") or any(settings["choices"].get(key) for key in ("series", "sweeps", "x"))
+    is_chosen = settings["points"] or any(settings["choices"].get(key) for key in ("series", "sweeps", "x"))
     uses = [use for point in data.folder.plan["points"] for use in point["uses"] if use["suite"] == suite]
     parts: list[Expectation] = [{**expectation, "at": [x]} for x in expectation.get("at", [])]
     for part in parts or [expectation]:

@@ -15,13 +15,13 @@ from .records import Curve, Figure
 from .styles import PART_MARKERS, PLAIN, Style, styles_of
 
 FROM_DUE_NOTE = "Under an offered load, an operation's latency counts from when it was due."
-# For results that have no other latency than fio's own.
+# For results that have no other latency than the tool's own.
 FROM_ISSUE_NOTE = (
     "An operation is timed from when it is issued. Time that it waits before then, because the queue is full, is not "
     "counted, so latency under an offered load is lower than a user would see."
 )
 OWN_RATE_NOTE = (
-    "fio's own options limit this load's rate, so its latency is fio's: it counts from when an operation was issued, "
+    "The tool's own options limit this load's rate, so its latency counts from when an operation was issued, "
     "and leaves out any wait before then."
 )
 SHARE_NOTE = "A percentage is of the first peak that was measured for its load, so all repeats and states get one rate."
@@ -37,15 +37,11 @@ def _metric_of(data: Measurements, points: Iterable[Point], metric: str) -> str:
 def declared_figures(data: Measurements) -> list[Exhibit]:
     """A suite that declares no figure gets one for each sweep and main metric."""
     figures = list(data.folder.plan["figures"])
-    illustrated = {figure["suite"] for figure in figures}
-    for suite, sweep in data.x_names:
-        if suite in illustrated or (suite, sweep) in data.phases:
-            continue
-        own = data.series_in(suite, sweep)
-        points = [point for some in own.values() for point in some.values()]
+    for suite, sweep, own in data.own_sweeps(but=data.folder.plan["figures"]):
+        points = [point for some in own.values() for point in some]
         sampled = [name for name in CPU_METRICS if any(data.cell(point, name).values for point in points)]
         for metric in (*data.main_metrics(points), *sampled):
-            alike = [series for series, some in own.items() if _metric_of(data, some.values(), metric) == metric]
+            alike = [series for series, some in own.items() if _metric_of(data, some, metric) == metric]
             lines = [Line(label=series, series=series) for series in alike]
             number = 1 + sum(figure["suite"] == suite for figure in figures)
             title = f"{formatting.capital(data.meanings[metric].label)}, sweep {sweep}"
@@ -70,7 +66,6 @@ def curves_of(data: Measurements, declared: Exhibit, line: Line, style: Style) -
     directions = (data.directions(point, metric) for point in points.values())
     parts = sorted({one for found in directions if len(found) > 1 for one in found})
     mixed, split = bool(parts), bool(parts) and "direction" not in line
-    conditions = {x: [one.result["conditions"] for one in data.repeats(point)] for x, point in points.items()}
     for direction in (*parts, TOTAL) if split else (line.get("direction", TOTAL),):
         yield Curve(
             label=f"{label} {direction}" if split else label,
@@ -79,7 +74,6 @@ def curves_of(data: Measurements, declared: Exhibit, line: Line, style: Style) -
             style=style._replace(marker=PART_MARKERS.get(direction, style.marker)) if mixed else style,
             points=points,
             cells={x: data.cell(point, metric, direction) for x, point in points.items()},
-            conditions_at=conditions,
             is_baseline=line.get("baseline", False),
             across={x: data.cell(point, declared["x"]) for x, point in points.items() if "x" in declared},
             metric=meant,
@@ -150,7 +144,7 @@ def figures_of(data: Measurements) -> list[Figure]:
 
 def is_selection(data: Measurements) -> bool:
     settings = data.folder.manifest["settings"]
-    return bool(settings.get("points") or "series" in settings["choices"])
+    return bool(settings["points"] or "series" in settings["choices"])
 
 
 def _content(figure: Figure) -> set[tuple[object, ...]]:

@@ -50,12 +50,16 @@ def signed(value: float) -> str:
     return f"{'+' if value > 0 else ''}{number(value)}"
 
 
-def count(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+def count(how_many: int, noun: str) -> str:
+    return f"{how_many:,} {noun}{'' if how_many == 1 else 's'}"
 
 
 def unit(name: str) -> str:
     return {"usec": "µs", "index": ""}.get(name, name)
+
+
+def amount(value: float, meaning: Meaning) -> str:
+    return f"{number(value)} {unit(meaning.unit)}".strip()
 
 
 def capital(text: str) -> str:
@@ -93,10 +97,6 @@ def place(x_name: str, x: Any) -> str:
     if x_name in SWITCHED:
         return SWITCHED[x_name].place(x)
     return count(x, "thread") if x_name == "threads" else f"{x_name} {tick(x_name, x)}"
-
-
-def load(threads: int, depth: int) -> str:
-    return f"T{threads} Q{depth}"
 
 
 def point_name(point: Point) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..model.emulation import is_emulated
+from ..model.grouping import grouped
 from ..model.metrics import LATENCIES, LOWER, TOTAL
 from ..model.suite import Exhibit, HeadlineChoice, Line
 from ..states.registry import SWITCHED
@@ -11,7 +12,7 @@ from . import formatting
 from .figures import whole_curve
 from .measurements import Measurements
 from .records import Figure, Marks, Shown, letters_of
-from .tables import shown
+from .tables import interval_of
 
 MOST_DEFAULT_HEADLINES = 3
 
@@ -34,15 +35,15 @@ def _headline(data: Measurements, suite: str, asked: HeadlineChoice, marks: Mark
         return
     meaning, means = data.meanings[curve.metric], {x: cell.mean for x, cell in curve.cells.items() if not cell.gap}
     x = (min if meaning.better == LOWER else max)(means, key=means.__getitem__)
-    cell, conditions = curve.cells[x], curve.conditions_at[x][0]
+    cell, conditions = curve.cells[x], curve.cells[x].conditions[0]
     best = "best measured " if len(curve.cells) > 1 and meaning.better else ""
-    place = formatting.place(data.x_names[suite, asked["sweep"]], x)
+    place = data.place(suite, asked["sweep"], x)
     states = [f"{kind.label} {conditions.get(name)}" for name, kind in SWITCHED.items() if name in conditions]
     detail = f"{best}{meaning.label}, at {place}; {', '.join([curve.series, *states])}"
     if is_emulated(conditions):
         detail += "; emulated"
     key = cell.point, curve.metric, curve.direction
-    value = shown(cell, 0, letters=letters_of(marks, *key))
+    value = Shown(formatting.number(cell.mean), interval_of(cell), letters_of(marks, *key))
     yield Headline(asked["title"], value, formatting.unit(meaning.unit), detail, key)
 
 
@@ -58,15 +59,10 @@ def _from_figures(figures: list[Figure]) -> list[HeadlineChoice]:
 
 def headlines_of(data: Measurements, figures: list[Figure], marks: Marks) -> list[Headline]:
     """A suite that declares none, or none that was measured, is shown by its first figures."""
-    headlines: dict[tuple[str, ...], Headline] = {}
+    headlines: list[Headline] = []
     for suite in data.folder.plan["suites"]:
-        for wanted in (
-            suite.get("headlines", []),
-            _from_figures([one for one in figures if one.suite == suite["name"]]),
-        ):
-            found = [headline for asked in wanted for headline in _headline(data, suite["name"], asked, marks)]
-            for headline in found:
-                headlines.setdefault(headline.key, headline)
-            if found:
-                break
-    return list(headlines.values())
+        name = suite["name"]
+        declared = [one for asked in suite.get("headlines", []) for one in _headline(data, name, asked, marks)]
+        others = _from_figures([figure for figure in figures if figure.suite == name])
+        headlines += declared or (one for asked in others for one in _headline(data, name, asked, marks))
+    return [same[0] for same in grouped(headlines, lambda one: one.key).values()]

@@ -1,7 +1,7 @@
 """A host's record, in words."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sized
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -9,27 +9,19 @@ from ...module_utils.base.units import show_size
 from ...module_utils.builds.fio_check import NATIVE, READING, STREAMS
 from ...module_utils.settings.setting_rows import DRIFT, NOT_APPLICABLE, UNTUNED
 from ..hosts.identity import NO_SETTING
-from ..model.flows import adapter_of, buffers_of, numa_of, ports_of
-from ..model.host_facts import HostFacts, SettingRow
+from ..model.flows import buffers_of, numa_of, ports_of
+from ..model.host_facts import HostFacts, PmemFacts, PortFacts, SettingRow
 from . import formatting
 
+Rows = Mapping[str, object]
 Description = dict[str, dict[str, str]]
 ALL_BIOS_ATTRIBUTES = "All BIOS attributes"
 NOT_REPORTED = "not reported"
-# What a host has once for each of its ports or buffers.
-PARTS: dict[str, Callable[[HostFacts, int], object]] = {
-    "link": lambda host, index: next(iter(ports_of(host)[index:]), None),
-    "pmem": lambda host, index: next(iter(buffers_of(host)[index:]), None),
-    "adapter": adapter_of,
-    "numa": numa_of,
-}
 
 
-def _get(host: HostFacts, path: str, index: int = 0) -> Any:
-    """What a host does not have is null, at any level. `index` chooses the port or the buffer."""
-    first, *keys = path.split(".")
-    facts = PARTS[first](host, index) if first in PARTS else host.get(first)
-    for key in keys:
+def _get(facts: Any, path: str) -> Any:
+    """What a host does not have is null, at any level."""
+    for key in path.split("."):
         facts = facts.get(key) if isinstance(facts, dict) else None
     return facts
 
@@ -56,26 +48,22 @@ def untuned(host: HostFacts) -> list[str]:
     return [f"{row['setting']} is {row['found']}, not {row['wanted']}" for row in rows]
 
 
-def cpu(host: HostFacts) -> str:
-    return _get(host, "system.cpu.model") or NOT_REPORTED
+def _link(port: PortFacts | None) -> str:
+    speed = _get(port, "speed_mbps")
+    kind = _join(speed and f"{speed / 1000:g} Gb/s", _get(port, "transport"), separator=" ")
+    return _join(kind, _with("MTU {}", _get(port, "mtu")))
 
 
-def link(host: HostFacts, index: int = 0) -> str:
-    speed = _get(host, "link.speed_mbps", index)
-    kind = _join(speed and f"{speed / 1000:g} Gb/s", _get(host, "link.transport", index), separator=" ")
-    return _join(kind, _with("MTU {}", _get(host, "link.mtu", index))) or NOT_REPORTED
-
-
-def medium(host: HostFacts, index: int = 0) -> str:
+def _medium(host: HostFacts, buffer: PmemFacts | None) -> str:
     """Only a plan that needs a host's PMem reads it."""
-    if not buffers_of(host):
+    if buffer is None:
         return "not read"
     has_modules = _get(host, "optane.modules") or any(one["kind"] == "PMem" for one in _get(host, "system.dimms") or [])
-    return _get(host, "pmem.medium", index) or ("modules in no region" if has_modules else "none")
+    return buffer.get("medium") or ("modules in no region" if has_modules else "none")
 
 
-def interleave(host: HostFacts, index: int = 0) -> str:
-    ways = _get(host, "pmem.interleave_ways", index)
+def _interleave(buffer: PmemFacts | None) -> str:
+    ways = _get(buffer, "interleave_ways")
     return formatting.count(ways, "way") if ways else ""
 
 
@@ -97,15 +85,17 @@ def _fio(host: HostFacts, build: str, use: str = "") -> dict[str, str]:
 
 def essentials(host: HostFacts) -> dict[str, str]:
     """What a published testbed is described by."""
-    return {
-        "CPU": cpu(host),
-        "Link": link(host),
-        "Medium": medium(host),
-        "Interleave": interleave(host) or NOT_REPORTED,
-        "fio": _get(host, "fio.version") or NOT_REPORTED,
-        "librpma": _librpma(host) or NOT_REPORTED,
-        "Kernel": _get(host, "system.kernel") or NOT_REPORTED,
+    port, buffer = next(iter(ports_of(host)), None), next(iter(buffers_of(host)), None)
+    items = {
+        "CPU": _get(host, "system.cpu.model"),
+        "Link": _link(port),
+        "Medium": _medium(host, buffer),
+        "Interleave": _interleave(buffer),
+        "fio": _get(host, "fio.version"),
+        "librpma": _librpma(host),
+        "Kernel": _get(host, "system.kernel"),
     }
+    return {item: value or NOT_REPORTED for item, value in items.items()}
 
 
 def _dimms(host: HostFacts) -> dict[str, str]:
@@ -124,19 +114,18 @@ def _node(number: int | None) -> str:
     return "node unknown" if number in (None, -1) else f"node {number}"
 
 
-def _pmem(host: HostFacts, index: int) -> dict[str, object]:
+def _pmem(host: HostFacts, buffer: PmemFacts | None) -> Rows:
     modules = Counter(
         _join(one.get("Capacity"), one.get("PartNumber"), _with("firmware {}", one.get("FWVersion")))
         for one in _get(host, "optane.modules") or []
     )
-    size = _get(host, "pmem.size", index)
-    namespaces = _get(host, "pmem.namespaces", index) or []
+    size, namespaces = _get(buffer, "size"), _get(buffer, "namespaces") or []
     return {
-        "Medium": medium(host, index),
+        "Medium": _medium(host, buffer),
         "Modules": "; ".join(f"{count} × {kind}" for kind, count in modules.items()),
-        "Region": _join(size and show_size(size), None if size is None else _node(_get(host, "pmem.node", index))),
-        "Interleave": interleave(host, index),
-        "Persistence domain": _get(host, "pmem.persistence_domain", index),
+        "Region": _join(size and show_size(size), None if size is None else _node(_get(buffer, "node"))),
+        "Interleave": _interleave(buffer),
+        "Persistence domain": _get(buffer, "persistence_domain"),
         "Namespaces": "; ".join(_join(one["name"], one["mode"], show_size(one["size"])) for one in namespaces),
     }
 
@@ -152,16 +141,16 @@ def _block_devices(host: HostFacts) -> dict[str, str]:
     }
 
 
-def _nic(host: HostFacts, index: int) -> dict[str, object]:
-    get = partial(_get, host, index=index)
+def _nic(port: PortFacts | None) -> Rows:
+    get = partial(_get, port)
     return {
-        "Link": link(host, index),
-        "Device": _join(get("link.device"), get("link.interface"), _with("PCI id {}", get("link.pci_id"))),
-        "Firmware": get("link.firmware") or NOT_REPORTED,
-        "Native flush": "offered" if get("link.native_flush") else None,
-        "RDMA MTU": get("link.active_mtu"),
-        "FEC": get("link.fec"),
-        "Traffic class": get("link.traffic_class"),
+        "Link": _link(port) or NOT_REPORTED,
+        "Device": _join(get("device"), get("interface"), _with("PCI id {}", get("pci_id"))),
+        "Firmware": get("firmware") or NOT_REPORTED,
+        "Native flush": "offered" if get("native_flush") else None,
+        "RDMA MTU": get("active_mtu"),
+        "FEC": get("fec"),
+        "Traffic class": get("traffic_class"),
         "Flow control": _join(*(f"{name} {value}" for name, value in (get("adapter.flow_control") or {}).items())),
         "PCIe": _join(_with("x{}", get("adapter.pcie.width")), _with("{} GT/s", get("adapter.pcie.speed"))),
         "PCIe read request": _with("{} B", get("adapter.read_request_bytes")),
@@ -175,27 +164,27 @@ def _mitigations(host: HostFacts) -> dict[str, str]:
     return {**{name: state for name, state in found.items() if state != "Not affected"}, "Not affected": unaffected}
 
 
-def _titles(first: str, parts: Sized) -> list[tuple[int, str]]:
-    """Each port and each buffer gets a section, with its index. A host without any still gets the first."""
-    return [(0, first), *((index, f"{first} {index + 1}") for index in range(1, len(parts)))]
+def _numbered(title: str, sections: Iterable[Rows]) -> dict[str, Rows]:
+    """Each port and each buffer gets a section, and all but the first a number."""
+    return {f"{title} {index + 1}" if index else title: rows for index, rows in enumerate(sections)}
 
 
 def describe(host: HostFacts) -> Description:
-    get = partial(_get, host)
+    get, numa = partial(_get, host), numa_of(host)
 
     def platform(*names: str) -> str:
         return _join(*(get(f"system.platform.{name}") for name in names))
 
     managed = [row for row in audit_rows(host) if row.get("role") == "bios" and row["status"] != NOT_APPLICABLE]
     attributes = get("bios.attributes") or {}
-    sections: dict[str, Mapping[str, object]] = {
+    sections: dict[str, Rows] = {
         "Platform": {
             "System": platform("sys_vendor", "product_name") or NOT_REPORTED,
             "Board": platform("board_name"),
             "Virtual machine": {True: "yes", False: "no"}.get(get("system.virtual_machine"), NOT_REPORTED),
         },
         "CPU": {
-            "Model": cpu(host),
+            "Model": get("system.cpu.model") or NOT_REPORTED,
             "Microcode": get("system.cpu.microcode"),
             "Online": get("system.cpu.online"),
             "SMT": get("system.cpu.smt"),
@@ -204,12 +193,12 @@ def describe(host: HostFacts) -> Description:
                 "{} kHz", _join(get("cpu.scaling_min_freq"), get("cpu.scaling_max_freq"), separator=" to ")
             ),
             "Idle states": _join(*get("cpu.idle_states") or []),
-            "Benchmark's CPUs": _join(get("numa.cpus"), None if get("numa") is None else f"on node {get('numa.node')}"),
+            "Benchmark's CPUs": numa and _join(numa.get("cpus"), f"on node {numa['node']}"),
         },
         "DIMMs": _dimms(host) or {"Slots": NOT_REPORTED},
-        **{title: _pmem(host, index) for index, title in _titles("PMem", buffers_of(host))},
+        **_numbered("PMem", [_pmem(host, buffer) for buffer in buffers_of(host)] or [_pmem(host, None)]),
         "Block devices": _block_devices(host),
-        **{title: _nic(host, index) for index, title in _titles("NIC", ports_of(host))},
+        **_numbered("NIC", [_nic(port) for port in ports_of(host)] or [_nic(None)]),
         "BIOS": {
             "Version": platform("bios_vendor", "bios_version", "bios_date") or NOT_REPORTED,
             **{row["setting"]: row["found"] for row in managed},

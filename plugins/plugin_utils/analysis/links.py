@@ -18,7 +18,7 @@ SMALLEST_FRAME = 256
 
 def ends_of(data: Measurements, one: Measurement) -> list[LinkEnd]:
     """The target's end, and those of the initiators that take part. A point that crosses no link has none."""
-    hosts, stated = data.folder.manifest["hosts"], data.folder.manifest["settings"].get("link_mbps", {})
+    hosts, stated = data.folder.manifest["hosts"], data.folder.manifest["settings"]["link_mbps"]
     names = [data.pair["target"], *data.initiators_of(one)]
     if one.transport == LOCAL or not all(ports_of(hosts[name]) for name in names):
         return []

@@ -5,7 +5,6 @@ import functools
 from ...module_utils.base.redaction import redact
 from ..model.records import SIDES
 from ..results.measurements import Measurement
-from . import formatting
 from .measurements import Measurements
 from .records import Curve, Figure, Listing
 
@@ -50,22 +49,17 @@ class Listings:
         return list(listings.values())
 
     def _read(self, figure: Figure, curve: Curve) -> Listing:
+        # The texts of each file, each with its x in words.
         texts: dict[str, dict[tuple[str, str], None]] = {}
-        places = []
-        for x, point in curve.points.items():
-            for one in self.data.repeats(point):
-                places.append(figure.place(x))
-                files = self._files(one)
-                if "client.command" not in files:
-                    self.data.unreadable.setdefault(point["id"], LACKING)
-                for name, text in files.items():
-                    texts.setdefault(name, {})[places[-1], text] = None
-        order = formatting.distinct(places, " | ")
-        files = {}
-        for name, found in sorted(texts.items(), key=lambda item: (not item[0].startswith("server"), item[0])):
-            whole = formatting.distinct((label for label, _ in found), " | ") == order
-            files[name] = merged(list(found), " " if name.endswith(".command") else "\n", whole)
-        return Listing(len(self.all) + 1, f"{curve.series}, sweep {figure.sweep}", order, files)
+        measured = [(figure.place(x), one) for x, point in curve.points.items() for one in self.data.repeats(point)]
+        for place, one in measured:
+            for name, text in self._files(one).items():
+                texts.setdefault(name, {})[place, text] = None
+        places, files = list(dict(measured)), {}
+        for name in sorted(texts, key=lambda name: (not name.startswith("server"), name)):
+            found = list(texts[name])
+            files[name] = merged(found, " " if name.endswith(".command") else "\n", list(dict(found)) == places)
+        return Listing(len(self.all) + 1, f"{curve.series}, sweep {figure.sweep}", " | ".join(places), files)
 
     def _files(self, one: Measurement) -> dict[str, str]:
         files = {}
@@ -78,4 +72,6 @@ class Listings:
                         files[path.name] = self._redact(stream.read(MOST_BYTES).strip())
                 except OSError:
                     self.data.unreadable.setdefault(one.point["id"], LACKING)
+        if "client.command" not in files:
+            self.data.unreadable.setdefault(one.point["id"], LACKING)
         return files

@@ -4,18 +4,21 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...module_utils.base.problem import Problem
-from ..model.metrics import CPU_METRICS, FROM_ISSUE, LATENCIES, OF_GROUPS, TOTAL, samples_needed
+from ..model.grouping import grouped
+from ..model.metrics import CPU_METRICS, FROM_ISSUE, LATENCIES, OF_GROUPS, RETIRED, TOTAL, samples_needed
 from ..model.records import Histogram, Pair, Point, Use
+from ..model.suite import Exhibit
 from ..results.combine import merged
 from ..results.folder import LEFT, MEASURED, NOT_NEEDED, RunFolder
-from ..results.measurements import Measurement, measurements_of, of_each_pair
+from ..results.measurements import Measurement, measurements_of
+from ..results.procedures import Procedure
 from ..results.samples import Sample, samples_of, wholes
 from ..stats.boots import by_boot
 from . import formatting
 from .records import Cell
 
 # These metrics are not split by direction.
-WHOLE_POINT = (*CPU_METRICS, *OF_GROUPS, "rate_margin", "link_errors")
+WHOLE_POINT = (*CPU_METRICS, *OF_GROUPS, *RETIRED, "link_errors")
 
 
 def gap_of(one: Measurement) -> str:
@@ -31,24 +34,14 @@ class Measurements:
         self.measured = [one for one in planned if one.status == MEASURED]
         # The files that were needed and could not be read, as the cause for each point.
         self.unreadable: dict[str, str] = {}
-        self._planned: dict[str, list[Measurement]] = {}
-        for one in planned:
-            self._planned.setdefault(one.point["id"], []).append(one)
+        self._planned = grouped(planned, lambda one: one.point["id"])
 
         samples = samples_of(folder, self.measured)
         self.emulated = any(one.emulated for one in samples)
-        self._samples: dict[str, list[Sample]] = {}
-        # By point, metric and direction, and then by repeat.
-        self._cells: dict[tuple[str, str, str], dict[int, Sample]] = {}
-        self._readings: dict[tuple[str, int, str], dict[str, float]] = {}
-        for sample in samples:
-            key = sample.point["id"]
-            self._samples.setdefault(key, []).append(sample)
-            if not (sample.part or sample.combined):
-                self._cells.setdefault((key, sample.metric, sample.direction), {})[sample.repeat] = sample
-                self._readings.setdefault((key, sample.repeat, sample.metric), {})[sample.direction] = sample.value
-        for sample in wholes(samples):
-            self._cells.setdefault((sample.point["id"], sample.metric, TOTAL), {})[sample.repeat] = sample
+        self._of_point = grouped(samples, lambda one: one.point["id"])
+        self._of_metric = grouped(
+            (one for one in samples if not one.part), lambda one: (one.point["id"], one.repeat, one.metric)
+        )
 
         # By suite, series and sweep, and then by x.
         self.sweeps: dict[tuple[str, str, str], dict[Any, Point]] = {}
@@ -65,8 +58,12 @@ class Measurements:
                 if "origin" in use:
                     self.phases.add((use["suite"], use["sweep"]))
 
-    def series_in(self, suite: str, sweep: str) -> dict[str, dict[Any, Point]]:
-        return {key[1]: points for key, points in self.sweeps.items() if key[::2] == (suite, sweep)}
+    def own_sweeps(self, but: Iterable[Exhibit]) -> Iterator[tuple[str, str, dict[str, list[Point]]]]:
+        """Yields each suite and sweep with the points of its series, unless the suite has one of these exhibits."""
+        covered = {one["suite"] for one in but}
+        for (suite, sweep), keys in grouped(self.sweeps, lambda key: (key[0], key[2])).items():
+            if suite not in covered and (suite, sweep) not in self.phases:
+                yield suite, sweep, {key[1]: list(self.sweeps[key].values()) for key in keys}
 
     def planned_of(self, point: Point) -> list[Measurement]:
         return self._planned.get(point["id"], [])
@@ -75,12 +72,16 @@ class Measurements:
         """Returns the repeats of a point that were measured."""
         return [one for one in self.planned_of(point) if one.status == MEASURED]
 
+    def procedure(self, points: list[Point], repeat: int) -> Procedure:
+        return Procedure.stored(self.folder, self.pair["name"], repeat, points)
+
     def samples(self, points: Iterable[Point]) -> Iterator[Sample]:
-        return (sample for point in points for sample in self._samples.get(point["id"], []))
+        return (sample for point in points for sample in self._of_point.get(point["id"], []))
 
     def readings(self, one: Measurement, metric: str) -> dict[str, float]:
         """Returns a metric's value in each direction in which it was measured."""
-        return self._readings.get((one.point["id"], one.repeat, metric), {})
+        samples = self._of_metric.get((one.point["id"], one.repeat, metric), [])
+        return {sample.direction: sample.value for sample in samples if not sample.combined}
 
     def main_metrics(self, points: list[Point]) -> list[str]:
         """Returns the metrics to show for these points where their suite chooses none."""
@@ -95,22 +96,25 @@ class Measurements:
 
     def cell(self, point: Point, metric: str, direction: str = TOTAL) -> Cell:
         """A latency from issue stands in if the point has no other. Its figure then has a note that says so."""
-        key, repeats = point["id"], self.repeats(point)
-        if not repeats:
-            return Cell(key, gap=next(map(gap_of, self.planned_of(point)), NOT_NEEDED))
+        repeats, way = self.repeats(point), TOTAL if metric in WHOLE_POINT else direction
+        cell = Cell(point["id"], planned=self.repeat_count, conditions=[one.result["conditions"] for one in repeats])
         if metric == LATENCIES:
-            cell = Cell(key, histogram=merged(self._histogram(one, direction) for one in repeats))
+            cell.histogram = merged(self._histogram(one, direction) for one in repeats)
         else:
-            way = TOTAL if metric in WHOLE_POINT else direction
-            found = self._cells.get((key, metric, way)) or self._cells.get((key, FROM_ISSUE + metric, way), {})
-            values = {repeat: sample.value for repeat, sample in found.items()}
-            cell = Cell(key, values, few=any(sample.few for sample in found.values()))
-            for one in repeats:
-                if one.repeat not in found and samples_needed(metric) and len(self.readings(one, metric)) > 1:
-                    # A mix lacks its percentiles if its histograms cannot be read. This notes why.
-                    self._histogram(one, direction)
-        cell.gap = "" if cell.by_repeat or cell.histogram else "not recorded"
+            found = self._repeated(repeats, metric, way) or self._repeated(repeats, FROM_ISSUE + metric, way)
+            cell.by_repeat = {sample.repeat: sample.value for sample in found}
+            cell.few = any(one.few and (cell.point, one.repeat, "samples") in self._of_metric for one in found)
+        for one in repeats:
+            if samples_needed(metric) and one.repeat not in cell.by_repeat and len(self.readings(one, metric)) > 1:
+                # A mix lacks its percentiles if its histograms cannot be read. This notes why.
+                self._histogram(one, direction)
+        if not (cell.by_repeat or cell.histogram):
+            cell.gap = "not recorded" if repeats else next(map(gap_of, self.planned_of(point)), NOT_NEEDED)
         return cell
+
+    def _repeated(self, repeats: list[Measurement], metric: str, direction: str) -> list[Sample]:
+        found = [sample for one in repeats for sample in self._of_metric.get((one.point["id"], one.repeat, metric), [])]
+        return wholes(found) if direction == TOTAL else [sample for sample in found if sample.direction == direction]
 
     def _histogram(self, one: Measurement, direction: str) -> Histogram:
         try:
@@ -119,10 +123,11 @@ class Measurements:
             self.unreadable[one.point["id"]] = problem.cause
             return {}
 
-    def by_boot(self, point: Point, cell: Cell) -> dict[str, float] | None:
-        """Returns the cell's mean in each boot, or None if all its repeats share one."""
+    def by_boot(self, point: Point, cell: Cell) -> tuple[list[float], bool]:
+        """Returns the cell's mean in each boot. If all its repeats share one, it returns their values, and True."""
         boots = {one.repeat: one.result["conditions"].get("boot", "") for one in self.repeats(point)}
-        return by_boot((boots[repeat], value) for repeat, value in cell.by_repeat.items())
+        means = by_boot((boots[repeat], value) for repeat, value in cell.by_repeat.items())
+        return (list(means.values()), False) if means else (cell.values, True)
 
     def initiators_of(self, one: Measurement) -> list[str]:
         """A measurement that was never started has no flows."""
@@ -130,6 +135,10 @@ class Measurements:
 
     def quantity(self, metric: str) -> str:
         return formatting.quantity_of(self.meanings[metric])
+
+    def place(self, suite: str, sweep: str, x: Any) -> str:
+        # The sweep's own point is a procedure's last, and testbed_points may have left that out.
+        return formatting.place(self.x_names.get((suite, sweep), sweep), x)
 
     def with_repeat(self, name: str, repeat: int) -> str:
         return f"{name}, repeat {repeat}" if self.repeat_count > 1 else name
@@ -146,5 +155,5 @@ def meant_by(points: Iterable[Point], metric: str) -> str:
 
 def by_pair(folder: RunFolder, measurements: list[Measurement] | None = None) -> list[Measurements]:
     """A caller that has read the run's measurements already can give them."""
-    planned = of_each_pair(measurements or measurements_of(folder))
+    planned = grouped(measurements or measurements_of(folder), lambda one: one.pair)
     return [Measurements(folder, pair, planned.get(pair["name"], [])) for pair in folder.manifest["pairs"]]

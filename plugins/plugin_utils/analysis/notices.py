@@ -42,7 +42,7 @@ def _unmeasured(data: Measurements) -> Iterator[Notice]:
 
 
 def _selection(settings: Mapping[str, Any]) -> list[Notice]:
-    sentences = ["Only the points in testbed_points were planned."] if settings.get("points") else []
+    sentences = ["Only the points in testbed_points were planned."] if settings["points"] else []
     for name, choice in settings["choices"].items():
         lists: Iterable[tuple[str, Any]] = choice.items() if isinstance(choice, dict) else [("", choice)]
         text = "; ".join(
@@ -57,7 +57,7 @@ def _own_doing(data: Measurements) -> Iterator[Notice]:
     settings, share = data.folder.manifest["settings"], data.folder.plan.get("time_share", 1)
     if hooks := [f"{Path(path).name} {moment} each point" for moment, path in settings["hooks"].items()]:
         yield Notice("Hooks", f"The hosts ran the user's tasks: {' and '.join(hooks)}.")
-    if overrides := [f"{name}: {value}" for name, value in settings.get("overrides", {}).items()]:
+    if overrides := [f"{name}: {value}" for name, value in settings["overrides"].items()]:
         yield Notice("Overrides", f"{'; '.join(overrides)}.")
     if share < 1:
         text = f"To fit testbed_budget, the ramps and runs that the profile sets were cut to {share:.0%}."
@@ -77,7 +77,7 @@ def _of_the_run(data: Measurements, is_running: bool) -> Iterator[Notice]:
     manifest = data.folder.manifest
     if is_running:
         yield Notice("Unfinished", "The run is still running. These are its numbers so far.")
-    elif not manifest.get("finished"):
+    elif not manifest["finished"]:
         yield Notice("Unfinished", "The run was interrupted.")
     if cause := manifest.get("stopped", {}).get(data.pair["name"]):
         yield Notice("Stopped", cause)
@@ -97,7 +97,7 @@ def _of_the_hosts(data: Measurements) -> Iterator[Notice]:
         if differences := hosts.untuned(host):
             text = f"{name} was measured as it is. It differs from a tuned testbed in this: {'; '.join(differences)}."
             yield Notice("Not tuned", text)
-    for text in data.folder.manifest.get("switched_by_hand", []):
+    for text in data.folder.manifest["switched_by_hand"]:
         yield Notice("Drifted", f"DDIO was switched by hand: {text}.")
 
 

@@ -33,8 +33,11 @@ class Cell:
     by_repeat: dict[int, float] = field(default_factory=dict)
     histogram: Histogram = field(default_factory=dict)
     gap: str = ""
-    # Whether it is a percentile of too few operations.
+    # Whether it is a percentile whose operations were counted, and are too few.
     few: bool = False
+    # The number of repeats that it should have, and the conditions of those that were measured.
+    planned: int = 0
+    conditions: list[Conditions] = field(default_factory=list)
 
     @property
     def values(self) -> list[float]:
@@ -48,6 +51,16 @@ class Cell:
     def interval(self) -> Interval | None:
         """The 95% interval of the mean. One repeat has none."""
         return interval_of_mean(self.values) if len(self.by_repeat) > 1 else None
+
+    @property
+    def quartiles(self) -> list[float]:
+        return [float(one) for one in np.percentile(self.values, (25, 50, 75))]
+
+    @property
+    def outliers(self) -> list[float]:
+        """The values that lie beyond Tukey's fences, and so beyond the whiskers of a box."""
+        low, _, high = self.quartiles
+        return [value for value in self.values if max(low - value, value - high) > 1.5 * (high - low)]
 
     def shares(self, edges: list[float]) -> list[float]:
         """Returns the percentage in each bin: of the operations if the cell has them, and otherwise of the repeats."""
@@ -64,8 +77,6 @@ class Curve:
     style: Style
     points: dict[Any, Point] = field(default_factory=dict)
     cells: dict[Any, Cell] = field(default_factory=dict)
-    # Those of the measured repeats.
-    conditions_at: dict[Any, list[Conditions]] = field(default_factory=dict)
     is_baseline: bool = False
     # What is laid over it: published values, or another run's.
     beside: dict[Any, Cell] = field(default_factory=dict)
@@ -81,7 +92,7 @@ class Curve:
 
     @property
     def conditions(self) -> list[Conditions]:
-        return [one for some in self.conditions_at.values() for one in some]
+        return [one for cell in self.cells.values() for one in cell.conditions]
 
     @property
     def empty(self) -> bool:
@@ -181,7 +192,7 @@ class Shown(NamedTuple):
     gap: bool = False
 
     def plus(self, detail: str) -> "Shown":
-        return self._replace(detail=f"{self.detail} {detail}".strip())
+        return self if self.gap else self._replace(detail=f"{self.detail} {detail}".strip())
 
 
 class Row(NamedTuple):

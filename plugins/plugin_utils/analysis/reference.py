@@ -59,6 +59,6 @@ def load_reference(name: str) -> Reference:
 
 def references_of(data: Measurements, wanted: bool | None) -> dict[str, Reference]:
     """Returns each suite's published values. By default that needs Optane, as on other media ratios mean little."""
-    if not (hosts.medium(data.target) == "Optane" if wanted is None else wanted):
+    if not (hosts.essentials(data.target)["Medium"] == "Optane" if wanted is None else wanted):
         return {}
     return {one["name"]: load_reference(one["reference"]) for one in data.folder.plan["suites"] if "reference" in one}

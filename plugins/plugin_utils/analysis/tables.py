@@ -1,6 +1,5 @@
 """Puts cells into words and tables, and a figure with its tables into a section."""
 
-import statistics
 from collections.abc import Iterable, Iterator
 from itertools import pairwise, product
 from typing import Any
@@ -16,6 +15,8 @@ from .records import Cell, Curve, Figure, Marks, Row, Section, Shown, Table, let
 
 # As many as fit across a printed page.
 MOST_COLUMNS = 9
+# The letter of the finding about percentiles of too few operations.
+FEW_SAMPLES = "S"
 
 
 def interval_of(cell: Cell) -> str:
@@ -27,25 +28,24 @@ def interval_of(cell: Cell) -> str:
 
 
 def _middle(cell: Cell, as_box: bool) -> float:
-    return statistics.median(cell.values) if as_box else cell.mean
+    return cell.quartiles[1] if as_box else cell.mean
 
 
-def shown(cell: Cell | None, repeats: int, as_box: bool = False, letters: str = "") -> Shown:
-    """Shows a mean with its interval, or a median with its quartiles. It counts the values if `repeats` are more."""
+def shown(cell: Cell | None, letters: str = "", as_box: bool = False) -> Shown:
+    """Shows a mean with its interval, or a median with its quartiles. It counts the repeats if some lack a value."""
     if cell is None or cell.gap:
         return Shown(cell.gap if cell else "–", gap=True)
     detail = interval_of(cell)
     if detail and as_box:
-        detail = " to ".join(map(formatting.number, statistics.quantiles(cell.values, method="inclusive")[::2]))
+        detail = " to ".join(map(formatting.number, cell.quartiles[::2]))
+    letters = "".join(sorted({*letters, FEW_SAMPLES})) if cell.few else letters
     found = Shown(formatting.number(_middle(cell, as_box)), detail, letters)
-    return found.plus(f"(n={len(cell.values)})") if len(cell.values) < repeats else found
+    return found.plus(f"(n={len(cell.values)})") if len(cell.values) < cell.planned else found
 
 
-def marked(cell: Cell, repeats: int, marks: Marks, detail: str = "") -> Shown:
+def marked(cell: Cell, marks: Marks) -> Shown:
     """Shows a cell with the letters of the findings about its whole point."""
-    letters = "".join(sorted({*letters_of(marks, cell.point), *("S" if cell.few else "")}))
-    found = shown(cell, repeats, letters=letters)
-    return found if found.gap else found.plus(detail)
+    return shown(cell, letters_of(marks, cell.point))
 
 
 def times(cell: Cell, base: Cell) -> str:
@@ -91,26 +91,25 @@ def _conditions_of(curve: Curve, xs: list[Any], x_name: str = "") -> str:
         f"{kind.label} {formatting.distinct(point['state'].get(kind.name) for point in points)}"
         for kind in switched_in(points)
     ]
-    found = formatting.distinct((_conditions_in_words(one, but) for x in xs for one in curve.conditions_at[x]), "; ")
-    return found or f"planned with {', '.join(planned)}"
+    found = (_conditions_in_words(one, but) for x in xs for one in curve.cells[x].conditions)
+    return formatting.distinct(found, "; ") or f"planned with {', '.join(planned)}"
 
 
 def _beside(figure: Figure, curve: Curve, x: Any, marks: Marks) -> Shown:
     """Shows what is laid over a value, and the value as a multiple of that."""
     cell, beside, as_box = curve.cells.get(x), curve.beside.get(x), figure.kind == "box"
-    letters = curve.beside_marks.get(x) or letters_of(marks, figure.id, curve.label, str(x))
-    found = shown(beside, figure.beside_repeats, as_box, letters)
+    found = shown(beside, letters_of(marks, figure.id, curve.label, str(x)), as_box)
     if cell and beside and not (cell.gap or beside.gap) and _middle(beside, as_box):
         return found.plus(f"×{formatting.number(_middle(cell, as_box) / _middle(beside, as_box))}")
     return found
 
 
-def _rows_over_x(figure: Figure, curve: Curve, repeats: int, marks: Marks) -> Iterator[Row]:
+def _rows_over_x(figure: Figure, curve: Curve, marks: Marks) -> Iterator[Row]:
     letters = {x: letters_of(marks, cell.point, figure.metric, curve.direction) for x, cell in curve.cells.items()}
-    own = [shown(curve.cells.get(x), repeats, figure.kind == "box", letters.get(x, "")) for x in figure.xs]
+    own = [shown(curve.cells.get(x), letters.get(x, ""), figure.kind == "box") for x in figure.xs]
     yield Row(curve.label, _conditions_of(curve, list(curve.points), figure.x_name), curve.style.color, own)
     if figure.across:
-        across = [shown(curve.across.get(x), repeats) for x in figure.xs]
+        across = [shown(curve.across.get(x)) for x in figure.xs]
         yield Row(formatting.quantity_of(figure.across), "", "", across, beside=True)
     if curve.beside:
         other = [_beside(figure, curve, x, marks) for x in figure.xs]
@@ -135,12 +134,13 @@ def _binned(figure: Figure) -> Table:
     return Table(f"{figure.quantity}: % of {figure.counted}", columns, rows)
 
 
-def tables_of(figure: Figure, repeats: int, marks: Marks) -> list[Table]:
+def tables_of(figure: Figure, marks: Marks) -> list[Table]:
     if figure.kind == "histogram" and not figure.empty:
         return [_binned(figure)]
-    rows = [row for curve in figure.curves for row in _rows_over_x(figure, curve, repeats, marks)]
+    rows = [row for curve in figure.curves for row in _rows_over_x(figure, curve, marks)]
     summary = ": median and quartiles" if figure.kind == "box" else ": mean and 95% interval"
-    return in_parts(figure.quantity + (summary if repeats > 1 else ""), list(map(figure.place, figure.xs)), rows)
+    is_repeated = any(cell.planned > 1 for curve in figure.curves for cell in curve.cells.values())
+    return in_parts(figure.quantity + (summary if is_repeated else ""), list(map(figure.place, figure.xs)), rows)
 
 
 def cpu_tables(data: Measurements, figure: Figure) -> list[Table]:
@@ -150,7 +150,7 @@ def cpu_tables(data: Measurements, figure: Figure) -> list[Table]:
         cells = {x: data.cell(point, metric) for x, point in curve.points.items()}
         if figure.metric not in CPU_METRICS and any(cell.values for cell in cells.values()):
             label = curve.label.removesuffix(f" {curve.direction}")
-            row = [shown(cells.get(x), data.repeat_count) for x in figure.xs]
+            row = [shown(cells.get(x)) for x in figure.xs]
             rows.append(Row(label, data.meanings[metric].label, curve.style.color, row))
     return in_parts("Busy CPUs (cores)", list(map(figure.place, figure.xs)), rows) if rows else []
 
@@ -167,6 +167,10 @@ def _ddio_caution(figure: Figure) -> str:
     )
 
 
-def section_of(figure: Figure, repeats: int, marks: Marks) -> Section:
-    tables, caution = tables_of(figure, repeats, marks), _ddio_caution(figure)
+def figure_section(figure: Figure, marks: Marks) -> Section:
+    tables, caution = tables_of(figure, marks), _ddio_caution(figure)
     return Section(figure.suite, figure.title, tables, figure.note, figure, (), figure.id, figure.name, caution)
+
+
+def section_of(figure: Figure, _repeats: int, marks: Marks) -> Section:
+    return figure_section(figure, marks)

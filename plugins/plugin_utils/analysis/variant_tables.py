@@ -13,7 +13,7 @@ from .compare.sources import series_without
 from .figures import in_order
 from .measurements import Measurements
 from .records import Marks, Row, Section, Shown
-from .tables import in_parts
+from .tables import in_parts, marked
 
 KINDS = ("variants", "series")
 FACTORS = {"MiB/s": 1e9 / 8 / 2**20}
@@ -27,57 +27,45 @@ NOTE = (
 class Side(NamedTuple):
     samples: list[float]
     one_boot: bool
-    marks: set[str]
+    letters: str
 
 
-class _VariantTable:
-    def __init__(self, data: Measurements, declared: Exhibit, marks: Marks) -> None:
-        self.data, self.declared, self.marks = data, declared, marks
-        self.metric = declared.get("metric", "bw_avg")
-        self.unit = declared.get("unit", "") if self.metric == "bw_avg" else ""
-        # By the series' label and the variant.
-        self.points: dict[tuple[str, str], dict[Any, Point]] = {}
-        for line in declared["lines"]:
-            if points := data.sweeps.get((declared["suite"], line["series"], declared["sweep"])):
-                variant = variant_name(next(iter(points.values()))["state"])
-                self.points[line["label"].removesuffix(f", {variant}"), variant] = points
-        self.xs = in_order(data, declared, list({x: 0 for points in self.points.values() for x in points}))
-        self.columns = dict(self._columns())
-        # The two sides of each cell, and their test, by the x and the column.
-        self.sides = {
-            (x, column): (self._side(first, x), self._side(second, x))
-            for x in self.xs
-            for column, (first, second) in self.columns.items()
-        }
-        tests = welch_tests([(first.samples, second.samples) for first, second in self.sides.values()])
-        self.tests = dict(zip(self.sides, tests, strict=True))
+# The two sides of each cell of a table, by the row and the column.
+Contests = dict[str, dict[str, tuple[Side, Side]]]
+# A series' label, without its variant, and that variant.
+Key = tuple[str, str]
 
-    def _columns(self) -> Iterator[tuple[str, tuple[tuple[str, str], tuple[str, str]]]]:
-        first_label, first_variant = next(iter(self.points), ("", ""))
-        for label, variant in self.points:
-            if self.declared["kind"] == "variants" and variant != first_variant:
-                yield f"{label}: {first_variant} / {variant}", ((label, first_variant), (label, variant))
-            elif self.declared["kind"] == "series" and label != first_label:
-                title = f"{variant}{': ' if variant else ''}{first_label} / {label}"
-                yield title, ((first_label, variant), (label, variant))
 
-    def _side(self, series: tuple[str, str], x: Any) -> Side:
-        if (point := self.points.get(series, {}).get(x)) is None:
-            return Side([], False, set())
-        cell, factor = self.data.cell(point, self.metric), FACTORS.get(self.unit, 1)
-        means = self.data.by_boot(point, cell)
-        samples = [factor * value for value in (means.values() if means else cell.values)]
-        return Side(samples, not means, {*self.marks.get((cell.point,), ()), *("S" if cell.few else "")})
+def _columns(kind: str, keys: list[Key]) -> Iterator[tuple[str, Key, Key]]:
+    """Each variant is held against the first variant, or each series against the first series."""
+    for label, variant in keys:
+        first_label, first_variant = keys[0]
+        if kind == "variants" and variant != first_variant:
+            yield f"{label}: {first_variant} / {variant}", (label, first_variant), (label, variant)
+        elif kind == "series" and label != first_label:
+            yield f"{variant}{': ' if variant else ''}{first_label} / {label}", (first_label, variant), (label, variant)
 
-    def section(self, highest_p: float) -> Section:
-        declared, rows = self.declared, []
-        for x in self.xs:
-            cells = [_shown(*self.sides[x, column], self.tests[x, column], highest_p) for column in self.columns]
-            rows.append(
-                Row(formatting.place(self.data.x_names[declared["suite"], declared["sweep"]], x), "", "", cells)
-            )
-        tables = in_parts(formatting.quantity_of(self.data.meanings[self.metric], self.unit), list(self.columns), rows)
-        return Section(declared["suite"], declared["title"], tables, f"{NOTE} {declared.get('note', '')}")
+
+def _contests(data: Measurements, declared: Exhibit, marks: Marks) -> Contests:
+    suite, sweep, factor = declared["suite"], declared["sweep"], FACTORS.get(declared.get("unit", ""), 1)
+    points: dict[Key, dict[Any, Point]] = {}
+    for line in declared["lines"]:
+        if own := data.sweeps.get((suite, line["series"], sweep)):
+            variant = variant_name(next(iter(own.values()))["state"])
+            points[line["label"].removesuffix(f", {variant}"), variant] = own
+
+    def side(key: Key, x: Any) -> Side:
+        if (point := points.get(key, {}).get(x)) is None:
+            return Side([], False, "")
+        cell = data.cell(point, declared["metric"])
+        samples, one_boot = data.by_boot(point, cell)
+        return Side([factor * value for value in samples], one_boot, marked(cell, marks).marks)
+
+    columns = list(_columns(declared["kind"], list(points)))
+    return {
+        data.place(suite, sweep, x): {title: (side(first, x), side(second, x)) for title, first, second in columns}
+        for x in in_order(data, declared, list({x: 0 for own in points.values() for x in own}))
+    }
 
 
 def _shown(first: Side, second: Side, test: Test | None, highest_p: float) -> Shown:
@@ -92,29 +80,36 @@ def _shown(first: Side, second: Side, test: Test | None, highest_p: float) -> Sh
         detail = f"[{formatting.number(test.low)}, {formatting.number(test.high)}] {change}"
     unit = "samples of one boot" if first.one_boot or second.one_boot else "boots"
     detail += f"; {len(first.samples)} / {len(second.samples)} {unit}"
-    return Shown(" / ".join(map(formatting.number, means)), detail, "".join(sorted(first.marks | second.marks)))
+    return Shown(" / ".join(map(formatting.number, means)), detail, "".join(sorted({*first.letters, *second.letters})))
 
 
-def _declared(data: Measurements) -> list[Exhibit]:
+def _declared(data: Measurements) -> Iterator[Exhibit]:
     """A suite that has variants and no such table gets one for each sweep and main metric."""
     tables = [one for one in data.folder.plan["tables"] if one["kind"] in KINDS]
-    covered = {one["suite"] for one in tables}
-    for suite, sweep in (key for key in data.x_names if key[0] not in covered and key not in data.phases):
-        own = data.series_in(suite, sweep)
+    for one in tables:
+        metric = one.get("metric", "bw_avg")
+        yield one | {"metric": metric, "unit": one.get("unit", "") if metric == "bw_avg" else ""}
+    for suite, sweep, own in data.own_sweeps(but=tables):
         uses = (use for name in own if VARIANT in (use := data.uses[suite, name])["varied"])
         lines = [Line(label=series_without(VARIANT, use["base"], use["varied"]), series=use["series"]) for use in uses]
-        points = [point for some in own.values() for point in some.values()]
+        points = [point for some in own.values() for point in some]
         for metric in data.main_metrics(points):
             if lines and any(data.cell(point, metric).values for point in points):
                 title = f"{formatting.capital(data.meanings[metric].label)}, variant against variant, sweep {sweep}"
-                tables.append(
-                    Exhibit(title=title, kind="variants", suite=suite, sweep=sweep, metric=metric, lines=lines)
-                )
-    return tables
+                yield Exhibit(title=title, kind="variants", suite=suite, sweep=sweep, metric=metric, lines=lines)
 
 
-def detail_sections(data: Measurements, marks: Marks) -> list[Section]:
-    tables = [table for one in _declared(data) if (table := _VariantTable(data, one, marks)).columns]
-    found = [test.p for table in tables for test in table.tests.values() if test]
-    passed = [p for p, q in zip(found, adjusted(found), strict=True) if q <= FALSE_DISCOVERY_RATE]
-    return [table.section(max(passed, default=-1)) for table in tables]
+def detail_sections(data: Measurements, marks: Marks) -> Iterator[Section]:
+    tables = [(declared, _contests(data, declared, marks)) for declared in _declared(data)]
+    every = [sides for _, contests in tables for row in contests.values() for sides in row.values()]
+    tests = welch_tests([(first.samples, second.samples) for first, second in every])
+    found = [test.p for test in tests if test]
+    highest_p = max((p for p, q in zip(found, adjusted(found), strict=True) if q <= FALSE_DISCOVERY_RATE), default=-1)
+    # The cells come in the order of the tables, their rows and their columns.
+    cells = (_shown(*sides, test, highest_p) for sides, test in zip(every, tests, strict=True))
+    for declared, contests in tables:
+        if columns := list(next(iter(contests.values()), [])):
+            rows = [Row(place, "", "", [next(cells) for _ in columns]) for place in contests]
+            quantity = formatting.quantity_of(data.meanings[declared["metric"]], declared.get("unit", ""))
+            note = f"{NOTE} {declared.get('note', '')}"
+            yield Section(declared["suite"], declared["title"], in_parts(quantity, columns, rows), note)

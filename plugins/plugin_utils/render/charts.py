@@ -78,14 +78,19 @@ def _bars(axes: Axes, curve: Curve, at: list[float], width: float) -> None:
         _whiskers(axes, curve, at, "#222222")
 
 
+def _box(cell: Cell) -> dict[str, Any]:
+    (low, median, high), outliers = cell.quartiles, cell.outliers
+    reached = [low, high, *(value for value in cell.values if value not in outliers)]
+    return {"q1": low, "med": median, "q3": high, "whislo": min(reached), "whishi": max(reached), "fliers": outliers}
+
+
 def _boxes(axes: Axes, curve: Curve, at: list[float], width: float) -> None:
-    boxes = [(place, cell.values) for place, cell in zip(at, curve.cells.values(), strict=True) if cell.values]
+    boxes = {place: _box(cell) for place, cell in zip(at, curve.cells.values(), strict=True) if cell.values}
     if boxes:
-        places, values = zip(*boxes, strict=True)
         color = curve.style.color
-        axes.boxplot(
-            values,
-            positions=places,
+        axes.bxp(
+            list(boxes.values()),
+            positions=list(boxes),
             widths=0.8 * width,
             manage_ticks=False,
             patch_artist=True,

@@ -7,8 +7,9 @@ from ...module_utils.base.problem import Problem
 from ..analysis import hosts
 from ..analysis.findings.checks import LIMITS
 from ..analysis.formatting import printable
-from ..analysis.report import Fabric, Report, report_of
+from ..analysis.report import Benchmarks, Fabric, report_of
 from ..analysis.studies.populations import Populations
+from ..model.records import Manifest
 from ..results.files import write_whole
 from ..results.folder import CHARTS, REPORT, RunFolder
 from ..results.measurements import Measurement, measurements_of
@@ -30,11 +31,11 @@ class Written(NamedTuple):
     answers: list[str]
 
 
-def draw_report(report: Report) -> Files:
-    values = {"manifest": report.manifest, "emulated": report.emulated, **report.body._asdict()}
-    if isinstance(report.body, Fabric):
+def draw_report(report: Benchmarks | Fabric, manifest: Manifest) -> Files:
+    values = {"manifest": manifest, **vars(report)}
+    if isinstance(report, Fabric):
         return {REPORT: render("fabric.html.j2", **values)}
-    sections = {f"{CHARTS}/{part.id}/{one.id}.svg": one for part in report.body.parts for one in part.sections}
+    sections = {f"{CHARTS}/{part.id}/{one.id}.svg": one for part in report.parts for one in part.sections}
     charts = charts_of(sections.values())
     page = render("report.html.j2", **values, charts=charts, limits=LIMITS, folded=hosts.ALL_BIOS_ATTRIBUTES)
     return {**{name: charts[one].svg if one in charts else None for name, one in sections.items()}, REPORT: page}
@@ -65,12 +66,13 @@ def write_report(
     """`read` has the run's measurements if the caller has read them already."""
     measurements = read or measurements_of(folder)
     report = report_of(folder, measurements, with_reference, is_running)
-    files = draw_report(report)
+    files = draw_report(report, folder.manifest)
     _require_all_ours(folder.path, files)
-    junit.write(folder, report.body.verdicts)
+    junit.write(folder, report.verdicts)
     _write(folder.path, files)
     record_report(folder, measurements)
-    return Written(folder.path / REPORT, report.damaged, list(map(printable, report.body.answers)))
+    damaged = ["\n  ".join([one.text, *one.details]) for one in report.notices if one.kind == "Damaged"]
+    return Written(folder.path / REPORT, damaged, list(map(printable, report.answers)))
 
 
 def write_populations(folder: Path, populations: Populations) -> Path:

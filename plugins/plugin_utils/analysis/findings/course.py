@@ -46,11 +46,7 @@ def _procedures(data: Measurements) -> Iterator[tuple[str, int, Procedure]]:
         use = points[0]["uses"][0]
         name = ", ".join(map(str, (use["series"], *use.get("origin", (use["sweep"], use["x"])))))
         for repeat in data.folder.repeats:
-            yield (
-                data.with_repeat(name, repeat),
-                repeat,
-                Procedure.stored(data.folder, data.pair["name"], repeat, points),
-            )
+            yield data.with_repeat(name, repeat), repeat, data.procedure(points, repeat)
 
 
 def not_steady(context: CheckContext) -> Iterator[Case]:

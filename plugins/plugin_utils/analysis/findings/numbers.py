@@ -81,9 +81,8 @@ def short_of_the_offer(data: Measurements, one: Measurement) -> str | None:
 def few_samples(context: CheckContext) -> Iterator[Case]:
     for figure, curve in context.curves():
         needed = samples_needed(figure.metric)
-        drawn = [point for x, point in curve.points.items() if needed and not curve.cells[x].gap]
-        counts = {point["id"]: context.data.cell(point, "samples", curve.direction).values for point in drawn}
-        few = {point: min(values) for point, values in counts.items() if values and min(values) < needed}
+        drawn = (point for x, point in curve.points.items() if curve.cells[x].few)
+        few = {point["id"]: min(context.data.cell(point, "samples", curve.direction).values) for point in drawn}
         if few:
             text = (
                 f"{figure.name}, {curve.label}: as few as {min(few.values()):,.0f} operations at "
@@ -130,8 +129,7 @@ def noise(context: CheckContext) -> Iterator[Case]:
             repeat, value = max(cell.by_repeat.items(), key=lambda item: abs(item[1] - middle))
             text = (
                 f"{formatting.point_name(point)}: {meaning.label} varies by {spreads[metric]:.0%}; repeat {repeat} has "
-                f"{formatting.number(value)} {formatting.unit(meaning.unit)} "
-                f"against a median of {formatting.number(middle)}"
+                f"{formatting.amount(value, meaning)} against a median of {formatting.number(middle)}"
             )
             yield Case(text, [(point["id"],)])
     if not seen:

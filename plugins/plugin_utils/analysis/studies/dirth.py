@@ -19,6 +19,10 @@ METRICS = ("iops", "lat_avg", "lat_pctl_99.999")
 Load = tuple[int, int]
 
 
+def _in_words(threads: int, depth: int) -> str:
+    return f"T{threads} Q{depth}"
+
+
 def _one_for_each_count(loads: list[Load]) -> dict[int, Load]:
     """Of the loads with equally many outstanding I/Os, picks the one whose threads and depth are closest."""
     ranked = sorted(loads, key=lambda load: (load[0] * load[1], -abs(load[0] - load[1]), load[0]))
@@ -32,7 +36,7 @@ def _alike(own: MeasuredProcedure) -> Parameters:
 class Dirth:
     def __init__(self, data: Measurements, group: ProcedureGroup, marks: Marks, listings: Listings) -> None:
         self.data, self.group, self.marks, self.listings = data, group, marks, listings
-        self.repeats, self.done = data.repeat_count, [own for own in group.all if own.grids]
+        self.done = [own for own in group.all if own.grids]
         self.loads = sorted({load for own in self.done for grid in own.grids.values() for load in grid})
 
     def _declared(self, title: str, phase: str, metric: str) -> Exhibit:
@@ -41,14 +45,13 @@ class Dirth:
     def _curve(self, own: MeasuredProcedure, metric: str) -> Curve:
         loads, point = _one_for_each_count(self.loads), own.of_phase(GRID)[0]
         cells = {count: own.grid_cell(load, metric) for count, load in loads.items()}
-        found = {count: [one.result["conditions"] for one in self.data.repeats(point)] for count in loads}
-        return Curve(own.label, own.series, TOTAL, own.style, dict.fromkeys(loads, point), cells, found)
+        return Curve(own.label, own.series, TOTAL, own.style, dict.fromkeys(loads, point), cells)
 
     def _matrix(self, own: MeasuredProcedure, metric: str) -> list[Table]:
         threads, depths = (sorted(set(some)) for some in zip(*self.loads, strict=True))
         rows = []
         for count in threads:
-            cells = [marked(own.grid_cell((count, depth), metric), self.repeats, self.marks) for depth in depths]
+            cells = [marked(own.grid_cell((count, depth), metric), self.marks) for depth in depths]
             rows.append(Row(formatting.count(count, "thread"), "", own.style.color, cells))
         return in_parts(f"{own.label}: {self.data.quantity(metric)}", [f"depth {depth}" for depth in depths], rows)
 
@@ -67,7 +70,7 @@ class Dirth:
 
     def _load_of(self, point: Point) -> str:
         decided = (one.parameters for one in self.data.repeats(point))
-        return formatting.distinct(formatting.load(one["threads"], one["iodepth"]) for one in decided)
+        return formatting.distinct(_in_words(one["threads"], one["iodepth"]) for one in decided)
 
     def _too_slow(self) -> Iterator[str]:
         for own in (own for own in self.done if own.of_phase(LOADS)):
@@ -82,20 +85,20 @@ class Dirth:
             if curve := whole_curve(self.data, declared, {"label": own.label, "series": own.series}, own.style):
                 curves.append(curve)
             for point in own.of_phase(LOADS):
-                cells = [marked(self.data.cell(point, metric), self.repeats, self.marks) for metric in METRICS]
+                cells = [marked(self.data.cell(point, metric), self.marks) for metric in METRICS]
                 label = f"{own.label}, {point['chain']['x']}"
                 rows.append(Row(label, "", own.style.color, [Shown(self._load_of(point) or "–"), *cells]))
         if rows:
             figure = figure_of(self.data, declared, self.group.name, curves)
             tables = [Table("", ["Threads and depth", *map(self.data.quantity, METRICS)], rows)]
-            tables += [] if figure.empty else tables_of(figure, self.repeats, self.marks)
+            tables += [] if figure.empty else tables_of(figure, self.marks)
             rule = "min is the grid's lightest cell, max its highest rate within the limit on the mean response time, "
             note = " ".join([f"{rule}and mid the cell nearest halfway between their rates.", *self._too_slow()])
             chart, title = None if figure.empty else figure, f"{self.group.name}: {figure.title}"
             yield Section(self.group.suite, title, tables, note, chart, self.listings.of(figure))
 
     def _against(self, direct: MeasuredProcedure, fabric: MeasuredProcedure) -> list[Table]:
-        columns = {formatting.load(*load): load for load in self.loads if load[0] == load[1]}
+        columns = {_in_words(*load): load for load in self.loads if load[0] == load[1]}
         best = {own: own.of_phase(LOADS)[-1] for own in (direct, fabric) if own.of_phase(LOADS)}
         has_best, rows = len(best) == 2, []
         for metric, own in product(METRICS, (direct, fabric)):
@@ -104,7 +107,7 @@ class Dirth:
                 cell, base = (self.data.cell(best[one], metric) for one in (own, direct))
                 found.append((cell, base, self._load_of(best[own])))
             row = [
-                marked(cell, self.repeats, self.marks, f"{load} {times(cell, base) if own is fabric else ''}".strip())
+                marked(cell, self.marks).plus(load).plus(times(cell, base) if own is fabric else "")
                 for cell, base, load in found
             ]
             rows.append(Row(own.label, self.data.quantity(metric), own.style.color, row))

@@ -15,7 +15,7 @@ from .. import formatting
 from ..figures import figures_of
 from ..measurements import Measurements, by_pair
 from ..records import Cell, Curve, Figure, Row, Section, Table
-from ..tables import section_of, shown
+from ..tables import figure_section, shown
 
 # The slot and the size of each DRAM module.
 Modules = tuple[tuple[str, int], ...]
@@ -85,7 +85,7 @@ def _add(whole: Curve, population: str, curve: Curve, x: Any, notes: list[str]) 
     if cell.values:
         notes.append(f"{population} DIMMs, {whole.label}: the repeats of several runs or pairs are pooled.")
     whole.points[population] = point
-    whole.conditions_at.setdefault(population, []).extend(curve.conditions_at[x])
+    cell.conditions += curve.cells[x].conditions
     cell.by_repeat = dict(enumerate([*cell.values, *curve.cells[x].values], start=1))
 
 
@@ -112,7 +112,7 @@ def _medians(figure: Figure, runs: Runs) -> Table:
     rows = []
     for name, some in runs.items():
         cells = [curve.cells.get(name) for curve in figure.curves]
-        row = [shown(cell, 0, as_box=True).plus(f"(n={len(cell.values)})" if cell else "") for cell in cells]
+        row = [shown(cell, as_box=True).plus(f"(n={len(cell.values)})" if cell else "") for cell in cells]
         rows.append(Row(name, _of_both(some[-1], _balance), "", row))
     return Table(f"DIMMs. {figure.quantity}: median and quartiles", [one.label for one in figure.curves], rows)
 
@@ -126,6 +126,6 @@ def populations_of(folders: list[RunFolder]) -> Populations:
     figures = _figures(runs, notes)
     if not figures:
         raise Problem("These runs have no measured box plot.", "Give runs of the suite network.")
-    sections = [replace(section_of(figure, 1, {}), tables=[_medians(figure, runs)]) for figure in figures]
+    sections = [replace(figure_section(figure, {}), tables=[_medians(figure, runs)]) for figure in figures]
     sources = [(name, _of_both(some[0], _slots), _names(some)) for name, some in runs.items()]
     return Populations(sections, sources, notes, any(figure.emulated for figure in figures))

@@ -1,13 +1,13 @@
 """The procedures as one pair measured them. A group has one for each series, at one x of a sweep."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ...model.metrics import samples_needed
 from ...model.phases import GRID
 from ...model.records import Point
-from ...results.procedures import Grid, Procedure, grid_of
-from .. import formatting
+from ...results.procedures import Grid, grid_of
 from ..figures import declared_figures, series_in
 from ..measurements import Measurements
 from ..records import Cell
@@ -16,11 +16,9 @@ from ..styles import Style, styles_of
 
 class MeasuredProcedure:
     def __init__(self, data: Measurements, series: str, label: str, style: Style, points: list[Point]) -> None:
-        self.series, self.label, self.style, self.points = series, label, style, points
+        self.data, self.series, self.label, self.style, self.points = data, series, label, style, points
         # By repeat and phase.
-        self.rounds = {
-            one: Procedure.stored(data.folder, data.pair["name"], one, points).rounds() for one in data.folder.repeats
-        }
+        self.rounds = {repeat: data.procedure(points, repeat).rounds() for repeat in data.folder.repeats}
         # By repeat, from its last round. That of an unfinished phase is not yet a result.
         self.grids: dict[int, Grid] = {
             repeat: grid_of(phases[GRID].results[-1])
@@ -33,9 +31,10 @@ class MeasuredProcedure:
 
     def grid_cell(self, load: tuple[int, int], metric: str) -> Cell:
         found = {repeat: grid[load] for repeat, grid in self.grids.items() if load in grid}
-        return Cell(
-            self.of_phase(GRID)[0]["id"],
-            {repeat: metrics[metric] for repeat, metrics in found.items()},
+        # All but its numbers are those of the first round.
+        return replace(
+            self.data.cell(self.of_phase(GRID)[0], metric),
+            by_repeat={repeat: metrics[metric] for repeat, metrics in found.items()},
             gap="" if found else "not measured",
             few=any(metrics["samples"] < samples_needed(metric) for metrics in found.values()),
         )
@@ -67,5 +66,4 @@ def procedure_groups(data: Measurements) -> Iterator[ProcedureGroup]:
             MeasuredProcedure(data, one, labels.get((suite, one), one), styles[one], points)
             for one, points in by_series.items()
         ]
-        # The sweep's own point is a procedure's last, and testbed_points may have left that out.
-        yield ProcedureGroup(suite, sweep, x, formatting.place(data.x_names.get((suite, sweep), sweep), x), measured)
+        yield ProcedureGroup(suite, sweep, x, data.place(suite, sweep, x), measured)

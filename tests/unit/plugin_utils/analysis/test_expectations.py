@@ -46,6 +46,20 @@ def test_a_point_that_failed_has_missed_its_expectation(suite, run_of):
     assert [one.status for one in verdicts(folder)] == ["met", "missed", "met"]
 
 
+@pytest.mark.parametrize(("test", "metric"), [("ib_read_lat", "lat_avg"), ("ib_write_lat", "half_lat_avg")])
+def test_a_whole_or_half_round_trip_of_0_meets_no_ceiling(suite, run_of, test, metric):
+    suite["series"] = {"bare": {"tool": "perftest", "parameters": {"test": test}}}
+    suite["expect"] = [{"metric": "lat_avg", "at_most": 1000}]
+    folder = run_of(suite)
+    for point, usec in zip(folder.plan["points"], (2.5, 0, 2.5), strict=True):
+        place = folder.point_folder("left--right", point["id"])
+        row = {"metric": metric, "value": usec, "unit": "usec", "direction": test.split("_")[1]}
+        place.finish(place.result() | {"metrics": [row]})
+    found = verdicts(folder)
+    assert [one.status for one in found] == ["met", "missed", "met"]
+    assert found[1].cause == "That cannot be true: the tool reports a latency of 0."
+
+
 @pytest.mark.parametrize(
     ("expectation", "message"),
     [
@@ -77,7 +91,7 @@ from plugins.plugin_utils.render.junit import as_junit
 from plugins.plugin_utils.results.folder import RunFolder
 from plugins.plugin_utils.results.measurements import measurements_of
 folder = RunFolder({str(make_fabric(tmp_path / "run").path)!r})
-print(as_junit(report_of(folder, measurements_of(folder)).body.verdicts))
+print(as_junit(report_of(folder, measurements_of(folder)).verdicts))
 """
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=PROJECT, text=True)
     assert 'tests="11" failures="0"' in printed

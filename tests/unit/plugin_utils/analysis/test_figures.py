@@ -1,10 +1,14 @@
 """The figures of a suite, and the tables under them."""
 
+import random
+
 import pytest
 from made_up_hosts import change, hosts
+from matplotlib.cbook import boxplot_stats
 from reading import figure, report, svg_of
 
 from plugins.module_utils.base.problem import Problem
+from plugins.plugin_utils.analysis.records import Cell
 from plugins.plugin_utils.analysis.styles import PALETTE
 from plugins.plugin_utils.model.metrics import percentile
 
@@ -80,6 +84,16 @@ def test_a_suite_of_ones_own_gets_every_kind_of_figure(suite, run_of):
     assert sum(map(float, shares)) == pytest.approx(100, abs=0.1)
     assert page.rows("Figure 4")[1][1:3] == ["40.00", "20.00"]
     assert page.rows("Figure 4")[2][1] == "failed"
+
+
+@pytest.mark.parametrize("count", [1, 2, 5, 40])
+def test_a_box_has_the_quartiles_and_outliers_that_matplotlib_would_give_it(count):
+    chance = random.Random(count)
+    values = [chance.lognormvariate(0, 1) for _ in range(count)]
+    cell, (theirs,) = Cell(by_repeat=dict(enumerate(values))), boxplot_stats(values)
+    assert cell.quartiles == pytest.approx([theirs["q1"], theirs["med"], theirs["q3"]])
+    assert sorted(cell.outliers) == sorted(theirs["fliers"])
+    assert cell.outliers or count < 40
 
 
 def test_a_suite_without_figures_gets_some(suite, run_of):
