@@ -68,6 +68,13 @@ def report(folder, with_reference=None):
     return Page(write_report(RunFolder(folder.path), with_reference).path.read_text())
 
 
+def findings_in(folder):
+    """Returns the text of each finding by its letter, and the text from "Could not be checked" on."""
+    page = report(folder)
+    found = {letter: text(one) for letter, one in page.findings().items()}
+    return found, page.text.partition("Could not be checked:")[2]
+
+
 def figure(metric="lat_avg", **other):
     """A figure for the suite of the fixture `suite`."""
     lines = [{"label": "Reads", "series": "reads"}]

@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 import scipy
 from made_up import SETTINGS, make_run
 from reading import Page, text
@@ -45,12 +44,8 @@ def test_nothing_names_a_load_that_never_ran_or_stands_twice(tmp_path):
     assert all(f"{term} " in page.text for term in ("APM makes", "GPSPM sends", "DDIO lets"))
 
 
-@pytest.mark.parametrize(
-    ("other", "words"),
-    [({}, "With one measurement of each point"), ({"repeats": 2, "noise": 1.5}, "the data cannot tell the")],
-)
-def test_it_says_when_the_data_cannot_tell(tmp_path, other, words):
-    assert words in " ".join(ask(tmp_path, **other)[1])
+def test_it_says_when_noisy_repeats_cannot_tell(tmp_path):
+    assert "the data cannot tell the" in " ".join(ask(tmp_path, repeats=2, noise=1.5)[1])
 
 
 def test_what_was_varied_is_held_against_itself_and_is_not_called_another_difference(tmp_path):

@@ -11,21 +11,28 @@ from playbook import play
 from reading import Page, text
 
 from plugins.plugin_utils.analysis.claims import difference, interval_in_words
+from plugins.plugin_utils.analysis.report import report_of
 from plugins.plugin_utils.model.flows import buffers_of
 from plugins.plugin_utils.render.report import write_report
+from plugins.plugin_utils.results.measurements import measurements_of
 
 QUESTION = {"series": "apm-pmem-rand,gpspm-rand", "sweeps": "lat", "x": "bs=4k,64k"}
 JUDGEMENTS = re.compile(r"\b(above|below|doubled|same as|higher|lower|faster|slower|interval)\b")
 
 
-def reported(folder):
-    """The sentences of the page's answer, which the terminal must have too."""
+def test_the_terminal_has_the_sentences_of_the_page(tmp_path):
+    folder = make_run(tmp_path / "run", ["write"], repeats=3, noise=0.01, **QUESTION)
     status, output = play("playbooks/report.yml", testbed_run=folder.path, testbed_results_dir=folder.path.parent)
     assert status == 0, output
     page = Page((folder.path / "report.html").read_text())
     sentences = [text(one) for one in page.body.find(".//ul[@class='answer']")]
+    assert sentences[0].startswith("At 4 KiB")
     assert all(sentence in " ".join(output.split()) for sentence in sentences)
-    return sentences
+
+
+def answers(folder):
+    """What the terminal shows, without the time that it takes to draw."""
+    return report_of(folder, measurements_of(folder)).answers
 
 
 @pytest.mark.parametrize(
@@ -39,7 +46,7 @@ def reported(folder):
     ],
 )
 def test_one_repeat_gives_values_and_no_claim_however_far_apart_they_are(tmp_path, suites, choices):
-    answer = " ".join(reported(make_run(tmp_path / "run", suites, noise=0.7, **choices)))
+    answer = " ".join(answers(make_run(tmp_path / "run", suites, noise=0.7, **choices)))
     assert re.search(r" is [\d,.]+ \S+.*, and .*\d", answer)
     assert "With one measurement of each point, the data cannot tell" in answer
     assert not JUDGEMENTS.search(answer)
@@ -70,13 +77,13 @@ def test_a_take_off_needs_evidence(tmp_path, last, noise, words):
         return {"slowdown": last if use["x"] in (90, 95, 100) else 1}
 
     folder = make_run(tmp_path / "run", ["saturation"], series="read", repeats=3, noise=noise, twist=twist)
-    assert words in write_report(folder).answers[0]
+    assert words in answers(folder)[0]
 
 
 def test_a_load_in_operations_a_second_takes_off_too(run_of, suite):
     suite["sweeps"] = {"load": {"x": "offered_iops", "values": [1000, 2000, 4000], "parameters": {"bs": 4096}}}
     folder = run_of(suite, repeats=3, noise=0.01, twist=lambda use, _: {"slowdown": 9 if use["x"] == 4000 else 1})
-    assert re.search("has first doubled at 4,?000", write_report(folder).answers[0])
+    assert re.search("has first doubled at 4,?000", answers(folder)[0])
 
 
 def test_half_a_round_trip_is_not_held_against_a_whole_one(tmp_path):
@@ -102,7 +109,7 @@ def test_many_pairs_share_the_risk(run_of, suite):
 
     def width(pairs):
         folder = run_of(suite, f"of{pairs}", repeats=2, pairs=pairs, x="bs=4k")
-        low, high = re.search(r"interval (\S+)% to (\S+)%", write_report(folder).answers[0]).groups()
+        low, high = re.search(r"interval (\S+)% to (\S+)%", answers(folder)[0]).groups()
         return float(high) - float(low)
 
     assert width(3) > 1.2 * width(1)
@@ -111,7 +118,7 @@ def test_many_pairs_share_the_risk(run_of, suite):
 def test_writes_that_were_not_persistent_are_named_in_the_answer(tmp_path):
     found = hosts()
     change(found["right"], pmem={"medium": "volatile DAX", "persistent": False})
-    sentences = reported(make_run(tmp_path / "run", ["write"], found=found, **QUESTION))
+    sentences = answers(make_run(tmp_path / "run", ["write"], found=found, **QUESTION))
     assert any(one.startswith("The writes of apm-pmem-rand and gpspm-rand were not persistent") for one in sentences)
 
 
@@ -121,7 +128,7 @@ def test_the_answer_doubts_a_drive_s_writes_unless_they_were_persistent(tmp_path
     for host in found.values():
         host["block"]["pmem"]["persistent"] = persistent
     folder = make_run(tmp_path / "run", ["replication"], "smoke", found=found, series="drbd-tcp")
-    doubts = [one for one in write_report(folder).answers if "persistent" in one]
+    doubts = [one for one in answers(folder) if "persistent" in one]
     words = {"yes": [], "no": ["were not persistent"], "unverified": ["are not known to have been persistent"]}
     found = [re.match("The writes of .*drbd-tcp.*? ((were|are) .*?persistent)", one)[1] for one in doubts]
     assert found == words[persistent]
@@ -135,7 +142,7 @@ def test_two_percent_are_said_if_many_repeats_are_tight(run_of, suite, repeats, 
     def twist(use, _):
         return {"slowdown": 1.02 if use["series"] == "others" else 1}
 
-    first = reported(run_of(suite, repeats=repeats, noise=noise, twist=twist))[0]
+    first = answers(run_of(suite, repeats=repeats, noise=noise, twist=twist))[0]
     assert bool(re.search(r"is [12]\.\d% above", first)) == is_said, first
 
 

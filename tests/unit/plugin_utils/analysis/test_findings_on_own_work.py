@@ -4,15 +4,9 @@ import json
 
 import pytest
 from outputs import direction
-from reading import report, text
+from reading import findings_in
 from scripted import measure, outcome
 from timelines import timeline
-
-
-def findings_in(folder):
-    page = report(folder)
-    found = {letter: text(one) for letter, one in page.findings().items()}
-    return found, page.text.partition("Could not be checked:")[2]
 
 
 def own(**meaning):

@@ -5,7 +5,7 @@ from made_up import SETTINGS
 from made_up_flows import flow_of
 from made_up_outputs import output
 from playbook import PROJECT
-from reading import report, text
+from reading import findings_in
 
 from plugins.module_utils.jobs import counters
 from plugins.module_utils.jobs.sampling import byte_counters
@@ -44,9 +44,7 @@ def findings(suite, run_of):
         slot = folder.point_folder("left--right", folder.plan["points"][0]["id"])
         result = slot.result()
         slot.finish(result | {"client": result["client"] | watched})
-        page = report(folder)
-        found = {letter: text(one) for letter, one in page.findings().items()}
-        return found, page.text.partition("Could not be checked:")[2]
+        return findings_in(folder)
 
     return findings
 
