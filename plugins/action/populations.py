@@ -7,8 +7,9 @@ from ..module_utils.base.problem import Problem
 from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.inputs import variables
 from ..plugin_utils.inputs.libraries import require_libraries
-from ..plugin_utils.results.copies import read_once
+from ..plugin_utils.results.folder import RunFolder
 from ..plugin_utils.results.locations import check_name, find_run, new_folder
+from ..plugin_utils.results.shelf import read_once
 
 
 class ActionModule(Action):
@@ -28,7 +29,7 @@ class ActionModule(Action):
             raise Problem(" ".join(unreadable), "Restore it, or leave it out of testbed_samples.")
         for note in copies:
             self.say(note)
-        populations = populations_of([folder for folder, _ in runs])
+        populations = populations_of(list(map(RunFolder, runs)))
         if self._task.check_mode:
             return {}
         path = write_populations(results / name if name else new_folder(results, "populations-"), populations)
