@@ -150,7 +150,7 @@ def test_ipmctl_that_was_asked_for_by_name_is_required(optane_without_ipmctl):
 )
 def test_only_the_series_that_need_it_are_not_run(tmp_path, host, name, lost):
     found = hosts()
-    found["left"]["pmem"] = found["right"]["pmem"]
+    found["left"]["buffers"] = found["right"]["buffers"]
     found[host]["unavailable"][name] = "It is not to be had."
     found[host]["rpmem"] = None if name == "rpmem" else found[host]["rpmem"]
     measurements = measurements_of(make_run(tmp_path / "run", ["replication"], "smoke", found=found))
