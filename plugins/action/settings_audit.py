@@ -30,13 +30,8 @@ class ActionModule(Action):
     def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
         drift = {}
         for name, found in args["hosts"].items():
-            parts = [
-                name,
-                found["lease"],
-                audit_tables.settings_table(found["settings"]),
-                audit_tables.unmanaged_table(found["facts"]),
-            ]
-            self.say("\n" + "\n\n".join(filter(None, parts)))
+            tables = [audit_tables.settings_table(found["settings"]), audit_tables.unmanaged_table(found["facts"])]
+            self.say("\n" + "\n\n".join(filter(None, [name, found["lease"], *tables])))
             drift[name] = sum(row["status"] in setting_rows.DRIFT for row in found["settings"])
         path = Path(args["file"]).expanduser().absolute()
         _require_ours(path)

@@ -12,20 +12,17 @@ from ..plugin_utils.model.host_facts import ProvisionResult
 from ..plugin_utils.render import audit_tables
 
 
-def _lines(hosts: dict[str, ProvisionResult], statuses: tuple[str, ...]) -> list[str]:
+def _lines(hosts: dict[str, ProvisionResult], *statuses: str, only_by_hand: bool = False) -> list[str]:
     return [
-        f"  {name}: {line}"
+        f"  {name}: {audit_tables.sentence(row)}"
         for name, found in hosts.items()
-        for line in audit_tables.sentences([row for row in found["settings"] if row["status"] in statuses])
+        for row in found["settings"]
+        if row["status"] in statuses and (row.get("by_hand") or not only_by_hand)
     ]
 
 
 def _require_nothing_by_hand(hosts: dict[str, ProvisionResult]) -> None:
-    by_hand: dict[str, ProvisionResult] = {
-        name: {**found, "settings": [row for row in found["settings"] if row.get("by_hand")]}
-        for name, found in hosts.items()
-    }
-    if lines := _lines(by_hand, (setting_rows.DIFFERS,)):
+    if lines := _lines(hosts, setting_rows.DIFFERS, only_by_hand=True):
         raise Problem(
             "\n".join(["No setting has been changed, because these differ and provisioning cannot set them:", *lines]),
             "Mend these. With -e testbed_allow_drift=true they are recorded, and the hosts are tuned and measured.",
@@ -38,19 +35,18 @@ class ActionModule(Action):
         if args.get("only_by_hand"):
             _require_nothing_by_hand(hosts)
             return {}
-        waiting = _lines(hosts, (setting_rows.WAITS,))
-        if waiting:
+        if waiting := _lines(hosts, setting_rows.WAITS):
             raise Problem(
                 "\n".join(["Changes wait for a reboot, and nothing is measured as if they were applied:", *waiting]),
                 "Reboot these hosts and run again, or run again with -e testbed_allow_reboot=true.",
             )
         if args.get("only_waiting"):
             return {}
-        drift = _lines(hosts, (setting_rows.DIFFERS, setting_rows.FAULT))
+        drift = _lines(hosts, setting_rows.DIFFERS, setting_rows.FAULT)
         if not all(is_measurable(found["facts"], found["needs"]) for found in hosts.values()):
             remedy = "Run provision.yml with the same suites and profile, or site.yml, which does both."
             raise Problem("\n".join(["The hosts are not provisioned for this run:", *drift]), remedy)
-        if drift and not (args["allow_drift"] and not _lines(hosts, (setting_rows.FAULT,))):
+        if drift and not (args["allow_drift"] and not _lines(hosts, setting_rows.FAULT)):
             remedy = "Mend these. With -e testbed_allow_drift=true, what merely differs is recorded and measured."
             raise Problem("\n".join(["The hosts are not as the inventory wants them:", *drift]), remedy)
         if drift:
@@ -61,7 +57,7 @@ class ActionModule(Action):
             for row in found["settings"]
             if row["status"] == setting_rows.UNVERIFIED
         ]
-        warnings = _lines(hosts, (setting_rows.WARNING,))
+        warnings = _lines(hosts, setting_rows.WARNING)
         if warnings and args.get("checklist"):
             self.say("\n".join(["WARNING:", *warnings]), constants.COLOR_WARN)
         if checklist and args.get("checklist"):

@@ -84,6 +84,7 @@ def _without_ipoib(host: Host) -> List[PortRecord]:
             **{"interface": card.name, "kind": "", "ports": [], "backed": True, "state": "down", "speed_mbps": None},
             **{"mtu": None, "node": numa_nodes.nic_node(host, card.name), "addresses": [], "carries_ssh": False},
             "rdma": _rdma_of(host, port),
+            "soft_device": "",
             "pcie": pcie.link(host, nic.pci_chain(host, card.name)),
         }
         for card in sorted(cards)
@@ -102,7 +103,7 @@ def survey(host: Host) -> List[PortRecord]:
 
 def other_rdma_devices(host: Host, ports: List[PortRecord]) -> Dict[str, str]:
     """Returns the RDMA devices that belong to none of these ports, such as Amazon's EFA, each with its driver."""
-    listed = {name for port in ports for name in (port.get("soft_device"), *rdma.own_devices(host, port["interface"]))}
+    listed = {name for port in ports for name in (port["soft_device"], *rdma.own_devices(host, port["interface"]))}
     return {
         path.name: (path / "device/driver").resolve().name if (path / "device/driver").exists() else "unknown"
         for path in host.glob(rdma.DEVICES, "*")

@@ -16,7 +16,7 @@ def gbps(port: Port) -> float | None:
 
 
 def link_layer(port: Port) -> str:
-    return port["rdma"]["link_layer"] if port["rdma"] else "Soft-RoCE" if port.get("soft_device") else "no RDMA"
+    return port["rdma"]["link_layer"] if port["rdma"] else "Soft-RoCE" if port["soft_device"] else "no RDMA"
 
 
 def _speed(port: Port) -> str:
@@ -37,7 +37,7 @@ def _port_row(port: Port) -> list[str]:
     notes = [*port["addresses"], *(["carries SSH"] if port["carries_ssh"] else [])]
     if port["kind"] and port["ports"] != [port["interface"]]:
         notes.append(f"{port['kind']} on {' and '.join(port['ports'])}")
-    device = port["rdma"]["device"] if port["rdma"] else port.get("soft_device") or "none"
+    device = port["rdma"]["device"] if port["rdma"] else port["soft_device"] or "none"
     cells = [port["interface"], device, link_layer(port), _speed(port), _node(port["node"]), port["state"]]
     return [*cells, str(port["mtu"] or "none"), ", ".join(notes)]
 
@@ -65,9 +65,7 @@ def _section(title: str, lines: list[str]) -> list[str]:
 
 def listing(name: str, host: Survey) -> str:
     heading = ["interface", "RDMA device", "link layer", "speed", "node", "state", "MTU", ""]
-    shown = [port for port in host["ports"] if port["backed"] or port["rdma"] or port.get("soft_device")] or host[
-        "ports"
-    ]
+    shown = [port for port in host["ports"] if port["backed"] or port["rdma"] or port["soft_device"]] or host["ports"]
     kind = ", in a virtual machine" if host["virtual_machine"] else ""
     return "\n".join(
         [

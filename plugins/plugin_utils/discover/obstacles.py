@@ -21,12 +21,12 @@ def _of_port(port: Port) -> Iterator[str]:
 
 
 def _of_rdma(host: Survey) -> Iterator[str]:
-    others = host.get("other_rdma_devices", {})
+    others = host["other_rdma_devices"]
     for device, driver in others.items():
         yield f"The RDMA device {device}, with the driver {driver}, has no interface here, so runs cannot use it."
     if any(port["rdma"] for port in host["ports"]):
         return
-    if soft := [port["interface"] for port in host["ports"] if port.get("soft_device")]:
+    if soft := [port["interface"] for port in host["ports"] if port["soft_device"]]:
         yield f"Its RDMA is Soft-RoCE, on {' and '.join(soft)}. That emulates a NIC, and says nothing about hardware."
     else:
         instead = "Soft-RoCE can emulate one" if host["soft_roce"] else "Only TCP and UDP can be measured"

@@ -1,6 +1,6 @@
 """What the module host_survey returns."""
 
-from typing import NotRequired, TypedDict
+from typing import TypedDict
 
 
 class RdmaPort(TypedDict):
@@ -26,7 +26,7 @@ class Port(TypedDict):
     carries_ssh: bool
     rdma: RdmaPort | None
     # The Soft-RoCE device that is up on it. A run uses one only with roce_soft, so it does not count as `rdma`.
-    soft_device: NotRequired[str]
+    soft_device: str
     pcie: dict[str, float | None] | None
 
 
@@ -69,7 +69,7 @@ class Survey(TypedDict):
     sockets: list[list[int]]
     ports: list[Port]
     # The RDMA devices that belong to no port, each with its driver.
-    other_rdma_devices: NotRequired[dict[str, str]]
+    other_rdma_devices: dict[str, str]
     networks: list[str]
     lacking_drivers: dict[str, str]
     soft_roce: bool

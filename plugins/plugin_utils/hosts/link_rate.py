@@ -96,9 +96,8 @@ class LinkEnd:
         """The lanes and the GT/s that the card would have in a slot that suits it, or in the one that is accepted."""
         card = port["pcie"][-1]
         if port["wanted_width"]:
-            return port["wanted_width"], min(
-                filter(None, (one["max_speed"] for one in port["pcie"][-2:])), default=None
-            )
+            speeds = [one["max_speed"] for one in port["pcie"][-2:] if one["max_speed"]]
+            return port["wanted_width"], min(speeds, default=None)
         return card.get("max_width") or card["width"], card.get("max_speed") or card["speed"]
 
     def _of_the_wire(self, mbps: int, over_rdma: bool, mtu: int | None) -> LinkRate:

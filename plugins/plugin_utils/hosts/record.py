@@ -11,34 +11,20 @@ from ..model.suite import Variant
 
 # What a module has returned. A task that was skipped returns none of the keys that are read here.
 ModuleResult = Mapping[str, Any]
+SECTIONS = ("system", "bios", "cpu", "adapter", "link", "numa", *LINKS, "optane", "pmem", "block", "rpmem", "ddio")
 # What a host cannot be measured without, whatever drift is allowed.
 ESSENTIAL = ("system", "numa")
 
 
 def _sections(results: Iterable[ModuleResult]) -> RoleFacts:
-    """Each section is returned by one module, under the key that it has here."""
+    """Each section is returned by one module, under the key that it has here. Only `numa` comes as `binding`."""
     found: dict[str, Any] = {}
     unavailable: dict[str, str] = {}
     for result in results:
         found |= result
         unavailable |= result.get("unavailable", {})
-    return {
-        "system": found.get("system"),
-        "bios": found.get("bios"),
-        "cpu": found.get("cpu"),
-        "adapter": found.get("adapter"),
-        "link": found.get("link"),
-        "numa": found.get("binding"),
-        "fio": found.get("fio"),
-        "fio_native": found.get("fio_native"),
-        "fio_streams": found.get("fio_streams"),
-        "optane": found.get("optane"),
-        "pmem": found.get("pmem"),
-        "block": found.get("block"),
-        "rpmem": found.get("rpmem"),
-        "ddio": found.get("ddio"),
-        "unavailable": unavailable,
-    }
+    found["numa"] = found.get("binding")
+    return cast(RoleFacts, {name: found.get(name) for name in SECTIONS} | {"unavailable": unavailable})
 
 
 def record_of(sections: Mapping[str, Any]) -> HostFacts:

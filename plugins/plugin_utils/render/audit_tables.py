@@ -3,6 +3,7 @@
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from ...module_utils.base.units import show_size
@@ -14,10 +15,9 @@ from .terminal import table
 WIDEST_CELL = 44
 
 
-def _wrapped(cells: Sequence[str]) -> Iterator[list[str]]:
+def _wrapped(cells: Sequence[str]) -> Iterator[tuple[str, ...]]:
     columns = [textwrap.wrap(cell, WIDEST_CELL, break_on_hyphens=False, break_long_words=False) for cell in cells]
-    for line in range(max(map(len, columns))):
-        yield [column[line] if line < len(column) else "" for column in columns]
+    return zip_longest(*columns, fillvalue="")
 
 
 def settings_table(found: list[SettingRow], wanted: str = "wanted") -> str:
@@ -26,14 +26,11 @@ def settings_table(found: list[SettingRow], wanted: str = "wanted") -> str:
     return table([heading, *(line for row in found for line in _wrapped([str(row.get(column)) for column in columns]))])
 
 
-def sentences(found: list[SettingRow]) -> list[str]:
+def sentence(row: SettingRow) -> str:
     """For an error, which is read line by line and may be searched for."""
-    return [
-        f"{row['found']} {row['remedy']}"
-        if row["status"] == setting_rows.FAULT and row["setting"] == row["role"]
-        else f"{row['setting']}: {row['status']}. It is {row['found']}, not {row['wanted']}. {row['remedy']}"
-        for row in found
-    ]
+    if row["status"] == setting_rows.FAULT and row["setting"] == row["role"]:
+        return f"{row['found']} {row['remedy']}"
+    return f"{row['setting']}: {row['status']}. It is {row['found']}, not {row['wanted']}. {row['remedy']}"
 
 
 def _tally(values: list[str]) -> str:

@@ -28,11 +28,8 @@ Loader.add_constructor("!unsafe", lambda loader, node: ("unsafe", loader.constru
 def port(name, *addresses, layer="RoCEv2", **other):
     rdma = layer and {"device": "rdma0", "link_layer": layer, "state": "ACTIVE", "gbps": 100.0}
     usual = {"kind": "", "ports": [name], "backed": True, "state": "up", "speed_mbps": 100000, "mtu": 1500, "node": 1}
-    return (
-        {"interface": name, "addresses": list(addresses), "carries_ssh": False, "rdma": rdma, "pcie": None}
-        | usual
-        | other
-    )
+    usual |= {"carries_ssh": False, "soft_device": "", "pcie": None}
+    return {"interface": name, "addresses": list(addresses), "rdma": rdma} | usual | other
 
 
 def host(number, *ports, **other):
@@ -41,6 +38,7 @@ def host(number, *ports, **other):
     found |= {"has_package_manager": True, "cpu": "EPYC", "virtual_machine": False, "sockets": [[0, 0], [1, 1]]}
     found |= {"ports": [management, *ports], "networks": management["addresses"], "lacking_drivers": {}}
     found |= {"soft_roce": True, "regions": [], "has_optane": False, "dax_devices": [], "disks": []}
+    found |= {"other_rdma_devices": {}}
     return found | {"locked_down": False, "secure_boot": False, "services": [], "lease": None} | other
 
 
