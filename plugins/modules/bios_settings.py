@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any, Callable, Collection, Dict, List, NamedTuple, Optional
 
 from ansible.module_utils.basic import AnsibleModule
@@ -52,7 +53,8 @@ class Access(NamedTuple):
     source: str
     vendor: Vendor
     current: Attributes
-    setting: Optional[Callable[[str], Setting]]
+    # Makes the Setting for an `attribute`. It is None if nothing can set the BIOS.
+    setting: Optional[Callable[..., Setting]]
     dump: Attributes
 
 
@@ -79,17 +81,11 @@ def find_access(reconciler: Reconciler) -> Access:
     if program and vendor["protocol"] == "syscfg":
         names = [*vendor_map.names_of(vendor, vendor["settings"]), *params["attributes"]]
         current = {name: syscfg.value_of(host, program, name) for name in names}
-        dump = syscfg.dump(host, program)
-        return Access(
-            "syscfg",
-            vendor,
-            current,
-            lambda name: syscfg.SyscfgAttribute(reconciler, program=program, attribute=name),
-            dump,
-        )
+        setting = partial(syscfg.SyscfgAttribute, reconciler, program=program)
+        return Access("syscfg", vendor, current, setting, syscfg.dump(host, program))
     if params["bmc"] and params["bmc"]["attributes"]:
         current = params["bmc"]["attributes"]
-        return Access("redfish", vendor, current, lambda name: RedfishAttribute(reconciler, attribute=name), current)
+        return Access("redfish", vendor, current, partial(RedfishAttribute, reconciler), current)
     if params["bmc"]:
         reconciler.notes.append("The BMC shows no BIOS attributes, so the BIOS cannot be set through it.")
     return Access("linux", UNKNOWN_VENDOR, {}, None, {})
@@ -97,9 +93,9 @@ def find_access(reconciler: Reconciler) -> Access:
 
 def in_force(reconciler: Reconciler, access: Access) -> Registry:
     """The registry, with the values that are in force. syscfg shows the staged ones."""
-    make = access.setting
-    waiting = [name for name in access.current if make and reconciler.journal.waiting(make(name).name)]
-    running = {name: reconciler.journal.in_force(make(name)) for name in waiting if make}
+    journal = reconciler.journal
+    settings = {name: access.setting(attribute=name) for name in access.current} if access.setting else {}
+    running = {name: journal.in_force(one) for name, one in settings.items() if journal.waiting(one.name)}
     registry = reconciler.params["bmc"].get("registry") if access.source == "redfish" else None
     return Registry(registry, {**access.current, **running})
 
@@ -161,7 +157,7 @@ def apply(reconciler: Reconciler, access: Access, board: Registry) -> Attributes
         board.require_possible(translation.attributes)
     # The side effects are journalled like any change of ours, so that restore.yml puts them back too.
     wanted = {**translation.attributes, **(board.side_effects(translation.attributes) if reconciler.tunes else {})}
-    reconciler.tune([(access.setting(name), value) for name, value in wanted.items()])
+    reconciler.tune([(access.setting(attribute=name), value) for name, value in wanted.items()])
     for name in translation.hidden:
         reconciler.report(
             f"the BIOS setting {name}",
@@ -176,11 +172,8 @@ def apply(reconciler: Reconciler, access: Access, board: Registry) -> Attributes
 
 
 def spellings(access: Access, settings: List[str]) -> List[str]:
-    names = [
-        vendor_map.spelling(access.vendor, name, access.current)
-        for name in vendor_map.names_of(access.vendor, settings)
-    ]
-    return [name for name in names if name]
+    names = vendor_map.names_of(access.vendor, settings)
+    return list(filter(None, (vendor_map.spelling(access.vendor, name, access.current) for name in names)))
 
 
 def configure(reconciler: Reconciler) -> None:

@@ -8,7 +8,7 @@ from ..module_utils.base.entry import run_module
 from ..module_utils.base.host import Host
 from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
-from ..module_utils.boot import boot_arguments
+from ..module_utils.boot.boot_arguments import KernelArgument, checked, key_of
 from ..module_utils.hardware.numa_nodes import CPUS
 from ..module_utils.settings import guards, setting_rows
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
@@ -113,10 +113,10 @@ def set_idle_states(reconciler: Reconciler, kept: List[str]) -> None:
 
 
 def set_kernel_arguments(reconciler: Reconciler, words: List[str]) -> None:
-    keys = [boot_arguments.key_of(word) for word in words]
+    keys = [key_of(word) for word in words]
     if len(set(keys)) < len(keys) or "memmap" in keys:
         raise Problem("cpu_kernel_arguments repeats a key, or has memmap.", "Give each key once, and use pmem_memmap.")
-    reconciler.tune([(boot_arguments.argument(reconciler, word), word) for word in words])
+    reconciler.tune([(KernelArgument(reconciler, key=key_of(checked(word))), word) for word in words])
 
 
 def tune(reconciler: Reconciler) -> None:
@@ -131,17 +131,13 @@ def tune(reconciler: Reconciler) -> None:
     if params["idle_states"] != [UNCHANGED]:
         set_idle_states(reconciler, params["idle_states"])
     found, names = policies(host), ("scaling_driver", "scaling_governor", "scaling_min_freq", "scaling_max_freq")
+    values = {name: setting_rows.summarise([host.read(path / name) for path in found]) or None for name in names}
+    # tuned and its like change all CPUs at once, so one stands for them.
+    watched = [policy / "scaling_governor" for policy in found[:1]]
     reconciler.facts["cpu"] = {
-        **{
-            name: setting_rows.summarise([host.read(path / name) for path in found]) if found else None
-            for name in names
-        },
+        **values,
         "idle_states": sorted({name for name, path in idle_states(host) if host.read(path) == "0"}),
-        # tuned and its like change all CPUs at once, so one stands for them.
-        "guards": [
-            guards.fixed("the CPU governor", path, host.read(path))
-            for path in [one / "scaling_governor" for one in found[:1]]
-        ],
+        "guards": [guards.fixed("the CPU governor", path, host.read(path)) for path in watched],
     }
 
 

@@ -10,7 +10,6 @@ from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.bios.ddio_register import BITS, SOURCES, DdioRegister
 from ..module_utils.hardware import nic, nvdimm, system
-from ..module_utils.hardware.lockdown import is_locked_down
 from ..module_utils.settings import setting_rows, undo
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 
@@ -86,7 +85,8 @@ def how_to_allow_a_switch(reconciler: Reconciler) -> str:
     """It is empty if the register may be written."""
     if not reconciler.tunes:
         return WITH_TUNING
-    return "turn Secure Boot off, whose kernel lockdown forbids the switch" if is_locked_down(reconciler.host) else ""
+    is_forbidden = system.is_locked_down(reconciler.host)
+    return "turn Secure Boot off, whose kernel lockdown forbids the switch" if is_forbidden else ""
 
 
 def by_register(reconciler: Reconciler, port: Path, state: str, source: str) -> Ddio:
@@ -155,6 +155,15 @@ def find(reconciler: Reconciler, port: Optional[Path], identity: Optional[str], 
     return {"state": "unknown", "source": "none", "states": list(BITS)}
 
 
+def report(reconciler: Reconciler, ddio: Ddio) -> None:
+    if reconciler.tunes and ddio["source"] in SOURCES.values() and "how" in ddio:
+        remedy = f"To measure the series that need the other state, {ddio['how']}."
+        reconciler.report("DDIO's switch", "writable", "locked down", setting_rows.WARNING, remedy)
+    status = setting_rows.UNVERIFIED if ddio["source"] in ("none", "declared") else setting_rows.OK
+    found = f"{ddio['state']} ({ddio['source']})"
+    reconciler.report("DDIO", "as each series needs", found, status, "Set ddio_declared to what you have set it to.")
+
+
 def switch(reconciler: Reconciler) -> None:
     state = parse_state(reconciler.params["state"], "ddio_state", "restored", "unchanged")
     port = find_root_port(reconciler.host, reconciler.params)
@@ -167,20 +176,8 @@ def switch(reconciler: Reconciler) -> None:
         )
     switchable = ddio["source"] == "bios" and len(ddio["states"]) > 1
     reconciler.facts.update(ddio=ddio, through_bios=switchable and state not in ("unchanged", ddio["state"]))
-    known, remedy = ddio["source"] not in ("none", "declared"), "Set ddio_declared to what you have set it to."
-    if state == "unchanged" and reconciler.tunes and ddio["source"] in SOURCES.values() and "how" in ddio:
-        reconciler.report(
-            "DDIO's switch",
-            "writable",
-            "locked down",
-            setting_rows.WARNING,
-            f"To measure the series that need the other state, {ddio['how']}.",
-        )
     if state == "unchanged":
-        found = f"{ddio['state']} ({ddio['source']})"
-        reconciler.report(
-            "DDIO", "as each series needs", found, setting_rows.OK if known else setting_rows.UNVERIFIED, remedy
-        )
+        report(reconciler, ddio)
 
 
 ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}

@@ -6,7 +6,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.base.entry import ModuleResult, run_module
 from ..module_utils.base.host import Host
 from ..module_utils.base.usage import is_virtual_machine
-from ..module_utils.hardware import lockdown, numa_nodes, nvdimm, system
+from ..module_utils.hardware import numa_nodes, nvdimm, system
 from ..module_utils.settings import lease
 from ..module_utils.settings.setting import is_running
 from ..module_utils.survey import devices, ports
@@ -48,8 +48,8 @@ def survey(host: Host, _params: Dict[str, Any], _check_mode: bool) -> ModuleResu
         "has_optane": nvdimm.has_optane(host),
         "dax_devices": devices.dax_devices(host),
         "disks": devices.free_disks(host) if is_root else [],
-        "locked_down": lockdown.is_locked_down(host),
-        "secure_boot": lockdown.has_secure_boot(host),
+        "locked_down": system.is_locked_down(host),
+        "secure_boot": system.has_secure_boot(host),
         "services": [name for name in SERVICES if is_running(host, name)],
         "lease": lease.describe(held) if held else None,
     }

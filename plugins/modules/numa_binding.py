@@ -1,8 +1,10 @@
 import re
+from typing import List
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
+from ..module_utils.base.host import Host
 from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.base.units import KIB, MIB, parse_size_or_zero, show_size
@@ -33,50 +35,53 @@ options: {
 HEADROOM = 128 * MIB
 
 
-def spare_bytes(meminfo: str) -> int:
+def require_memory(host: Host, node: int, needed: int) -> None:
+    meminfo = host.read(f"{numa_nodes.NODES}/node{node}/meminfo")
     amounts = re.findall(r" (?:MemFree|Active\(file\)|Inactive\(file\)|SReclaimable):\s+(\d+) kB", meminfo)
-    return KIB * sum(map(int, amounts))
+    spare = KIB * sum(map(int, amounts))
+    if spare < needed:
+        raise Problem(
+            f"NUMA node {node} has {show_size(spare)} of memory to spare, and the plan needs {show_size(needed)}.",
+            "Free or add memory (virtual_testbed_memory_mib on the VMs), or use testbed_profile=smoke.",
+        )
+
+
+def tried_prefix(reconciler: Reconciler, node: int, cpus: str, memory_node: int) -> List[str]:
+    """Returns the words that bind a command to the node, once a process has been seen to be bound by them."""
+    prefix = ["numactl", f"--cpunodebind={node}", f"--membind={memory_node}"]
+    wanted = {"cpus": cpus, "memory_policy": f"bind:{memory_node}"}
+    if reconciler.params["lift_memlock"]:
+        prefix, wanted["memlock"] = ["prlimit", "--memlock=unlimited", *prefix], "unlimited"
+    remedy = "Run as root (become), outside any cpuset, and without isolcpus on this node."
+    files = [f"/proc/self/{name}" for name in placement.FILES]
+    seen = placement.parse(reconciler.host.run([*prefix, "cat", *files], remedy))
+    if any(seen[key] != value for key, value in wanted.items()):
+        raise Problem(f"A process bound to node {node} got {seen}, not {wanted}.", remedy)
+    for key, value in wanted.items():
+        reconciler.report(f"a benchmark process's {key.replace('_', ' ')}", value, seen[key], setting_rows.OK)
+    return prefix
 
 
 def bind(reconciler: Reconciler) -> None:
     host, params = reconciler.host, reconciler.params
-    found, node = (
-        numa_nodes.nic_node(host, params["interface"]),
-        numa_nodes.choose(host, params["interface"], params["node"]),
-    )
+    found = numa_nodes.nic_node(host, params["interface"])
+    node = numa_nodes.choose(host, params["interface"], params["node"])
     memory_node = numa_nodes.memory_node(host, node)
-    spare = spare_bytes(host.read(f"{numa_nodes.NODES}/node{memory_node}/meminfo"))
-    needed = parse_size_or_zero(params["needed_bytes"], "numa_needed_bytes") + HEADROOM
-    if spare < needed:
-        raise Problem(
-            f"NUMA node {memory_node} has {show_size(spare)} of memory to spare, "
-            f"and the plan needs {show_size(needed)}.",
-            "Free or add memory (virtual_testbed_memory_mib on the VMs), or use testbed_profile=smoke.",
-        )
+    require_memory(host, memory_node, parse_size_or_zero(params["needed_bytes"], "numa_needed_bytes") + HEADROOM)
     if reconciler.require(tools={"numactl": "numactl", "prlimit": "util-linux"}):
         cpus = host.read(f"{numa_nodes.NODES}/node{node}/cpulist")
-        prefix = ["numactl", f"--cpunodebind={node}", f"--membind={memory_node}"]
-        wanted = {"cpus": cpus, "memory_policy": f"bind:{memory_node}"}
-        if params["lift_memlock"]:
-            prefix, wanted["memlock"] = ["prlimit", "--memlock=unlimited", *prefix], "unlimited"
-        remedy = "Run as root (become), outside any cpuset, and without isolcpus on this node."
-        seen = placement.parse(host.run([*prefix, "cat", *(f"/proc/self/{name}" for name in placement.FILES)], remedy))
-        if any(seen[key] != value for key, value in wanted.items()):
-            raise Problem(f"A process bound to node {node} got {seen}, not {wanted}.", remedy)
-        for key, value in wanted.items():
-            reconciler.report(f"a benchmark process's {key.replace('_', ' ')}", value, seen[key], setting_rows.OK)
-        reconciler.facts["binding"] = {
+        binding = reconciler.facts["binding"] = {
             "node": node,
             "nic_node": found if found >= 0 else None,
             "cpus": cpus,
-            "prefix": prefix,
+            "prefix": tried_prefix(reconciler, node, cpus, memory_node),
             "socket_nodes": sorted(numa_nodes.on_socket_of(host, node)),
         }
         remote = [one for one in numa_nodes.with_cpus(host) if one not in numa_nodes.on_socket_of(host, node)]
         if remote:
-            reconciler.facts["binding"]["remote_node"] = remote[0]
+            binding["remote_node"] = remote[0]
         if memory_node != node:
-            reconciler.facts["binding"]["memory_node"] = memory_node
+            binding["memory_node"] = memory_node
             remedy = "The node has no memory. Add DIMMs, or have the BIOS make fewer nodes per socket."
             reconciler.report(
                 "the benchmark's memory", f"on node {node}", f"on node {memory_node}", setting_rows.WARNING, remedy

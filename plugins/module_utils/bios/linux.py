@@ -30,8 +30,8 @@ def _register(host: Host, number: int) -> Optional[int]:
 
 
 def visible(host: Host) -> Dict[str, str]:
-    flags = {"hyper_threading": host.read(f"{CPUS}/smt/active")}
-    enabled = {name: text == "1" for name, text in flags.items() if text}
+    smt = host.read(f"{CPUS}/smt/active")
+    enabled = {"hyper_threading": smt == "1"} if smt else {}
     for name, (number, mask, set_is_enabled) in REGISTERS.items() if is_intel(host) else ():
         value = _register(host, number)
         if value is not None:

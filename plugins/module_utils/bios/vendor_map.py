@@ -14,8 +14,6 @@ SWITCH_WORDS = (("Enabled", "Disabled"), ("Enable", "Disable"))
 
 class Translation(NamedTuple):
     attributes: Attributes
-    # Those among them that the BIOS may refuse until the unlock attributes are in force.
-    locked: List[str]
     # Settings for which the vendor's file knows no attribute of this machine.
     unmapped: List[str]
     # Settings whose attributes may appear once it is unlocked.
@@ -142,13 +140,15 @@ def translate(
         for name, value in (_spelled(vendor, dict([one]), board) or {}).items()
     }
     unlocked = all(current[name] == value for name, value in keys.items())
-    result = Translation({}, [], [], [], [])
+    result = Translation({}, [], [], [])
+    # The attributes that the BIOS may refuse until the unlock attributes are in force.
+    locked: List[str] = []
     for setting, value in settings.items():
         alternatives = _choices(vendor, setting).get(value, [])
         spelled = _first_present(vendor, alternatives, board)
         if spelled is not None:
             result.attributes.update(spelled)
-            result.locked.extend(spelled if setting in unlock["settings"] else [])
+            locked.extend(spelled if setting in unlock["settings"] else [])
         elif alternatives and not unlocked and _may_appear(vendor, setting, alternatives, board):
             result.hidden.append(setting)
         elif not alternatives or setting in (vendor.get("optional") or []):
@@ -162,9 +162,7 @@ def translate(
                 f"Map {setting} to this board's attribute in bios_map, or set it to null in bios_settings.",
             )
     # Where the vendor's profile gives the wanted values already, it stays.
-    if result.hidden or any(current[name] != result.attributes[name] for name in result.locked):
-        unlocking_first = {**keys, **result.attributes}
-        result.attributes.clear()
-        result.attributes.update(unlocking_first)
+    if result.hidden or any(current[name] != result.attributes[name] for name in locked):
+        result = result._replace(attributes={**keys, **result.attributes})
     result.attributes.update(_raw(vendor, raw, board))
     return result

@@ -8,7 +8,7 @@ from ..base import digest
 from ..base.host import Host
 from ..base.problem import Problem
 from ..settings.journal import DIRECTORY
-from ..settings.setting import Context, Setting
+from ..settings.setting import Setting
 
 # Last by name, since the files of cloud images overwrite the variable. Recovery entries do not get it.
 DROP_IN = "/etc/default/grub.d/zz-rpma-testbed.cfg"
@@ -94,7 +94,7 @@ class KernelArgument(Setting):
         self.write(value if self.host.has("grubby") else "")
 
 
-def argument(context: Context, word: str) -> KernelArgument:
+def checked(word: str) -> str:
     if not WORD.fullmatch(word):
         raise Problem(f"{word!r} is not a kernel argument.", "Give one per entry, without spaces, quotes or $.")
-    return KernelArgument(context, key=key_of(word))
+    return word

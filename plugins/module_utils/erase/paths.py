@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, List
 
 from ..base.host import Host
 from ..base.problem import Problem
@@ -90,11 +90,8 @@ def _permit_file(gate: Gate, given: str, in_use: Dict[str, str]) -> None:
         )
 
 
-def permit_path(gate: Gate, given: str, in_use: Optional[Dict[str, str]] = None) -> List[guards.Guard]:
-    """Raises Problem unless the path may be overwritten. Returns the guards that hold while that stays so.
-
-    A caller with many paths passes `_files_in_use`, so that it is read only once.
-    """
+def _permit_path(gate: Gate, given: str, in_use: Dict[str, str]) -> List[guards.Guard]:
+    """Raises Problem unless the path may be overwritten. Returns the guards that hold while that stays so."""
     host, path, name = gate.host, _resolved(gate.host, given), block.kernel_name(gate.host, given)
     if path in map(host.path, HARMLESS):
         return []
@@ -112,7 +109,7 @@ def permit_path(gate: Gate, given: str, in_use: Optional[Dict[str, str]] = None)
             f"The job file names {given}, which is no file, block device or device DAX of this host.",
             "Correct the job file.",
         )
-    _permit_file(gate, given, _files_in_use(host) if in_use is None else in_use)
+    _permit_file(gate, given, in_use)
     return []
 
 
@@ -120,5 +117,5 @@ def permit_paths(gate: Gate, paths: List[str], patterns: List[str]) -> Dict[str,
     """In the last part of a pattern, $jobnum and $filenum stand for any number."""
     every = [*paths, *(path for pattern in patterns for path in _with_matches(gate.host, pattern))]
     in_use = _files_in_use(gate.host)
-    found = [guard for path in every for guard in permit_path(gate, path, in_use)]
+    found = [guard for path in every for guard in _permit_path(gate, path, in_use)]
     return {"guards": found, "in_memory": _in_memory(gate.host, every)}

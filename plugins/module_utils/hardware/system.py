@@ -1,4 +1,4 @@
-"""What /proc and /etc say of the CPU and the operating system."""
+"""What /proc, /sys and /etc say of the CPU and the operating system."""
 
 import re
 from typing import Optional
@@ -6,6 +6,7 @@ from typing import Optional
 from ..base.host import Host
 
 CPUINFO, OS_RELEASE = "/proc/cpuinfo", "/etc/os-release"
+SECURE_BOOT = "/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 
 
 def field(text: str, name: str) -> Optional[str]:
@@ -20,3 +21,13 @@ def is_intel(host: Host) -> bool:
 
 def is_amd(host: Host) -> bool:
     return "AuthenticAMD" in host.read(CPUINFO)
+
+
+def is_locked_down(host: Host) -> bool:
+    """Distributions turn lockdown on under Secure Boot. It forbids writes to a PCI device's registers."""
+    return bool(re.search(r"\[(integrity|confidentiality)\]", host.read("/sys/kernel/security/lockdown")))
+
+
+def has_secure_boot(host: Host) -> bool:
+    """The variable's one byte follows four of attributes."""
+    return host.read(SECURE_BOOT).endswith("\x01")

@@ -4,6 +4,7 @@ import errno
 import stat
 from typing import List
 
+from ..base.host import Host
 from ..base.problem import Problem
 from ..hardware import nic, numa_nodes
 from ..settings.reconciler import Reconciler
@@ -25,14 +26,10 @@ class IrqAffinity(Attribute):
             raise Problem(f"{self.name} cannot be set. {MANAGED}", "Set numa_irqs: false.")
 
 
-def _numbers(reconciler: Reconciler, interface: str) -> List[int]:
+def _numbers(host: Host, interface: str) -> List[int]:
     """From the device, since names in /proc/interrupts can match another device's. A vector can be unused."""
-    vectors = {
-        int(path.name) for card in nic.pci_devices(reconciler.host, interface) for path in card.glob("msi_irqs/*")
-    }
-    return sorted(
-        number for number in vectors if reconciler.host.path(f"/proc/irq/{number}/smp_affinity_list").exists()
-    )
+    vectors = {int(path.name) for card in nic.pci_devices(host, interface) for path in card.glob("msi_irqs/*")}
+    return sorted(number for number in vectors if host.path(f"/proc/irq/{number}/smp_affinity_list").exists())
 
 
 def pin(reconciler: Reconciler, interface: str, node: int) -> None:
@@ -44,7 +41,7 @@ def pin(reconciler: Reconciler, interface: str, node: int) -> None:
         reconciler.not_applicable(balancer.name, "stopped", "not installed")
     settings = [
         IrqAffinity(reconciler, number=number, path=f"/proc/irq/{number}/smp_affinity_list")
-        for number in _numbers(reconciler, interface)
+        for number in _numbers(host, interface)
     ]
     if not settings:
         reconciler.not_applicable(TITLE, f"node {node}", "no MSI interrupts")

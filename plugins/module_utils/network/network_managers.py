@@ -1,8 +1,7 @@
 """Keeps NetworkManager and systemd-networkd off the test interface until the next boot. Their files stay."""
 
-from typing import List
+from typing import Dict, List, Type
 
-from ..base.host import Host
 from ..base.problem import Problem
 from ..settings.setting import Context, is_running
 from .netdev import InterfaceSetting, addresses, assigned
@@ -60,10 +59,7 @@ class Networkd(Manager):
         self.host.run(["networkctl", "reload"], self.remedy)
 
 
-def _installed(host: Host) -> List[type]:
-    return [kind for kind, tool in ((NetworkManager, "nmcli"), (Networkd, "networkctl")) if host.has(tool)]
-
-
 def managing(context: Context, interface: str, address: str) -> List[Manager]:
-    managers = [kind(context, interface=interface, address=address) for kind in _installed(context.host)]
+    kinds: Dict[str, Type[Manager]] = {"nmcli": NetworkManager, "networkctl": Networkd}
+    managers = [kinds[tool](context, interface=interface, address=address) for tool in kinds if context.host.has(tool)]
     return [manager for manager in managers if manager.read() == "managed"]

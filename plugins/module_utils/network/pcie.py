@@ -5,7 +5,7 @@ from typing import Any, Dict, List, Optional
 
 from ..base.host import Host
 from ..base.problem import Problem
-from ..hardware.lockdown import is_locked_down
+from ..hardware.system import is_locked_down
 from ..settings import guards
 from ..settings.setting import Setting
 from .netdev import require_no_ssh

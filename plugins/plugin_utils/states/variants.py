@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...module_utils.base.problem import Problem
-from ...module_utils.boot.boot_arguments import WORD
+from ...module_utils.boot.boot_arguments import checked
 from ...module_utils.boot.tunables import PLACES
 from ..hosts.reboots import CURRENT
 from ..inputs import schema, variables
@@ -54,10 +54,7 @@ def _values(given: dict[str, Any]) -> dict[str, str]:
 def _variant(name: str, given: Any, hosts: str) -> Variant:
     schema.validate(given, SCHEMA)
     arguments = given.get("arguments", [])
-    words = arguments.split() if isinstance(arguments, str) else arguments
-    for word in words:
-        if not WORD.fullmatch(word):
-            raise Problem(f"{word!r} is not a kernel argument.", "Give one per entry, without spaces, quotes or $.")
+    words = [checked(word) for word in (arguments.split() if isinstance(arguments, str) else arguments)]
     kernel = given.get("kernel", CURRENT)
     if not re.fullmatch(NAME, kernel, re.ASCII):
         raise Problem(f"{kernel!r} does not name a kernel.", "Give its release, as `uname -r` prints it.")

@@ -2,7 +2,7 @@ import pytest
 
 from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.erase.gate import Gate
-from plugins.module_utils.erase.paths import permit_path
+from plugins.module_utils.erase.paths import permit_paths
 from plugins.module_utils.hardware import block
 from plugins.module_utils.settings import guards
 from plugins.plugin_utils.hosts.devices import devices_of
@@ -101,6 +101,6 @@ def test_a_job_files_path_needs_consent_for_what_it_really_is(disk, path, consen
     disk.link("/mnt/scratch/out", "/etc")
     if refusal:
         with pytest.raises(Problem, match=refusal):
-            permit_path(Gate(disk, consent), path)
+            permit_paths(Gate(disk, consent), [path], [])
     else:
-        assert bool(permit_path(Gate(disk, consent), path)) == ("nvme" in path)
+        assert bool(permit_paths(Gate(disk, consent), [path], [])["guards"]) == ("nvme" in path)

@@ -5,7 +5,7 @@ from fakes import NIC, PCI
 from made_up_links import PORT, addresses, with_mellanox
 from typeguard import CollectionCheckStrategy, check_type
 
-from plugins.module_utils.hardware import lockdown
+from plugins.module_utils.hardware import system
 from plugins.modules import host_survey
 from plugins.plugin_utils.discover.survey import Survey
 
@@ -57,7 +57,7 @@ def test_a_card_without_its_rdma_driver_and_secure_boot_are_seen(server):
     assert survey(server)["lacking_drivers"] == {}
     server.path(f"{NIC}/infiniband").rename(server.path(f"{NIC}/gone"))
     server.write("/sys/kernel/security", lockdown="none [integrity] confidentiality")
-    server.write_whole(lockdown.SECURE_BOOT, "\x06\0\0\0\x01")
+    server.write_whole(system.SECURE_BOOT, "\x06\0\0\0\x01")
     found = survey(server)
     assert (list(found["lacking_drivers"]), found["locked_down"], found["secure_boot"]) == ([PCI], True, True)
 
