@@ -80,7 +80,7 @@ def percent(given: Any, variable: str) -> float:
     except ValueError:
         number = math.nan
     if not 0 <= number < math.inf:
-        raise refusal(given, variable, "a number of percent, such as 5")
+        raise refusal(given, variable, "a number of percent, such as 5. It must be 0 or more")
     return number
 
 

@@ -2,9 +2,13 @@
 
 from typing import NamedTuple
 
+from ...module_utils.base.problem import Problem
+from ..model.records import Metric
 from .counters import Timeline
 
 Span = tuple[float, float]
+# A tool may stop its clock a moment early.
+SHORTEST_SHARE_OF_RUNTIME = 0.95
 
 
 class MeasuredTime(NamedTuple):
@@ -20,6 +24,17 @@ class MeasuredTime(NamedTuple):
     even: bool = True
     # Whether the tool's bandwidth is what crosses the link in that time, so that the NIC can confirm it.
     on_wire: bool = True
+
+
+def reported_time(metrics: list[Metric], lead: float = 0) -> MeasuredTime:
+    """Returns the measured time of a tool that has the metric `runtime`, and loads for `lead` seconds before that."""
+    runtimes = [row["value"] for row in metrics if row["metric"] == "runtime" and "part" not in row]
+    return MeasuredTime(max(runtimes, default=None), lead)
+
+
+def require_whole_time(program: str, ran: float, planned: float) -> None:
+    if not ran or ran < SHORTEST_SHARE_OF_RUNTIME * planned:
+        raise Problem(f"{program} ran for {ran:g} s of {planned:g} s.")
 
 
 def active_span(timeline: Timeline) -> Span | None:

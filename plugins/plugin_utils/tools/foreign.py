@@ -18,7 +18,8 @@ from ..model.phases import OFFERED, OFFERED_IOPS
 from ..model.profiles import Profile
 from ..model.records import INITIATOR, INITIATORS, Conditions, Parameters, ProcessOutcome
 from ..states.registry import SWITCHED
-from .interface import Command, Needs, Readout, Server, Tool, reported_time
+from ..timeline.window import reported_time
+from .interface import Command, Needs, Readout, Server, Tool
 
 Record = TypeVar("Record")
 REMEDY = "Correct the tool; docs/writing-tools.md says what it must be."
@@ -117,8 +118,8 @@ class ForeignTool(Tool):
             raise Problem(f"The tool {self.name} has a fault in its {what}: {problem.cause}", REMEDY) from problem
 
     def _require_free(self, kind: str, names: Any, reserved: tuple[str, ...]) -> None:
-        for name in sorted(set(names) & set(reserved)):
-            raise self._fault(f"has a {kind} named {name}, as the run itself does", "Give yours another name.")
+        if taken := set(names) & set(reserved):
+            raise self._fault(f"has a {kind} named {min(taken)}, as the run itself does", "Give yours another name.")
 
     def _require_declared(self) -> None:
         # Not at the top, so that its lack can be told in words.

@@ -18,8 +18,6 @@ from ..timeline.window import MeasuredTime
 SIZE = {"type": ["integer", "string"]}
 COUNT = {"type": "integer", "minimum": 1}
 SECONDS = {"type": ["number", "string"]}
-# A tool may stop its clock a moment early.
-SHORTEST_SHARE_OF_RUNTIME = 0.95
 # The state_choices of a load that no NIC writes to the target's memory.
 NO_DDIO: dict[str, tuple[Any, ...]] = {"ddio": ()}
 
@@ -27,12 +25,6 @@ NO_DDIO: dict[str, tuple[Any, ...]] = {"ddio": ()}
 def schema_of(*required: str, **parameters: Any) -> dict[str, Any]:
     """Returns a schema that allows only these parameters, each with its own schema."""
     return {"type": "object", "additionalProperties": False, "required": list(required), "properties": parameters}
-
-
-def reported_time(metrics: list[Metric], lead: float = 0) -> MeasuredTime:
-    """Returns the measured time of a tool that has the metric `runtime`, and loads for `lead` seconds before that."""
-    runtimes = [row["value"] for row in metrics if row["metric"] == "runtime" and "part" not in row]
-    return MeasuredTime(max(runtimes, default=None), lead)
 
 
 class Memory(NamedTuple):

@@ -12,8 +12,8 @@ from ..model.labels import RDMA
 from ..model.metrics import BACKWARD, FORWARD, LOWER, TOTAL, Meaning, common
 from ..model.profiles import Profile
 from ..model.records import Metric, Parameters, ProcessOutcome
-from ..timeline.window import MeasuredTime
-from .interface import Command, Needs, Readout, Server, Tool, reported_time, schema_of
+from ..timeline.window import MeasuredTime, reported_time
+from .interface import Command, Needs, Readout, Server, Tool, schema_of
 from .iperf.iperf import TOOL as IPERF
 from .iperf.iperf_output import METRICS
 from .perftest.verbs import MARGIN_SECONDS

@@ -13,20 +13,9 @@ from ..model.labels import LOCAL
 from ..model.metrics import COMMON, summarise
 from ..model.profiles import Profile
 from ..model.records import Conditions, Histogram, Parameters, ProcessOutcome
+from ..timeline.window import reported_time, require_whole_time
 from . import persistence
-from .interface import (
-    NO_DDIO,
-    SHORTEST_SHARE_OF_RUNTIME,
-    SIZE,
-    Command,
-    Memory,
-    Needs,
-    Readout,
-    Server,
-    Tool,
-    reported_time,
-    schema_of,
-)
+from .interface import NO_DDIO, SIZE, Command, Memory, Needs, Readout, Server, Tool, schema_of
 
 
 class Method(NamedTuple):
@@ -146,8 +135,9 @@ class Rpmem(Tool):
         record = _record(client["stdout"], "operations", "nanoseconds")
         histogram = self.histograms(parameters, client["stdout"])
         count, seconds = record["operations"], record["nanoseconds"] / 1e9
-        if count != sum(histogram["write"].values()) or seconds < SHORTEST_SHARE_OF_RUNTIME * parameters["runtime"]:
-            raise Problem(f"The driver's report does not add up to {parameters['runtime']:g} s of operations.")
+        if count != sum(histogram["write"].values()):
+            raise Problem(f"The driver's report does not add up to its {count} operations.")
+        require_whole_time("The driver", seconds, parameters["runtime"])
         values = summarise(histogram["write"], 1e6 * seconds, count / seconds, count * parameters["bs"] / seconds)
         rows = self.rows({**values, "runtime": seconds}, "write")
         return Readout(rows, reported_time(rows, parameters["ramp"]), histograms=histogram)

@@ -4,15 +4,17 @@ from abc import abstractmethod
 from typing import Any, ClassVar
 
 from ....module_utils.base.problem import Problem
+from ....module_utils.base.units import parse_size
 from ...model.flows import Flow
 from ...model.host_facts import HostFacts
 from ...model.labels import NOT_STEADY, STEADY, TIME
 from ...model.metrics import COMMON, TAILS
 from ...model.profiles import Profile
-from ...model.records import Histogram, Parameters, ProcessOutcome
-from ..interface import SHORTEST_SHARE_OF_RUNTIME, Needs, Readout, Tool, reported_time, schema_of
+from ...model.records import Histogram, Metric, Parameters, ProcessOutcome
+from ...timeline.window import reported_time, require_whole_time
+from ..interface import Needs, Readout, Tool, schema_of
 from . import offered, options, units
-from .fio_output import histograms_of, jobs_of, output_of, parse, rows_of_job
+from .fio_output import histograms_of, jobs_of, parse
 from .jobfile import directions
 
 # The job whose numbers are the point's.
@@ -31,6 +33,15 @@ def plain_fio(host: HostFacts) -> str:
     """
     own = host["fio"]
     return str(own["binary"]) if own and (own["streams_engine"] or not own["sources"]) else "fio"
+
+
+def checked_rows(fio: ProcessOutcome) -> list[Metric]:
+    """Returns the numbers of the measured job. Raises Problem if any job failed, or if fio printed an error."""
+    return [
+        Metric(metric=row["metric"], value=row["value"], unit=row["unit"], direction=row["direction"])
+        for row in parse(f"{fio['stderr']}\n{fio['stdout']}")
+        if row["job"] == MEASURED_JOB
+    ]
 
 
 def bytes_written(client: ProcessOutcome, most: int) -> int:
@@ -76,10 +87,12 @@ class FioTool(Tool):
 
     @abstractmethod
     def resolve_load(self, given: Parameters, profile: Profile) -> Parameters:
-        """Resolves all but the further options."""
+        """Resolves all but the further options. `bs` comes in bytes."""
 
     def resolve(self, given: Parameters, profile: Profile) -> Parameters:
         own = {name: value for name, value in given.items() if name != "options"}
+        if "bs" in own:
+            own["bs"] = parse_size(own["bs"], "bs")
         further = options.checked(given.get("options", {}), {*options.SET_BY_THE_TOOLS, *self.own_options, *own})
         for name in sorted(further.keys() & set(units.TIMES)):
             units.require_plain(further, name)
@@ -89,7 +102,7 @@ class FioTool(Tool):
 
     def read(self, parameters: Parameters, _flow: Flow, client: ProcessOutcome, _server: ProcessOutcome) -> Readout:
         # The server's own numbers mean nothing, and GPSPM's may abort after a good run.
-        rows, output = parse(output_of(client)), client["stdout"]
+        rows, output = checked_rows(client), client["stdout"]
         values, ending = {(row["direction"], row["metric"]): row["value"] for row in rows}, _ending(parameters, output)
         due = parameters["steady_seconds" if ending == STEADY else "runtime"]
         due = offered.seconds(parameters) if offered.is_offered(parameters) else due
@@ -97,10 +110,8 @@ class FioTool(Tool):
             for metric in ("lat_avg", *(f"lat_pctl_{level}" for level in TAILS)):
                 if (direction, metric) not in values:
                     raise Problem(f"fio reported no {metric} for {direction}s.")
-            if values[direction, "runtime"] < SHORTEST_SHARE_OF_RUNTIME * due:
-                raise Problem(f"fio ran for {values[direction, 'runtime']:g} s of {due:g} s.")
-        own = rows_of_job(rows, MEASURED_JOB)
-        metrics = offered.metrics(parameters, own, output) if offered.is_offered(parameters) else own
+            require_whole_time("fio", values[direction, "runtime"], due)
+        metrics = offered.metrics(parameters, rows, output) if offered.is_offered(parameters) else rows
         return Readout(metrics, reported_time(metrics, parameters["ramp"]), ending, self.histograms(parameters, output))
 
     def histograms(self, _parameters: Parameters, output: str) -> dict[str, Histogram]:
@@ -108,4 +119,4 @@ class FioTool(Tool):
         return from_due or histograms_of(jobs_of(output).get(MEASURED_JOB, {}))
 
     def judge_check(self, _client: ProcessOutcome, check: ProcessOutcome) -> None:
-        parse(output_of(check))
+        checked_rows(check)

@@ -13,12 +13,14 @@ from ...hosts import devices
 from ...model.flows import Flow
 from ...model.host_facts import BlockFacts, block_device, required
 from ...model.labels import ITERATIONS, LOCAL, RDMA, TIME
+from ...model.metrics import percentile, summarise
 from ...model.profiles import Profile, point_seconds
 from ...model.records import TARGET, Conditions, Metric, Parameters, ProcessOutcome
-from ..interface import COUNT, NO_DDIO, SECONDS, SIZE, Command, Memory, Needs, Readout, reported_time
+from ...timeline.window import reported_time, require_whole_time
+from ..interface import COUNT, NO_DDIO, SECONDS, SIZE, Command, Memory, Needs, Readout
 from . import offered, workloads
-from .base import MEASURED_JOB, FioTool, added_seconds, fio_schema
-from .fio_output import histograms_of, jobs_of, output_of, parse, require_whole_time, rows_of_job, total_of
+from .base import MEASURED_JOB, FioTool, added_seconds, checked_rows, fio_schema
+from .fio_output import histograms_of, jobs_of, merged_bins
 from .jobfile import LATENCY_OPTIONS, Jobs, duration, further_options, job_command
 
 DEPTH = {**COUNT, "maximum": workloads.MOST_DEPTH}
@@ -72,33 +74,32 @@ def _schedules(parameters: Parameters) -> dict[str, str]:
 
 
 @functools.cache
-def _summary_of_steps(name: str, most: int | None) -> tuple[dict[str, float], str, int, float]:
-    """The mean shares, the schedule, the greatest depth and the seconds. A plan asks for them many times."""
+def _replay(name: str, most_steps: int | None) -> Parameters:
+    """Returns the parameters that follow from the steps. A plan asks for them many times."""
     streams, steps = workloads.load_steps(name)
-    steps = steps[:most]
+    steps = steps[:most_steps]
     totals = [sum(one.shares[n] / sum(one.shares) for one in steps) for n in range(len(streams))]
-    shares = {one.name: round(100 * total / len(steps), 2) for one, total in zip(streams, totals, strict=True)}
-    seconds = sum(step.milliseconds for step in steps) / 1000
-    return shares, str(workloads.Schedule(streams, steps)), max(step.depth for step in steps), seconds
-
-
-def _replay(given: Parameters) -> Parameters:
-    if fixed := [key for key in ("threads", "iodepth", "ramp", "prewrite", "runtime") if key in given]:
-        raise Problem(f"A replay's steps decide its {fixed[0]}.", "Leave that out; scale multiplies the depth.")
-    shares, schedule, deepest, seconds = _summary_of_steps(given["steps"], given.get("most_steps"))
     return {
-        "steps": given["steps"],
-        "workload": given["steps"],
-        "streams": shares,
-        "schedule": schedule,
-        "deepest": deepest,
-        # Each thread replays the steps. One thread's queue would not do: PMem completes an I/O as it is submitted.
-        "threads": given.get("scale", 1),
-        "scale": given.get("scale", 1),
+        "steps": name,
+        "workload": name,
+        "streams": {one.name: round(100 * total / len(steps), 2) for one, total in zip(streams, totals, strict=True)},
+        "schedule": str(workloads.Schedule(streams, steps)),
+        "deepest": max(step.depth for step in steps),
         "ramp": 0,
         "prewrite": 0,
-        "runtime": seconds,
+        "runtime": sum(step.milliseconds for step in steps) / 1000,
     }
+
+
+def _load(given: Parameters) -> Parameters:
+    if ("workload" in given) == ("steps" in given):
+        raise Problem("fio_block needs either a workload or steps.", "Give one of them.")
+    if "workload" in given:
+        return {"workload": given["workload"], "streams": workloads.load_workload(given["workload"])}
+    if fixed := [key for key in ("threads", "iodepth", "ramp", "prewrite", "runtime") if key in given]:
+        raise Problem(f"A replay's steps decide its {fixed[0]}.", "Leave that out; scale multiplies the depth.")
+    # Each thread replays the steps. One thread's queue would not do: PMem completes an I/O as it is submitted.
+    return _replay(given["steps"], given.get("most_steps")) | dict.fromkeys(("threads", "scale"), given.get("scale", 1))
 
 
 def _times(parameters: Parameters) -> tuple[float, float]:
@@ -118,15 +119,29 @@ def _directions(parameters: Parameters) -> set[str]:
 
 
 def _require_as_planned(parameters: Parameters, rows: list[Metric], jobs: Jobs) -> None:
-    if "fill" in parameters:
-        require_whole_time(jobs, MEASURED_JOB, 0)
-        return
-    if strays := {row["direction"] for row in rows} - _directions(parameters):
+    if "fill" not in parameters and (strays := {row["direction"] for row in rows} - _directions(parameters)):
         raise Problem(f"fio did {min(strays)}s, which the workload does not have.")
-    if parameters["prewrite"]:
-        require_whole_time(jobs, "prewrite", parameters["prewrite"])
-    for name in _cells(parameters):
-        require_whole_time(jobs, name, parameters["runtime"])
+    # A fill may take any time.
+    planned = {name: parameters.get("runtime", 0) for name in _cells(parameters)}
+    if parameters.get("prewrite"):
+        planned["prewrite"] = parameters["prewrite"]
+    for name, seconds in planned.items():
+        ran = max(jobs[name][direction]["runtime"] for direction in ("read", "write")) / 1000 if name in jobs else 0
+        require_whole_time(f"fio's job {name}", ran, seconds)
+
+
+def _total_of(job: dict[str, Any]) -> dict[str, float]:
+    """Reads and writes together. The percentiles of a mix do not follow from those of its parts."""
+    sides = [job[direction] for direction in histograms_of(job)]
+    if not sides:
+        raise Problem(f"fio timed no I/O in its job {job['jobname']}.")
+    merged = merged_bins(side["lat_ns"] for side in sides)
+    return {"lat_pctl_50": percentile(merged, 50) or 0} | summarise(
+        merged,
+        total_usec=sum(side["lat_ns"]["mean"] * side["lat_ns"]["N"] for side in sides) / 1000,
+        iops=sum(side["iops"] for side in sides),
+        bytes_per_second=sum(side["bw_bytes"] for side in sides),
+    )
 
 
 class FioBlock(FioTool):
@@ -152,15 +167,9 @@ class FioBlock(FioTool):
     )
 
     def resolve_load(self, given: Parameters, profile: Profile) -> Parameters:
-        if ("workload" in given) == ("steps" in given):
-            raise Problem("fio_block needs either a workload or steps.", "Give one of them.")
-        place = {"device": given["device"], "path": given["path"]}
+        load, place = _load(given), {"device": given["device"], "path": given["path"]}
         place |= {"transport": given.get("transport", "rdma")} if given["path"] == "fabric" else {}
         place |= {"span": parse_size(given["span"], "span")} if "span" in given else {}
-        if "steps" in given:
-            load = _replay(given)
-        else:
-            load = {"workload": given["workload"], "streams": workloads.load_workload(given["workload"])}
         if "fill" in given:
             return {**place, "workload": load["workload"], "streams": load["streams"], "fill": True}
         if "steps" in given:
@@ -168,9 +177,8 @@ class FioBlock(FioTool):
         timing = {"ramp": profile.ramp_seconds, "runtime": profile.runtime_seconds, "prewrite": 0}
         load |= {key: given.get(key, 1) for key in ("threads", "iodepth")}
         load |= {key: point_seconds(given.get(key, value), key) for key, value in timing.items()}
-        return (
-            place | load | {key: given[key] for key in ("only_writes", "grid_threads", "grid_depths") if key in given}
-        )
+        load |= {key: given[key] for key in ("only_writes", "grid_threads", "grid_depths") if key in given}
+        return place | load
 
     def needs(self, parameters: Parameters) -> Needs:
         device, transport, (seconds, spare) = parameters["device"], parameters.get("transport"), _times(parameters)
@@ -232,11 +240,11 @@ class FioBlock(FioTool):
     def _grid(self, parameters: Parameters, jobs: Jobs) -> Iterator[Metric]:
         """A grid's cells are parts of the point."""
         for name, (threads, depth) in _cells(parameters).items():
-            for row in self.rows(total_of(jobs[name])):
+            for row in self.rows(_total_of(jobs[name])):
                 yield {**row, "part": f"T{threads}Q{depth}", "threads": threads, "iodepth": depth}
 
     def read(self, parameters: Parameters, _flow: Flow, client: ProcessOutcome, _server: ProcessOutcome) -> Readout:
-        rows, jobs = rows_of_job(parse(output_of(client)), MEASURED_JOB), jobs_of(client["stdout"])
+        rows, jobs = checked_rows(client), jobs_of(client["stdout"])
         _require_as_planned(parameters, rows, jobs)
         time = reported_time(rows, parameters.get("prewrite", 0) + parameters.get("ramp", 0))
         # A replay's steps and a fill's purge are uneven by design.

@@ -33,14 +33,14 @@ class FioCached(FioTool):
     )
 
     def resolve_load(self, given: Parameters, profile: Profile) -> Parameters:
-        load = {"distribution": "random", "jobs_per_cpu": 1, "iodepth": 128, "bs": 4096, "device": OWN_PMEM}
-        load = {key: given.get(key, value) for key, value in load.items()}
-        size = (
-            {"size": parse_size(given["size"], "size")} if "size" in given else {"memories": given.get("memories", 2)}
-        )
-        if size.get("size", MIB) < MIB:
-            raise Problem("The files are too small.", "Give them a size of 1 MiB or more.")
-        return {**load, "rw": "randread", "bs": parse_size(load["bs"], "bs"), **size, **timing(profile)}
+        defaults = {"distribution": "random", "jobs_per_cpu": 1, "iodepth": 128, "bs": 4096, "device": OWN_PMEM}
+        parameters = {**defaults, "memories": 2, **given, "rw": "randread", **timing(profile)}
+        if "size" in given:
+            del parameters["memories"]
+            parameters["size"] = parse_size(given["size"], "size")
+            if parameters["size"] < MIB:
+                raise Problem("The files are too small.", "Give them a size of 1 MiB or more.")
+        return parameters
 
     def needs(self, parameters: Parameters) -> Needs:
         if "size" in parameters:

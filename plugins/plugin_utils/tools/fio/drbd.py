@@ -32,15 +32,13 @@ class FioDrbd(FioTool):
     schema = fio_schema("device", "bs", device=devices.NAME, transport={"enum": list(TRANSPORTS)}, bs=SIZE, size=SIZE)
 
     def resolve_load(self, given: Parameters, profile: Profile) -> Parameters:
-        block = parse_size(given["bs"], "bs")
         size = 16 * MIB if profile.abridged else round_up(parse_size(given.get("size", 10 * GIB), "size"), MIB)
-        if block % 512 or block > size:
+        if given["bs"] % 512 or given["bs"] > size:
             raise Problem(
-                f"Direct I/O cannot write blocks of {block} bytes.", "Use a multiple of 512, within the size."
+                f"Direct I/O cannot write blocks of {given['bs']} bytes.", "Use a multiple of 512, within the size."
             )
-        place = {"device": given["device"], "transport": given.get("transport", "tcp")}
-        load = {"rw": "write", "bs": block, "threads": 1, "iodepth": 1}
-        return {**place, **load, "size": size, "fs_size": 4 * size, **timing(profile)}
+        load = {"rw": "write", "threads": 1, "iodepth": 1, "size": size, "fs_size": 4 * size}
+        return {"transport": "tcp", **given, **load, **timing(profile)}
 
     def needs(self, parameters: Parameters) -> Needs:
         (carrier, modules), mirrored = TRANSPORTS[parameters["transport"]], parameters["transport"] != "none"

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ....module_utils.base.units import GIB, parse_size
+from ....module_utils.base.units import GIB
 from ...model.flows import Flow
 from ...model.profiles import Profile
 from ...model.records import Parameters
@@ -24,8 +24,7 @@ class FioEcho(FioTool):
     schema = fio_schema("bs", bs=SIZE, **offered.SCHEMA)
 
     def resolve_load(self, given: Parameters, profile: Profile) -> Parameters:
-        load = {"rw": "write", "bs": parse_size(given["bs"], "bs"), "threads": 1, "iodepth": 1}
-        return given | load | timing(profile)
+        return {**given, "rw": "write", "threads": 1, "iodepth": 1, **timing(profile)}
 
     def needs(self, parameters: Parameters) -> Needs:
         memory = Memory(dram_bytes=parameters["bs"])

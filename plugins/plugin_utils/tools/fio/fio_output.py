@@ -9,9 +9,8 @@ from contextlib import contextmanager
 from typing import Any, NotRequired
 
 from ....module_utils.base.problem import Problem, tail
-from ...model.metrics import TAILS, percentile, summarise
-from ...model.records import Histogram, Metric, ProcessOutcome
-from ..interface import SHORTEST_SHARE_OF_RUNTIME
+from ...model.metrics import TAILS, percentile
+from ...model.records import Histogram, Metric
 
 # fio prints these and may still exit 0 with a report.
 ERRORS = re.compile(r"^fio: (?:io_u error|pid=\d+, err=|.* failed\b|.* is too small).*", re.MULTILINE)
@@ -78,8 +77,8 @@ def sync_figures(jobs: list[dict[str, Any]], levels: Iterable[float] = LEVELS) -
         yield "syncs", count, "count"
 
 
-def _figures(stats: dict[str, Any]) -> Iterator[Figure]:
-    latency = stats["lat_ns"]
+def _figures(job: dict[str, Any], direction: str) -> Iterator[Figure]:
+    stats, latency = job[direction], job[direction]["lat_ns"]
     # A mean of 0 says that latency was not recorded.
     if latency["mean"]:
         yield "lat_avg", latency["mean"] / 1000, "usec"
@@ -92,6 +91,8 @@ def _figures(stats: dict[str, Any]) -> Iterator[Figure]:
     yield "iops", stats["iops"], "1/s"
     yield "samples", latency.get("N") or stats["total_ios"], "count"
     yield "runtime", stats["runtime"] / 1000, "s"
+    if direction == "write":
+        yield from sync_figures([job])
 
 
 def _job_metrics(job: dict[str, Any], index: int) -> Iterator[JobMetric]:
@@ -103,10 +104,7 @@ def _job_metrics(job: dict[str, Any], index: int) -> Iterator[JobMetric]:
     # unified_rw_reporting puts the directions together as `mixed`, in their place or beside them.
     for direction in ("read", "write", "trim", "mixed"):
         if direction in job and job[direction]["io_bytes"]:
-            for metric, value, unit in (
-                *_figures(job[direction]),
-                *sync_figures([job] if direction == "write" else []),
-            ):
+            for metric, value, unit in _figures(job, direction):
                 if not 0 <= value < math.inf:
                     raise Problem(f"fio's report is garbled: {metric} is {value}.")
                 row = JobMetric(
@@ -133,10 +131,6 @@ def parse(text: str) -> list[JobMetric]:
     return metrics
 
 
-def output_of(process: ProcessOutcome) -> str:
-    return f"{process['stderr']}\n{process['stdout']}"
-
-
 def jobs_of(text: str) -> dict[str, dict[str, Any]]:
     """Returns the jobs by name. The report must have passed `parse`."""
     return {job["jobname"]: job for job in report_of(text)["jobs"]}
@@ -146,34 +140,3 @@ def histograms_of(*jobs: dict[str, Any]) -> dict[str, Histogram]:
     with reading():
         found = {direction: merged_bins(job[direction]["lat_ns"] for job in jobs) for direction in ("read", "write")}
     return {direction: histogram for direction, histogram in found.items() if histogram}
-
-
-def total_of(job: dict[str, Any]) -> dict[str, float]:
-    """Reads and writes together. The percentiles of a mix do not follow from those of its parts."""
-    histograms = histograms_of(job)
-    if not histograms:
-        raise Problem(f"fio timed no I/O in its job {job['jobname']}.")
-    sides = [job[direction] for direction in histograms]
-    merged: Histogram = sum(map(Counter, histograms.values()), Counter())
-    # Release 0.1.0 did not ask fio for the median.
-    has_median = all("50.000000" in side["lat_ns"].get("percentile", {}) for side in sides)
-    return ({"lat_pctl_50": percentile(merged, 50) or 0} if has_median else {}) | summarise(
-        merged,
-        total_usec=sum(side["lat_ns"]["mean"] * side["lat_ns"]["N"] for side in sides) / 1000,
-        iops=sum(side["iops"] for side in sides),
-        bytes_per_second=sum(side["bw_bytes"] for side in sides),
-    )
-
-
-def require_whole_time(jobs: dict[str, dict[str, Any]], name: str, seconds: float) -> None:
-    ran = max(jobs[name][direction]["runtime"] for direction in ("read", "write")) / 1000 if name in jobs else 0
-    if ran < SHORTEST_SHARE_OF_RUNTIME * seconds or not ran:
-        raise Problem(f"fio's job {name} ran for {ran:g} s of {seconds:g} s.")
-
-
-def rows_of_job(rows: list[JobMetric], name: str) -> list[Metric]:
-    return [
-        Metric(metric=row["metric"], value=row["value"], unit=row["unit"], direction=row["direction"])
-        for row in rows
-        if row["job"] == name
-    ]

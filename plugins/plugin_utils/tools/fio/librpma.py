@@ -3,7 +3,7 @@
 from typing import Any
 
 from ....module_utils.base.problem import Problem
-from ....module_utils.base.units import GIB, KIB, MIB, parse_size, round_up, show_size
+from ....module_utils.base.units import GIB, KIB, MIB, round_up, show_size
 from ...model.flows import Endpoint, Flow
 from ...model.host_facts import FioBuild, required
 from ...model.profiles import Profile
@@ -114,8 +114,8 @@ class FioLibrpma(FioTool):
     )
 
     def resolve_load(self, given: Parameters, profile: Profile) -> Parameters:
-        defaults = {"threads": 1, "iodepth": 1, "sync": False, "rwmixread": 70, "busy_wait_polling": True}
-        parameters: Parameters = {**defaults, **given, "bs": parse_size(given["bs"], "bs")}
+        defaults: Parameters = {"threads": 1, "iodepth": 1, "sync": False, "rwmixread": 70, "busy_wait_polling": True}
+        parameters = defaults | given
         if parameters["method"] != "gpspm":
             del parameters["busy_wait_polling"]
         elif directions(parameters) != ["write"]:

@@ -1,6 +1,6 @@
 """The distribution's fio on a file in the initiator's memory: what that host does without a link or a target."""
 
-from ....module_utils.base.units import parse_size, round_up
+from ....module_utils.base.units import round_up
 from ...model.flows import Flow
 from ...model.labels import LOCAL
 from ...model.profiles import Profile
@@ -18,7 +18,7 @@ class FioLocal(FioTool):
     )
 
     def resolve_load(self, given: Parameters, profile: Profile) -> Parameters:
-        parameters = {"threads": 1, "rwmixread": 70, **given, "bs": parse_size(given["bs"], "bs"), "iodepth": 1}
+        parameters = {"threads": 1, "rwmixread": 70, **given, "iodepth": 1}
         if not parameters["rw"].endswith("rw"):
             del parameters["rwmixread"]
         return {**parameters, "size": round_up(parameters["bs"], profile.bytes_per_thread), **timing(profile)}

@@ -94,29 +94,17 @@ def seconds(parameters: Parameters) -> float:
     return float(min(planned, round(MOST_OPERATIONS / _rate(parameters), 3)))
 
 
-def _rates(parameters: Parameters) -> list[int]:
-    return [per_thread(parameters).get(direction, 0) for direction in due_times.DIRECTIONS]
-
-
-def _options(parameters: Parameters) -> dict[str, Any]:
-    """Returns those that replace the job's own."""
-    return {
-        "rate_iops": ",".join(map(str, _rates(parameters))),
-        "runtime": duration(seconds(parameters)),
-        "steadystate": None,
-        "steadystate_duration": None,
-        "write_lat_log": due_times.NAME,
-        "disable_slat": 1,
-    }
-
-
 def client(parameters: Parameters, binary: str, job: dict[str, Any]) -> Command:
     """Returns the command that runs the job, on a schedule if its load is offered."""
     if not is_offered(parameters):
         return job_command("client", binary, job)
-    fio = job_command("client", binary, job | _options(parameters))
+    rates = [per_thread(parameters).get(direction, 0) for direction in due_times.DIRECTIONS]
+    schedule = {"rate_iops": ",".join(map(str, rates)), "runtime": duration(seconds(parameters))}
+    no_early_end = {"steadystate": None, "steadystate_duration": None}
+    log = {"write_lat_log": due_times.NAME, "disable_slat": 1}
+    fio = job_command("client", binary, job | schedule | no_early_end | log)
     load = {"threads": parameters["threads"], "depth": parameters["iodepth"], "seconds": seconds(parameters)}
-    argv = ["python3", "due_times.py", json.dumps({**load, "rates": _rates(parameters)}), *fio.argv]
+    argv = ["python3", "due_times.py", json.dumps({**load, "rates": rates}), *fio.argv]
     return Command(argv, {**fio.files, "due_times.py": inspect.getsource(due_times)})
 
 

@@ -3,7 +3,7 @@
 from ...model.flows import Flow
 from ...model.records import Parameters, ProcessOutcome
 from ..interface import Command, Readout
-from .fio_output import parse
+from .base import checked_rows
 from .jobfile import job_command
 from .librpma import FioLibrpma, binary_at, engine_options
 
@@ -26,7 +26,7 @@ class FioPattern(FioLibrpma):
         return job_command("client", binary_at(flow.initiator, parameters), options)
 
     def read(self, _parameters: Parameters, _flow: Flow, client: ProcessOutcome, _server: ProcessOutcome) -> Readout:
-        parse(client["stdout"])
+        checked_rows(client)
         return Readout([])
 
 

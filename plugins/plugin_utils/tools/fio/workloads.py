@@ -1,7 +1,6 @@
 """Workloads: streams of I/O and their shares, fixed or changing from step to step."""
 
 import functools
-import math
 import random
 import re
 from pathlib import Path
@@ -9,6 +8,8 @@ from typing import Any, NamedTuple
 
 from ....module_utils.base.problem import Problem
 from ....module_utils.base.units import MIB, parse_seconds, parse_size, show_size
+from ...inputs import variables
+from ...inputs.choices import fault_in
 from ...inputs.csv_files import CsvRow, decimal_mark_of, decoded, find_header, readings, records_of
 from ...inputs.data_files import locate, read_bytes, read_yaml
 
@@ -69,16 +70,6 @@ def _distinct_streams(names: list[Any]) -> list[Stream]:
     return streams
 
 
-def _number(given: Any, what: str) -> float:
-    try:
-        number = float(str(given).strip().removesuffix("%").replace(",", "."))
-    except ValueError:
-        number = math.nan
-    if not 0 <= number < math.inf:
-        raise Problem(f"{what} is {given!r}.", "Give a number, 0 or more.")
-    return number
-
-
 @functools.cache
 def load_workload(name: str) -> Shares:
     """One that is shipped, a file of the user's, or a single stream."""
@@ -86,15 +77,14 @@ def load_workload(name: str) -> Shares:
         return {parse_stream(name).name: 100}
     path = locate("workload", name, "workloads", ", or give the path of a workload file")
     given = read_yaml(path)
-    try:
+    with fault_in(path):
         if not (isinstance(given, dict) and given):
             raise Problem("It lists no streams.", "Write one a line, like `rand 8KiB read: 65`.")
         streams = _distinct_streams(list(given))
-        shares = {one.name: _number(share, one.name) for one, share in zip(streams, given.values(), strict=True)}
+        written = {one.name: str(share).replace(",", ".") for one, share in zip(streams, given.values(), strict=True)}
+        shares = {name: variables.percent(share, name) for name, share in written.items()}
         if abs(sum(shares.values()) - 100) > SUM_TOLERANCE:
             raise Problem(f"The shares add up to {sum(shares.values()):g}.", "Give them in percent of all I/Os.")
-    except Problem as problem:
-        raise Problem(f"{path}: {problem.cause}", problem.remedy) from problem
     return {name: share for name, share in shares.items() if share}
 
 
@@ -150,10 +140,8 @@ def _read_steps(text: str) -> Schedule:
     cells = [(number, cell) for number, record in records.items() for cell in record.values()]
     mark = decimal_mark_of(cells, delimiter, "Write it with fewer or more decimals, or with none.")
     for number, record in records.items():
-        try:
+        with fault_in(f"row {number}"):
             schedule.steps.append(_step(record, mark))
-        except Problem as problem:
-            raise Problem(f"row {number}: {problem.cause}", problem.remedy) from problem
     return schedule
 
 
@@ -165,7 +153,5 @@ def load_steps(name: str) -> Schedule:
     if not path.is_file():
         raise Problem(f"There is no step file {name}.", f"Give the path of a CSV file, or {SYNTHETIC}.")
     content = read_bytes(path, MOST_STEPS_BYTES)
-    try:
+    with fault_in(path):
         return _read_steps(decoded(content))
-    except Problem as problem:
-        raise Problem(f"{path}: {problem.cause}", problem.remedy) from problem

@@ -6,19 +6,8 @@ from ...model.flows import Flow
 from ...model.host_facts import package_version
 from ...model.profiles import Profile
 from ...model.records import ENDS, Parameters, ProcessOutcome
-from ..interface import (
-    COUNT,
-    SHORTEST_SHARE_OF_RUNTIME,
-    SIZE,
-    Command,
-    Memory,
-    Needs,
-    Readout,
-    Server,
-    Tool,
-    reported_time,
-    schema_of,
-)
+from ...timeline.window import SHORTEST_SHARE_OF_RUNTIME, reported_time, require_whole_time
+from ..interface import COUNT, SIZE, Command, Memory, Needs, Readout, Server, Tool, schema_of
 from .iperf_output import METRICS, Connections, streams_of
 
 LARGEST_DATAGRAM = 65507
@@ -125,8 +114,7 @@ class Iperf(Tool):
         ports = _server_ports(parameters, flow)
         sent = _sent(client["stdout"], ports, parameters)
         shortest = min(one.seconds for one in sent.values())
-        if shortest < SHORTEST_SHARE_OF_RUNTIME * parameters["runtime"]:
-            raise Problem(f"iperf ran for {shortest:.3g} s of {parameters['runtime']} s.")
+        require_whole_time("iperf", round(shortest, 3), parameters["runtime"])
         _require_true_time(parameters, max(one.seconds for one in sent.values()), client)
         values = {"bw_avg": sum(one.rate for one in sent.values()) / 1e9, "runtime": round(shortest, 3)}
         if parameters["protocol"] == "udp":

@@ -6,7 +6,8 @@ from ...model.flows import Endpoint, Flow
 from ...model.labels import LOCAL, RDMA
 from ...model.profiles import Profile, point_seconds
 from ...model.records import Conditions, Parameters, ProcessOutcome
-from ..interface import SECONDS, Command, Needs, Readout, Server, Tool, reported_time, schema_of
+from ...timeline.window import reported_time
+from ..interface import SECONDS, Command, Needs, Readout, Server, Tool, schema_of
 from . import extraction, placeholders
 
 ARGV = {"type": "array", "minItems": 1, "items": {"type": ["string", "integer"], "pattern": r"^[^\x00]*\Z"}}
@@ -42,19 +43,17 @@ def _require_readable(name: str, rule: Parameters, given: Parameters) -> None:
         raise Problem(f"The metric {name} uses ${{port}}, which may differ from run to run.", "Give the point a port.")
 
 
-def _values(parameters: Parameters, end: Endpoint, flow: Flow) -> Parameters:
-    return parameters | placeholders.supplied_on(end, flow, parameters)
-
-
 def _rule(rule: Parameters, parameters: Parameters, flow: Flow) -> Parameters:
     """Its names stand for the same as in the command whose output it reads."""
     if not extraction.names_in(rule):
         return rule
-    return extraction.filled(rule, _values(parameters, flow.target if _is_servers(rule) else flow.initiator, flow))
+    end = flow.target if _is_servers(rule) else flow.initiator
+    return extraction.filled(rule, parameters | placeholders.supplied_on(end, flow, parameters))
 
 
 def _argv(side: str, parameters: Parameters, end: Endpoint, flow: Flow) -> list[str]:
-    return [placeholders.filled(word, _values(parameters, end, flow)) for word in parameters[side]]
+    values = parameters | placeholders.supplied_on(end, flow, parameters)
+    return [placeholders.filled(word, values) for word in parameters[side]]
 
 
 class OwnCommand(Tool):

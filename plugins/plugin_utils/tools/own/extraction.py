@@ -81,7 +81,7 @@ def meaning_of(name: str, rule: Parameters) -> Meaning:
     return Meaning(rule.get("label", known.label), rule["unit"], rule.get("better", known.better), main=True)
 
 
-def _matches(pattern: str, output: str) -> list[str]:
+def _by_pattern(pattern: str, output: str) -> Any:
     """`re` has no time limit and can be deaf to signals, so it searches in a process that the kernel ends."""
     argv = [sys.executable, "-I", "-S", "-c", SEARCH, str(PATTERN_SECONDS)]
     done = subprocess.run(argv, input=json.dumps([pattern, output]), capture_output=True, text=True, check=False)
@@ -92,11 +92,7 @@ def _matches(pattern: str, output: str) -> list[str]:
         )
     if done.returncode:
         raise Problem(f"the search for its pattern ended with {done.returncode}: {tail(done.stderr, 1)}")
-    return list(json.loads(done.stdout))
-
-
-def _by_pattern(pattern: str, output: str) -> Any:
-    found = _matches(pattern, output)
+    found = json.loads(done.stdout)
     if len(found) != 1:
         raise Problem(
             f"its pattern matches {f'{len(found)} times' if found else 'nothing'}", "Make it match exactly once."

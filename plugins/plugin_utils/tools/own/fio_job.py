@@ -11,11 +11,12 @@ from ...model.host_facts import required
 from ...model.labels import LOCAL, RDMA
 from ...model.profiles import Profile, point_seconds
 from ...model.records import INITIATOR, TARGET, Conditions, End, Histogram, Parameters, ProcessOutcome
+from ...timeline.window import reported_time
 from ..fio import offered, options
-from ..fio.base import plain_fio
-from ..fio.fio_output import output_of, parse, reading, report_of
+from ..fio.base import checked_rows, plain_fio
+from ..fio.fio_output import reading, report_of
 from ..fio.jobfile import MOST_JOBS, fio_command
-from ..interface import SECONDS, Command, Memory, Needs, Readout, Server, Tool, reported_time, schema_of
+from ..interface import SECONDS, Command, Memory, Needs, Readout, Server, Tool, schema_of
 from . import job_file, job_places, job_ports, job_report, job_times, placeholders
 from .job_file import JobSection
 
@@ -58,10 +59,6 @@ class Side(NamedTuple):
     # The file's variables, and those that their values name in turn.
     used: set[str]
 
-    @property
-    def paths(self) -> list[str]:
-        return job_places.paths_in(self.text, self.values)
-
 
 def _side(parameters: Parameters, name: str = "client") -> Side:
     text, sections = parameters[f"{name}_job"], parameters.get(f"{PREFIXES[name]}sections")
@@ -94,8 +91,8 @@ def _for_librpma(jobs: list[JobSection]) -> Parameters:
 
 def _paths(sides: list[Side]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The erase gate must check, on each end, the paths that the files name, and those that fio makes up."""
-    named: dict[str, Any] = {side.end: paths for side in sides if (paths := side.paths)}
-    made_up = {side.end: paths for side in sides if (paths := job_places.patterns_in(side.jobs))}
+    named = {str(one.end): paths for one in sides if (paths := job_places.paths_in(one.text, one.values))}
+    made_up = {one.end: paths for one in sides if (paths := job_places.patterns_in(one.jobs))}
     return named, {PATTERNS: made_up} if made_up else {}
 
 
@@ -128,12 +125,12 @@ def _checked_additions(given: Parameters, side: str) -> Parameters:
     """Checks a side's sections and options against its file, and returns the options in one spelling."""
     sections, further = (f"{PREFIXES[side]}{name}" for name in ("sections", "options"))
     if f"{side}_job" not in given:
-        for name in sorted(given.keys() & {sections, further}):
-            raise Problem(f"There is no server for {name}.", "Give a server_job_file, or leave it out.")
+        if strays := given.keys() & {sections, further}:
+            raise Problem(f"There is no server for {min(strays)}.", "Give a server_job_file, or leave it out.")
         return {}
     jobs = job_file.jobs_in(given[f"{side}_job"], {})
-    for name in sorted(set(given.get(sections, [])) - {job.name for job in jobs}):
-        raise unknown("section", name, (job.name for job in jobs))
+    if strays := set(given.get(sections, [])) - {job.name for job in jobs}:
+        raise unknown("section", min(strays), (job.name for job in jobs))
     if further not in given:
         return {}
     checked = options.checked(given[further], (), with_variables=True)
@@ -141,8 +138,8 @@ def _checked_additions(given: Parameters, side: str) -> Parameters:
     varied = options.with_rivals({name for job in jobs for name, value in job.options.items() if "${" in value})
     # A second filename would not replace the first, and a directory would not apply to one in a global section.
     placed = options.PLACES if any(job.files for job in jobs) else ()
-    for name in (name for name in checked if options.main_name(name) in (*RESERVED, *varied, *placed)):
-        raise Problem(f"{further} cannot override fio's option {name} in this job file.", "Set it in the job file.")
+    if fixed := [name for name in checked if options.main_name(name) in (*RESERVED, *varied, *placed)]:
+        raise Problem(f"{further} cannot override fio's option {fixed[0]} in this job file.", "Set it in the job file.")
     return {further: checked}
 
 
@@ -150,7 +147,7 @@ def _require_placed(client: Side, *servers: Side) -> None:
     if client.end == TARGET:
         if servers:
             raise Problem("A job file that runs on the target cannot have a server.", "Leave runs_on out.")
-        for name in sorted(client.used & set(placeholders.SUPPLIED) - {"seconds", "port"}):
+        if name := min(client.used & set(placeholders.SUPPLIED) - {"seconds", "port"}, default=None):
             raise Problem(
                 f"A job file that runs on the target has no link, and so no ${{{name}}}.", "Leave runs_on out."
             )
@@ -165,7 +162,7 @@ def _require_sound(side: Side) -> None:
             raise Problem("${pmem} is a device, and can only be a whole filename.", "Write filename=${pmem}.")
     for name, _ in job_file.lines_in(side.text, side.values):
         options.require_host_unchanged(name)
-    job_places.require_spelt_out(side.paths, side.jobs)
+    job_places.require_spelt_out(job_places.paths_in(side.text, side.values), side.jobs)
     job_places.require_real_medium(side.jobs)
 
 
@@ -242,8 +239,8 @@ class FioJob(Tool):
         return _command("client", parameters, flow)[0]
 
     def read(self, parameters: Parameters, _flow: Flow, client: ProcessOutcome, _server: ProcessOutcome) -> Readout:
-        # This refuses a report with an error in it.
-        parse(output_of(client))
+        # Only for its checks. The numbers depend on which jobs ran together.
+        checked_rows(client)
         jobs = _side(parameters).jobs
         with reading():
             try:

@@ -51,7 +51,7 @@ def read_job_file(path: Path, depth: int = 0) -> str:
     """Returns its text with plain line ends, and with the files that it includes in their places."""
     content = read_bytes(path, MIB)
     try:
-        lines = decoded(content).removeprefix("\ufeff").splitlines()
+        lines = decoded(content).splitlines()
     except Problem as problem:
         raise Problem(f"{path} is not text.", "Save it as UTF-8.") from problem
     if depth > MOST_NESTED_INCLUDES:
@@ -95,8 +95,8 @@ def _is_global(section: str) -> bool:
 def _sections(text: str) -> list[tuple[str, str]]:
     """Returns each section's name and text. What stands before the first one counts as global."""
     before, *sections = re.split(r"^(?=[^\S\n]*\[)", f"{text}\n", flags=re.MULTILINE)
-    for name, _ in lines_in(before, {}):
-        raise Problem(f"The job file has {name!r} before its first section.", "Check that it is a fio job file.")
+    if stray := next(lines_in(before, {}), None):
+        raise Problem(f"The job file has {stray[0]!r} before its first section.", "Check that it is a fio job file.")
     return [("global", before), *((next(lines_in(one, {}))[1], one) for one in sections)]
 
 

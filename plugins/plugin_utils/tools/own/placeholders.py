@@ -24,11 +24,11 @@ def names_in(texts: Iterable[Any]) -> set[str]:
 
 def require_known(used: set[str], own: Parameters, supplied: Iterable[str]) -> None:
     """A parameter that nothing uses is most likely a misspelt key."""
-    for name in sorted(used - {*own, *supplied}):
-        raise unknown("value for", f"${{{name}}}", (f"${{{one}}}" for one in (*own, *supplied)))
-    for name in sorted(own.keys() & set(supplied)):
-        raise Problem(f"The run supplies ${{{name}}} itself.", "Give your parameter another name.")
-    for name in sorted(own.keys() - used):
+    if strays := used - {*own, *supplied}:
+        raise unknown("value for", f"${{{min(strays)}}}", (f"${{{one}}}" for one in (*own, *supplied)))
+    if taken := own.keys() & set(supplied):
+        raise Problem(f"The run supplies ${{{min(taken)}}} itself.", "Give your parameter another name.")
+    if name := min(own.keys() - used, default=None):
         raise Problem(f"Nothing uses the parameter {name}.", f"Write ${{{name}}} where it belongs, or leave it out.")
 
 

@@ -1,14 +1,18 @@
 """perftest's tests of latency and bandwidth, for each RDMA verb."""
 
-from ....module_utils.base.problem import Problem
+import re
+
+from ....module_utils.base.problem import Problem, tail
 from ....module_utils.base.units import parse_size, round_up
 from ...model.flows import Flow
-from ...model.host_facts import LinkFacts
+from ...model.host_facts import LinkFacts, package_version
+from ...model.labels import ITERATIONS, TIME
+from ...model.metrics import BACKWARD, FORWARD, HALF_TRIP, HIGHER, LOWER, Meaning, common
 from ...model.profiles import Profile
-from ...model.records import ENDS, INITIATORS, Parameters
+from ...model.records import ENDS, INITIATORS, Parameters, ProcessOutcome
 from ...timeline.window import MeasuredTime
-from ..interface import COUNT, SIZE, Memory, Needs, schema_of
-from .base import PerftestTool, common_argv, other_names
+from ..interface import COUNT, SIZE, Command, Memory, Needs, Readout, Server, Tool, schema_of
+from .perftest_output import parse
 
 # The testbed of the RPMA report, for whose speed the suites' iteration counts were chosen.
 REFERENCE_BITS_PER_SECOND = 95e9
@@ -16,8 +20,6 @@ REFERENCE_ROUND_TRIP_SECONDS = 2e-6
 SLOWEST_AGAINST_REFERENCE = 12
 # Beyond these, perftest before 23.07 refuses to start.
 LEAST_ITERATIONS, MOST_ITERATIONS = 5, 10**8
-
-
 VERBS = ("read", "write", "send", "atomic")
 ATOMIC_BYTES = 8
 # A timed test leaves this much out at each end.
@@ -28,6 +30,55 @@ MOST_MODERATED_BYTES, MOST_MODERATION = 8192, 100
 REPORTS_DEPTH = 2
 # Its search for the peak takes every pair of operations, of all queue pairs. It gives up only by the count of each.
 MOST_FOR_A_PEAK, MOST_EACH_FOR_A_PEAK = 5000, 20000
+# The first version with --ipv6-addr. After 4.5 its versions are the year and the month.
+WITH_IPV6 = (23, 7)
+# These play ping-pong, and print half of each round trip. A read or an atomic operation is a whole one.
+HALVED = ("ib_write_lat", "ib_send_lat")
+LATENCY_MEANINGS = {
+    **common("lat_avg", "lat_pctl_99", "lat_pctl_99.9"),
+    "lat_min": Meaning("least latency", "usec", LOWER),
+    "lat_max": Meaning("greatest latency", "usec", LOWER),
+    "lat_typical": Meaning("median latency", "usec", LOWER),
+}
+
+
+def _halved(meaning: Meaning) -> Meaning:
+    label = meaning.label.replace("latency", "half round trip")
+    return meaning._replace(label=label, progress_unit="usec for half a round trip" if meaning.main else "")
+
+
+def _other_names(test: str) -> dict[str, str]:
+    return {name: f"{HALF_TRIP}{name}" for name in LATENCY_MEANINGS if test in HALVED}
+
+
+def common_argv(parameters: Parameters, link: LinkFacts, flow: Flow) -> list[str]:
+    """Both ends must get the same options, or the server's output has the wrong unit."""
+    argv = [parameters["test"], f"--ib-dev={link['device']}", f"--ib-port={link['port']}"]
+    argv.append(f"--port={flow.service_port}")
+    # iWARP connects in no other way. Elsewhere it is avoided: the client connects a second time, and now and then
+    # before the server listens again.
+    if link["transport"] == "iWARP":
+        argv.append("--rdma_cm")
+    # Within an InfiniBand subnet a GID would add a header that fio's packets lack.
+    elif link["transport"] != "InfiniBand":
+        argv += [f"--gid-index={link['gid_index']}", f"--tclass={link['traffic_class']}"]
+    if link.get("vlan_limits_mtu"):
+        argv.append(f"--mtu={link['active_mtu']}")
+    if flow.target.has_ipv6:
+        argv += ["--ipv6", "--ipv6-addr"]
+    # The atomic tests refuse a size, even their own.
+    return argv if parameters["rw"] == "atomic" else [*argv, f"--size={parameters['bs']}"]
+
+
+def _by_direction(parameters: Parameters, output: str) -> dict[str, str]:
+    """Returns the part of the output for each direction. The data of a read flow towards the end that asks for them."""
+    if "bidirectional" not in parameters:
+        return {parameters["rw"]: output}
+    parts = re.split(r"(?:Local|Remote) results", output)
+    if len(parts) != 3:
+        raise Problem(f"perftest did not report each direction: {tail(output, 3)}")
+    parse(parts[0])
+    return dict(zip((BACKWARD, FORWARD) if parameters["rw"] == "read" else (FORWARD, BACKWARD), parts[1:], strict=True))
 
 
 def _is_latency(parameters: Parameters) -> bool:
@@ -91,8 +142,15 @@ def _seconds(parameters: Parameters) -> float:
     return float(parameters["iterations"] * parameters["threads"] * each)
 
 
-class PerftestVerbs(PerftestTool):
+class Perftest(Tool):
     name = "perftest"
+    meanings = {  # noqa: RUF012
+        **common("bw_avg", "iops", "samples"),
+        **LATENCY_MEANINGS,
+        **{f"{HALF_TRIP}{name}": _halved(meaning) for name, meaning in LATENCY_MEANINGS.items()},
+        "bw_peak": Meaning("peak bandwidth", "Gb/s", HIGHER),
+    }
+    columns = ("rw", "bs", "threads", "iodepth")
     schema = schema_of(
         "test",
         "bs",
@@ -129,22 +187,50 @@ class PerftestVerbs(PerftestTool):
             target_memory=Memory(dram_bytes=2 * parameters["bs"] * queue_pairs),
             # The RPMA report's reads are measured with DDIO on. The other tests take it as they find it.
             state={"ddio": "on"} if _is_as_in_the_report(parameters) else {},
-            other_names=other_names(parameters["test"]),
+            other_names=_other_names(parameters["test"]),
         )
 
     def obstacle(self, parameters: Parameters, flow: Flow) -> str | None:
         for end in ENDS:
             if parameters["rw"] == "atomic" and flow.at(end).port.get("atomics") is False:
                 return f"The {end}'s {flow.at(end).port['device']} has no atomic operations (atomic_cap)."
-        return super().obstacle(parameters, flow)
+        if flow.target.has_ipv6 and min(package_version(flow.at(end).host, "perftest") for end in ENDS) < WITH_IPV6:
+            return (
+                "This perftest cannot reach a server by IPv6. To measure these, use IPv4, or perftest 23.07 or later."
+            )
+        return None
 
     def argv(self, parameters: Parameters, link: LinkFacts, flow: Flow) -> list[str]:
+        """Returns the command of the end that has this link, without the server's address."""
         return common_argv(parameters, link, flow) + _load(parameters)
 
     def measured_time(self, parameters: Parameters) -> MeasuredTime:
+        """perftest does not report it."""
         if "runtime" in parameters:
             return MeasuredTime(parameters["runtime"], MARGIN_SECONDS, goes_on=True)
         return MeasuredTime()
 
+    def server(self, parameters: Parameters, flow: Flow) -> Server:
+        argv = self.argv(parameters, flow.target.port, flow)
+        protocol = "rdma" if flow.target.port["transport"] == "iWARP" else "tcp"
+        return Server(argv, protocol=protocol, ports=[flow.service_port], ends_itself=True)
 
-TOOL = PerftestVerbs()
+    def client(self, parameters: Parameters, flow: Flow) -> Command:
+        return Command([*self.argv(parameters, flow.initiator.port, flow), flow.target.port["address"]])
+
+    def read(self, parameters: Parameters, flow: Flow, client: ProcessOutcome, server: ProcessOutcome) -> Readout:
+        if server["status"] != 0:
+            raise Problem(f"perftest's server exited with {server['status']}: {tail(server['stderr'], 3)}")
+        rows = {direction: parse(text) for direction, text in _by_direction(parameters, client["stdout"]).items()}
+        if sizes := {row["bs"] for some in rows.values() for row in some} - {parameters["bs"]}:
+            raise Problem(f"perftest measured blocks of {min(sizes)} bytes, not {parameters['bs']}.")
+        mtu, active = re.search(r"Mtu\s*: (\d+)", client["stdout"]), flow.initiator.port["active_mtu"]
+        if mtu and int(mtu.group(1)) != active:
+            raise Problem(f"perftest used an MTU of {mtu.group(1)}, not {active}.")
+        names, metrics = _other_names(parameters["test"]), []
+        for direction, some in rows.items():
+            metrics += self.rows({names.get(row["metric"], row["metric"]): row["value"] for row in some}, direction)
+        return Readout(metrics, self.measured_time(parameters), TIME if "runtime" in parameters else ITERATIONS)
+
+
+TOOL = Perftest()

@@ -7,7 +7,7 @@ from ...model.profiles import Profile
 from ...model.records import Conditions, Parameters
 from ...timeline.window import MeasuredTime
 from ..interface import SIZE, Memory, Needs, schema_of
-from .base import PerftestTool, common_argv
+from .verbs import Perftest, common_argv
 
 NAMES = {"infiniband": "InfiniBand", "rocev1": "RoCEv1", "rocev2": "RoCEv2", "iwarp": "iWARP"}
 # It leaves out a quarter at each end, in whole seconds, and a margin of 0 never ends.
@@ -22,7 +22,7 @@ def _offered(link: LinkFacts) -> list[str]:
     return ["rocev2"] if link.get("gid_index_v1") is None else ["rocev2", "rocev1"]
 
 
-class WriteBandwidth(PerftestTool):
+class WriteBandwidth(Perftest):
     name = "ib_write_bw"
     schema = schema_of("protocol", "bs", protocol={"enum": list(NAMES)}, bs=SIZE)
 
