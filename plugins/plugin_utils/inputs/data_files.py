@@ -43,13 +43,16 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def locate(kind: str, name: str, shipped_in: str, otherwise: str) -> Path:
-    shipped = {path.stem: path for path in (FILES / shipped_in).glob("*.yml")}
-    if name in shipped:
-        return shipped[name]
+def shipped(folder: str) -> dict[str, Path]:
+    return {path.stem: path for path in (FILES / folder).glob("*.yml")}
+
+
+def locate(kind: str, name: str, folder: str, otherwise: str) -> Path:
+    if name in shipped(folder):
+        return shipped(folder)[name]
     if Path(name).expanduser().is_file():
         return Path(name).expanduser()
-    raise unknown(kind, name, shipped, otherwise)
+    raise unknown(kind, name, shipped(folder), otherwise)
 
 
 def read_bytes(path: Path, most: int) -> bytes:

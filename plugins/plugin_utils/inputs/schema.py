@@ -7,6 +7,7 @@ from typing import Any
 from ...module_utils.base.problem import Problem
 from .choices import unknown
 
+BARE_WORDS = "YAML reads a bare on, off, yes or no as true or false: put it in quotes."
 REMEDY = "Correct the suite; docs/writing-suites.md describes the format."
 
 
@@ -26,14 +27,10 @@ def validate(data: Any, schema: Mapping[str, Any]) -> None:
         stray = next(key for key in keys if key not in section["properties"])
         problem = unknown("key", str(stray), section["properties"])
         raise Problem(place + problem.cause, problem.remedy)
-    hint = (
-        "YAML reads a bare on, off, yes or no as true or false: put it in quotes. "
-        if isinstance(error.instance, bool)
-        else ""
-    )
     # The message starts with the value, which may be long enough to push out what is wrong with it.
     value = repr(error.instance)
     message = error.message.replace(value, textwrap.shorten(value, 100), 1)
     if error.validator == "maxItems":
         message += f": it may have {error.validator_value} entries"
-    raise Problem(f"{place}{textwrap.shorten(message, 300)}.", hint + REMEDY)
+    remedy = f"{BARE_WORDS} {REMEDY}" if isinstance(error.instance, bool) else REMEDY
+    raise Problem(f"{place}{textwrap.shorten(message, 300)}.", remedy)

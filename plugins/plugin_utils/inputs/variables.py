@@ -41,7 +41,7 @@ def value_lists(given: Any, variable: str) -> dict[str, list[Any]]:
 
 def _typed(value: int | str) -> int | str:
     word = str(value).lower()
-    return int(word) if word.isdecimal() else word == "true" if word in ("true", "false") else value
+    return int(word) if word.isdecimal() else {"true": True, "false": False}.get(word, value)
 
 
 def moment(given: Any, variable: str, now: datetime) -> datetime:

@@ -6,7 +6,7 @@ from typing import Any
 from ...module_utils.base.problem import Problem
 from ...module_utils.base.units import MIB, parse_seconds
 from ..inputs.choices import unknown
-from .suite import Suite, Timing
+from .suite import Suite
 
 SHORTEST_RUNTIME, LONGEST_PART = 0.01, 86400
 
@@ -57,14 +57,9 @@ class Profile:
         )
 
     def of_suite(self, suite: Suite) -> "Profile":
-        """An abridged profile stays as short as it is, unless the suite cannot do with that."""
-        if self.abridged and "smoke_timing" in suite:
-            return replace(replace(self, abridged=False).timed(suite["smoke_timing"]), abridged=True)
-        return self.timed(suite.get("timing"))
-
-    def timed(self, timing: Timing | None) -> "Profile":
-        """Returns the profile with a suite's own times."""
-        if not timing or self.abridged:
+        """Returns the profile with the suite's own times. An abridged one takes only its smoke_timing."""
+        timing = suite.get("smoke_timing") if self.abridged else suite.get("timing")
+        if not timing:
             return self
         ramp, runtime = point_seconds(timing.get("ramp", 0), "ramp"), point_seconds(timing["runtime"], "runtime")
         return replace(self, ramp_seconds=ramp, runtime_seconds=runtime, short_seconds=runtime).shortened(self.share)

@@ -7,7 +7,6 @@ from typing import Any, NotRequired, TypedDict
 Parameters = dict[str, Any]
 # One value of a sweep.
 X = int | str
-Seconds = float | str
 
 
 class ReadBackCommand(TypedDict):
@@ -30,22 +29,8 @@ class Variant(TypedDict):
 
 
 class Timing(TypedDict):
-    ramp: NotRequired[Seconds]
-    runtime: Seconds
-
-
-class Procedure(TypedDict, total=False):
-    name: str
-    window: int
-    most_rounds: int
-    grid: list[int]
-    sample: Seconds
-    between_samples: Seconds
-    before_grid: Seconds
-    before_histogram: Seconds
-    histogram: Seconds
-    most_response_ms: float
-    fill: bool
+    ramp: NotRequired[float | str]
+    runtime: float | str
 
 
 @dataclass(frozen=True)
@@ -72,7 +57,8 @@ class Sweep(TypedDict):
     smoke: NotRequired[list[X]]
     parameters: NotRequired[Parameters]
     smoke_parameters: NotRequired[Parameters]
-    procedure: NotRequired[Procedure]
+    # Those of the ProcedureRules that the suite sets, with its times as it writes them.
+    procedure: NotRequired[dict[str, Any]]
     # Whether a point that fails holds up those after it.
     in_order: NotRequired[bool]
 

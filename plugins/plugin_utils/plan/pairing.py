@@ -9,7 +9,7 @@ from ..states.registry import fixtures_in
 from ..tools.registry import needs_of
 from .requirements import is_linked
 
-AUTO, INVENTORY, ALL_PAIRS, QUICK = WAYS_TO_PAIR = ("auto", "inventory", "all", "quick")
+WAYS_TO_PAIR = ("auto", "inventory", "all", "quick")
 
 
 def checks_links(plan: Plan) -> bool:
@@ -27,7 +27,7 @@ def _groups(plan: Plan, pairs: list[Pair], hostvars: inventory.Hostvars) -> list
     if 0 in counts:
         raise Problem("Some of these points are for one pair, and some for several initiators.", "Make two runs.")
     groups = inventory.in_groups(pairs, hostvars)
-    for group in (one for one in groups if len(one["initiators"]) < max(counts)):
+    if group := next((one for one in groups if len(one["initiators"]) < max(counts)), None):
         raise Problem(
             f"The plan asks for {max(counts)} initiators at once, and {group['target']} has "
             f"{len(group['initiators'])}.",
@@ -42,12 +42,12 @@ def pairs_for(
     if not is_linked(plan):
         return inventory.lone_targets(groups, hosts)
     is_together = any(INITIATORS in point["parameters"] for point in plan["points"])
-    if way == INVENTORY or (way == AUTO and not checks_links(plan)):
+    if way == "inventory" or (way == "auto" and not checks_links(plan)):
         pairs = inventory.find_pairs(groups, hostvars, hosts)
         return _groups(plan, pairs, hostvars) if is_together else pairs
     if is_together or any(map(_uses_a_device, plan["points"])):
         raise Problem(f"With testbed_pairs={way}, hosts change ends, which these suites cannot do.", "Leave it out.")
-    return inventory.pairs_among(groups, hostvars, hosts, quick=way == QUICK)
+    return inventory.pairs_among(groups, hostvars, hosts, quick=way == "quick")
 
 
 def require_forks(turns: list[list[Pair]], forks: int) -> None:

@@ -1,11 +1,13 @@
 """The plan: a pure function of the suites, the profile and the user's choices."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any, cast
 
 from ...module_utils.base import digest
 from ...module_utils.base.problem import Problem
+from ..inputs.choices import fault_in
+from ..inputs.data_files import shipped
 from ..model.profiles import Profile, find_profile
 from ..model.records import FORMAT, HostState, Plan, Point, ReportContents, Settings
 from ..model.suite import Exhibit, Suite, SuiteSummary
@@ -14,10 +16,10 @@ from ..states.registry import SWITCHED, switched_in
 from ..states.variants import BOOT, POINT, VARIANT, variant_name
 from .points import dropped_values, expected_seconds, points_of, require_bounded
 from .selection import select, with_variants
-from .suites import is_shipped, load_suites, normal_x
+from .suites import load_suites, normal_x, sweeps_of
 from .traits import describe
 
-# Two rounds of A B B A.
+# A B B A, twice.
 REPEATS_FOR_A_VERDICT = 4
 
 
@@ -26,8 +28,7 @@ def _selected(points: dict[str, Point], ids: list[str] | None) -> list[Point]:
         return list(points.values())
     if not ids:
         raise Problem("testbed_points selects no point.", "Name some, or leave it out to measure all.")
-    strays = [one for one in ids if one not in points]
-    if strays:
+    if strays := [one for one in ids if one not in points]:
         raise Problem(
             f"testbed_points has {strays[0]!r}, which these suites do not plan with this profile.",
             "Use the testbed_suites and testbed_profile that it came from; plan.yml lists the ids.",
@@ -41,12 +42,9 @@ def _selected(points: dict[str, Point], ids: list[str] | None) -> list[Point]:
     return [point for point in points.values() if point["id"] in wanted]
 
 
-def _summary(suite: Suite) -> SuiteSummary:
-    return cast(SuiteSummary, {key: value for key, value in suite.items() if key in SuiteSummary.__annotations__})
-
-
 def _report_contents(suites: list[Suite], points: list[Point]) -> ReportContents:
     planned = {(use["suite"], use["series"], use["sweep"]) for point in points for use in point["uses"]}
+    summaries = [{key: value for key, value in one.items() if key in SuiteSummary.__annotations__} for one in suites]
 
     def with_points(suite: Suite, exhibits: list[Exhibit]) -> Iterator[Exhibit]:
         for place, one in enumerate(exhibits, start=1):
@@ -54,7 +52,7 @@ def _report_contents(suites: list[Suite], points: list[Point]) -> ReportContents
                 yield {**one, "suite": suite["name"], "number": one.get("number", place)}
 
     return {
-        "suites": list(map(_summary, suites)),
+        "suites": cast(list[SuiteSummary], summaries),
         "orders": {
             suite["name"]: {
                 name: [normal_x(one["x"], x) for x in one["values"]] for name, one in suite["sweeps"].items()
@@ -74,20 +72,24 @@ def _reboots(points: list[Point]) -> int:
     return len(passes) + sum(state[BOOT] == POINT for state in states)
 
 
-def make_plan(suites: list[Suite], profile: Profile, repeats: int = 1, ids: list[str] | None = None) -> Plan:
-    require_bounded(suites, profile, repeats=repeats)
+def _points(suites: list[Suite], profile: Profile) -> dict[str, Point]:
+    """Returns each point once, by its id, with all the places that ask for it."""
     points: dict[str, Point] = {}
     for suite in suites:
-        for name in suite["series"]:
-            try:
-                for point, use in points_of(suite, name, profile.of_suite(suite)):
-                    uses = points.setdefault(point["id"], point)["uses"]
-                    if use not in uses:
-                        uses.append(use)
-            except Problem as problem:
-                raise Problem(f"Suite {suite['name']}, series {name}: {problem.cause}", problem.remedy) from problem
+        for name, series in suite["series"].items():
+            with fault_in(f"Suite {suite['name']}, series {name}"):
+                for sweep in sweeps_of(suite, series):
+                    for point, use in points_of(suite, name, sweep, profile.of_suite(suite)):
+                        uses = points.setdefault(point["id"], point)["uses"]
+                        if use not in uses:
+                            uses.append(use)
+    return points
+
+
+def make_plan(suites: list[Suite], profile: Profile, repeats: int = 1, ids: list[str] | None = None) -> Plan:
+    require_bounded(suites, profile, repeats=repeats)
+    chosen = _selected(_points(suites, profile), ids)
     # Grouped by variant and host state, so that each is entered once.
-    chosen = _selected(points, ids)
     variants = list(dict.fromkeys(variant_name(point["state"]) for point in chosen))
     states = sorted(states_of(chosen), key=lambda state: variants.index(variant_name(state)))
     ordered = sorted(chosen, key=lambda point: states.index(point["state"]))
@@ -113,33 +115,25 @@ def _repeats(suites: list[Suite], profile: Profile) -> int:
     return max(wanted.values())
 
 
-def _varies_a_host(settings: Settings) -> bool:
-    return any(name in SWITCHED and SWITCHED[name].temporary for name in settings["choices"].get("vary", {}))
-
-
-def _chosen(suites: list[Suite], settings: Settings, profile: Profile) -> list[Suite]:
-    devices = list(dict.fromkeys(settings["device_names"]))
-    return select(suites, settings["choices"], devices, profile, settings.get("initiators", 1))
-
-
 def plan_for(settings: Settings, time_share: float | None = None) -> Plan:
     suites, profile = load_suites(settings["suites"]), find_profile(settings["profile"])
     profile = profile.shortened(time_share) if time_share else profile
-    repeats = settings["repeats"] or max(
-        _repeats(suites, profile), REPEATS_FOR_A_VERDICT if _varies_a_host(settings) else 1
-    )
-    chosen = _chosen(suites, settings, profile)
-    chosen = [with_variants(suite, settings["variants"], settings["may_reboot"]) for suite in chosen]
+    varies_a_host = any(name in SWITCHED and SWITCHED[name].temporary for name in settings["choices"].get("vary", {}))
+    repeats = settings["repeats"] or max(_repeats(suites, profile), REPEATS_FOR_A_VERDICT if varies_a_host else 1)
+    chosen = [
+        with_variants(suite, settings["variants"], settings["may_reboot"])
+        for suite in select(suites, settings, profile)
+    ]
     return make_plan(chosen, profile, repeats, settings["points"])
 
 
 def left_out_by_profile(settings: Settings) -> list[str]:
     """Lists the values that the profile drops from the user's own suites. The manual covers the shipped ones."""
     suites, profile = load_suites(settings["suites"]), find_profile(settings["profile"])
-    if not profile.abridged or all(map(is_shipped, settings["suites"])):
+    is_own = [name not in shipped("suites") for name in settings["suites"]]
+    if not (profile.abridged and any(is_own)):
         return []
-    chosen = _chosen(suites, settings, profile)
-    own = [suite for suite, name in zip(chosen, settings["suites"], strict=True) if not is_shipped(name)]
+    own = compress(select(suites, settings, profile), is_own)
     return [text for suite in own for text in dropped_values(suite, profile)]
 
 

@@ -1,6 +1,5 @@
 """Turns a suite's series into points."""
 
-import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -20,7 +19,7 @@ from ..tools.interface import Needs, Tool
 from ..tools.registry import TOOLS, needs_for, tool_named
 from .numbers import as_number
 from .procedures import decides, rules_of, steps_of
-from .suites import sweeps_of
+from .suites import sweeps_of, table_of
 
 # Starting both ends and fetching their output.
 OVERHEAD_SECONDS = 3
@@ -63,13 +62,11 @@ def expected_seconds(point: Point) -> float:
 def parameter_sets(suite: Suite, series: Series, name: str, profile: Profile) -> list[Parameters]:
     """Returns the parameters that the suite gives for each x of a sweep."""
     sweep = suite["sweeps"][name]
-    table = series.get("table", {}).get(name) or {value: {} for value in sweep["values"]}
-    values = list(table)
+    table = table_of(suite, series, name)
+    values, common = list(table), sweep.get("parameters", {}) | series.get("parameters", {})
     if profile.abridged:
-        chosen = [value for value in sweep.get("smoke", []) if value in table]
-        values = chosen if chosen and chosen == sweep["smoke"] else values[:2]
-    common = {**sweep.get("parameters", {}), **series.get("parameters", {})}
-    if profile.abridged:
+        smoke = sweep.get("smoke", [])
+        values = smoke if smoke and all(value in table for value in smoke) else values[:2]
         common |= sweep.get("smoke_parameters", {}) | series.get("smoke_parameters", {})
     return [{**common, **table[value], sweep["x"]: as_number(sweep["x"], value)} for value in values]
 
@@ -79,13 +76,11 @@ def require_bounded(suites: list[Suite], profile: Profile, factor: int = 1, repe
     count = 0
     for suite in suites:
         steps = {
-            name: len(list(steps_of(rules_of(sweep["procedure"], profile)))) if "procedure" in sweep else 1
+            name: len(list(steps_of(rules_of(sweep, profile)))) if "procedure" in sweep else 1
             for name, sweep in suite["sweeps"].items()
         }
         for series in suite["series"].values():
-            tables = series.get("table", {})
-            own = sweeps_of(suite, series)
-            count += factor * sum(steps[one] * len(tables.get(one) or suite["sweeps"][one]["values"]) for one in own)
+            count += factor * sum(steps[one] * len(table_of(suite, series, one)) for one in sweeps_of(suite, series))
     if count > MOST_POINTS or count * repeats > MOST_MEASUREMENTS:
         raise Problem(
             f"The plan would have up to {count:,} points, {repeats:,} times each. "
@@ -105,19 +100,16 @@ def _initiators(count: Any, parameters: Parameters) -> int:
     return variables.count(count, INITIATORS)
 
 
-def _by_the_tool(tool: Tool, given: Parameters, profile: Profile, folder: str) -> Parameters:
-    if (tool, repr(given)) not in _valid:
-        schema.validate(given, tool.schema)
-        _valid.add((tool, repr(given)))
-    files = {name: str(folder / Path(str(given[name])).expanduser()) for name in tool.files if name in given}
-    return tool.resolve(given | files, profile)
-
-
 def resolve(series: Series, given: Parameters, profile: Profile) -> Resolved:
     """Splits what a suite gives for one point into the tool's parameters and the state of the hosts."""
     tool, own = tool_named(series["tool"]), {name: value for name, value in given.items() if name not in SWITCHED}
     count = own.pop(INITIATORS, None) if tool.takes(INITIATORS) else None
-    parameters = _by_the_tool(tool, own, profile, series.get("folder", "."))
+    if (tool, repr(own)) not in _valid:
+        schema.validate(own, tool.schema)
+        _valid.add((tool, repr(own)))
+    folder = series.get("folder", ".")
+    files = {name: str(folder / Path(str(own[name])).expanduser()) for name in tool.files if name in own}
+    parameters = tool.resolve(own | files, profile)
     if count is not None:
         parameters |= {INITIATORS: _initiators(count, parameters)}
     elif INITIATORS in parameters:
@@ -192,58 +184,55 @@ def why_not_taken(name: str, value: Any, parameters: Parameters) -> str:
     return ""
 
 
-def _require_effect(sweep: str, x_name: str, given: Parameters, parameters: Parameters) -> None:
-    """Otherwise one point would be listed under several values of x, or under a value that it was not measured with."""
-    if x_name not in SWITCHED and (objection := why_not_taken(x_name, given[x_name], parameters)):
-        raise Problem(
-            f"The sweep {sweep} varies {x_name}, which {objection}.",
-            "Give the sweep another x or profile, or leave it out of the series' `sweeps`.",
-        )
-
-
 def dropped_values(suite: Suite, profile: Profile) -> Iterator[str]:
     """For each sweep, the values that an abridged profile leaves out."""
     for name, sweep in suite["sweeps"].items():
         users = [one for one in suite["series"].values() if name in sweeps_of(suite, one)]
-        listed = (one.get("table", {}).get(name) or sweep["values"] for one in users)
+        listed = (as_number(sweep["x"], value) for one in users for value in table_of(suite, one, name))
         kept = {given[sweep["x"]] for one in users for given in parameter_sets(suite, one, name, profile)}
-        values = dict.fromkeys(as_number(sweep["x"], value) for value in itertools.chain.from_iterable(listed))
-        dropped = [str(value) for value in values if value not in kept]
+        dropped = [str(value) for value in dict.fromkeys(listed) if value not in kept]
         if dropped:
             shown = ", ".join(dropped[:MOST_VALUES_SHOWN]) + (" and more" if dropped[MOST_VALUES_SHOWN:] else "")
             yield f"{sweep['x']} {shown} of {suite['name']}/{name}"
 
 
-def points_of(suite: Suite, name: str, profile: Profile) -> Iterator[tuple[Point, Use]]:
-    series = suite["series"][name]
-    for sweep in sweeps_of(suite, series):
-        x_name, procedure = suite["sweeps"][sweep]["x"], suite["sweeps"][sweep].get("procedure")
-        if decides(procedure, x_name, profile):
-            raise Problem(f"The procedure of the sweep {sweep} sets {x_name} itself.", "Give the sweep another x.")
-        in_order = suite["sweeps"][sweep].get("in_order")
-        for given in parameter_sets(suite, series, sweep, profile):
-            parameters, state, _ = resolve(series, given, profile)
-            _require_effect(sweep, x_name, given, parameters)
-            x = {**given, **parameters, **state}[x_name]
-            if _is_file_of(given[x_name], x):
-                # Its folder tells it from another file of that name.
-                x = given[x_name]
-            use: Use = {"suite": suite["name"], "series": name, "sweep": sweep, "x_name": x_name, "x": x}
-            use |= {"base": series.get("base", name), "varied": series.get("varied", {})}
-            if in_order and (x_name in SWITCHED or OFFERED in parameters or procedure):
+def _x_of(sweep: str, x_name: str, given: Parameters, resolved: Resolved) -> Any:
+    """Returns the x under which a point is listed. It must be a value that the point is really measured with."""
+    if x_name not in SWITCHED and (objection := why_not_taken(x_name, given[x_name], resolved.parameters)):
+        raise Problem(
+            f"The sweep {sweep} varies {x_name}, which {objection}.",
+            "Give the sweep another x or profile, or leave it out of the series' `sweeps`.",
+        )
+    x = (given | resolved.parameters | resolved.state)[x_name]
+    # Its folder tells a file from another of that name.
+    return given[x_name] if _is_file_of(given[x_name], x) else x
+
+
+def points_of(suite: Suite, name: str, sweep_name: str, profile: Profile) -> Iterator[tuple[Point, Use]]:
+    """Yields the points of the series with this name, in one of its sweeps."""
+    series, sweep = suite["series"][name], suite["sweeps"][sweep_name]
+    tool, x_name = series["tool"], sweep["x"]
+    if decides(sweep, x_name, profile):
+        raise Problem(f"The procedure of the sweep {sweep_name} sets {x_name} itself.", "Give the sweep another x.")
+    for given in parameter_sets(suite, series, sweep_name, profile):
+        parameters, state, _ = resolved = resolve(series, given, profile)
+        x = _x_of(sweep_name, x_name, given, resolved)
+        use: Use = {"suite": suite["name"], "series": name, "sweep": sweep_name, "x_name": x_name, "x": x}
+        use |= {"base": series.get("base", name), "varied": series.get("varied", {})}
+        if sweep.get("in_order"):
+            if x_name in SWITCHED or OFFERED in parameters or "procedure" in sweep:
                 raise Problem(
-                    f"The sweep {sweep} cannot be in_order: a state of the hosts as x, offered and a procedure each "
-                    "bring an order of their own.",
+                    f"The sweep {sweep_name} cannot be in_order: a state of the hosts as x, offered and a procedure "
+                    "each bring an order of their own.",
                     "Leave in_order out.",
                 )
+            identity = digest.of_data([suite["name"], name, sweep_name, state])
+            yield make_point(tool, parameters, state, {"id": identity, "phase": IN_ORDER, "x": x}), use
+        elif "procedure" in sweep:
             if OFFERED in parameters:
-                if procedure:
-                    raise Problem(f"The sweep {sweep} has a procedure, which sets its own load.", "Leave offered out.")
-                yield from _below_its_peak(series["tool"], parameters, state, use)
-            elif procedure:
-                yield from _procedure(series, given, rules_of(procedure, profile), profile, use)
-            elif in_order:
-                identity = digest.of_data([suite["name"], name, sweep, state])
-                yield make_point(series["tool"], parameters, state, {"id": identity, "phase": IN_ORDER, "x": x}), use
-            else:
-                yield make_point(series["tool"], parameters, state), use
+                raise Problem(f"The sweep {sweep_name} has a procedure, which sets its own load.", "Leave offered out.")
+            yield from _procedure(series, given, rules_of(sweep, profile), profile, use)
+        elif OFFERED in parameters:
+            yield from _below_its_peak(tool, parameters, state, use)
+        else:
+            yield make_point(tool, parameters, state), use

@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 from ..model.phases import FILL, FINAL, GRID, LOADS, MAX, MID, MIN, PRECONDITION, ROUNDS
 from ..model.profiles import Profile, point_seconds
 from ..model.records import Parameters
-from ..model.suite import Procedure
-from ..model.suite import ProcedureRules as ProcedureRules
+from ..model.suite import ProcedureRules, Sweep
 
 TIMES = ("sample", "between_samples", "before_grid", "before_histogram", "histogram")
-ABRIDGED = {
+ABRIDGED: dict[str, Any] = {
     **{"window": 2, "most_rounds": 2, "grid": (2, 1), "sample": 0.2, "histogram": 0.5},
     **dict.fromkeys(("between_samples", "before_grid", "before_histogram"), 0),
 }
@@ -23,11 +22,11 @@ class Step(NamedTuple):
     changes: Parameters
 
 
-def rules_of(declared: Procedure, profile: Profile) -> ProcedureRules:
-    given: dict[str, Any] = dict(declared)
+def rules_of(sweep: Sweep, profile: Profile) -> ProcedureRules:
+    given = sweep["procedure"]
     times: dict[str, Any] = {name: point_seconds(given[name], name) for name in TIMES if name in given}
     if profile.abridged:
-        return ProcedureRules(**{"name": given["name"], "fill": given["name"] == "dirth", **ABRIDGED})
+        return ProcedureRules(name=given["name"], fill=given["name"] == "dirth", **ABRIDGED)
     return ProcedureRules(**given | times)
 
 
@@ -59,6 +58,6 @@ def steps_of(rules: ProcedureRules) -> Iterator[Step]:
         yield Step(FINAL, "pass", 1, {})
 
 
-def decides(declared: Procedure | None, name: str, profile: Profile) -> bool:
+def decides(sweep: Sweep, name: str, profile: Profile) -> bool:
     """Whether a sweep's procedure sets a parameter, whatever the suite or the user gave."""
-    return declared is not None and any(name in step.changes for step in steps_of(rules_of(declared, profile)))
+    return "procedure" in sweep and any(name in step.changes for step in steps_of(rules_of(sweep, profile)))

@@ -1,16 +1,21 @@
 """What a plan asks of the hosts, so that a run provisions nothing else."""
 
 from collections.abc import Mapping
-from typing import TypedDict
+from typing import Any
 
 from ...module_utils.base.ids import OWN_PMEM
+from ...module_utils.base.problem import Problem
 from ...module_utils.network.rdma import why_incompatible
 from ..hosts import devices
+from ..hosts.inventory import Hostvars
+from ..hosts.record import optional_roles
+from ..hosts.slot_maps import slot_maps_of
 from ..model.flows import Endpoint, Flow
 from ..model.host_facts import HostFacts
 from ..model.labels import RDMA
 from ..model.records import ENDS, INITIATOR, INITIATORS, TARGET, End, Pair, Plan, Point, hosts_at
 from ..states.registry import switched_in
+from ..states.variants import require_unguarded
 from ..tools.interface import Memory, Needs
 from ..tools.registry import needs_of, tool_named
 
@@ -26,7 +31,7 @@ def memory_of(plan: Plan, end: End, named: dict[str, str]) -> Memory:
     return Memory(*map(max, zip(*each, strict=True)))
 
 
-def overwritten(plan: Plan, end: End, named: dict[str, str]) -> dict[str, str]:
+def _overwritten(plan: Plan, end: End, named: dict[str, str]) -> dict[str, str]:
     used = {point["parameters"]["device"] for point in plan["points"] if end in needs_of(point).overwrites}
     return {name: path for name, path in named.items() if name in used}
 
@@ -41,19 +46,8 @@ def _modules_of(program: str, all_needs: list[Needs]) -> list[str]:
     return sorted(set.intersection(*(set(one.kernel_modules) for one in all_needs if program in one.programs)))
 
 
-class Software(TypedDict):
-    """What provisioning must supply. The role testbed exports it as part of `testbed_plan`."""
-
-    rdma: bool
-    rdma_if_offered: bool
-    builds: list[str]
-    programs: dict[str, str]
-    program_modules: dict[str, list[str]]
-    kernel_modules: list[str]
-    kernel_features: list[str]
-
-
-def software_of(plan: Plan) -> Software:
+def software_of(plan: Plan) -> dict[str, Any]:
+    """Returns what provisioning must supply. The role testbed exports it as part of `testbed_plan`."""
     all_needs = list(map(needs_of, plan["points"]))
     programs = {name: package for needs in all_needs for name, package in needs.programs.items()}
     modules = {name: _modules_of(name, all_needs) for name in programs}
@@ -66,6 +60,27 @@ def software_of(plan: Plan) -> Software:
         "program_modules": modules,
         "kernel_modules": sorted({name for needs in all_needs for name in needs.kernel_modules}),
         "kernel_features": sorted({name for needs in all_needs for name in needs.kernel_features}),
+    }
+
+
+def of_each_host(
+    plan: Plan, ends: dict[str, End], named: dict[str, dict[str, str]], hostvars: Hostvars
+) -> dict[str, dict[str, Any]]:
+    """Returns the parts of `testbed_plan` that have a value for each host. `named` has the hosts' block devices."""
+    linked, builds = is_linked(plan), software_of(plan)["builds"]
+    if not linked and any(one["hosts"] == INITIATOR for one in plan["variants"]):
+        raise Problem("testbed_variant_hosts is initiator, and this plan has none.", "Leave it out.")
+    variants = {host: [one for one in plan["variants"] if one["hosts"] in (end, "both")] for host, end in ends.items()}
+    for host in ends:
+        require_unguarded(variants[host], hostvars[host].get("testbed_interface", "") if linked else "")
+    needs = {host: memory_of(plan, end, named[host])._asdict() for host, end in ends.items()}
+    overwritten = {host: _overwritten(plan, end, named[host]) for host, end in ends.items()}
+    return {
+        "variants": variants,
+        "needs": needs,
+        "devices": overwritten,
+        "slot_maps": {host: slot_maps_of(host, hostvars[host]) for host in ends},
+        "roles": {host: optional_roles(builds, needs[host], overwritten[host], variants[host]) for host in ends},
     }
 
 

@@ -1,8 +1,8 @@
 """Rewrites suites to what the user chose: some series and sweeps, other x values, and further things to vary."""
 
+import fnmatch
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from fnmatch import fnmatchcase
 from itertools import product
 from typing import Any, cast
 
@@ -11,7 +11,7 @@ from ..inputs import variables
 from ..inputs.choices import unknown
 from ..model.labels import LOCAL
 from ..model.profiles import Profile
-from ..model.records import INITIATORS, Choices, Parameters
+from ..model.records import INITIATORS, Choices, Parameters, Settings
 from ..model.suite import Exhibit, Line, Series, Suite, Sweep, Variant, X
 from ..states.registry import SWITCHED
 from ..states.variants import VARIANT, read_variants
@@ -24,14 +24,14 @@ ValueLists = dict[str, list[X]]
 
 
 def _matching(kind: str, patterns: list[str], known: Iterable[str]) -> set[str]:
-    names = set(known)
-    found = {pattern: {name for name in names if fnmatchcase(name, pattern)} for pattern in patterns or ["*"]}
-    # The manual calls a series that comes in both orders by what they share.
-    found = {name: some or names & {f"{name}-seq", f"{name}-rand"} for name, some in found.items()}
-    for pattern, matches in found.items():
+    names, found = set(known), set[str]()
+    for pattern in patterns or ["*"]:
+        # The manual calls a series that comes in both orders by what they share.
+        matches = set(fnmatch.filter(names, pattern)) or names & {f"{pattern}-seq", f"{pattern}-rand"}
         if not matches:
             raise unknown(f"{kind} in these suites named", pattern, names, ", or a pattern with *")
-    return set().union(*found.values())
+        found |= matches
+    return found
 
 
 def _narrowed(suites: list[Suite], series: list[str], sweeps: list[str]) -> list[Suite]:
@@ -71,7 +71,7 @@ def _objection(suite: Suite, series: Series, sweep: str, name: str, value: Any, 
         return f"The sweep {sweep} varies it already; choose its values with testbed_x."
     if name == "device" and series.get("each_device"):
         return "Choose the devices with testbed_devices."
-    if decides(suite["sweeps"][sweep].get("procedure"), name, profile):
+    if decides(suite["sweeps"][sweep], name, profile):
         return f"The procedure of the sweep {sweep} sets it."
     for given in parameter_sets(suite, series, sweep, profile):
         try:
@@ -169,42 +169,25 @@ def with_variants(suite: Suite, chosen: list[Variant], may_reboot: bool) -> Suit
     return {**suite, "series": series}
 
 
-class _Variation:
-    """The values of testbed_vary that each series allows."""
+def _varied(suites: list[Suite], vary: ValueLists, profile: Profile) -> list[Suite]:
+    """Multiplies each series by those parameters of testbed_vary that it can take. Each must have some effect."""
+    objections: dict[str, list[str]] = {name: [] for name in vary}
 
-    def __init__(self, vary: ValueLists, profile: Profile) -> None:
-        self.vary, self.profile = vary, profile
-        self.objections: dict[str, list[str]] = {name: [] for name in vary}
+    def combinations(suite: Suite, series: Series, sweep: str) -> list[Parameters]:
+        for name, values in vary.items():
+            found = (_objection(suite, series, sweep, name, value, profile) for value in values)
+            objections[name].append(next(filter(None, found), ""))
+        allowed = {name: values for name, values in vary.items() if not objections[name][-1]}
+        return [dict(zip(allowed, values, strict=True)) for values in product(*allowed.values())]
 
-    def combinations(self, suite: Suite, series: Series, sweep: str) -> Iterator[Parameters]:
-        allowed = {}
-        for name, values in self.vary.items():
-            found = (_objection(suite, series, sweep, name, value, self.profile) for value in values)
-            self.objections[name].append(next(filter(None, found), ""))
-            if not self.objections[name][-1]:
-                allowed[name] = values
-        return (dict(zip(allowed, values, strict=True)) for values in product(*allowed.values()))
-
-    def require_effect(self) -> None:
-        for name, objections in self.objections.items():
-            if all(objections):
-                raise Problem(
-                    f"No chosen series can vary {name} over {', '.join(map(str, self.vary[name]))}. {objections[-1]}",
-                    "Correct testbed_vary, or choose other series.",
-                )
-
-
-def _normal(values: ValueLists) -> ValueLists:
-    return {name: list(dict.fromkeys(normal_x(name, one) for one in some)) for name, some in values.items()}
-
-
-def read_choices(given: Mapping[str, Any]) -> Choices:
-    """Reads the user's choices, and leaves out those that were not made."""
-    choices = {
-        **{name: variables.names(given.get(name)) for name in ("series", "sweeps")},
-        **{name: _normal(variables.value_lists(given.get(name), f"testbed_{name}")) for name in ("x", "vary")},
-    }
-    return cast(Choices, {name: choice for name, choice in choices.items() if choice})
+    varied = [_multiplied(suite, combinations) for suite in suites]
+    for name, values in vary.items():
+        if all(objections[name]):
+            raise Problem(
+                f"No chosen series can vary {name} over {', '.join(map(str, values))}. {objections[name][-1]}",
+                "Correct testbed_vary, or choose other series.",
+            )
+    return varied
 
 
 def _counts(values: list[X], available: int) -> list[X]:
@@ -218,7 +201,7 @@ def _counts(values: list[X], available: int) -> list[X]:
     return list(dict.fromkeys(available if x == ALL else x for x in values if x not in beyond))
 
 
-def for_initiators(suite: Suite, available: int) -> Suite:
+def _for_initiators(suite: Suite, available: int) -> Suite:
     sweeps = {name: sweep.copy() for name, sweep in suite["sweeps"].items()}
     for sweep in (one for one in sweeps.values() if one["x"] == INITIATORS):
         sweep["values"] = _counts(sweep["values"], available)
@@ -233,23 +216,29 @@ def for_initiators(suite: Suite, available: int) -> Suite:
     return fitted
 
 
-def select(
-    suites: list[Suite], choices: Choices, devices: list[str], profile: Profile, initiators: int = 1
-) -> list[Suite]:
+def select(suites: list[Suite], settings: Settings, profile: Profile) -> list[Suite]:
+    choices = settings["choices"]
     suites = _narrowed(suites, choices.get("series", []), choices.get("sweeps", []))
     swept = {
         one["sweeps"][name]["x"] for one in suites for series in one["series"].values() for name in series["sweeps"]
     }
-    for name in choices.get("x", {}):
-        if name not in swept:
-            raise unknown("x of the chosen sweeps named", name, swept, ", or use testbed_vary")
-    if "x" in choices:
-        suites = [_with_x(suite, choices["x"]) for suite in suites]
-    suites = [for_initiators(suite, initiators) for suite in suites]
+    if strays := [name for name in choices.get("x", {}) if name not in swept]:
+        raise unknown("x of the chosen sweeps named", strays[0], swept, ", or use testbed_vary")
+    suites = [_for_initiators(_with_x(suite, choices.get("x", {})), settings.get("initiators", 1)) for suite in suites]
     require_bounded(suites, profile, math.prod(map(len, choices.get("vary", {}).values())))
-    suites = [_on_each_device(suite, devices) for suite in suites]
-    if "vary" in choices:
-        variation = _Variation(choices["vary"], profile)
-        suites = [_multiplied(suite, variation.combinations) for suite in suites]
-        variation.require_effect()
-    return suites
+    suites = [_on_each_device(suite, list(dict.fromkeys(settings["device_names"]))) for suite in suites]
+    return _varied(suites, choices["vary"], profile) if "vary" in choices else suites
+
+
+def _chosen_values(given: Any, variable: str) -> ValueLists:
+    lists = variables.value_lists(given, variable)
+    return {name: list(dict.fromkeys(normal_x(name, one) for one in values)) for name, values in lists.items()}
+
+
+def read_choices(given: Mapping[str, Any]) -> Choices:
+    """Reads the user's choices, and leaves out those that were not made."""
+    choices = {
+        **{name: variables.names(given.get(name)) for name in ("series", "sweeps")},
+        **{name: _chosen_values(given.get(name), f"testbed_{name}") for name in ("x", "vary")},
+    }
+    return cast(Choices, {name: choice for name, choice in choices.items() if choice})

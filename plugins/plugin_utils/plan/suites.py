@@ -6,12 +6,12 @@ from typing import Any, Final, Literal
 
 from ...module_utils.base.problem import Problem
 from ..inputs import schema
-from ..inputs.choices import unknown
-from ..inputs.data_files import FILES, VERBATIM, locate, read_yaml
+from ..inputs.choices import fault_in, unknown
+from ..inputs.data_files import FILES, VERBATIM, locate, read_yaml, shipped
 from ..model.limits import limit_of
 from ..model.metrics import LATENCIES, RETIRED, Meaning
 from ..model.profiles import PROFILES
-from ..model.suite import Exhibit, Expectation, HeadlineChoice, Series, Suite, X
+from ..model.suite import Exhibit, Expectation, HeadlineChoice, Parameters, Series, Suite, X
 from ..states.registry import SWITCHED, plain_x
 from ..tools.foreign import is_foreign
 from ..tools.registry import MEANINGS, tool_named
@@ -32,9 +32,8 @@ def _check_references(suite: Suite) -> None:
         for sweep in [*series.get("sweeps", []), *series.get("table", {})]:
             if sweep not in suite["sweeps"]:
                 raise unknown("sweep", str(sweep), suite["sweeps"])
-    references = [path.stem for path in (FILES / "reference").glob("*.yml")]
-    if "reference" in suite and suite["reference"] not in references:
-        raise unknown("reference", suite["reference"], references)
+    if "reference" in suite and suite["reference"] not in shipped("reference"):
+        raise unknown("reference", suite["reference"], shipped("reference"))
     figures = suite.get("figures", [])
     numbers = [figure.get("number", place) for place, figure in enumerate(figures, start=1)]
     if len(set(numbers)) < len(numbers):
@@ -88,7 +87,7 @@ def _check_shown(suite: Suite, shown: Exhibit | HeadlineChoice, names: list[str]
         series = suite["series"][name]
         if shown["sweep"] not in sweeps_of(suite, series):
             raise unknown(f"sweep of series {name} named", shown["sweep"], sweeps_of(suite, series))
-        values += series.get("table", {}).get(shown["sweep"]) or suite["sweeps"][shown["sweep"]]["values"]
+        values += table_of(suite, series, shown["sweep"])
     x_name = suite["sweeps"][shown["sweep"]]["x"]
     for x in at:
         if normal_x(x_name, x) not in [normal_x(x_name, value) for value in values]:
@@ -121,9 +120,10 @@ def _spell_out_chosen_values(suite: Suite) -> None:
 
 
 def _is_text(key: Any, value: Any) -> bool:
-    if key in VERBATIM and isinstance(value, list | dict):
-        return "tool" not in value and "values" not in value if isinstance(value, dict) else True
-    return key in WORDS and isinstance(value, str)
+    if isinstance(value, dict):
+        # A series or a sweep may have such a name too.
+        return key in VERBATIM and not value.keys() & {"tool", "values"}
+    return (key in VERBATIM and isinstance(value, list)) or (key in WORDS and isinstance(value, str))
 
 
 def _with_numbers(given: Any, under: Any = None) -> Any:
@@ -145,14 +145,12 @@ def _suite_schema() -> Any:
 
 def _read(path: Path) -> Suite:
     suite: Suite = _with_numbers(read_yaml(path))
-    try:
+    with fault_in(path):
         schema.validate(suite, _suite_schema())
         _spell_out_chosen_values(suite)
         _check_references(suite)
         for profile in PROFILES.values():
             profile.of_suite(suite)
-    except Problem as problem:
-        raise Problem(f"{path}: {problem.cause}", problem.remedy) from problem
     for series in suite["series"].values():
         series["folder"] = str(path.absolute().parent)
     return suite
@@ -162,6 +160,11 @@ def sweeps_of(suite: Suite, series: Series) -> list[str]:
     return list(series.get("sweeps") or series.get("table") or suite["sweeps"])
 
 
+def table_of(suite: Suite, series: Series, sweep: str) -> dict[X, Parameters]:
+    """Returns each x that the series has in the sweep, with the further parameters for it."""
+    return series.get("table", {}).get(sweep) or {x: {} for x in suite["sweeps"][sweep]["values"]}
+
+
 def load_suites(wanted: list[str]) -> list[Suite]:
     suites = [
         _read(locate("suite", name, "suites", ", or give testbed_suites the path of a suite file")) for name in wanted
@@ -169,11 +172,6 @@ def load_suites(wanted: list[str]) -> list[Suite]:
     if not suites:
         raise Problem("testbed_suites names no suite.", "Name at least one, such as read.")
     names = [suite["name"] for suite in suites]
-    repeated = [name for name in names if names.count(name) > 1]
-    if repeated:
+    if repeated := [name for name in names if names.count(name) > 1]:
         raise Problem(f"Two suites are named {repeated[0]}.", "Change `name` in one of the files.")
     return suites
-
-
-def is_shipped(name: str) -> bool:
-    return name in (path.stem for path in (FILES / "suites").glob("*.yml"))

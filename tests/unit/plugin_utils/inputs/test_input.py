@@ -9,7 +9,7 @@ from playbook import PROJECT, play
 
 from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.base.units import parse_seconds
-from plugins.plugin_utils.inputs import known_variables, libraries
+from plugins.plugin_utils.inputs import known_variables, libraries, variables
 from plugins.plugin_utils.inputs.data_files import read_yaml
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.selection import read_choices
@@ -44,7 +44,12 @@ def test_a_variable_that_would_be_ignored_or_misread_is_refused(given, message):
         known_variables.check({"host": {"testbed_interface": "eth1", **given}})
 
 
-@pytest.mark.parametrize(("consent", "reboots"), [('"false"', False), ("no", False), ("0", False), ("yes", True)])
+@pytest.mark.parametrize(("given", "is_consent"), [("false", False), ("no", False), (0, False), ("yes", True)])
+def test_a_text_is_consent_only_if_it_says_so(given, is_consent):
+    assert variables.flag(given, "testbed_allow_reboot") is is_consent
+
+
+@pytest.mark.parametrize(("consent", "reboots"), [('"false"', False), ("yes", True)])
 def test_consent_from_an_ini_inventory(tmp_path, consent, reboots):
     (tmp_path / "hosts").write_text(f"[targets]\nalone.example\n[targets:vars]\ntestbed_allow_reboot={consent}\n")
     status, output = play("playbooks/plan.yml", "-i", tmp_path / "hosts", testbed_suites="pagecache")
