@@ -12,10 +12,10 @@ from made_up import make_run
 from manual import PAGES, blocks, playbook_calls, section
 from playbook import PROJECT, play
 
-from plugins.action.plan import _settings
 from plugins.plugin_utils.inputs import known_variables
 from plugins.plugin_utils.plan import budget, pairing
 from plugins.plugin_utils.plan.planner import plan_for
+from plugins.plugin_utils.plan.settings import read_settings
 
 CALLS = sorted({(playbook, *options) for page in PAGES for playbook, options in playbook_calls(page.read_text())})
 WITHOUT_HOSTS = ("report", "compare", "status", "trend")
@@ -98,7 +98,7 @@ def plan_as_the_action_does(playbook, given):
     args = {name.removeprefix("testbed_"): value for name, value in (DEFAULTS | given).items()} | {"hooks": {}}
     if (PROJECT / f"files/suites/{Path(playbook).name}").exists():
         args["suites"] = Path(playbook).stem
-    settings = _settings(args, names, names[:1], hostvars) | {"initiators": 8}
+    settings = read_settings(args, names, names[:1], hostvars) | {"initiators": 8}
     plan = budget.fitted(settings, settings["budget"], 1) if settings["budget"] else plan_for(settings)
     assert pairing.pairs_for(plan, args["pairs"], {"initiators": names[1:], "targets": names[:1]}, hostvars, names)
     return plan
