@@ -8,10 +8,9 @@ from ...model.records import Pair
 from ...results.folder import RunFolder
 from .. import hosts
 from ..figures import figures_of
-from ..findings.checks import few_sample_marks
 from ..measurements import Measurements, by_pair
 from ..records import Section
-from ..tables import section_of
+from ..tables import figure_section
 from .matching import Pairing
 from .sources import SampleRow
 
@@ -58,28 +57,21 @@ def _differences(old: _Testbed, new: _Testbed) -> Iterator[tuple[str, str, str]]
 
 
 def _overlays(old: Measurements, new: Measurements, pairing: Pairing) -> list[Section]:
-    old_figures = figures_of(old)
     earlier = {
         (figure.suite, figure.sweep, figure.metric, curve.series, curve.direction): curve
-        for figure in old_figures
+        for figure in figures_of(old)
         for curve in figure.curves
     }
     figures = figures_of(new)
-    marks, old_marks = few_sample_marks(new, figures), few_sample_marks(old, old_figures)
     for figure in figures:
         for curve in figure.curves:
             other = earlier.get((figure.suite, figure.sweep, figure.metric, curve.series, curve.direction))
             curve.beside = {x: cell for x, cell in other.cells.items() if x in curve.cells} if other else {}
-            curve.beside_marks = {
-                x: "S" for x, cell in curve.beside.items() if (cell.point, figure.metric, curve.direction) in old_marks
-            }
-        figure.beside_repeats = old.repeat_count
         figure.beside_label = f"{pairing.baseline} (baseline)"
         figure.beside_note = (
             f"Solid: {pairing.candidate}. Hollow: {pairing.baseline}{' (emulated)' if old.emulated else ''}."
         )
-    shared = [figure for figure in figures if any(curve.beside for curve in figure.curves)]
-    return [section_of(figure, new.repeat_count, marks) for figure in shared]
+    return [figure_section(figure, {}) for figure in figures if any(curve.beside for curve in figure.curves)]
 
 
 def testbeds_of(pairing: Pairing, by: str) -> list[Testbeds]:
