@@ -137,7 +137,7 @@ def ensure(_host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleResu
 
 
 ARGUMENTS = options_in(DOCUMENTATION)
-ARGUMENTS["password"]["no_log"] = True
+ARGUMENTS["password"].update(no_log=True)
 
 if __name__ == "__main__":
     # The role changes nothing in check mode, and needs a reading then too.

@@ -227,7 +227,7 @@ VENDOR = {
     "settings": {"type": "dict", "required": True},
 }
 ARGUMENTS: Dict[str, Any] = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
-ARGUMENTS["vendors"]["options"] = VENDOR
+ARGUMENTS["vendors"].update(options=VENDOR)
 ensure = as_role("bios", configure)
 
 if __name__ == "__main__":

@@ -82,7 +82,7 @@ def provide(reconciler: Reconciler) -> None:
 
 
 ARGUMENTS: Dict[str, Any] = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
-ARGUMENTS["secret"]["no_log"] = True
+ARGUMENTS["secret"].update(no_log=True)
 ensure = as_role("drbd", provide)
 
 if __name__ == "__main__":

@@ -99,12 +99,13 @@ def provide(reconciler: Reconciler) -> None:
         from_regions(reconciler, node, wanted, needed)
 
 
-ARGUMENTS: Dict[str, Any] = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
-ARGUMENTS["namespaces"]["options"] = {
+NAMESPACE = {
     "name": {"type": "str", "required": True},
     "mode": {"type": "str", "choices": ["devdax", "fsdax"], "required": True},
     "size": {"type": "raw"},
 }
+ARGUMENTS: Dict[str, Any] = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
+ARGUMENTS["namespaces"].update(options=NAMESPACE)
 ensure = as_role("pmem", provide)
 
 if __name__ == "__main__":
