@@ -11,7 +11,7 @@ from ..results.csv_writer import as_text
 from ..results.files import write_whole
 from ..results.folder import SUMMARY, TABLE, RunFolder
 from ..results.measurements import Measurement, measurements_of
-from ..results.samples import Sample, rows_of, samples_of
+from ..results.samples import Sample, by_repeats, rows_of, samples_of
 from ..stats.means import interval_of_mean
 
 # These columns of results.csv are about one repeat, a part or a further listing, so summary.csv lacks them.
@@ -20,7 +20,7 @@ NOT_SUMMED_UP = ("value", "repeat", "started", "boot", "part", "duplicate")
 
 def results_csv(folder: RunFolder, samples: list[Sample]) -> str:
     columns = columns_for(folder.plan["points"])
-    by_measurement = (some for _, some in groupby(samples, lambda one: (one.pair, one.point["id"], one.repeat)))
+    by_measurement = (some for _, some in groupby(samples, lambda one: one.measurement))
     # All the rows of one listing stand together.
     listings = (listing for some in by_measurement for listing in zip(*map(rows_of, some), strict=True))
     return as_text(columns, (map(row.get, columns) for listing in listings for row in listing))
@@ -45,11 +45,7 @@ def _summed_up(repeats: list[Sample], columns: list[str]) -> list[Any]:
 def summary_csv(folder: RunFolder, samples: list[Sample]) -> str:
     """It has a row for each pair, point, direction and metric, under the first suite and sweep that list the point."""
     columns = [name for name in columns_for(folder.plan["points"]) if name not in NOT_SUMMED_UP]
-    repeats: dict[tuple[str, ...], list[Sample]] = {}
-    for one in samples:
-        if not one.part:
-            repeats.setdefault((one.pair, one.point["id"], one.direction, one.metric), []).append(one)
-    rows = (_summed_up(some, columns) for some in repeats.values())
+    rows = (_summed_up(some, columns) for some in by_repeats(one for one in samples if not one.part))
     return as_text([*columns, "mean", "low", "high", "repeats"], rows)
 
 

@@ -28,6 +28,7 @@ def decoded(content: bytes) -> str:
     import charset_normalizer
 
     readable = charset_normalizer.from_bytes(content, cp_isolation=list(ENCODINGS), threshold=1)
+    # The library's own best guess takes some short texts in UTF-8 for cp1252.
     text = min(readable, key=lambda one: min(map(ENCODINGS.index, one.could_be_from_charset)), default=None)
     if text is None or "\0" in str(text):
         raise Problem("it is not text.", "Save it as CSV, in UTF-8.")

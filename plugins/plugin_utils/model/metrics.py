@@ -19,6 +19,8 @@ LATENCIES = "lat"
 FROM_ISSUE, HALF_TRIP = "issue_", "half_"
 # With fewer operations beyond a percentile, one more slow one would move it by much.
 LEAST_TAIL = 10
+# Latencies at offered rates that are further apart than this share are not of the same load.
+SAME_RATE = 0.02
 
 
 class Meaning(NamedTuple):

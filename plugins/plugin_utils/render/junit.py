@@ -1,36 +1,32 @@
 """A run's expectations as JUnit, with a test suite for each pair."""
 
-from xml.etree import ElementTree
-
 from ..analysis import formatting
-from ..analysis.expectations import INCOMPLETE, MET, MISSED, NOT_JUDGED, Verdict, judgement, outcome
+from ..analysis.expectations import INCOMPLETE, MET, MISSED, Verdict, judgement, outcome
+from ..model.grouping import grouped
 from ..results.folder import RunFolder
+from ..results.junit import FAILURE, PASSED, SKIPPED, Case, Suite, as_xml
 from ..results.open_verdict import NAME, write_junit
+
+OUTCOMES = {MET: PASSED, MISSED: FAILURE}
+
+
+def _case(one: Verdict) -> Case:
+    name = " ".join(filter(None, (one.subject, one.metric, one.direction if one.metric else "")))
+    message = one.text if one.status == MET else f"{one.text} {one.cause}".strip()
+    return Case(one.pair, name, OUTCOMES.get(one.status, SKIPPED), message)
+
+
+def _suite(pair: str, verdicts: list[Verdict]) -> Suite:
+    cases = list(map(_case, verdicts))
+    # A CI server takes what is skipped for a pass.
+    if outcome(verdicts) == INCOMPLETE:
+        cases.append(Case(pair, "every expectation is judged", FAILURE, " ".join(judgement(verdicts))))
+    return Suite(pair, cases)
 
 
 def as_junit(verdicts: list[Verdict]) -> str:
-    root, pairs = ElementTree.Element("testsuites", name=NAME), dict[str, list[Verdict]]()
-    for verdict in verdicts:
-        pairs.setdefault(verdict.pair, []).append(verdict)
-    for pair, own in pairs.items():
-        # A CI server takes what is skipped for a pass.
-        if outcome(own) == INCOMPLETE:
-            own.append(Verdict(pair, "", "every expectation is judged", MISSED, " ".join(judgement(own))))
-        failures, skipped = (str(sum(one.status == status for one in own)) for status in (MISSED, NOT_JUDGED))
-        suite = ElementTree.SubElement(
-            root, "testsuite", name=pair, tests=str(len(own)), failures=failures, skipped=skipped
-        )
-        for one in own:
-            name = " ".join(filter(None, (one.subject, one.metric, one.direction if one.metric else "")))
-            case = ElementTree.SubElement(suite, "testcase", classname=pair, name=name)
-            if one.status == MET:
-                ElementTree.SubElement(case, "system-out").text = one.text
-            else:
-                ElementTree.SubElement(
-                    case, "failure" if one.status == MISSED else "skipped", message=f"{one.text} {one.cause}".strip()
-                )
-    ElementTree.indent(root)
-    return formatting.printable(ElementTree.tostring(root, encoding="unicode", xml_declaration=True)) + "\n"
+    pairs = grouped(verdicts, lambda verdict: verdict.pair)
+    return formatting.printable(as_xml(NAME, [_suite(pair, own) for pair, own in pairs.items()]))
 
 
 def write(folder: RunFolder, verdicts: list[Verdict]) -> None:

@@ -47,6 +47,13 @@ def write_whole(path: Path, content: str | bytes) -> None:
             raise
 
 
+def require_ours(files: list[Path], sign: str, kind: str, remedy: str) -> None:
+    """Refuses to replace someone else's files. The first of ours is written first, and has the sign in it."""
+    there = [file for file in files if file.exists()]
+    if there and not (files[0].is_file() and sign.encode() in files[0].read_bytes()):
+        raise Problem(f"{there[0]} exists, and is not from an earlier {kind}.", remedy)
+
+
 def write_json(path: Path, data: Any) -> None:
     """Secrets are left out."""
     write_whole(path, json.dumps(redacted(data), indent=1) + "\n")

@@ -117,8 +117,8 @@ def require_reportable(folder: RunFolder, measurements: list[Measurement]) -> No
         )
 
 
-def place_for_replaced(folder: Path) -> Path:
-    return folder / "replaced" / datetime.now(UTC).strftime("%Y%m%dT%H%M%S.%fZ")
+def place_for_replaced(folder: Path, kind: str = "replaced") -> Path:
+    return folder / kind / datetime.now(UTC).strftime("%Y%m%dT%H%M%S.%fZ")
 
 
 def set_summaries_aside(folder: Path, names: tuple[str, ...] = (REPORT, TABLE, SUMMARY, CHARTS)) -> Path | None:

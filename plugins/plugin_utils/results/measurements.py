@@ -5,6 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 from ...module_utils.base.problem import Problem
+from ..model.grouping import grouped
 from ..model.labels import RDMA
 from ..model.records import Histogram, Metric, Parameters, Point, PointResult
 from . import upgrade
@@ -79,7 +80,4 @@ def measurements_of(folder: RunFolder) -> list[Measurement]:
 
 
 def of_each_pair(measurements: Iterable[Measurement]) -> dict[str, list[Measurement]]:
-    found: dict[str, list[Measurement]] = {}
-    for one in measurements:
-        found.setdefault(one.pair, []).append(one)
-    return found
+    return grouped(measurements, lambda one: one.pair)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ..model.emulation import is_emulated
+from ..model.grouping import grouped
 from ..model.metrics import TOTAL, Meaning, samples_needed
 from ..model.records import INITIATORS, TARGET, Metric, Point
 from ..states.registry import SWITCHED
@@ -31,6 +32,10 @@ class Sample(NamedTuple):
     combined: bool
     # The columns of results.csv that describe the measurement. Its samples share this mapping.
     columns: Mapping[str, Any]
+
+    @property
+    def measurement(self) -> tuple[str, str, int]:
+        return self.pair, self.point["id"], self.repeat
 
     @property
     def emulated(self) -> bool:
@@ -100,12 +105,14 @@ def samples_of(
     return [sample for one in measured for sample in _samples(folder, one, columns_of(one), is_wanted)]
 
 
+def by_repeats(samples: Iterable[Sample]) -> list[list[Sample]]:
+    """Puts together the samples that differ only in their repeat."""
+    return list(grouped(samples, lambda one: (one.pair, one.point["id"], one.direction, one.part, one.metric)).values())
+
+
 def wholes(samples: Iterable[Sample]) -> list[Sample]:
     """Returns the samples that stand for a whole measurement: a metric's total, or its only direction."""
-    found: dict[tuple[str, str, int, str], list[Sample]] = {}
-    for one in samples:
-        if not one.part:
-            found.setdefault((one.pair, one.point["id"], one.repeat, one.metric), []).append(one)
+    found = grouped((one for one in samples if not one.part), lambda one: (one.measurement, one.metric))
     return [one for some in found.values() for one in some if len(some) == 1 or one.direction == TOTAL]
 
 

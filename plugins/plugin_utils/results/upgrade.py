@@ -7,6 +7,7 @@ so a run that was resumed by a later release has files of both.
 import copy
 import re
 from collections.abc import Collection, Mapping
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 from urllib.parse import quote
@@ -15,6 +16,7 @@ from ...module_utils.base.problem import Problem
 from ..hosts.record import record_of
 from ..inputs.csv_files import CsvRow
 from ..model.flows import adapter_of, ports_of
+from ..model.grouping import grouped
 from ..model.host_facts import HostFacts, PhysicalPort
 from ..model.metrics import FROM_ISSUE, HALF_TRIP
 from ..model.phases import OFFERED, OFFERED_IOPS
@@ -112,13 +114,8 @@ def metrics(stored: list[Metric], point: Point) -> list[Metric]:
 
 def rows(stored: list[CsvRow]) -> list[CsvRow]:
     """Returns the rows of a results.csv of any release, with each metric under today's name."""
-
-    def measurement(row: CsvRow) -> tuple[str, ...]:
-        return row["run"], row["pair"], row["point"], row["repeat"]
-
-    beside: dict[tuple[str, ...], set[str]] = {}
-    for row in stored:
-        beside.setdefault(measurement(row), set()).add(row["metric"])
+    measurement = itemgetter("run", "pair", "point", "repeat")
+    beside = {key: {row["metric"] for row in some} for key, some in grouped(stored, measurement).items()}
 
     def name_of(row: CsvRow) -> str:
         is_halved = row["tool"] == "perftest" and row["rw"] in ("write", "send")

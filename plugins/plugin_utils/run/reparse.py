@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import cast
 
@@ -16,6 +15,7 @@ from ..model.records import ENDS, SIDES, Metric, Outcomes, PointResult
 from ..results import upgrade
 from ..results.files import write_json, writing
 from ..results.folder import FAILED, HISTOGRAMS, MEASURED, REPORT, RESULT, PointFolder, RunFolder
+from ..results.losses import place_for_replaced
 from ..results.measurements import Measurement, measurements_of
 from ..tools.registry import tool_named
 from .lifecycle import close_run
@@ -111,7 +111,7 @@ def _why_not_as_printed(one: Measurement, outcomes: Outcomes) -> str:
 
 def _keep(folder: RunFolder, files: list[Path]) -> Path:
     """Copies those that exist to a new folder in the run's, and returns it."""
-    into = folder.path / "reparsed" / datetime.now(UTC).strftime("%Y%m%dT%H%M%S.%fZ")
+    into = place_for_replaced(folder.path, "reparsed")
     for file in filter(Path.exists, files):
         copy = into / file.relative_to(folder.path)
         with writing(copy):

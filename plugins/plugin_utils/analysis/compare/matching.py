@@ -3,7 +3,6 @@
 import math
 import statistics
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,10 +11,12 @@ from ....module_utils.base.problem import Problem
 from ...inputs import variables
 from ...inputs.choices import unknown
 from ...model.grouping import grouped
+from ...model.metrics import SAME_RATE
 from ...results.columns import CONDITIONS, PARAMETERS
 from ...results.sample_columns import NOT_KEYS
 from ...stats.boots import by_boot
 from ...stats.means import means_by
+from .facts import differences
 from .samples import Samples
 from .sources import TEMPORARY, SampleRow, folded, meaning_of, place_of
 
@@ -24,11 +25,13 @@ MOST_VALUES_SHOWN = 4
 NO_SIDES = ("point", "sweep", "x_name", "x", "boot", "started", "combined")
 # Each takes a test, and a row in the page.
 MOST_KEYS = 50_000
-# Latencies at offered rates that are further apart than this share are not of the same load.
-SAME_RATE = 0.02
 # By what tells a side's samples apart: the run and the repeat.
 Values = dict[tuple[str, ...], float]
 Sides = tuple[list[SampleRow], list[SampleRow]]
+# The cells of the key columns, and then the metric.
+Key = tuple[str, ...]
+# A side's rows of each key, by what tells them apart.
+ByKey = dict[Key, dict[object, SampleRow]]
 
 
 class NoMatch(Problem):
@@ -91,7 +94,7 @@ def _values_of(rows: list[SampleRow], column: str) -> list[str]:
     return list(dict.fromkeys(row.cells.get(column, "") for row in rows))
 
 
-def _key(row: SampleRow, columns: list[str], by: str) -> tuple[str, ...]:
+def _key(row: SampleRow, columns: list[str], by: str) -> Key:
     # Compared by bs, the x of a sweep over bs differs between the sides as a matter of course.
     swept = row.source.ours and row.cells["x_name"] == by
     return (*("" if swept and name == "x" else row.cells.get(name, "") for name in columns), row.cells["metric"])
@@ -166,8 +169,7 @@ def _differences(old: SampleRow, new: SampleRow, by: str) -> list[tuple[str, str
             ]
         elif sides[0] == sides[1]:
             sides = [{"point": row.cells["point"]} for row in (old, new)]
-    found = [(name, sides[0].get(name) or "none", sides[1].get(name) or "none") for name in sides[0] | sides[1]]
-    return [(name, was, now) for name, was, now in found if name != by and was != now]
+    return [difference for difference in differences(*sides) if difference[0] != by]
 
 
 def _unlike(before: list[SampleRow], after: list[SampleRow], by: str) -> str:
@@ -178,7 +180,8 @@ def _unlike(before: list[SampleRow], after: list[SampleRow], by: str) -> str:
     return f"The sides were offered different rates: {old:,.0f} and {new:,.0f} operations a second."
 
 
-def _lost(keys: dict[str, str], metric: str, side: str) -> Gap:
+def _lost(columns: list[str], key: Key, side: str) -> Gap:
+    keys, metric = dict(zip(columns, key, strict=False)), key[-1]
     name = " ".join(filter(None, keys.values()))
     remedy = (
         "Give both sides the same series under the same names. "
@@ -199,31 +202,70 @@ def _failed(sides: Sides) -> list[Gap]:
     ]
 
 
-def _add_blanks(pairing: Pairing, blank: Iterable[SampleRow], by: str) -> None:
+def _by_key(side: list[SampleRow], columns: list[str], by: str, ours: bool) -> ByKey:
+    keyed: ByKey = {}
+    for number, row in enumerate(side):
+        # A point that suites or sweeps share is one measurement, however often it is listed.
+        identity: object = (row.source, row.cells["run"], row.place) if ours else number
+        keyed.setdefault(_key(row, columns, by), {}).setdefault(identity, row)
+    return keyed
+
+
+def _add_matches(pairing: Pairing, old: ByKey, new: ByKey, by: str) -> None:
+    seen, others = set(), Counter[tuple[str, ...]]()
+    for key in (key for key in old if key in new):
+        before, after = list(old[key].values()), list(new[key].values())
+        if pairing.ours:
+            identity = (frozenset(old[key]), frozenset(new[key]))
+            if identity in seen or identity[0] & identity[1]:
+                continue
+            seen.add(identity)
+            others.update(_differences(before[0], after[0], by))
+        keys = dict(zip(pairing.columns, key, strict=False))
+        values = (_samples(before, pairing.runs_are_samples), _samples(after, pairing.runs_are_samples))
+        meaning, unlike = meaning_of(before + after), _unlike(before, after, by)
+        examples = after[:1], before[:1] if before[0].source is after[0].source else []
+        pairing.matches.append(Match(keys, key[-1], meaning.unit, meaning.better, *values, *examples, unlike))
+    for (name, was, now), count in others.items():
+        both = f"{now} for {pairing.candidate}, and {was} for {pairing.baseline}"
+        pairing.notes.append(f"{name} differs too, in {count} of the comparisons: {both}.")
+    files = ({label[0] for label in side} for one in pairing.matches for side in (one.baseline, one.candidate))
+    if not pairing.runs_are_samples and any(len(some) > 1 for some in files):
+        pairing.notes.append("Samples of the same key from several files are pooled, as if they were repeats.")
+
+
+def _add_lone_keys(pairing: Pairing, old: ByKey, new: ByKey) -> None:
+    # A percentile that has too few operations on one side is compared on neither. A mix's total is not missed, as it
+    # only follows from directions that are.
+    thin = {place for source in {row.source for row in pairing.sides[1]} for place in source.thin}
+    for key, rows in old.items():
+        cells = next(iter(rows.values())).cells
+        if key not in new and not (pairing.ours and (place_of(cells) in thin or cells.get("combined") == "true")):
+            pairing.lost.append(_lost(pairing.columns, key, pairing.candidate))
+    for own, other, label in ((old, new, pairing.baseline), (new, old, pairing.candidate)):
+        if alone := [key for key in own if key not in other]:
+            pairing.notes.append(f"Only in {label}, and not compared: {len(alone)} keys, such as {' '.join(alone[0])}.")
+
+
+def _add_blanks(pairing: Pairing, old: ByKey, new: ByKey, blank: list[SampleRow], by: str) -> None:
     """A row without a value stands for a measurement that failed, and counts as one of a run does."""
-    known = [{_key(row, pairing.columns, by) for row in side} for side in pairing.sides]
-    labels = (pairing.baseline, pairing.candidate)
-    places = ((row.cells.get(by), _key(row, pairing.columns, by)) for row in blank)
-    for label, key in dict.fromkeys(place for place in places if place[0] in labels):
-        gap = _lost(dict(zip(pairing.columns, key, strict=False)), key[-1], str(label))
-        if label == pairing.candidate and key in known[1]:
+    places = ((row.cells.get(by, ""), _key(row, pairing.columns, by)) for row in blank)
+    for label, key in dict.fromkeys(place for place in places if place[0] in (pairing.baseline, pairing.candidate)):
+        gap = _lost(pairing.columns, key, label)
+        if label == pairing.candidate and key in new:
             cause = f"In {label}, a row of {gap.name} {gap.metric} has no value."
             pairing.failed.append(gap._replace(cause=cause, remedy="Measure it again, or remove the row."))
-        elif key not in known[0]:
+        elif key not in old:
             remedy = "Measure it again. If those cells are empty on purpose, set compare_allow_missing=true."
             pairing.lost.append(gap._replace(remedy=remedy))
 
 
-def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str) -> Pairing:
-    ours = all(row.source.ours for side in sides for row in side)
-    keyed: list[dict[tuple[str, ...], dict[object, SampleRow]]] = [{}, {}]
-    for side, groups in zip(sides, keyed, strict=True):
-        for number, row in enumerate(side):
-            # A point that suites or sweeps share is one measurement, however often it is listed.
-            identity: object = (row.source, row.cells["run"], row.place) if ours else number
-            groups.setdefault(_key(row, columns, by), {}).setdefault(identity, row)
-
-    if len(keyed[0].keys() & keyed[1].keys()) > MOST_KEYS:
+def _pair_up(samples: Samples, sides: Sides, labels: tuple[str, str], all_columns: list[str]) -> Pairing:
+    by, ours = samples.reading.by, all(row.source.ours for side in sides for row in side)
+    keys = _own_keys(sides, by) if ours else [name for name in all_columns if name not in (*NOT_KEYS, by)]
+    columns = [name for name in keys if name not in samples.reading.ignored]
+    old, new = (_by_key(side, columns, by, ours) for side in sides)
+    if len(old.keys() & new.keys()) > MOST_KEYS:
         raise Problem(
             f"The sides have more than {MOST_KEYS:,} keys in common.",
             "If a column is no key, name it in compare_ignore. Or choose fewer metrics with compare_metrics.",
@@ -232,42 +274,11 @@ def _pair_up(sides: Sides, labels: tuple[str, str], columns: list[str], by: str)
     whole_runs = any(len(some) > 1 for some in runs)
     one_run = not whole_runs and runs[0] != runs[1]
     pairing = Pairing(*labels, sides, columns, ours, [], [], [], _failed(sides), whole_runs, one_run)
-    seen, differences = set(), Counter[tuple[str, ...]]()
-    for key in (key for key in keyed[0] if key in keyed[1]):
-        before, after = (list(groups[key].values()) for groups in keyed)
-        if ours:
-            identity = (frozenset(keyed[0][key]), frozenset(keyed[1][key]))
-            if identity in seen or identity[0] & identity[1]:
-                continue
-            seen.add(identity)
-            differences.update(_differences(before[0], after[0], by))
-        keys = dict(zip(columns, key, strict=False))
-        values = (_samples(before, whole_runs), _samples(after, whole_runs))
-        meaning, unlike = meaning_of(before + after), _unlike(before, after, by)
-        examples = after[:1], before[:1] if before[0].source is after[0].source else []
-        pairing.matches.append(Match(keys, key[-1], meaning.unit, meaning.better, *values, *examples, unlike))
+    _add_matches(pairing, old, new, by)
     if not pairing.matches:
         raise _no_match(sides, labels, columns)
-
-    for (name, old, new), count in differences.items():
-        both = f"{new} for {pairing.candidate}, and {old} for {pairing.baseline}"
-        pairing.notes.append(f"{name} differs too, in {count} of the comparisons: {both}.")
-    pooled = sum(
-        len({label[0] for label in side}) > 1 for one in pairing.matches for side in (one.baseline, one.candidate)
-    )
-    if pooled and not whole_runs:
-        pairing.notes.append("Samples of the same key from several files are pooled, as if they were repeats.")
-    # A percentile that has too few operations on one side is compared on neither. A mix's total is not missed, as it
-    # only follows from directions that are.
-    thin = {place for source in {row.source for row in sides[1]} for place in source.thin}
-    for key, rows in keyed[0].items():
-        cells = next(iter(rows.values())).cells
-        if key not in keyed[1] and not (ours and (place_of(cells) in thin or cells.get("combined") == "true")):
-            pairing.lost.append(_lost(dict(zip(columns, key, strict=False)), key[-1], pairing.candidate))
-    for own, other, label in ((*keyed, labels[0]), (*keyed[::-1], labels[1])):
-        alone = [key for key in own if key not in other]
-        if alone:
-            pairing.notes.append(f"Only in {label}, and not compared: {len(alone)} keys, such as {' '.join(alone[0])}.")
+    _add_lone_keys(pairing, old, new)
+    _add_blanks(pairing, old, new, samples.blank, by)
     return pairing
 
 
@@ -301,7 +312,7 @@ def _only_one_side(samples: Samples, columns: list[str], labels: list[str]) -> P
 
 
 def pairings_of(samples: Samples, baseline: Any = "") -> list[Pairing]:
-    by, ignored, columns = samples.reading.by, samples.reading.ignored, samples.columns("compare by")
+    by, columns = samples.reading.by, samples.columns("compare by")
     if len({row.cells.get("boot") for row in samples.rows if row.source.ours} - {"", None}) == 1:
         samples.notes.append("All samples of the variants are from one boot, so another boot may differ by more.")
     sides = grouped(samples.rows, lambda row: row.cells.get(by, ""))
@@ -315,13 +326,8 @@ def pairings_of(samples: Samples, baseline: Any = "") -> list[Pairing]:
     pairings = []
     left_out = [Gap(note, note, "Restore it, or leave it out of testbed_samples.") for note in samples.unreadable]
     for label in (label for label in sides if label != first):
-        both = (sides[first], sides[label])
-        ours = all(row.source.ours for side in both for row in side)
-        keys = _own_keys(both, by) if ours else [name for name in columns if name not in (*NOT_KEYS, by)]
-        keys = [name for name in keys if name not in ignored]
         try:
-            pairings.append(_pair_up(both, (first, label), keys, by))
-            _add_blanks(pairings[-1], samples.blank, by)
+            pairings.append(_pair_up(samples, (sides[first], sides[label]), (first, label), columns))
         except NoMatch as problem:
             if len(sides) == 2:
                 raise

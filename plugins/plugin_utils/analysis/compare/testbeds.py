@@ -1,16 +1,14 @@
 """What only runs have: their testbeds and their figures."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...model.host_facts import HostFacts
-from ...model.records import Pair
+from ...model.records import ENDS, Pair
 from ...results.folder import RunFolder
-from .. import hosts
 from ..figures import figures_of
 from ..measurements import Measurements, by_pair
 from ..records import Section
 from ..tables import figure_section
+from .facts import differences, facts_of
 from .matching import Pairing
 from .sources import SampleRow
 
@@ -31,6 +29,10 @@ class _Testbed(NamedTuple):
     def measurements(self) -> Measurements:
         return next(data for data in by_pair(self.folder) if data.pair == self.pair)
 
+    def facts(self) -> dict[str, str]:
+        initiator, target = (self.folder.host(self.pair[end]) for end in ENDS)
+        return facts_of(initiator, "Initiator") | facts_of(target, "Target")
+
 
 def _testbeds(side: list[SampleRow]) -> dict[str, _Testbed]:
     """Returns each run and pair on one side, under a name for both."""
@@ -40,20 +42,6 @@ def _testbeds(side: list[SampleRow]) -> dict[str, _Testbed]:
         for source, pair in places
         if source.folder and pair in source.folder.pairs
     }
-
-
-def _described(host: HostFacts) -> hosts.Description:
-    return {**hosts.describe(host), "Audit": {"Drift": "; ".join(hosts.drift(host)) or "none"}}
-
-
-def _differences(old: _Testbed, new: _Testbed) -> Iterator[tuple[str, str, str]]:
-    for end, before, after in (
-        ("Initiator", old.pair["initiator"], new.pair["initiator"]),
-        ("Target", old.pair["target"], new.pair["target"]),
-    ):
-        described = _described(old.folder.host(before)), _described(new.folder.host(after))
-        for section, rows in hosts.side_by_side(*described).items():
-            yield from ((f"{end}, {section}: {label}", was, now) for label, was, now in rows if was != now)
 
 
 def _overlays(old: Measurements, new: Measurements, pairing: Pairing) -> list[Section]:
@@ -84,5 +72,5 @@ def testbeds_of(pairing: Pairing, by: str) -> list[Testbeds]:
         base = next(iter(same_pair or before))
         if base != name:
             figures = _overlays(before[base].measurements(), new.measurements(), pairing) if has_figures else []
-            found.append(Testbeds(base, name, list(_differences(before[base], new)), figures))
+            found.append(Testbeds(base, name, differences(before[base].facts(), new.facts()), figures))
     return found

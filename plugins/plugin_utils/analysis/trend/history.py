@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from ....module_utils.base.problem import Problem
-from ...model.grouping import grouped
 from ...model.metrics import LATENCIES
 from ...model.records import Pair
 from ...results.directions import SHIPPED
 from ...results.folder import MEASURED, RunFolder
 from ...results.losses import losses_of
 from ...results.measurements import measurements_of
-from ...results.samples import Sample, rows_of, samples_of
+from ...results.samples import Sample, by_repeats, rows_of, samples_of
 from ...results.shelf import folders_in, read_once
 from ...results.tidy import Reading
-from .. import formatting, hosts
+from .. import formatting
+from ..compare.facts import facts_of
 from ..compare.samples import Samples, load_samples, located, names_of, require_metrics
 from ..compare.sources import Source, put_on_side, rows_of_run
 from .sorting import OUR_KEYS, is_followed, is_wanted
@@ -29,20 +29,14 @@ def _testbed(folder: RunFolder, pair: Pair) -> dict[str, str]:
     settings = folder.manifest["settings"]
     found = {f"Hook {moment} each point": path for moment, path in settings["hooks"].items()}
     for name in (pair["initiator"], pair["target"]):
-        host = folder.host(name)
-        for section, rows in hosts.describe(host).items():
-            found |= {f"{name}, {section}: {label}": value for label, value in rows.items()}
-        found[f"{name}, drift"] = "; ".join(hosts.drift(host) + hosts.untuned(host)) or "none"
-    return found | settings.get("overrides", {})
+        found |= facts_of(folder.host(name), name)
+    return found | settings["overrides"]
 
 
-def _means(samples: list[Sample]) -> list[Sample]:
+def _mean(repeats: list[Sample]) -> Sample:
     """Returns one sample in place of all repeats. It is emulated if any of them is."""
-    repeats = grouped(samples, lambda one: (one.pair, one.point["id"], one.direction, one.part, one.metric))
-    return [
-        max(some, key=lambda one: one.emulated)._replace(repeat=1, value=statistics.fmean(one.value for one in some))
-        for some in repeats.values()
-    ]
+    mean = statistics.fmean(one.value for one in repeats)
+    return max(repeats, key=lambda one: one.emulated)._replace(repeat=1, value=mean)
 
 
 def _of_run(folder: RunFolder, name: str, reading: Reading, series: list[str]) -> Source:
@@ -58,7 +52,7 @@ def _of_run(folder: RunFolder, name: str, reading: Reading, series: list[str]) -
     if not is_measured:
         source.notes.append(f"{name} has no measured point.")
     is_needed = functools.cache(lambda metric: metric == "iops_offered" or is_followed(metric, source, reading))
-    means = _means(samples_of(folder, planned, is_needed))
+    means = map(_mean, by_repeats(samples_of(folder, planned, is_needed)))
     # The steps of a procedure are evidence, and not results.
     listed = (row for one in means for row in rows_of(one) if "origin" not in row)
     source.rows = [row for row in rows_of_run(source, listed, COLUMNS) if is_wanted(row, reading, series)]

@@ -45,14 +45,6 @@ def in_order(visits: Iterable[Visit]) -> list[Visit]:
     return [given[place] for _, place in sorted(dated)] if len(dated) == len(given) else given
 
 
-def changes_between(before: Visit, after: Visit) -> list[str]:
-    sides = (
-        (name, before.testbed.get(name, "none"), after.testbed.get(name, "none"))
-        for name in before.testbed | after.testbed
-    )
-    return [f"{name} went from {was} to {now}" for name, was, now in sides if was != now]
-
-
 def followed(tracks: Iterable[Track]) -> list[Track]:
     """Returns the tracks that have several runs, each with its course."""
     kept = [track for track in tracks if len(track.values) > 1]

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from ...model.metrics import HIGHER
 from ...stats.steps import FEWEST_RUNS, LevelChange, can_tell
 from .. import formatting
-from .tracks import Track, Visit, changes_between, in_order
+from ..compare.facts import differences
+from .tracks import Track, Visit, in_order
 
 NEEDS = f"{FEWEST_RUNS} runs of a point, with values above 0"
 
@@ -73,7 +74,8 @@ def _events_of(tracks: list[Track]) -> list[Event]:
         visit = track.visits[change.place]
         event = events.setdefault((track.cells.get("pair"), title), Event(title, visit, [], []))
         event.findings.append(_in_words(track, change))
-        event.changes.extend(text for text in changes_between(other, visit) if text not in event.changes)
+        changes = (f"{name} went from {was} to {now}" for name, was, now in differences(other.testbed, visit.testbed))
+        event.changes.extend(text for text in changes if text not in event.changes)
     runs = [visit.run for visit in _visits_of(tracks)]
     return sorted(events.values(), key=lambda event: runs.index(event.visit.run))
 

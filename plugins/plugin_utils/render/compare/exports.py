@@ -2,27 +2,32 @@
 
 import json
 from typing import Any
-from xml.etree import ElementTree
 
 from ....module_utils.base.problem import Problem
 from ...analysis.compare import gate
 from ...analysis.compare.comparison import Candidate, Comparison
+from ...analysis.compare.matching import Gap
 from ...analysis.compare.verdicts import INCONCLUSIVE, WORSE, Change, Thresholds
 from ...analysis.formatting import printable
+from ...results import junit
 from ...results.csv_writer import as_text
 
-STATISTICS = ("t", "df", "ci_low", "ci_high", "pct_low", "pct_high", "significant")
-FURTHER = (
+# These follow the keys.
+COLUMNS = (
+    *("metric", "t", "df", "ci_low", "ci_high", "pct_low", "pct_high", "significant"),
     *("verdict", "baseline", "candidate", "n_baseline", "n_candidate", "mean_baseline", "mean_candidate", "unit"),
     *("ratio", "detectable", "detectable_pct", "p", "q", "better", "emulated", "note"),
     *("gate", "repeats_needed"),
 )
 # Of a run's columns, those that are no keys there but say which point a row is about.
 DESCRIBING = ("bs", "threads", "iodepth", "point")
+# Its keys, and its cells in COLUMNS.
+Row = tuple[dict[str, str], dict[str, Any]]
 
 
 def _cells(change: Change) -> dict[str, Any]:
     cells = {
+        "metric": change.metric,
         "significant": change.significant,
         "verdict": change.verdict,
         "n_baseline": len(change.baseline),
@@ -34,13 +39,12 @@ def _cells(change: Change) -> dict[str, Any]:
         "gate": change.ruling.status,
         "repeats_needed": change.ruling.needed,
     }
-    test = change.test
-    if test:
+    if test := change.test:
         cells |= {"p": test.p, "detectable_pct": change.percent(change.detectable or 0)}
-    if test and test.t is not None:
-        cells |= {"t": test.t, "df": test.df}
-    if test and change.significant:
-        cells |= {"pct_low": change.percent(test.low), "pct_high": change.percent(test.high)}
+        if test.t is not None:
+            cells |= {"t": test.t, "df": test.df}
+        if change.significant:
+            cells |= {"pct_low": change.percent(test.low), "pct_high": change.percent(test.high)}
     return cells
 
 
@@ -51,102 +55,71 @@ def _amounts(change: Change) -> dict[str, Any]:
     return {**interval, **means, "unit": change.unit, "detectable": change.detectable}
 
 
-def _gap_cells(cause: str, remedy: str) -> dict[str, Any]:
-    return {
-        "significant": False,
-        "verdict": INCONCLUSIVE,
-        "gate": gate.CANNOT_TELL,
-        "note": f"{cause} {remedy}".strip(),
-    }
+def _gap_cells(gap: Gap) -> dict[str, Any]:
+    note = f"{gap.cause} {gap.remedy}".strip()
+    return {"metric": gap.metric, "significant": False, "verdict": INCONCLUSIVE, "gate": gate.CANNOT_TELL, "note": note}
 
 
 def as_csv(candidates: list[Candidate], of_series: bool = False) -> str:
-    rows = []
-    for candidate in candidates:
-        pairing = candidate.pairing
-        shared = {"baseline": pairing.baseline, "candidate": pairing.candidate}
-        if pairing.ours:
-            shared["emulated"] = str(candidate.emulated).lower()
-        for change in candidate.series if of_series else candidate.keys:
-            described = {name: change.examples[0].cells[name] for name in DESCRIBING if pairing.ours and not of_series}
-            numbers = {**shared, **_cells(change), **({} if of_series else _amounts(change))}
-            rows.append(({**change.keys, **described}, change.metric, numbers))
-        for gap in [] if of_series else candidate.gaps:
-            rows.append((gap.keys or {}, gap.metric, shared | _gap_cells(gap.cause, gap.remedy)))
+    rows: list[Row] = []
+    for one in candidates:
+        ours = one.pairing.ours
+        sides = {"baseline": one.pairing.baseline, "candidate": one.pairing.candidate}
+        shared = sides | {"emulated": one.emulated if ours else None}
+        if of_series:
+            rows += ((change.keys, shared | _cells(change)) for change in one.series)
+            continue
+        for change in one.keys:
+            described = {name: change.examples[0].cells[name] for name in DESCRIBING if ours}
+            rows.append((change.keys | described, shared | _cells(change) | _amounts(change)))
+        rows += ((gap.keys or {}, shared | _gap_cells(gap)) for gap in one.gaps)
     return _table(rows)
 
 
-def _table(rows: list[tuple[dict[str, str], str, dict[str, Any]]]) -> str:
-    """Each row has its keys, its metric and its numbers."""
-    keys = list(dict.fromkeys(name for row in rows for name in row[0]))
-    header = [f"key_{name}" if name in (*STATISTICS, *FURTHER) else name for name in keys]
-    return as_text(
-        [*header, "metric", *STATISTICS, *FURTHER],
-        ([*map(own.get, keys), metric, *map(numbers.get, (*STATISTICS, *FURTHER))] for own, metric, numbers in rows),
-    )
+def _table(rows: list[Row]) -> str:
+    names = list(dict.fromkeys(name for keys, _ in rows for name in keys))
+    header = [f"key_{name}" if name in COLUMNS else name for name in names]
+    return as_text([*header, *COLUMNS], ([*map(keys.get, names), *map(cells.get, COLUMNS)] for keys, cells in rows))
 
 
-def _outcome_tag(change: Change, rules: Thresholds) -> str:
-    if change.ruling.status:
-        return {gate.PASSED: "system-out", gate.REGRESSED: "failure", gate.CANNOT_TELL: "error"}[change.ruling.status]
-    if change.verdict == WORSE and rules.fail_beyond is None:
-        return "failure"
-    return "skipped" if change.verdict == INCONCLUSIVE else "system-out"
-
-
-def _add_case(suite: ElementTree.Element, metric: str, name: str, tag: str, status: str, message: str) -> None:
-    case = ElementTree.SubElement(suite, "testcase", classname=metric or "gate", name=name)
-    if tag == "system-out":
-        ElementTree.SubElement(case, tag).text = message
-    elif status:
-        ElementTree.SubElement(case, tag, type=status, message=f"{status}: {message}")
-    else:
-        ElementTree.SubElement(case, tag, message=message)
-
-
-def as_junit(comparison: Comparison) -> str:
+def _case(change: Change, name: str, rules: Thresholds) -> junit.Case:
     """Under a gate, a regression is a failure, and what it cannot tell is an error.
 
     Without one, what is worse fails, and what is inconclusive is skipped.
     """
-    root = ElementTree.Element("testsuites", name="rpma.testbed")
-    for candidate in comparison.candidates:
-        title = f"{candidate.pairing.candidate} against {candidate.pairing.baseline}"
-        if candidate.emulated:
-            title += " (emulated)"
-        suite = ElementTree.SubElement(root, "testsuite", name=title)
-        for kind, changes in (("", candidate.keys), ("series: ", candidate.series)):
-            for change in changes:
-                summary = change.extent if change.ruling.status else change.summary
-                message = " ".join([f"{change.verdict}: {summary}.", *change.notes, change.ruling.remedy]).strip()
-                name, tag = kind + (change.name or "all"), _outcome_tag(change, comparison.rules)
-                _add_case(suite, change.metric, name, tag, change.ruling.status, message)
-        for gap in candidate.gaps:
-            _add_case(suite, gap.metric, gap.name, "error", gate.CANNOT_TELL, f"{gap.cause} {gap.remedy}")
-        said = (candidate.conclusion, candidate.doubts, candidate.caveat)
-        ElementTree.SubElement(suite, "system-out").text = " ".join(filter(None, said))
-    return _counted(root)
+    if status := change.ruling.status:
+        outcome = {gate.PASSED: junit.PASSED, gate.REGRESSED: junit.FAILURE, gate.CANNOT_TELL: junit.ERROR}[status]
+    elif change.verdict == WORSE and rules.fail_beyond is None:
+        outcome = junit.FAILURE
+    else:
+        outcome = junit.SKIPPED if change.verdict == INCONCLUSIVE else junit.PASSED
+    summary = f"{change.verdict}: {change.extent if status else change.summary}."
+    message = " ".join([summary, *change.notes, change.ruling.remedy]).strip()
+    return junit.Case(change.metric, name, outcome, message, status)
+
+
+def _gap_case(gap: Gap) -> junit.Case:
+    return junit.Case(gap.metric or "gate", gap.name, junit.ERROR, f"{gap.cause} {gap.remedy}", gate.CANNOT_TELL)
+
+
+def _suite(candidate: Candidate, rules: Thresholds) -> junit.Suite:
+    cases = [_case(one, one.name or "all", rules) for one in candidate.keys]
+    cases += (_case(one, f"series: {one.name or 'all'}", rules) for one in candidate.series)
+    cases += map(_gap_case, candidate.gaps)
+    title = f"{candidate.pairing.candidate} against {candidate.pairing.baseline}"
+    remarks = " ".join(filter(None, (candidate.conclusion, candidate.doubts, candidate.caveat)))
+    return junit.Suite(f"{title} (emulated)" if candidate.emulated else title, cases, remarks)
+
+
+def as_junit(comparison: Comparison) -> str:
+    return printable(junit.as_xml("rpma.testbed", (_suite(one, comparison.rules) for one in comparison.candidates)))
 
 
 def refusal(problem: Problem) -> tuple[str, str, str]:
     """Returns the two CSV files and the JUnit file of a gate that could compare nothing."""
-    root = ElementTree.Element("testsuites", name="rpma.testbed")
-    suite = ElementTree.SubElement(root, "testsuite", name="comparison")
-    _add_case(suite, "", "samples", "error", gate.CANNOT_TELL, f"{problem.cause} {problem.remedy}")
-    return _table([({}, "", _gap_cells(problem.cause, problem.remedy))]), _table([]), _counted(root)
-
-
-def _counted(root: ElementTree.Element) -> str:
-    for element in (root, *root):
-        for attribute, tag in (
-            ("tests", "testcase"),
-            ("failures", "failure"),
-            ("errors", "error"),
-            ("skipped", "skipped"),
-        ):
-            element.set(attribute, str(len(element.findall(f".//{tag}"))))
-    ElementTree.indent(root)
-    return f'<?xml version="1.0" encoding="utf-8"?>\n{printable(ElementTree.tostring(root, encoding="unicode"))}\n'
+    gap = Gap("samples", problem.cause, problem.remedy)
+    verdict = printable(junit.as_xml("rpma.testbed", [junit.Suite("comparison", [_gap_case(gap)])]))
+    return _table([({}, _gap_cells(gap))]), _table([]), verdict
 
 
 def as_selection(selection: dict[str, Any]) -> str:

@@ -79,8 +79,10 @@ def test_an_ambiguous_mark_can_be_told(read, mark, value):
     assert read("metric;value\na;1.234\n", decimal_mark=mark).rows[0]["value"] == value
 
 
-def test_utf_8_is_not_taken_for_anything_else(read):
-    assert read("metric,value\n" + "店肩春愤店肩,1\n" * 9).rows[0]["metric"] == "店肩春愤店肩"
+@pytest.mark.parametrize("name", ["店肩春愤店肩", "жвее", "抬"])
+def test_utf_8_is_not_taken_for_anything_else(read, name):
+    for rows in (1, 9):
+        assert read("metric,value\n" + f"{name},1\n" * rows).rows[0]["metric"] == name
 
 
 def test_a_row_without_a_value_is_named_and_is_no_zero(read):
