@@ -54,16 +54,21 @@ class Comparison:
             raise self.record.objection
 
 
-def _act(module, folder, variables):
-    """Gives an action its role's variables. Returns whether it failed, as an exit status, and what it said."""
-    arguments = {re.sub("^(testbed_|compare_|trend_)+", "", name): one for name, one in (DEFAULTS | variables).items()}
-    said = []
-    action = SimpleNamespace(say=said.append, _task=SimpleNamespace(check_mode=False))
+def act(module, **arguments):
+    """Runs an action without Ansible. Returns whether it failed, as an exit status, and what it said."""
+    said, action = [], object.__new__(module.ActionModule)
+    action.say, action._task = lambda text, *_: said.append(text), SimpleNamespace(check_mode=False)
     try:
-        module.ActionModule.work(action, arguments | {"results_dir": folder.parent, "run": folder.name}, {})
+        action.work(arguments, {})
     except Problem as problem:
-        return 1, "\n".join([*said, problem.cause, problem.remedy])
+        return 1, "\n".join([*said, problem.cause, f"Remedy: {problem.remedy}"])
     return 0, "\n".join(said)
+
+
+def _act(module, folder, variables):
+    """Gives an action its role's variables."""
+    arguments = {re.sub("^(testbed_|compare_|trend_)+", "", name): one for name, one in (DEFAULTS | variables).items()}
+    return act(module, **arguments | {"results_dir": folder.parent, "run": folder.name})
 
 
 class Compared:

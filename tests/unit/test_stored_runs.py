@@ -7,8 +7,11 @@ import shutil
 import tracemalloc
 
 import pytest
+from comparing import Compared, act, trend_in
 from playbook import play
 
+from plugins.action import report as report_action
+from plugins.action import status as status_action
 from plugins.plugin_utils.results.shelf import folders_in
 from plugins.plugin_utils.run.status import listing
 
@@ -17,8 +20,8 @@ def files_of(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def report(run, **variables):
-    return play("playbooks/report.yml", testbed_run=run, **variables)
+def report(run, reparse=False):
+    return act(report_action, results_dir=run.parent, run=run.name, reference="auto", reparse=reparse)
 
 
 def results_in(run):
@@ -46,7 +49,7 @@ def as_resumed_and_killed(run):
 
 
 def states(results):
-    status, output = play("playbooks/status.yml", testbed_results_dir=results)
+    status, output = act(status_action, results_dir=results, run="")
     assert status == 0, output
     return {
         name: (state, count)
@@ -85,13 +88,15 @@ def test_a_report_is_not_replaced_once_its_results_are_deleted(reported):
         lose(run)
         before = files_of(run)
         for reparse in (False, True):
-            status, output = report(run, report_reparse=reparse)
+            status, output = report(run, reparse)
             assert (status != 0, "deleted" in output, "Remedy: Restore" in output) == (True,) * 3, (name, output)
             assert files_of(run) == before, name
 
 
 def test_what_is_left_can_be_reported_as_the_remedy_says(reported):
     results_in(reported)[0].unlink()
+    status, output = play("playbooks/report.yml", testbed_run=reported)
+    assert (status != 0, "delete report.html in the copy" in output) == (True, True), output
     (reported / "report.html").unlink()
     status, output = report(reported)
     assert status == 0, output
@@ -111,7 +116,7 @@ def test_output_that_was_emptied_is_not_read_again(reported):
     for file in reported.glob("points/*/*/*/*.stdout"):
         file.write_text("")
     table, charts = (reported / "results.csv").read_bytes(), files_of(reported / "figures")
-    status, output = report(reported, report_reparse=True)
+    status, output = report(reported, reparse=True)
     assert (status, output.count("output is empty, so it stays as it is")) == (0, 3), output
     assert ((reported / "results.csv").read_bytes(), files_of(reported / "figures")) == (table, charts)
 
@@ -119,7 +124,7 @@ def test_output_that_was_emptied_is_not_read_again(reported):
 def test_the_report_from_before_output_was_read_again_is_kept(reported):
     good = (reported / "report.html").read_bytes()
     truncate(reported.glob("points/*/*/*/client.stdout"))
-    assert report(reported, report_reparse=True)[0] == 0
+    assert report(reported, reparse=True)[0] == 0
     assert [path.read_bytes() for path in reported.glob("reparsed/*/report.html")] == [good]
 
 
@@ -181,13 +186,13 @@ def test_a_run_of_a_newer_format_is_called_newer_wherever_it_is_read(suite, run_
     *_, run = (run_of(suite, name).path for name in ("first", "second", "future"))
     edit(next(run.glob(file)), format=3)
     before = files_of(run)
-    for playbook, variables, is_refused in [
-        ("status", {}, False),
-        ("trend", {}, False),
-        ("report", {}, True),
-        ("compare", {"testbed_samples": "first,future"}, True),
+    compared = Compared(run.parent, ["first", "future"])
+    for (status, output), is_refused in [
+        (act(status_action, results_dir=run.parent, run=""), False),
+        ((0, trend_in(run.parent)[0]), False),
+        (report(run), True),
+        ((compared.status, compared.output), True),
     ]:
-        status, output = play(f"playbooks/{playbook}.yml", testbed_results_dir=run.parent, **variables)
         assert (status != 0, "newer than this release" in output) == (is_refused, True), output
         assert "damaged" not in output.lower()
     assert files_of(run) == before
@@ -196,17 +201,17 @@ def test_a_run_of_a_newer_format_is_called_newer_wherever_it_is_read(suite, run_
 def test_plain_report_takes_the_run_that_was_measured_last(suite, run_of):
     old, new = run_of(suite, "z-old").path, run_of(suite, "a-new").path
     (old / "results.csv").unlink()
-    assert report(old, report_reparse=True)[0] == 0
+    assert report(old, reparse=True)[0] == 0
     os.utime(new / "manifest.json", (0, 0))
     assert f"Report: {new}/report.html" in play("playbooks/report.yml", testbed_results_dir=old.parent)[1]
 
 
 def test_a_gate_that_can_compare_nothing_keeps_the_earlier_comparison(suite, run_of):
     _, new = (run_of(suite, name, repeats=2, noise=0.01).path for name in ("old", "new"))
-    chosen = {"testbed_results_dir": new.parent, "testbed_samples": "old,new", "testbed_run": "nightly"}
-    assert play("playbooks/compare.yml", **chosen)[0] == 0
-    good = {path.name: content for path, content in files_of(new.with_name("nightly")).items()}
+    done = Compared(new.parent, ["old", "new"])
+    good = {path.name: content for path, content in files_of(done.folder).items()}
+    assert (done.status, len(good)) == (0, 5)
     delete(new, "points")
-    status, output = play("playbooks/compare.yml", compare_fail_beyond=5, **chosen)
-    assert (status != 0, "The earlier comparison is kept in" in output) == (True, True), output
-    assert {path.name: content for path, content in files_of(new.with_name("nightly") / "replaced").items()} == good
+    done = Compared(new.parent, ["old", "new"], compare_fail_beyond=5)
+    assert (done.gate, "The earlier comparison is kept in" in done.output) == ("cannot tell", True), done.output
+    assert {path.name: content for path, content in files_of(done.folder / "replaced").items()} == good

@@ -21,10 +21,11 @@ def file(tmp_path):
     return lambda header, rows, name="samples.csv": write_csv(tmp_path / name, header, rows)
 
 
-def test_a_halved_throughput_is_worse_and_fails_the_playbook(tmp_path):
-    given = {"testbed_samples": CASES / "ops_sec.csv", "testbed_results_dir": tmp_path, "compare_fail_beyond": 5}
+@pytest.mark.parametrize(("limit", "fails"), [(5, True), ("", False)])
+def test_a_halved_throughput_is_worse_and_fails_the_playbook_under_a_gate(tmp_path, limit, fails):
+    given = {"testbed_samples": CASES / "ops_sec.csv", "testbed_results_dir": tmp_path, "compare_fail_beyond": limit}
     status, output = play("playbooks/compare.yml", **given)
-    assert (status != 0, "1 key worse" in output, "REGRESSED: 1 regression" in output) == (True, True, True)
+    assert (status != 0, "1 key worse" in output, "REGRESSED: 1 regression" in output) == (fails, True, fails)
 
 
 def two_runs(file, shift):

@@ -1,12 +1,11 @@
 """Positive quantities are compared on a logarithmic scale, and no interval reaches below zero."""
 
-import csv
 import math
 import re
 
 import pytest
+from comparing import Comparison, write_csv
 from made_up import make_run
-from playbook import play
 from reading import Page
 from scipy import stats
 
@@ -17,12 +16,10 @@ FAST, SLOW = [95, 140, 210], [1200, 2100, 5900]
 
 @pytest.mark.parametrize(("old", "new", "verdict"), [(FAST, SLOW, "worse"), (SLOW, FAST, "better")])
 def test_latencies_that_differ_by_a_factor_of_21_differ_despite_their_spread(tmp_path, old, new, verdict):
-    rows = (f"{run},lat_avg,{value}\n" for run, values in (("old", old), ("new", new)) for value in values)
-    (tmp_path / "s.csv").write_text("run,metric,value\n" + "".join(rows))
-    given = {"testbed_samples": tmp_path / "s.csv", "testbed_results_dir": tmp_path, "testbed_run": "c"}
-    status, output = play("playbooks/compare.yml", **given)
-    assert (status, f"1 key {verdict}." in output) == (0, True), output
-    (row,) = csv.DictReader((tmp_path / "c/comparison.csv").read_text().splitlines())
+    rows = [(run, "lat_avg", value) for run, values in (("old", old), ("new", new)) for value in values]
+    comparison = Comparison([write_csv(tmp_path / "s.csv", "run,metric,value", rows)])
+    assert comparison.conclusion == f"1 key {verdict}."
+    (row,) = comparison.rows
     ends = stats.ttest_ind(*([*map(math.log, side)] for side in (new, old)), equal_var=False).confidence_interval()
     assert [float(row["pct_low"]), float(row["pct_high"])] == pytest.approx([100 * math.expm1(end) for end in ends])
     assert float(row["mean_baseline"]) + float(row["ci_low"]) > 0
