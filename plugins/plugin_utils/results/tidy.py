@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from ...module_utils.base.problem import Problem
 from ...module_utils.base.units import MIB
 from ..inputs import variables
+from ..inputs.choices import fault_in
 from ..inputs.csv_files import CsvRow, decimal_mark_of, decoded, find_header, readings, records_of
 from ..inputs.data_files import read_bytes
 from ..model.metrics import with_other_names
@@ -220,8 +221,6 @@ def _parse(text: str, reading: Reading) -> SampleTable:
 
 def read_table(path: Path, reading: Reading) -> SampleTable:
     content = read_bytes(path, MOST_BYTES)
-    try:
+    with fault_in(path):
         table = _parse(decoded(content), reading)
-    except Problem as problem:
-        raise Problem(f"{path}: {problem.cause}", problem.remedy) from problem
     return table._replace(notes=[f"{path.name}: {note}" for note in table.notes])
