@@ -129,13 +129,15 @@ def _judged(data: Measurements, point: Point, expectation: Expectation, base: Ve
     metric, first = meant_by([point], expectation["metric"]), data.repeats(point)[0]
     meaning, cells, ends = data.meanings[metric], _cells(data, point, metric, expectation), ends_of(data, first)
     rate = link_rate(ends, first.transport == RDMA, point["state"].get("mtu")) if ends else None
+    unit = {"count": "", "%": "%"}.get(meaning.unit, f" {formatting.unit(meaning.unit)}").rstrip()
     if not cells:
         yield base._replace(status=MISSED, text=f"No {meaning.label} was recorded.", metric=metric)
     for direction, cell in cells.items():
         way = {FORWARD: f" to {data.pair['target']}", BACKWARD: f" from {data.pair['target']}"}.get(direction, "")
-        what = f"The {meaning.label}{way or ('' if direction == TOTAL or len(cells) == 1 else f' of {direction}s')}"
-        unit = {"count": "", "%": "%"}.get(meaning.unit, f" {formatting.unit(meaning.unit)}").rstrip()
-        found = f"{what} is {f'{cell.mean:,.0f}' if meaning.unit == 'count' else formatting.number(cell.mean)}{unit}"
+        if not way and direction != TOTAL and len(cells) > 1:
+            way = f" of {direction}s"
+        value = f"{cell.mean:,.0f}" if meaning.unit == "count" else formatting.number(cell.mean)
+        found = f"The {meaning.label}{way} is {value}{unit}"
         for key in (key for key in ("at_least", "at_most") if key in expectation):
             limit = limit_of(expectation[key])
             verdict = base._replace(status=MET, text=f"{found}.", metric=metric, direction=direction)

@@ -114,7 +114,7 @@ def notices_of(data: Measurements, is_running: bool) -> Iterator[Notice]:
     yield from _of_the_hosts(data)
 
 
-def variants_of(data: Measurements) -> list[tuple[str, str, str, str]]:
+def variants_of(data: Measurements) -> list[tuple[str, str, str]]:
     """Each variant on each end, with what was read back there, and its samples."""
     rows = []
     for variant in data.folder.plan["variants"]:
@@ -124,7 +124,8 @@ def variants_of(data: Measurements) -> list[tuple[str, str, str, str]]:
             found = [_read_back(one["variant"][end]) for one in results]
             if "read_back" in variant and results and variant["hosts"] in (end, "both"):
                 found.append("`{command}` printed {prints}".format(**variant["read_back"]))
-            rows.append((variant["name"], host, formatting.distinct(found, "; "), f"{len(results)}, from {boots}"))
+            name = f"{variant['name']}, on {host}"
+            rows.append((name, formatting.distinct(found, "; "), f"{len(results)}, from {boots}"))
     return rows
 
 

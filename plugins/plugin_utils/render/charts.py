@@ -162,7 +162,6 @@ def _y_axis(axes: Axes, figure: Figure) -> None:
             axes.set_ylim(0, 1.06 * max(means + ends))
         axes.yaxis.set_major_formatter(FuncFormatter(_plain))
         axes.set_ylabel(figure.quantity)
-    axes.grid(axis="y")
 
 
 def _histogram(axes: Axes, figure: Figure, x: Any, edges: list[float]) -> None:
@@ -177,7 +176,6 @@ def _histogram(axes: Axes, figure: Figure, x: Any, edges: list[float]) -> None:
     axes.set_xlim(edges[0], edges[-1])
     axes.set_xlabel(f"{figure.quantity} at {short(figure.place(x), 30)}")
     axes.set_ylabel(f"% of {figure.counted}")
-    axes.grid(axis="y")
 
 
 def _legend(figure: Figure) -> tuple[list[Any], list[str]]:
@@ -202,8 +200,7 @@ def _footnote(canvas: Canvas, note: str) -> None:
 
 def _draw_figure(figure: Figure) -> Chart:
     panels = figure.xs if figure.kind == "histogram" else [None]
-    notes = ([EMULATED] if figure.emulated else []) + [figure.beside_note]
-    note = "  ".join(filter(None, notes))
+    note = f"{EMULATED} {figure.beside_note}" if figure.emulated else figure.beside_note
     with drawing():
         keys, labels = _legend(figure)
         legend_height = LEGEND_ROW * sum(1 + label.count("\n") for label in labels)
@@ -215,6 +212,7 @@ def _draw_figure(figure: Figure) -> Chart:
         for row, x in enumerate(reversed(panels)):
             bottom = foot + BELOW + row * (ABOVE + plot + BELOW)
             axes = canvas.add_axes((LEFT / WIDTH, bottom / height, 1 - (LEFT + LEGEND_WIDTH) / WIDTH, plot / height))
+            axes.grid(axis="y")
             if edges:
                 _histogram(axes, figure, x, edges)
             elif figure.across:
@@ -236,9 +234,9 @@ def _rounds_panel(axes: Axes, panel: RoundsPanel, quantity: str) -> None:
         axes.plot(ends, line, "--", color="#222222")
     axes.set_title(f"{short(panel.label, 40)}: {panel.verdict}", loc="left", fontsize=9)
     axes.set(xlabel="Round", ylabel=quantity, xlim=(0.5, count + 0.5), ylim=(0, 1.2 * max(panel.rates)))
+    axes.grid(axis="y")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.yaxis.set_major_formatter(FuncFormatter(_plain))
-    axes.grid(axis="y")
 
 
 def _draw_rounds(rounds: Rounds) -> Chart:

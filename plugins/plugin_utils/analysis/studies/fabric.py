@@ -9,10 +9,17 @@ from ...results.folder import FAILED
 from .. import formatting
 from ..expectations import MISSED, Verdict
 from ..measurements import Measurements
+from ..records import Cell
 
 # A link stands out below this share of the best links' bandwidth, or beyond this multiple of their latency.
 SLOW, LATE = 0.7, 3
 MOST_NAMED = 6
+# The check that each map shows. In the first, each way has a check of its own name.
+MAPS = {
+    "Bandwidth in one direction (Gb/s)": None,
+    "Bandwidth in both directions at once (Gb/s)": "both",
+    "Round trip of a small message (µs)": "latency",
+}
 # From the sender to the receiver.
 Way = tuple[str, str]
 
@@ -40,38 +47,31 @@ def _typical_best(values: list[float], higher: bool) -> float:
     return statistics.median(ranked[: max(len(ranked) // 4, 1)]) if ranked else 0
 
 
-def _heat_map(pairs: list[Measurements], missed: set[tuple[str, ...]], title: str, checks: dict[str, str]) -> HeatMap:
-    """`checks` names the check for each way."""
-    is_rate = "latency" not in checks.values()
+def _square(cell: Cell, best: float, is_rate: bool, has_missed: bool, has_failed: bool) -> Square:
+    if not cell.values:
+        return Square("failed" if has_failed else "–", float(has_failed), has_failed)
+    share, least = (cell.mean / best, SLOW) if is_rate else (best / cell.mean, 1 / LATE)
+    return Square(formatting.number(cell.mean), max(1 - share, 0), has_missed or share < least)
+
+
+def _squares(pairs: list[Measurements], verdicts: list[Verdict], check: str | None) -> dict[Way, Square]:
+    missed = {(one.pair, one.point, one.metric, one.direction) for one in verdicts if one.status == MISSED}
+    is_rate = check != "latency"
     metric, cells = "bw_avg" if is_rate else "lat_avg", {}
     for data in pairs:
         points = {point["parameters"]["check"]: point for point in data.folder.plan["points"]}
         has_failed = any(one.status == FAILED for one in data.planned)
-        for way, ends in ((way, ends) for way, ends in _ways(data).items() if checks[way] in points):
-            cell = data.cell(points[checks[way]], metric, way if is_rate else TOTAL)
-            cells[ends] = cell, has_failed, (data.pair["name"], cell.point, metric, way if is_rate else TOTAL) in missed
-    best, squares = _typical_best([cell.mean for cell, *_ in cells.values() if cell.values], is_rate), {}
-    for ends, (cell, has_failed, has_missed) in cells.items():
-        if not cell.values:
-            squares[ends] = Square("failed" if has_failed else "–", float(has_failed), has_failed)
-            continue
-        share = cell.mean / best if is_rate else best / cell.mean
-        squares[ends] = Square(
-            formatting.number(cell.mean), max(1 - share, 0), has_missed or share < (SLOW if is_rate else 1 / LATE)
-        )
-    return HeatMap(title, squares)
+        for way, ends in _ways(data).items():
+            if point := points.get(check or way):
+                direction = way if is_rate else TOTAL
+                has_missed = (data.pair["name"], point["id"], metric, direction) in missed
+                cells[ends] = data.cell(point, metric, direction), has_missed, has_failed
+    best = _typical_best([cell.mean for cell, *_ in cells.values() if cell.values], is_rate)
+    return {ends: _square(cell, best, is_rate, *faults) for ends, (cell, *faults) in cells.items()}
 
 
 def heat_maps(pairs: list[Measurements], verdicts: list[Verdict]) -> list[HeatMap]:
-    missed: set[tuple[str, ...]] = {
-        (one.pair, one.point, one.metric, one.direction) for one in verdicts if one.status == MISSED
-    }
-    kinds = {
-        "Bandwidth in one direction (Gb/s)": {FORWARD: FORWARD, BACKWARD: BACKWARD},
-        "Bandwidth in both directions at once (Gb/s)": dict.fromkeys((FORWARD, BACKWARD), "both"),
-        "Round trip of a small message (µs)": dict.fromkeys((FORWARD, BACKWARD), "latency"),
-    }
-    return [one for title, checks in kinds.items() if (one := _heat_map(pairs, missed, title, checks)).squares]
+    return [HeatMap(title, found) for title, check in MAPS.items() if (found := _squares(pairs, verdicts, check))]
 
 
 def _standing_out(ways: set[Way], bad: set[Way], what: str) -> Iterator[str]:
