@@ -49,8 +49,8 @@ class SwitchForPoints(Switch):
     """A state's value. It is journalled beside a variant's, and taken away first."""
 
     kind = "SwitchForPoints"
-    title = "{path}, for the points"
-    remedy = "Choose a value that reads back as it is written."
+    title = "the points' value of {path}"
+    remedy = "Check that root can write the file, and choose a value that reads back as it is written."
 
 
 def require_present(host: Host, paths: List[str]) -> None:
