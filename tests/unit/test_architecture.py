@@ -5,9 +5,12 @@ import re
 import pytest
 from made_up import make_run
 from made_up_hosts import change, hosts
+from manual import blocks
 from playbook import PROJECT
 
+from plugins.module_utils.base.problem import Problem
 from plugins.plugin_utils.model.flows import buffers_of
+from plugins.plugin_utils.model.profiles import PROFILES
 from plugins.plugin_utils.results.measurements import measurements_of
 from plugins.plugin_utils.states.registry import STATES
 from plugins.plugin_utils.tools.registry import TOOLS
@@ -52,3 +55,27 @@ def test_the_page_names_every_folder():
     page = (PROJECT / "docs/architecture.md").read_text()
     folders = {file.parent.name for file in PROJECT.glob("plugins/*_utils/*/__init__.py")}
     assert {name for name in folders if f"`{name}/`" not in page} == set()
+
+
+def defined_on_the_page(folder, name):
+    (source,) = (
+        one for one in blocks((PROJECT / "docs/architecture.md").read_text(), "python") if f"\n{name} =" in one
+    )
+    names = {"__package__": f"plugins.plugin_utils.{folder}", "__name__": f"plugins.plugin_utils.{folder}.example"}
+    exec(source, names)
+    return names[name]
+
+
+def test_the_pages_tool_plans_a_point_and_reads_its_output():
+    tool = defined_on_the_page("tools", "TOOL")
+    parameters = tool.resolve({"size": 56}, PROFILES["smoke"])
+    assert tool.needs(parameters).seconds == 1
+    printed = {"stdout": "rtt min/avg/max/mdev = 0.021/0.034/0.050/0.009 ms\n"}
+    assert [row["value"] for row in tool.read(parameters, None, printed, {}).metrics] == [0.034]
+
+
+def test_the_pages_state_checks_its_values():
+    state = defined_on_the_page("states", "STATE")
+    assert state.parse(60) == 60
+    with pytest.raises(Problem, match="200"):
+        state.parse(201)
