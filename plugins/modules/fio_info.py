@@ -30,31 +30,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Check that a fio has the librpma engines
-  rpma.testbed.fio_info:
-    binary: /usr/local/bin/fio
-"""
-
-RETURN = """
-fio:
-  description: Its C(binary), C(version), C(sha256), C(librpma) file, C(sources), and the options of its C(engines).
-  type: dict
-  returned: if asked for, and unless it is unavailable
-fio_native:
-  description: The same, of the build whose librpma can flush natively.
-  type: dict
-  returned: if asked for, and unless it is unavailable
-fio_streams:
-  description: The same, with the path of the C(streams_engine).
-  type: dict
-  returned: if asked for, and unless it is unavailable
-unavailable:
-  description: The builds that this host cannot have, each with the reason.
-  type: dict
-  returned: if there are any
-"""
-
 REMEDY = "Leave fio_binary unset and run provision.yml, which builds a fio with the engines."
 
 

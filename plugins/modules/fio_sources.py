@@ -25,23 +25,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Use the distribution's sources of fio and librpma
-  rpma.testbed.fio_sources:
-    fio: distribution
-    librpma: distribution
-    cache: ~/.cache/rpma-testbed/sources
-  delegate_to: localhost
-  register: fetched
-"""
-
-RETURN = """
-sources:
-  description: For C(fio) and C(librpma), the C(origin), the C(id) and, unless it is the distribution's, the C(archive).
-  type: dict
-  returned: always
-"""
-
 
 def has_native_flush(librpma: Dict[str, str]) -> bool:
     wanted = Path(librpma["top"], "CMakeLists.txt")

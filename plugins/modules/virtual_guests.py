@@ -36,14 +36,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Stop the guests and discard their disks
-  rpma.testbed.virtual_guests:
-    state: absent
-    directory: "{{ virtual_testbed_dir }}"
-  delegate_to: localhost
-"""
-
 BOOT_SECONDS = 600
 # What a console shows of a boot that will never get as far as sshd. systemd cuts the names of units short.
 BOOT_FAILURE = re.compile(

@@ -37,30 +37,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Build an image of Debian 13
-  rpma.testbed.virtual_image:
-    directory: ~/.cache/rpma-testbed/images
-    collection: "{{ playbook_dir }}/.."
-    ansible_playbook: [ansible-playbook]
-    release: 13
-    packages: "{{ virtual_testbed_packages }}"
-    fio_sources: "{{ fetched.sources }}"
-    fio_variables: {}
-  delegate_to: localhost
-"""
-
-RETURN = """
-path:
-  description: The image.
-  type: str
-  returned: always
-log:
-  description: What its build printed.
-  type: str
-  returned: always
-"""
-
 SCRIPTS = "roles/virtual_testbed/files"
 # The files that decide what is in the image.
 RECIPE = (
