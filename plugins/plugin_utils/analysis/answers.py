@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from ..model.metrics import CPU_METRICS, LATENCIES, TOTAL
+from ..model.metrics import CPU_METRICS, LATENCIES, SAME_RATE, TOTAL
 from ..model.phases import OFFERED, OFFERED_IOPS, PEAK
 from ..model.records import INITIATORS, Point
 from ..states.registry import SWITCHED
@@ -25,8 +25,6 @@ USUAL_BLOCK = 4096
 MOST_IN_A_QUESTION = 6
 # Latency has taken off once it is this many times its least.
 TAKE_OFF = 2
-# Offered rates within this share of each other count as the same.
-SAME_RATE = 0.02
 CONDITIONS = {
     "medium": "the medium",
     **{name: kind.label for name, kind in SWITCHED.items()},

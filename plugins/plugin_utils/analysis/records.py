@@ -80,8 +80,6 @@ class Curve:
     is_baseline: bool = False
     # What is laid over it: published values, or another run's.
     beside: dict[Any, Cell] = field(default_factory=dict)
-    # The letters of the findings about the other run's values.
-    beside_marks: dict[Any, str] = field(default_factory=dict)
     # Where a metric is the figure's x, its value at each point.
     across: dict[Any, Cell] = field(default_factory=dict)
     # The figure's own, or its half round trip if the series has only that.
@@ -118,7 +116,6 @@ class Figure:
     beside_label: str = ""
     # Goes wherever the chart goes.
     beside_note: str = ""
-    beside_repeats: int = 1
 
     @property
     def quantity(self) -> str:

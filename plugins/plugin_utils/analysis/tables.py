@@ -170,7 +170,3 @@ def _ddio_caution(figure: Figure) -> str:
 def figure_section(figure: Figure, marks: Marks) -> Section:
     tables, caution = tables_of(figure, marks), _ddio_caution(figure)
     return Section(figure.suite, figure.title, tables, figure.note, figure, (), figure.id, figure.name, caution)
-
-
-def section_of(figure: Figure, _repeats: int, marks: Marks) -> Section:
-    return figure_section(figure, marks)

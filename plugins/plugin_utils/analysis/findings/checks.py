@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ..measurements import Measurements
-from ..records import Figure, Marks
+from ..records import Marks
 from . import course, disturbances, numbers
 from .context import CannotCheck, Case, Check, CheckContext, of_each, of_time_lines
 
@@ -66,7 +65,3 @@ def marks_of(findings: list[Finding]) -> Marks:
         for key in (key for case in finding.cases for key in case.cells):
             marks.setdefault(key, set()).add(finding.letter)
     return marks
-
-
-def few_sample_marks(data: Measurements, figures: list[Figure]) -> Marks:
-    return {key: {"S"} for case in numbers.few_samples(CheckContext(data, figures, {})) for key in case.cells}
