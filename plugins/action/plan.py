@@ -18,7 +18,7 @@ from ..plugin_utils.inputs.libraries import require_libraries
 from ..plugin_utils.model.records import INITIATOR, TARGET, End, Pair, Plan, Settings
 from ..plugin_utils.plan import budget, pairing, requirements
 from ..plugin_utils.plan.planner import left_out_by_profile, plan_for, state_reboots
-from ..plugin_utils.plan.settings import read_settings as _settings
+from ..plugin_utils.plan.settings import read_settings
 from ..plugin_utils.render import terminal
 from ..plugin_utils.results.files import write_json, write_whole
 from ..plugin_utils.results.open_verdict import open_verdict
@@ -33,7 +33,7 @@ class ActionModule(Action):
         hosts = list(task_vars["ansible_play_hosts_all"])
         groups, hostvars = task_vars["groups"], task_vars["hostvars"]
         args = run_variables.of_the_plan(args, task_vars["inventory_hostname"], hosts, hostvars)
-        settings = _settings(args, hosts, groups["targets"], hostvars, (AnsibleError, TemplateError))
+        settings = read_settings(args, hosts, groups["targets"], hostvars, (AnsibleError, TemplateError))
         # link.yml has made its run's folder already.
         gate = args.get("gate")
         settings["run"] = settings["run"] or (gate["run"] if gate else "")

@@ -86,10 +86,8 @@ def _ends(outcomes: Outcomes, load: Load) -> dict[End, tuple[Timeline, Span]]:
     found = {load.client: (client, window)}
     if "timeline" in outcomes.get("server", {}):
         server = Timeline(outcomes["server"]["timeline"])
-        starts = [
-            one.get("surroundings", {}).get("time", {}).get("before")
-            for one in (outcomes["client"], outcomes["server"])
-        ]
+        sides = outcomes["client"], outcomes["server"]
+        starts = [one.get("surroundings", {}).get("time", {}).get("before") for one in sides]
         by_wall_clocks = starts[0] - starts[1] if starts[0] and starts[1] else None
         if theirs := same_window(window, client, server, by_wall_clocks):
             found[TARGET if load.client == INITIATOR else INITIATOR] = (server, theirs)

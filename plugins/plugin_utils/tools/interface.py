@@ -194,7 +194,7 @@ class Tool(ABC):
 
     def rows(self, values: dict[str, float], direction: str = TOTAL) -> list[Metric]:
         """Gives each value the unit that the tool has declared for it."""
-        for name in values.keys() - self.meanings.keys():
+        if name := min(values.keys() - self.meanings.keys(), default=None):
             raise Problem(f"The tool {self.name} reports {name!r}, and does not declare it.", "Add it to `meanings`.")
         return as_rows(values, self.meanings, direction)
 

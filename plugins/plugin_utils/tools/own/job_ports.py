@@ -1,7 +1,5 @@
 """What the jobs of a user's job file send over, and where those of a server listen."""
 
-from collections.abc import Iterator
-
 from ...model.labels import LOCAL, RDMA
 from .job_file import JobSection
 from .job_times import planned_spans
@@ -29,20 +27,15 @@ def _ports(job: JobSection, clones_before: int) -> range:
     return range(int(port), int(port) + 1) if job.engine == "rdma" and reads else range(0)
 
 
-def _listeners(jobs: list[JobSection]) -> Iterator[tuple[float, JobSection, range]]:
-    clones_before = 0
-    for job, span in zip(jobs, planned_spans(jobs), strict=True):
-        if ports := _ports(job, clones_before):
-            yield span.start, job, ports
-        clones_before += job.clones or 1
-
-
 def first_listening(jobs: list[JobSection]) -> tuple[str, list[int]]:
     """Returns the protocol and the ports to wait for. A job that starts later may be waiting for the client."""
-    listeners = list(_listeners(jobs))
+    listeners, clones_before = [], 0
+    for job, span in zip(jobs, planned_spans(jobs), strict=True):
+        if ports := _ports(job, clones_before):
+            listeners.append((span.start, transport_of([job]), ports))
+        clones_before += job.clones or 1
     if not listeners:
         return "tcp", []
-    first, first_job, _ = min(listeners, key=lambda listener: listener[0])
-    transport = transport_of([first_job])
-    at_once = (ports for start, job, ports in listeners if start == first and transport_of([job]) == transport)
+    first, transport, _ = min(listeners, key=lambda listener: listener[0])
+    at_once = (ports for start, own, ports in listeners if (start, own) == (first, transport))
     return transport.lower(), [port for ports in at_once for port in ports]

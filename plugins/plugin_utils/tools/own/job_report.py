@@ -42,9 +42,8 @@ MEANINGS = {
 
 def _asked_levels(jobs: list[JobSection]) -> tuple[float, ...]:
     """The percentiles that the file asks for, besides those that every point has."""
-    words = {
-        word for job in jobs for word in re.findall(r"[0-9]+(?:\.[0-9]+)?", job.options.get("percentile_list", ""))
-    }
+    lists = " ".join(job.options.get("percentile_list", "") for job in jobs)
+    words = re.findall(r"[0-9]+(?:\.[0-9]+)?", lists)
     return tuple(sorted(set(map(float, words)) - set(LEVELS)))
 
 
@@ -149,6 +148,7 @@ def entries_of(jobs: list[JobSection], reports: list[dict[str, Any]]) -> list[Re
         Reported(f"{place} {report['jobname']}", jobs[numbers[0]], report, spans[numbers[0]])
         for place, (numbers, report) in enumerate(covered, start=1)
     ]
+    # The jobs between two stonewalls are a stage.
     walls = list(accumulate(int(job.has("stonewall")) for job in jobs))
     stages = [walls[numbers[0]] for numbers, _ in covered]
     if not any(entry.directions for entry, stage in zip(entries, stages, strict=True) if stage == stages[-1]):
@@ -180,13 +180,11 @@ def _last_phase(entries: list[Reported]) -> list[Reported]:
 def _rates(entries: list[Reported], direction: str, window: Span) -> dict[str, float]:
     """The mean rates over the window. A job is taken to have kept its rate during its ramp."""
     seconds = window.end - window.start
-    shares = [
-        (one.span_of(direction).end - max(one.span.start, window.start)) / seconds if seconds else 0 for one in entries
-    ]
-    iops, bytes_per_second = (
-        sum(share * one.report[direction][key] for share, one in zip(shares, entries, strict=True))
-        for key in ("iops", "bw_bytes")
-    )
+    iops = bytes_per_second = 0.0
+    for one in entries:
+        share = (one.span_of(direction).end - max(one.span.start, window.start)) / seconds if seconds else 0
+        iops += share * one.report[direction]["iops"]
+        bytes_per_second += share * one.report[direction]["bw_bytes"]
     return {"bw_avg": bytes_per_second * 8 / 1e9, "iops": round(iops, 6), "runtime": round(seconds, 3)}
 
 
@@ -243,9 +241,8 @@ def metrics_of(jobs: list[JobSection], entries: list[Reported]) -> Iterator[Metr
         yield from (row | {"part": f"{entry.part} verify"} for row in _rows({"read": [entry]}, levels))
     # fio does not say which random delays it drew. If they are long, nobody knows whether the jobs ran together.
     shortest = min(one.span.end - one.span.start for one in phase)
-    yield from _rows(
-        _by_direction(phase), levels, with_rates=len(phase) == 1 or max(map(_spread, phase)) <= shortest / 2
-    )
+    ran_together = len(phase) == 1 or max(map(_spread, phase)) <= shortest / 2
+    yield from _rows(_by_direction(phase), levels, with_rates=ran_together)
     yield from as_rows(_found([one.report for one in phase]), MEANINGS, TOTAL)
 
 

@@ -1,7 +1,7 @@
 """When the jobs of a user's job file run. The rules are those of fio's run_threads()."""
 
 from collections.abc import Container, Sequence
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import NamedTuple
 
 from ....module_utils.base.problem import Problem
@@ -36,13 +36,12 @@ def delay_spread(job: JobSection) -> float:
 
 def require_readable(jobs: list[JobSection], has_seconds: bool) -> None:
     """`has_seconds` says that the suite has stated the point's time."""
-    for job, option in ((job, option) for job in jobs for option in units.TIMES):
+    for job, option in product(jobs, units.TIMES):
         value = job.options.get(option, "0")
-        if value.startswith("(") or "$" in value:
-            if not has_seconds:
-                raise Problem(f"Only fio can work out {option}={value}.", "Give the point's time as seconds.")
-        else:
+        if not (value.startswith("(") or "$" in value):
             units.require_plain(job.options, option)
+        elif not has_seconds:
+            raise Problem(f"Only fio can work out {option}={value}.", "Give the point's time as seconds.")
 
 
 def groups_of(jobs: list[JobSection]) -> list[int]:
