@@ -11,15 +11,13 @@ from .conclusions import caveat, conclusion, doubts
 from .matching import Gap, Pairing, pairings_of
 from .samples import Samples
 from .testbeds import Testbeds, testbeds_of
-from .verdicts import Change, Outcome, Thresholds, judge
+from .verdicts import Thresholds, judge
 
 
 class Candidate(NamedTuple):
     """One side, held against the baseline."""
 
     pairing: Pairing
-    keys: list[Change]
-    series: list[Change]
     # What the gate would have to judge, and has no samples of.
     gaps: list[Gap]
     # The keys, counted by their verdicts.
@@ -44,9 +42,9 @@ class Comparison(NamedTuple):
     selection: dict[str, Any]
 
 
-def _selection(outcomes: list[Outcome]) -> dict[str, Any]:
+def _selection(pairings: list[Pairing]) -> dict[str, Any]:
     """Selects the points that changed, and all points of a series that shifted."""
-    changes = [change for outcome in outcomes for change in (*outcome.keys, *outcome.series) if change.changed]
+    changes = [change for pairing in pairings for change in pairing.changes if change.changed]
     rows = [row for change in changes for row in (*change.examples, *change.counterparts) if row.source.ours]
     points = {row.cells["point"]: row for row in rows if re.fullmatch("[0-9a-f]+", row.cells["point"])}
     if not points:
@@ -58,22 +56,22 @@ def _selection(outcomes: list[Outcome]) -> dict[str, Any]:
     return {"suites": list(dict.fromkeys(suites)), "profile": rows[0].cells["profile"], **choices, "points": [*points]}
 
 
-def _candidate(outcome: Outcome, by: str, rules: Thresholds) -> Candidate:
+def _candidate(pairing: Pairing, by: str, rules: Thresholds) -> Candidate:
     return Candidate(
-        *outcome,
-        gaps=gate.gaps_of(outcome, rules),
-        counts=Counter(change.verdict for change in outcome.keys),
-        conclusion=conclusion(outcome, rules),
-        doubts=doubts(outcome),
-        caveat=caveat(outcome, rules),
-        emulated=any(row.emulated for side in outcome.pairing.sides for row in side),
-        testbeds=testbeds_of(outcome.pairing, by),
+        pairing,
+        gaps=gate.gaps_of(pairing, rules),
+        counts=Counter(change.verdict for change in pairing.keys),
+        conclusion=conclusion(pairing, rules),
+        doubts=doubts(pairing),
+        caveat=caveat(pairing, rules),
+        emulated=any(row.emulated for side in pairing.sides for row in side),
+        testbeds=testbeds_of(pairing, by),
     )
 
 
 def comparison_of(samples: Samples, rules: Thresholds, baseline: Any = "") -> Comparison:
-    outcomes, by = judge(pairings_of(samples, baseline), rules), samples.reading.by
-    verdict, objection = gate.apply(outcomes, rules)
+    pairings, by = judge(pairings_of(samples, baseline), rules), samples.reading.by
+    verdict, objection = gate.apply(pairings, rules)
     sources = formatting.distinct(row.source.name for row in samples.rows)
-    candidates = [_candidate(outcome, by, rules) for outcome in outcomes]
-    return Comparison(by, rules, sources, samples.notes, candidates, verdict, objection, _selection(outcomes))
+    candidates = [_candidate(pairing, by, rules) for pairing in pairings]
+    return Comparison(by, rules, sources, samples.notes, candidates, verdict, objection, _selection(pairings))

@@ -6,11 +6,13 @@ from collections import Counter
 
 from ...stats.welch import Test, alpha_per_discovery, samples_to_show
 from .. import formatting
-from .verdicts import BETTER, INCONCLUSIVE, WORSE, Change, Outcome, Thresholds
+from .changes import BETTER, INCONCLUSIVE, WORSE, Change
+from .matching import Pairing
+from .verdicts import Thresholds
 
 
-def _open(outcome: Outcome) -> list[Change]:
-    return [change for change in outcome.keys if change.verdict == INCONCLUSIVE and not change.changed]
+def _open(pairing: Pairing) -> list[Change]:
+    return [change for change in pairing.keys if change.verdict == INCONCLUSIVE and not change.changed]
 
 
 def _shift_to_resolve(change: Change, test: Test, rules: Thresholds) -> float:
@@ -19,36 +21,36 @@ def _shift_to_resolve(change: Change, test: Test, rules: Thresholds) -> float:
     return min(margin, max(seen, margin - seen))
 
 
-def _what_would_tell(outcome: Outcome, rules: Thresholds) -> str:
-    alpha = alpha_per_discovery(sum(bool(change.test) for change in outcome.keys))
+def _what_would_tell(pairing: Pairing, rules: Thresholds) -> str:
+    alpha = alpha_per_discovery(sum(bool(change.test) for change in pairing.keys))
     counts = [
         samples_to_show(_shift_to_resolve(change, change.test, rules), change.test, change.samples, alpha)
-        for change in _open(outcome)
+        for change in _open(pairing)
         if change.test and change.means[0] and rules.margin
     ]
     if not counts:
         return ""
-    count, kind = math.ceil(statistics.median(counts)), "runs" if outcome.pairing.runs_are_samples else "repeats"
+    count, kind = math.ceil(statistics.median(counts)), "runs" if pairing.runs_are_samples else "repeats"
     return f" About {count:,} {kind} a side would show a change of {rules.margin:g}% in half of the inconclusive keys."
 
 
-def conclusion(outcome: Outcome, rules: Thresholds) -> str:
-    found = Counter(change.verdict for change in outcome.keys if change.changed)
-    series = Counter(change.verdict for change in outcome.series if change.changed)
-    if not any(change.test for change in outcome.keys):
-        more = "Give each side several runs." if outcome.pairing.runs_are_samples else "Measure with repeats."
+def conclusion(pairing: Pairing, rules: Thresholds) -> str:
+    found = Counter(change.verdict for change in pairing.keys if change.changed)
+    series = Counter(change.verdict for change in pairing.series if change.changed)
+    if not any(change.test for change in pairing.keys):
+        more = "Give each side several runs." if pairing.runs_are_samples else "Measure with repeats."
         return f"Cannot test: a side has one sample of each key, so there are only ratios. {more}"
     if not (found or series):
-        if any(change.within_run_noise for change in (*outcome.keys, *outcome.series)):
+        if any(change.within_run_noise for change in pairing.changes):
             return (
                 f"Cannot tell: the sides differ, but by no more than two runs of one set-up may ({rules.margin:g}%). "
                 "About five runs a side would tell."
             )
-        if 2 * sum(bool(change.unlike) for change in outcome.keys) >= len(outcome.keys):
+        if 2 * sum(bool(change.unlike) for change in pairing.keys) >= len(pairing.keys):
             return "Cannot tell: the sides were not under the same load."
-        if 2 * len(_open(outcome)) > len(outcome.keys):
-            return f"Cannot tell: the samples vary too much.{_what_would_tell(outcome, rules)}"
-        return f"No significant change{' in the keys that both sides have' if outcome.pairing.lost else ''}."
+        if 2 * len(_open(pairing)) > len(pairing.keys):
+            return f"Cannot tell: the samples vary too much.{_what_would_tell(pairing, rules)}"
+        return f"No significant change{' in the keys that both sides have' if pairing.lost else ''}."
 
     def listed(counts: Counter[str], noun: str) -> list[str]:
         named = {WORSE: WORSE, BETTER: BETTER, INCONCLUSIVE: "changed in a direction that is not known"}
@@ -58,23 +60,23 @@ def conclusion(outcome: Outcome, rules: Thresholds) -> str:
     return f"{', '.join([*listed(found, 'key'), *listed(series, 'series')])}."
 
 
-def doubts(outcome: Outcome) -> str:
+def doubts(pairing: Pairing) -> str:
     """What the conclusion does not cover."""
-    open_ones, parts = _open(outcome), []
+    open_ones, parts = _open(pairing), []
     untested = sum(not change.test for change in open_ones)
-    if open_ones and untested < len(outcome.keys):
+    if open_ones and untested < len(pairing.keys):
         of_them = f", {untested} of them with one sample on a side" if untested else ""
-        parts.append(f"Inconclusive: {len(open_ones)} of {formatting.count(len(outcome.keys), 'key')}{of_them}.")
-    if unlike := sum(bool(change.unlike) for change in outcome.keys):
+        parts.append(f"Inconclusive: {len(open_ones)} of {formatting.count(len(pairing.keys), 'key')}{of_them}.")
+    if unlike := sum(bool(change.unlike) for change in pairing.keys):
         parts.append(f"In {unlike}, the sides were offered different rates. Give both the same with offered_iops.")
-    lacking = Counter(gap.side for gap in outcome.pairing.lost)
+    lacking = Counter(gap.side for gap in pairing.lost)
     parts += (f"{side} has no number for {formatting.count(keys, 'key')}." for side, keys in lacking.items())
     return " ".join(parts)
 
 
-def caveat(outcome: Outcome, rules: Thresholds) -> str:
+def caveat(pairing: Pairing, rules: Thresholds) -> str:
     """What the samples cannot show, whatever their values."""
-    if not outcome.pairing.one_run_a_side:
+    if not pairing.one_run_a_side:
         return ""
     return (
         "Each side is one run, and repeats within a run do not show what varies between runs. So a shift that may lie "

@@ -4,8 +4,9 @@ from ....module_utils.base.problem import Problem
 from ...model.metrics import HIGHER
 from ...stats.welch import Test, samples_to_show
 from .. import formatting
-from .matching import Gap
-from .verdicts import Change, Outcome, Ruling, Thresholds
+from .changes import Change, Ruling
+from .matching import Gap, Pairing
+from .verdicts import Thresholds
 
 PASSED, REGRESSED, CANNOT_TELL = "passed", "regressed", "cannot tell"
 # What to start with where the spread is not known.
@@ -48,52 +49,52 @@ def _ruling(change: Change, limit: float, keys: int, noun: str) -> Ruling:
     return Ruling(CANNOT_TELL, f"No number of {noun} would tell. Raise the limit, or choose other compare_metrics.")
 
 
-def _give_rulings(outcomes: list[Outcome], limit: float, ungated: tuple[str, ...]) -> None:
+def _give_rulings(pairings: list[Pairing], limit: float, ungated: tuple[str, ...]) -> None:
     """Gives each key its ruling, and each series that has regressed.
 
     All keys must pass, so a true regression slips through only if its own interval misses it. That needs no correction
     for the number of keys.
     """
-    keys = sum(len(outcome.keys) for outcome in outcomes)
-    for outcome in outcomes:
-        noun = "runs" if outcome.pairing.runs_are_samples else "repeats"
-        for change in (one for one in outcome.keys if one.metric not in ungated):
+    keys = sum(len(pairing.keys) for pairing in pairings)
+    for pairing in pairings:
+        noun = "runs" if pairing.runs_are_samples else "repeats"
+        for change in (one for one in pairing.keys if one.metric not in ungated):
             change.ruling = _ruling(change, limit, keys, noun)
-        for change in (one for one in outcome.series if one.metric not in ungated):
+        for change in (one for one in pairing.series if one.metric not in ungated):
             if (ruling := _ruling(change, limit, keys, noun)).status == REGRESSED:
                 change.ruling = ruling
 
 
-def gaps_of(outcome: Outcome, rules: Thresholds) -> list[Gap]:
+def gaps_of(pairing: Pairing, rules: Thresholds) -> list[Gap]:
     """Returns what the gate would have to judge, and has no samples of."""
     if rules.fail_beyond is None:
         return []
-    lost = [] if rules.allow_missing else [gap for gap in outcome.pairing.lost if gap.metric not in rules.ungated]
-    return [*outcome.pairing.failed, *lost]
+    lost = [] if rules.allow_missing else [gap for gap in pairing.lost if gap.metric not in rules.ungated]
+    return [*pairing.failed, *lost]
 
 
-def _with(status: str, outcomes: list[Outcome]) -> list[Change]:
-    return [one for outcome in outcomes for one in (*outcome.keys, *outcome.series) if one.ruling.status == status]
+def _with(status: str, pairings: list[Pairing]) -> list[Change]:
+    return [one for pairing in pairings for one in pairing.changes if one.ruling.status == status]
 
 
 def _named(change: Change) -> str:
     return f"{change.metric}, {change.name or 'all keys'}: {change.extent}"
 
 
-def _objection(outcomes: list[Outcome], rules: Thresholds) -> Problem | None:
+def _objection(pairings: list[Pairing], rules: Thresholds) -> Problem | None:
     """Returns why the gate does not pass."""
     limit = f"beyond {rules.fail_beyond:g}%"
-    if regressions := _with(REGRESSED, outcomes):
+    if regressions := _with(REGRESSED, pairings):
         worst = max(regressions, key=lambda change: change.worsening[0])
         return Problem(
             f"REGRESSED: {formatting.count(len(regressions), 'regression')} {limit}. "
             f"The largest is in {_named(worst)}.",
             "Read comparison.html. To confirm it, measure again with the selection in changed.yml.",
         )
-    gaps = [gap for outcome in outcomes for gap in gaps_of(outcome, rules)]
-    open_ones = sorted(_with(CANNOT_TELL, outcomes), key=lambda change: -change.worsening[1])
+    gaps = [gap for pairing in pairings for gap in gaps_of(pairing, rules)]
+    open_ones = sorted(_with(CANNOT_TELL, pairings), key=lambda change: -change.worsening[1])
     if not (gaps or open_ones):
-        if _with(PASSED, outcomes):
+        if _with(PASSED, pairings):
             return None
         return Problem("CANNOT TELL: the sides share only CPU time.", "To judge that, name it in compare_metrics.")
     causes = [*(gap.cause for gap in gaps[:MOST_NAMED]), *(f"{_named(one)}." for one in open_ones[:MOST_NAMED])]
@@ -109,12 +110,12 @@ def _objection(outcomes: list[Outcome], rules: Thresholds) -> Problem | None:
     )
 
 
-def apply(outcomes: list[Outcome], rules: Thresholds) -> tuple[str, Problem | None]:
+def apply(pairings: list[Pairing], rules: Thresholds) -> tuple[str, Problem | None]:
     """Returns the gate's verdict in words, and the same as a problem if it does not pass. No gate has no verdict."""
     if rules.fail_beyond is None:
         return "", None
-    _give_rulings(outcomes, rules.fail_beyond, rules.ungated)
-    if problem := _objection(outcomes, rules):
+    _give_rulings(pairings, rules.fail_beyond, rules.ungated)
+    if problem := _objection(pairings, rules):
         return f"{problem.cause}\n{problem.remedy}", problem
-    keys = formatting.count(len(_with(PASSED, outcomes)), "key")
+    keys = formatting.count(len(_with(PASSED, pairings)), "key")
     return f"PASSED: a regression beyond {rules.fail_beyond:g}% is ruled out in {keys}.", None

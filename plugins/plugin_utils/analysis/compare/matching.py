@@ -3,7 +3,6 @@
 import math
 import statistics
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +15,7 @@ from ...results.columns import CONDITIONS, PARAMETERS
 from ...results.sample_columns import NOT_KEYS
 from ...stats.boots import by_boot
 from ...stats.means import means_by
+from .changes import Change, Values
 from .facts import differences
 from .samples import Samples
 from .sources import TEMPORARY, SampleRow, folded, meaning_of, place_of
@@ -25,8 +25,6 @@ MOST_VALUES_SHOWN = 4
 NO_SIDES = ("point", "sweep", "x_name", "x", "boot", "started", "combined")
 # Each takes a test, and a row in the page.
 MOST_KEYS = 50_000
-# By what tells a side's samples apart: the run and the repeat.
-Values = dict[tuple[str, ...], float]
 Sides = tuple[list[SampleRow], list[SampleRow]]
 # The cells of the key columns, and then the metric.
 Key = tuple[str, ...]
@@ -50,26 +48,6 @@ class Gap(NamedTuple):
     side: str = ""
 
 
-@dataclass
-class Match:
-    """The samples that both sides have of one key, or their scores in a whole series."""
-
-    keys: dict[str, str]
-    metric: str
-    unit: str
-    better: str | None
-    baseline: Values
-    candidate: Values
-    # A sample of the candidate for each key.
-    examples: list[SampleRow]
-    # The same of the baseline, where that is other points of the same run.
-    counterparts: list[SampleRow]
-    # Why the sides did not measure the same thing, if they did not.
-    unlike: str = ""
-    # For a series, the p of its shift among its keys.
-    least_p: float = 0
-
-
 class Pairing(NamedTuple):
     """The baseline against one candidate."""
 
@@ -78,7 +56,8 @@ class Pairing(NamedTuple):
     sides: Sides
     columns: list[str]
     ours: bool
-    matches: list[Match]
+    keys: list[Change]
+    series: list[Change]
     notes: list[str]
     # The keys that the baseline has and the candidate lacks, and those whose rows in a file have no values.
     lost: list[Gap]
@@ -88,6 +67,10 @@ class Pairing(NamedTuple):
     runs_are_samples: bool
     # Whether the sides are two runs, of whose difference as such the samples say nothing.
     one_run_a_side: bool
+
+    @property
+    def changes(self) -> list[Change]:
+        return self.keys + self.series
 
 
 def _values_of(rows: list[SampleRow], column: str) -> list[str]:
@@ -225,11 +208,11 @@ def _add_matches(pairing: Pairing, old: ByKey, new: ByKey, by: str) -> None:
         values = (_samples(before, pairing.runs_are_samples), _samples(after, pairing.runs_are_samples))
         meaning, unlike = meaning_of(before + after), _unlike(before, after, by)
         examples = after[:1], before[:1] if before[0].source is after[0].source else []
-        pairing.matches.append(Match(keys, key[-1], meaning.unit, meaning.better, *values, *examples, unlike))
+        pairing.keys.append(Change(keys, key[-1], meaning.unit, meaning.better, *values, *examples, unlike))
     for (name, was, now), count in others.items():
         both = f"{now} for {pairing.candidate}, and {was} for {pairing.baseline}"
         pairing.notes.append(f"{name} differs too, in {count} of the comparisons: {both}.")
-    files = ({label[0] for label in side} for one in pairing.matches for side in (one.baseline, one.candidate))
+    files = ({label[0] for label in side} for one in pairing.keys for side in (one.baseline, one.candidate))
     if not pairing.runs_are_samples and any(len(some) > 1 for some in files):
         pairing.notes.append("Samples of the same key from several files are pooled, as if they were repeats.")
 
@@ -273,9 +256,9 @@ def _pair_up(samples: Samples, sides: Sides, labels: tuple[str, str], all_column
     runs = [{row.run for row in side} for side in sides]
     whole_runs = any(len(some) > 1 for some in runs)
     one_run = not whole_runs and runs[0] != runs[1]
-    pairing = Pairing(*labels, sides, columns, ours, [], [], [], _failed(sides), whole_runs, one_run)
+    pairing = Pairing(*labels, sides, columns, ours, [], [], [], [], _failed(sides), whole_runs, one_run)
     _add_matches(pairing, old, new, by)
-    if not pairing.matches:
+    if not pairing.keys:
         raise _no_match(sides, labels, columns)
     _add_lone_keys(pairing, old, new)
     _add_blanks(pairing, old, new, samples.blank, by)

@@ -2,12 +2,14 @@
 
 import math
 import statistics
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from ...model.grouping import grouped
 from ...stats.means import means_by
 from ...stats.welch import p_value
-from .matching import Match, Values
+from .changes import Change, Values
+from .matching import Pairing
 
 LEAST_KEYS_IN_A_SERIES = 3
 
@@ -22,15 +24,15 @@ def _scores(sides: Iterable[tuple[Values, float]]) -> Values:
     return {repeat: math.exp(mean) for repeat, mean in logs.items()}
 
 
-def as_series(keys: dict[str, str], matches: list[Match]) -> Match | None:
-    """Returns one match for all the keys of a series, if it has enough.
+def _as_series(keys: dict[str, str], changes: list[Change]) -> Change | None:
+    """Returns one change for all the keys of a series, if it has enough.
 
     Points that were measured in one pass share its disturbances, so a repeat is one sample, however many keys it has.
     The shift must also stand out among the keys, or one large change would pass for a small shared one.
     """
     usable = [
         one
-        for one in matches
+        for one in changes
         if min(len(one.baseline), len(one.candidate)) > 1 and min(*one.baseline.values(), *one.candidate.values()) > 0
     ]
     if len(usable) < LEAST_KEYS_IN_A_SERIES:
@@ -39,11 +41,29 @@ def as_series(keys: dict[str, str], matches: list[Match]) -> Match | None:
     levels, shifts = [(old + new) / 2 for old, new in means], [new - old for old, new in means]
     error = statistics.stdev(shifts) / math.sqrt(len(shifts))
     return replace(
-        matches[0],
+        changes[0],
         keys=keys,
         baseline=_scores(zip((one.baseline for one in usable), levels, strict=True)),
         candidate=_scores(zip((one.candidate for one in usable), levels, strict=True)),
-        examples=[row for one in matches for row in one.examples],
-        counterparts=[row for one in matches for row in one.counterparts],
+        examples=[row for one in changes for row in one.examples],
+        counterparts=[row for one in changes for row in one.counterparts],
+        notes=[],
         least_p=p_value(statistics.fmean(shifts) / error, len(shifts) - 1) if error else 0,
     )
+
+
+def _series_columns(pairing: Pairing) -> list[str]:
+    """Without a column `series`, a series is what differs only in keys that are numbers."""
+    if pairing.ours:
+        return [name for name in pairing.columns if name not in ("sweep", "x_name", "x")]
+    if "series" in pairing.columns:
+        return [name for name in pairing.columns if name in ("pair", "suite", "series", "direction")]
+    texts = [name for name in pairing.columns if not all(one.keys[name][:1].isdecimal() for one in pairing.keys)]
+    return texts if len(texts) < len(pairing.columns) else []
+
+
+def series_of(pairing: Pairing) -> Iterator[Change]:
+    columns, alike = _series_columns(pairing), (one for one in pairing.keys if not one.unlike)
+    for key, group in grouped(alike, lambda one: (*(one.keys[name] for name in columns), one.unit, one.metric)).items():
+        if series := _as_series(dict(zip(columns, key, strict=False)), group):
+            yield series

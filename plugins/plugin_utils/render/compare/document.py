@@ -2,8 +2,8 @@
 
 from ....module_utils.base.problem import Problem
 from ...analysis import formatting
+from ...analysis.compare.changes import BETTER, INCONCLUSIVE, UNCHANGED, WORSE
 from ...analysis.compare.comparison import Comparison
-from ...analysis.compare.verdicts import BETTER, INCONCLUSIVE, UNCHANGED, WORSE
 from ..charts import charts_of
 from ..pages import render
 from . import exports
@@ -18,7 +18,7 @@ def contents(comparison: Comparison) -> dict[str, str]:
     page = render(
         "comparison.html.j2",
         **comparison._asdict(),
-        intervals=[draw_intervals(one.keys) for one in candidates],
+        intervals=[draw_intervals(one.pairing.keys) for one in candidates],
         charts=charts_of(figure for one in candidates for testbeds in one.testbeds for figure in testbeds.figures),
         unit=formatting.unit,
     )
@@ -40,10 +40,10 @@ def for_terminal(comparison: Comparison) -> str:
         emulated = " (EMULATED)" if candidate.emulated else ""
         lines += ["", f"{pairing.candidate} against {pairing.baseline}{emulated}: {candidate.conclusion}"]
         lines += filter(None, [candidate.doubts, candidate.caveat])
-        tested = any(change.test for change in candidate.keys)
+        tested = any(change.test for change in pairing.keys)
         shown = [
             f"  {change.verdict}: {change.metric}, {kind}{change.name or 'all keys'}: {change.summary}"
-            for kind, changes in (("series ", candidate.series), ("", candidate.keys))
+            for kind, changes in (("series ", pairing.series), ("", pairing.keys))
             for change in sorted(changes, key=lambda one: (one.verdict != WORSE, not one.changed))
             if change.changed or change.within_run_noise or (change.suspect and not kind) or not tested
         ]

@@ -5,9 +5,10 @@ from typing import Any
 
 from ....module_utils.base.problem import Problem
 from ...analysis.compare import gate
+from ...analysis.compare.changes import INCONCLUSIVE, WORSE, Change
 from ...analysis.compare.comparison import Candidate, Comparison
 from ...analysis.compare.matching import Gap
-from ...analysis.compare.verdicts import INCONCLUSIVE, WORSE, Change, Thresholds
+from ...analysis.compare.verdicts import Thresholds
 from ...analysis.formatting import printable
 from ...results import junit
 from ...results.csv_writer import as_text
@@ -67,9 +68,9 @@ def as_csv(candidates: list[Candidate], of_series: bool = False) -> str:
         sides = {"baseline": one.pairing.baseline, "candidate": one.pairing.candidate}
         shared = sides | {"emulated": one.emulated if ours else None}
         if of_series:
-            rows += ((change.keys, shared | _cells(change)) for change in one.series)
+            rows += ((change.keys, shared | _cells(change)) for change in one.pairing.series)
             continue
-        for change in one.keys:
+        for change in one.pairing.keys:
             described = {name: change.examples[0].cells[name] for name in DESCRIBING if ours}
             rows.append((change.keys | described, shared | _cells(change) | _amounts(change)))
         rows += ((gap.keys or {}, shared | _gap_cells(gap)) for gap in one.gaps)
@@ -103,8 +104,8 @@ def _gap_case(gap: Gap) -> junit.Case:
 
 
 def _suite(candidate: Candidate, rules: Thresholds) -> junit.Suite:
-    cases = [_case(one, one.name or "all", rules) for one in candidate.keys]
-    cases += (_case(one, f"series: {one.name or 'all'}", rules) for one in candidate.series)
+    cases = [_case(one, one.name or "all", rules) for one in candidate.pairing.keys]
+    cases += (_case(one, f"series: {one.name or 'all'}", rules) for one in candidate.pairing.series)
     cases += map(_gap_case, candidate.gaps)
     title = f"{candidate.pairing.candidate} against {candidate.pairing.baseline}"
     remarks = " ".join(filter(None, (candidate.conclusion, candidate.doubts, candidate.caveat)))

@@ -2,7 +2,7 @@
 
 from matplotlib.figure import Figure as Canvas
 
-from ...analysis.compare.verdicts import BETTER, WORSE, Change
+from ...analysis.compare.changes import BETTER, WORSE, Change
 from ...analysis.styles import PALETTE
 from ..svg import TITLE_HEIGHT, WIDTH, Chart, drawing, finish, short
 

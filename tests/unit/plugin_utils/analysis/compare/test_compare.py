@@ -138,7 +138,7 @@ def test_a_shift_too_small_for_any_key_shows_in_its_series(table):
     assert noisy(table, 0, shift).conclusion.startswith("Cannot tell: the sides differ")
     comparison = noisy(table, 0, shift, margin=0.5)
     assert comparison.conclusion == "1 series worse."
-    (shifted,) = [one for one in comparison.candidate.series if one.changed]
+    (shifted,) = [one for one in comparison.candidate.pairing.series if one.changed]
     assert shifted.keys == {"load": "s3"}
     assert shifted.percent(shifted.test.low) < 1.5 < shifted.percent(shifted.test.high)
 

@@ -49,7 +49,7 @@ def test_noise_between_runs_is_seldom_a_change(file):
     def sees_change(chance):
         levels = {(run, key): chance.gauss(1, 0.01) for run in ("old", "new") for key in range(6)}
         rows = [(*key, "lat", level * chance.gauss(1, 0.002)) for key, level in levels.items() for _ in range(5)]
-        return any(one.changed for one in Comparison([file("run,key,metric,value", rows)]).candidate.keys)
+        return any(one.changed for one in Comparison([file("run,key,metric,value", rows)]).candidate.pairing.keys)
 
     assert sum(sees_change(random.Random(seed)) for seed in range(60)) <= 3
 
