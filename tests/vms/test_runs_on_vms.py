@@ -59,7 +59,7 @@ def test_a_short_real_run_by_a_user_with_sudo_through_a_jump_host(testbed):
     assert f"Results: {testbed.folder}" in output
     assert "make down" in output
 
-    rows = [row for row in testbed.rows() if row["metric"] not in SAMPLED]
+    rows = [row for row in testbed.rows() if row["metric"] not in SAMPLED and row["combined"] != "true"]
     assert {(row["series"], row["direction"], row["medium"], row["ddio"], row["flush"]) for row in rows} == {
         ("ib_read_lat", "read", "DRAM", "on", "none"),
         ("ib_read_bw", "read", "DRAM", "on", "none"),
@@ -88,6 +88,8 @@ def test_a_short_real_run_by_a_user_with_sudo_through_a_jump_host(testbed):
     assert page.notices()[0].startswith("Emulated")
     rates = [float(row["value"]) for row in rows if (row["series"], row["metric"]) == ("mix", "bw_avg")]
     assert float(page.cell("Figure 2", "mix total", "4 KiB").split()[0]) == pytest.approx(sum(rates), rel=0.01)
+    totals = [float(row["value"]) for row in testbed.rows() if (row["combined"], row["metric"]) == ("true", "bw_avg")]
+    assert totals == [pytest.approx(sum(rates))]
     assert testbed.leftovers() == []
 
 
