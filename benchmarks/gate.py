@@ -10,10 +10,11 @@ sys.path[:0] = [str(Path(__file__).parents[1] / folder) for folder in ("", "test
 from noise import DAY, MODELS, Testbed
 
 from plugins.plugin_utils.analysis.compare import gate
+from plugins.plugin_utils.analysis.compare.changes import Change
 from plugins.plugin_utils.analysis.compare.matching import pairings_of
 from plugins.plugin_utils.analysis.compare.samples import Samples
 from plugins.plugin_utils.analysis.compare.sources import SampleRow, Source
-from plugins.plugin_utils.analysis.compare.verdicts import Change, Thresholds, judge
+from plugins.plugin_utils.analysis.compare.verdicts import Thresholds, judge
 
 POINTS, SECONDS, TRIALS = 12, 10, 200
 RULES = Thresholds(fail_beyond=5)
