@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from ...model.metrics import HIGHER
 from ...stats.welch import adjusted, alpha_per_discovery, welch_tests
-from .changes import BETTER, UNCHANGED, WORSE
-from .changes import Change as Change
+from .changes import BETTER, UNCHANGED, WORSE, Change
 from .matching import Pairing
 from .shift import series_of
 
