@@ -1,4 +1,4 @@
-"""Says whether the host boots a variant for this round, goes back to its default boot entry, or stays as it is."""
+"""Says whether the host boots a variant for this pass, goes back to its default boot entry, or stays as it is."""
 
 from collections.abc import Mapping
 from typing import Any

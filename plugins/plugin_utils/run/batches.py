@@ -59,8 +59,9 @@ class Batch(TypedDict):
     ended: dict[str, list[End]]
     begins_pass: bool
     set_up: SetUp | None
-    has_hooks: bool
-    # The hosts that take part. There are none when the course is over.
+    # The role's task files that Ansible goes through. There are none when the course is over.
+    steps: list[str]
+    # The hosts that measure.
     busy: list[str]
     # The most points of each pair, and the hosts that each host's worker visits for them.
     points: dict[str, int]
@@ -138,6 +139,18 @@ def _batches_left(scheduler: Scheduler, most: int) -> int:
     return count
 
 
+def _steps(course: Course, takes_away: bool, begins_pass: bool, measures: bool) -> list[str]:
+    needed = {
+        "take_away": takes_away,
+        "enter": measures and begins_pass,
+        "before_point": measures and course.has_hooks,
+        "measure": measures,
+        "after_point": measures and course.has_hooks,
+        "choose": measures or takes_away,
+    }
+    return [step for step, is_needed in needed.items() if is_needed]
+
+
 def next_batch(course: Course, halts: Mapping[str, str], forks: int) -> Batch:
     """`halts` has every host that is still in the play, with the error of the task that stopped it, if any."""
     folder, last = course.folder(), course.batch or {"number": 0, "set_up": None}
@@ -161,13 +174,14 @@ def next_batch(course: Course, halts: Mapping[str, str], forks: int) -> Batch:
         has_servers = any(needs_of(folder.points[slot.point]).has_server for slot in slots[pair["name"]])
         # A watcher must not take the fork that an initiator needs.
         routes |= routes_of(pair, len(slots[pair["name"]]), is_watched=has_servers and forks >= len(busy))
+    ended = _fixtures_of(last["set_up"]) if begins_pass else {}
     batch: Batch = {
         "number": last["number"] + 1,
         "foreseen": sum(max(foreseen.get(pair["name"], 0) for pair in turn) for turn in course.turns),
-        "ended": _fixtures_of(last["set_up"]) if begins_pass else {},
+        "ended": ended,
         "begins_pass": begins_pass,
         "set_up": set_up,
-        "has_hooks": course.has_hooks,
+        "steps": _steps(course, bool(ended), begins_pass, bool(busy)),
         "busy": busy,
         "points": {pair["name"]: len(slots[pair["name"]]) for pair in pairs},
         "routes": routes,

@@ -1,6 +1,6 @@
 ---
 - name: Finish the point
-  when: __benchmark_halt == ''
+  when: inventory_hostname in __benchmark_batch.busy and __benchmark_due and __benchmark_halt == ''
   module_defaults:
     rpma.testbed.run_hook:
       course: "{{ __benchmark_course }}"
@@ -25,4 +25,4 @@
       when: __benchmark_hook.intact
   rescue:
     - name: Stop the pair
-      ansible.builtin.import_tasks: halt.yml
+      ansible.builtin.include_tasks: halt.yml

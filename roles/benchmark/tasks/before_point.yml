@@ -1,5 +1,7 @@
 ---
+# With hooks, each point is a batch of its own.
 - name: Prepare the point
+  when: inventory_hostname in __benchmark_batch.busy
   block:
     - name: Describe the point
       rpma.testbed.run_hook:
@@ -16,4 +18,4 @@
       when: __benchmark_due and testbed_plan.settings.hooks.before is defined
   rescue:
     - name: Stop the pair
-      ansible.builtin.import_tasks: halt.yml
+      ansible.builtin.include_tasks: halt.yml

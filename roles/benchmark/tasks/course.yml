@@ -4,4 +4,4 @@
 
 - name: Measure batch after batch
   ansible.builtin.include_tasks: batches.yml
-  when: __benchmark_batch.busy != []
+  when: __benchmark_batch.steps != []

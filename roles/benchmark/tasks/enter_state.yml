@@ -1,4 +1,5 @@
 ---
+# Ansible keeps each role that it has loaded, and merges the variables of an imported one for every later task.
 - name: Enter the state through its role
   ansible.builtin.include_role:
     name: rpma.testbed.{{ __benchmark_role }}
@@ -12,7 +13,8 @@
 
 - name: Keep what the role has read back
   ansible.builtin.set_fact:
-    __benchmark_entered: "{{ __benchmark_entered | combine({__benchmark_role: testbed_entered | default({})}) }}"
-    __benchmark_boot_now: "{{ testbed_entered.boot_id | default(__benchmark_boot_now) }}"
+    __benchmark_found:
+      states: "{{ __benchmark_entered | combine({__benchmark_role: testbed_entered | default({})}) }}"
+      boot_id: "{{ testbed_entered.boot_id | default(__benchmark_found.boot_id) }}"
     # The next role must not be able to pass this off as its own.
     testbed_entered: {} # noqa: var-naming[no-role-prefix]

@@ -64,5 +64,9 @@
           ansible.builtin.import_tasks: close.yml
           when: not benchmark_run.complete
 
-        - name: Judge the results
-          ansible.builtin.import_tasks: verdict.yml
+        - name: Hold the results against the suites' expectations
+          rpma.testbed.run_verdict:
+            folder: "{{ benchmark_run.folder }}"
+            pairs: "{{ testbed_plan.pairs }}"
+          run_once: true # noqa: run-once[task]
+          when: testbed_plan.has_expectations

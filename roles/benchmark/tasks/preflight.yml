@@ -14,4 +14,4 @@
       when: __benchmark_halt == '' and __benchmark_halts[item.target] | default('lost') == ''
   rescue:
     - name: Stop the pair
-      ansible.builtin.import_tasks: halt.yml
+      ansible.builtin.include_tasks: halt.yml

@@ -1,4 +1,5 @@
 ---
+# Both ends take part, because the link is checked from both.
 - name: Take the temporary states away, which provisioning would find as drift
   rpma.testbed.run_cleanup:
   when: __benchmark_batch.set_up.temporary != []

@@ -1,5 +1,5 @@
 ---
-# Ansible keeps each role that it has loaded, and an imported one slows every later task. So a pass imports none.
+# Its result has the host's boot id, and replaces what the last pass has read back.
 - name: Renew the lease
   rpma.testbed.lease:
     state: taken
@@ -8,12 +8,7 @@
     seconds: "{{ __benchmark_batch.set_up.seconds_left }}"
     timeout: "{{ __benchmark_reconnect }}"
     take_over: "{{ lease_take_over }}"
-  register: __benchmark_lease
-
-- name: Note the host's boot, and forget the last pass's readings
-  ansible.builtin.set_fact:
-    __benchmark_boot_now: "{{ __benchmark_lease.boot_id }}"
-    __benchmark_entered: {}
+  register: __benchmark_found
 
 - name: Switch the states that the points ask for
   ansible.builtin.include_tasks: enter_state.yml

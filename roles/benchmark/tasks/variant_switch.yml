@@ -22,4 +22,6 @@
 
 - name: Keep what was read back of the variant
   ansible.builtin.set_fact:
-    __benchmark_entered: "{{ __benchmark_entered | combine({'variant': kernel_switched.variant}) }}"
+    __benchmark_found:
+      states: "{{ __benchmark_entered | combine({'variant': kernel_switched.variant}) }}"
+      boot_id: "{{ __benchmark_found.boot_id }}"

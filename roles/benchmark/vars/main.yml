@@ -12,6 +12,11 @@ __benchmark_ends: "{{ __benchmark_pair.initiators | default([__benchmark_pair.in
 __benchmark_going: >-
   {{ __benchmark_ends is subset(ansible_play_hosts)
      and __benchmark_ends | map('extract', hostvars, '__benchmark_halt') | select | list == [] }}
+__benchmark_entered: "{{ __benchmark_found.states | default({}) }}"
+__benchmark_ends_found: "{{ __benchmark_ends | map('extract', hostvars) | map(attribute='__benchmark_found', default={}) | list }}"
+__benchmark_rebooted: >-
+  {{ __benchmark_ends_found | selectattr('boot_id', 'defined') | map(attribute='boot_id') | list
+     is not subset(__benchmark_ends | map('extract', hostvars, '__benchmark_boot') | list) }}
 __benchmark_variant: "{{ __benchmark_assignment.variant or {} }}"
 __benchmark_due: "{{ testbed_point.due | default(false) }}"
 

@@ -15,7 +15,7 @@
   rpma.testbed.run_boot:
     variant: "{{ __benchmark_assignment.variant }}"
     boot_key: "{{ __benchmark_assignment.boot_key }}"
-    boot_id: "{{ __benchmark_boot_now }}"
+    boot_id: "{{ __benchmark_found.boot_id }}"
     booted: "{{ __benchmark_booted_for | default([]) }}"
     kernel: "{{ __benchmark_own_kernel }}"
   register: __benchmark_next_boot
@@ -43,5 +43,13 @@
 
 - name: Note which points this boot is for
   ansible.builtin.set_fact:
-    __benchmark_booted_for: ["{{ __benchmark_assignment.boot_key }}", "{{ __benchmark_boot_now }}"]
+    __benchmark_booted_for: ["{{ __benchmark_assignment.boot_key }}", "{{ __benchmark_found.boot_id }}"]
   when: __benchmark_assignment.boot_key != ''
+
+- name: Put back what a reboot of either end has undone
+  ansible.builtin.include_tasks: rebooted.yml
+  when: __benchmark_going and __benchmark_rebooted
+
+- name: Set the variant's values
+  ansible.builtin.include_tasks: variant_switch.yml
+  when: __benchmark_going
