@@ -57,12 +57,16 @@ def seconds_of(ansible: "subprocess.Popen[str]") -> float:
 
 def cpu_seconds(members: list[int]) -> float:
     """Of all processes in the network namespaces of these ones, and of their children that have ended."""
-    namespaces, ticks = {Path(f"/proc/{pid}/ns/net").readlink() for pid in members}, 0
+    namespaces, seconds = {Path(f"/proc/{pid}/ns/net").readlink() for pid in members}, 0.0
     for process in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(FileNotFoundError, ProcessLookupError, PermissionError):
+        # The process may end at any moment, or be another user's.
+        with contextlib.suppress(OSError):
             if (process / "ns/net").readlink() in namespaces and int(process.name) != os.getpid():
-                ticks += sum(map(int, (process / "stat").read_text().rpartition(")")[2].split()[11:15]))
-    return ticks / os.sysconf("SC_CLK_TCK")
+                of_children = (process / "stat").read_text().rpartition(")")[2].split()[13:15]
+                # The id is that of clock_getcpuclockid. A tick of 10 ms is more than a worker takes for a point.
+                seconds += time.clock_gettime(~int(process.name) << 3 | 2)
+                seconds += sum(map(int, of_children)) / os.sysconf("SC_CLK_TCK")
+    return seconds
 
 
 class Mark(NamedTuple):
