@@ -94,6 +94,8 @@ def test_the_hosts_are_set_up_once_for_all_batches_of_a_pass(start, monkeypatch,
     assert [batch["points"]["a--t"] for batch in play.batches] == sizes
     assert [batch["begins_pass"] for batch in play.batches] == [True] + [False] * (len(sizes) - 1)
     assert play.batches[0]["foreseen"] == len(sizes)
+    steps = ["before_point", "measure", "after_point", "choose"] if has_hooks else ["measure", "choose"]
+    assert [batch["steps"] for batch in play.batches] == [["enter", *steps]] + [steps] * (len(sizes) - 1)
 
 
 def test_a_host_that_stays_lost_stops_the_pair_at_once(start):
@@ -178,7 +180,9 @@ def test_every_role_of_a_state_is_entered_on_its_own_hosts_and_its_fixtures_are_
         "t": {"ddio": "on", "pagecache": {"device": "/dev/sdx"}, "rpmem": {}},
     }
     play.halts["a"] = "A task failed."
-    assert play.choose()["ended"] == {"a": ["initiator"], "t": ["target"]}
+    last = play.choose()
+    assert (last["ended"], last["steps"]) == ({"a": ["initiator"], "t": ["target"]}, ["take_away", "choose"])
+    assert play.choose()["steps"] == []
 
 
 def shipped(path, hosts, suite, pair=PAIR, variants=(), repeats=1, may_reboot=True, **choices):
