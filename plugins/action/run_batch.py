@@ -7,6 +7,7 @@ from typing import Any
 from ansible import constants
 
 from ..module_utils.base import digest
+from ..module_utils.base.problem import Problem
 from ..plugin_utils.ansible_glue.action import Action, plain
 from ..plugin_utils.run import couriers
 from ..plugin_utils.run.attempt import Bench
@@ -15,13 +16,24 @@ from ..plugin_utils.run.loop import start_batch
 
 COLORS = {"news": None, "warning": constants.COLOR_WARN, "error": constants.COLOR_ERROR}
 # One worker process takes all items of the task, so the loop that the first one starts is there for the others.
-loops: dict[Path, Future[None] | None] = {}
+loops: dict[Path, Future[None]] = {}
+# Ansible goes on with the other items after one has failed. They need not repeat the fault, or wait for it again.
+failed: set[Path] = set()
 
 
 class ActionModule(Action):
     def work(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        meeting = Path(args["course"], f"{args['batch']}.{digest.of_data(args['pair']['name'])}")
+        if meeting not in failed:
+            try:
+                self.visit(meeting, args, task_vars)
+            except Problem:
+                failed.add(meeting)
+                raise
+        return {}
+
+    def visit(self, meeting: Path, args: dict[str, Any], task_vars: dict[str, Any]) -> None:
         own, pair = task_vars["inventory_hostname"], args["pair"]
-        meeting = Path(args["course"], f"{args['batch']}.{digest.of_data(pair['name'])}")
         if own == pair["initiator"] and meeting not in loops:
             loops[meeting] = self.start_loop(meeting, args)
         elif own == pair["target"] != pair["initiator"]:
@@ -31,12 +43,9 @@ class ActionModule(Action):
         def call(request: couriers.Request, patience: float) -> couriers.Reply:
             return dict(plain(self.caller(task_vars, patience)("supervisor", request)))
 
-        couriers.visit(meeting, own, call)
+        couriers.visit(meeting, own, str(self._task.delegate_to), call)
         if (loop := loops.get(meeting)) and loop.done():
-            # Ansible goes on with the other items, which need not repeat what the loop has raised.
-            loops[meeting] = None
             loop.result()
-        return {}
 
     def start_loop(self, meeting: Path, args: dict[str, Any]) -> Future[None]:
         course, grace, reconnect = Course.load(args["course"]), int(args["grace_seconds"]), float(args["timeout"])

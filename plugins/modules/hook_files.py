@@ -19,29 +19,11 @@ options:
     type: str
     required: true
   state:
-    description: V(found) says whether the directory is there, and V(fetched) returns its files.
+    description: V(fetched) returns the C(files) in base64. The others return the C(dir), or null if it is not there.
     type: str
     choices: [empty, found, fetched, absent]
     required: true
 author: The rpma.testbed maintainers
-"""
-
-EXAMPLES = """
-- name: Make an empty directory for the tasks around a point
-  rpma.testbed.hook_files:
-    name: example
-    state: empty
-"""
-
-RETURN = """
-dir:
-  description: The directory, or null if it is not there.
-  type: str
-  returned: unless files are
-files:
-  description: The contents in base64, by relative path.
-  type: dict
-  returned: for V(fetched)
 """
 
 DIRECTORY = "/run/rpma-testbed/hooks"

@@ -1,6 +1,9 @@
+from typing import Any, Dict
+
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.base.entry import run_module
+from ..module_utils.base.entry import ModuleResult, run_module
+from ..module_utils.base.host import Host
 from ..module_utils.jobs.supervision import supervise
 
 DOCUMENTATION = """
@@ -9,14 +12,18 @@ short_description: Run a benchmark process with a deadline, and return its outpu
 description:
   - Knows nothing of suites or tools. It ends only what it started, by process id.
   - A call may be repeated after a lost connection. It then joins the job that the first one started.
+  - Once the command has ended, the reply has its C(outcome), the host's C(clock), and how long it C(held) the call.
+  - Nothing is started if the reply says C(rebooted), or lists broken guards as C(changed_under_us).
 options:
   verb:
     description:
       - V(run) runs a command to its end.
       - V(serve) starts one and returns when it listens. V(collect) later waits for it, or ends it.
-      - V(list) returns the jobs on the host. V(discard) ends one and drops its output.
+      - V(list) returns the C(jobs) with their owners, and whether C(fixtures) are left. V(discard) ends a job and
+        drops its output.
       - V(clock) reads the host's monotonic clock.
-      - V(watch) waits until a job of O(owner) fails, other than O(job). V(rest) says that no job follows for now.
+      - V(watch) waits until a job of O(owner) fails, other than O(job), and returns it as C(failed_job).
+      - V(rest) says that no job follows for now.
       - V(stop) ends the jobs of O(owner) whose names begin with O(job), and keeps their output.
     type: str
     choices: [run, serve, collect, list, discard, clock, watch, rest, stop]
@@ -96,46 +103,6 @@ options:
 author: The rpma.testbed maintainers
 """
 
-EXAMPLES = """
-- name: List the jobs that are on the host
-  rpma.testbed.supervisor:
-    verb: list
-"""
-
-RETURN = """
-outcome:
-  description:
-    - The C(status), C(stdout), C(stderr), C(placement), C(disturbances), C(counters) and C(surroundings).
-    - If one was asked for, the C(timeline), as CSV.
-    - If the command was killed, and not by us, the C(signal) and the C(kernel_reason) from the kernel's log.
-  type: dict
-  returned: once the command has ended
-clock:
-  description: The seconds on the monotonic clock.
-  type: float
-  returned: for V(clock)
-failed_job:
-  description: The name of the job that has failed, if one has.
-  type: str
-  returned: for V(watch)
-rebooted:
-  description: That the host is in another boot than O(boot_id).
-  type: bool
-  returned: if so
-changed_under_us:
-  description: The guards that were broken, so that nothing was started.
-  type: str
-  returned: if any were
-jobs:
-  description: Each job's name, mapped to its owner.
-  type: dict
-  returned: for V(list)
-fixtures:
-  description: Whether anything that was set up for points, such as an export, is still there.
-  type: bool
-  returned: for V(list)
-"""
-
 VERBS = ["run", "serve", "collect", "list", "discard", "clock", "watch", "rest", "stop"]
 ARGUMENTS = {
     "verb": {"type": "str", "choices": VERBS, "required": True},
@@ -159,6 +126,12 @@ ARGUMENTS = {
 }
 REQUIRED = [("verb", "run", ("argv", "deadline")), ("verb", "serve", ("argv", "deadline", "protocol", "ports"))]
 
+
+def answer(host: Host, params: Dict[str, Any], check_mode: bool) -> ModuleResult:
+    """Ansible would add the request to the reply, and spend as much time on it as on all the rest."""
+    return {**supervise(host, params, check_mode), "invocation": {}}
+
+
 if __name__ == "__main__":
     # Logging each call would keep the journal busy while the measurement starts.
-    run_module(supervise, AnsibleModule(ARGUMENTS, required_if=REQUIRED, no_log=True))
+    run_module(answer, AnsibleModule(ARGUMENTS, required_if=REQUIRED, no_log=True))

@@ -1,6 +1,5 @@
 """Starts the sampler beside a job, on the counters that see the job's traffic."""
 
-import inspect
 import os
 import subprocess
 import sys
@@ -14,6 +13,8 @@ from ..network.rdma import DEVICES
 from . import sampler
 
 FILE = "timeline"
+# A host may have no file of it. To import `inspect` for this would make each call a seventh slower.
+SOURCE = vars(sampler)["__loader__"].get_source(sampler.__name__)
 # Each has the files that count what was sent and what was received, and the bytes per count.
 ByteCounters = Tuple[List[str], List[str], int]
 # An RDMA NIC's traffic passes the kernel by. These are the counters of irdma, bnxt_re, ionic, erdma as Linux and as
@@ -62,7 +63,7 @@ class Sampling:
         os.sched_setaffinity(0, allowed - set(parse_list(self.asked.get("avoid_cpus", ""))) or allowed)
         try:
             with self.file.open("ab") as output, self.file.with_suffix(".errors").open("wb") as errors:
-                argv = [sys.executable, "-I", "-S", "-c", inspect.getsource(sampler), *words]
+                argv = [sys.executable, "-I", "-S", "-c", SOURCE, *words]
                 process = subprocess.Popen(argv, stdin=pipe, stdout=output, stderr=errors, start_new_session=True)
         finally:
             os.sched_setaffinity(0, allowed)

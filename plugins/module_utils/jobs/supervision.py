@@ -109,7 +109,7 @@ OF_THE_HOST: Dict[str, Callable[[Host, Dict[str, Any]], ModuleResult]] = {
 
 
 def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleResult:
-    verb = params["verb"]
+    verb, arrived = params["verb"], time.monotonic()
     if params["boot_id"] not in (None, host.boot_id()):
         return {"rebooted": True}
     if verb in OF_THE_HOST:
@@ -131,4 +131,6 @@ def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleRe
         if verb == "discard":
             job.discard()
             return {}
-        return {"outcome": job.collect((params["patience"] if verb == "collect" else 0), params["last_words"])}
+        outcome = job.collect((params["patience"] if verb == "collect" else 0), params["last_words"])
+    now = time.monotonic()
+    return {"outcome": outcome, "clock": now, "held": now - arrived}

@@ -2,6 +2,7 @@
 
 import contextlib
 import secrets
+import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -37,8 +38,8 @@ from ..tools.registry import needs_for, tool_named
 from ..tools.serving import server_for
 from . import soft_roce
 from .clocks import Clocks, common_start
+from .conditions import conditions_of
 from .folder_lock import TakenOver
-from .labels import conditions_of
 from .processes import how_it_did_not_start
 from .schedule import LOST, REBOOTED
 from .slots import Slot
@@ -225,9 +226,11 @@ class Attempt:
 
     def _call(self, part: Part, side: Side, request: dict[str, Any]) -> None:
         """Stores the process's outcome, if it has ended. If the host does not do as it is asked, notes the cause."""
-        endpoint, reply = self._endpoint(part, side), {}
+        endpoint, reply, asked = self._endpoint(part, side), {}, time.monotonic()
         with self._noting_faults(endpoint.name):
             reply = self.ask(endpoint.name, request | {"job": f"{part.job}-{side}", "boot_id": boot_id(endpoint.host)})
+        if "clock" in reply:
+            self.bench.clocks.note(endpoint.name, asked, reply["clock"], reply["held"])
         if reply.get("rebooted"):
             self.causes.append(f"{endpoint.name} has rebooted.")
             self.upset = self.upset or REBOOTED

@@ -9,7 +9,7 @@ import contextlib
 import os
 import queue
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from multiprocessing.connection import Client, Connection, Listener
 from pathlib import Path
 from typing import Any
@@ -40,66 +40,79 @@ def _socket_in(folder: Path) -> Iterator[str]:
         os.close(descriptor)
 
 
-def visit(folder: Path, courier: str, call: Callable[[Request, float], Reply]) -> None:
-    """The courier's part at one stop of its route. `folder` must be private, as whoever connects there is trusted."""
-    if not wait_until((folder / OPENED).exists, ARRIVAL_SECONDS, 0.01):
-        raise Problem(f"The run loop did not start within {ARRIVAL_SECONDS} s.", "Resume the run.")
+def _requests(folder: Path, courier: str, host: str) -> Generator[tuple[Connection, Request, float], None, None]:
     # The loop hangs up to send a courier on, and is gone once the batch is over.
     with (
         contextlib.suppress(EOFError, ConnectionError, FileNotFoundError),
         _socket_in(folder) as address,
         Client(address) as loop,
     ):
-        loop.send(courier)
+        loop.send((courier, host))
         while True:
-            request, patience = loop.recv()
+            yield loop, *loop.recv()
+
+
+def visit(folder: Path, courier: str, host: str, call: Callable[[Request, float], Reply]) -> None:
+    """The courier's part at one stop of its route. `folder` must be private, as whoever connects there is trusted."""
+    if not wait_until((folder / OPENED).exists, ARRIVAL_SECONDS, 0.01):
+        raise Problem(f"The run loop did not start within {ARRIVAL_SECONDS} s.", "Resume the run.")
+    with contextlib.closing(_requests(folder, courier, host)) as requests:
+        for loop, request, patience in requests:
             try:
                 reply: Reply | Problem = call(request, patience)
             except Problem as problem:
                 reply = problem
-            loop.send(reply)
+            with contextlib.suppress(ConnectionError):
+                loop.send(reply)
 
 
 class Couriers:
     """The loop's part. Several threads may use it at once, each with a courier of its own."""
 
     def __init__(self, folder: Path, routes: Mapping[str, list[str]]) -> None:
-        self.ahead = {courier: iter(route) for courier, route in routes.items()}
-        self.arrivals = {courier: queue.SimpleQueue[Connection]() for courier in routes}
-        # Where each courier is now.
+        self.routes = routes
+        # Each courier says where it is. To count its stops would go wrong once Ansible has failed one of its items.
+        self.arrivals = {courier: queue.SimpleQueue[tuple[str, Connection]]() for courier in routes}
         self.stops: dict[str, tuple[str, Connection]] = {}
+        # Those that have left during a call, or never came. Each point would otherwise wait for them anew.
+        self.dropped_out: set[str] = set()
         self.is_over, self.lock = False, threading.Lock()
-        with writing(folder):
+        with writing(folder), contextlib.ExitStack() as opened:
             folder.mkdir(parents=True)
-        threading.Thread(target=self._admit, args=(folder, sum(map(len, routes.values()))), daemon=True).start()
-
-    def _admit(self, folder: Path, visits: int) -> None:
-        with _socket_in(folder) as address, Listener(address, backlog=len(self.arrivals)) as listener:
+            listener = opened.enter_context(Listener(opened.enter_context(_socket_in(folder)), backlog=len(routes)))
             (folder / OPENED).touch()
-            for _ in range(visits):
+            threading.Thread(target=self._admit, args=(listener, opened.pop_all()), daemon=True).start()
+
+    def _admit(self, listener: Listener, opened: contextlib.ExitStack) -> None:
+        with opened:
+            for _ in range(sum(map(len, self.routes.values()))):
                 connection = listener.accept()
-                courier = connection.recv()
+                courier, host = connection.recv()
                 with self.lock:
                     if self.is_over:
                         connection.close()
                     else:
-                        self.arrivals[courier].put(connection)
+                        self.arrivals[courier].put((host, connection))
 
     def _bring(self, courier: str, host: str) -> Connection:
         while courier not in self.stops or self.stops[courier][0] != host:
             if courier in self.stops:
                 self.stops.pop(courier)[1].close()
-            self.stops[courier] = next(self.ahead[courier]), self.arrivals[courier].get(timeout=ARRIVAL_SECONDS)
+            self.stops[courier] = self.arrivals[courier].get(timeout=ARRIVAL_SECONDS)
         return self.stops[courier][1]
 
     def ask(self, courier: str, host: str, request: Request, patience: float) -> Reply:
         """A host that does not answer is waited for for `patience` seconds. Raises Problem for any failure."""
+        dropped_out = Refused(f"Ansible's worker for {courier} has dropped out of the point.", "Resume the run.")
+        if courier in self.dropped_out:
+            raise dropped_out
         try:
             connection = self._bring(courier, host)
             connection.send((request, patience))
             reply: Reply | Problem = connection.recv()
         except (queue.Empty, EOFError, ConnectionError) as error:
-            raise Problem(f"Ansible's worker for {courier} has dropped out of the point.") from error
+            self.dropped_out.add(courier)
+            raise dropped_out from error
         if isinstance(reply, Problem):
             raise reply
         return reply
@@ -112,4 +125,4 @@ class Couriers:
             connection.close()
         for arrivals in self.arrivals.values():
             while not arrivals.empty():
-                arrivals.get().close()
+                arrivals.get()[1].close()

@@ -47,7 +47,7 @@ class Supervisors:
         self.has_fixtures, self.tell = has_fixtures, tell
         self.leader, self.target = bench.pair["initiator"], bench.pair["target"]
         self.controller, self.lease = controller.controller(), controller.lease_id()
-        is_watched = self.target != self.leader and self.target in couriers.ahead
+        is_watched = self.target != self.leader and self.target in couriers.routes
         self.watch = threading.Thread(target=self._watch) if is_watched else None
         self.watcher = digest.of_data(self.target)
         # The job of the server whose clients may be running.

@@ -49,11 +49,11 @@ def test_output_and_status_come_back_and_nothing_stays_once_discarded(supervise,
 
 def test_a_call_that_is_repeated_gets_the_first_ones_outcome_and_runs_nothing_again(supervise, tmp_path, port):
     argv = ["sh", "-c", 'echo once >>"$0"; date +%N', str(tmp_path / "log")]
-    assert supervise("run", argv=argv) == supervise("run", argv=argv)
+    assert supervise("run", argv=argv)["outcome"] == supervise("run", argv=argv)["outcome"]
     assert (tmp_path / "log").read_text() == "once\n"
     server = {**late_server(port), "job": "server"}
     assert supervise("serve", **server) == supervise("serve", **server) == {}
-    assert supervise("collect", job="server") == supervise("collect", job="server")
+    assert supervise("collect", job="server")["outcome"] == supervise("collect", job="server")["outcome"]
 
 
 def test_nothing_runs_in_another_boot(supervise, tmp_path):

@@ -1,5 +1,6 @@
 """The run loop as the role drives it, with threads for Ansible's workers and scripted replies for the hosts."""
 
+import contextlib
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -64,8 +65,10 @@ class Play:
         if courier == pair["initiator"]:
             bench = Bench(course.folder(), pair, {pair["target"]: {"ddio": self.ddio, "pagecache": STATE}}, 7204, 10)
             loop = start_batch(course, bench, meeting, lambda text, _: self.lines.append(text))
-        for host in course.batch["routes"][courier]:
-            couriers.visit(meeting, courier, lambda request, _, host=host: self.call(host, request))
+        # Ansible goes on with the other items after one has failed.
+        with contextlib.ExitStack() as items:
+            for host in reversed(course.batch["routes"][courier]):
+                items.callback(couriers.visit, meeting, courier, host, lambda asked, _, at=host: self.call(at, asked))
         if loop:
             loop.result(timeout=0)
 
@@ -241,11 +244,41 @@ def test_the_flows_of_a_point_start_together_each_on_its_own_ports(tmp_path, hos
 def test_no_one_waits_for_ever_for_a_worker_that_never_came(tmp_path, monkeypatch):
     monkeypatch.setattr(couriers, "ARRIVAL_SECONDS", 0)
     with pytest.raises(Problem, match="did not start"):
-        couriers.visit(tmp_path / "meeting", "b", None)
+        couriers.visit(tmp_path / "meeting", "b", "b", None)
     own = couriers.Couriers(tmp_path / "meeting", {"b": ["b"]})
     with pytest.raises(Problem, match="for b has dropped out"):
         own.ask("b", "b", {}, 0)
     monkeypatch.undo()
+    with pytest.raises(Unreachable, match="for b has dropped out"):
+        own.ask("b", "b", {}, 0)
     own.dismiss()
-    couriers.visit(tmp_path / "meeting", "b", None)
+    couriers.visit(tmp_path / "meeting", "b", "b", None)
     assert wait_until(lambda: not (tmp_path / "meeting/socket").exists(), 60)
+
+
+def test_a_request_reaches_its_host_although_ansible_has_skipped_a_stop(tmp_path):
+    own = couriers.Couriers(tmp_path / "meeting", {"a": ["t", "a", "t"]})
+    with ThreadPoolExecutor(1) as worker:
+        for host in "at":
+            worker.submit(couriers.visit, tmp_path / "meeting", "a", host, lambda *_, host=host: {"on": host})
+        reply = own.ask("a", "t", {}, 0)
+        own.dismiss()
+    couriers.visit(tmp_path / "meeting", "a", "a", None)
+    assert reply == {"on": "t"}
+
+
+def test_a_workers_crash_is_not_taken_for_the_loops_end_and_costs_only_one_attempt(start):
+    def ask(*_):
+        raise FileNotFoundError("ssh")
+
+    play = Play(start(), ask)
+    with pytest.raises(FileNotFoundError):
+        play.run()
+    assert "has dropped out" in play.why_stopped()
+    assert play.statuses() == ["failed", "left", "left"]
+
+
+def test_a_meeting_place_that_cannot_be_opened_is_reported_at_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(couriers, "OPENED", "no/such/folder")
+    with pytest.raises(Problem, match="cannot be written"):
+        couriers.Couriers(tmp_path / "meeting", {"b": ["b"]})

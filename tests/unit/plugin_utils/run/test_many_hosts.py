@@ -15,7 +15,7 @@ from plugins.plugin_utils.plan import pairing
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.requirements import memory_of
 from plugins.plugin_utils.plan.selection import read_choices
-from plugins.plugin_utils.run.clocks import measure_clock
+from plugins.plugin_utils.run.clocks import Clocks
 from plugins.plugin_utils.run.verdict import Client, judge
 from plugins.plugin_utils.tools.registry import tool_named
 from plugins.plugin_utils.tools.serving import server_for
@@ -128,10 +128,22 @@ def test_one_initiators_fault_fails_the_point_and_names_it(fault):
 
 
 def test_a_clocks_offset_is_bracketed_by_the_calls_that_read_it(monkeypatch):
-    ticks = iter([0, 1, 10, 11, 20, 21])
+    ticks = iter([0, 0, 1, 1, 2, 2, 3])
     monkeypatch.setattr("time.monotonic", lambda: next(ticks))
-    clock = measure_clock(iter([500.9, 510.1, 520.5]).__next__)
+    clock = Clocks().of("a", iter([500.9, 501.1, 502.5]).__next__, 0)
     assert (clock["offset"], clock["uncertainty"]) == pytest.approx((500, 0.1), abs=1e-3)
+
+
+@pytest.mark.parametrize(("slept", "calls"), [(0, 1), (7, 2)])
+def test_a_clients_call_keeps_the_offset_known_unless_the_control_node_has_slept(monkeypatch, slept, calls):
+    clocks, now, ahead, reads = Clocks(), 0, 500, []
+    monkeypatch.setattr("time.monotonic", lambda: now)
+    for point in range(20):
+        clock = clocks.of("a", lambda theirs=now + ahead: reads.append(theirs) or theirs, 100)
+        assert abs(clock["offset"] - ahead) <= clock["uncertainty"] < 0.05
+        asked, now, ahead = now, now + 100.02, ahead + 0.009 + slept * (point == 3)
+        clocks.note("a", asked, now - 0.01 + ahead, 100.009 + slept * (point == 3))
+    assert len(reads) == calls
 
 
 def test_no_initiator_is_made_a_target_whose_pmem_is_overwritten():
