@@ -97,8 +97,11 @@ def _without_output(outcome: ProcessOutcome) -> ProcessOutcome:
 
 
 class Attempt:
-    def __init__(self, bench: Bench, ask: Ask, slot: Slot, decided: Parameters) -> None:
-        self.bench, self.ask, self.decided = bench, ask, decided
+    def __init__(
+        self, bench: Bench, ask: Ask, slot: Slot, decided: Parameters, reach: Callable[[str], None] = lambda _: None
+    ) -> None:
+        """`reach` returns once the named initiator can be asked without delay."""
+        self.bench, self.ask, self.decided, self.reach = bench, ask, decided, reach
         self.point = bench.folder.points[slot.point]
         self.tool, self.parameters = tool_named(self.point["tool"]), self.point["parameters"] | decided
         self.needs = needs_for(self.tool, self.parameters)
@@ -185,6 +188,8 @@ class Attempt:
     def _read_clock(self, part: Part) -> Clock | None:
         host = part.flow.initiator.name
         with self._noting_faults(host):
+            # Ansible may take any time for that, so it must not count towards the common start.
+            self.reach(host)
             part.clock = self.bench.clocks.of(
                 host, lambda: self.ask(host, {"verb": "clock"})["clock"], self.needs.seconds
             )

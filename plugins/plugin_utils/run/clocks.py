@@ -64,5 +64,5 @@ class Clocks:
 def common_start(clocks: list[Clock]) -> float:
     """Returns a moment on the control node's clock by which a request can have reached all these hosts."""
     slowest = max(clock["uncertainty"] for clock in clocks)
-    # That takes the time of a call or two, and the first initiator's courier must come back from the target.
+    # That takes the time of a call or two, and each host has its counters to read.
     return time.monotonic() + (4 * slowest + 0.1 + 0.01 * len(clocks) if clocks[1:] else 0)

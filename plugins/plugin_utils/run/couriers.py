@@ -49,7 +49,8 @@ def _requests(folder: Path, courier: str, host: str) -> Generator[tuple[Connecti
     ):
         loop.send((courier, host))
         while True:
-            yield loop, *loop.recv()
+            request, patience = loop.recv()
+            yield loop, request, patience
 
 
 def visit(folder: Path, courier: str, host: str, call: Callable[[Request, float], Reply]) -> None:
@@ -94,25 +95,32 @@ class Couriers:
                     else:
                         self.arrivals[courier].put((host, connection))
 
-    def _bring(self, courier: str, host: str) -> Connection:
-        while courier not in self.stops or self.stops[courier][0] != host:
-            if courier in self.stops:
-                self.stops.pop(courier)[1].close()
-            self.stops[courier] = self.arrivals[courier].get(timeout=ARRIVAL_SECONDS)
+    @contextlib.contextmanager
+    def _relying_on(self, courier: str) -> Iterator[None]:
+        cause, remedy = f"Ansible's worker for {courier} has dropped out of the point.", "Resume the run."
+        if courier in self.dropped_out:
+            raise Refused(cause, remedy)
+        try:
+            yield
+        except (queue.Empty, EOFError, ConnectionError) as error:
+            self.dropped_out.add(courier)
+            raise Refused(cause, remedy) from error
+
+    def bring(self, courier: str, host: str) -> Connection:
+        """Sends a courier on until it is at that host."""
+        with self._relying_on(courier):
+            while courier not in self.stops or self.stops[courier][0] != host:
+                if courier in self.stops:
+                    self.stops.pop(courier)[1].close()
+                self.stops[courier] = self.arrivals[courier].get(timeout=ARRIVAL_SECONDS)
         return self.stops[courier][1]
 
     def ask(self, courier: str, host: str, request: Request, patience: float) -> Reply:
         """A host that does not answer is waited for for `patience` seconds. Raises Problem for any failure."""
-        dropped_out = Refused(f"Ansible's worker for {courier} has dropped out of the point.", "Resume the run.")
-        if courier in self.dropped_out:
-            raise dropped_out
-        try:
-            connection = self._bring(courier, host)
+        connection = self.bring(courier, host)
+        with self._relying_on(courier):
             connection.send((request, patience))
             reply: Reply | Problem = connection.recv()
-        except (queue.Empty, EOFError, ConnectionError) as error:
-            self.dropped_out.add(courier)
-            raise dropped_out from error
         if isinstance(reply, Problem):
             raise reply
         return reply

@@ -42,7 +42,7 @@ def measure_batch(course: Course, bench: Bench, couriers: Couriers, tell: Tell) 
     supervisors = Supervisors(bench, couriers, bool(course.batch["set_up"]["fixtures"]), tell)
 
     def measure(slot: Slot, decided: Parameters) -> PointResult:
-        return Attempt(bench, supervisors.ask, slot, decided).measure()
+        return Attempt(bench, supervisors.ask, slot, decided, supervisors.reach).measure()
 
     with course.scheduling(bench.folder, bench.pair) as scheduler, supervisors:
         for slot, number, result in islice(measurements(scheduler, measure), course.batch["points"][name]):

@@ -88,6 +88,9 @@ class Supervisors:
         finally:
             folder_lock.require_ours(self.bench.folder.path)
 
+    def reach(self, initiator: str) -> None:
+        self.couriers.bring(initiator, initiator)
+
     def _owner(self, host: str) -> dict[str, object]:
         # Two hosts of the inventory can be one machine, whose pairs run at once.
         return {"controller": self.controller, "host": host}

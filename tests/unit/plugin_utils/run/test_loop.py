@@ -17,7 +17,7 @@ from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.selection import read_choices
 from plugins.plugin_utils.results.files import write_json
 from plugins.plugin_utils.results.measurements import measurements_of
-from plugins.plugin_utils.run import batches, couriers, folder_lock, supervisors
+from plugins.plugin_utils.run import attempt, batches, couriers, folder_lock, supervisors
 from plugins.plugin_utils.run.attempt import Bench
 from plugins.plugin_utils.run.course import Course, why_stopped
 from plugins.plugin_utils.run.lifecycle import open_run
@@ -282,3 +282,17 @@ def test_a_meeting_place_that_cannot_be_opened_is_reported_at_once(tmp_path, mon
     monkeypatch.setattr(couriers, "OPENED", "no/such/folder")
     with pytest.raises(Problem, match="cannot be written"):
         couriers.Couriers(tmp_path / "meeting", {"b": ["b"]})
+
+
+def test_the_common_start_is_chosen_only_once_each_worker_is_at_its_initiator(tmp_path, hosts, monkeypatch):
+    hosts["b"] = hosts["a"]
+    folder = shipped(tmp_path, hosts, "incast", PAIR | {"initiators": ["a", "b"]}, series="apm", x="initiators=2")
+    stops, at_the_choice, visit = {}, [], couriers.visit
+    monkeypatch.setattr(couriers, "visit", lambda *stop: stops.update([stop[1:3]]) or visit(*stop))
+    monkeypatch.setattr(attempt, "common_start", lambda _: at_the_choice.append(dict(stops)) or 0)
+    # A clock that is known needs no call, which would bring the worker.
+    monkeypatch.setattr(attempt.Clocks, "of", lambda *_: {"offset": 0, "uncertainty": 0})
+    play = Play(folder, answering(run=outcome(status=1)), forks=2, attempts=1)
+    play.ddio = DDIO_ON | {"state": "off"}
+    play.run()
+    assert at_the_choice == [{"a": "a", "b": "b"}]
