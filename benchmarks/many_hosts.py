@@ -14,7 +14,7 @@ from native import Lab
 from native_run import NativeRun, write_suite
 from playbook import launch
 
-INITIATORS, POINTS, POINT_SECONDS, MOST_RATIO, PLANNED_HOSTS = 16, 9, 30, 2, 64
+INITIATORS, POINTS, POINT_SECONDS, MOST_RATIO, PLANNED_HOSTS = 16, 4, 20, 2, 64
 
 
 def cost_of_a_point(lab: Lab, scratch: Path, count: int) -> float:
@@ -37,7 +37,7 @@ def cost_of_a_point(lab: Lab, scratch: Path, count: int) -> float:
     cost = Mark(*(whole - part for whole, part in zip(per_point(marks), measuring, strict=True)))
     overlap = min(float(row["value"]) for row in run.rows() if row["metric"] == "overlap")
     print(
-        f"{count} initiators, beyond the measuring: {cost.control:.2f} s of CPU a point on the control node, "
+        f"{count} initiators, beyond the measuring: {cost.control:.3f} s of CPU a point on the control node, "
         f"{cost.hosts:.2f} s on all hosts, and {cost.wall:.2f} s on the clock; an overlap of {overlap:.1f}% or more",
         flush=True,
     )
