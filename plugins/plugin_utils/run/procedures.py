@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from itertools import product
 
 from ...module_utils.base.problem import Problem
+from ..model.grouping import grouped
 from ..model.phases import GRID, LOADS, OFFERED, OFFERED_IOPS, PEAK
 from ..model.records import Parameters, Point
 from ..results.folder import MEASURED, NOT_NEEDED
@@ -24,11 +25,9 @@ class Procedures:
 
     @functools.cached_property
     def _by_id(self) -> dict[str, list[Point]]:
-        found: dict[str, list[Point]] = {}
-        for point in self.points.values():
-            if "chain" in point:
-                found.setdefault(point["chain"]["id"], []).append(point)
-        return found
+        return grouped(
+            (point for point in self.points.values() if "chain" in point), lambda point: point["chain"]["id"]
+        )
 
     def _points_with(self, slot: Slot) -> list[Point]:
         point = self.points[slot.point]

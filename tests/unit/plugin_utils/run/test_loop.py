@@ -34,6 +34,13 @@ def three_points(suite):
     suite["sweeps"]["size"]["smoke"] = suite["sweeps"]["size"]["values"] = [1024, 2048, 4096]
 
 
+@pytest.fixture(autouse=True)
+def sockets_closed(tmp_path):
+    """A thread removes each just after the last visit, and pytest must not take the folder from under it."""
+    yield
+    assert wait_until(lambda: not any(tmp_path.rglob("socket")), 60)
+
+
 class Play:
     """It keeps the batches that were chosen, the calls that reached a host, and the lines for the user."""
 
@@ -253,7 +260,6 @@ def test_no_one_waits_for_ever_for_a_worker_that_never_came(tmp_path, monkeypatc
         own.ask("b", "b", {}, 0)
     own.dismiss()
     couriers.visit(tmp_path / "meeting", "b", "b", None)
-    assert wait_until(lambda: not (tmp_path / "meeting/socket").exists(), 60)
 
 
 def test_a_request_reaches_its_host_although_ansible_has_skipped_a_stop(tmp_path):
