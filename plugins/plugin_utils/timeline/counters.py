@@ -2,7 +2,9 @@
 
 import bisect
 import csv
+import functools
 import statistics
+from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -23,7 +25,8 @@ class Interval(NamedTuple):
     rate: float
 
 
-class Tally(NamedTuple):
+@dataclass(frozen=True)
+class Tally:
     """The readings of something that counts up. Between two of them it is taken to rise evenly."""
 
     times: list[float]
@@ -38,6 +41,10 @@ class Tally(NamedTuple):
         return (self.at(end) - self.at(start)) / (end - start)
 
     def intervals(self) -> list[Interval]:
+        return self._intervals
+
+    @functools.cached_property
+    def _intervals(self) -> list[Interval]:
         steps = pairwise(zip(self.times, self.values, strict=True))
         return [Interval(start, end, (high - low) / (end - start)) for (start, low), (end, high) in steps]
 
@@ -95,8 +102,10 @@ class Timeline:
             self.end = self.rows[-1]["seconds"]
         except (KeyError, TypeError, ValueError, IndexError, csv.Error) as damage:
             raise Problem(f"The time line is cut or garbled: {damage!r}.") from damage
+        # One reading of a time line asks for the same few counters many times.
+        self.counter = functools.cache(self._counter)
 
-    def counter(self, *columns: str) -> Tally | None:
+    def _counter(self, *columns: str) -> Tally | None:
         """The sum of some columns. It is None if they were not read, or were set back meanwhile."""
         rows = [row for row in self.rows if all(name in row for name in columns)]
         values = [sum(row[name] for name in columns) for row in rows]

@@ -27,7 +27,8 @@ def drift(intervals: list[Interval]) -> float | None:
         return None
     slope, intercept = statistics.linear_regression(times, rates)
     scatter = sum((rate - intercept - slope * time) ** 2 for time, rate in zip(times, rates, strict=True))
-    error = math.sqrt(scatter / (len(last) - 2) / (len(last) * statistics.pvariance(times)))
+    middle = statistics.fmean(times)
+    error = math.sqrt(scatter / (len(last) - 2) / sum((time - middle) ** 2 for time in times))
     # A few intervals fall on a line by chance more often than many do.
     is_sure = abs(slope) > SURE_SLOPE * error * len(last) / (len(last) - 2)
     return slope * (last[-1].end - last[0].start) / statistics.fmean(rates) if is_sure else 0

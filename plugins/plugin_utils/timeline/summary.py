@@ -1,5 +1,6 @@
 """Turns the time lines of a point's two ends into its sampled metrics, and a summary for the findings."""
 
+import functools
 from typing import NamedTuple
 
 from ..model.metrics import BACKWARD, FORWARD, SAMPLED, TOTAL, WAYS, as_rows
@@ -18,6 +19,8 @@ WIRE_COLUMNS = {FORWARD: ("tx_bytes",), BACKWARD: ("rx_bytes",), TOTAL: ("tx_byt
 MOST_SAMPLES = 7200
 # A rate on the wire that may be off by a larger share is no metric. The findings still have its bounds.
 MOST_DOUBT = 0.03
+# The flows of a point share their server, and are read one after another.
+_servers_timeline = functools.lru_cache(maxsize=1)(Timeline)
 
 
 class Load(NamedTuple):
@@ -85,7 +88,7 @@ def _ends(outcomes: Outcomes, load: Load) -> dict[End, tuple[Timeline, Span]]:
         window = window[0], window[0]
     found = {load.client: (client, window)}
     if "timeline" in outcomes.get("server", {}):
-        server = Timeline(outcomes["server"]["timeline"])
+        server = _servers_timeline(outcomes["server"]["timeline"])
         sides = outcomes["client"], outcomes["server"]
         starts = [one.get("surroundings", {}).get("time", {}).get("before") for one in sides]
         by_wall_clocks = starts[0] - starts[1] if starts[0] and starts[1] else None
