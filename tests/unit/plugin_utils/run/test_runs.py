@@ -14,6 +14,7 @@ from plugins.plugin_utils.results.reported import record_report
 from plugins.plugin_utils.run import preflight
 from plugins.plugin_utils.run.lifecycle import close_run, is_complete, refresh_hosts
 from plugins.plugin_utils.run.stages import reboot_notices, stages_of
+from plugins.plugin_utils.tools.registry import MEANINGS
 
 
 def test_a_point_is_stored_with_its_evidence_and_labels(start):
@@ -293,7 +294,7 @@ def stream(number, sent=125_000_000, rate=10**9):
 def test_iperf_needs_every_stream_for_the_whole_time(start, suite, client, stopped, expected):
     suite["series"]["reads"] = {"tool": "iperf", "parameters": {"threads": 2}}
     result = measure(start(), run=client, collect=outcome(stopped=stopped))
-    assert expected in (result.get("cause") or reading(result))
+    assert expected in (result.get("cause") or reading(result, MEANINGS))
 
 
 def test_a_run_is_complete_only_with_the_report_of_its_last_end(start, hosts):
