@@ -63,7 +63,7 @@ def busy_seconds(times):
 
 def values(run, x, part=""):
     rows = (row for row in run.rows() if x in (row["x"], row["series"]) and row["part"] == part)
-    return {(row["direction"], row["metric"]): float(row["value"]) for row in rows}
+    return {(row["direction"], row["metric"]): float(row["value"]) for row in rows if row["combined"] == "false"}
 
 
 def planned(run):
