@@ -36,7 +36,7 @@ class ActionModule(Action):
             counts = close_run(folder, measurements, stopped)
         finally:
             folder_lock.release(folder.path)
-        summary = terminal.summary(measurements, stopped)
+        summary = terminal.summary(folder, measurements, stopped)
         self.say("\n".join(filter(None, [summary, args.get("reminder"), f"Results: {folder.path}"])))
         for name, hosts in states_to_restore(folder.plan, args["pairs"]).items():
             for host in sorted(hosts.keys() - args["halts"].keys()):

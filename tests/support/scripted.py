@@ -59,7 +59,7 @@ def table(folder):
 
 
 def summary(folder):
-    return terminal.summary(measurements_of(folder), {})
+    return terminal.summary(folder, measurements_of(folder), {})
 
 
 def pending(folder):

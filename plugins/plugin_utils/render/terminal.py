@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from statistics import fmean
 
+from ..analysis.overview import Overview, overviews_of
 from ..model.emulation import is_emulated
+from ..model.grouping import grouped
 from ..model.labels import NOT_STEADY
 from ..model.metrics import Meaning
 from ..model.names import point_name
 from ..model.records import Plan, PointResult
-from ..results.folder import FAILED, LEFT, MEASURED, NOT_RUN
+from ..results.folder import FAILED, LEFT, MEASURED, NOT_RUN, RunFolder
 from ..results.measurements import Measurement, of_each_pair
 from ..states.base import SwitchedState
 from ..states.registry import switched_in
@@ -62,10 +63,6 @@ def _values(result: PointResult, metric: str) -> list[float]:
     return [row["value"] for row in result.get("metrics", []) if row["metric"] == metric and "part" not in row]
 
 
-def _means(repeats: list[Measurement], metric: str) -> list[float]:
-    return [fmean(values) for values in zip(*(_values(one.result, metric) for one in repeats), strict=False)]
-
-
 def reading(result: PointResult, meanings: dict[str, Meaning]) -> str:
     """Returns a measured point's main numbers, for its line of progress."""
     units = {name: one.progress_unit or one.unit for name, one in meanings.items() if one.main or one.progress_unit}
@@ -77,58 +74,32 @@ def reading(result: PointResult, meanings: dict[str, Meaning]) -> str:
     return f"{text} ({', '.join(remarks)})" if remarks else text
 
 
-def _series_row(measurements: list[Measurement], kinds: list[SwitchedState]) -> list[str]:
-    measured = [one for one in measurements if one.result["status"] == MEASURED]
-    count = f"{len(measured)}/{len(measurements)}"
+def _series_row(series: Overview, kinds: list[SwitchedState]) -> list[str]:
+    measured = [one.result["conditions"] for one in series.measurements if one.status == MEASURED]
+    count = f"{len(measured)}/{len(series.measurements)}"
     if not measured:
-        return [count, *["-"] * (5 + len(kinds))]
-    conditions = measured[0].result["conditions"]
-
-    def is_latency_point(one: Measurement) -> bool:
-        parameters = one.point["parameters"]
-        return [parameters.get(name) for name in ("bs", "threads", "iodepth")] == [4096, 1, 1]
-
-    repeats: dict[str, list[Measurement]] = {}
-    for one in measured:
-        repeats.setdefault(one.point["id"], []).append(one)
-    latency = next((_means(group, "lat_avg") for group in repeats.values() if is_latency_point(group[0])), [])
-    best = max(sum(_means(group, "bw_avg")) for group in repeats.values())
-    numbers = ["/".join(map(_number, latency)) or "-", _number(best) if best else "-"]
-    states = [", ".join(dict.fromkeys(kind.shown(one.result["conditions"]) for one in measured)) for kind in kinds]
-    return [count, conditions["medium"], *states, conditions["flush"], conditions["persistent"] or "-", *numbers]
-
-
-def _own_metrics(measurements: list[Measurement]) -> str:
-    """The range of each metric that the suite itself defines."""
-    found: dict[tuple[str, str], list[float]] = {}
-    for _, point, _, result in measurements:
-        for row in result.get("metrics", []):
-            if row["metric"] in point["traits"]["own_metrics"] and "part" not in row:
-                found.setdefault((row["metric"], row["unit"]), []).append(row["value"])
-    return ", ".join(
-        f"{name} {' to '.join(dict.fromkeys(map(_number, (min(values), max(values)))))} {unit}"
-        for (name, unit), values in found.items()
+        return [count, *["-"] * (5 + len(kinds)), ""]
+    states = [", ".join(dict.fromkeys(map(kind.shown, measured))) for kind in kinds]
+    conditions = [measured[0]["medium"], *states, measured[0]["flush"], measured[0]["persistent"] or "-"]
+    latency = "/".join(map(_number, series.latencies)) or "-"
+    best = _number(series.best_bandwidth) if series.best_bandwidth else "-"
+    further = ", ".join(
+        f"{name} {' to '.join(dict.fromkeys(map(_number, ends)))} {unit}"
+        for (name, unit), ends in series.ranges.items()
     )
+    return [count, *conditions, latency, best, further]
 
 
-def _series_table(measurements: list[Measurement]) -> str:
-    by_series: dict[str, list[Measurement]] = {}
-    for one in measurements:
-        # A series that two suites share is shown once.
-        first = one.point["uses"][0]
-        by_series.setdefault(f"{first['suite']}/{first['series']}", []).append(one)
+def _series_table(folder: RunFolder, measurements: list[Measurement]) -> str:
     kinds = switched_in(one.point for one in measurements)
     labels = [kind.label for kind in kinds]
     heading = ["series", "measured", "medium", *labels, "flush", "persistent", "usec at 4 KiB", "best Gb/s"]
-    rows = [[name, *_series_row(group, kinds), _own_metrics(group)] for name, group in sorted(by_series.items())]
+    rows = [[name, *_series_row(series, kinds)] for name, series in overviews_of(folder, measurements).items()]
     return table([[*heading, "own metrics" if any(row[-1] for row in rows) else ""], *rows])
 
 
 def causes(measurements: list[Measurement], status: str) -> list[str]:
-    by_cause: dict[str, list[Measurement]] = {}
-    for one in measurements:
-        if one.status == status:
-            by_cause.setdefault(one.result["cause"], []).append(one)
+    by_cause = grouped((one for one in measurements if one.status == status), lambda one: one.result["cause"])
     lines = []
     for cause, group in list(by_cause.items())[:MOST_CAUSES_SHOWN]:
         series = ", ".join(dict.fromkeys(one.point["uses"][0]["series"] for one in group))
@@ -139,7 +110,7 @@ def causes(measurements: list[Measurement], status: str) -> list[str]:
     return lines
 
 
-def summary(measurements: list[Measurement], stopped: dict[str, str]) -> str:
+def summary(folder: RunFolder, measurements: list[Measurement], stopped: dict[str, str]) -> str:
     """`stopped` says why, for each pair that did not get to its end."""
     lines = []
     by_pair = of_each_pair(measurements)
@@ -150,7 +121,7 @@ def summary(measurements: list[Measurement], stopped: dict[str, str]) -> str:
             *([f"STOPPED: {stopped[pair]}"] if pair in stopped else []),
         ]
         if len(by_pair) <= MOST_TABLES:
-            lines += ["", pair, _series_table(own), *news]
+            lines += ["", pair, _series_table(folder, own), *news]
         elif news:
             lines += ["", pair, *news]
     counts = Counter(one.status for one in measurements)

@@ -80,7 +80,7 @@ def details(folder: RunFolder, judge: Judge) -> str:
     if state == RUNNING:
         line += f" About {terminal.duration(_time_left(folder, measurements, counts[LEFT] + counts[FAILED]))} are left."
     note = one_line(folder.manifest["settings"]["note"])
-    summary = terminal.summary(measurements, folder.manifest.get("stopped", {}))
+    summary = terminal.summary(folder, measurements, folder.manifest.get("stopped", {}))
     return "\n".join(filter(None, [line, note and f"Note: {note}", *map(one_line, in_words(losses)), summary]))
 
 

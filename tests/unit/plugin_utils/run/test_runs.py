@@ -7,6 +7,7 @@ from scripted import DDIO_ON, PAIR, measure, outcome, pending, preflights, slot,
 
 from plugins.module_utils.base.problem import Problem
 from plugins.plugin_utils.model.flows import buffers_of, ports_of
+from plugins.plugin_utils.model.metrics import Meaning
 from plugins.plugin_utils.render.terminal import reading
 from plugins.plugin_utils.results.folder import RunFolder
 from plugins.plugin_utils.results.measurements import measurements_of
@@ -307,3 +308,15 @@ def test_a_run_is_complete_only_with_the_report_of_its_last_end(start, hosts):
     assert is_complete(RunFolder(folder.path), folder.plan, [PAIR], hosts)
     close_run(folder, measurements_of(folder), {})
     assert not is_complete(RunFolder(folder.path), folder.plan, [PAIR], hosts)
+
+
+def test_the_closing_table_shows_a_further_main_metric_of_a_tool(start):
+    folder = start()
+    for number, rate in enumerate((7, 9)):
+        result = measure(folder, number)
+        result["metrics"].append({"metric": "dd_rate", "direction": "read", "unit": "Gb/s", "value": rate})
+        slot(folder, number).finish(result)
+    folder.meanings["dd_rate"] = Meaning("rate", "Gb/s", None)
+    assert "dd_rate" not in summary(folder)
+    folder.meanings["dd_rate"] = Meaning("rate", "Gb/s", None, main=True)
+    assert "dd_rate 7 to 9 Gb/s" in summary(folder)
