@@ -89,7 +89,7 @@ def test_a_module_names_its_changes_without_them():
 def test_a_draft_leaves_out_a_proxys_account(proxy):
     found = {"ports": [], "sockets": [], "dax_devices": [], "disks": [], "lacking_drivers": {}, "services": []}
     found |= dict.fromkeys(("root", "has_package_manager", "soft_roce", "has_optane"), True)
-    found |= dict.fromkeys(("lease", "locked_down", "secure_boot"))
+    found |= dict.fromkeys(("lease", "locked_down", "secure_boot")) | {"other_rdma_devices": {}}
     found["regions"] = [{"name": "region0", "usable": True, "enabled": True, "free": 1 << 40}]
     connection = {"ansible_ssh_common_args": f"-o ProxyCommand='{proxy}'", "ansible_ssh_extra_args": "-J me@jump:22"}
     text = draft({"a": found}, [], {"a": connection}, [])
