@@ -8,7 +8,7 @@ from ansible import constants
 
 from ..module_utils.base import digest
 from ..module_utils.base.problem import Problem
-from ..plugin_utils.ansible_glue.action import Action, plain
+from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.run import couriers
 from ..plugin_utils.run.attempt import Bench
 from ..plugin_utils.run.course import Course
@@ -41,7 +41,7 @@ class ActionModule(Action):
             task_vars = task_vars | {"mitogen_task_isolation": "fork"}
 
         def call(request: couriers.Request, patience: float) -> couriers.Reply:
-            return dict(plain(self.caller(task_vars, patience)("supervisor", request)))
+            return self.supervise(request, task_vars, patience)
 
         couriers.visit(meeting, own, str(self._task.delegate_to), call)
         if (loop := loops.get(meeting)) and loop.done():

@@ -12,11 +12,11 @@ from ..plugin_utils.run import controller
 class ActionModule(Action):
     def work(self, _args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         call, ours = self.caller(task_vars), controller.controller()
-        found = call("supervisor", {"verb": "list"})
-        jobs = {str(job): owner for job, owner in found["jobs"].items() if owner}
+        found = self.supervise({"verb": "list"}, task_vars)
+        jobs = {job: owner for job, owner in found["jobs"].items() if owner}
         orphans = [job for job, owner in jobs.items() if controller.is_dead(owner["controller"])]
         for job in (job for job, owner in jobs.items() if job in orphans or owner["controller"] == ours):
-            call("supervisor", {"verb": "discard", "job": job})
+            self.supervise({"verb": "discard", "job": job}, task_vars)
         changes = [f"end job {job}" for job in orphans]
         if found["fixtures"]:
             # Whatever was set on an interface that carries SSH had consent then.

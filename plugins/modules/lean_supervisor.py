@@ -19,7 +19,7 @@ description:
   - There, a host compiles Ansible's libraries for each call, which takes several times as long as the call itself.
 options:
   request:
-    description: The supervisor's options as JSON, checked and with their defaults filled in.
+    description: What to do, as JSON.
     type: str
     required: true
   sources:
@@ -33,7 +33,7 @@ author: The rpma.testbed maintainers
 ARGUMENTS_AS_JSON = r"""<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>"""
 
 
-def answer(folder: str, sources: Dict[str, str], request: Dict[str, Any]) -> Dict[str, Any]:
+def answer(folder: str, sources: Dict[str, str], request: str) -> Dict[str, Any]:
     for name, text in sources.items():
         Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
         Path(folder, name).write_text(text, encoding="utf-8")
@@ -41,7 +41,7 @@ def answer(folder: str, sources: Dict[str, str], request: Dict[str, Any]) -> Dic
     sys.dont_write_bytecode = True
     supervision = import_module("module_utils.jobs.supervision")
     try:
-        return dict(supervision.supervise(supervision.Host(), request, False))
+        return dict(supervision.answer(supervision.Host(), request))
     except (supervision.Problem, OSError) as problem:
         return {"failed": True, "msg": str(problem)}
 
@@ -49,4 +49,4 @@ def answer(folder: str, sources: Dict[str, str], request: Dict[str, Any]) -> Dic
 if __name__ == "__main__":
     given = json.loads(ARGUMENTS_AS_JSON)
     with tempfile.TemporaryDirectory(prefix="rpma-testbed-") as scratch:
-        json.dump(answer(scratch, given["sources"], json.loads(given["request"])), sys.stdout)
+        json.dump(answer(scratch, given["sources"], given["request"]), sys.stdout)

@@ -1,5 +1,20 @@
-"""The verbs of the module `supervisor`, which documents them."""
+"""What the module `supervisor` does. A request has one of these as its `verb`:
 
+- `run` runs a command to its end.
+- `serve` starts one, and returns when it listens. `collect` later waits for it, or ends it.
+- `list` returns the `jobs` with their owners, and whether `fixtures` are left.
+- `discard` ends a job, and drops its output.
+- `stop` ends the owner's jobs whose names begin with `job`, and keeps their output.
+- `watch` waits until a job of the owner fails, other than `job`, and returns it as `failed_job`.
+- `rest` says that no job follows for now.
+- `clock` reads the host's monotonic clock.
+
+Once a command has ended, the reply has its `outcome`, the host's `clock`, and how long it `held` the call. Nothing is
+started if the reply says `rebooted`, or lists broken guards as `changed_under_us`. A request may be repeated after a
+lost connection, and then joins the job that the first one started.
+"""
+
+import json
 import re
 import time
 from typing import Any, Callable, ContextManager, Dict, List
@@ -17,6 +32,40 @@ from .listeners import listening
 
 # Asking for RDMA's listeners takes a process.
 POLL_SECONDS = {"rdma": 0.1, "tcp": 0.01, "udp": 0.01}
+# The other keys of a request, with their defaults.
+DEFAULTS: Dict[str, Any] = {
+    # A name that is unique on the host, and who started it. An owner's job is discarded when its next one starts.
+    "job": None,
+    "owner": None,
+    # The words that bind the command to its CPUs, the command, and the files for its own directory, by name.
+    "prefix": [],
+    "argv": None,
+    "files": {},
+    # The seconds after which the command is ended, and whether it is then given time to print.
+    "deadline": None,
+    "last_words": True,
+    # The readings that must hold before and after the command, and the boot in which the host must still be.
+    "guards": [],
+    "boot_id": None,
+    # What else to read around the command. `counters` has a pattern of files for each group, and `interface` and
+    # `device` name the NIC. With `timeline`, the NIC and the CPUs are sampled at its `interval`, off its `avoid_cpus`.
+    # With `patrol`, its `guards` are read once a second, and the command must stay on its `cpus`. With `start_at`, the
+    # command does not start before that time of the monotonic clock.
+    "watch": {},
+    # The id of the lease that must be held. It is extended to outlast the command.
+    "lease": None,
+    # The seconds for which a living run may stay silent after the deadline, before its exports and mirrors end.
+    # With `rest`, any value lifts that limit until the next job.
+    "silence": None,
+    # The name of a `watch`. `serve` waits for it to begin, and `rest` ends it.
+    "watcher": None,
+    # What a server listens on. Its ports must be free before it starts.
+    "protocol": None,
+    "ports": None,
+    # The seconds to wait for a server to listen, or to end by itself.
+    "patience": 0,
+    "directory": "/run/rpma-testbed/jobs",
+}
 
 
 def jobs(host: Host, directory: str) -> List[Job]:
@@ -108,7 +157,8 @@ OF_THE_HOST: Dict[str, Callable[[Host, Dict[str, Any]], ModuleResult]] = {
 }
 
 
-def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleResult:
+def supervise(host: Host, request: Dict[str, Any]) -> ModuleResult:
+    params = {**DEFAULTS, **request}
     verb, arrived = params["verb"], time.monotonic()
     if params["boot_id"] not in (None, host.boot_id()):
         return {"rebooted": True}
@@ -134,3 +184,11 @@ def supervise(host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleRe
         outcome = job.collect((params["patience"] if verb == "collect" else 0), params["last_words"])
     now = time.monotonic()
     return {"outcome": outcome, "clock": now, "held": now - arrived}
+
+
+def answer(host: Host, request: str) -> ModuleResult:
+    """Both ways go as JSON text, because Ansible takes longer to tag each value than to make the call.
+
+    Without an `invocation`, Ansible would add the request to the reply.
+    """
+    return {"reply": json.dumps(supervise(host, json.loads(request))), "invocation": {}}

@@ -15,6 +15,7 @@ from ...module_utils.base.problem import Problem, Unreachable, tail
 from ...module_utils.base.redaction import redact
 from ..run.controller import end_workers_with_ansible, exit_if_orphaned
 from ..run.couriers import Refused
+from . import lean_call
 from .closed_output import tolerate_closed_output
 
 Call = Callable[[str, dict[str, Any]], dict[str, Any]]
@@ -108,11 +109,6 @@ class Action(ActionBase):
         """
 
         def call(module: str, arguments: dict[str, Any]) -> dict[str, Any]:
-            if module == "supervisor" and "mitogen" not in type(self._connection).__module__:
-                # Imported late, as it loads all of the supervisor's code.
-                from .lean_call import arguments_for
-
-                module, arguments = "lean_supervisor", arguments_for(arguments)
             result = self._ask(module, arguments, task_vars, timeout)
             if result.get("failed") and "module_stdout" in result:
                 raise Problem(
@@ -125,3 +121,12 @@ class Action(ActionBase):
             return dict(result)
 
         return call
+
+    def supervise(self, request: dict[str, Any], task_vars: dict[str, Any], timeout: float = 0) -> dict[str, Any]:
+        """Returns the reply of the supervisor on the task's host."""
+        call, text = self.caller(task_vars, timeout), json.dumps(request)
+        if "mitogen" in type(self._connection).__module__:
+            result = call("supervisor", {"request": text})
+        else:
+            result = call("lean_supervisor", lean_call.arguments_for(text))
+        return dict(json.loads(result["reply"]))

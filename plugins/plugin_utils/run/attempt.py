@@ -210,7 +210,7 @@ class Attempt:
         transport = self.tool.transport(self.parameters, part.flow)
         return {
             "verb": "run",
-            "argv": command.argv,
+            "argv": list(map(str, command.argv)),
             "files": command.files,
             "prefix": prefix,
             "deadline": round(self.needs.time_limit) + self.bench.grace,

@@ -12,7 +12,6 @@ from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.base.process import Process
 from plugins.module_utils.jobs import output, patrol, supervision
 from plugins.module_utils.settings import guards
-from plugins.modules import supervisor
 from plugins.plugin_utils.timeline.counters import Timeline
 
 STUBBORN = "trap '' TERM; sleep 600 & echo $!; wait"
@@ -22,9 +21,8 @@ STUBBORN = "trap '' TERM; sleep 600 & echo $!; wait"
 def supervise(tmp_path, monkeypatch):
     # Each look walks the kernel's whole table of connections.
     monkeypatch.setitem(supervision.POLL_SECONDS, "tcp", 0.1)
-    defaults = {name: spec.get("default") for name, spec in supervisor.ARGUMENTS.items()}
-    defaults |= {"directory": tmp_path / "jobs", "job": "one", "deadline": 60, "protocol": "tcp"}
-    return lambda verb, **params: supervision.supervise(Host(), {**defaults, "verb": verb, **params}, False)
+    defaults = {"directory": tmp_path / "jobs", "job": "one", "deadline": 60, "protocol": "tcp"}
+    return lambda verb, **params: supervision.supervise(Host(), {**defaults, "verb": verb, **params})
 
 
 @pytest.fixture

@@ -11,7 +11,6 @@ from plugins.module_utils.settings import fixture, keeper, lease
 from plugins.module_utils.settings.journal import Journal
 from plugins.module_utils.settings.reconciler import Reconciler
 from plugins.module_utils.storage import drbd, nvmeof, rpmem_access
-from plugins.modules import supervisor
 
 RUN = {"id": "ours", "owner": "us", "purpose": "a run"}
 ADDRESS = "192.0.2.2"
@@ -28,9 +27,8 @@ def set_up(host):
 
 
 def supervise(host, verb, **params):
-    defaults = {name: spec.get("default") for name, spec in supervisor.ARGUMENTS.items()}
     host.write("/proc", stat="cpu 0 0 0 0 0 0 0 0")
-    return supervision.supervise(host, {**defaults, "verb": verb, "job": "one", **params}, False)
+    return supervision.supervise(host, {"verb": verb, "job": "one", **params})
 
 
 @pytest.fixture

@@ -9,7 +9,6 @@ from ansible.executor.module_common import modify_module
 from ansible.template import Templar
 from playbook import PROJECT
 
-from plugins.module_utils.base.problem import Problem
 from plugins.plugin_utils.ansible_glue import lean_call
 
 HOST = {"ansible_python_interpreter": sys.executable, "ansible_syslog_facility": "LOG_LOCAL0"}
@@ -23,13 +22,14 @@ def call(tmp_path):
         script = modify_module(
             module_name="lean_supervisor",
             module_path=str(PROJECT / "plugins/modules/lean_supervisor.py"),
-            module_args=lean_call.arguments_for({"directory": str(tmp_path / "jobs"), **request}),
+            module_args=lean_call.arguments_for(json.dumps({"directory": str(tmp_path / "jobs"), **request})),
             templar=Templar(),
             task_vars=HOST,
         ).b_module_data
         # Like a host's, this Python finds neither Ansible nor the project.
         place = {"cwd": tmp_path, "env": {"TMPDIR": str(tmp_path / "tmp")}}
-        return json.loads(subprocess.check_output([sys.executable, "-S"], input=script, **place))
+        result = json.loads(subprocess.check_output([sys.executable, "-S"], input=script, **place))
+        return result if result.get("failed") else json.loads(result["reply"])
 
     return piped
 
@@ -51,8 +51,3 @@ def test_nothing_is_imported_from_the_logins_home(call, tmp_path):
     for name in ("json", "random", "module_utils"):
         (tmp_path / f"{name}.py").write_text("raise SystemExit(1)")
     assert call(verb="clock")["clock"] > 0
-
-
-def test_the_options_are_checked_before_they_are_sent():
-    with pytest.raises(Problem, match="missing: argv, deadline"):
-        lean_call.arguments_for({"verb": "run"})
