@@ -99,9 +99,9 @@ class Scheduler:
         return self._if_in_time(next(iter(self.progress.left), None))
 
     def begin_pass(self, may_span_repeats: bool = False) -> Pass | None:
-        """Returns None if nothing is left to measure."""
+        """Returns None if the pair is done or has stopped. `first` and `next` look at the clock, and this does not."""
         self.end_pass()
-        if slot := self.first():
+        if not self.progress.halt and (slot := next(iter(self.progress.left), None)):
             state = self.points[slot.point]["state"]
             # Each repeat gets its own fixtures, and its own boot or dropped caches.
             is_plain = not fixtures_in(state) and not state.keys() & {VARIANT, BOOT}

@@ -60,6 +60,12 @@ def test_no_point_starts_that_would_end_too_late():
     assert (passes(scheduler), scheduler.progress.halt) == ([[1, 2]], OUT_OF_TIME)
 
 
+def test_a_pass_that_was_found_due_begins_although_the_time_has_just_run_out():
+    scheduler = scheduler_of(clock=iter([89, 91]).__next__, stop_by=150)
+    assert scheduler.first()
+    assert (passes(scheduler), scheduler.progress.halt) == ([[]], OUT_OF_TIME)
+
+
 def test_a_procedure_waits_for_its_failed_point_and_ends_with_its_last_attempt():
     assert passes(scheduler_of(points_of(in_procedure=(1, 2, 3))), failing(2)) == [[1, 2, 4, 5], [2]]
 
