@@ -37,7 +37,7 @@ class ActionModule(Action):
 
         earlier = (folder.path / REPORT).read_bytes() if (folder.path / REPORT).is_file() else b""
         path, damaged, answers = write_report(folder, with_reference, folder_lock.is_held(folder.path), measurements)
-        add_summary(folder)
+        add_summary(folder, measurements)
         self.say("\n".join(["", *answers, ""]))
         for text in damaged:
             self.say(f"DAMAGED {text}", constants.COLOR_WARN)

@@ -10,7 +10,8 @@ from ..results.columns import columns_for
 from ..results.csv_writer import as_text
 from ..results.files import write_whole
 from ..results.folder import SUMMARY, TABLE, RunFolder
-from ..results.measurements import Measurement, measurements_of
+from ..results.losses import losses_of
+from ..results.measurements import Measurement
 from ..results.samples import Sample, by_repeats, rows_of, samples_of
 from ..stats.means import interval_of_mean
 
@@ -60,10 +61,14 @@ def write_tables(folder: RunFolder, measurements: Iterable[Measurement]) -> None
         write_whole(folder.path / name, text)
 
 
-def add_summary(folder: RunFolder) -> None:
-    """Gives summary.csv to a run that has ended without one. Its results.csv stays as it is."""
-    if (folder.path / TABLE).exists() and not (folder.path / SUMMARY).exists() and folder.manifest["finished"]:
-        write_whole(folder.path / SUMMARY, summary_csv(folder, samples_of(folder, measurements_of(folder))))
+def add_summary(folder: RunFolder, measurements: list[Measurement]) -> None:
+    """Gives summary.csv to a run that has ended without one. Its results.csv stays as it is.
+
+    While results are deleted or damaged it gets none, because the means would not be those of its results.csv.
+    """
+    is_due = (folder.path / TABLE).exists() and not (folder.path / SUMMARY).exists() and folder.manifest["finished"]
+    if is_due and not any(losses_of(folder, measurements)):
+        write_whole(folder.path / SUMMARY, summary_csv(folder, samples_of(folder, measurements)))
 
 
 def has_whole_tables(folder: RunFolder, measurements: Iterable[Measurement]) -> bool:

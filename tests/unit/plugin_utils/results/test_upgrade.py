@@ -4,6 +4,7 @@ import csv
 import json
 import shutil
 import tarfile
+from pathlib import Path
 
 import pytest
 from comparing import Compared
@@ -11,7 +12,7 @@ from made_up import _bench_for, _hosts_for, measure_all
 from playbook import PROJECT, play
 from reading import Page
 
-from plugins.plugin_utils.analysis.summary_table import has_whole_tables, tables_of
+from plugins.plugin_utils.analysis.summary_table import add_summary, has_whole_tables, tables_of
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.render.report import write_report
 from plugins.plugin_utils.results import upgrade
@@ -88,6 +89,17 @@ def test_no_playbook_that_reads_a_stored_run_changes_its_files(stored):
     assert {path: path.read_bytes() for path in then} == then
     summary = rows_in((stored / "pair/summary.csv").read_text())
     assert {row["repeats"] for row in summary if row["metric"] == "bw_avg"} == {"2"}
+
+
+@pytest.mark.parametrize("lose", [Path.unlink, lambda file: file.write_text("{")], ids=["deleted", "damaged"])
+def test_a_stored_run_gets_its_summary_only_while_it_has_all_its_results(stored, lose):
+    folder, file = RunFolder(stored / "pair"), min(stored.glob("pair/points/*/*/2/result.json"))
+    whole = file.read_bytes()
+    lose(file)
+    add_summary(folder, measurements_of(folder))
+    file.write_bytes(whole)
+    add_summary(folder, measurements_of(folder))
+    assert (folder.path / "summary.csv").read_text() == tables_of(folder, measurements_of(folder))["summary.csv"]
 
 
 def store_as_today(folder):
