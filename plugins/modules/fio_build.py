@@ -41,26 +41,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Build fio from the sources that fio_sources has named
-  rpma.testbed.fio_build:
-    prefix: /opt/rpma-testbed/fio
-    sources: "{{ fetched.sources }}"
-    engine: "{{ lookup('ansible.builtin.file', 'streams.c') }}"
-    builds: [fio]
-"""
-
-RETURN = """
-compiles:
-  description: Whether any of these inputs had to be built, as opposed to being there already.
-  type: bool
-  returned: always
-unavailable:
-  description: The builds that this host cannot have, each with the reason.
-  type: dict
-  returned: if there are any
-"""
-
 NATIVE_REMEDY = "To measure these, set fio_librpma_source to librpma 1.3.0."
 
 

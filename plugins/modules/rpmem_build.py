@@ -34,25 +34,6 @@ options: {
   }
 """
 
-EXAMPLES = """
-- name: Build the driver against a PMDK that is installed
-  rpma.testbed.rpmem_build:
-    prefix: /opt/rpma-testbed/rpmem
-    driver: "{{ lookup('ansible.builtin.file', 'rpmem-persist.c') }}"
-    pmdk: /opt/pmdk
-"""
-
-RETURN = """
-rpmem:
-  description: The paths of the C(driver), of C(rpmemd) and of the C(ssh) for librpmem; their C(origin) and C(version).
-  type: dict
-  returned: once it is built
-unavailable:
-  description: Under C(rpmem), why this host cannot have it.
-  type: dict
-  returned: if so
-"""
-
 DRIVER = "rpmem-persist"
 COMPILER = ["gcc", "libc6-dev"]
 FROM_DEBIAN_11 = ["librpmem1", "librpmem-dev", "pmdk-tools"]

@@ -4,7 +4,6 @@ import importlib
 
 import pytest
 import yaml
-from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from playbook import PROJECT
 
 from plugins.module_utils.settings.reconciler import COMMON_ARGUMENTS
@@ -13,7 +12,6 @@ from plugins.plugin_utils.inputs.known_variables import specs_by_role
 SPECS = specs_by_role()
 VARIABLES = {name for entries in SPECS.values() for spec in entries.values() for name in spec.get("options") or {}}
 FOR_PLAYBOOKS = {file.stem for file in PROJECT.glob("plugins/modules/*.py")} - {"lean_supervisor"}
-WITH_EXAMPLES = {file.stem for file in PROJECT.glob("plugins/modules/*.py") if "\nEXAMPLES = " in file.read_text()}
 
 
 @pytest.mark.parametrize("name", sorted(FOR_PLAYBOOKS))
@@ -23,19 +21,6 @@ def test_a_module_documents_the_options_that_it_takes(name):
     common = COMMON_ARGUMENTS if "extends_documentation_fragment" in page else {}
     assert {*page.get("options", {}), *common} == set(module.ARGUMENTS)
     assert all(isinstance(paragraph, str) for paragraph in page.get("description", []))
-
-
-@pytest.mark.parametrize("name", sorted(WITH_EXAMPLES))
-def test_a_modules_examples_fit_its_arguments(name):
-    module = importlib.import_module(f"plugins.modules.{name}")
-    calls = [task[f"rpma.testbed.{name}"] for task in yaml.safe_load(module.EXAMPLES) if f"rpma.testbed.{name}" in task]
-    assert calls
-    for arguments in calls:
-        templated = {key for key, value in arguments.items() if isinstance(value, str) and value.startswith("{{")}
-        assert templated <= module.ARGUMENTS.keys()
-        spec = {key: option for key, option in module.ARGUMENTS.items() if key not in templated}
-        given = {key: value for key, value in arguments.items() if key not in templated}
-        assert ArgumentSpecValidator(spec).validate(given).error_messages == []
 
 
 @pytest.mark.parametrize("role", SPECS)
