@@ -1,7 +1,7 @@
 """Compares runs or CSV files, writes the comparison, and fails on a regression if asked to."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..module_utils.base.problem import Problem
 from ..plugin_utils.ansible_glue.action import Action
@@ -11,6 +11,9 @@ from ..plugin_utils.model.metrics import CPU_METRICS, HIGHER, LOWER
 from ..plugin_utils.results.locations import check_name, new_folder
 from ..plugin_utils.results.losses import set_summaries_aside
 from ..plugin_utils.results.tidy import Reading
+
+if TYPE_CHECKING:
+    from ..plugin_utils.analysis.compare.samples import Samples
 
 
 def _better(given: Any) -> dict[str, str]:
@@ -23,12 +26,22 @@ def _better(given: Any) -> dict[str, str]:
     }
 
 
+def _samples(args: dict[str, Any], results: Path, reading: Reading) -> "Samples":
+    from ..plugin_utils.analysis.compare.earlier_runs import load_with_history
+    from ..plugin_utils.analysis.compare.samples import load_samples, located
+
+    if not variables.text(args["history"]):
+        return load_samples(located(args["samples"], results), reading)
+    if reading.by != "run" or variables.text(args["baseline"]):
+        raise Problem("compare_history chooses the sides.", "Leave out testbed_compare_by and testbed_baseline.")
+    return load_with_history(args["samples"], results, variables.count(args["history"], "compare_history"), reading)
+
+
 class ActionModule(Action):
     def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
         require_libraries()
         # Ansible imports this file in its main process, which every worker is a copy of.
         from ..plugin_utils.analysis.compare.comparison import comparison_of
-        from ..plugin_utils.analysis.compare.samples import load_samples, located
         from ..plugin_utils.analysis.compare.verdicts import Thresholds
         from ..plugin_utils.analysis.formatting import printable
         from ..plugin_utils.render.compare import document
@@ -45,10 +58,10 @@ class ActionModule(Action):
             # CPU time is shown with the rest, but a faster run may well use more, so the gate judges it only if named.
             ungated=() if reading.metrics else CPU_METRICS,
             allow_missing=variables.flag(args["allow_missing"], "compare_allow_missing"),
+            metrics_chosen=bool(reading.metrics),
         )
         try:
-            samples = load_samples(located(args["samples"], results), reading)
-            comparison = comparison_of(samples, rules, args["baseline"])
+            comparison = comparison_of(_samples(args, results, reading), rules, args["baseline"])
         except Problem as problem:
             if not threshold:
                 raise

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from itertools import starmap
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -137,14 +137,15 @@ def welch_tests(pairs: Sequence[Sides]) -> list[Test | None]:
     return [tests.get(place) for place in range(len(pairs))]
 
 
-def adjusted(p_values: list[float]) -> list[float]:
-    """Benjamini and Yekutieli's q values, which hold for tests that depend on each other, as a point's metrics do."""
-    return [float(q) for q in scipy.stats.false_discovery_control(p_values, method="by")] if p_values else []
+def adjusted(p_values: list[float], any_dependence: bool = True) -> list[float]:
+    """Benjamini and Yekutieli's q values, which hold however the tests depend on each other, or else Hochberg's."""
+    method: Literal["bh", "by"] = "by" if any_dependence else "bh"
+    return [float(q) for q in scipy.stats.false_discovery_control(p_values, method=method)] if p_values else []
 
 
-def alpha_per_discovery(tests: int) -> float:
+def alpha_per_discovery(tests: int, any_dependence: bool = True) -> float:
     """Under that procedure a test is significant if its p is at most this, times the discoveries with it."""
-    return FALSE_DISCOVERY_RATE / tests / sum(1 / rank for rank in range(1, tests + 1))
+    return FALSE_DISCOVERY_RATE / tests / (sum(1 / rank for rank in range(1, tests + 1)) if any_dependence else 1)
 
 
 def samples_to_show(shift: float, test: Test, samples: int, *alphas: float) -> int:

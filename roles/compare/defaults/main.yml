@@ -2,6 +2,7 @@
 testbed_samples: [] # noqa: var-naming[no-role-prefix]
 testbed_compare_by: run # noqa: var-naming[no-role-prefix]
 testbed_baseline: "" # noqa: var-naming[no-role-prefix]
+compare_history: ""
 compare_fail_beyond: ""
 compare_allow_missing: false
 compare_margin: 5

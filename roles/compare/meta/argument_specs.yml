@@ -26,11 +26,19 @@ argument_specs:
         type: raw
         default: run
       testbed_baseline:
-        description: The value of that column that the others are compared with. By default the first.
+        description: The value of that column that the others are compared with. By default C(history), or else the first.
+        type: raw
+        default: ""
+      compare_history:
+        description:
+          - Hold the latest run, or the one in C(testbed_samples), against this many earlier runs.
+          - They are the latest finished runs of the same points on the same hosts.
         type: raw
         default: ""
       compare_fail_beyond:
-        description: Fail unless a regression of more than this many percent is ruled out for every key.
+        description:
+          - Fail unless a regression of more than this many percent is ruled out for every key.
+          - Against a history, a key within the limit and its noise also passes if twice the limit is ruled out.
         type: raw
         default: ""
       compare_allow_missing:

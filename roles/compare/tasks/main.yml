@@ -4,6 +4,7 @@
     samples: "{{ testbed_samples }}"
     by: "{{ testbed_compare_by }}"
     baseline: "{{ testbed_baseline }}"
+    history: "{{ compare_history }}"
     run: "{{ testbed_run | default('') }}"
     results_dir: "{{ testbed_results_dir | default('results') }}"
     fail_beyond: "{{ compare_fail_beyond }}"

@@ -23,6 +23,8 @@ class Ruling(NamedTuple):
     # What would tell, in words and as samples a side.
     remedy: str = ""
     needed: int | None = None
+    # For a key that passed although its interval reaches beyond the limit: how far it reaches, in percent.
+    reach: float = 0
 
 
 @dataclass
@@ -43,8 +45,16 @@ class Change:
     unlike: str = ""
     # For a series, the p of its shift among its keys.
     least_p: float = 0
+    # The repeats of a side that is a lone run. If they are few, it has so many times the variance of the other runs.
+    lone_repeats: int = 1
+    roughness: float = 1
 
     # The rest is filled in when it is judged.
+    # The runs of a history that were taken out of `baseline`, and the values that then give the spread.
+    odd_runs: list[tuple[str, ...]] = field(default_factory=list)
+    spread: list[float] = field(default_factory=list)
+    # It has left its level and come back more than once.
+    erratic: bool = False
     test: Test | None = None
     q: float | None = None
     # The least difference of the means that would be significant, among the other tests as they are.
@@ -95,6 +105,16 @@ class Change:
         if not self.means[0]:
             return math.inf if min(worse) > 0 else 0, math.inf if max(worse) > 0 else 0
         return self.percent(min(worse)) or 0, self.percent(max(worse)) or 0
+
+    def loss(self, risk: float = 1) -> float:
+        """By how many percent it is worse, at the better end of the interval that has this risk."""
+        amount = self.means[1] - self.means[0]
+        sign = math.copysign(1, amount) if self.better is None else -1 if self.better == HIGHER else 1
+        if self.test:
+            amount = self.test.difference(self.test.shift - sign * self.test.margin(risk))
+        if not self.means[0]:
+            return math.inf if sign * amount > 0 else 0
+        return self.percent(sign * amount) or 0
 
     @property
     def name(self) -> str:

@@ -22,6 +22,8 @@ def _shift_to_resolve(change: Change, test: Test, rules: Thresholds) -> float:
 
 
 def _what_would_tell(pairing: Pairing, rules: Thresholds) -> str:
+    if pairing.against_history:
+        return ""
     alpha = alpha_per_discovery(sum(bool(change.test) for change in pairing.keys))
     counts = [
         samples_to_show(_shift_to_resolve(change, change.test, rules), change.test, change.samples, alpha)
@@ -71,6 +73,9 @@ def doubts(pairing: Pairing) -> str:
         parts.append(f"In {unlike}, the sides were offered different rates. Give both the same with offered_iops.")
     lacking = Counter(gap.side for gap in pairing.lost)
     parts += (f"{side} has no number for {formatting.count(keys, 'key')}." for side, keys in lacking.items())
+    odd = Counter(run for change in pairing.keys for (run,) in change.odd_runs)
+    if named := [f"{run} in {formatting.count(keys, 'key')}" for run, keys in odd.most_common()]:
+        parts.append(f"Left out of the history, as far from the other runs: {', '.join(named)}.")
     return " ".join(parts)
 
 

@@ -1,7 +1,13 @@
-"""The gate `compare_fail_beyond`. It passes only if a regression beyond its limit is ruled out for every key."""
+"""The gate `compare_fail_beyond`. It passes only if a regression beyond its limit is ruled out for every key.
+
+One run against a history cannot show that of many keys at once: among them, some are low on every night. So there,
+a key also passes if it is within the limit and within its noise, and a regression of twice the limit is ruled out.
+"""
+
+import math
 
 from ....module_utils.base.problem import Problem
-from ...model.metrics import HIGHER
+from ...model.metrics import HIGHER, samples_needed
 from ...stats.welch import Test, samples_to_show
 from .. import formatting
 from .changes import Change, Ruling
@@ -16,6 +22,9 @@ MANY = 50
 # With the advised repeats, the chance that noise still leaves some key open is half of this.
 STILL_OPEN = 0.2
 MOST_NAMED = 5
+# Against a history, so many times the limit must be ruled out.
+REACH = 2
+STEADIER = "Measure with a tighter testbed_precision or more repeats, or raise the limit."
 
 
 def _samples_needed(change: Change, test: Test, limit: float, keys: int) -> int | None:
@@ -26,17 +35,41 @@ def _samples_needed(change: Change, test: Test, limit: float, keys: int) -> int 
     return samples_to_show(distance, test, change.samples, 0.05, STILL_OPEN / keys) if distance > 1e-6 else None
 
 
-def _ruling(change: Change, limit: float, keys: int, noun: str) -> Ruling:
+def _against_history(change: Change, limit: float, keys: int, rules: Thresholds) -> Ruling:
+    """Takes a change whose interval reaches beyond the limit."""
+    reach = change.worsening[1]
+    if change.significant and change.loss() > 0:
+        # The worst of many keys looks worse than it is, the more so if it is one start, which may have had a slow mode.
+        if change.loss(max(1 / keys, 0.05 if change.lone_repeats > 1 else 0.01)) <= limit:
+            return Ruling(CANNOT_TELL, "It is worse than noise explains, perhaps beyond the limit. Measure it again.")
+        if change.erratic:
+            return Ruling(CANNOT_TELL, "It has left its level and come back several times before. Measure it again.")
+        return Ruling(REGRESSED)
+    if change.loss() <= limit and reach <= REACH * limit:
+        return Ruling(PASSED, reach=reach)
+    is_tail = not rules.metrics_chosen and change.examples[0].source.ours and samples_needed(change.metric)
+    if is_tail and reach - change.loss() > limit:
+        return Ruling(remedy="It varies too much between runs for the gate. To insist, name it in compare_metrics.")
+    if len(change.spread or change.baseline) < FIRST_TRY:
+        return Ruling(CANNOT_TELL, f"Few earlier runs give a wide interval. It takes about {FIRST_TRY}, and better 10.")
+    return Ruling(CANNOT_TELL, f"Measure it again. If this happens often, it varies too much between runs. {STEADIER}")
+
+
+def _ruling(change: Change, pairing: Pairing, limit: float, keys: int, rules: Thresholds) -> Ruling:
+    noun = "runs" if pairing.runs_are_samples else "repeats"
     if change.unlike:
         return Ruling(CANNOT_TELL, "Give both sides the same rate, with offered_iops in place of offered.")
     if change.test is None:
-        return Ruling(CANNOT_TELL, f"One sample has no spread. Start with {FIRST_TRY} {noun} a side.", FIRST_TRY)
+        sides = "earlier runs" if pairing.against_history else f"{noun} a side"
+        return Ruling(CANNOT_TELL, f"One sample has no spread. Start with {FIRST_TRY} {sides}.", FIRST_TRY)
     least, most = change.worsening
     if most <= limit:
         return Ruling(PASSED)
     if change.changed and change.better is None:
         example = f"{{{change.metric}: lower}}"
         return Ruling(CANNOT_TELL, f"Say whether higher or lower is better with compare_better, as in {example}.")
+    if pairing.against_history:
+        return _against_history(change, limit, keys, rules)
     if least > limit and change.within_run_noise:
         return Ruling(CANNOT_TELL, f"Two runs may differ by as much. About {FIRST_TRY} runs a side would tell.")
     if least > limit and change.significant:
@@ -49,7 +82,7 @@ def _ruling(change: Change, limit: float, keys: int, noun: str) -> Ruling:
     return Ruling(CANNOT_TELL, f"No number of {noun} would tell. Raise the limit, or choose other compare_metrics.")
 
 
-def _give_rulings(pairings: list[Pairing], limit: float, ungated: tuple[str, ...]) -> None:
+def _give_rulings(pairings: list[Pairing], limit: float, rules: Thresholds) -> None:
     """Gives each key its ruling, and each series that has regressed.
 
     All keys must pass, so a true regression slips through only if its own interval misses it. That needs no correction
@@ -57,11 +90,10 @@ def _give_rulings(pairings: list[Pairing], limit: float, ungated: tuple[str, ...
     """
     keys = sum(len(pairing.keys) for pairing in pairings)
     for pairing in pairings:
-        noun = "runs" if pairing.runs_are_samples else "repeats"
-        for change in (one for one in pairing.keys if one.metric not in ungated):
-            change.ruling = _ruling(change, limit, keys, noun)
-        for change in (one for one in pairing.series if one.metric not in ungated):
-            if (ruling := _ruling(change, limit, keys, noun)).status == REGRESSED:
+        for change in (one for one in pairing.keys if one.metric not in rules.ungated):
+            change.ruling = _ruling(change, pairing, limit, keys, rules)
+        for change in (one for one in pairing.series if one.metric not in rules.ungated):
+            if (ruling := _ruling(change, pairing, limit, keys, rules)).status == REGRESSED:
                 change.ruling = ruling
 
 
@@ -96,7 +128,8 @@ def _objection(pairings: list[Pairing], rules: Thresholds) -> Problem | None:
     if not (gaps or open_ones):
         if _with(PASSED, pairings):
             return None
-        return Problem("CANNOT TELL: the sides share only CPU time.", "To judge that, name it in compare_metrics.")
+        metrics = formatting.listing(change.metric for pairing in pairings for change in pairing.keys)
+        return Problem(f"CANNOT TELL: the sides share only {metrics}.", "To judge that, name it in compare_metrics.")
     causes = [*(gap.cause for gap in gaps[:MOST_NAMED]), *(f"{_named(one)}." for one in open_ones[:MOST_NAMED])]
     more = len(gaps) + len(open_ones) - len(causes)
     # The most repeats that any key needs are enough for the others.
@@ -110,12 +143,28 @@ def _objection(pairings: list[Pairing], rules: Thresholds) -> Problem | None:
     )
 
 
+def _what_passed(pairings: list[Pairing], limit: float) -> str:
+    """Says no more than was shown."""
+    passed = _with(PASSED, pairings)
+    reaches = [change.ruling.reach for change in passed if change.ruling.reach]
+    text = f"a regression beyond {limit:g}% is ruled out in {formatting.count(len(passed), 'key')}."
+    if reaches:
+        text = (
+            f"no judged key is more than {limit:g}% worse than its history. A regression beyond that is ruled out in "
+            f"{len(passed) - len(reaches):,} of {formatting.count(len(passed), 'key')}, "
+            f"and one beyond {math.ceil(10 * max(reaches)) / 10:g}% in all."
+        )
+    if noisy := [one for pairing in pairings for one in pairing.keys if one.ruling.remedy and not one.ruling.status]:
+        metrics = formatting.listing(change.metric for change in noisy)
+        text += f" Not judged, for varying too much between runs: {formatting.count(len(noisy), 'key')} of {metrics}."
+    return text
+
+
 def apply(pairings: list[Pairing], rules: Thresholds) -> tuple[str, Problem | None]:
     """Returns the gate's verdict in words, and the same as a problem if it does not pass. No gate has no verdict."""
     if rules.fail_beyond is None:
         return "", None
-    _give_rulings(pairings, rules.fail_beyond, rules.ungated)
+    _give_rulings(pairings, rules.fail_beyond, rules)
     if problem := _objection(pairings, rules):
         return f"{problem.cause}\n{problem.remedy}", problem
-    keys = formatting.count(len(_with(PASSED, pairings)), "key")
-    return f"PASSED: a regression beyond {rules.fail_beyond:g}% is ruled out in {keys}.", None
+    return f"PASSED: {_what_passed(pairings, rules.fail_beyond)}", None

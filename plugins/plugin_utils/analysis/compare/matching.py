@@ -21,6 +21,8 @@ from .samples import Samples
 from .sources import TEMPORARY, SampleRow, folded, meaning_of, place_of
 
 MOST_VALUES_SHOWN = 4
+# A side with this label is the baseline, wherever it stands.
+HISTORY = "history"
 # Of the columns of a run, these are not worth suggesting as sides.
 NO_SIDES = ("point", "sweep", "x_name", "x", "boot", "started", "combined")
 # Each takes a test, and a row in the page.
@@ -67,6 +69,9 @@ class Pairing(NamedTuple):
     runs_are_samples: bool
     # Whether the sides are two runs, of whose difference as such the samples say nothing.
     one_run_a_side: bool
+    # Whether the candidate is one run and the baseline has several, and the other way round.
+    against_history: bool
+    lone_baseline: bool
 
     @property
     def changes(self) -> list[Change]:
@@ -115,10 +120,23 @@ def _samples(rows: list[SampleRow], runs_are_samples: bool) -> Values:
     values: Values = {}
     taken: Counter[tuple[str, ...]] = Counter()
     for row in rows:
-        label = (row.source.name, row.cells["run"], row.cells.get("repeat", ""))
-        taken[label] += 1
-        values[*label, str(taken[label])] = row.value
+        for repeat, value in (row.repeats or {row.cells.get("repeat", ""): row.value}).items():
+            label = (row.source.name, row.cells["run"], repeat)
+            taken[label] += 1
+            values[*label, str(taken[label])] = value
     return values
+
+
+def _count_repeats(change: Change, before: list[SampleRow], after: list[SampleRow]) -> None:
+    """A lone run that has fewer repeats than any of the others, as after an early stop, varies more than they do."""
+    counts = (
+        [sum(len(row.repeats) or 1 for row in rows) for rows in grouped(side, lambda row: row.run).values()]
+        for side in (before, after)
+    )
+    lone, others = sorted(counts, key=len)
+    change.lone_repeats = lone[0]
+    if lone[0] < min(others):
+        change.roughness = statistics.median(others) / lone[0]
 
 
 def _no_match(sides: Sides, labels: tuple[str, str], columns: list[str]) -> Problem:
@@ -173,13 +191,16 @@ def _lost(columns: list[str], key: Key, side: str) -> Gap:
     return Gap(name, f"{side} has no number for {name} {metric}.", remedy, keys, metric, side)
 
 
-def _failed(sides: Sides) -> list[Gap]:
-    """A repeat of the candidate may have failed because it was slow, so the others do not speak for it."""
+def _failed(sides: Sides, against_history: bool) -> list[Gap]:
+    """A repeat of the candidate may have failed because it was slow, so the others do not speak for it.
+
+    In a history, the other runs do speak for one that lacks a point.
+    """
     baseline, candidate = (dict.fromkeys(row.source for row in side) for side in sides)
     remedy = "Resume the run, so that every point is measured."
     return [
         Gap(f"{source.name}: {point}", f"In {source.name}, {point} failed or was not measured.", remedy)
-        for source in baseline | candidate
+        for source in (candidate if against_history else baseline | candidate)
         for point, has_number in source.failed.items()
         if source in candidate or not has_number
     ]
@@ -208,7 +229,10 @@ def _add_matches(pairing: Pairing, old: ByKey, new: ByKey, by: str) -> None:
         values = (_samples(before, pairing.runs_are_samples), _samples(after, pairing.runs_are_samples))
         meaning, unlike = meaning_of(before + after), _unlike(before, after, by)
         examples = after[:1], before[:1] if before[0].source is after[0].source else []
-        pairing.keys.append(Change(keys, key[-1], meaning.unit, meaning.better, *values, *examples, unlike))
+        change = Change(keys, key[-1], meaning.unit, meaning.better, *values, *examples, unlike)
+        if pairing.against_history or pairing.lone_baseline:
+            _count_repeats(change, before, after)
+        pairing.keys.append(change)
     for (name, was, now), count in others.items():
         both = f"{now} for {pairing.candidate}, and {was} for {pairing.baseline}"
         pairing.notes.append(f"{name} differs too, in {count} of the comparisons: {both}.")
@@ -228,6 +252,17 @@ def _add_lone_keys(pairing: Pairing, old: ByKey, new: ByKey) -> None:
     for own, other, label in ((old, new, pairing.baseline), (new, old, pairing.candidate)):
         if alone := [key for key in own if key not in other]:
             pairing.notes.append(f"Only in {label}, and not compared: {len(alone)} keys, such as {' '.join(alone[0])}.")
+
+
+def _add_keys_without_history(pairing: Pairing, old: ByKey, new: ByKey) -> None:
+    """A point that failed in every earlier run has nothing to be held against, and must not pass unseen."""
+    failed = {point for source in {row.source for row in pairing.sides[0]} for point in source.failed}
+    known = {(row.cells["pair"], row.cells["point"]) for row in pairing.sides[0]}
+    for key, rows in new.items() if failed else ():
+        cells = next(iter(rows.values())).cells
+        if key not in old and (cells["pair"], cells["point"]) not in known:
+            remedy = "Later runs will have this one to go by. Until then, set compare_allow_missing=true."
+            pairing.lost.append(_lost(pairing.columns, key, pairing.baseline)._replace(remedy=remedy))
 
 
 def _add_blanks(pairing: Pairing, old: ByKey, new: ByKey, blank: list[SampleRow], by: str) -> None:
@@ -256,19 +291,26 @@ def _pair_up(samples: Samples, sides: Sides, labels: tuple[str, str], all_column
     runs = [{row.run for row in side} for side in sides]
     whole_runs = any(len(some) > 1 for some in runs)
     one_run = not whole_runs and runs[0] != runs[1]
-    pairing = Pairing(*labels, sides, columns, ours, [], [], [], [], _failed(sides), whole_runs, one_run)
+    lone = whole_runs and len(runs[1]) == 1, whole_runs and len(runs[0]) == 1
+    pairing = Pairing(
+        *labels, sides, columns, ours, [], [], [], [], _failed(sides, lone[0]), whole_runs, one_run, *lone
+    )
     _add_matches(pairing, old, new, by)
     if not pairing.keys:
         raise _no_match(sides, labels, columns)
     _add_lone_keys(pairing, old, new)
     _add_blanks(pairing, old, new, samples.blank, by)
+    if pairing.against_history and ours:
+        _add_keys_without_history(pairing, old, new)
+    if pairing.lone_baseline:
+        pairing.notes.append(f"{labels[0]} is the baseline. To judge that one run, set testbed_baseline={labels[1]}.")
     return pairing
 
 
 def _baseline(given: Any, labels: list[str], by: str) -> str:
     name = variables.text(given).strip()
     if not name:
-        return labels[0]
+        return next((label for label in labels if folded(label) == HISTORY), labels[0])
     spellings = [name]
     if isinstance(given, bool):
         # YAML reads a bare on or off as a boolean.

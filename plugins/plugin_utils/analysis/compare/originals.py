@@ -37,7 +37,8 @@ class Originals:
         if not source.ours:
             return self._of_file(source, side)
         runs = grouped(source.rows, lambda row: row.cells["run"]).items()
-        originals = [self._of_run(name, _Run(source, {row.place: row.value for row in rows})) for name, rows in runs]
+        values = {name: {place: one for row in rows for place, one in row.measured.items()} for name, rows in runs}
+        originals = [self._of_run(name, _Run(source, some)) for name, some in values.items()]
         # A results.csv may hold several runs, and is no copy of one of them.
         return originals[0] if originals and all(originals) else ""
 

@@ -18,7 +18,7 @@ from ...results.locations import find_run
 from ...results.shelf import copy_of, read_once
 from ...results.tidy import MOST_ROWS, Reading, read_table
 from .originals import Originals
-from .sources import SampleRow, Source, folded, keep_default_metrics, of_file, of_run, put_on_side
+from .sources import SampleRow, Source, folded, keep_default_metrics, keep_means, of_file, of_run, put_on_side
 
 
 @dataclass
@@ -125,7 +125,7 @@ class _Reader:
         self.names, self.reading, self.originals, self.count = names_of(paths), reading, Originals(), 0
         self.samples = Samples([], [], reading)
 
-    def _source(self, path: Path, folder: RunFolder | None = None) -> Source:
+    def _source(self, path: Path, folder: RunFolder | None = None, is_one_of_many: bool = False) -> Source:
         name = self.names[path]
         if self.count > MOST_ROWS:
             # All of it will be refused, so no further memory is spent.
@@ -133,15 +133,22 @@ class _Reader:
         source = of_run(folder, name) if folder else of_file(read_table(path, self.reading), name)
         if source.ours and not self.reading.metrics:
             keep_default_metrics(source)
+        if is_one_of_many:
+            keep_means(source)
         self.count += len(source.rows)
         return source
 
     def read_side(self, label: str, paths: list[Path]) -> None:
         samples = self.samples
-        runs, copies, unreadable = read_once(filter(Path.is_dir, paths), lambda run: self._source(run.path, run))
+        folders = list(filter(Path.is_dir, paths))
+        many = len(folders) > 1 and self.reading.by == "run"
+        runs, copies, unreadable = read_once(folders, lambda run: self._source(run.path, run, many))
         samples.notes += [*unreadable, *copies]
         samples.unreadable += unreadable
         sources = [runs.get(path) if path.is_dir() else self._source(path) for path in paths]
+        if many and len(folders) == len(paths):
+            # A history is read in the order of time.
+            sources = [*runs.values()]
         if self.count > MOST_ROWS:
             raise Problem(
                 f"The runs and files have more than {MOST_ROWS:,} samples.",

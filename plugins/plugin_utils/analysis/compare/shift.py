@@ -30,11 +30,7 @@ def _as_series(keys: dict[str, str], changes: list[Change]) -> Change | None:
     Points that were measured in one pass share its disturbances, so a repeat is one sample, however many keys it has.
     The shift must also stand out among the keys, or one large change would pass for a small shared one.
     """
-    usable = [
-        one
-        for one in changes
-        if min(len(one.baseline), len(one.candidate)) > 1 and min(*one.baseline.values(), *one.candidate.values()) > 0
-    ]
+    usable = [one for one in changes if one.test and min(*one.baseline.values(), *one.candidate.values()) > 0]
     if len(usable) < LEAST_KEYS_IN_A_SERIES:
         return None
     means = [(_mean_log(one.baseline), _mean_log(one.candidate)) for one in usable]
@@ -48,6 +44,10 @@ def _as_series(keys: dict[str, str], changes: list[Change]) -> Change | None:
         examples=[row for one in changes for row in one.examples],
         counterparts=[row for one in changes for row in one.counterparts],
         notes=[],
+        test=None,
+        spread=[],
+        erratic=any(one.erratic for one in usable),
+        roughness=statistics.fmean(one.roughness for one in usable),
         least_p=p_value(statistics.fmean(shifts) / error, len(shifts) - 1) if error else 0,
     )
 

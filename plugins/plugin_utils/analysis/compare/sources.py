@@ -2,9 +2,10 @@
 
 import functools
 import re
+import statistics
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from typing import Any
 
@@ -71,11 +72,19 @@ class SampleRow:
     varied: Mapping[str, str] = field(default_factory=dict)
     # The operations a second that were offered, if the load was held to a rate.
     offered: float = 0
+    # If it is the mean of several rows, their values by repeat.
+    repeats: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def place(self) -> tuple[str, ...]:
         """What tells a row of ours from the others of its run."""
         return tuple(self.cells[name] for name in ("pair", "point", "repeat", "part", "direction", "metric"))
+
+    @property
+    def measured(self) -> dict[tuple[str, ...], float]:
+        """The values that it stands for, by their places."""
+        pair, point, repeat, *rest = self.place
+        return {(pair, point, one, *rest): value for one, value in (self.repeats or {repeat: self.value}).items()}
 
     @property
     def emulated(self) -> bool:
@@ -181,13 +190,27 @@ def keep_default_metrics(source: Source) -> None:
         source.notes.append(f"{source.name}: percentiles with fewer than ten operations beyond them are left out.")
 
 
+def keep_means(source: Source) -> None:
+    """Keeps one row for all repeats of a run that counts as one sample, so that many large runs fit in memory."""
+    listing = itemgetter("suite", "series", "sweep", "x", "metric")
+    source.rows = [
+        replace(
+            max(rows, key=lambda row: row.emulated),
+            value=statistics.fmean(row.value for row in rows),
+            offered=statistics.fmean(row.offered for row in rows),
+            repeats={row.cells["repeat"]: row.value for row in rows},
+        )
+        for rows in grouped(source.rows, lambda row: (_load(row.cells), listing(row.cells))).values()
+    ]
+
+
 def put_on_side(source: Source, label: str = "", by: str = "") -> None:
     """Fills in the cell `run`. The copies that variants or testbed_vary made share a name if compared `by` that."""
     for row in (*source.rows, *source.blank):
         run = (not source.folder and row.cells.get("run")) or source.name
         row.cells["run"] = label or run
         if label:
-            row.run = f"{source.name}: {run}"
+            row.run = run if run == source.name else f"{source.name}: {run}"
         if by in row.varied and by in (VARIANT, *TEMPORARY):
             row.cells["series"] = series_without(by, row.base, row.varied)
 

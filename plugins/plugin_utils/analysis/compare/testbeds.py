@@ -63,13 +63,16 @@ def _overlays(old: Measurements, new: Measurements, pairing: Pairing) -> list[Se
 
 
 def testbeds_of(pairing: Pairing, by: str) -> list[Testbeds]:
-    """Holds each of the candidate's testbeds against the baseline's of the same pair, or else against its first."""
+    """Holds each of the candidate's testbeds against the baseline's of the same pair, or else against its first.
+
+    Of a history, the latest run is taken.
+    """
     before, after = map(_testbeds, pairing.sides)
     has_figures = by in ("run", "pair") and all(len({row.source for row in side}) == 1 for side in pairing.sides)
     found = []
     for name, new in after.items() if before else ():
         same_pair = [key for key, old in before.items() if old.pair["name"] == new.pair["name"]]
-        base = next(iter(same_pair or before))
+        base = (same_pair or [*before])[-1 if pairing.against_history else 0]
         if base != name:
             figures = _overlays(before[base].measurements(), new.measurements(), pairing) if has_figures else []
             found.append(Testbeds(base, name, differences(before[base].facts(), new.facts()), figures))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ...model.metrics import HIGHER
 from ...stats.welch import adjusted, alpha_per_discovery, welch_tests
 from .changes import BETTER, UNCHANGED, WORSE, Change
+from .lone_run import predict, set_odd_runs_aside
 from .matching import Pairing
 from .shift import series_of
 
@@ -21,10 +22,11 @@ class Thresholds(NamedTuple):
     ungated: tuple[str, ...] = ()
     # Whether the gate passes over the keys that only the baseline has.
     allow_missing: bool = False
+    # Whether the user has chosen the metrics. If not, a percentile may be too noisy for a nightly gate to judge.
+    metrics_chosen: bool = False
 
 
 def _judge(change: Change, rules: Thresholds, one_run_a_side: bool) -> None:
-    change.better = (rules.better or {}).get(change.metric.casefold(), change.better)
     test, size = change.test, change.change_percent
     change.suspect = not change.significant and abs(size or 0) > rules.margin
     if change.unlike:
@@ -52,16 +54,24 @@ def _judge(change: Change, rules: Thresholds, one_run_a_side: bool) -> None:
         change.verdict = BETTER if (test.shift > 0) == (change.better == HIGHER) else WORSE
 
 
-def _test(family: list[Change]) -> None:
-    tests = welch_tests([([*one.baseline.values()], [*one.candidate.values()]) for one in family])
-    for change, test in zip(family, tests, strict=True):
-        change.test = test and test._replace(p=max(test.p, change.least_p))
+def _test(changes: list[Change], pairing: Pairing) -> None:
+    if pairing.against_history or pairing.lone_baseline:
+        predict(changes, pairing.lone_baseline)
+    else:
+        tests = welch_tests([([*one.baseline.values()], [*one.candidate.values()]) for one in changes])
+        for change, test in zip(changes, tests, strict=True):
+            change.test = test
+    for change in changes:
+        change.test = change.test and change.test._replace(p=max(change.test.p, change.least_p))
+
+
+def _correct(family: list[Change], any_dependence: bool) -> None:
     tested = [(change, change.test) for change in family if change.test]
     if not tested:
         return
-    for (change, _), q in zip(tested, adjusted([test.p for _, test in tested]), strict=True):
+    for (change, _), q in zip(tested, adjusted([test.p for _, test in tested], any_dependence), strict=True):
         change.q = q
-    discoveries, alpha = sum(change.significant for change in family), alpha_per_discovery(len(tested))
+    discoveries, alpha = sum(change.significant for change in family), alpha_per_discovery(len(tested), any_dependence)
     for change, test in tested:
         change.detectable = test.difference(test.margin(alpha * (discoveries + (not change.significant))))
 
@@ -72,9 +82,17 @@ def judge(pairings: list[Pairing], rules: Thresholds) -> list[Pairing]:
     False discoveries are controlled over the keys of all candidates together, and likewise over the series.
     """
     for pairing in pairings:
+        for change in pairing.keys:
+            change.better = (rules.better or {}).get(change.metric.casefold(), change.better)
+            if pairing.against_history:
+                set_odd_runs_aside(change)
+        _test(pairing.keys, pairing)
         pairing.series.extend(series_of(pairing))
-    _test([change for pairing in pairings for change in pairing.keys])
-    _test([change for pairing in pairings for change in pairing.series])
+        _test(pairing.series, pairing)
+    # What keys share from night to night moves them together, and that needs no allowance.
+    any_dependence = not all(pairing.against_history for pairing in pairings)
+    _correct([change for pairing in pairings for change in pairing.keys], any_dependence)
+    _correct([change for pairing in pairings for change in pairing.series], any_dependence)
     for pairing in pairings:
         for change in pairing.changes:
             _judge(change, rules, pairing.one_run_a_side)
