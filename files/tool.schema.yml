@@ -39,6 +39,8 @@ command:
     ports: { type: array, items: { type: integer, minimum: 1, maximum: 65535 } }
     ends_itself: { type: boolean }
     lingers: { type: number, minimum: 0, maximum: 3600 }
+    # Only the tools of this collection may use it.
+    finished_by: { maxItems: 0 }
 readout:
   additionalProperties: false
   required: [metrics]

@@ -2,12 +2,13 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import time
 from pathlib import Path
-from typing import IO, Any, Dict, List, Optional, cast
+from typing import IO, Any, Dict, List, Optional, Sequence, cast
 
 from ..base import kernel_log
 from ..base.host import Host, environment
@@ -139,21 +140,25 @@ class Job:
         else:
             self.process("shell").ends_within(self.record["deadline"] + 2 * KILL_AFTER_SECONDS, interval=1)
 
-    def collect(self, patience: float, last_words: bool = True) -> Dict[str, Any]:
+    def collect(self, patience: float, last_words: bool = True, finished_by: Sequence[str] = ()) -> Dict[str, Any]:
         """Let the job end, or else end it, and return what it left. That is kept, in case the reply is lost."""
         self.load()
         if not self.record:
             raise Problem("The job is gone without a trace.", "Check whether the host rebooted.")
         if "outcome" not in self.record:
-            self.record["outcome"] = self._conclude(patience, last_words)
+            wait_until(lambda: not self.running() or self._has_printed(finished_by), patience, 0.01)
+            self.record["outcome"] = self._conclude(last_words)
             self._save()
         outputs = {name: output.read(self.directory / name) for name in output.STREAMS}
         if "sampler" in self.record:
             outputs[sampling.FILE] = (self.directory / sampling.FILE).read_text()
         return {**self.record["outcome"], **outputs}
 
-    def _conclude(self, patience: float, last_words: bool) -> Dict[str, Any]:
-        stopped = not self.process("shell").ends_within(patience)
+    def _has_printed(self, patterns: Sequence[str]) -> bool:
+        return bool(patterns) and all(re.search(one, output.read(self.directory / "stdout")) for one in patterns)
+
+    def _conclude(self, last_words: bool) -> Dict[str, Any]:
+        stopped = self.running()
         (self.directory / COLLECTED).touch()
         self._end(last_words)
         self.wait()

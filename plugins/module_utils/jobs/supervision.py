@@ -64,6 +64,8 @@ DEFAULTS: Dict[str, Any] = {
     "ports": None,
     # The seconds to wait for a server to listen, or to end by itself.
     "patience": 0,
+    # `collect` waits no longer once each of these regular expressions is found in the server's stdout.
+    "finished_by": [],
     "directory": "/run/rpma-testbed/jobs",
 }
 
@@ -181,7 +183,8 @@ def supervise(host: Host, request: Dict[str, Any]) -> ModuleResult:
         if verb == "discard":
             job.discard()
             return {}
-        outcome = job.collect((params["patience"] if verb == "collect" else 0), params["last_words"])
+        patience = params["patience"] if verb == "collect" else 0
+        outcome = job.collect(patience, params["last_words"], params["finished_by"])
     now = time.monotonic()
     return {"outcome": outcome, "clock": now, "held": now - arrived}
 

@@ -166,7 +166,9 @@ class Attempt:
     def _collect(self, server: Server) -> None:
         has_gone_well = self.first.outcomes.get("client", {}).get("status") == 0
         request = {"verb": "collect", "patience": server.lingers if has_gone_well else 0}
-        self._call(self.first, "server", request | {"last_words": server.ends_itself})
+        self._call(
+            self.first, "server", request | {"last_words": server.ends_itself, "finished_by": server.finished_by}
+        )
 
     def _run_clients(self, clients: list[Command]) -> None:
         requests = [self._prepare(part, "client", one) for part, one in zip(self.parts, clients, strict=True)]

@@ -127,6 +127,8 @@ class Server(Command):
     ends_itself: bool = False
     # The seconds that it gets after its client has ended well, to exit or to finish its output.
     lingers: float = 0
+    # Its output is finished, and the lingering over, once each of these regular expressions is found in its stdout.
+    finished_by: list[str] = field(default_factory=list)
 
 
 class Readout(NamedTuple):

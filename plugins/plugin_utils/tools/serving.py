@@ -22,7 +22,11 @@ def side_by_side(commands: Sequence[Command]) -> list[str]:
 def joined(servers: Sequence[Server]) -> Server:
     if any(one.files != servers[0].files for one in servers):
         raise Problem("The servers of a point share a directory, and their files differ.", "Give all the same files.")
-    return replace(servers[0], argv=side_by_side(servers), ports=[port for one in servers for port in one.ports])
+    ports, signs = (
+        [port for one in servers for port in one.ports],
+        [sign for one in servers for sign in one.finished_by],
+    )
+    return replace(servers[0], argv=side_by_side(servers), ports=ports, finished_by=signs)
 
 
 def server_for(tool: Tool, parameters: Parameters, flows: Sequence[Flow]) -> Server:

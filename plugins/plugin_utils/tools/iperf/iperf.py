@@ -1,5 +1,7 @@
 """iperf 2 over TCP or UDP, from the initiator to the target."""
 
+from dataclasses import replace
+
 from ....module_utils.base.problem import Problem, tail
 from ....module_utils.base.units import parse_size
 from ...model.flows import Flow
@@ -8,7 +10,7 @@ from ...model.profiles import Profile
 from ...model.records import ENDS, Parameters, ProcessOutcome
 from ...timeline.window import SHORTEST_SHARE_OF_RUNTIME, reported_time, require_whole_time
 from ..interface import COUNT, SIZE, Command, Memory, Needs, Readout, Server, Tool, schema_of
-from .iperf_output import METRICS, Connections, streams_of
+from .iperf_output import METRICS, Connections, last_row_at, streams_of
 
 LARGEST_DATAGRAM = 65507
 # As in Lenovo's paper. It is also the most that Linux grants unless it is told otherwise.
@@ -91,9 +93,12 @@ class Iperf(Tool):
         ports, protocol = _server_ports(parameters, flow), parameters["protocol"]
         listed = f"{ports[0]}-{ports[-1]}" if len(ports) > 1 else str(ports[0])
         argv = ["iperf", "--server", "--bind", flow.target.port["address"], "--port", listed]
-        # It answers a stream's last datagram before it prints its row.
-        lingers = 1 if protocol == "udp" else 0
-        return Server([*argv, *_common(parameters, flow)], protocol=protocol, ports=list(ports), lingers=lingers)
+        server = Server([*argv, *_common(parameters, flow)], protocol=protocol, ports=list(ports))
+        if protocol == "tcp":
+            return server
+        # It answers a stream's last datagram before it prints its row. Streams that share a port give stray rows too.
+        rows = [last_row_at(port, parameters["runtime"]) for port in ports if len(ports) == parameters["threads"]]
+        return replace(server, lingers=1, finished_by=rows)
 
     def client(self, parameters: Parameters, flow: Flow) -> Command:
         argv = ["iperf", "--client", flow.target.port["address"], "--port", str(flow.service_port)]

@@ -58,6 +58,12 @@ def streams_of(output: str, server_ports: Container[int], received: bool) -> Con
     return found
 
 
+def last_row_at(port: int, runtime: float) -> str:
+    """Returns a regular expression for the whole row of a stream to this port that has lasted about that long."""
+    seconds = "|".join(str(one) for one in range(int(runtime) - 1, int(runtime) + 2) if one > 0)
+    return rf",{port},(?:[^,\n]+,\d+,)?\d+,0\.0+-(?:{seconds})\..*\n"
+
+
 def _loss(text: str, streams: Connections) -> float:
     """Streams that share a port receive each other's first datagrams. The sum does not count those as lost."""
     lost, total = sum(one.lost for one in streams.values()), sum(one.total for one in streams.values())

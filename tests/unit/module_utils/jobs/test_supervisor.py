@@ -83,6 +83,14 @@ def test_a_server_that_hangs_is_ended(supervise, port):
         socket.create_connection(("127.0.0.1", port))
 
 
+def test_a_server_lingers_until_it_has_printed_all_that_is_awaited_and_no_longer(supervise, port):
+    listen = f"import socket, time; s = socket.create_server(('127.0.0.1', {port}))"
+    code = f"{listen}; print('one'); time.sleep(0.5); print('two'); time.sleep(30)"
+    supervise("serve", argv=[sys.executable, "-u", "-c", code], ports=[port], patience=60)
+    outcome = supervise("collect", patience=60, finished_by=["one\n", "t.o\n"], last_words=False)["outcome"]
+    assert (outcome["stdout"], outcome["stopped"]) == ("one\ntwo\n", True)
+
+
 @pytest.mark.parametrize(("script", "patience", "stopped"), [("echo no", 60, False), ("echo no; sleep 600", 1, True)])
 def test_a_server_that_never_listens_is_reported(supervise, port, script, patience, stopped):
     outcome = supervise("serve", argv=["sh", "-c", script], ports=[port], patience=patience)["outcome"]

@@ -235,6 +235,25 @@ def test_udp_streams_get_a_port_each_where_both_iperfs_can(protocol, versions, p
     server = tool.server(parameters, ends)
     assert (ports in server.argv, len(server.ports)) == (True, 4 if "-" in ports else 1)
     assert ("--incr-dstport" in tool.client(parameters, ends).argv) == ("-" in ports)
+    # The rows of streams that share a port do not show when the last one is out.
+    assert len(server.finished_by) == (4 if "-" in ports else 0)
+
+
+@pytest.mark.parametrize(
+    ("printed", "is_finished"),
+    [
+        (RECEIVED, True),
+        ("1,192.0.2.1,5001,192.0.2.2,7204,1,0.0-1.1,1250000,9090909,0.020,19,38,50.000,0\n", True),
+        ("1,192.0.2.1,5001,192.0.2.2,7204,1,0.0-1.0,1250000,10000", False),
+        (RECEIVED.splitlines(keepends=True)[-1], False),
+        (RECEIVED.replace("7204", "7205"), False),
+        ("1,192.0.2.1,0,192.0.2.2,7204,-1,0.0-1.0,1250000,10000000,-nan,19,38,50.000,0\n", False),
+    ],
+)
+def test_a_udp_server_is_finished_only_by_the_whole_row_of_its_stream(printed, is_finished):
+    tool = tool_named("iperf")
+    (row,) = tool.server(tool.resolve({"protocol": "udp"}, PROFILES["smoke"]), flow_of()).finished_by
+    assert bool(re.search(row, printed)) == is_finished
 
 
 @pytest.mark.parametrize(("slowdown", "capped"), [(0.75, True), (1, False)])
