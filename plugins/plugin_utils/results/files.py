@@ -39,8 +39,10 @@ def write_whole(path: Path, content: str | bytes) -> None:
         try:
             with partial.open("wb") as stream:
                 stream.write(content.encode(errors="replace") if isinstance(content, str) else content)
-                stream.flush()
-                os.fsync(stream.fileno())
+                # Most programs print no errors, and an empty file has nothing that a crash could cut.
+                if content:
+                    stream.flush()
+                    os.fsync(stream.fileno())
             partial.replace(path)
         except OSError:
             partial.unlink(missing_ok=True)
@@ -57,6 +59,22 @@ def require_ours(files: list[Path], sign: str, kind: str, remedy: str) -> None:
 def write_json(path: Path, data: Any) -> None:
     """Secrets are left out."""
     write_whole(path, json.dumps(redacted(data), indent=1) + "\n")
+
+
+def _in_lines(data: Any, levels: int, margin: str = "\n") -> str:
+    """Only the outer levels get a line for each of their entries."""
+    if not (levels and data and isinstance(data, dict | list)):
+        return json.dumps(data)
+    inner = f"{margin} "
+    if isinstance(data, list):
+        return f"[{','.join(inner + _in_lines(one, levels - 1, inner) for one in data)}{margin}]"
+    entries = (f"{inner}{json.dumps(key)}: {_in_lines(one, levels - 1, inner)}" for key, one in data.items())
+    return f"{{{','.join(entries)}{margin}}}"
+
+
+def write_record(path: Path, record: dict[str, Any]) -> None:
+    """As write_json, for what a run has thousands of. A line for each value is a third larger, and far slower."""
+    write_whole(path, _in_lines(redacted(record), 2) + "\n")
 
 
 def read_json(path: Path, required: tuple[str, ...] = (), with_secrets: bool = False) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from ..model.records import FORMAT, Histogram, Manifest, Pair, Plan, Point, Poin
 from . import upgrade
 from .combine import totals_of
 from .damage import fault_of
-from .files import NewerFormat, read_json, write_json, write_whole, writing
+from .files import NewerFormat, read_json, write_record, write_whole, writing
 
 MEASURED, FAILED, NOT_RUN = "measured", "failed", "not run"
 # A round after steady state was reached.
@@ -123,11 +123,13 @@ class PointFolder:
         stored: dict[str, Any] = {**result, "format": FORMAT}
         stored |= {key: redact(stored[key], self._secrets()) for key in ("cause", "server_failure") if key in stored}
         if histograms := stored.pop("histograms", {}):
-            write_whole(self.path / HISTOGRAMS, json.dumps({"format": FORMAT, "usec": histograms}) + "\n")
+            write_whole(
+                self.path / HISTOGRAMS, json.dumps({"format": FORMAT, "usec": histograms}, separators=(",", ":")) + "\n"
+            )
             stored["has_histograms"] = True
         if totals := totals_of(result.get("metrics", []), histograms):
             stored["totals"] = totals
-        write_json(self.path / RESULT, stored)
+        write_record(self.path / RESULT, stored)
 
 
 class RunFolder:

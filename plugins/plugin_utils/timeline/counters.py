@@ -53,6 +53,10 @@ class Tally:
 
     def active(self) -> tuple[float, float] | None:
         """When it began to rise, and when it stopped. Its first and last rise are taken to be as steep as the next."""
+        return self._active
+
+    @functools.cached_property
+    def _active(self) -> tuple[float, float] | None:
         intervals = self.intervals()
         high = high_rate(intervals)
         chatter = MOST_CHATTER * high * statistics.median(one.end - one.start for one in intervals)
@@ -107,8 +111,9 @@ class Timeline:
 
     def _counter(self, *columns: str) -> Tally | None:
         """The sum of some columns. It is None if they were not read, or were set back meanwhile."""
-        rows = [row for row in self.rows if all(name in row for name in columns)]
-        values = [sum(row[name] for name in columns) for row in rows]
+        wanted = set(columns)
+        rows = [row for row in self.rows if row.keys() >= wanted]
+        values = [sum(map(row.__getitem__, columns)) for row in rows]
         if len(rows) < 2 or any(later < earlier for earlier, later in pairwise(values)):
             return None
         return Tally([row["seconds"] for row in rows], values)

@@ -6,6 +6,7 @@ import math
 import pytest
 
 from plugins.module_utils.base.problem import Problem
+from plugins.plugin_utils.results.files import write_record
 from plugins.plugin_utils.results.measurements import measurements_of
 from plugins.plugin_utils.results.reported import is_reported, record_report
 
@@ -61,3 +62,18 @@ def test_a_report_is_of_the_end_at_which_it_was_written_whatever_its_time(suite,
     (resumed.path / "reported.json").write_text("{")
     with pytest.raises(Problem, match="Delete it"):
         is_reported(resumed)
+
+
+def test_a_record_reads_back_as_it_was_but_for_its_secrets_and_has_a_line_for_each_metric(tmp_path):
+    metrics = [{"metric": "iops", "value": 1.5}, {"metric": 'a "b"\n', "value": 2}]
+    record = {
+        "metrics": metrics,
+        "none": [],
+        "empty": {},
+        "client": {"é": {"deep": [None]}},
+        "cause": "password=abcdef",
+    }
+    write_record(tmp_path / "result.json", record)
+    text = (tmp_path / "result.json").read_text()
+    assert json.loads(text) == record | {"cause": "password=***"}
+    assert f"  {json.dumps(metrics[1])}" in text.splitlines()
