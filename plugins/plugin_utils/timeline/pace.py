@@ -4,13 +4,19 @@ import math
 import statistics
 from itertools import groupby
 
-from .counters import Interval, high_rate
+from .counters import LEAST_STALL_SECONDS, Interval, high_rate
+from .wire_rate import REFRESH_SECONDS
 
 # Below this share of the point's high rate, an interval is part of a stall.
 STALLED = 0.1
 LEAST_INTERVALS = 5
 # A slope counts from this many standard errors on. Neighbouring intervals are alike, so two would be far too few.
 SURE_SLOPE = 4
+
+
+def least_stall(measured_seconds: float) -> float:
+    """The seconds from which a stall counts. In a short time that is half of it, if no counter can lag as much."""
+    return min(LEAST_STALL_SECONDS, max(measured_seconds / 2, 1.1 * REFRESH_SECONDS))
 
 
 def longest_stall(intervals: list[Interval]) -> float:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from ...model.labels import NOT_STEADY, STEADY
 from ...results.measurements import Measurement
 from ...results.procedures import NOT_REACHED, Procedure
-from ...timeline.counters import LEAST_STALL_SECONDS
+from ...timeline.pace import least_stall
 from .. import formatting
 from ..measurements import Measurements
 from .context import CannotCheck, Case, CheckContext
@@ -21,7 +21,9 @@ def stall(_data: Measurements, one: Measurement) -> str | None:
     if (seconds := one.result.get("timeline", {}).get("stall_seconds")) is None:
         return None
     start, end = one.result["timeline"]["window"]
-    return f"next to nothing moved for {seconds:.0f} s of {end - start:.0f} s" if seconds >= LEAST_STALL_SECONDS else ""
+    if (least := least_stall(end - start)) > end - start:
+        return None
+    return f"next to nothing moved for {seconds:.0f} s of {end - start:.0f} s" if seconds >= least else ""
 
 
 def drift(_data: Measurements, one: Measurement) -> str | None:

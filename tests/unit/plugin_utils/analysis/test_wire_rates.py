@@ -11,6 +11,7 @@ from scripted import measure, outcome, table
 from timelines import sampled
 
 from plugins.plugin_utils.run.incast import LEAST_OVERLAP, overlap_percent
+from plugins.plugin_utils.timeline.pace import least_stall
 from plugins.plugin_utils.timeline.summary import Load, interval_for, read_timelines
 from plugins.plugin_utils.timeline.window import MeasuredTime
 
@@ -68,6 +69,18 @@ def test_such_counters_still_show_that_half_of_the_data_never_crossed(run, secon
 def test_a_point_too_short_for_such_counters_is_not_called_confirmed(run):
     unchecked = run(1, WIRE, [0.5])[1].text.partition("Could not be checked:")[2]
     assert "Bandwidth that the NIC's own counters do not confirm" in unchecked
+    assert "Stalls during a point" in unchecked
+
+
+@pytest.mark.parametrize(("busy_seconds", "is_found"), [(0.5, True), (1.5, False)])
+@pytest.mark.usefixtures("run")
+def test_a_stall_for_most_of_a_short_repeat_is_found(start, suite, busy_seconds, is_found):
+    suite["timing"]["runtime"] = 2
+    folder = start(profile="full", timeline=True)
+    rows = iperf_rows(folder.plan["points"][0]["parameters"], "client")
+    client = sampled(WIRE * 2 / busy_seconds, (0.1, 0.1 + busy_seconds), 2.12, interval_for(2))
+    measure(folder, run=outcome(rows, timeline=client), collect=outcome(stopped=True))
+    assert ("H" in report(folder).findings()) == is_found
 
 
 @pytest.mark.parametrize("refresh", [None, 0.5, 1])
@@ -88,7 +101,7 @@ def test_an_even_load_is_within_its_bounds_however_it_starts_and_ends(refresh):
         slack = 3 if refresh == 0.5 else 1
         assert all(least < 80 + slack and most > 80 - slack for least, most in summary["wire"].values())
         assert summary["wire"] or refresh or summary["intervals"] < 2
-        assert summary.get("stall_seconds", 0) < 2
+        assert summary.get("stall_seconds", 0) < least_stall(seconds)
         assert abs(summary.get("drift", 0)) < 0.1
 
 
