@@ -24,9 +24,11 @@ def _cpu_ticks(host: Host) -> Dict[str, int]:
 
 
 def _megahertz(host: Host) -> Optional[Dict[str, int]]:
-    readings = [host.read(path) for path in host.glob(f"{CPUS}/cpufreq", "policy*/scaling_cur_freq")]
-    found = [int(khz) / 1000 for khz in readings if khz.isdigit()]
-    found = found or [float(mhz) for mhz in re.findall(r"cpu MHz\s*: ([\d.]+)", host.read("/proc/cpuinfo"))]
+    """Older kernels for x86 sleep 10 ms or more for each CPU's scaling_cur_freq, and only once for cpuinfo."""
+    found = [float(mhz) for mhz in re.findall(r"cpu MHz\s*: ([\d.]+)", host.read("/proc/cpuinfo"))]
+    if not found:
+        readings = [host.read(path) for path in host.glob(f"{CPUS}/cpufreq", "policy*/scaling_cur_freq")]
+        found = [int(khz) / 1000 for khz in readings if khz.isdigit()]
     return {"least": round(min(found)), "greatest": round(max(found))} if found else None
 
 

@@ -38,3 +38,10 @@ def test_what_cannot_be_read_does_not_pass_for_quiet(host):
     snapshot = host_snapshot.snapshot(host, {})
     found = host_snapshot.between(host, snapshot, snapshot)
     assert (found["kernel_messages"], found["other_queue_pairs"], found["megahertz"]["after"]) == (None, None, None)
+
+
+def test_each_cpu_is_asked_for_its_frequency_only_where_cpuinfo_has_none(host):
+    host.write("/sys/devices/system/cpu/cpufreq/policy0", scaling_cur_freq=1500000)
+    assert host_snapshot.snapshot(host, {})["megahertz"] == {"least": 1500, "greatest": 1500}
+    host.write("/proc", cpuinfo="cpu MHz : 2400.0")
+    assert host_snapshot.snapshot(host, {})["megahertz"] == {"least": 2400, "greatest": 2400}
