@@ -15,6 +15,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections import Counter, deque
 from typing import Any, Dict, Iterable, List
 
@@ -67,6 +68,7 @@ def tally_thread(log: Iterable[bytes], load: Dict[str, Any], tallies: List[Tally
 def main(load: Dict[str, Any], fio: List[str]) -> int:
     logs = [f"{NAME}_lat.{thread + 1}.log" for thread in range(load["threads"])]
     tallies, finished = [Tally() for _ in DIRECTIONS], threading.Event()
+    opened: List[float] = []
     # fio writes its logs once it has measured. Through pipes, they take no room under /run.
     for name in logs:
         os.mkfifo(name)
@@ -74,6 +76,7 @@ def main(load: Dict[str, Any], fio: List[str]) -> int:
     def read() -> None:
         for name in logs:
             with open(name, "rb") as log:  # noqa: PTH123
+                opened.append(time.time())
                 tally_thread(log, load, tallies)
         finished.set()
 
@@ -89,7 +92,8 @@ def main(load: Dict[str, Any], fio: List[str]) -> int:
         reader.join(0.1)
     if not finished.is_set():
         return 1
-    print(json.dumps({NAME: {name: vars(one) for name, one in zip(DIRECTIONS, tallies) if one.bins}}))
+    found = {name: vars(one) for name, one in zip(DIRECTIONS, tallies) if one.bins}
+    print(json.dumps({NAME: found, "ended": round(opened[0], 3)}))
     return 0
 
 

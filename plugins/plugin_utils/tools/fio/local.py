@@ -35,7 +35,11 @@ class FioLocal(FioTool):
     def read(self, parameters: Parameters, flow: Flow, client: ProcessOutcome, server: ProcessOutcome) -> Readout:
         """No traffic shows where an offered load ends, and the reading of fio's log follows it."""
         found = super().read(parameters, flow, client, server)
-        return found._replace(time=found.time._replace(goes_on=offered.is_offered(parameters)))
+        time = found.time._replace(goes_on=offered.is_offered(parameters))
+        if (ended := offered.end_of_load(client)) and time.seconds:
+            # fio's start and its file's layout come before the ramp, and may take as long as a short repeat.
+            time = time._replace(lead=max(ended - time.seconds, time.lead))
+        return found._replace(time=time)
 
 
 TOOL = FioLocal()

@@ -9,7 +9,7 @@ from ....module_utils.base.problem import Problem
 from ....module_utils.jobs import due_times
 from ...model.metrics import COMMON, FROM_ISSUE, TAILS, as_rows, percentile
 from ...model.phases import OFFERED, OFFERED_IOPS
-from ...model.records import Histogram, Metric, Parameters
+from ...model.records import Histogram, Metric, Parameters, ProcessOutcome
 from ..interface import Command
 from .fio_output import merged_bins, reading
 from .jobfile import duration, job_command
@@ -27,6 +27,7 @@ MOST_OPERATIONS = 10**7
 # For reading that many from its log: what a server takes, and what an emulated one may.
 READING_SECONDS, READING_LIMIT = 15, 300
 MOST_ROUNDING = 0.02
+GARBLED = "The times from when the operations were due are garbled"
 MEANINGS = {
     f"{FROM_ISSUE}{name}": meaning._replace(label=f"{meaning.label} from issue", main=False)
     for name, meaning in COMMON.items()
@@ -114,11 +115,24 @@ class TimesFromDue(NamedTuple):
     histogram: Histogram
 
 
+def _added_to(output: str) -> dict[str, Any]:
+    """It is empty unless due_times printed the last line."""
+    line = output.rstrip().rpartition("\n")[2]
+    with reading(GARBLED):
+        return dict(json.loads(line)) if line.startswith(f'{{"{due_times.NAME}":') else {}
+
+
+def end_of_load(client: ProcessOutcome) -> float | None:
+    """The seconds from the client's start until fio had measured. Older output does not say."""
+    ended = _added_to(client["stdout"]).get("ended")
+    with reading(GARBLED):
+        return ended - client["surroundings"]["time"]["before"] if ended and "surroundings" in client else None
+
+
 def times_from_due(output: str) -> dict[str, TimesFromDue]:
     """By direction. It is empty unless due_times printed the last line."""
-    line = output.rstrip().rpartition("\n")[2]
-    with reading("The times from when the operations were due are garbled"):
-        found = json.loads(line)[due_times.NAME] if line.startswith(f'{{"{due_times.NAME}":') else {}
+    with reading(GARBLED):
+        found = _added_to(output).get(due_times.NAME, {})
         return {
             direction: TimesFromDue(one["logged"], one["total"] / 1000, merged_bins([{"bins": one["bins"]}]))
             for direction, one in found.items()

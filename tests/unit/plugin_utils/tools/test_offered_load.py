@@ -11,6 +11,7 @@ from made_up import make_run
 from outputs import direction, fio_report
 from reading import Page
 from scripted import measure, outcome, table
+from timelines import sampled
 
 from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.jobs import due_times
@@ -103,6 +104,18 @@ def test_a_fio_that_wrote_no_log_fails_its_point(tmp_path, suite, start):
     suite["sweeps"] = {"load": {"x": "offered_iops", "values": [1000], "parameters": {"bs": 4096}}}
     done = through_the_program(tmp_path / "job", [served(1000, 1, lambda _: 3000)[0]], 1000, "cat report")
     assert "log has 0 of its 1000 reads" in measure(start(), run=outcome(done.stdout))["cause"]
+
+
+def test_the_cpu_time_of_a_local_load_leaves_out_a_slow_start_and_the_reading_of_the_log(tmp_path, suite, start):
+    suite |= suite_of("offered_iops", [1000])
+    printed = through_the_program(tmp_path / "job", [served(1000, 1, lambda _: 3000)[0]], 1000).stdout
+    began = json.loads(printed.splitlines()[-1])["ended"] - 4
+    line = sampled(0, (3, 4), 6, 0.2)
+    result = measure(
+        start(timeline=True), run=outcome(printed, timeline=line, surroundings={"time": {"before": began}})
+    )
+    assert result["timeline"]["window"] == [3, 4]
+    assert [row["value"] for row in result["metrics"] if row["metric"] == "cpu_initiator"] == [1]
 
 
 def job_files(folder):
