@@ -104,6 +104,19 @@ def measuring_seconds(results: list[dict[str, Any]]) -> float:
     return (datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds()
 
 
+class Stored(NamedTuple):
+    files: int
+    kilobytes: float
+    # With whole blocks, and those of the folders.
+    kilobytes_on_disk: float
+
+
+def stored_in(folder: Path) -> Stored:
+    paths = [folder, *folder.rglob("*")]
+    sizes = [path.stat().st_size for path in paths if path.is_file()]
+    return Stored(len(sizes), sum(sizes) / 1000, sum(path.stat().st_blocks for path in paths) * 512 / 1000)
+
+
 def judge(goals: dict[str, bool]) -> int:
     for goal, met in goals.items():
         print(f"{'met' if met else 'MISSED'}: {goal}")

@@ -23,7 +23,7 @@ def cost_of_a_point(lab: Lab, scratch: Path, count: int) -> float:
     suite = write_suite(scratch / f"with{count}.yml", POINT_SECONDS, range(1000, 1000 + POINTS), "bs", series)
     run = NativeRun(lab, suite, scratch, str(count))
     # Many hosts that share two CPUs may take long to let Ansible in.
-    ansible = run.launch("--timeout=120", testbed_attempts=1)
+    ansible = run.launch("--timeout=120", testbed_attempts=1, testbed_profile="full")
     hosts, marks, middles = [host.power.pid for host in lab.hosts.values()], [], []
     for mark in marks_of(ansible, hosts):
         marks.append(mark)

@@ -25,7 +25,7 @@ def effect_of_sampling(lab: Lab, scratch: Path) -> bool:
     suite, found = write_suite(scratch / "short.yml", POINT_SECONDS, [4096], "bs", ECHO), {True: [], False: []}
     for number, sampled in enumerate([True, False, False, True] * BLOCKS):
         run = NativeRun(lab, suite, scratch, f"short{number}")
-        cost_of(run.launch(testbed_timeline=sampled))
+        cost_of(run.launch(testbed_timeline=sampled, testbed_profile="full"))
         found[sampled] += rates(run)
     shift = statistics.fmean(found[True]) / statistics.fmean(found[False]) - 1
     spread = statistics.stdev(found[False]) / statistics.fmean(found[False])
