@@ -31,15 +31,15 @@ def quantile(df: float, alpha: float = 0.05) -> float:
     return -float(scipy.special.stdtrit(df, alpha / 2))
 
 
-def interval_of_mean(values: list[float]) -> Interval:
-    """Returns Student's interval of two or more values.
-
-    A wide one is taken on a logarithmic scale, where it cannot reach below zero. There, the standard error of the mean
-    is its relative error.
-    """
-    mean = statistics.fmean(values)
-    margin = quantile(len(values) - 1) * statistics.stdev(values) / math.sqrt(len(values))
-    if min(values) < 0 or margin <= NARROW * mean:
+def around(mean: float, margin: float, may_be_negative: bool = False) -> Interval:
+    """A wide interval is taken on a logarithmic scale, where it cannot reach below zero."""
+    if may_be_negative or mean <= 0 or margin <= NARROW * mean:
         return Interval(mean - margin, mean + margin, even=True)
     factor = math.exp(margin / mean)
     return Interval(mean / factor, mean * factor, even=False)
+
+
+def interval_of_mean(values: list[float]) -> Interval:
+    """Returns Student's interval of two or more values."""
+    margin = quantile(len(values) - 1) * statistics.stdev(values) / math.sqrt(len(values))
+    return around(statistics.fmean(values), margin, min(values) < 0)
