@@ -2,11 +2,10 @@
 
 import math
 import statistics
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ...model.grouping import grouped
-from ...stats.means import means_by
 from ...stats.welch import p_value
 from .changes import Change, Values
 from .matching import Pairing
@@ -18,10 +17,17 @@ def _mean_log(values: Values) -> float:
     return statistics.fmean(map(math.log, values.values()))
 
 
-def _scores(sides: Iterable[tuple[Values, float]]) -> Values:
-    """Returns each repeat's geometric mean over the keys, with each key taken relative to its own level."""
-    logs = means_by((repeat, math.log(value) - level) for values, level in sides for repeat, value in values.items())
-    return {repeat: math.exp(mean) for repeat, mean in logs.items()}
+def _scores(side: list[Values], levels: list[float]) -> Values:
+    """Returns each repeat's geometric mean over the keys, with each key taken relative to its own level.
+
+    All keys weigh the same, however many repeats they have. So a key that lacks some counts for more in the others.
+    """
+    means = list(map(_mean_log, side))
+    logs = dict.fromkeys((repeat for values in side for repeat in values), statistics.fmean(means) - statistics.fmean(levels))
+    for values, mean in zip(side, means, strict=True):
+        for repeat, value in values.items():
+            logs[repeat] += (math.log(value) - mean) * len(logs) / len(values) / len(side)
+    return {repeat: math.exp(log) for repeat, log in logs.items()}
 
 
 def _as_series(keys: dict[str, str], changes: list[Change]) -> Change | None:
@@ -39,8 +45,8 @@ def _as_series(keys: dict[str, str], changes: list[Change]) -> Change | None:
     return replace(
         changes[0],
         keys=keys,
-        baseline=_scores(zip((one.baseline for one in usable), levels, strict=True)),
-        candidate=_scores(zip((one.candidate for one in usable), levels, strict=True)),
+        baseline=_scores([one.baseline for one in usable], levels),
+        candidate=_scores([one.candidate for one in usable], levels),
         examples=[row for one in changes for row in one.examples],
         counterparts=[row for one in changes for row in one.counterparts],
         notes=[],
