@@ -2,11 +2,14 @@
 
 import sys
 from collections import Counter
+from dataclasses import replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 
 sys.path[:0] = [str(Path(__file__).parents[1] / folder) for folder in ("", "tests/support")]
 
+from nights import adaptive, cells_of
 from noise import DAY, MODELS, Testbed
 
 from plugins.plugin_utils.analysis.compare import gate
@@ -15,6 +18,7 @@ from plugins.plugin_utils.analysis.compare.matching import pairings_of
 from plugins.plugin_utils.analysis.compare.samples import Samples
 from plugins.plugin_utils.analysis.compare.sources import SampleRow, Source
 from plugins.plugin_utils.analysis.compare.verdicts import Thresholds, judge
+from plugins.plugin_utils.model.grouping import grouped
 
 POINTS, SECONDS, TRIALS = 12, 10, 200
 RULES = Thresholds(fail_beyond=5)
@@ -33,33 +37,59 @@ def measured(testbed: Testbed, repeats: int) -> list[SampleRow]:
     return rows
 
 
+def sampled(testbed: Testbed, precision: float) -> list[SampleRow]:
+    """The same for two adaptive runs."""
+    return [
+        SampleRow(cells, cells.pop("value"), source, source.name)
+        for day, source in enumerate(Source(run, ours=True) for run in ("old", "new"))
+        for cells in cells_of(source.name, adaptive(testbed, POINTS, day * DAY, precision))
+    ]
+
+
 def gated(rows: list[SampleRow], factor: float) -> tuple[str, list[Change]]:
     rows = [
-        row._replace(value=row.value * factor) if (row.run, row.cells["x"]) == ("new", "0") else row for row in rows
+        replace(row, value=row.value * factor) if (row.run, row.cells["x"]) == ("new", "0") else row for row in rows
     ]
+    # A source works out its estimates from its own rows, once.
+    for source, own in grouped(rows, lambda row: row.source).items():
+        fresh = Source(source.name, ours=source.ours, rows=own)
+        for row in own:
+            row.source = fresh
     outcomes = judge(pairings_of(Samples(rows, [])), RULES)
     return gate.apply(outcomes, RULES)[0].partition(":")[0], outcomes[0].keys
 
 
+def as_advised(testbed: Testbed, keys: list[Change]) -> list[SampleRow]:
+    if needed := max(key.ruling.needed or 0 for key in keys):
+        return measured(testbed, min(needed, 200))
+    return sampled(testbed, min(key.ruling.precision or 2 for key in keys))
+
+
+METHODS = {
+    **{f"{repeats} repeats of {SECONDS} s": partial(measured, repeats=repeats) for repeats in (3, 5, 10)},
+    "adaptive": partial(sampled, precision=2),
+}
+ADVISED = (f"3 repeats of {SECONDS} s", "adaptive")
+
+
 def main() -> None:
-    print(f"Of {TRIALS} comparisons of {POINTS} points of {SECONDS} s, those that passed, and that said REGRESSED:")
-    for model, repeats in product(sys.argv[1:] or ("white", "starts", "lab", "days"), (3, 5, 10)):
+    print(f"Of {TRIALS} comparisons of {POINTS} points, those that passed, and that said REGRESSED:")
+    for model, (name, measure) in product(sys.argv[1:] or ("white", "starts", "lab", "days"), METHODS.items()):
         found, advised = Counter[tuple[str, str]](), []
         for testbed in (Testbed(MODELS[model], seed) for seed in range(TRIALS)):
-            rows = measured(testbed, repeats)
+            rows = measure(testbed)
             for truth, factor in FACTORS.items():
                 verdict, keys = gated(rows, factor)
                 found[truth, verdict] += 1
-                if (repeats, factor, verdict) == (3, 1, "CANNOT TELL") and len(advised) < 30:
-                    needed = max(key.ruling.needed or 0 for key in keys)
-                    advised.append(gated(measured(testbed, min(needed, 200)), 1)[0] == "PASSED")
+                if name in ADVISED and (factor, verdict) == (1, "CANNOT TELL") and len(advised) < 30:
+                    advised.append(gated(as_advised(testbed, keys), 1)[0] == "PASSED")
         shares = (
             f"{truth} {found[truth, 'PASSED'] / TRIALS:.1%} and {found[truth, 'REGRESSED'] / TRIALS:.1%}"
             for truth in FACTORS
         )
-        print(f"{model}, {repeats} repeats: {'; '.join(shares)}", flush=True)
+        print(f"{model}, {name}: {'; '.join(shares)}", flush=True)
         if advised:
-            print(f"  With the advised repeats, {sum(advised)} of {len(advised)} unchanged systems then passed.")
+            print(f"  Measured again as advised, {sum(advised)} of {len(advised)} unchanged systems then passed.")
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ VERDICTS = ("PASSED", "CANNOT TELL", "REGRESSED")
 def main() -> None:
     trials, models = int(sys.argv[1]) if sys.argv[1:] else 400, sys.argv[2:] or ("lab", "days")
     print(f"The shares of nights with the verdicts {', '.join(VERDICTS)}:")
-    for method, model, points in product(METHODS, models, POINTS):
+    for (name, method), model, points in product(METHODS.items(), models, POINTS):
         found: dict[str, Counter[str]] = {}
         # The large plan takes minutes for each hundred nights.
         for seed in range(max(trials // JUDGED // (4 if points > 100 else 1), 1)):
@@ -37,7 +37,7 @@ def main() -> None:
                 }
                 for truth, factors in truths.items():
                     found.setdefault(truth, Counter())[gated(runs[night : night + HISTORY + 1], factors)] += 1
-        print(f"{method}, {model}, {points} points, {found['no change'].total()} nights")
+        print(f"{name}, {model}, {points} points, {found['no change'].total()} nights")
         for truth, counts in found.items():
             print(f"  {truth}: {', '.join(f'{counts[one] / counts.total():.1%}' for one in VERDICTS)}", flush=True)
 

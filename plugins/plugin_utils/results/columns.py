@@ -19,4 +19,6 @@ def columns_for(points: list[Point]) -> list[str]:
     of_tools = (column for point in points for column in point["traits"]["columns"])
     of_states = (column for kind in switched_in(points) for column in kind.columns)
     of_groups = (INITIATORS for point in points if INITIATORS in point["parameters"])
-    return list(dict.fromkeys([*COLUMNS, *REMARKS, *of_tools, *of_states, *of_groups, *SWITCHED, *CONTEXT, "combined"]))
+    # Only the repeats of a sampled point have a pace.
+    last = ("combined", *("pace" for point in points if "paces" in point))
+    return list(dict.fromkeys([*COLUMNS, *REMARKS, *of_tools, *of_states, *of_groups, *SWITCHED, *CONTEXT, *last]))

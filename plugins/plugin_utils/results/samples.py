@@ -97,6 +97,7 @@ def samples_of(
             "emulated": is_emulated(result["conditions"]),
             "steady_state": steady_state(pair, repeat, point["chain"]["id"]) if "chain" in point else "",
             "ending": result.get("ending"),
+            "pace": result.get("pace"),
             "started": result.get("started"),
             "kernel": result.get("variant", {}).get(TARGET, {}).get("kernel") or as_provisioned(pair)["kernel"],
         }

@@ -13,6 +13,7 @@ import numpy as np
 import scipy
 
 from .means import NARROW, quantile
+from .precision import Contrast
 
 FALSE_DISCOVERY_RATE = 0.05
 # The width of fio's latency bins, as a share of the value.
@@ -37,6 +38,8 @@ class Test(NamedTuple):
     scale: float | None = None
     # The least that the difference can be.
     least: float = -math.inf
+    # The error that repeats share, beside `error`.
+    unseen: float = 0
 
     def difference(self, shift: float) -> float:
         """Returns a shift in the unit of the samples."""
@@ -49,7 +52,7 @@ class Test(NamedTuple):
 
     def margin(self, alpha: float = 0.05) -> float:
         """Returns the shift whose p would be alpha."""
-        return quantile(self.df, alpha) * self.error
+        return Contrast(self.shift, self.error, self.df, self.unseen).margin(alpha)
 
     @property
     def low(self) -> float:
@@ -63,6 +66,15 @@ class Test(NamedTuple):
 
 def p_value(t: float, df: float) -> float:
     return 2 * float(scipy.special.stdtr(df, -abs(t)))
+
+
+def of_contrast(found: Contrast, scale: float) -> Test:
+    """Its p is the risk at which the interval just reaches zero. `scale` is the baseline's mean."""
+    t, low, high = found.shift / math.hypot(found.error, found.unseen), -float(MOST_LOG), 0.0
+    for _ in range(32):
+        middle = (low + high) / 2
+        low, high = (middle, high) if found.margin(math.exp(middle)) > abs(found.shift) else (low, middle)
+    return Test(t, found.df, math.exp(high), found.shift, found.error, scale, unseen=found.unseen)
 
 
 def _varies(baseline: list[float], candidate: list[float]) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...model.metrics import HIGHER
+from ...stats.precision import CLAIM_RISK, Contrast, Estimate
 from ...stats.welch import FALSE_DISCOVERY_RATE, Test
 from .. import formatting
 from .sources import SampleRow, place_in_words
@@ -23,6 +24,8 @@ class Ruling(NamedTuple):
     # What would tell, in words and as samples a side.
     remedy: str = ""
     needed: int | None = None
+    # For adaptive runs instead, the testbed_precision that would tell.
+    precision: float | None = None
     # For a key that passed although its interval reaches beyond the limit: how far it reaches, in percent.
     reach: float = 0
 
@@ -48,8 +51,13 @@ class Change:
     # The repeats of a side that is a lone run. If they are few, it has so many times the variance of the other runs.
     lone_repeats: int = 1
     roughness: float = 1
+    # Of a side that is one adaptive run's point, the run's own estimate.
+    estimates: tuple[Estimate | None, Estimate | None] = (None, None)
+    # Whether both sides are of one run, which has measured them until it knew about this metric.
+    raced: bool = False
 
     # The rest is filled in when it is judged.
+    contrast: Contrast | None = None
     # The runs of a history that were taken out of `baseline`, and the values that then give the spread.
     odd_runs: list[tuple[str, ...]] = field(default_factory=list)
     spread: list[float] = field(default_factory=list)
@@ -82,7 +90,12 @@ class Change:
 
     @property
     def significant(self) -> bool:
-        return self.q is not None and self.q <= FALSE_DISCOVERY_RATE
+        return self.q is not None and self.q <= FALSE_DISCOVERY_RATE and (self.is_shown or not self.raced)
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether a run would claim this difference, if it were the only one."""
+        return self.test is not None and self.test.p <= CLAIM_RISK
 
     @property
     def changed(self) -> bool:

@@ -53,6 +53,10 @@ def _selection(pairings: list[Pairing]) -> dict[str, Any]:
     suites = [suite for one in settings for suite in one["suites"]] or [row.cells["suite"] for row in points.values()]
     # These make points that the suites lack.
     choices = {name: value for one in settings[:1] for name, value in one["choices"].items() if name in ("x", "vary")}
+    # To confirm a change, measure it more closely than the run that showed it.
+    plans = [row.source.folder.plan for row in points.values() if row.source.folder]
+    if precisions := [plan["sampling"]["precision"] for plan in plans if "sampling" in plan]:
+        choices["precision"] = round(100 * min(precisions) / 2, 3)
     return {"suites": list(dict.fromkeys(suites)), "profile": rows[0].cells["profile"], **choices, "points": [*points]}
 
 

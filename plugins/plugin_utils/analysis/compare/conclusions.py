@@ -7,6 +7,7 @@ from collections import Counter
 from ...stats.welch import Test, alpha_per_discovery, samples_to_show
 from .. import formatting
 from .changes import BETTER, INCONCLUSIVE, WORSE, Change
+from .estimated import advice, precision_to_show
 from .matching import Pairing
 from .verdicts import Thresholds
 
@@ -25,13 +26,13 @@ def _what_would_tell(pairing: Pairing, rules: Thresholds) -> str:
     if pairing.against_history:
         return ""
     alpha = alpha_per_discovery(sum(bool(change.test) for change in pairing.keys))
-    counts = [
-        samples_to_show(_shift_to_resolve(change, change.test, rules), change.test, change.samples, alpha)
-        for change in _open(pairing)
-        if change.test and change.means[0] and rules.margin
-    ]
-    if not counts:
+    tested = [(one, one.test) for one in _open(pairing) if one.test and one.means[0] and rules.margin]
+    if not tested:
         return ""
+    if sampled := [(one, test) for one, test in tested if one.contrast]:
+        precisions = (precision_to_show(_shift_to_resolve(one, test, rules), one, alpha) or 0 for one, test in sampled)
+        return f" {advice(statistics.median_high(precisions) or None)}"
+    counts = [samples_to_show(_shift_to_resolve(one, test, rules), test, one.samples, alpha) for one, test in tested]
     count, kind = math.ceil(statistics.median(counts)), "runs" if pairing.runs_are_samples else "repeats"
     return f" About {count:,} {kind} a side would show a change of {rules.margin:g}% in half of the inconclusive keys."
 
@@ -41,6 +42,8 @@ def conclusion(pairing: Pairing, rules: Thresholds) -> str:
     series = Counter(change.verdict for change in pairing.series if change.changed)
     if not any(change.test for change in pairing.keys):
         more = "Give each side several runs." if pairing.runs_are_samples else "Measure with repeats."
+        if not pairing.runs_are_samples and any(row.is_sampled for side in pairing.sides for row in side):
+            more = "Resume the run that was stopped early."
         return f"Cannot test: a side has one sample of each key, so there are only ratios. {more}"
     if not (found or series):
         if any(change.within_run_noise for change in pairing.changes):

@@ -11,6 +11,7 @@ from ...model.metrics import HIGHER, samples_needed
 from ...stats.welch import Test, samples_to_show
 from .. import formatting
 from .changes import Change, Ruling
+from .estimated import advice, precision_to_show
 from .matching import Gap, Pairing
 from .verdicts import Thresholds
 
@@ -27,12 +28,25 @@ REACH = 2
 STEADIER = "Measure with a tighter testbed_precision or more repeats, or raise the limit."
 
 
-def _samples_needed(change: Change, test: Test, limit: float, keys: int) -> int | None:
+def _distance(change: Change, test: Test, limit: float) -> float:
     """Unless a change was shown, the truth may be that there is none, and the limit must be told from that."""
     rises = test.shift > 0 if change.better is None else change.better != HIGHER
     bound = test.shift_of((limit if rises else -limit) / 100 * abs(change.means[0]))
-    distance = abs(bound - (test.shift if change.significant else 0))
-    return samples_to_show(distance, test, change.samples, 0.05, STILL_OPEN / keys) if distance > 1e-6 else None
+    return abs(bound - (test.shift if change.significant else 0))
+
+
+def _what_would_tell(change: Change, test: Test, limit: float, keys: int, noun: str) -> Ruling:
+    distance, alphas = _distance(change, test, limit), (0.05, STILL_OPEN / keys)
+    if distance <= 1e-6:
+        return Ruling(CANNOT_TELL, f"No number of {noun} would tell. Raise the limit, or choose other compare_metrics.")
+    if change.contrast:
+        precision = precision_to_show(distance, change, *alphas)
+        return Ruling(CANNOT_TELL, advice(precision), precision=precision)
+    needed = samples_to_show(distance, test, change.samples, *alphas)
+    otherwise = " Or raise the limit, or choose steadier metrics with compare_metrics." if needed > MANY else ""
+    if needed > MANY and change.samples < FIRST_TRY:
+        otherwise = f" But {change.samples} may overstate the spread, so try {FIRST_TRY} first.{otherwise}"
+    return Ruling(CANNOT_TELL, f"About {needed:,} {noun} a side would tell.{otherwise}", needed)
 
 
 def _against_history(change: Change, limit: float, keys: int, rules: Thresholds) -> Ruling:
@@ -59,6 +73,8 @@ def _ruling(change: Change, pairing: Pairing, limit: float, keys: int, rules: Th
     noun = "runs" if pairing.runs_are_samples else "repeats"
     if change.unlike:
         return Ruling(CANNOT_TELL, "Give both sides the same rate, with offered_iops in place of offered.")
+    if change.test is None and change.examples[0].is_sampled and not pairing.runs_are_samples:
+        return Ruling(CANNOT_TELL, "One repeat has no spread. Resume the run that was stopped early.")
     if change.test is None:
         sides = "earlier runs" if pairing.against_history else f"{noun} a side"
         return Ruling(CANNOT_TELL, f"One sample has no spread. Start with {FIRST_TRY} {sides}.", FIRST_TRY)
@@ -74,12 +90,7 @@ def _ruling(change: Change, pairing: Pairing, limit: float, keys: int, rules: Th
         return Ruling(CANNOT_TELL, f"Two runs may differ by as much. About {FIRST_TRY} runs a side would tell.")
     if least > limit and change.significant:
         return Ruling(REGRESSED)
-    if needed := _samples_needed(change, change.test, limit, keys):
-        otherwise = " Or raise the limit, or choose steadier metrics with compare_metrics." if needed > MANY else ""
-        if needed > MANY and change.samples < FIRST_TRY:
-            otherwise = f" But {change.samples} may overstate the spread, so try {FIRST_TRY} first.{otherwise}"
-        return Ruling(CANNOT_TELL, f"About {needed:,} {noun} a side would tell.{otherwise}", needed)
-    return Ruling(CANNOT_TELL, f"No number of {noun} would tell. Raise the limit, or choose other compare_metrics.")
+    return _what_would_tell(change, change.test, limit, keys, noun)
 
 
 def _give_rulings(pairings: list[Pairing], limit: float, rules: Thresholds) -> None:
@@ -135,7 +146,9 @@ def _objection(pairings: list[Pairing], rules: Thresholds) -> Problem | None:
     # The most repeats that any key needs are enough for the others.
     rulings = [change.ruling for change in open_ones]
     most = sorted((one for one in rulings if one.needed), key=lambda one: one.needed or 0)[-1:]
-    remedies = [*(gap.remedy for gap in gaps), *(one.remedy for one in rulings if not one.needed or one in most)]
+    most += sorted((one for one in rulings if one.precision), key=lambda one: one.precision or 0)[:1]
+    kept = (one for one in rulings if one in most or not (one.needed or one.precision))
+    remedies = [*(gap.remedy for gap in gaps), *(one.remedy for one in kept)]
     return Problem(
         "\n  ".join([f"CANNOT TELL: a regression {limit} is not ruled out.", *causes])
         + (f"\n  ... and {more:,} more" if more else ""),

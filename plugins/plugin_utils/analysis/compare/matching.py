@@ -24,7 +24,7 @@ MOST_VALUES_SHOWN = 4
 # A side with this label is the baseline, wherever it stands.
 HISTORY = "history"
 # Of the columns of a run, these are not worth suggesting as sides.
-NO_SIDES = ("point", "sweep", "x_name", "x", "boot", "started", "combined")
+NO_SIDES = ("point", "sweep", "x_name", "x", "boot", "started", "combined", "pace")
 # Each takes a test, and a row in the page.
 MOST_KEYS = 50_000
 Sides = tuple[list[SampleRow], list[SampleRow]]
@@ -139,6 +139,16 @@ def _count_repeats(change: Change, before: list[SampleRow], after: list[SampleRo
         change.roughness = statistics.median(others) / lone[0]
 
 
+def _add_estimates(change: Change, before: list[SampleRow], after: list[SampleRow]) -> None:
+    """A side has one if its samples are the repeats of one sampled point, and not the means of its boots."""
+    base, other = (
+        estimate if (estimate := rows[0].source.estimate_of(rows[0])) and estimate.repeats == len(values) else None
+        for rows, values in ((before, change.baseline), (after, change.candidate))
+    )
+    change.estimates, meaning = (base, other), meaning_of(after)
+    change.raced = bool(base and other and before[0].source is after[0].source and meaning.main)
+
+
 def _no_match(sides: Sides, labels: tuple[str, str], columns: list[str]) -> Problem:
     """Names all columns at once of whose values the sides share less than half, so that one more try is enough."""
     apart = {}
@@ -232,6 +242,8 @@ def _add_matches(pairing: Pairing, old: ByKey, new: ByKey, by: str) -> None:
         change = Change(keys, key[-1], meaning.unit, meaning.better, *values, *examples, unlike)
         if pairing.against_history or pairing.lone_baseline:
             _count_repeats(change, before, after)
+        elif not pairing.runs_are_samples:
+            _add_estimates(change, before, after)
         pairing.keys.append(change)
     for (name, was, now), count in others.items():
         both = f"{now} for {pairing.candidate}, and {was} for {pairing.baseline}"

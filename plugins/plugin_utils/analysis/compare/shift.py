@@ -8,6 +8,7 @@ from dataclasses import replace
 from ...model.grouping import grouped
 from ...stats.welch import p_value
 from .changes import Change, Values
+from .estimated import shared_by
 from .matching import Pairing
 
 LEAST_KEYS_IN_A_SERIES = 3
@@ -23,7 +24,9 @@ def _scores(side: list[Values], levels: list[float]) -> Values:
     All keys weigh the same, however many repeats they have. So a key that lacks some counts for more in the others.
     """
     means = list(map(_mean_log, side))
-    logs = dict.fromkeys((repeat for values in side for repeat in values), statistics.fmean(means) - statistics.fmean(levels))
+    logs = dict.fromkeys(
+        (repeat for values in side for repeat in values), statistics.fmean(means) - statistics.fmean(levels)
+    )
     for values, mean in zip(side, means, strict=True):
         for repeat, value in values.items():
             logs[repeat] += (math.log(value) - mean) * len(logs) / len(values) / len(side)
@@ -42,6 +45,7 @@ def _as_series(keys: dict[str, str], changes: list[Change]) -> Change | None:
     means = [(_mean_log(one.baseline), _mean_log(one.candidate)) for one in usable]
     levels, shifts = [(old + new) / 2 for old, new in means], [new - old for old, new in means]
     error = statistics.stdev(shifts) / math.sqrt(len(shifts))
+    contrasts = [one.contrast for one in usable if one.contrast]
     return replace(
         changes[0],
         keys=keys,
@@ -51,6 +55,9 @@ def _as_series(keys: dict[str, str], changes: list[Change]) -> Change | None:
         counterparts=[row for one in changes for row in one.counterparts],
         notes=[],
         test=None,
+        raced=False,
+        # Repeats of the same number were not near in time in an adaptive run, so their scores are no samples.
+        contrast=shared_by(contrasts) if len(contrasts) == len(usable) else None,
         spread=[],
         erratic=any(one.erratic for one in usable),
         roughness=statistics.fmean(one.roughness for one in usable),

@@ -6,6 +6,7 @@ import statistics
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from operator import itemgetter
 from typing import Any
 
@@ -24,10 +25,11 @@ from ...results.samples import rows_of, samples_of
 from ...results.tidy import SampleTable
 from ...states.registry import SWITCHED
 from ...states.variants import VARIANT
+from ...stats.precision import Estimate, Repeats, estimates
 from .. import formatting
 
 # The columns of a run that can be compared by, or that tell how two sides differ.
-RUN_COLUMNS = (*(name for name in COLUMNS if name != "value"), "boot", "combined", *SWITCHED)
+RUN_COLUMNS = (*(name for name in COLUMNS if name != "value"), "boot", "combined", "pace", "started", *SWITCHED)
 TEMPORARY = tuple(name for name, kind in SWITCHED.items() if kind.temporary)
 # These are compared by default, although they are no main metrics.
 ALSO_COMPARED = (*CPU_METRICS, f"{FROM_ISSUE}lat_avg")
@@ -53,10 +55,20 @@ class Source:
     thin: set[tuple[str, ...]] = field(default_factory=set)
     # By pair, the facts that a trend names if they change.
     testbeds: dict[str, dict[str, str]] = field(default_factory=dict)
+    _estimates: dict[tuple[str, ...], dict[object, Estimate]] = field(default_factory=dict)
 
     @property
     def meanings(self) -> Mapping[str, Meaning]:
         return self.folder.meanings if self.folder else SHIPPED
+
+    def estimate_of(self, row: "SampleRow") -> Estimate | None:
+        """Returns the run's own estimate of a sampled point, in the row's metric and direction."""
+        if not row.is_sampled:
+            return None
+        pool = _pool(row)
+        if pool not in self._estimates:
+            self._estimates[pool] = _estimates_of(one for one in self.rows if one.is_sampled and _pool(one) == pool)
+        return self._estimates[pool].get(_load(row.cells))
 
 
 @dataclass(slots=True)
@@ -81,6 +93,11 @@ class SampleRow:
         return tuple(self.cells[name] for name in ("pair", "point", "repeat", "part", "direction", "metric"))
 
     @property
+    def is_sampled(self) -> bool:
+        """Whether its point was repeated until its interval was narrow."""
+        return self.source.ours and bool(self.cells.get("pace")) and not self.repeats
+
+    @property
     def measured(self) -> dict[tuple[str, ...], float]:
         """The values that it stands for, by their places."""
         pair, point, repeat, *rest = self.place
@@ -89,6 +106,23 @@ class SampleRow:
     @property
     def emulated(self) -> bool:
         return is_emulated(self.cells)
+
+
+def _pool(row: SampleRow) -> tuple[str, ...]:
+    return row.run, row.cells["pair"], row.cells["metric"]
+
+
+def _start(row: SampleRow) -> float:
+    try:
+        return datetime.fromisoformat(row.cells.get("started", "")).timestamp()
+    except ValueError:
+        # A spreadsheet has rewritten the times. Repeats at one time get the widest allowance for drift.
+        return 0
+
+
+def _estimates_of(pool: Iterable[SampleRow]) -> dict[object, Estimate]:
+    loads = grouped({row.place: row for row in pool}.values(), lambda row: _load(row.cells)).items()
+    return estimates({load: Repeats([row.value for row in rows], [*map(_start, rows)]) for load, rows in loads})
 
 
 @functools.cache
@@ -153,8 +187,9 @@ def _row_of_file(source: Source, cells: CsvRow) -> SampleRow:
 
 
 def _failed_in(table: list[CsvRow]) -> Iterator[str]:
-    """In results.csv, a point that failed shows only by the repeats that it lacks."""
-    for rows in grouped((row for row in table if row["x_name"] not in ROUNDS), itemgetter("run")).values():
+    """In results.csv, a point that failed shows only by the repeats that it lacks. A sampled point has any number."""
+    fixed = (row for row in table if row["x_name"] not in ROUNDS and not row.get("pace"))
+    for rows in grouped(fixed, itemgetter("run")).values():
         points = grouped(rows, lambda row: f"{row['series']}, {row['x_name']} {row['x']}, on {row['pair']}")
         repeats = {row["repeat"] for row in rows}
         yield from (point for point, some in points.items() if {row["repeat"] for row in some} != repeats)

@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 from ...model.metrics import HIGHER
-from ...stats.welch import adjusted, alpha_per_discovery, welch_tests
+from ...stats.precision import CLAIM_RISK
+from ...stats.welch import adjusted, alpha_per_discovery, of_contrast, welch_tests
 from .changes import BETTER, UNCHANGED, WORSE, Change
+from .estimated import contrast_of
 from .lone_run import predict, set_odd_runs_aside
 from .matching import Pairing
 from .shift import series_of
@@ -37,7 +39,9 @@ def _judge(change: Change, rules: Thresholds, one_run_a_side: bool) -> None:
         return
     if test.t is None:
         change.notes.append("Neither side's samples vary, so they are taken as rounded to 1 part in 64.")
-    if not change.significant:
+    if change.raced and change.is_shown and not change.significant:
+        change.notes.append("It differs if taken alone, but among so many keys one may do that by chance.")
+    elif not change.significant:
         if max(-test.low, test.high) <= rules.margin / 100 * abs(change.means[0]):
             change.verdict = UNCHANGED
     elif size is not None and abs(size) < rules.floor:
@@ -58,10 +62,13 @@ def _test(changes: list[Change], pairing: Pairing) -> None:
     if pairing.against_history or pairing.lone_baseline:
         predict(changes, pairing.lone_baseline)
     else:
-        tests = welch_tests([([*one.baseline.values()], [*one.candidate.values()]) for one in changes])
-        for change, test in zip(changes, tests, strict=True):
+        plain = [change for change in changes if not change.contrast]
+        tests = welch_tests([([*one.baseline.values()], [*one.candidate.values()]) for one in plain])
+        for change, test in zip(plain, tests, strict=True):
             change.test = test
     for change in changes:
+        if change.contrast:
+            change.test = of_contrast(change.contrast, change.means[0])
         change.test = change.test and change.test._replace(p=max(change.test.p, change.least_p))
 
 
@@ -73,7 +80,8 @@ def _correct(family: list[Change], any_dependence: bool) -> None:
         change.q = q
     discoveries, alpha = sum(change.significant for change in family), alpha_per_discovery(len(tested), any_dependence)
     for change, test in tested:
-        change.detectable = test.difference(test.margin(alpha * (discoveries + (not change.significant))))
+        risk = alpha * (discoveries + (not change.significant))
+        change.detectable = test.difference(test.margin(min(risk, CLAIM_RISK) if change.raced else risk))
 
 
 def judge(pairings: list[Pairing], rules: Thresholds) -> list[Pairing]:
@@ -84,6 +92,7 @@ def judge(pairings: list[Pairing], rules: Thresholds) -> list[Pairing]:
     for pairing in pairings:
         for change in pairing.keys:
             change.better = (rules.better or {}).get(change.metric.casefold(), change.better)
+            change.contrast = contrast_of(change)
             if pairing.against_history:
                 set_odd_runs_aside(change)
         _test(pairing.keys, pairing)
@@ -91,7 +100,10 @@ def judge(pairings: list[Pairing], rules: Thresholds) -> list[Pairing]:
         _test(pairing.series, pairing)
     # What keys share from night to night moves them together, and that needs no allowance.
     any_dependence = not all(pairing.against_history for pairing in pairings)
-    _correct([change for pairing in pairings for change in pairing.keys], any_dependence)
+    keys = [change for pairing in pairings for change in pairing.keys]
+    _correct([change for change in keys if not change.raced], any_dependence)
+    # A run stops as soon as these show a difference. To correct for its other metrics too would take that back.
+    _correct([change for change in keys if change.raced], any_dependence=False)
     _correct([change for pairing in pairings for change in pairing.series], any_dependence)
     for pairing in pairings:
         for change in pairing.changes:

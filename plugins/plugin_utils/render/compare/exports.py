@@ -18,7 +18,7 @@ COLUMNS = (
     *("metric", "t", "df", "ci_low", "ci_high", "pct_low", "pct_high", "significant"),
     *("verdict", "baseline", "candidate", "n_baseline", "n_candidate", "mean_baseline", "mean_candidate", "unit"),
     *("ratio", "detectable", "detectable_pct", "p", "q", "better", "emulated", "note"),
-    *("gate", "repeats_needed"),
+    *("gate", "repeats_needed", "precision_needed"),
 )
 # Of a run's columns, those that are no keys there but say which point a row is about.
 DESCRIBING = ("bs", "threads", "iodepth", "point")
@@ -39,6 +39,7 @@ def _cells(change: Change) -> dict[str, Any]:
         "note": " ".join(filter(None, [*change.notes, change.ruling.remedy])),
         "gate": change.ruling.status,
         "repeats_needed": change.ruling.needed,
+        "precision_needed": change.ruling.precision,
     }
     if test := change.test:
         cells |= {"p": test.p, "detectable_pct": change.percent(change.detectable or 0)}
@@ -129,7 +130,9 @@ def as_selection(selection: dict[str, Any]) -> str:
     if selection:
         lines.append("testbed_suites:")
         lines += (f"  - !unsafe {json.dumps(suite, ensure_ascii=False)}" for suite in selection["suites"])
-    others = (name for name in selection if name not in ("suites", "points"))
+    others = (name for name in selection if name not in ("suites", "points", "precision"))
     lines += (f"testbed_{name}: !unsafe {json.dumps(selection[name])}" for name in others)
+    if "precision" in selection:
+        lines.append(f"testbed_precision: {selection['precision']:g}")
     lines.append(f"testbed_points: {json.dumps(selection.get('points', []))}")
     return "\n".join(lines) + "\n"

@@ -11,7 +11,7 @@ import noise
 import pytest
 import scipy
 from comparing import Compared, write_csv
-from nights import HISTORY, gated, nights
+from nights import HISTORY, gated, nights, once
 from playbook import play
 
 from plugins.plugin_utils.analysis.compare import samples
@@ -110,9 +110,7 @@ def test_plain_noise_seldom_has_odd_runs(size):
 
 
 def test_under_noise_a_good_night_is_seldom_called_regressed_and_a_loss_does_not_pass():
-    made = [
-        nights(noise.Testbed(noise.MODELS["days"], seed), 4, "one repeat of 60 s", HISTORY + 1) for seed in range(60)
-    ]
+    made = [nights(noise.Testbed(noise.MODELS["days"], seed), 4, once, HISTORY + 1) for seed in range(60)]
     good = [gated(runs, {}) for runs in made]
     assert good.count("REGRESSED") <= 3
     assert good.count("PASSED") >= 45
