@@ -1,6 +1,6 @@
 """How often an opening answer or a trend claims a difference that is not there, and finds one that is.
 
-To run only some parts, name them: answers, suites or trends.
+To run only some parts, name them: answers, suites, percentiles or trends.
 """
 
 import sys
@@ -15,6 +15,7 @@ import noisy
 import yaml
 from made_up import make_run
 from noise import DAY, MODELS
+from tails import SHAPES, Tails
 
 # Neither the tests nor the choice of the thresholds have used these.
 SEEDS = range(700_000, 700_500)
@@ -74,6 +75,18 @@ def suites(folder: Path) -> None:
         show(name, {model: run.share_of_claims(model, SEEDS) for model in MODELS})
 
 
+def percentiles(_folder: Path) -> None:
+    print(
+        f"Of {len(SEEDS)} intervals of a pooled percentile, those that hold the true one, and their median half-width:"
+    )
+    for name, shape in SHAPES.items():
+        tails = Tails(shape, SEEDS[0])
+        for level, beyond in ((50, 100_000), (99, 3000), (99.99, 12)):
+            found = {repeats: tails.trials(len(SEEDS), repeats, level, beyond) for repeats in (3, 6, 12, 24)}
+            each = (f"{repeats} repeats {held:.1%} (±{width:.0%})" for repeats, (held, width) in found.items())
+            print(f"{name}, {level}th with {beyond:,} operations beyond it: {', '.join(each)}", flush=True)
+
+
 def trends(_folder: Path) -> None:
     print(f"Of {len(SEEDS)} trends, those with a false step or odd run, and those that find a step of 5% in one track:")
     for runs, tracks, apart in HISTORIES:
@@ -87,7 +100,7 @@ def trends(_folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    PARTS = {part.__name__: part for part in (answers, suites, trends)}
+    PARTS = {part.__name__: part for part in (answers, suites, percentiles, trends)}
     with tempfile.TemporaryDirectory() as scratch:
         for chosen in sys.argv[1:] or PARTS:
             PARTS[chosen](Path(scratch))

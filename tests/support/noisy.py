@@ -55,7 +55,7 @@ class Answers:
         """`faster` maps series to the factor by which they truly are."""
         testbed, rates = Testbed(MODELS[model], seed), {}
         for is_time, series, cell in self.cells:
-            number = self.numbers[cell.point]
+            number, cell.summary = self.numbers[cell.point], None
             for repeat in cell.by_repeat:
                 if (number, repeat) not in rates:
                     time = repeat * self.starts[-1] + self.starts[number]

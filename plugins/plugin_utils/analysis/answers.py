@@ -1,7 +1,6 @@
 """The sentences that open a report: what was found, or that the data cannot tell."""
 
 import math
-import statistics
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ from ..model.records import INITIATORS, Point
 from ..states.registry import SWITCHED
 from ..states.variants import VARIANT
 from . import formatting
-from .claims import Difference, difference, interval_in_words
+from .claims import Difference, Side, between, interval_in_words
 from .findings.checks import CHECKS
 from .measurements import Measurements
 from .records import Cell, Curve, Figure, Marks, letters_of
@@ -120,6 +119,12 @@ def _rivals(curves: list[Curve]) -> list[tuple[Curve, Curve]]:
     return alike or _against_first(curves, lambda _: None)
 
 
+def _is_comparison(base: Contestant, other: Contestant) -> bool:
+    """Whether they are sampled copies of one series."""
+    are_copies = base.curve is not other.curve and base.curve.base == other.curve.base
+    return are_copies and all(side.cell.summed_up.is_sampled for side in (base, other))
+
+
 def _doubts_on_persistence(data: Measurements) -> Iterator[str]:
     writes = [one for one in data.measured if one.result["conditions"]["persistent"]]
     for persistent, words in DOUBTS.items():
@@ -157,13 +162,18 @@ class _Writer:
         if abs(now - was) > SAME_RATE * was:
             self.differences.setdefault("the offered rate", {})[f"{now:,.0f} against {was:,.0f} a second"] = None
 
+    def _side(self, one: Contestant) -> Side:
+        return Side(one.cell, self.data.by_boot(one.point, one.cell)[0])
+
     def _difference(self, base: Contestant, other: Contestant, choices: int = 1) -> Difference | None:
-        """The answers of all pairs are read together, so they share the risk."""
-        shares = choices * len(self.data.folder.manifest["pairs"])
+        """The answers of all pairs are read together, so they share the risk.
+
+        A comparison that has stopped because it knew is the exception. It must be judged as the scheduler judged it.
+        """
+        pairs = 1 if _is_comparison(base, other) else len(self.data.folder.manifest["pairs"])
         seconds = min(side.point["estimated_seconds"] for side in (base, other))
-        before, after = (self.data.by_boot(side.point, side.cell)[0] for side in (base, other))
-        found = difference(before, after, shares, seconds)
-        self.is_untested |= found is None
+        found = between(self._side(base), self._side(other), choices * pairs, seconds)
+        self.is_untested |= found is None and min(len(side.cell.values) for side in (base, other)) < 2
         return found
 
     def contrast(self, contrast: Contrast) -> str:
@@ -176,11 +186,16 @@ class _Writer:
         if found is None:
             return f"{where}, {subject} is {ours}, and {reference} is {theirs}."
         evidence = f"({ours} against {theirs}{interval_in_words(found)})"
+        margin = self.data.margin
+        within = f"within {100 * margin:g}%" if found.is_within(margin) else ""
         if not found.is_shown:
+            if within:
+                return f"{where}, {subject} is {within} of {reference} {evidence}."
             return f"{where}, the data cannot tell {subject} from {reference} {evidence}."
-        old, new = (statistics.fmean(self.data.by_boot(side.point, side.cell)[0]) for side in (base, other))
+        old, new = self._side(base).mean, self._side(other).mean
         size = f"{abs(100 * (new / old - 1)):,.1f}% " if old > 0 else ""
-        return f"{where}, {subject} is {size}{'above' if new > old else 'below'} {reference} {evidence}."
+        way, rest = "above" if new > old else "below", f", but {within} of it" if within else ""
+        return f"{where}, {subject} is {size}{way} {reference}{rest} {evidence}."
 
     def alone(self, figure: Figure, curve: Curve) -> str:
         xs = _telling(figure, _xs(figure, curve))
@@ -221,7 +236,7 @@ class _Writer:
     def caveats(self) -> Iterator[str]:
         yield from self.other_differences()
         if self.is_untested:
-            yield ONCE if self.data.repeat_count == 1 else ONE_LEFT
+            yield ONCE if not (self.data.is_repeated or self.data.margin) else ONE_LEFT
         yield from _doubts_on_persistence(self.data)
         if self.letters:
             noun = "finding" if len(self.letters) == 1 else "findings"

@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 import scipy
 
+from ..stats.precision import CLAIM_RISK, Estimate, contrast
 from ..stats.welch import log_ratio, welch_tests
+from .records import Cell
+from .summaries import plain_estimate
 
 # For each sentence. An answer may be wrong one time in twenty, and has up to four such sentences. The rest of that
 # is kept in hand, because repeats that follow each other closely scatter less than the host does.
@@ -27,6 +30,19 @@ class Difference(NamedTuple):
     is_shown: bool
     # The interval of the logarithm of the ratio. Only samples above zero have one.
     logs: tuple[float, float] | None
+
+    def is_within(self, share: float) -> bool:
+        return bool(self.logs and 1 - share < math.exp(min(self.logs[0], 0)) and self.logs[1] < math.log1p(share))
+
+
+class Side(NamedTuple):
+    cell: Cell
+    # Its values, or their mean in each boot.
+    samples: list[float]
+
+    @property
+    def mean(self) -> float:
+        return self.cell.mean if self.cell.summed_up.estimate else statistics.fmean(self.samples)
 
 
 def _unseen_drift(error: float, repeats: int, is_short: bool) -> float:
@@ -58,6 +74,35 @@ def difference(
     noise = scipy.special.stdtrit(2 * (repeats - 1), tail) * max(error, LEAST_ERROR)
     margin = math.hypot(noise, normal * _unseen_drift(error, repeats, is_short))
     return Difference(abs(shift) > margin, (shift - margin, shift + margin))
+
+
+def _estimate_of(side: Side) -> Estimate:
+    """That of a sampled point is the one by which the scheduler stopped. Any other still lacks its drift."""
+    summary = side.cell.summed_up
+    if summary.estimate and summary.is_sampled:
+        return summary.estimate
+    own = (summary.estimate or plain_estimate(side.samples)).with_repeats(len(side.samples))
+    # Both limits are those of a difference, of which each side has half the variance.
+    error, drift = max(own.error, LEAST_ERROR / math.sqrt(2)), UNSEEN_DRIFT / math.sqrt(2)
+    return own._replace(error=error, unseen=math.hypot(own.unseen, drift))
+
+
+def by_estimates(base: Side, other: Side, choices: int = 1) -> Difference | None:
+    """Returns None unless a side is sampled or pooled, both have an interval, and both are above zero."""
+    sides = base, other
+    if not (any(one.cell.summed_up.estimate for one in sides) and all(one.cell.interval for one in sides)):
+        return None
+    if not (found := contrast(*map(_estimate_of, sides))):
+        return None
+    margin = found.margin(CLAIM_RISK / choices)
+    return Difference(abs(found.shift) > margin, (found.shift - margin, found.shift + margin))
+
+
+def between(base: Side, other: Side, choices: int = 1, seconds: float = math.inf) -> Difference | None:
+    """Returns None if a side has no interval."""
+    if not (base.cell.interval and other.cell.interval):
+        return None
+    return by_estimates(base, other, choices) or difference(base.samples, other.samples, choices, seconds)
 
 
 def interval_in_words(found: Difference) -> str:

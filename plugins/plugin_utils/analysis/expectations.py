@@ -82,7 +82,7 @@ def _cells(data: Measurements, point: Point, metric: str, expectation: Expectati
     ]
     names = [expectation["direction"]] if "direction" in expectation else own
     cells = {name: data.cell(point, metric, name) for name in names}
-    return {name: cell for name, cell in cells.items() if cell.values}
+    return {name: cell for name, cell in cells.items() if cell.values or cell.few}
 
 
 def _cause(data: Measurements, point: Point, verdict: Verdict) -> str:
@@ -90,6 +90,11 @@ def _cause(data: Measurements, point: Point, verdict: Verdict) -> str:
         return found[0]
     way = WAYS.get(verdict.direction, verdict.direction)
     return likely_cause(data, point, verdict.metric, way) if point["traits"]["checks_links"] else ""
+
+
+def _of_too_few(verdict: Verdict) -> Verdict:
+    cause = f"This percentile needs {samples_needed(verdict.metric):,} operations, and has fewer."
+    return verdict._replace(status=NOT_JUDGED, cause=cause)
 
 
 def _on_evidence(data: Measurements, point: Point, cell: Cell, verdict: Verdict) -> Verdict:
@@ -101,7 +106,7 @@ def _on_evidence(data: Measurements, point: Point, cell: Cell, verdict: Verdict)
         return verdict._replace(status=NOT_JUDGED, cause="Not every repeat has recorded it.")
     needed = samples_needed(verdict.metric)
     if cell.few or (needed and len(data.cell(point, "samples", verdict.direction).values) < len(cell.values)):
-        return verdict._replace(status=NOT_JUDGED, cause=f"This percentile needs {needed:,} operations, and has fewer.")
+        return _of_too_few(verdict)
     return verdict
 
 
@@ -136,6 +141,10 @@ def _judged(data: Measurements, point: Point, expectation: Expectation, base: Ve
         way = {FORWARD: f" to {data.pair['target']}", BACKWARD: f" from {data.pair['target']}"}.get(direction, "")
         if not way and direction != TOTAL and len(cells) > 1:
             way = f" of {direction}s"
+        if not cell.values:
+            text = f"The {meaning.label}{way} is left out."
+            yield _of_too_few(base._replace(text=text, metric=metric, direction=direction))
+            continue
         value = f"{cell.mean:,.0f}" if meaning.unit == "count" else formatting.number(cell.mean)
         found = f"The {meaning.label}{way} is {value}{unit}"
         for key in (key for key in ("at_least", "at_most") if key in expectation):
@@ -180,7 +189,7 @@ def _is_for_elsewhere(data: Measurements, expectation: Expectation, conditions: 
 def _of_point(data: Measurements, point: Point, use: Use, expectations: list[Expectation]) -> Iterator[Verdict]:
     subject = f"{use['series']}, {formatting.place(use['x_name'], use['x'])}"
     repeats, base = data.repeats(point), Verdict(data.pair["name"], point["id"], subject, NOT_JUDGED, "")
-    if len(repeats) < data.repeat_count:
+    if len(repeats) < data.due(point) or not repeats:
         yield from _unmeasured(data, point, base)
     if not repeats:
         return

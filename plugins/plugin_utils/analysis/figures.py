@@ -152,7 +152,7 @@ def _content(figure: Figure) -> set[tuple[object, ...]]:
         (figure.kind, figure.metric, figure.across, figure.x_name, curve.direction, cell.point)
         for curve in figure.curves
         for cell in curve.cells.values()
-        if not cell.gap
+        if cell.few or not cell.gap
     }
 
 
@@ -160,7 +160,9 @@ def _retitled(figure: Figure) -> Figure:
     """The suite's own title may name series that were not chosen."""
     across = figure.across.label if figure.across else formatting.axis(figure.x_name)
     across = across if across[:2].isupper() else across[0].lower() + across[1:]
-    names = formatting.listing(curve.base for curve in figure.curves if not curve.empty)
+    names = formatting.listing(
+        curve.base for curve in figure.curves if not curve.empty or any(cell.few for cell in curve.cells.values())
+    )
     return replace(figure, title=f"{formatting.capital(figure.meaning.label)} by {across}: {names}")
 
 

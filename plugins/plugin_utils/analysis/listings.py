@@ -3,7 +3,7 @@
 import functools
 
 from ...module_utils.base.redaction import redact
-from ..model.records import SIDES
+from ..model.records import SIDES, Point
 from ..results.measurements import Measurement
 from .measurements import Measurements
 from .records import Curve, Figure, Listing
@@ -48,10 +48,15 @@ class Listings:
                 listings[key] = self.all[key]
         return list(listings.values())
 
+    def _listed(self, point: Point) -> list[Measurement]:
+        """The many repeats of a sampled point differ only in their times. The last that is no probe stands for all."""
+        repeats = self.data.repeats(point)
+        return sorted(repeats, key=lambda one: not one.result.get("probe"))[-1:] if "paces" in point else repeats
+
     def _read(self, figure: Figure, curve: Curve) -> Listing:
         # The texts of each file, each with its x in words.
         texts: dict[str, dict[tuple[str, str], None]] = {}
-        measured = [(figure.place(x), one) for x, point in curve.points.items() for one in self.data.repeats(point)]
+        measured = [(figure.place(x), one) for x, point in curve.points.items() for one in self._listed(point)]
         for place, one in measured:
             for name, text in self._files(one).items():
                 texts.setdefault(name, {})[place, text] = None

@@ -1,14 +1,14 @@
 """One pair's part of the table of samples, looked up by series and x."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
-from ...module_utils.base.problem import Problem
 from ..model.grouping import grouped
 from ..model.metrics import CPU_METRICS, FROM_ISSUE, LATENCIES, OF_GROUPS, RETIRED, TOTAL, samples_needed
-from ..model.records import Histogram, Pair, Point, Use
+from ..model.records import Pair, Point, Use
 from ..model.suite import Exhibit
-from ..results.combine import merged
+from ..results.combine import of_direction
 from ..results.folder import LEFT, MEASURED, NOT_NEEDED, RunFolder
 from ..results.measurements import Measurement, measurements_of
 from ..results.procedures import Procedure
@@ -16,9 +16,12 @@ from ..results.samples import Sample, samples_of, wholes
 from ..stats.boots import by_boot
 from . import formatting
 from .records import Cell
+from .summaries import Summaries, Summary, is_few
 
 # These metrics are not split by direction.
 WHOLE_POINT = (*CPU_METRICS, *OF_GROUPS, *RETIRED, "link_errors")
+# The gap of a percentile that is left out.
+TOO_FEW = "too few operations"
 
 
 def gap_of(one: Measurement) -> str:
@@ -29,14 +32,17 @@ def gap_of(one: Measurement) -> str:
 class Measurements:
     def __init__(self, folder: RunFolder, pair: Pair, planned: list[Measurement]) -> None:
         self.folder, self.pair, self.planned = folder, pair, planned
-        self.meanings, self.repeat_count = folder.meanings, len(folder.repeats)
+        self.meanings = folder.meanings
         self.initiator, self.target = folder.host(pair["initiator"]), folder.host(pair["target"])
         self.measured = [one for one in planned if one.status == MEASURED]
-        # The files that were needed and could not be read, as the cause for each point.
-        self.unreadable: dict[str, str] = {}
         self._planned = grouped(planned, lambda one: one.point["id"])
+        # Whether any point was to have more than one repeat.
+        self.is_repeated = len(folder.repeats) > 1 or any(one.repeat > 1 for one in planned)
 
         samples = samples_of(folder, self.measured)
+        self.summaries = Summaries(folder, self.measured, samples)
+        # The files that were needed and could not be read, as the cause for each point.
+        self.unreadable = self.summaries.unreadable
         self.emulated = any(one.emulated for one in samples)
         self._of_point = grouped(samples, lambda one: one.point["id"])
         self._of_metric = grouped(
@@ -72,6 +78,10 @@ class Measurements:
         """Returns the repeats of a point that were measured."""
         return [one for one in self.planned_of(point) if one.status == MEASURED]
 
+    def due(self, point: Point) -> int:
+        """Returns the number of repeats that a point should have. A sampled one has as many as it has come to need."""
+        return len(self.planned_of(point)) if "paces" in point else len(self.folder.repeats)
+
     def procedure(self, points: list[Point], repeat: int) -> Procedure:
         return Procedure.stored(self.folder, self.pair["name"], repeat, points)
 
@@ -97,37 +107,46 @@ class Measurements:
     def cell(self, point: Point, metric: str, direction: str = TOTAL) -> Cell:
         """A latency from issue stands in if the point has no other. Its figure then has a note that says so."""
         repeats, way = self.repeats(point), TOTAL if metric in WHOLE_POINT else direction
-        cell = Cell(point["id"], planned=self.repeat_count, conditions=[one.result["conditions"] for one in repeats])
+        found = self._repeated(repeats, metric, way) or self._repeated(repeats, FROM_ISSUE + metric, way)
+        cell = self.cell_of(point, found)
         if metric == LATENCIES:
-            cell.histogram = merged(self._histogram(one, direction) for one in repeats)
-        else:
-            found = self._repeated(repeats, metric, way) or self._repeated(repeats, FROM_ISSUE + metric, way)
-            cell.by_repeat = {sample.repeat: sample.value for sample in found}
-            cell.few = any(one.few and (cell.point, one.repeat, "samples") in self._of_metric for one in found)
-        for one in repeats:
-            if samples_needed(metric) and one.repeat not in cell.by_repeat and len(self.readings(one, metric)) > 1:
-                # A mix lacks its percentiles if its histograms cannot be read. This notes why.
-                self._histogram(one, direction)
-        if not (cell.by_repeat or cell.histogram):
+            stored = self.summaries.histograms(point["id"]).values()
+            cell.histograms = [own for one in stored if (own := of_direction(one, direction))]
+        lacking = (one for one in repeats if one.repeat not in cell.by_repeat)
+        if samples_needed(metric) and not cell.gap and any(len(self.readings(one, metric)) > 1 for one in lacking):
+            # A mix lacks its percentiles if its histograms cannot be read. This notes why.
+            self.summaries.histograms(point["id"])
+        if not (cell.by_repeat or cell.histograms or cell.gap):
             cell.gap = "not recorded" if repeats else next(map(gap_of, self.planned_of(point)), NOT_NEEDED)
         return cell
+
+    def cell_of(self, point: Point, samples: list[Sample]) -> Cell:
+        """Takes the samples that differ only in their repeat."""
+        conditions = [one.result["conditions"] for one in self.repeats(point)]
+        cell = Cell(point["id"], {one.repeat: one.value for one in samples}, planned=self.due(point))
+        cell.conditions = conditions
+        return self.with_summary(cell, samples[0].metric, self.summaries.of(samples)) if samples else cell
+
+    def with_summary(self, cell: Cell, metric: str, summary: Summary) -> Cell:
+        cell = replace(cell, summary=summary, few=is_few(metric, summary.operations))
+        is_left_out = self.summaries.leaves_out(metric, summary.operations)
+        return replace(cell, by_repeat={}, gap=TOO_FEW) if is_left_out else cell
 
     def _repeated(self, repeats: list[Measurement], metric: str, direction: str) -> list[Sample]:
         found = [sample for one in repeats for sample in self._of_metric.get((one.point["id"], one.repeat, metric), [])]
         return wholes(found) if direction == TOTAL else [sample for sample in found if sample.direction == direction]
-
-    def _histogram(self, one: Measurement, direction: str) -> Histogram:
-        try:
-            return merged(own for name, own in one.histograms(self.folder).items() if direction in (name, TOTAL))
-        except Problem as problem:
-            self.unreadable[one.point["id"]] = problem.cause
-            return {}
 
     def by_boot(self, point: Point, cell: Cell) -> tuple[list[float], bool]:
         """Returns the cell's mean in each boot. If all its repeats share one, it returns their values, and True."""
         boots = {one.repeat: one.result["conditions"].get("boot", "") for one in self.repeats(point)}
         means = by_boot((boots[repeat], value) for repeat, value in cell.by_repeat.items())
         return (list(means.values()), False) if means else (cell.values, True)
+
+    @property
+    def margin(self) -> float:
+        """The share within which a comparison of sampled points may show its sides to be. It is 0 without any."""
+        sampling = self.folder.plan.get("sampling")
+        return sampling["margin"] if sampling else 0
 
     def initiators_of(self, one: Measurement) -> list[str]:
         """A measurement that was never started has no flows."""
@@ -141,7 +160,7 @@ class Measurements:
         return formatting.place(self.x_names.get((suite, sweep), sweep), x)
 
     def with_repeat(self, name: str, repeat: int) -> str:
-        return f"{name}, repeat {repeat}" if self.repeat_count > 1 else name
+        return f"{name}, repeat {repeat}" if self.is_repeated else name
 
     def name_of(self, one: Measurement) -> str:
         return self.with_repeat(formatting.point_name(one.point), one.repeat)

@@ -1,8 +1,6 @@
 """What a page can show. The analysis fills these records, and render/ draws them as they are."""
 
-import functools
 import math
-import statistics
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -12,9 +10,11 @@ import numpy as np
 from ..model.emulation import is_emulated
 from ..model.metrics import LATENCIES, Meaning
 from ..model.records import Conditions, Histogram, Point
-from ..stats.means import Interval, interval_of_mean
+from ..stats.means import Interval
+from ..stats.percentiles import interval_of_share
 from . import formatting
 from .styles import Style
+from .summaries import Summary, plain
 
 # The letters of the findings, by point, and by metric and direction unless they concern the whole point.
 Marks = dict[tuple[str, ...], set[str]]
@@ -31,7 +31,10 @@ class Cell:
 
     point: str = ""
     by_repeat: dict[int, float] = field(default_factory=dict)
-    histogram: Histogram = field(default_factory=dict)
+    # What summary.csv has of them. Numbers that have no row there, such as a grid's, need none.
+    summary: Summary | None = None
+    # One for each repeat.
+    histograms: list[Histogram] = field(default_factory=list)
     gap: str = ""
     # Whether it is a percentile whose operations were counted, and are too few.
     few: bool = False
@@ -44,13 +47,17 @@ class Cell:
         return list(self.by_repeat.values())
 
     @property
-    def mean(self) -> float:
-        return statistics.fmean(self.values) if self.by_repeat else math.nan
+    def summed_up(self) -> Summary:
+        return self.summary or plain(self.values)
 
-    @functools.cached_property
+    @property
+    def mean(self) -> float:
+        return self.summed_up.mean if self.by_repeat else math.nan
+
+    @property
     def interval(self) -> Interval | None:
         """The 95% interval of the mean. One repeat has none."""
-        return interval_of_mean(self.values) if len(self.by_repeat) > 1 else None
+        return self.summed_up.interval if self.by_repeat else None
 
     @property
     def quartiles(self) -> list[float]:
@@ -62,11 +69,24 @@ class Cell:
         low, _, high = self.quartiles
         return [value for value in self.values if max(low - value, value - high) > 1.5 * (high - low)]
 
+    def _counts(self, edges: list[float]) -> Any:
+        """By repeat and bin."""
+        if not self.histograms:
+            return np.array([np.histogram(self.values, edges)[0]])
+        return np.array([np.histogram(list(one), edges, weights=list(one.values()))[0] for one in self.histograms])
+
     def shares(self, edges: list[float]) -> list[float]:
         """Returns the percentage in each bin: of the operations if the cell has them, and otherwise of the repeats."""
-        weights = list(self.histogram.values()) or None
-        counts, _ = np.histogram(list(self.histogram) or self.values, edges, weights=weights)
+        counts = self._counts(edges).sum(axis=0)
         return [100 * float(count) / int(counts.sum()) for count in counts]
+
+    def intervals_of_shares(self, edges: list[float]) -> list[Interval]:
+        """Returns the 95% interval of each bin's percentage of the operations. With one repeat, it returns none."""
+        if len(self.histograms) < 2:
+            return []
+        counts = self._counts(edges)
+        ends = (interval_of_share(inside, counts.sum(axis=1)) for inside in counts.T)
+        return [Interval(100 * low, 100 * high, even=False) for low, high in ends]
 
 
 @dataclass
@@ -147,7 +167,7 @@ class Figure:
         return formatting.place(self.x_name, x)
 
     def bin_edges(self, bins: int) -> list[float]:
-        values = [value for cell in self.cells for value in cell.histogram or cell.values]
+        values = [value for cell in self.cells for value in set().union(*cell.histograms) or cell.values]
         least, most = 0.99 * min(values), 1.01 * max(values) or 1
         spacing = np.geomspace if self.metric == LATENCIES and least else np.linspace
         return [float(edge) for edge in spacing(least, most, bins + 1)]

@@ -59,6 +59,12 @@ def _headings(pairs: list[Measurements], figures: list[Figure]) -> tuple[str, di
     return " · ".join(title for name, title in titles.items() if name in measured) or "Nothing measured", titles
 
 
+def _repeats_in_words(pairs: list[Measurements]) -> str:
+    counts = [count for data in pairs for point in data.folder.plan["points"] if (count := data.due(point))] or [0]
+    most = formatting.count(max(counts), "repeat")
+    return most if min(counts) == max(counts) else f"{min(counts)} to {most}"
+
+
 class PairReport:
     """What a report says of one pair."""
 
@@ -74,7 +80,7 @@ class PairReport:
 
         self.findings = findings_of(CheckContext(data, figures, references))
         cases = [case for one in self.findings for case in one.cases[:MOST_SPARKS]]
-        self.sparks = {case.text: sparks_of(data, case.shown_by) for case in cases if case.shown_by}
+        self.sparks = {case.text: sparks_of(data, case.of) for case in cases if case.of and case.has_sparks}
         marks, listings = marks_of(self.findings), Listings(data)
 
         self.sections = [
@@ -111,7 +117,7 @@ class Benchmarks:
     def __init__(self, pairs: list[Measurements], with_reference: bool | None, is_running: bool) -> None:
         self.parts = [PairReport(data, with_reference, is_running) for data in pairs]
         self.subtitle, self.suites = _headings(pairs, [figure for part in self.parts for figure in part.figures])
-        self.repeats, self.emulated = pairs[0].repeat_count, any(data.emulated for data in pairs)
+        self.repeats, self.emulated = _repeats_in_words(pairs), any(data.emulated for data in pairs)
         self.verdicts = [verdict for part in self.parts for verdict in part.verdicts]
         self.notices = [notice for part in self.parts for notice in part.notices]
         # What the terminal shows of it.

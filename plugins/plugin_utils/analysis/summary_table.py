@@ -1,19 +1,19 @@
 """A run's two tables: results.csv has each sample, and summary.csv each mean over the repeats."""
 
-import statistics
 from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
+from ..model.grouping import grouped
 from ..results import upgrade
 from ..results.columns import columns_for
 from ..results.csv_writer import as_text
 from ..results.files import write_whole
-from ..results.folder import SUMMARY, TABLE, RunFolder
+from ..results.folder import MEASURED, SUMMARY, TABLE, RunFolder
 from ..results.losses import losses_of
-from ..results.measurements import Measurement
+from ..results.measurements import Measurement, of_each_pair
 from ..results.samples import Sample, by_repeats, rows_of, samples_of
-from ..stats.means import interval_of_mean
+from .summaries import Summaries, is_few
 
 # These columns of results.csv are about one repeat, a part or a further listing, so summary.csv lacks them.
 NOT_SUMMED_UP = ("value", "repeat", "started", "boot", "part", "duplicate")
@@ -28,7 +28,7 @@ def results_csv(folder: RunFolder, samples: list[Sample]) -> str:
 
 
 def _common(*cells: Any) -> Any:
-    """Repeats may differ, as in why they ended. A warning such as few_samples holds if it holds for one."""
+    """Repeats may differ, as in why they ended. A warning such as emulated holds if it holds for one."""
     if cells.count(cells[0]) == len(cells):
         return cells[0]
     if any(cell is True for cell in cells):
@@ -36,24 +36,33 @@ def _common(*cells: Any) -> Any:
     return " or ".join(dict.fromkeys(str(cell) for cell in cells if cell not in (None, "")))
 
 
-def _summed_up(repeats: list[Sample], columns: list[str]) -> list[Any]:
-    values = [one.value for one in repeats]
-    low, high = interval_of_mean(values)[:2] if len(values) > 1 else (None, None)
+def _summed_up(repeats: list[Sample], columns: list[str], summaries: Summaries) -> list[Any]:
+    metric, summary = repeats[0].metric, summaries.of(repeats)
     rows = (map(next(rows_of(one)).get, columns) for one in repeats)
-    return [*map(_common, *rows), statistics.fmean(values), low, high, len(values)]
+    cells = dict(zip(columns, map(_common, *rows), strict=True))
+    if summary.operations is not None:
+        cells["few_samples"] = is_few(metric, summary.operations)
+    if summaries.leaves_out(metric, summary.operations):
+        return [*cells.values(), None, None, None, len(repeats)]
+    low, high = summary.interval[:2] if summary.interval else (None, None)
+    return [*cells.values(), summary.mean, low, high, len(repeats)]
 
 
-def summary_csv(folder: RunFolder, samples: list[Sample]) -> str:
+def summary_csv(folder: RunFolder, measurements: list[Measurement], samples: list[Sample]) -> str:
     """It has a row for each pair, point, direction and metric, under the first suite and sweep that list the point."""
     columns = [name for name in columns_for(folder.plan["points"]) if name not in NOT_SUMMED_UP]
-    rows = (_summed_up(some, columns) for some in by_repeats(one for one in samples if not one.part))
+    measured, rows = of_each_pair(one for one in measurements if one.status == MEASURED), list[list[Any]]()
+    for pair, own in grouped((one for one in samples if not one.part), lambda one: one.pair).items():
+        summaries = Summaries(folder, measured[pair], own)
+        rows += (_summed_up(some, columns, summaries) for some in by_repeats(own))
     return as_text([*columns, "mean", "low", "high", "repeats"], rows)
 
 
 def tables_of(folder: RunFolder, measurements: Iterable[Measurement]) -> dict[str, str]:
     """Returns the text of both, by their file's name."""
-    samples = samples_of(folder, measurements)
-    return {TABLE: results_csv(folder, samples), SUMMARY: summary_csv(folder, samples)}
+    listed = list(measurements)
+    samples = samples_of(folder, listed)
+    return {TABLE: results_csv(folder, samples), SUMMARY: summary_csv(folder, listed, samples)}
 
 
 def write_tables(folder: RunFolder, measurements: Iterable[Measurement]) -> None:
@@ -68,7 +77,7 @@ def add_summary(folder: RunFolder, measurements: list[Measurement]) -> None:
     """
     is_due = (folder.path / TABLE).exists() and not (folder.path / SUMMARY).exists() and folder.manifest["finished"]
     if is_due and not any(losses_of(folder, measurements)):
-        write_whole(folder.path / SUMMARY, summary_csv(folder, samples_of(folder, measurements)))
+        write_whole(folder.path / SUMMARY, summary_csv(folder, measurements, samples_of(folder, measurements)))
 
 
 def has_whole_tables(folder: RunFolder, measurements: Iterable[Measurement]) -> bool:

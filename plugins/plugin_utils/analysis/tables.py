@@ -1,15 +1,16 @@
 """Puts cells into words and tables, and a figure with its tables into a section."""
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise, product
+from itertools import pairwise, product, zip_longest
 from typing import Any
 
 from ..model.labels import NO_FLUSH
 from ..model.metrics import CPU_METRICS
 from ..model.records import Conditions
 from ..states.registry import SWITCHED, switched_in
+from ..stats.means import Interval
 from . import formatting
-from .claims import difference
+from .claims import Side, between
 from .measurements import Measurements
 from .records import Cell, Curve, Figure, Marks, Row, Section, Shown, Table, letters_of
 
@@ -19,12 +20,14 @@ MOST_COLUMNS = 9
 FEW_SAMPLES = "S"
 
 
+def _ends(interval: Interval) -> str:
+    return f"{formatting.number(interval.low)} to {formatting.number(interval.high)}"
+
+
 def interval_of(cell: Cell) -> str:
     if not (interval := cell.interval):
         return ""
-    if interval.even:
-        return formatting.margin((interval.high - interval.low) / 2, cell.mean)
-    return f"{formatting.number(interval.low)} to {formatting.number(interval.high)}"
+    return formatting.margin((interval.high - interval.low) / 2, cell.mean) if interval.even else _ends(interval)
 
 
 def _middle(cell: Cell, as_box: bool) -> float:
@@ -43,6 +46,13 @@ def shown(cell: Cell | None, letters: str = "", as_box: bool = False) -> Shown:
     return found.plus(f"(n={len(cell.values)})") if len(cell.values) < cell.planned else found
 
 
+def means_row(cells: list[Cell | None]) -> list[Row]:
+    """Returns the row that stands below the medians of boxes, unless none has an interval."""
+    if not any(cell and cell.interval for cell in cells):
+        return []
+    return [Row("mean and 95% interval", "", "", list(map(shown, cells)), beside=True)]
+
+
 def marked(cell: Cell, marks: Marks) -> Shown:
     """Shows a cell with the letters of the findings about its whole point."""
     return shown(cell, letters_of(marks, cell.point))
@@ -52,13 +62,13 @@ def times(cell: Cell, base: Cell) -> str:
     """Returns the ratio of two means, and says so if their repeats do not show that they differ."""
     if cell.gap or base.gap or not base.mean:
         return ""
-    found = difference(base.values, cell.values)
+    found = between(Side(base, base.values), Side(cell, cell.values))
     doubt = " (may be noise)" if found and not found.is_shown and cell.point != base.point else ""
     return f"×{formatting.number(cell.mean / base.mean)}{doubt}"
 
 
 def doubt_on_multiples(cells: Iterable[Cell]) -> str:
-    if any(len(cell.values) == 1 for cell in cells):
+    if any(cell.values and not cell.interval for cell in cells):
         return "Where a point was measured only once, the data cannot tell a multiple from noise."
     return ""
 
@@ -108,6 +118,8 @@ def _rows_over_x(figure: Figure, curve: Curve, marks: Marks) -> Iterator[Row]:
     letters = {x: letters_of(marks, cell.point, figure.metric, curve.direction) for x, cell in curve.cells.items()}
     own = [shown(curve.cells.get(x), letters.get(x, ""), figure.kind == "box") for x in figure.xs]
     yield Row(curve.label, _conditions_of(curve, list(curve.points), figure.x_name), curve.style.color, own)
+    if figure.kind == "box":
+        yield from means_row([curve.cells.get(x) for x in figure.xs])
     if figure.across:
         across = [shown(curve.across.get(x)) for x in figure.xs]
         yield Row(formatting.quantity_of(figure.across), "", "", across, beside=True)
@@ -123,7 +135,8 @@ def _binned(figure: Figure) -> Table:
     def shares(cell: Cell) -> list[Shown]:
         if cell.gap:
             return [Shown(cell.gap, gap=True)] * len(columns)
-        return [Shown(formatting.number(share)) for share in cell.shares(edges)]
+        found = zip_longest(cell.shares(edges), cell.intervals_of_shares(edges))
+        return [Shown(formatting.number(share), _ends(ends) if ends and share else "") for share, ends in found]
 
     for curve in figure.curves:
         for x, cell in curve.cells.items():

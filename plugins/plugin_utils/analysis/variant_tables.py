@@ -1,6 +1,6 @@
 """Tables that hold variants or series against each other, with the comparison's own test."""
 
-import statistics
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -9,10 +9,11 @@ from ..model.suite import Exhibit, Line
 from ..states.variants import VARIANT, variant_name
 from ..stats.welch import FALSE_DISCOVERY_RATE, Test, adjusted, welch_tests
 from . import formatting
+from .claims import Difference, Side, by_estimates
 from .compare.sources import series_without
 from .figures import in_order
-from .measurements import Measurements
-from .records import Marks, Row, Section, Shown
+from .measurements import TOO_FEW, Measurements
+from .records import Cell, Marks, Row, Section, Shown
 from .tables import in_parts, marked
 
 KINDS = ("variants", "series")
@@ -24,14 +25,20 @@ NOTE = (
 )
 
 
-class Side(NamedTuple):
-    samples: list[float]
+BY_RATIO = (
+    "Each cell has the two means, and below them the interval for the second less the first. It allows for drift, and "
+    "is as wide as those of the opening answer. The change in percent is given where that interval leaves out zero."
+)
+
+
+class Entry(NamedTuple):
+    side: Side
     one_boot: bool
     letters: str
 
 
 # The two sides of each cell of a table, by the row and the column.
-Contests = dict[str, dict[str, tuple[Side, Side]]]
+Contests = dict[str, dict[str, tuple[Entry, Entry]]]
 # A series' label, without its variant, and that variant.
 Key = tuple[str, str]
 
@@ -47,19 +54,19 @@ def _columns(kind: str, keys: list[Key]) -> Iterator[tuple[str, Key, Key]]:
 
 
 def _contests(data: Measurements, declared: Exhibit, marks: Marks) -> Contests:
-    suite, sweep, factor = declared["suite"], declared["sweep"], FACTORS.get(declared.get("unit", ""), 1)
+    suite, sweep = declared["suite"], declared["sweep"]
     points: dict[Key, dict[Any, Point]] = {}
     for line in declared["lines"]:
         if own := data.sweeps.get((suite, line["series"], sweep)):
             variant = variant_name(next(iter(own.values()))["state"])
             points[line["label"].removesuffix(f", {variant}"), variant] = own
 
-    def side(key: Key, x: Any) -> Side:
+    def side(key: Key, x: Any) -> Entry:
         if (point := points.get(key, {}).get(x)) is None:
-            return Side([], False, "")
+            return Entry(Side(Cell(), []), False, "")
         cell = data.cell(point, declared["metric"])
         samples, one_boot = data.by_boot(point, cell)
-        return Side([factor * value for value in samples], one_boot, marked(cell, marks).marks)
+        return Entry(Side(cell, samples), one_boot, marked(cell, marks).marks)
 
     columns = list(_columns(declared["kind"], list(points)))
     return {
@@ -68,19 +75,50 @@ def _contests(data: Measurements, declared: Exhibit, marks: Marks) -> Contests:
     }
 
 
-def _shown(first: Side, second: Side, test: Test | None, highest_p: float) -> Shown:
+def _needs_welch(first: Entry, second: Entry) -> bool:
+    return bool(first.side.cell.interval and second.side.cell.interval) and not by_estimates(first.side, second.side)
+
+
+def _in_words(low: float, high: float, base: float, is_shown: bool, otherwise: str = "not significant") -> str:
+    change = f"[{100 * low / base:+.2f}, {100 * high / base:+.2f}]%" if is_shown and base else otherwise
+    return f"[{formatting.number(low)}, {formatting.number(high)}] {change}"
+
+
+def _of_ratio(found: Difference, base: float, margin: float) -> str:
+    if not found.logs or found.logs[1] > math.log(1000):
+        return "the interval reaches beyond a factor of 1,000"
+    low, high = (base * math.expm1(end) for end in found.logs)
+    if not found.is_within(margin):
+        return _in_words(low, high, base, found.is_shown)
+    within = f"within {100 * margin:g}%"
+    return (
+        f"{_in_words(low, high, base, True)}, {within}" if found.is_shown else _in_words(low, high, base, False, within)
+    )
+
+
+def _shown(entries: tuple[Entry, Entry], test: Test | None, highest_p: float, factor: float, margin: float) -> Shown:
+    first, second = (one.side for one in entries)
     if not (first.samples and second.samples):
-        return Shown("not measured on both sides", gap=True)
-    means = [statistics.fmean(side.samples) for side in (first, second)]
+        is_few = TOO_FEW in (first.cell.gap, second.cell.gap)
+        return Shown(TOO_FEW if is_few else "not measured on both sides", gap=True)
+    means = [factor * side.mean for side in (first, second)]
     detail = "no interval"
-    if test:
-        change = "not significant"
-        if test.p <= highest_p and means[0]:
-            change = f"[{100 * test.low / means[0]:+.2f}, {100 * test.high / means[0]:+.2f}]%"
-        detail = f"[{formatting.number(test.low)}, {formatting.number(test.high)}] {change}"
-    unit = "samples of one boot" if first.one_boot or second.one_boot else "boots"
+    if found := by_estimates(first, second):
+        detail = _of_ratio(found, means[0], margin)
+    elif test:
+        detail = _in_words(factor * test.low, factor * test.high, means[0], test.p <= highest_p)
+    unit = "samples of one boot" if any(one.one_boot for one in entries) else "boots"
     detail += f"; {len(first.samples)} / {len(second.samples)} {unit}"
-    return Shown(" / ".join(map(formatting.number, means)), detail, "".join(sorted({*first.letters, *second.letters})))
+    letters = "".join(sorted({letter for one in entries for letter in one.letters}))
+    return Shown(" / ".join(map(formatting.number, means)), detail, letters)
+
+
+def _note(declared: Exhibit, contests: Contests) -> str:
+    every = (sides for row in contests.values() for sides in row.values())
+    notes = [
+        NOTE if _needs_welch(*sides) else BY_RATIO for sides in every if all(one.side.cell.interval for one in sides)
+    ]
+    return f"{formatting.distinct(notes, ' For other cells: ') or NOTE} {declared.get('note', '')}"
 
 
 def _declared(data: Measurements) -> Iterator[Exhibit]:
@@ -102,14 +140,24 @@ def _declared(data: Measurements) -> Iterator[Exhibit]:
 def detail_sections(data: Measurements, marks: Marks) -> Iterator[Section]:
     tables = [(declared, _contests(data, declared, marks)) for declared in _declared(data)]
     every = [sides for _, contests in tables for row in contests.values() for sides in row.values()]
-    tests = welch_tests([(first.samples, second.samples) for first, second in every])
+    tests = welch_tests(
+        [
+            (first.side.samples, second.side.samples) if _needs_welch(first, second) else ([], [])
+            for first, second in every
+        ]
+    )
     found = [test.p for test in tests if test]
     highest_p = max((p for p, q in zip(found, adjusted(found), strict=True) if q <= FALSE_DISCOVERY_RATE), default=-1)
     # The cells come in the order of the tables, their rows and their columns.
-    cells = (_shown(*sides, test, highest_p) for sides, test in zip(every, tests, strict=True))
+    cells = zip(every, tests, strict=True)
     for declared, contests in tables:
         if columns := list(next(iter(contests.values()), [])):
-            rows = [Row(place, "", "", [next(cells) for _ in columns]) for place in contests]
+            factor = FACTORS.get(declared.get("unit", ""), 1)
+            rows = [
+                Row(place, "", "", [_shown(*next(cells), highest_p, factor, data.margin) for _ in columns])
+                for place in contests
+            ]
             quantity = formatting.quantity_of(data.meanings[declared["metric"]], declared.get("unit", ""))
-            note = f"{NOTE} {declared.get('note', '')}"
-            yield Section(declared["suite"], declared["title"], in_parts(quantity, columns, rows), note)
+            yield Section(
+                declared["suite"], declared["title"], in_parts(quantity, columns, rows), _note(declared, contests)
+            )

@@ -21,6 +21,11 @@ def merged(histograms: Iterable[Histogram]) -> Histogram:
     return whole
 
 
+def of_direction(histograms: Mapping[str, Histogram], direction: str) -> Histogram:
+    """The total has the operations of all directions."""
+    return merged(histograms.values()) if direction == TOTAL else histograms.get(direction, {})
+
+
 def _combined(metric: str, parts: Sequence[Mapping[str, float]], histogram: Histogram) -> float | None:
     """Returns None for a metric of the whole that does not follow from those of its parts."""
     values = [part[metric] for part in parts]

@@ -26,8 +26,8 @@ class Sample(NamedTuple):
     metric: str
     value: float
     meaning: Meaning
-    # Whether a percentile has too few operations beyond it. It is None for any other metric.
-    few: bool | None
+    # For a percentile, the number of operations that were timed, if the tool counts them.
+    operations: int | None
     # Whether it is the total of a mix, worked out from the samples of its directions.
     combined: bool
     # The columns of results.csv that describe the measurement. Its samples share this mapping.
@@ -36,6 +36,12 @@ class Sample(NamedTuple):
     @property
     def measurement(self) -> tuple[str, str, int]:
         return self.pair, self.point["id"], self.repeat
+
+    @property
+    def few(self) -> bool | None:
+        """Whether a percentile lacks enough operations beyond it. It is None for any other metric."""
+        needed = samples_needed(self.metric)
+        return (self.operations or 0) < needed if needed else None
 
     @property
     def emulated(self) -> bool:
@@ -52,17 +58,17 @@ def _samples(
 
     with_percentiles = any(is_wanted(row["metric"]) and samples_needed(row["metric"]) for row in result["metrics"])
     rows = [*result["metrics"], *measurement.totals(folder, with_percentiles)]
-    timed = {place(row): row["value"] for row in rows if row["metric"] == "samples"}
+    timed = {place(row): int(row["value"]) for row in rows if row["metric"] == "samples"}
     for number, row in enumerate(rows):
         if not is_wanted(row["metric"]):
             continue
-        metric, needed = row["metric"], samples_needed(row["metric"])
+        metric = row["metric"]
         meaning = folder.meanings.get(metric) or Meaning(metric, row["unit"], None)
-        few = timed.get(place(row), 0) < needed if needed else None
+        operations = timed.get(place(row)) if samples_needed(metric) else None
         combined = number >= len(result["metrics"])
         # A cell of a grid has its own threads and depth, which replace the point's.
         own = columns | {"threads": row["threads"], "iodepth": row["iodepth"]} if "threads" in row else columns
-        yield Sample(pair, point, repeat, *place(row), metric, row["value"], meaning, few, combined, own)
+        yield Sample(pair, point, repeat, *place(row), metric, row["value"], meaning, operations, combined, own)
 
 
 def samples_of(

@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 
 from ..records import Marks
 from . import course, disturbances, numbers
-from .context import CannotCheck, Case, Check, CheckContext, of_each, of_time_lines
+from .context import CannotCheck, Case, Check, CheckContext, folded, of_each, of_time_lines
 
 # By the letter that marks the values concerned.
 CHECKS: dict[str, tuple[str, Check]] = {
     "L": ("Bandwidth above the link rate", numbers.above_link),
     "D": ("Bandwidth that the NIC's own counters do not confirm", numbers.against_the_wire),
     "H": ("Stalls during a point", of_time_lines(course.stall)),
-    "M": ("A rate that was still drifting at the end", of_time_lines(course.drift)),
+    "M": ("A rate that was still drifting at the end", of_time_lines(course.drift, by_chance=True)),
     "F": ("Load that is not ours", of_time_lines(disturbances.foreign_load)),
     "A": ("Points that did not reach their offered rate", of_each(numbers.short_of_the_offer)),
     "X": ("CPUs, NIC and PMem that are not on one socket", disturbances.across_nodes),
@@ -55,6 +55,7 @@ def findings_of(context: CheckContext) -> list[Finding]:
             if not str(lack):
                 continue
             finding.unchecked = str(lack)
+        finding.cases = folded(context.data, finding.cases)
         findings.append(finding)
     return findings
 

@@ -24,7 +24,7 @@ NEAR_THE_CAP, LEAST_SHARE_OF_OFFER = 0.95, 0.95
 
 
 def _of_bandwidth(data: Measurements, one: Measurement, direction: str, text: str) -> Case:
-    return Case(f"{data.name_of(one)}: {text}", [(one.point["id"], "bw_avg", way) for way in (direction, TOTAL)])
+    return Case(f"{data.name_of(one)}: {text}", [(one.point["id"], "bw_avg", way) for way in (direction, TOTAL)], one)
 
 
 def above_link(context: CheckContext) -> Iterator[Case]:
@@ -54,7 +54,7 @@ def _against_the_wire(data: Measurements, one: Measurement) -> str | None:
     return "; ".join(links.wire_disagreements(data, one)) if has_both else None
 
 
-against_the_wire = of_time_lines(_against_the_wire, "no point has a bandwidth from both")
+against_the_wire = of_time_lines(_against_the_wire, "no point has a bandwidth from both", by_chance=True)
 
 
 def capped_by_offer(context: CheckContext) -> Iterator[Case]:
@@ -73,7 +73,7 @@ def capped_by_offer(context: CheckContext) -> Iterator[Case]:
 def short_of_the_offer(data: Measurements, one: Measurement) -> str | None:
     if not data.readings(one, "iops_offered"):
         return None
-    achieved, offered = (data.cell(one.point, name).by_repeat.get(one.repeat, 0) for name in ("iops", "iops_offered"))
+    achieved, offered = (sum(data.readings(one, name).values()) for name in ("iops", "iops_offered"))
     is_short = achieved < LEAST_SHARE_OF_OFFER * offered
     return f"{achieved:,.0f} operations a second, of {offered:,.0f} offered" if is_short else ""
 
@@ -81,8 +81,7 @@ def short_of_the_offer(data: Measurements, one: Measurement) -> str | None:
 def few_samples(context: CheckContext) -> Iterator[Case]:
     for figure, curve in context.curves():
         needed = samples_needed(figure.metric)
-        drawn = (point for x, point in curve.points.items() if curve.cells[x].few)
-        few = {point["id"]: min(context.data.cell(point, "samples", curve.direction).values) for point in drawn}
+        few = {cell.point: cell.summed_up.operations or 0 for cell in curve.cells.values() if cell.few}
         if few:
             text = (
                 f"{figure.name}, {curve.label}: as few as {min(few.values()):,.0f} operations at "
@@ -109,12 +108,13 @@ def _against_depth(data: Measurements, one: Measurement) -> str | None:
     return "" if is_plausible else f"{formatting.number(in_flight)} operations in flight, not {depth}"
 
 
-against_depth = of_each(_against_depth, "no point has both")
+against_depth = of_each(_against_depth, "no point has both", by_chance=True)
 
 
 def noise(context: CheckContext) -> Iterator[Case]:
-    seen = False
-    for point in context.data.folder.plan["points"]:
+    """Short repeats scatter more by nature. What counts for a sampled point is whether it reached the precision."""
+    seen, points = False, [point for point in context.data.folder.plan["points"] if "paces" not in point]
+    for point in points:
         cells = {metric: context.data.cell(point, metric) for metric in context.data.main_metrics([point])}
         spreads = {
             metric: statistics.stdev(cell.values) / cell.mean
@@ -133,7 +133,7 @@ def noise(context: CheckContext) -> Iterator[Case]:
             )
             yield Case(text, [(point["id"],)])
     if not seen:
-        raise CannotCheck("no point was repeated")
+        raise CannotCheck("no point was repeated" if points else "")
 
 
 def _typical_ratio(cells: dict[object, Cell], others: dict[object, Cell]) -> float | None:

@@ -1,5 +1,6 @@
 """The tables that suites declare, whose numbers are worked out from measured means."""
 
+import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from .. import formatting
 from ..figures import in_order, whole_curve
 from ..measurements import Measurements
 from ..records import Cell, Marks, Row, Section, Shown
-from ..tables import doubt_on_multiples, in_parts, interval_of, marked, times
+from ..tables import doubt_on_multiples, in_parts, marked, times
 
 METRIC = "lat_avg"
 DERIVED = (
@@ -56,11 +57,14 @@ def _rest(whole: Cell, *parts: Cell) -> Shown:
     rest = whole.mean - sum(part.mean for part in parts)
     if rest < 0:
         return Shown("the parts exceed the whole", gap=True)
-    repeats = (one for one in whole.by_repeat if all(one in part.by_repeat for part in parts))
-    rests = Cell(by_repeat={one: whole.by_repeat[one] - sum(part.by_repeat[one] for part in parts) for one in repeats})
-    if len(rests.values) > 1 and min(rests.values) <= 0:
-        return Shown("within the noise of the parts", gap=True)
-    return Shown(formatting.number(rest), f"{interval_of(rests)} {rest / whole.mean:.0%}".strip())
+    # The repeats of two points need not be equally many, nor near in time. So their errors add up as independent ones.
+    margins = [interval.high - cell.mean for cell in (whole, *parts) if (interval := cell.interval)]
+    detail = ""
+    if len(margins) > len(parts):
+        if math.hypot(*margins) >= rest:
+            return Shown("within the noise of the parts", gap=True)
+        detail = formatting.margin(math.hypot(*margins), rest)
+    return Shown(formatting.number(rest), f"{detail} {rest / whole.mean:.0%}".strip())
 
 
 def _section(data: Measurements, declared: Exhibit, marks: Marks) -> Section:

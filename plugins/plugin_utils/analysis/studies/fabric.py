@@ -10,6 +10,7 @@ from .. import formatting
 from ..expectations import MISSED, Verdict
 from ..measurements import Measurements
 from ..records import Cell
+from ..tables import interval_of
 
 # A link stands out below this share of the best links' bandwidth, or beyond this multiple of their latency.
 SLOW, LATE = 0.7, 3
@@ -29,6 +30,7 @@ class Square(NamedTuple):
     # From 0 for the best links to 1 for the worst that there can be.
     heat: float
     is_bad: bool
+    interval: str = ""
 
 
 class HeatMap(NamedTuple):
@@ -51,7 +53,7 @@ def _square(cell: Cell, best: float, is_rate: bool, has_missed: bool, has_failed
     if not cell.values:
         return Square("failed" if has_failed else "–", float(has_failed), has_failed)
     share, least = (cell.mean / best, SLOW) if is_rate else (best / cell.mean, 1 / LATE)
-    return Square(formatting.number(cell.mean), max(1 - share, 0), has_missed or share < least)
+    return Square(formatting.number(cell.mean), max(1 - share, 0), has_missed or share < least, interval_of(cell))
 
 
 def _squares(pairs: list[Measurements], verdicts: list[Verdict], check: str | None) -> dict[Way, Square]:

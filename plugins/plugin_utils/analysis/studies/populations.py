@@ -3,19 +3,21 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ....module_utils.base.problem import Problem
 from ....module_utils.base.units import show_size
 from ...model.flows import ports_of
 from ...model.host_facts import HostFacts, required
 from ...model.metrics import TOTAL
+from ...model.records import Point
 from ...results.folder import RunFolder
 from .. import formatting
 from ..figures import figures_of
 from ..measurements import Measurements, by_pair
 from ..records import Cell, Curve, Figure, Row, Section, Table
-from ..tables import figure_section, shown
+from ..summaries import plain
+from ..tables import figure_section, means_row, shown
 
 # The slot and the size of each DRAM module.
 Modules = tuple[tuple[str, int], ...]
@@ -78,20 +80,28 @@ def _curve_in(figure: Figure, label: str, like: Curve) -> Curve:
     return figure.curves[-1]
 
 
-def _add(whole: Curve, population: str, curve: Curve, x: Any, notes: list[str]) -> None:
-    point, cell = curve.points[x], whole.cells.setdefault(population, Cell())
+def _pooled(cells: list[Cell]) -> Cell:
+    """Each run counts once in the mean and its interval, however many repeats it has, because those share their day."""
+    if len(cells) == 1:
+        return cells[0]
+    values = (value for cell in cells for value in cell.values)
+    conditions = [one for cell in cells for one in cell.conditions]
+    return Cell("", dict(enumerate(values, start=1)), plain([cell.mean for cell in cells]), conditions=conditions)
+
+
+def _add(whole: Curve, population: str, point: Point, cells: list[Cell], notes: list[str]) -> None:
+    """`cells` are those of all runs so far."""
     if any(one["id"] != point["id"] for one in whole.points.values()):
         raise Problem(f"The runs measured {whole.label} in different ways.", "Give runs of one profile and suite.")
-    if cell.values:
+    if len(cells) > 1:
         notes.append(f"{population} DIMMs, {whole.label}: the repeats of several runs or pairs are pooled.")
-    whole.points[population] = point
-    cell.conditions += curve.cells[x].conditions
-    cell.by_repeat = dict(enumerate([*cell.values, *curve.cells[x].values], start=1))
+    whole.points[population], whole.cells[population] = point, replace(_pooled(cells), planned=0)
 
 
 def _figures(runs: Runs, notes: list[str]) -> list[Figure]:
     """Returns a figure for each box plot of the suites."""
     figures: dict[str, Figure] = {}
+    cells: dict[tuple[str, str, str], list[Cell]] = {}
     links_differ = len({_link_of(data) for some in runs.values() for data in some}) > 1
     each = ((name, data, one) for name, some in runs.items() for data in some for one in figures_of(data))
     for population, data, one in (item for item in each if item[2].kind == "box"):
@@ -104,7 +114,9 @@ def _figures(runs: Runs, notes: list[str]) -> list[Figure]:
                 label += f" over {_link_of(data)}"
             if len(one.xs) > 1:
                 label += f", {one.place(x)}"
-            _add(_curve_in(figure, label, curve), population, curve, x, notes)
+            own = cells.setdefault((one.id, label, population), [])
+            own.append(curve.cells[x])
+            _add(_curve_in(figure, label, curve), population, curve.points[x], own, notes)
     return [figure for figure in figures.values() if figure.curves]
 
 
@@ -114,6 +126,7 @@ def _medians(figure: Figure, runs: Runs) -> Table:
         cells = [curve.cells.get(name) for curve in figure.curves]
         row = [shown(cell, as_box=True).plus(f"(n={len(cell.values)})" if cell else "") for cell in cells]
         rows.append(Row(name, _of_both(some[-1], _balance), "", row))
+        rows += means_row(cells)
     return Table(f"DIMMs. {figure.quantity}: median and quartiles", [one.label for one in figure.curves], rows)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ...model.metrics import samples_needed
 from ...model.phases import GRID
 from ...model.records import Point
 from ...results.procedures import Grid, grid_of
@@ -31,13 +30,13 @@ class MeasuredProcedure:
 
     def grid_cell(self, load: tuple[int, int], metric: str) -> Cell:
         found = {repeat: grid[load] for repeat, grid in self.grids.items() if load in grid}
-        # All but its numbers are those of the first round.
-        return replace(
-            self.data.cell(self.of_phase(GRID)[0], metric),
-            by_repeat={repeat: metrics[metric] for repeat, metrics in found.items()},
-            gap="" if found else "not measured",
-            few=any(metrics["samples"] < samples_needed(metric) for metrics in found.values()),
-        )
+        values = {repeat: metrics[metric] for repeat, metrics in found.items()}
+        cell = replace(self.data.cell_of(self.of_phase(GRID)[0], []), by_repeat=values)
+        if not found:
+            return replace(cell, gap="not measured")
+        # A cell of a grid has no histogram, so each repeat must have enough operations.
+        least = int(min(metrics["samples"] for metrics in found.values()))
+        return self.data.with_summary(cell, metric, cell.summed_up._replace(operations=least))
 
 
 class ProcedureGroup(NamedTuple):

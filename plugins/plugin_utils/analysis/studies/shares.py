@@ -1,6 +1,7 @@
 """What each of several initiators got, and what the NICs counted meanwhile."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...model.records import INITIATORS, Point
 from ..measurements import Measurements
@@ -18,8 +19,8 @@ NOTE = (
 
 def _of_one(data: Measurements, point: Point, name: str, metric: str) -> Cell:
     own = [sample for sample in data.samples([point]) if (sample.part, sample.metric) == (name, metric)]
-    values = {sample.repeat: sample.value for sample in [one for one in own if one.combined] or own}
-    return Cell(point["id"], values, gap="" if values else "–", planned=data.repeat_count)
+    cell = data.cell_of(point, [one for one in own if one.combined] or own)
+    return cell if own else replace(cell, gap="–")
 
 
 def _rows(data: Measurements, points: list[Point], marks: Marks) -> Iterator[Row]:

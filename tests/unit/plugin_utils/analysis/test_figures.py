@@ -2,8 +2,10 @@
 
 import random
 
+import pandas as pd
 import pytest
 from made_up_hosts import change, hosts
+from matplotlib.axes import Axes
 from matplotlib.cbook import boxplot_stats
 from reading import figure, report, svg_of
 
@@ -81,7 +83,7 @@ def test_a_suite_of_ones_own_gets_every_kind_of_figure(suite, run_of):
     assert page.cell("Figure 2", "Reads", "4 KiB") == "23.84 N 10.59 to 42.38"
     ((label, *shares),) = page.rows("Figure 3")[1:]
     assert label.startswith("Reads, 4 KiB")
-    assert sum(map(float, shares)) == pytest.approx(100, abs=0.1)
+    assert sum(float(one.split()[0]) for one in shares) == pytest.approx(100, abs=0.1)
     assert page.rows("Figure 4")[1][1:3] == ["40.00", "20.00"]
     assert page.rows("Figure 4")[2][1] == "failed"
 
@@ -124,3 +126,35 @@ def test_values_that_are_no_numbers_keep_the_suites_order(suite, run_of):
         "second": {"x": "rw", "values": ["randread", "read"], "parameters": {"bs": 4096}},
     }
     assert report(run_of(suite)).rows("Figure 3")[0][1:] == ["rw randread", "rw read"]
+
+
+@pytest.mark.parametrize(
+    ("declared", "along"),
+    [({}, "y"), ({"kind": "bars"}, "y"), ({"kind": "box"}, "y"), ({"kind": "histogram"}, "x"), ({"x": "iops"}, "xy")],
+)
+def test_every_kind_of_figure_has_the_error_bars_of_summary_csv(suite, run_of, monkeypatch, declared, along):
+    suite["figures"] = [figure("lat_pctl_99", **declared)]
+    folder, drawn = run_of(suite, repeats=4, noise=0.1, x="bs=4k"), {}
+
+    def errorbar(_axes, x, y, **look):
+        for axis, (middle,) in (("x", x), ("y", y)):
+            if f"{axis}err" in look:
+                (down,), (up,) = look[f"{axis}err"]
+                drawn[axis] = [middle, middle - down, middle + up]
+
+    monkeypatch.setattr(Axes, "errorbar", errorbar)
+    report(folder)
+    summary = pd.read_csv(folder.path / "summary.csv").set_index("metric")[["mean", "low", "high"]]
+    due = zip(reversed(along), ("lat_pctl_99", "iops"), strict=False)
+    assert drawn == {axis: pytest.approx(list(summary.loc[metric])) for axis, metric in due}
+
+
+def test_the_bins_of_latencies_have_intervals_once_there_are_repeats(suite, run_of):
+    suite["figures"] = [figure("lat", kind="histogram")]
+    for repeats in (1, 4):
+        folder = run_of(suite, f"of{repeats}", repeats=repeats, noise=0.02, x="bs=4k")
+        assert (" to " in report(folder).rows("Figure 1")[1][2]) == (repeats > 1)
+        bands = [
+            one for one in svg_of(folder).iterfind(".//{*}path[@clip-path]") if "opacity: 0.25" in one.get("style")
+        ]
+        assert len(bands) == (repeats > 1)

@@ -4,8 +4,11 @@ import pandas as pd
 import pytest
 import scipy
 from made_up import make_run
+from reading import figure, report
 
 from plugins.plugin_utils.analysis.summary_table import has_whole_tables, write_tables
+from plugins.plugin_utils.model.metrics import percentile
+from plugins.plugin_utils.results.combine import merged
 from plugins.plugin_utils.results.measurements import measurements_of
 
 KEYS = ["pair", "point", "direction", "metric"]
@@ -34,6 +37,9 @@ def test_each_pair_point_direction_and_metric_has_one_row_with_students_interval
     summary = summary.set_index(KEYS).sort_index()
     assert list(summary.index) == list(repeats.groups)
     assert (list(summary.repeats), set(summary.repeats), set(summary.sweep)) == (list(repeats.size()), {3, 4}, {"size"})
+    # A percentile is not a mean.
+    repeats = results.query("not duplicate and few_samples.isna()").groupby(KEYS).value
+    summary = summary.query("few_samples.isna()")
     margin = scipy.stats.t.ppf(0.975, repeats.size() - 1) * repeats.sem()
     for column, due in {
         "mean": repeats.mean(),
@@ -84,3 +90,39 @@ def test_a_table_that_is_cut_or_gone_is_not_whole(mixed, run_of, name):
     assert not has_whole_tables(folder, measurements)
     file.unlink()
     assert not has_whole_tables(folder, measurements)
+
+
+@pytest.mark.parametrize("direction", ["read", "total"])
+def test_a_percentile_is_that_of_the_operations_of_all_repeats(mixed, run_of, direction):
+    folder = run_of(mixed, repeats=3, series="mix", x="bs=4k", twist=lambda _, repeat: {"slowdown": repeat})
+    results, summary = (one.query(f"metric == 'lat_pctl_99' and direction == '{direction}'") for one in tables(folder))
+    stored = (one.histograms(folder) for one in measurements_of(folder))
+    whole = merged(own for one in stored for name, own in one.items() if direction in (name, "total"))
+    (row,) = summary.itertuples()
+    assert row.low < row.mean == percentile(whole, 99) < row.high
+    assert row.mean > 1.2 * results.value.mean()
+    assert results.value.nunique() == 3
+
+
+def test_the_operations_of_all_repeats_count_towards_a_percentile(suite, run_of):
+    suite["timing"] = {"ramp": 0, "runtime": 2}
+    results, summary = (
+        one.query("metric == 'lat_pctl_99.999' and x == 4096") for one in tables(run_of(suite, repeats=2))
+    )
+    assert (list(results.few_samples), list(summary.few_samples)) == ([True, True], [False])
+
+
+def test_without_histograms_each_repeat_needs_enough_operations(suite, run_of):
+    suite["series"]["reads"] = {"tool": "perftest", "parameters": {"test": "ib_read_lat", "iterations": 6000}}
+    folder = run_of(suite, repeats=3, noise=0.1, x="bs=4k")
+    results, summary = (one.query("metric == 'lat_pctl_99.9'") for one in tables(folder))
+    assert (list(summary["mean"]), list(summary.few_samples)) == ([pytest.approx(results.value.mean())], [True])
+
+
+def test_a_lost_histogram_leaves_the_mean_of_the_repeats_and_the_report_says_so(suite, run_of):
+    suite["figures"] = [figure("lat_pctl_99")]
+    folder = run_of(suite, repeats=3, x="bs=4k", twist=lambda _, repeat: {"slowdown": repeat})
+    (measurements_of(folder)[1].place_in(folder).path / "histograms.json").write_text("{")
+    results, summary = (one.query("metric == 'lat_pctl_99'") for one in tables(folder))
+    assert list(summary["mean"]) == [pytest.approx(results.value.mean())]
+    assert any(one.startswith("Damaged") for one in report(folder).notices())
