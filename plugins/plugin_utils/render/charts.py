@@ -23,6 +23,10 @@ PANEL_HEIGHT, FOOT = 1.9, 0.2
 MOST_TICKS, PANELS_ACROSS = 12, 2
 # Beyond this ratio of the greatest value to the least, a linear axis would flatten the lower curves.
 LINEAR_RANGE = 100
+INK = "#222222"
+# In points. The caps of an error bar reach beyond a marker, which would hide a narrow interval.
+CAP = 4.5
+MEAN: dict[str, Any] = {"marker": "D", "markersize": 3, "linestyle": "none"}
 HATCHES = {"^": "///", "v": "\\\\\\"}
 DASHES: dict[str, Any] = {"^": (0, (6, 1.5)), "v": (0, (4, 1.5, 1, 1.5))}
 
@@ -53,21 +57,31 @@ def _means(cells: dict[Any, Cell], xs: Iterable[Any]) -> list[float]:
     return [cells[x].mean if x in cells else math.nan for x in xs]
 
 
-def _whiskers(axes: Axes, curve: Curve, at: list[float], color: str) -> None:
+def _error_bars(axes: Axes, cells: Iterable[Cell], at: Iterable[float], color: str, along: str = "y") -> None:
+    """Draws each cell's interval along one axis. `at` has their places on the other."""
     known = [
         (place, cell.mean, cell.mean - interval.low, interval.high - cell.mean)
-        for place, cell in zip(at, curve.cells.values(), strict=True)
-        if (interval := cell.interval)
+        for place, cell in zip(at, cells, strict=True)
+        if (interval := cell.interval) and not math.isnan(place)
     ]
     if known:
         places, means, *margins = zip(*known, strict=True)
-        axes.errorbar(places, means, margins, fmt="none", ecolor=color, elinewidth=0.9, capsize=2.5, alpha=0.8)
+        x, y = (places, means) if along == "y" else (means, places)
+        look: dict[str, Any] = {f"{along}err": margins, "elinewidth": 0.9, "capsize": CAP, "zorder": 3}
+        axes.errorbar(x, y, fmt="none", ecolor=color, **look)
+
+
+def _means_with_error_bars(axes: Axes, cells: list[Cell], at: list[float], color: str, along: str = "y") -> None:
+    """For a chart that shows the repeats, and so has no mark for their mean."""
+    if known := [(place, cell.mean) for place, cell in zip(at, cells, strict=True) if cell.interval]:
+        axes.plot(*list(zip(*known, strict=True))[:: 1 if along == "y" else -1], **MEAN, color=color, zorder=3)
+        _error_bars(axes, cells, at, color, along)
 
 
 def _line(axes: Axes, curve: Curve, at: list[float], _width: float) -> None:
     color, marker = curve.style
     axes.plot(at, _means(curve.cells, curve.points), color=color, marker=marker, linestyle=DASHES.get(marker, "-"))
-    _whiskers(axes, curve, at, color)
+    _error_bars(axes, curve.cells.values(), at, color)
 
 
 def _bars(axes: Axes, curve: Curve, at: list[float], width: float) -> None:
@@ -75,7 +89,7 @@ def _bars(axes: Axes, curve: Curve, at: list[float], width: float) -> None:
     if bars:
         places, means = zip(*bars, strict=True)
         axes.bar(places, means, 0.92 * width, **_fill(curve))
-        _whiskers(axes, curve, at, "#222222")
+        _error_bars(axes, curve.cells.values(), at, INK)
 
 
 def _box(cell: Cell) -> dict[str, Any]:
@@ -91,7 +105,7 @@ def _boxes(axes: Axes, curve: Curve, at: list[float], width: float) -> None:
         axes.bxp(
             list(boxes.values()),
             positions=list(boxes),
-            widths=0.8 * width,
+            widths=0.6 * width,
             manage_ticks=False,
             patch_artist=True,
             boxprops={**_fill(curve), "facecolor": f"{color}55", "edgecolor": color},
@@ -100,6 +114,8 @@ def _boxes(axes: Axes, curve: Curve, at: list[float], width: float) -> None:
             capprops={"color": color},
             flierprops={"markeredgecolor": color, "marker": "x", "markersize": 4},
         )
+        # Beside the box, where they cannot be taken for its whiskers.
+        _means_with_error_bars(axes, list(curve.cells.values()), [place + 0.42 * width for place in at], INK)
 
 
 def _beside(axes: Axes, curve: Curve, at: list[float], dashes: str) -> None:
@@ -137,12 +153,20 @@ def _over_x(axes: Axes, figure: Figure) -> None:
     _y_axis(axes, figure)
 
 
+def _top(cells: list[Cell]) -> float:
+    """The end of a linear axis. The interval of two repeats can be many times their mean, and is then cut off."""
+    most = max((cell.mean for cell in cells), default=0)
+    return 1.06 * max([most, *(min(interval.high, 1.4 * most) for cell in cells if (interval := cell.interval))])
+
+
 def _over_a_metric(axes: Axes, figure: Figure, across: Meaning) -> None:
     for curve in figure.curves:
         at = _means(curve.across, curve.points)
         _line(axes, curve, at, 0)
+        _error_bars(axes, curve.across.values(), _means(curve.cells, curve.points), curve.style.color, "x")
         _beside(axes, curve, at, ":")
-    axes.set_xlim(left=0)
+    rates = [cell for curve in figure.curves for cell in curve.across.values() if cell.values]
+    axes.set_xlim(0, _top(rates) or None)
     axes.xaxis.set_major_formatter(FuncFormatter(_plain))
     axes.set_xlabel(short(formatting.quantity_of(across), 60))
     _y_axis(axes, figure)
@@ -157,11 +181,24 @@ def _y_axis(axes: Axes, figure: Figure) -> None:
         axes.set_ylabel(f"{figure.quantity}\nlogarithmic")
     else:
         if figure.kind != "box" and max(means):
-            # The interval of two repeats can be many times their mean.
-            ends = [min(interval.high, 1.4 * max(means)) for cell in figure.cells if (interval := cell.interval)]
-            axes.set_ylim(0, 1.06 * max(means + ends))
+            axes.set_ylim(0, _top([cell for cell in figure.cells if cell.values]))
         axes.yaxis.set_major_formatter(FuncFormatter(_plain))
         axes.set_ylabel(figure.quantity)
+
+
+def _errors_of_histogram(axes: Axes, curves: list[Curve], x: Any, edges: list[float]) -> None:
+    """Operations get a band around their bins, and repeats get their mean with its error bar above them."""
+    # The band of a bin that few operations fell into would stretch the axis over many decades.
+    bottom, top = axes.get_ylim()
+    axes.set_ylim(bottom, top)
+    for row, curve in enumerate(curves):
+        cell, color = curve.cells[x], curve.style.color
+        if intervals := cell.intervals_of_shares(edges):
+            lows, highs = [one.low for one in intervals], [one.high for one in intervals]
+            axes.stairs(highs, edges, baseline=lows, fill=True, color=color, alpha=0.25, linewidth=0)
+        elif cell.interval:
+            _means_with_error_bars(axes, [cell], [top * (1.05 + 0.1 * row)], color, "x")
+            axes.set_ylim(bottom, top * (1.15 + 0.1 * row))
 
 
 def _histogram(axes: Axes, figure: Figure, x: Any, edges: list[float]) -> None:
@@ -173,7 +210,9 @@ def _histogram(axes: Axes, figure: Figure, x: Any, edges: list[float]) -> None:
         # The tail is what such a chart is read for.
         _logarithmic(axes, "x", edges[-1] / (edges[0] or 1))
         _logarithmic(axes, "y", math.inf)
-    axes.set_xlim(edges[0], edges[-1])
+    _errors_of_histogram(axes, [curve for curve in figure.curves if x in curve.cells], x, edges)
+    ends = [end for cell in figure.cells if (interval := cell.interval) for end in interval[:2]]
+    axes.set_xlim(min([edges[0], *ends]), min(max([edges[-1], *ends]), 1.4 * edges[-1]))
     axes.set_xlabel(f"{figure.quantity} at {short(figure.place(x), 30)}")
     axes.set_ylabel(f"% of {figure.counted}")
 
@@ -188,6 +227,12 @@ def _legend(figure: Figure) -> tuple[list[Any], list[str]]:
         )
 
     keys, labels = list(map(key, figure.curves)), [curve.label for curve in figure.curves]
+    if figure.kind in ("box", "histogram") and any(cell.interval for cell in figure.cells):
+        keys.append(Line2D([], [], color=INK, **MEAN))
+        labels.append("mean and its interval")
+    if any(len(cell.histograms) > 1 for cell in figure.cells):
+        keys.append(Patch(facecolor=INK, alpha=0.25))
+        labels.append("95% interval")
     if figure.beside_label:
         keys.append(Line2D([], [], color="#555555", linestyle=":", linewidth=1, marker="o", markerfacecolor="white"))
         labels.append(figure.beside_label)
@@ -231,7 +276,7 @@ def _rounds_panel(axes: Axes, panel: RoundsPanel, quantity: str) -> None:
     if panel.window:
         ends, (low, high), line = panel.window
         axes.fill_between(ends, low, high, color="#dddddd", linewidth=0)
-        axes.plot(ends, line, "--", color="#222222")
+        axes.plot(ends, line, "--", color=INK)
     axes.set_title(f"{short(panel.label, 40)}: {panel.verdict}", loc="left", fontsize=9)
     axes.set(xlabel="Round", ylabel=quantity, xlim=(0.5, count + 0.5), ylim=(0, 1.2 * max(panel.rates)))
     axes.grid(axis="y")
