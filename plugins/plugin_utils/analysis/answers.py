@@ -236,7 +236,7 @@ class _Writer:
     def caveats(self) -> Iterator[str]:
         yield from self.other_differences()
         if self.is_untested:
-            yield ONCE if not (self.data.is_repeated or self.data.margin) else ONE_LEFT
+            yield ONE_LEFT if self.data.is_repeated or self.data.precision else ONCE
         yield from _doubts_on_persistence(self.data)
         if self.letters:
             noun = "finding" if len(self.letters) == 1 else "findings"

@@ -5,6 +5,7 @@ import functools
 from ...module_utils.base.redaction import redact
 from ..model.records import SIDES, Point
 from ..results.measurements import Measurement
+from ..stats.sampled import is_sampled
 from .measurements import Measurements
 from .records import Curve, Figure, Listing
 
@@ -51,7 +52,7 @@ class Listings:
     def _listed(self, point: Point) -> list[Measurement]:
         """The many repeats of a sampled point differ only in their times. The last that is no probe stands for all."""
         repeats = self.data.repeats(point)
-        return sorted(repeats, key=lambda one: not one.result.get("probe"))[-1:] if "paces" in point else repeats
+        return sorted(repeats, key=lambda one: not one.result.get("probe"))[-1:] if is_sampled(point) else repeats
 
     def _read(self, figure: Figure, curve: Curve) -> Listing:
         # The texts of each file, each with its x in words.

@@ -14,6 +14,7 @@ from ..results.measurements import Measurement, measurements_of
 from ..results.procedures import Procedure
 from ..results.samples import Sample, samples_of, wholes
 from ..stats.boots import by_boot
+from ..stats.sampled import is_sampled
 from . import formatting
 from .records import Cell
 from .summaries import Summaries, Summary, is_few
@@ -33,6 +34,10 @@ class Measurements:
     def __init__(self, folder: RunFolder, pair: Pair, planned: list[Measurement]) -> None:
         self.folder, self.pair, self.planned = folder, pair, planned
         self.meanings = folder.meanings
+        # What sampled points were to reach, and within what a comparison may show its sides to be. Both are shares.
+        sampling = folder.plan.get("sampling", {})
+        self.precision: float = sampling.get("precision", 0)
+        self.margin: float = sampling.get("margin", 0)
         self.initiator, self.target = folder.host(pair["initiator"]), folder.host(pair["target"])
         self.measured = [one for one in planned if one.status == MEASURED]
         self._planned = grouped(planned, lambda one: one.point["id"])
@@ -80,7 +85,7 @@ class Measurements:
 
     def due(self, point: Point) -> int:
         """Returns the number of repeats that a point should have. A sampled one has as many as it has come to need."""
-        return len(self.planned_of(point)) if "paces" in point else len(self.folder.repeats)
+        return len(self.planned_of(point)) if is_sampled(point) else len(self.folder.repeats)
 
     def procedure(self, points: list[Point], repeat: int) -> Procedure:
         return Procedure.stored(self.folder, self.pair["name"], repeat, points)
@@ -141,12 +146,6 @@ class Measurements:
         boots = {one.repeat: one.result["conditions"].get("boot", "") for one in self.repeats(point)}
         means = by_boot((boots[repeat], value) for repeat, value in cell.by_repeat.items())
         return (list(means.values()), False) if means else (cell.values, True)
-
-    @property
-    def margin(self) -> float:
-        """The share within which a comparison of sampled points may show its sides to be. It is 0 without any."""
-        sampling = self.folder.plan.get("sampling")
-        return sampling["margin"] if sampling else 0
 
     def initiators_of(self, one: Measurement) -> list[str]:
         """A measurement that was never started has no flows."""

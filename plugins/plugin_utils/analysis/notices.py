@@ -11,11 +11,19 @@ from ..results.folder import MEASURED, NOT_RUN
 from ..results.measurements import Measurement
 from . import formatting, hosts
 from .measurements import Measurements, gap_of
+from .precision import precision_in_words, slow_series, unchecked_series
 
 SHORT_PROFILES = {
+    # Only for a plan without sampled points, as all were before the profile had them.
     "adaptive": "The profile adaptive is shorter than the published method, and is unproven on real PMem.",
     "smoke": "The profile smoke shows that everything works. It is too short to publish.",
 }
+SLOW = "Longer measurements gave other numbers than short ones for {}, whose repeats were therefore made longer."
+UNCHECKED = (
+    "Longer measurements have not confirmed the short repeats of {}. "
+    "A series that settles slowly may be off by more than its intervals."
+)
+MOST_NAMED = 6
 SYNTHETIC = "The replay's steps are generated, in the shape of SNIA's GPS capture. That itself is not public."
 NO_REBOOTS = "Without consent to reboot, the caches were dropped instead. Another boot may differ by more."
 
@@ -73,6 +81,19 @@ def _emulation(data: Measurements) -> Iterator[Notice]:
         yield Notice("Emulated", f"Ordinary memory ({media}) stands in for PMem or a drive, and is not persistent.")
 
 
+def _of_series(kind: str, text: str, names: list[str]) -> Iterator[Notice]:
+    if len(names) > MOST_NAMED:
+        yield Notice(kind, text.format(f"{len(names)} series"), tuple(names))
+    elif names:
+        yield Notice(kind, text.format(formatting.listing(names)))
+
+
+def _of_sampling(data: Measurements) -> Iterator[Notice]:
+    yield Notice("Precision", precision_in_words(data))
+    yield from _of_series("Slow to settle", SLOW, list(slow_series(data)))
+    yield from _of_series("Not checked", UNCHECKED, unchecked_series(data))
+
+
 def _of_the_run(data: Measurements, is_running: bool) -> Iterator[Notice]:
     manifest = data.folder.manifest
     if is_running:
@@ -81,7 +102,9 @@ def _of_the_run(data: Measurements, is_running: bool) -> Iterator[Notice]:
         yield Notice("Unfinished", "The run was interrupted.")
     if cause := manifest.get("stopped", {}).get(data.pair["name"]):
         yield Notice("Stopped", cause)
-    if text := SHORT_PROFILES.get(manifest["settings"]["profile"]):
+    if "sampling" in data.folder.plan:
+        yield from _of_sampling(data)
+    elif text := SHORT_PROFILES.get(manifest["settings"]["profile"]):
         yield Notice("Short", text)
     if any(one.point["traits"]["synthetic"] for one in data.measured):
         yield Notice("Synthetic", SYNTHETIC)

@@ -37,10 +37,13 @@ class Reference:
         for item, value in hosts.essentials(data.initiator).items():
             if item not in ("Medium", "Interleave") and value != ours[item]:
                 ours[item] = f"target: {ours[item]}; initiator: {value}"
-        timed = [point["parameters"] for point in data.folder.plan["points"] if point["tool"] == self.tool]
+        timed = [one.parameters for one in data.measured if one.point["tool"] == self.tool]
         ours[f"Time per {self.tool} point"] = formatting.distinct(
-            f"{one['ramp']} s ramp, {'up to ' if 'steady_rule' in one else ''}{one['runtime']} s measured"
-            for one in timed
+            (
+                f"{one['ramp']} s ramp, {'up to ' if 'steady_rule' in one else ''}{one['runtime']} s measured"
+                for one in timed
+            ),
+            "; ",
         )
         return [(item, ours.get(item) or "–", theirs) for item, theirs in self.testbed.items()]
 

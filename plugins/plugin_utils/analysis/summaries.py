@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from ...module_utils.base.problem import Problem
@@ -15,7 +16,8 @@ from ..results.measurements import Measurement
 from ..results.samples import Sample, by_repeats
 from ..stats.means import Interval, interval_of_mean
 from ..stats.percentiles import Pool
-from ..stats.precision import Estimate
+from ..stats.precision import Estimate, Repeats, estimates
+from ..stats.sampled import Sampling, is_sampled
 
 
 class Summary(NamedTuple):
@@ -62,7 +64,7 @@ class Summaries:
         poolable = (one for one in samples if one.few is not None and not one.part and percentile_of(one.metric))
         self._percentiles = grouped(poolable, lambda one: one.point["id"])
         self._known: dict[tuple[object, ...], Summary] = {}
-        self._estimates: dict[tuple[str, str, str], Estimate] = {}
+        self.sampling = Sampling(measured)
 
     def of(self, repeats: list[Sample]) -> Summary:
         """Takes the samples that differ only in their repeat."""
@@ -89,8 +91,17 @@ class Summaries:
 
     def _of_own_values(self, repeats: list[Sample]) -> Summary:
         counts = [one.operations for one in repeats if one.operations is not None]
-        found = plain([one.value for one in repeats])
-        return found._replace(operations=min(counts, default=None))
+        first, found = repeats[0], plain([one.value for one in repeats])._replace(operations=min(counts, default=None))
+        if first.point["id"] in self.sampling.too_short:
+            return found._replace(interval=None)
+        if not (is_sampled(first.point) and found.interval):
+            return found
+        estimate = self.sampling.estimates.get((first.point["id"], first.direction, first.metric))
+        if first.part or not estimate or estimate.repeats != len(repeats):
+            # The scheduler has no estimate of these numbers, such as one initiator's. So they are a pool of their own.
+            times = [datetime.fromisoformat(one.columns["started"]).timestamp() for one in repeats]
+            estimate = estimates({"": Repeats([one.value for one in repeats], times)})[""]
+        return found._replace(interval=estimate.interval, estimate=estimate, is_sampled=True)
 
     def _pool(self, point: str) -> None:
         """Works out all of a point's percentiles, so that its histograms are read once."""
@@ -105,6 +116,7 @@ class Summaries:
                 estimate, interval = pool.percentile(
                     level, found.estimate or plain_estimate([one.value for one in repeats])
                 )
-                self._known[_key(repeats)] = Summary(
-                    estimate.mean, interval, estimate, found.is_sampled, pool.operations
+                found = found._replace(mean=estimate.mean, operations=pool.operations)
+                self._known[_key(repeats)] = (
+                    found._replace(interval=interval, estimate=estimate) if found.interval else found
                 )

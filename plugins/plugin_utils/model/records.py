@@ -101,6 +101,8 @@ class Point(TypedDict):
     estimated_seconds: float
     uses: list[Use]
     traits: NotRequired[Traits]
+    # Only of a sampled point: the times that a repeat may have, from short to long.
+    paces: NotRequired[list[Parameters]]
 
 
 class ReportContents(TypedDict):
@@ -125,6 +127,8 @@ class Plan(ReportContents):
     points: list[Point]
     # With testbed_budget, the share of their times that the points have kept.
     time_share: NotRequired[float]
+    # Only with sampled points: their precision and margin as shares, and the budget in seconds.
+    sampling: NotRequired[dict[str, Any]]
     # The fields of each metric's Meaning.
     meanings: NotRequired[dict[str, dict[str, Any]]]
 
@@ -306,6 +310,9 @@ class PointResult(Outcomes, total=False):
     # By direction, for all flows together. They are large, and are stored in a file of their own.
     histograms: dict[str, Histogram]
     has_histograms: bool
+    # Of a sampled point: the index of its pace, and whether it was longer than its series needs, as a check.
+    pace: int
+    probe: bool
     ending: str
     # How the server failed after its client had ended, as in "exited with 1: ...".
     server_failure: str

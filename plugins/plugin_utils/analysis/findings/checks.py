@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ..records import Marks
-from . import course, disturbances, numbers
+from . import course, disturbances, numbers, precision
 from .context import CannotCheck, Case, Check, CheckContext, folded, of_each, of_time_lines
 
 # By the letter that marks the values concerned.
@@ -27,6 +27,8 @@ CHECKS: dict[str, tuple[str, Check]] = {
     "W": ("Steady state not reached", course.not_steady),
     "I": ("Procedures that were interrupted", course.interrupted),
     "Q": ("Throughput that disagrees with latency and queue depth", numbers.against_depth),
+    "J": ("Points of a slow series whose repeats were all too short", precision.too_short),
+    "G": ("Points that did not reach the precision", precision.not_reached),
     "N": ("Noisy repeats", numbers.noise),
     "B": ("Series far from their baselines", numbers.far_from_baseline),
 }

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...model.grouping import grouped
 from ...results.measurements import Measurement
+from ...stats.sampled import is_sampled
 from ..measurements import Measurements
 from ..records import Curve, Figure
 from ..reference import Reference
@@ -55,7 +56,7 @@ def of_each(look: Look, lack: str = "", with_sparks: bool = False, by_chance: bo
             raise CannotCheck(lack)
         usual = _in_most_repeats(found)
         for one, text in found:
-            if text and not (by_chance and "paces" in one.point and one.point["id"] not in usual):
+            if text and not (by_chance and is_sampled(one.point) and one.point["id"] not in usual):
                 yield Case(f"{context.data.name_of(one)}: {text}", [(one.point["id"],)], one, with_sparks)
 
     return check
@@ -65,10 +66,10 @@ def folded(data: Measurements, cases: list[Case]) -> list[Case]:
     """A sampled point has many repeats. The first that shows something speaks for the others."""
 
     def key(case: Case) -> object:
-        return tuple(case.cells) if case.of and "paces" in case.of.point else id(case)
+        return tuple(case.cells) if case.of and is_sampled(case.of.point) else id(case)
 
     def first_of(first: Case, *others: Case) -> Case:
-        if not (first.of and "paces" in first.of.point):
+        if not (first.of and is_sampled(first.of.point)):
             return first
         return first._replace(
             text=f"{first.text} (in {1 + len(others)} of {len(data.repeats(first.of.point))} repeats)"

@@ -35,7 +35,7 @@ def drift(_data: Measurements, one: Measurement) -> str | None:
 
 def unsettled(context: CheckContext) -> Iterator[Case]:
     if not any(one.result.get("ending") in (STEADY, NOT_STEADY) for one in context.data.measured):
-        raise CannotCheck("only the profile adaptive tests for it")
+        raise CannotCheck
     for one in context.data.measured:
         if one.result.get("ending") == NOT_STEADY:
             yield Case(context.data.name_of(one), [(one.point["id"],)])

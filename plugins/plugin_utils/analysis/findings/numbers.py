@@ -10,6 +10,7 @@ from ...model.metrics import HIGHER, TOTAL, samples_needed
 from ...model.phases import OFFERED, OFFERED_IOPS
 from ...model.records import Parameters
 from ...results.measurements import Measurement
+from ...stats.sampled import is_sampled
 from .. import formatting, links
 from ..measurements import Measurements
 from ..records import Cell
@@ -113,7 +114,7 @@ against_depth = of_each(_against_depth, "no point has both", by_chance=True)
 
 def noise(context: CheckContext) -> Iterator[Case]:
     """Short repeats scatter more by nature. What counts for a sampled point is whether it reached the precision."""
-    seen, points = False, [point for point in context.data.folder.plan["points"] if "paces" not in point]
+    seen, points = False, [point for point in context.data.folder.plan["points"] if not is_sampled(point)]
     for point in points:
         cells = {metric: context.data.cell(point, metric) for metric in context.data.main_metrics([point])}
         spreads = {

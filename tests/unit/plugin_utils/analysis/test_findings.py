@@ -59,7 +59,6 @@ def test_what_cannot_be_checked_does_not_pass(findings):
         **UNSAMPLED,
         "L": "the link reports no speed",
         "N": "no point was repeated",
-        "U": "only the profile adaptive tests for it",
     }
 
 
