@@ -16,9 +16,9 @@ from plugins.plugin_utils.analysis.compare import gate
 from plugins.plugin_utils.analysis.compare.changes import Change
 from plugins.plugin_utils.analysis.compare.matching import pairings_of
 from plugins.plugin_utils.analysis.compare.samples import Samples
-from plugins.plugin_utils.analysis.compare.sources import SampleRow, Source
+from plugins.plugin_utils.analysis.compare.sources import SampleRow, Source, of_file
 from plugins.plugin_utils.analysis.compare.verdicts import Thresholds, judge
-from plugins.plugin_utils.model.grouping import grouped
+from plugins.plugin_utils.results.tidy import SampleTable
 
 POINTS, SECONDS, TRIALS = 12, 10, 200
 RULES = Thresholds(fail_beyond=5)
@@ -39,22 +39,21 @@ def measured(testbed: Testbed, repeats: int) -> list[SampleRow]:
 
 def sampled(testbed: Testbed, precision: float) -> list[SampleRow]:
     """The same for two adaptive runs."""
-    return [
-        SampleRow(cells, cells.pop("value"), source, source.name)
-        for day, source in enumerate(Source(run, ours=True) for run in ("old", "new"))
-        for cells in cells_of(source.name, adaptive(testbed, POINTS, day * DAY, precision))
-    ]
+    rows = []
+    for day, run in enumerate(("old", "new")):
+        table = list(cells_of(run, adaptive(testbed, POINTS, day * DAY, precision)))
+        rows += of_file(SampleTable(table, []), run).rows
+    return rows
 
 
 def gated(rows: list[SampleRow], factor: float) -> tuple[str, list[Change]]:
-    rows = [
-        replace(row, value=row.value * factor) if (row.run, row.cells["x"]) == ("new", "0") else row for row in rows
-    ]
-    # A source works out its estimates from its own rows, once.
-    for source, own in grouped(rows, lambda row: row.source).items():
-        fresh = Source(source.name, ours=source.ours, rows=own)
-        for row in own:
-            row.source = fresh
+    rows = [replace(row) for row in rows]
+    slower = [row for row in rows if (row.run, row.cells["x"]) == ("new", "0")]
+    # An estimate's errors are shares of its mean, and so stay as they are.
+    if (summary := slower[0].summary) and summary.estimate:
+        summary = summary._replace(estimate=summary.estimate._replace(mean=summary.mean * factor))
+    for row in slower:
+        row.value, row.summary = row.value * factor, summary
     outcomes = judge(pairings_of(Samples(rows, [])), RULES)
     return gate.apply(outcomes, RULES)[0].partition(":")[0], outcomes[0].keys
 

@@ -77,7 +77,12 @@ class Change:
 
     @functools.cached_property
     def means(self) -> tuple[float, float]:
-        return statistics.fmean(self.baseline.values()), statistics.fmean(self.candidate.values())
+        """An estimate's own mean differs where it is of a pooled percentile."""
+        base, other = self.estimates
+        return (
+            base.mean if base else statistics.fmean(self.baseline.values()),
+            other.mean if other else statistics.fmean(self.candidate.values()),
+        )
 
     @property
     def samples(self) -> int:

@@ -5,8 +5,10 @@ import statistics
 from collections.abc import Sequence
 
 from ...stats.means import quantile
-from ...stats.precision import Contrast, Estimate, contrast
-from .changes import Change, Values
+from ...stats.precision import Contrast, contrast
+from ..summaries import plain_estimate
+from .changes import Change
+from .sources import meaning_of
 
 # A precision is worth resuming for if it is at most this share of the present one.
 TIGHTER = 0.8
@@ -14,17 +16,14 @@ TIGHTER = 0.8
 TIGHTEST = 0.7
 
 
-def _of_fixed_repeats(values: Values) -> Estimate:
-    mean, count = statistics.fmean(values.values()), len(values)
-    return Estimate(mean, statistics.stdev(values.values()) / math.sqrt(count) / (abs(mean) or 1), count - 1, 0, count)
-
-
 def contrast_of(change: Change) -> Contrast | None:
     """Returns None unless a side has an estimate, and both have two repeats and a mean above zero."""
     if not any(change.estimates) or change.samples < 2:
         return None
     base, other = change.estimates
-    return contrast(base or _of_fixed_repeats(change.baseline), other or _of_fixed_repeats(change.candidate))
+    return contrast(
+        base or plain_estimate([*change.baseline.values()]), other or plain_estimate([*change.candidate.values()])
+    )
 
 
 def shared_by(contrasts: Sequence[Contrast]) -> Contrast:
@@ -38,18 +37,26 @@ def shared_by(contrasts: Sequence[Contrast]) -> Contrast:
     )
 
 
+def _aimed_at(change: Change) -> float:
+    """A run stops by its main metrics. Another, such as a percentile, narrows only in step with those."""
+    source = change.examples[0].source
+    sampling = source.folder and source.folder.plan.get("sampling")
+    return sampling["precision"] if sampling and not meaning_of(change.examples).main else math.inf
+
+
 def precision_to_show(shift: float, change: Change, *alphas: float) -> float | None:
     """Returns about which testbed_precision would put a shift beyond the margins of these alphas, added up.
 
     It is always tighter than what the point has reached. Returns None if one run cannot reach it.
     """
     needed = shift / math.sqrt(2) * quantile(math.inf) / sum(quantile(math.inf, alpha) for alpha in alphas)
-    reached = max(one.margin() for one in change.estimates if one)
-    percent = math.floor(1000 * min(needed, TIGHTER * reached)) / 10
+    reached = max((one.margin() for one in change.estimates if one), default=needed)
+    share = min(needed / reached, TIGHTER)
+    percent = math.floor(1000 * share * min(reached, _aimed_at(change))) / 10
     return percent if percent >= TIGHTEST else None
 
 
 def advice(precision: float | None) -> str:
     if precision is None:
-        return "No precision of one run would tell. Compare several runs a side."
+        return "No precision of one run would tell. Compare several runs a side, or choose steadier compare_metrics."
     return f"Resume each adaptive run with testbed_precision={precision:g}, which adds repeats."

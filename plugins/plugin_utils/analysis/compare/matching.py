@@ -14,11 +14,10 @@ from ...model.metrics import SAME_RATE
 from ...results.columns import CONDITIONS, PARAMETERS
 from ...results.sample_columns import NOT_KEYS
 from ...stats.boots import by_boot
-from ...stats.means import means_by
 from .changes import Change, Values
 from .facts import differences
 from .samples import Samples
-from .sources import TEMPORARY, SampleRow, folded, meaning_of, place_of
+from .sources import TEMPORARY, SampleRow, estimate_of, folded, mean_of, meaning_of, place_of
 
 MOST_VALUES_SHOWN = 4
 # A side with this label is the baseline, wherever it stands.
@@ -113,7 +112,7 @@ def _own_keys(sides: Sides, by: str) -> list[str]:
 
 def _samples(rows: list[SampleRow], runs_are_samples: bool) -> Values:
     if runs_are_samples:
-        return means_by(((row.run,), row.value) for row in rows)
+        return {(run,): mean_of(some) for run, some in grouped(rows, lambda row: row.run).items()}
     boots = by_boot((row.cells.get("boot", ""), row.value) for row in rows if row.source.ours)
     if boots and "" not in boots:
         return {(boot,): mean for boot, mean in boots.items()}
@@ -136,14 +135,14 @@ def _count_repeats(change: Change, before: list[SampleRow], after: list[SampleRo
     lone, others = sorted(counts, key=len)
     change.lone_repeats = lone[0]
     if lone[0] < min(others):
-        change.roughness = statistics.median(others) / lone[0]
+        change.roughness = statistics.harmonic_mean(others) / lone[0]
 
 
 def _add_estimates(change: Change, before: list[SampleRow], after: list[SampleRow]) -> None:
     """A side has one if its samples are the repeats of one sampled point, and not the means of its boots."""
     base, other = (
-        estimate if (estimate := rows[0].source.estimate_of(rows[0])) and estimate.repeats == len(values) else None
-        for rows, values in ((before, change.baseline), (after, change.candidate))
+        estimate if estimate and estimate.repeats == len(values) else None
+        for estimate, values in zip(map(estimate_of, (before, after)), (change.baseline, change.candidate), strict=True)
     )
     change.estimates, meaning = (base, other), meaning_of(after)
     change.raced = bool(base and other and before[0].source is after[0].source and meaning.main)

@@ -130,7 +130,8 @@ class _Reader:
         if self.count > MOST_ROWS:
             # All of it will be refused, so no further memory is spent.
             return Source(name)
-        source = of_run(folder, name) if folder else of_file(read_table(path, self.reading), name)
+        is_wanted = self.reading.names if self.reading.metrics else bool
+        source = of_run(folder, name, is_wanted) if folder else of_file(read_table(path, self.reading), name)
         if source.ours and not self.reading.metrics:
             keep_default_metrics(source)
         if is_one_of_many:

@@ -18,16 +18,13 @@ def _mean_log(values: Values) -> float:
     return statistics.fmean(map(math.log, values.values()))
 
 
-def _scores(side: list[Values], levels: list[float]) -> Values:
-    """Returns each repeat's geometric mean over the keys, with each key taken relative to its own level.
+def _scores(side: list[Values], level: float) -> Values:
+    """Returns each repeat's geometric mean over the keys, with each key scaled to the logarithm `level`.
 
     All keys weigh the same, however many repeats they have. So a key that lacks some counts for more in the others.
     """
-    means = list(map(_mean_log, side))
-    logs = dict.fromkeys(
-        (repeat for values in side for repeat in values), statistics.fmean(means) - statistics.fmean(levels)
-    )
-    for values, mean in zip(side, means, strict=True):
+    logs = dict.fromkeys((repeat for values in side for repeat in values), level)
+    for values, mean in zip(side, map(_mean_log, side), strict=True):
         for repeat, value in values.items():
             logs[repeat] += (math.log(value) - mean) * len(logs) / len(values) / len(side)
     return {repeat: math.exp(log) for repeat, log in logs.items()}
@@ -42,26 +39,28 @@ def _as_series(keys: dict[str, str], changes: list[Change]) -> Change | None:
     usable = [one for one in changes if one.test and min(*one.baseline.values(), *one.candidate.values()) > 0]
     if len(usable) < LEAST_KEYS_IN_A_SERIES:
         return None
-    means = [(_mean_log(one.baseline), _mean_log(one.candidate)) for one in usable]
-    levels, shifts = [(old + new) / 2 for old, new in means], [new - old for old, new in means]
-    error = statistics.stdev(shifts) / math.sqrt(len(shifts))
+    shifts = [
+        one.contrast.shift if one.contrast else _mean_log(one.candidate) - _mean_log(one.baseline) for one in usable
+    ]
+    shift, error = statistics.fmean(shifts), statistics.stdev(shifts) / math.sqrt(len(shifts))
     contrasts = [one.contrast for one in usable if one.contrast]
     return replace(
         changes[0],
         keys=keys,
-        baseline=_scores([one.baseline for one in usable], levels),
-        candidate=_scores([one.candidate for one in usable], levels),
+        baseline=_scores([one.baseline for one in usable], -shift / 2),
+        candidate=_scores([one.candidate for one in usable], shift / 2),
         examples=[row for one in changes for row in one.examples],
         counterparts=[row for one in changes for row in one.counterparts],
         notes=[],
         test=None,
+        estimates=(None, None),
         raced=False,
         # Repeats of the same number were not near in time in an adaptive run, so their scores are no samples.
         contrast=shared_by(contrasts) if len(contrasts) == len(usable) else None,
         spread=[],
         erratic=any(one.erratic for one in usable),
         roughness=statistics.fmean(one.roughness for one in usable),
-        least_p=p_value(statistics.fmean(shifts) / error, len(shifts) - 1) if error else 0,
+        least_p=p_value(shift / error, len(shifts) - 1) if error else 0,
     )
 
 

@@ -4,9 +4,8 @@ import functools
 import re
 import statistics
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from operator import itemgetter
 from typing import Any
 
@@ -25,8 +24,10 @@ from ...results.samples import rows_of, samples_of
 from ...results.tidy import SampleTable
 from ...states.registry import SWITCHED
 from ...states.variants import VARIANT
-from ...stats.precision import Estimate, Repeats, estimates
+from ...stats.precision import Estimate
 from .. import formatting
+from ..summaries import Summary
+from .sampled_points import SampledPoints, place_in_run, summaries_in_file
 
 # The columns of a run that can be compared by, or that tell how two sides differ.
 RUN_COLUMNS = (*(name for name in COLUMNS if name != "value"), "boot", "combined", "pace", "started", *SWITCHED)
@@ -55,20 +56,10 @@ class Source:
     thin: set[tuple[str, ...]] = field(default_factory=set)
     # By pair, the facts that a trend names if they change.
     testbeds: dict[str, dict[str, str]] = field(default_factory=dict)
-    _estimates: dict[tuple[str, ...], dict[object, Estimate]] = field(default_factory=dict)
 
     @property
     def meanings(self) -> Mapping[str, Meaning]:
         return self.folder.meanings if self.folder else SHIPPED
-
-    def estimate_of(self, row: "SampleRow") -> Estimate | None:
-        """Returns the run's own estimate of a sampled point, in the row's metric and direction."""
-        if not row.is_sampled:
-            return None
-        pool = _pool(row)
-        if pool not in self._estimates:
-            self._estimates[pool] = _estimates_of(one for one in self.rows if one.is_sampled and _pool(one) == pool)
-        return self._estimates[pool].get(_load(row.cells))
 
 
 @dataclass(slots=True)
@@ -86,6 +77,8 @@ class SampleRow:
     offered: float = 0
     # If it is the mean of several rows, their values by repeat.
     repeats: Mapping[str, float] = field(default_factory=dict)
+    # Of a sampled point, what its run has made of all its repeats.
+    summary: Summary | None = None
 
     @property
     def place(self) -> tuple[str, ...]:
@@ -108,21 +101,18 @@ class SampleRow:
         return is_emulated(self.cells)
 
 
-def _pool(row: SampleRow) -> tuple[str, ...]:
-    return row.run, row.cells["pair"], row.cells["metric"]
+def estimate_of(rows: list[SampleRow]) -> Estimate | None:
+    """Returns the run's own estimate if these are all the repeats of one sampled point, and no others."""
+    summary = rows[0].summary
+    if not (summary and summary.estimate) or any(row.summary is not summary for row in rows):
+        return None
+    return summary.estimate if summary.estimate.repeats == len({row.place for row in rows}) else None
 
 
-def _start(row: SampleRow) -> float:
-    try:
-        return datetime.fromisoformat(row.cells.get("started", "")).timestamp()
-    except ValueError:
-        # A spreadsheet has rewritten the times. Repeats at one time get the widest allowance for drift.
-        return 0
-
-
-def _estimates_of(pool: Iterable[SampleRow]) -> dict[object, Estimate]:
-    loads = grouped({row.place: row for row in pool}.values(), lambda row: _load(row.cells)).items()
-    return estimates({load: Repeats([row.value for row in rows], [*map(_start, rows)]) for load, rows in loads})
+def mean_of(rows: list[SampleRow]) -> float:
+    """Takes one run's rows of one key. A pooled percentile is not the mean of the repeats' own."""
+    estimate = estimate_of(rows)
+    return estimate.mean if estimate else statistics.fmean(row.value for row in rows)
 
 
 @functools.cache
@@ -162,11 +152,22 @@ def rows_of_run(source: Source, listed: Iterable[dict[str, Any]], columns: Itera
     return _with_offered_rates(rows)
 
 
-def of_run(folder: RunFolder, name: str) -> Source:
+def add_summaries(source: Source, sampled: SampledPoints) -> None:
+    source.rows = [row for row in source.rows if (row.cells["pair"], row.cells["point"]) not in sampled.too_short]
+    for row in source.rows:
+        row.summary = sampled.summary_of(row.cells)
+    source.failed |= dict.fromkeys(sampled.too_short.values(), False)
+    source.notes += (f"{source.name}: {note}" for note in sampled.notes)
+
+
+def of_run(folder: RunFolder, name: str, is_wanted: Callable[[str], bool]) -> Source:
+    """It has the rows of all metrics, but summaries only of those that are wanted."""
     planned, source = measurements_of(folder), Source(name, folder, ours=True)
-    source.rows = rows_of_run(source, (row for one in samples_of(folder, planned) for row in rows_of(one)), RUN_COLUMNS)
+    samples = samples_of(folder, planned)
+    source.rows = rows_of_run(source, (row for one in samples for row in rows_of(one)), RUN_COLUMNS)
+    add_summaries(source, SampledPoints(folder, planned, samples, is_wanted))
     if not source.rows:
-        raise Problem(f"The run {folder.path} has no measured point.")
+        raise Problem(" ".join([f"The run {folder.path} has no measured point.", *source.notes]))
     lacking = [one for one in planned if one.status != MEASURED]
     measured = {(one.pair, one.point["id"]) for one in planned if one.status == MEASURED}
     for one in lacking:
@@ -200,7 +201,10 @@ def of_file(table: SampleTable, name: str) -> Source:
     source.blank = [_row_of_file(source, row) for row in table.blank]
     if source.ours:
         source.failed = dict.fromkeys(_failed_in(table.rows), True)
+        summaries = summaries_in_file(table.rows)
         source.rows = _with_offered_rates([_row_of_file(source, row) for row in upgrade.rows(table.rows)])
+        for row in source.rows:
+            row.summary = summaries.get((row.cells["run"], *place_in_run(row.cells)))
     else:
         source.rows = [_row_of_file(source, row) for row in table.rows]
     return source
@@ -216,7 +220,8 @@ def keep_default_metrics(source: Source) -> None:
         metric, needed = row.cells["metric"], samples_needed(row.cells["metric"])
         # A metric that a suite defines is a main one, whatever its name.
         is_own = row.cells["tool"] in TOOLS_WITHOUT_METRICS and metric not in SAMPLED
-        if not is_own and fewest.get(_load(row.cells), 0) < needed:
+        operations = (row.summary and row.summary.operations) or fewest.get(_load(row.cells), 0)
+        if not is_own and operations < needed:
             source.thin.add(place_of(row.cells))
         elif is_own or needed or metric not in others:
             kept.append(row)
@@ -231,9 +236,10 @@ def keep_means(source: Source) -> None:
     source.rows = [
         replace(
             max(rows, key=lambda row: row.emulated),
-            value=statistics.fmean(row.value for row in rows),
+            value=mean_of(rows),
             offered=statistics.fmean(row.offered for row in rows),
             repeats={row.cells["repeat"]: row.value for row in rows},
+            summary=None,
         )
         for rows in grouped(source.rows, lambda row: (_load(row.cells), listing(row.cells))).values()
     ]

@@ -18,8 +18,9 @@ from ...results.shelf import folders_in, read_once
 from ...results.tidy import Reading
 from .. import formatting
 from ..compare.facts import facts_of
+from ..compare.sampled_points import SampledPoints
 from ..compare.samples import Samples, load_samples, located, names_of, require_metrics
-from ..compare.sources import Source, put_on_side, rows_of_run
+from ..compare.sources import Source, add_summaries, put_on_side, rows_of_run
 from .sorting import OUR_KEYS, is_followed, is_wanted
 
 COLUMNS = (*OUR_KEYS, "run", "repeat", "part", "metric", "unit", "emulated", "duplicate")
@@ -52,10 +53,13 @@ def _of_run(folder: RunFolder, name: str, reading: Reading, series: list[str]) -
     if not is_measured:
         source.notes.append(f"{name} has no measured point.")
     is_needed = functools.cache(lambda metric: metric == "iops_offered" or is_followed(metric, source, reading))
-    means = map(_mean, by_repeats(samples_of(folder, planned, is_needed)))
+    samples = samples_of(folder, planned, is_needed)
+    means = map(_mean, by_repeats(samples))
     # The steps of a procedure are evidence, and not results.
     listed = (row for one in means for row in rows_of(one) if "origin" not in row)
     source.rows = [row for row in rows_of_run(source, listed, COLUMNS) if is_wanted(row, reading, series)]
+    add_summaries(source, SampledPoints(folder, planned, samples, is_needed))
+    source.rows = [replace(row, value=row.summary.mean, summary=None) if row.summary else row for row in source.rows]
     put_on_side(source)
     # The folder would keep its plan, which takes more room than what is kept of its samples.
     del folder.plan

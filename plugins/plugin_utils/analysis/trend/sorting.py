@@ -15,7 +15,7 @@ from ...results.shelf import started
 from ...results.tidy import Reading
 from .. import formatting
 from ..compare.samples import Samples
-from ..compare.sources import SampleRow, Source, folded, meaning_of, place_in_words
+from ..compare.sources import SampleRow, Source, folded, mean_of, meaning_of, place_in_words
 from .order import by_dates, by_numbers, moment
 from .tracks import Track, Visit, followed, in_order
 
@@ -132,7 +132,7 @@ def _track(rows: list[SampleRow], place: str, cells: dict[str, str], facts: list
     metric, meaning, runs = rows[0].cells["metric"], meaning_of(rows), _by_run(rows, by)
     label = formatting.capital(meaning.label) if metric in rows[0].source.meanings else metric
     visits = in_order(_visit(run, some, facts) for run, some in runs.items())
-    values = [statistics.fmean(row.value for row in runs[visit.run]) for visit in visits]
+    values = [mean_of(runs[visit.run]) for visit in visits]
     return Track(": ".join(filter(None, [label, place])), {**cells, "metric": metric}, meaning, visits, values)
 
 
