@@ -8,6 +8,7 @@ from ...stats.welch import Test, alpha_per_discovery, samples_to_show
 from .. import formatting
 from .changes import BETTER, INCONCLUSIVE, WORSE, Change
 from .estimated import advice, precision_to_show
+from .gate import PASSED
 from .matching import Pairing
 from .verdicts import Thresholds
 
@@ -53,7 +54,9 @@ def conclusion(pairing: Pairing, rules: Thresholds) -> str:
             )
         if 2 * sum(bool(change.unlike) for change in pairing.keys) >= len(pairing.keys):
             return "Cannot tell: the sides were not under the same load."
-        if 2 * len(_open(pairing)) > len(pairing.keys):
+        # Keys that a gate does not judge, such as CPU time, must not seem to contradict it.
+        has_passed = {change.ruling.status for change in pairing.keys} - {""} == {PASSED}
+        if 2 * len(_open(pairing)) > len(pairing.keys) and not has_passed:
             return f"Cannot tell: the samples vary too much.{_what_would_tell(pairing, rules)}"
         return f"No significant change{' in the keys that both sides have' if pairing.lost else ''}."
 

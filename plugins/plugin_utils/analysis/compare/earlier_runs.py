@@ -59,10 +59,12 @@ def _sides(given: Any, results: Path, wanted: int) -> tuple[dict[str, list[Path]
     reasons = Counter(filter(None, list(runs.values())[since:]))
     passed_over = formatting.distinct(f"{count} {why}" for why, count in reasons.items())
     notes = [f"Earlier runs that were passed over: {passed_over}."] if reasons else []
-    if not history:
+    # One earlier run has no spread. Whoever asks for just one wants the comparison of two runs.
+    if len(history) < min(wanted, 2):
+        have = f"only one earlier finished run like {name}: {history[0].name}." if history else ""
         raise Problem(
-            " ".join([f"{home} has no earlier finished run like {name}.", *notes, *unreadable]),
-            "Keep that folder from night to night. This run then starts the history.",
+            " ".join([f"{home} has {have or f'no earlier finished run like {name}.'}", *notes, *unreadable]),
+            "Keep that folder from night to night. A history takes two runs, and about five for a narrow interval.",
         )
     fewer = f", and not the {wanted} of compare_history" if len(history) < wanted else ""
     chosen = (

@@ -136,8 +136,8 @@ def test_one_command_judges_the_latest_run_or_the_named_one(earlier, suite, run_
     status, output = play("playbooks/compare.yml", **given)
     assert (status != 0, "REGRESSED" in output) == (True, True), output
     assert "5 earlier runs: night1, night2, night3, night4, night5." in output
-    done = latest(tmp_path, earlier[-1].path.name, compare_history=10)
-    assert (done.gate, "5 earlier runs, and not the 10" in done.output) == ("passed", True)
+    status, output = play("playbooks/compare.yml", **given | {"testbed_samples": "night5", "compare_history": 10})
+    assert (status, "PASSED" in output, "5 earlier runs, and not the 10" in output) == (0, True, True), output
 
 
 def test_only_finished_runs_of_the_same_points_on_the_same_hosts_are_history(earlier, suite, run_of, tmp_path):
@@ -169,10 +169,17 @@ def test_what_an_earlier_run_lacks_does_not_fail_tonight_but_what_tonight_lacks_
     assert (done.gate, "history has no number for" in done.output) == ("cannot tell", True)
 
 
-def test_the_first_night_does_not_pass(suite, run_of, tmp_path):
-    run_of(suite, "first")
-    done = latest(tmp_path)
-    assert (done.gate, "no earlier finished run like first" in done.output) == ("cannot tell", True)
+def test_the_first_two_nights_do_not_pass(suite, run_of, tmp_path):
+    for name, words in (("first", "no earlier finished run like first"), ("second", "only one earlier finished run")):
+        run_of(suite, name, repeats=5, noise=0.003)
+        done = latest(tmp_path)
+        assert (done.gate, words in done.output) == ("cannot tell", True)
+    assert latest(tmp_path, compare_history=1).gate == "passed"
+
+
+def test_a_night_that_passes_is_not_headed_cannot_tell(night):
+    done = night([100 + 3 * (value - 100) for value in USUAL], 98)
+    assert (done.gate, done.rows[0]["verdict"], "Cannot tell" in done.output) == ("passed", "inconclusive", False)
 
 
 @pytest.mark.parametrize(
