@@ -47,7 +47,8 @@ def _in_most_repeats(found: list[tuple[Measurement, str | None]]) -> set[str]:
 def of_each(look: Look, lack: str = "", with_sparks: bool = False, by_chance: bool = False) -> Check:
     """Returns a check that looks at each measurement. `lack` is the reason to give if none of them can tell.
 
-    What may show `by_chance` in one of many short repeats counts only if most repeats of a sampled point show it.
+    What may show `by_chance` in one of many short repeats counts only if most repeats of a sampled point show it. A
+    probe is not outvoted, because it is long enough to show what the others cannot.
     """
 
     def check(context: CheckContext) -> Iterator[Case]:
@@ -56,7 +57,8 @@ def of_each(look: Look, lack: str = "", with_sparks: bool = False, by_chance: bo
             raise CannotCheck(lack)
         usual = _in_most_repeats(found)
         for one, text in found:
-            if text and not (by_chance and is_sampled(one.point) and one.point["id"] not in usual):
+            is_short = is_sampled(one.point) and not one.result.get("probe")
+            if text and not (by_chance and is_short and one.point["id"] not in usual):
                 yield Case(f"{context.data.name_of(one)}: {text}", [(one.point["id"],)], one, with_sparks)
 
     return check

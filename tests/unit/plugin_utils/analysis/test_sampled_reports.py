@@ -106,10 +106,10 @@ def test_a_comparison_says_what_it_has_shown(suite, run_of, slowdown, noise, sai
     assert tabled in report(folder).rows("Both")[1][1]
 
 
-@pytest.mark.parametrize(("odd", "cases"), [(1, []), (6, ["6"])])
-def test_a_point_is_one_case_and_chance_is_none(suite, run_of, odd, cases):
+@pytest.mark.parametrize(("first", "odd", "cases"), [(SHORT, 1, []), (SHORT, 6, ["6"]), (PROBE, 1, ["1"])])
+def test_a_point_is_one_case_and_chance_is_none(suite, run_of, first, odd, cases):
     run = run_of(suite, repeats=8, x="bs=4k", twist=lambda _, repeat: {"rate": 0.4 if repeat <= odd else 1})
-    found, _ = findings_in(as_sampled(run, lambda _: [SHORT] * 8))
+    found, _ = findings_in(as_sampled(run, lambda _: [first] + [SHORT] * 7))
     assert re.findall(r"in flight, not 1 \(in (\d) of 8 repeats\)", found.get("Q", "")) == cases
 
 
