@@ -76,8 +76,8 @@ class Summaries:
         return self._known[key]
 
     def leaves_out(self, metric: str, operations: float | None) -> bool:
-        """Whether a percentile gets no number. Under any other profile, it is only marked."""
-        return is_few(metric, operations) and self._folder.manifest["settings"]["profile"] == "adaptive"
+        """Whether a percentile gets no number. In a run whose times were fixed beforehand, it is only marked."""
+        return is_few(metric, operations) and "sampling" in self._folder.plan
 
     def histograms(self, point: str) -> dict[int, dict[str, Histogram]]:
         """Reads them by repeat and direction. They are too large to keep for all points."""

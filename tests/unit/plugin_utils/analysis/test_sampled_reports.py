@@ -118,3 +118,10 @@ def test_a_listing_has_one_repeat_of_each_point(suite, run_of):
     for one in measurements_of(folder):
         (one.place_in(folder).path / "client.command").write_text(f"fio --repeat={one.repeat}")
     assert set(re.findall(r"fio --repeat=(\{.*?\}|\d)", report(folder).text)) == {"{4 | 6 | 8}"}
+
+
+def test_a_run_of_the_earlier_profile_adaptive_keeps_its_thin_percentiles(suite, run_of):
+    suite |= {"timing": {"ramp": 0, "runtime": 0.5}, "figures": [figure("lat_pctl_99.999")]}
+    folder = run_of(suite)
+    folder.manifest["settings"]["profile"] = "adaptive"
+    assert re.fullmatch(r"[\d.]+ S", report(folder).cell("Figure 1", "Reads", "4 KiB"))
