@@ -9,6 +9,13 @@ PACES = [{"ramp": 1, "runtime": 2}, {"ramp": 12, "runtime": 5}, {"ramp": 15, "ru
 SHORT, PROBE, LONG, LONGER_PROBE = {"pace": 0}, {"pace": 1, "probe": True}, {"pace": 1}, {"pace": 2, "probe": True}
 
 
+def set_boots(folder, boot_of):
+    """`boot_of` takes a point's first use and the repeat."""
+    for one in measurements_of(folder):
+        boot = boot_of(one.point["uses"][0], one.repeat)
+        _change(one.place_in(folder).path / "result.json", lambda result, b=boot: result["conditions"].update(boot=b))
+
+
 def _change(file, change):
     stored = json.loads(file.read_text())
     change(stored)

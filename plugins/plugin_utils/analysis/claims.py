@@ -44,6 +44,10 @@ class Side(NamedTuple):
     def mean(self) -> float:
         return self.cell.mean if self.cell.summed_up.estimate else statistics.fmean(self.samples)
 
+    @property
+    def boots(self) -> set[str]:
+        return {one.get("boot", "") for one in self.cell.conditions}
+
 
 def _unseen_drift(error: float, repeats: int, is_short: bool) -> float:
     """With many repeats, the drift is judged by how far those repeats may scatter."""
@@ -76,11 +80,15 @@ def difference(
     return Difference(abs(shift) > margin, (shift - margin, shift + margin))
 
 
-def _estimate_of(side: Side) -> Estimate:
+def _estimate_of(side: Side, has_own_boots: bool) -> Estimate:
     """That of a sampled point is the one by which the scheduler stopped. Any other still lacks its drift."""
     summary = side.cell.summed_up
     if summary.estimate and summary.is_sampled:
-        return summary.estimate
+        if not (has_own_boots and 1 < len(side.samples) < summary.estimate.repeats):
+            return summary.estimate
+        # Repeats of one boot share its luck, which would be taken for the effect of this side.
+        boots = plain_estimate(side.samples)
+        return summary.estimate._replace(error=max(summary.estimate.error, boots.error), df=boots.df)
     own = (summary.estimate or plain_estimate(side.samples)).with_repeats(len(side.samples))
     # Both limits are those of a difference, of which each side has half the variance.
     error, drift = max(own.error, LEAST_ERROR / math.sqrt(2)), UNSEEN_DRIFT / math.sqrt(2)
@@ -92,7 +100,8 @@ def by_estimates(base: Side, other: Side, choices: int = 1) -> Difference | None
     sides = base, other
     if not (any(one.cell.summed_up.estimate for one in sides) and all(one.cell.interval for one in sides)):
         return None
-    if not (found := contrast(*map(_estimate_of, sides))):
+    has_own_boots = base.boots.isdisjoint(other.boots)
+    if not (found := contrast(*(_estimate_of(side, has_own_boots) for side in sides))):
         return None
     margin = found.margin(CLAIM_RISK / choices)
     return Difference(abs(found.shift) > margin, (found.shift - margin, found.shift + margin))

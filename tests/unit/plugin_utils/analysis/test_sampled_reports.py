@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 import pytest
-from made_up_sampled import LONG, LONGER_PROBE, PROBE, SHORT, as_sampled
+from made_up_sampled import LONG, LONGER_PROBE, PROBE, SHORT, as_sampled, set_boots
 from reading import figure, findings_in, report
 
 from plugins.plugin_utils.analysis.expectations import verdicts_of
@@ -23,6 +23,14 @@ def unequal(use):
 def summary_of(folder, metric):
     write_tables(folder, measurements_of(folder))
     return pd.read_csv(folder.path / "summary.csv").query(f"metric == '{metric}'").set_index("x")
+
+
+def add_others(suite):
+    suite["series"]["others"] = {"tool": "fio", "parameters": suite["series"]["reads"]["parameters"] | {"sync": True}}
+
+
+def answer_in(folder):
+    return " ".join(report_of(folder, measurements_of(folder)).answers)
 
 
 def notices_in(page):
@@ -93,7 +101,7 @@ def test_a_percentile_without_its_operations_is_left_out(suite, run_of):
     ],
 )
 def test_a_comparison_says_what_it_has_shown(suite, run_of, slowdown, noise, said, tabled):
-    suite["series"]["others"] = {"tool": "fio", "parameters": suite["series"]["reads"]["parameters"] | {"sync": True}}
+    add_others(suite)
     lines = [{"label": name, "series": name} for name in suite["series"]]
     suite["tables"] = [{"title": "Both", "kind": "series", "sweep": "size", "metric": "lat_avg", "lines": lines}]
 
@@ -102,7 +110,7 @@ def test_a_comparison_says_what_it_has_shown(suite, run_of, slowdown, noise, sai
 
     run = run_of(suite, repeats=8, noise=noise, twist=twist, x="bs=4k")
     folder = as_sampled(run, lambda use: [SHORT] * (8 if use["series"] == "others" else 6))
-    assert said in report_of(folder, measurements_of(folder)).answers[0]
+    assert said in answer_in(folder)
     assert tabled in report(folder).rows("Both")[1][1]
 
 
@@ -125,3 +133,15 @@ def test_a_run_of_the_earlier_profile_adaptive_keeps_its_thin_percentiles(suite,
     folder = run_of(suite)
     folder.manifest["settings"]["profile"] = "adaptive"
     assert re.fullmatch(r"[\d.]+ S", report(folder).cell("Figure 1", "Reads", "4 KiB"))
+
+
+@pytest.mark.parametrize(("has_own_boots", "said"), [(True, "cannot tell"), (False, "% above that")])
+def test_the_luck_of_two_boots_is_not_taken_for_the_effect_of_a_side(suite, run_of, has_own_boots, said):
+    add_others(suite)
+
+    def twist(use, repeat):
+        return {"slowdown": (1.08 if use["series"] == "others" else 1) * (1.04 if repeat > 6 else 1)}
+
+    folder = as_sampled(run_of(suite, repeats=12, twist=twist, x="bs=4k"), lambda _: [SHORT] * 12)
+    set_boots(folder, lambda use, repeat: f"{use['series'] if has_own_boots else ''}{repeat > 6}")
+    assert said in answer_in(folder)
