@@ -13,6 +13,7 @@ from . import formatting
 from .claims import Difference, Side, between, interval_in_words
 from .findings.checks import CHECKS
 from .measurements import Measurements
+from .precision import unchecked_series
 from .records import Cell, Curve, Figure, Marks, letters_of
 
 MOST_SENTENCES = 4
@@ -35,6 +36,7 @@ ONCE = (
     "Measure with testbed_repeats=4 or more to compare these values."
 )
 ONE_LEFT = "Where only one repeat of a point has a number, the data cannot tell a difference from noise."
+UNCHECKED = "No long measurement has confirmed the short repeats behind some of these numbers."
 MOST_NAMED = 4
 DOUBTS = {
     "no": "were not persistent, so their numbers are not those of durable writes",
@@ -143,8 +145,11 @@ class _Writer:
         self.is_untested = False
         self.differences: dict[str, dict[str, None]] = {}
         self.letters: set[str] = set()
+        # The ids of the points whose numbers it has given.
+        self.quoted: set[str] = set()
 
     def _value(self, figure: Figure, curve: Curve, x: Any) -> str:
+        self.quoted.add(curve.points[x]["id"])
         self.letters.update(letters_of(self.marks, curve.points[x]["id"], figure.metric, curve.direction))
         return formatting.amount(curve.cells[x].mean, figure.meaning)
 
@@ -237,6 +242,8 @@ class _Writer:
         yield from self.other_differences()
         if self.is_untested:
             yield ONE_LEFT if self.data.is_repeated or self.data.precision else ONCE
+        if any(points & self.quoted for points in unchecked_series(self.data).values()):
+            yield UNCHECKED
         yield from _doubts_on_persistence(self.data)
         if self.letters:
             noun = "finding" if len(self.letters) == 1 else "findings"

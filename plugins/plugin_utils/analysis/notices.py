@@ -9,6 +9,7 @@ from ..model.emulation import is_emulated, is_virtual
 from ..model.host_facts import ReadBack
 from ..results.folder import MEASURED, NOT_RUN
 from ..results.measurements import Measurement
+from ..stats.sampled import is_sampled
 from . import formatting, hosts
 from .measurements import Measurements, gap_of
 from .precision import precision_in_words, slow_series, unchecked_series
@@ -18,7 +19,7 @@ SHORT_PROFILES = {
     "adaptive": "The profile adaptive is shorter than the published method, and is unproven on real PMem.",
     "smoke": "The profile smoke shows that everything works. It is too short to publish.",
 }
-SLOW = "Longer measurements gave other numbers than short ones for {}, whose repeats were therefore made longer."
+SLOW = "Long measurements differed from the short repeats of {}. Those were replaced by repeats with a longer ramp."
 UNCHECKED = (
     "Longer measurements have not confirmed the short repeats of {}. "
     "A series that settles slowly may be off by more than its intervals."
@@ -32,6 +33,8 @@ class Notice(NamedTuple):
     kind: str
     text: str
     details: tuple[str, ...] = ()
+    # Whether it says that all is as it should be.
+    is_good: bool = False
 
 
 def _unmeasured(data: Measurements) -> Iterator[Notice]:
@@ -89,9 +92,11 @@ def _of_series(kind: str, text: str, names: list[str]) -> Iterator[Notice]:
 
 
 def _of_sampling(data: Measurements) -> Iterator[Notice]:
-    yield Notice("Precision", precision_in_words(data))
-    yield from _of_series("Slow to settle", SLOW, list(slow_series(data)))
-    yield from _of_series("Not checked", UNCHECKED, unchecked_series(data))
+    if any(map(is_sampled, data.folder.plan["points"])):
+        text, is_reached = precision_in_words(data)
+        yield Notice("Precision", text, is_good=is_reached)
+    yield from _of_series("Settling", SLOW, list(slow_series(data)))
+    yield from _of_series("Unchecked", UNCHECKED, list(unchecked_series(data)))
 
 
 def _of_the_run(data: Measurements, is_running: bool) -> Iterator[Notice]:

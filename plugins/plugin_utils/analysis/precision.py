@@ -18,7 +18,8 @@ def margins_of(data: Measurements) -> dict[str, tuple[float, str]]:
     return found
 
 
-def precision_in_words(data: Measurements) -> str:
+def precision_in_words(data: Measurements) -> tuple[str, bool]:
+    """Also returns whether every sampled point has reached it."""
     count = sum(map(is_sampled, data.folder.plan["points"]))
     margins = [margin for margin, _ in margins_of(data).values()]
     reached = sum(margin <= data.precision for margin in margins)
@@ -29,9 +30,11 @@ def precision_in_words(data: Measurements) -> str:
         text += f" The median interval is ±{statistics.median(margins):.1%}, and the widest ±{max(margins):.1%}."
     if lacking := count - len(margins):
         text += f" {lacking:,} {'has' if lacking == 1 else 'have'} no interval."
+    if budget := data.folder.plan["sampling"]["budget"]:
+        text += f" testbed_budget was {budget / 60:,.4g} min."
     if others := len(data.folder.plan["points"]) - count:
         text += f" That aim is not for the {formatting.count(others, 'other point')}, whose repeats are long and fixed."
-    return text
+    return text, reached == count
 
 
 def _ramp(series: Settling) -> str:
@@ -47,5 +50,10 @@ def slow_series(data: Measurements) -> Iterator[str]:
             yield f"{name} (ramp of {_ramp(series)} s)"
 
 
-def unchecked_series(data: Measurements) -> list[str]:
-    return [name for name, series in data.summaries.sampling.series.items() if not series.is_checked]
+def unchecked_series(data: Measurements) -> dict[str, set[str]]:
+    """Returns each with the ids of its points."""
+    return {
+        name: {one.point["id"] for one in series.repeats}
+        for name, series in data.summaries.sampling.series.items()
+        if not series.is_checked
+    }

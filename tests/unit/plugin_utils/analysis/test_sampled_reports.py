@@ -47,7 +47,9 @@ def test_unequal_repeats_are_no_shortfall_and_equal_values_no_certainty(suite, r
     assert "4 to 8 repeats" in page.text
     assert "PASS: 3 expectations met" in page.text
     assert "The run aimed at ±2%, which 3 of 3 points reached." in notices_in(page)
-    assert not re.search("Not checked|Slow|unproven", notices_in(page))
+    assert not re.search("Unchecked|Settling|unproven|budget", notices_in(page))
+    assert "Nothing failed" in notices_in(page)
+    assert "No long measurement" not in answer_in(folder)
     assert not page.findings()
 
 
@@ -61,7 +63,10 @@ def test_a_point_that_missed_the_precision_is_a_finding(suite, run_of):
 
 
 def test_a_run_that_stopped_after_its_first_round_has_every_number(suite, run_of):
-    page = report(as_sampled(run_of(suite), lambda _: [SHORT]))
+    folder = as_sampled(run_of(suite), lambda _: [SHORT], budget=90)
+    page = report(folder)
+    assert "No long measurement has confirmed" in answer_in(folder)
+    assert "testbed_budget was 1.5 min." in notices_in(page)
     assert page.cell("Figure 1", "reads", "4 KiB") == "2.65"
     assert "0 of 3 points reached. 3 have no interval." in notices_in(page)
     assert "have not confirmed the short repeats of mine/reads" in notices_in(page)
