@@ -5,7 +5,7 @@ from itertools import pairwise, product, zip_longest
 from typing import Any
 
 from ..model.labels import NO_FLUSH
-from ..model.metrics import CPU_METRICS
+from ..model.metrics import CPU_METRICS, samples_needed
 from ..model.records import Conditions
 from ..states.registry import SWITCHED, switched_in
 from ..stats.means import Interval
@@ -151,7 +151,9 @@ def tables_of(figure: Figure, marks: Marks) -> list[Table]:
     if figure.kind == "histogram" and not figure.empty:
         return [_binned(figure)]
     rows = [row for curve in figure.curves for row in _rows_over_x(figure, curve, marks)]
-    summary = ": median and quartiles" if figure.kind == "box" else ": mean and 95% interval"
+    # A pooled percentile is no mean.
+    middle = "value" if samples_needed(figure.metric) else "mean"
+    summary = ": median and quartiles" if figure.kind == "box" else f": {middle} and 95% interval"
     is_repeated = any(cell.planned > 1 for curve in figure.curves for cell in curve.cells.values())
     return in_parts(figure.quantity + (summary if is_repeated else ""), list(map(figure.place, figure.xs)), rows)
 

@@ -27,7 +27,8 @@ NOTE = (
 
 BY_RATIO = (
     "Each cell has the two means, and below them the interval for the second less the first. It allows for drift, and "
-    "is as wide as those of the opening answer. The change in percent is given where that interval leaves out zero."
+    "is as wide as those of the opening answer. The change in percent is given where that interval leaves out zero. "
+    "Where nothing differs, up to 4 cells in 1,000 show a change."
 )
 
 

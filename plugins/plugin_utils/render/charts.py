@@ -124,6 +124,7 @@ def _beside(axes: Axes, curve: Curve, at: list[float], dashes: str) -> None:
         color, marker = curve.style
         hollow: dict[str, Any] = {"marker": marker, "markerfacecolor": "white", "markersize": 6.5, "linewidth": 1}
         axes.plot(at, _means(curve.beside, curve.points), color=color, linestyle=dashes, **hollow, zorder=1.9)
+        _error_bars(axes, (curve.beside.get(x, Cell()) for x in curve.points), at, color)
 
 
 def _fill(curve: Curve) -> dict[str, Any]:
@@ -236,7 +237,7 @@ def _legend(figure: Figure) -> tuple[list[Any], list[str]]:
     if figure.beside_label:
         keys.append(Line2D([], [], color="#555555", linestyle=":", linewidth=1, marker="o", markerfacecolor="white"))
         labels.append(figure.beside_label)
-    return keys, [textwrap.fill(short(label, 40), 18) for label in labels]
+    return keys, [textwrap.fill(short(label, 40), 15) for label in labels]
 
 
 def _footnote(canvas: Canvas, note: str) -> None:

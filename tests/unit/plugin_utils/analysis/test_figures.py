@@ -10,9 +10,12 @@ from matplotlib.cbook import boxplot_stats
 from reading import figure, report, svg_of
 
 from plugins.module_utils.base.problem import Problem
-from plugins.plugin_utils.analysis.records import Cell
+from plugins.plugin_utils.analysis.figures import figures_of
+from plugins.plugin_utils.analysis.measurements import by_pair
+from plugins.plugin_utils.analysis.records import Cell, Section
 from plugins.plugin_utils.analysis.styles import PALETTE
 from plugins.plugin_utils.model.metrics import percentile
+from plugins.plugin_utils.render.charts import charts_of
 
 
 @pytest.mark.parametrize(
@@ -158,3 +161,12 @@ def test_the_bins_of_latencies_have_intervals_once_there_are_repeats(suite, run_
             one for one in svg_of(folder).iterfind(".//{*}path[@clip-path]") if "opacity: 0.25" in one.get("style")
         ]
         assert len(bands) == (repeats > 1)
+
+
+def test_another_run_that_is_laid_over_a_figure_has_its_error_bars_too(suite, run_of, monkeypatch):
+    runs = (run_of(suite, name, repeats=4, noise=0.1, x="bs=4k") for name in ("new", "old"))
+    (new, old), drawn = (figures_of(*by_pair(one))[0] for one in runs), []
+    new.curves[0].beside = old.curves[0].cells
+    monkeypatch.setattr(Axes, "errorbar", lambda _axes, _x, y, **look: drawn.append(y[0] + look["yerr"][1][0]))
+    charts_of([Section("mine", "Both", [], chart=new)])
+    assert drawn == pytest.approx([one.curves[0].cells[4096].interval.high for one in (new, old)])
