@@ -1,6 +1,6 @@
 """How often an opening answer or a trend claims a difference that is not there, and finds one that is.
 
-To run only some parts, name them: answers, suites, percentiles or trends.
+To run only some parts, name them: answers, sampled, suites, percentiles or trends.
 """
 
 import sys
@@ -14,6 +14,7 @@ sys.path[:0] = [str(ROOT), str(ROOT / "tests/support")]
 import noisy
 import yaml
 from made_up import make_run
+from made_up_sampled import SHORT, as_sampled
 from noise import DAY, MODELS
 from tails import SHAPES, Tails
 
@@ -25,7 +26,7 @@ SHIPPED = ("read", "write", "mix", "mix_dram", "regression", "flush", "cpuload",
 HISTORIES = ((6, 3, DAY), (12, 1, DAY), (20, 3, DAY), (20, 12, DAY), (20, 3, 3600))
 
 
-def question(folder: Path, series: int, sizes: list[str], repeats: int = 4, ramp: int = 15, runtime: int = 60):
+def stored(folder: Path, series: int, sizes: list[str], repeats: int = 4, ramp: int = 15, runtime: int = 60):
     """Series that differ in nothing that bears on their numbers."""
     load = {"method": "apm", "memory": "pmem", "rw": "read"}
     suite = {
@@ -36,7 +37,11 @@ def question(folder: Path, series: int, sizes: list[str], repeats: int = 4, ramp
     }
     place = Path(tempfile.mkdtemp(dir=folder))
     (place / "suite.yml").write_text(yaml.safe_dump(suite))
-    return noisy.Answers(make_run(place / "run", [place / "suite.yml"], repeats=repeats))
+    return make_run(place / "run", [place / "suite.yml"], repeats=repeats)
+
+
+def question(folder: Path, series: int, sizes: list[str], **others: int):
+    return noisy.Answers(stored(folder, series, sizes, **others))
 
 
 def show(name: str, shares: dict[str, float]) -> None:
@@ -66,6 +71,21 @@ def answers(folder: Path) -> None:
         show(
             f"of {by}%", {model: ten.share_of_claims(model, SEEDS, {"s1": 1 + by / 100}) for model in ("white", "lab")}
         )
+
+
+def sampled(folder: Path) -> None:
+    def of(series: int, sizes: list[str]):
+        most = noisy.LOOKS[-1]
+        return noisy.SampledAnswers(as_sampled(stored(folder, series, sizes, most), lambda _: [SHORT] * most))
+
+    print(f"Of {len(SEEDS)} runs of sampled points, those whose answer is false after any of the rounds {noisy.LOOKS}:")
+    pair = of(2, ["4KiB"])
+    for name, run, words, faster in (
+        ("2 equal points are said to differ", pair, noisy.CLAIM, {}),
+        ("8 equal points are said to differ", of(4, ["4KiB", "64KiB"]), noisy.CLAIM, {}),
+        ("2 points that are 5.5% apart are said to be within 5%", pair, noisy.WITHIN, {"s1": 1.055}),
+    ):
+        show(name, {model: run.share_that_ever_say(words, model, SEEDS, faster) for model in MODELS})
 
 
 def suites(folder: Path) -> None:
@@ -100,7 +120,7 @@ def trends(_folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    PARTS = {part.__name__: part for part in (answers, suites, percentiles, trends)}
+    PARTS = {part.__name__: part for part in (answers, sampled, suites, percentiles, trends)}
     with tempfile.TemporaryDirectory() as scratch:
         for chosen in sys.argv[1:] or PARTS:
             PARTS[chosen](Path(scratch))

@@ -2,6 +2,7 @@
 
 import re
 
+import noisy
 import pandas as pd
 import pytest
 from made_up_sampled import LONG, LONGER_PROBE, PROBE, SHORT, as_sampled, set_boots
@@ -150,3 +151,12 @@ def test_the_luck_of_two_boots_is_not_taken_for_the_effect_of_a_side(suite, run_
     folder = as_sampled(run_of(suite, repeats=12, twist=twist, x="bs=4k"), lambda _: [SHORT] * 12)
     set_boots(folder, lambda use, repeat: f"{use['series'] if has_own_boots else ''}{repeat > 6}")
     assert said in answer_in(folder)
+
+
+def test_looking_after_every_round_seldom_finds_what_is_not_there(suite, run_of):
+    add_others(suite)
+    most = noisy.LOOKS[-1]
+    run = noisy.SampledAnswers(as_sampled(run_of(suite, repeats=most, x="bs=4k"), lambda _: [SHORT] * most))
+    assert run.share_that_ever_say(noisy.CLAIM, "lab", range(40)) <= 0.05
+    assert run.share_that_ever_say(noisy.WITHIN, "lab", range(20), {"others": 1.055}) <= 0.05
+    assert run.share_that_ever_say(noisy.CLAIM, "lab", range(20), {"others": 1.1}) >= 0.95
