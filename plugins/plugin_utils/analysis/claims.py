@@ -9,7 +9,7 @@ import scipy
 from ..stats.precision import CLAIM_RISK, Estimate, contrast
 from ..stats.welch import log_ratio, welch_tests
 from .records import Cell
-from .summaries import plain_estimate
+from .summaries import over_boots, plain_estimate
 
 # For each sentence. An answer may be wrong one time in twenty, and has up to four such sentences. The rest of that
 # is kept in hand, because repeats that follow each other closely scatter less than the host does.
@@ -84,11 +84,7 @@ def _estimate_of(side: Side, has_own_boots: bool) -> Estimate:
     """That of a sampled point is the one by which the scheduler stopped. Any other still lacks its drift."""
     summary = side.cell.summed_up
     if summary.estimate and summary.is_sampled:
-        if not (has_own_boots and 1 < len(side.samples) < summary.estimate.repeats):
-            return summary.estimate
-        # Repeats of one boot share its luck, which would be taken for the effect of this side.
-        boots = plain_estimate(side.samples)
-        return summary.estimate._replace(error=max(summary.estimate.error, boots.error), df=boots.df)
+        return over_boots(summary.estimate, side.samples) if has_own_boots else summary.estimate
     own = (summary.estimate or plain_estimate(side.samples)).with_repeats(len(side.samples))
     # Both limits are those of a difference, of which each side has half the variance.
     error, drift = max(own.error, LEAST_ERROR / math.sqrt(2)), UNSEEN_DRIFT / math.sqrt(2)

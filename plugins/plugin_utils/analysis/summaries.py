@@ -45,6 +45,14 @@ def plain_estimate(values: list[float]) -> Estimate:
     return Estimate(mean, statistics.stdev(values) / math.sqrt(count) / (abs(mean) or 1), count - 1, 0, count)
 
 
+def over_boots(estimate: Estimate, means: list[float]) -> Estimate:
+    """Takes each boot's mean. Repeats of one boot share its luck, which would be taken for the effect of their side."""
+    if not 1 < len(means) < estimate.repeats:
+        return estimate
+    boots = plain_estimate(means)
+    return estimate._replace(error=max(estimate.error, boots.error), df=boots.df)
+
+
 def is_few(metric: str, operations: float | None) -> bool:
     return operations is not None and operations < samples_needed(metric)
 

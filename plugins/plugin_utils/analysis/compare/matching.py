@@ -14,6 +14,7 @@ from ...model.metrics import SAME_RATE
 from ...results.columns import CONDITIONS, PARAMETERS
 from ...results.sample_columns import NOT_KEYS
 from ...stats.boots import by_boot
+from ..summaries import over_boots
 from .changes import Change, Values
 from .facts import differences
 from .samples import Samples
@@ -139,9 +140,9 @@ def _count_repeats(change: Change, before: list[SampleRow], after: list[SampleRo
 
 
 def _add_estimates(change: Change, before: list[SampleRow], after: list[SampleRow]) -> None:
-    """A side has one if its samples are the repeats of one sampled point, and not the means of its boots."""
+    """A side has one if its samples are the repeats of one sampled point, or the means of its boots."""
     base, other = (
-        estimate if estimate and estimate.repeats == len(values) else None
+        estimate and over_boots(estimate, [*values.values()])
         for estimate, values in zip(map(estimate_of, (before, after)), (change.baseline, change.candidate), strict=True)
     )
     change.estimates, meaning = (base, other), meaning_of(after)

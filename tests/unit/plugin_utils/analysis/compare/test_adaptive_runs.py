@@ -101,3 +101,18 @@ def test_within_a_run_a_difference_counts_just_when_the_run_has_shown_it(tmp_pat
         for row in cells_of("one", run, own)
     ]
     assert Comparison([table(tmp_path / "run.csv", rows)], "variant").rows[0]["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("luck", "is_shown"), [(0, True), (0.03, False)])
+def test_the_luck_of_a_boot_widens_a_runs_own_interval_and_never_narrows_it(tmp_path, luck, is_shown):
+    def key(repeats_in_a_boot):
+        run = [Repeats([1 + luck * (-1) ** (n // 6) + 0.01 * (-1) ** n for n in range(12)], [*range(0, 7200, 600)])]
+        rows = [
+            row | {"variant": name, "point": name, "boot": f"{name}{(int(row['repeat']) - 1) // repeats_in_a_boot}"}
+            for name, factors in (("a", {}), ("b", {0: 0.9}))
+            for row in cells_of("one", run, factors)
+        ]
+        return Comparison([table(tmp_path / "run.csv", rows)], "variant").candidate.pairing.keys[0]
+
+    assert key(6).test.margin() >= key(1).test.margin()
+    assert (key(1).significant, key(6).significant) == (True, is_shown)
