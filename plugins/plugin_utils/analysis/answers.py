@@ -36,7 +36,6 @@ ONCE = (
     "Measure with testbed_repeats=4 or more to compare these values."
 )
 ONE_LEFT = "Where only one repeat of a point has a number, the data cannot tell a difference from noise."
-UNCHECKED = "No long measurement has confirmed the short repeats behind some of these numbers."
 MOST_NAMED = 4
 DOUBTS = {
     "no": "were not persistent, so their numbers are not those of durable writes",
@@ -145,11 +144,8 @@ class _Writer:
         self.is_untested = False
         self.differences: dict[str, dict[str, None]] = {}
         self.letters: set[str] = set()
-        # The ids of the points whose numbers it has given.
-        self.quoted: set[str] = set()
 
     def _value(self, figure: Figure, curve: Curve, x: Any) -> str:
-        self.quoted.add(curve.points[x]["id"])
         self.letters.update(letters_of(self.marks, curve.points[x]["id"], figure.metric, curve.direction))
         return formatting.amount(curve.cells[x].mean, figure.meaning)
 
@@ -242,8 +238,9 @@ class _Writer:
         yield from self.other_differences()
         if self.is_untested:
             yield ONE_LEFT if self.data.is_repeated or self.data.precision else ONCE
-        if any(points & self.quoted for points in unchecked_series(self.data).values()):
-            yield UNCHECKED
+        if unchecked := unchecked_series(self.data):
+            names = formatting.listing(unchecked) if len(unchecked) <= MOST_NAMED else f"{len(unchecked)} series"
+            yield f"No long measurement has confirmed the short repeats of {names}."
         yield from _doubts_on_persistence(self.data)
         if self.letters:
             noun = "finding" if len(self.letters) == 1 else "findings"

@@ -96,7 +96,7 @@ def _of_sampling(data: Measurements) -> Iterator[Notice]:
         text, is_reached = precision_in_words(data)
         yield Notice("Precision", text, is_good=is_reached)
     yield from _of_series("Settling", SLOW, list(slow_series(data)))
-    yield from _of_series("Unchecked", UNCHECKED, list(unchecked_series(data)))
+    yield from _of_series("Unchecked", UNCHECKED, unchecked_series(data))
 
 
 def _of_the_run(data: Measurements, is_running: bool) -> Iterator[Notice]:

@@ -50,10 +50,5 @@ def slow_series(data: Measurements) -> Iterator[str]:
             yield f"{name} (ramp of {_ramp(series)} s)"
 
 
-def unchecked_series(data: Measurements) -> dict[str, set[str]]:
-    """Returns each with the ids of its points."""
-    return {
-        name: {one.point["id"] for one in series.repeats}
-        for name, series in data.summaries.sampling.series.items()
-        if not series.is_checked
-    }
+def unchecked_series(data: Measurements) -> list[str]:
+    return [name for name, series in data.summaries.sampling.series.items() if not series.is_checked]
