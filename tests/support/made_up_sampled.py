@@ -22,7 +22,7 @@ def _change(file, change):
     file.write_text(json.dumps(stored))
 
 
-def as_sampled(folder, repeats_of, precision=0.02, budget=None):
+def as_sampled(folder, repeats_of, **aim):
     """`repeats_of` takes a point's first use, and returns SHORT, PROBE and so on for each repeat that it keeps."""
     for one in measurements_of(folder):
         kept = repeats_of(one.point["uses"][0])
@@ -31,7 +31,7 @@ def as_sampled(folder, repeats_of, precision=0.02, budget=None):
         _change(one.place_in(folder).path / "result.json", lambda result, own=own: result.update(own))
 
     def sample(plan):
-        plan["sampling"] = {"precision": precision, "margin": 0.05, "budget": budget}
+        plan["sampling"] = {"precision": 0.02, "is_precision_given": False, "margin": 0.05, "budget": None, **aim}
         plan["points"] = [point | {"paces": PACES} for point in plan["points"]]
 
     _change(folder.path / "plan.json", sample)

@@ -1,40 +1,65 @@
 """How precise a pair's sampled points are, and the sentences that say so."""
 
 import statistics
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
+from ..model.grouping import grouped
+from ..model.records import Point
 from ..stats.sampled import Settling, is_sampled
 from . import formatting
 from .measurements import Measurements
 
 
-def margins_of(data: Measurements) -> dict[str, tuple[float, str]]:
-    """Returns the widest margin among the main metrics of each sampled point that has an interval, with its metric."""
+def _compared(data: Measurements) -> set[str]:
+    """Returns the sides of comparisons. They stop when their difference is known, unless the user set a precision."""
+    if data.folder.plan.get("sampling", {}).get("is_precision_given"):
+        return set()
+    uses = ((one["id"], use) for one in filter(is_sampled, data.folder.plan["points"]) for use in one["uses"])
+    copies = grouped(uses, lambda item: itemgetter("suite", "base", "sweep", "x")(item[1])).values()
+    return {point for same in copies if len(sides := {point for point, _ in same}) > 1 for point in sides}
+
+
+def aimed_points(data: Measurements) -> list[Point]:
+    """Returns those that were to reach the precision."""
+    compared = _compared(data)
+    return [one for one in data.folder.plan["points"] if is_sampled(one) and one["id"] not in compared]
+
+
+def margins_of(data: Measurements, points: Iterable[Point]) -> dict[str, tuple[float, str]]:
+    """Returns the widest margin among the main metrics of each point that has an interval, with its metric."""
     found = {}
-    for point in filter(is_sampled, data.folder.plan["points"]):
+    for point in points:
         summaries = {metric: data.cell(point, metric).summed_up for metric in data.main_metrics([point])}
         if own := [(one.estimate.margin(), metric) for metric, one in summaries.items() if one.estimate]:
             found[point["id"]] = max(own)
     return found
 
 
-def precision_in_words(data: Measurements) -> tuple[str, bool]:
-    """Also returns whether every sampled point has reached it."""
-    count = sum(map(is_sampled, data.folder.plan["points"]))
-    margins = [margin for margin, _ in margins_of(data).values()]
-    reached = sum(margin <= data.precision for margin in margins)
-    text = (
-        f"The run aimed at ±{100 * data.precision:g}%, which {reached:,} of {formatting.count(count, 'point')} reached."
-    )
-    if reached < len(margins):
-        text += f" The median interval is ±{statistics.median(margins):.1%}, and the widest ±{max(margins):.1%}."
+def _widths(margins: list[float], count: int) -> Iterator[str]:
+    if margins:
+        yield f"The median interval is ±{statistics.median(margins):.1%}, and the widest ±{max(margins):.1%}."
     if lacking := count - len(margins):
-        text += f" {lacking:,} {'has' if lacking == 1 else 'have'} no interval."
-    if budget := data.folder.plan["sampling"]["budget"]:
-        text += f" testbed_budget was {budget / 60:,.4g} min."
-    if others := len(data.folder.plan["points"]) - count:
-        text += f" That aim is not for the {formatting.count(others, 'other point')}, whose repeats are long and fixed."
-    return text, reached == count
+        yield f"{lacking:,} {'has' if lacking == 1 else 'have'} no interval."
+
+
+def precision_in_words(data: Measurements) -> tuple[str, bool]:
+    """Also returns whether every sampled point has an interval, and one as narrow as it should be."""
+    aimed, compared, plan = aimed_points(data), [data.folder.points[one] for one in _compared(data)], data.folder.plan
+    margins, of_sides = ([margin for margin, _ in margins_of(data, some).values()] for some in (aimed, compared))
+    reached, sentences = sum(margin <= data.precision for margin in margins), []
+    if aimed:
+        points = formatting.count(len(aimed), "point")
+        sentences.append(f"The run aimed at ±{100 * data.precision:g}%, which {reached:,} of {points} reached.")
+        sentences += _widths(margins, len(aimed))
+    if compared:
+        sentences.append(f"{len(compared):,} points are the sides of comparisons, which stop when they know.")
+        sentences += _widths(of_sides, len(compared))
+    if others := len(plan["points"]) - len(aimed) - len(compared):
+        sentences.append(f"The repeats of {formatting.count(others, 'other point')} are long, and fixed in number.")
+    if budget := plan["sampling"]["budget"]:
+        sentences.append(f"testbed_budget was {budget / 60:,.4g} min.")
+    return " ".join(sentences), reached == len(aimed) and len(of_sides) == len(compared)
 
 
 def _ramp(series: Settling) -> str:

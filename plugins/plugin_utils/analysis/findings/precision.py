@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from .. import formatting
-from ..precision import margins_of
+from ..precision import aimed_points, margins_of
 from .context import CannotCheck, Case, CheckContext
 
 
 def not_reached(context: CheckContext) -> Iterator[Case]:
     """The widest come first. A point without an interval is no case, because a notice counts those."""
     data = context.data
-    if not data.summaries.sampling.series:
+    if not (points := aimed_points(data)):
         raise CannotCheck
-    widths = margins_of(data)
+    widths = margins_of(data, points)
     if not widths:
         raise CannotCheck("no point has an interval")
     for point, (margin, metric) in sorted(widths.items(), key=lambda item: item[1], reverse=True):

@@ -160,3 +160,14 @@ def test_looking_after_every_round_seldom_finds_what_is_not_there(suite, run_of)
     assert run.share_that_ever_say(noisy.CLAIM, "lab", range(40)) <= 0.05
     assert run.share_that_ever_say(noisy.WITHIN, "lab", range(20), {"others": 1.055}) <= 0.05
     assert run.share_that_ever_say(noisy.CLAIM, "lab", range(20), {"others": 1.1}) >= 0.95
+
+
+@pytest.mark.parametrize(("is_given", "said"), [(False, "2 points are the sides of comparisons"), (True, "0 of 2")])
+def test_a_comparison_that_stopped_when_it_knew_has_missed_no_precision(suite, run_of, is_given, said):
+    def twist(use, repeat):
+        return {"slowdown": (2 if "9000" in use["series"] else 1) + repeat / 10}
+
+    run = run_of(suite, repeats=3, twist=twist, x="bs=4k", vary={"mtu": [1500, 9000]})
+    folder = as_sampled(run, lambda _: [SHORT] * 3, is_precision_given=is_given)
+    assert said in notices_in(report(folder))
+    assert ("G" in findings_in(folder)[0]) == is_given
