@@ -112,7 +112,9 @@ def _typical_variance(deviations: list[Any]) -> float:
     half = np.array([(len(one) - 1) / 2 for one in deviations])
     variances = np.maximum([one @ one for one in deviations] / (2 * half), LEAST_SCATTER**2)
     logs = np.log(variances) - scipy.special.digamma(half) + np.log(half)
-    return math.exp((logs.sum() + USUAL_POINTS * math.log(USUAL_SCATTER**2)) / (len(logs) + USUAL_POINTS))
+    usual = (logs.sum() + USUAL_POINTS * math.log(USUAL_SCATTER**2)) / (len(logs) + USUAL_POINTS)
+    # What is usual may raise it but never lower it, or a few points on restless hosts would pass for calm.
+    return math.exp(max(usual, logs.mean()))
 
 
 def _shared(times: list[float]) -> Any:

@@ -158,6 +158,7 @@ def test_looking_after_every_round_seldom_finds_what_is_not_there(suite, run_of)
     most = noisy.LOOKS[-1]
     run = noisy.SampledAnswers(as_sampled(run_of(suite, repeats=most, x="bs=4k"), lambda _: [SHORT] * most))
     assert run.share_that_ever_say(noisy.CLAIM, "lab", range(40)) <= 0.05
+    assert run.share_that_ever_say(noisy.CLAIM, "busy", range(60)) <= 0.05
     assert run.share_that_ever_say(noisy.WITHIN, "lab", range(20), {"others": 1.055}) <= 0.05
     assert run.share_that_ever_say(noisy.CLAIM, "lab", range(20), {"others": 1.1}) >= 0.95
 
