@@ -163,7 +163,9 @@ def repeats_native(scratch: Path, given: argparse.Namespace) -> dict[str, bool]:
 
 def repeats_vms(scratch: Path, given: argparse.Namespace) -> dict[str, bool]:
     """The costs are only stated, because emulated CPUs say nothing about those of a server."""
-    repeats(scratch, ON_VMS, given.against, lambda **variables: launch("site.yml", *given.options, **variables))
+    # With its own inventory, the other checkout would start guests of its own.
+    options = ["--inventory", PROJECT / "inventories/virtual", *given.options]
+    repeats(scratch, ON_VMS, given.against, lambda **variables: launch("site.yml", *options, **variables))
     return {}
 
 
