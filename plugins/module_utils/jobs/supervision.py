@@ -30,8 +30,8 @@ from . import patrol, server_watch
 from .job import Job
 from .listeners import listening
 
-# Asking for RDMA's listeners takes a process.
-POLL_SECONDS = {"rdma": 0.1, "tcp": 0.01, "udp": 0.01}
+# Every repeat waits half of this too long. Asking for RDMA's listeners takes a process.
+POLL_SECONDS = {"rdma": 0.02, "tcp": 0.01, "udp": 0.01}
 # The other keys of a request, with their defaults.
 DEFAULTS: Dict[str, Any] = {
     # A name that is unique on the host, and who started it. An owner's job is discarded when its next one starts.
