@@ -7,6 +7,7 @@ properties:
   name: &name { type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]*\\Z" }
   title: { type: string }
   reference: *name
+  adaptive: { type: boolean }
   repeats: { type: integer, minimum: 1 }
   timing: &timing
     type: object

@@ -39,6 +39,7 @@ def point_ids(suite, profile):
     """Their number and their hash, with the virtual inventory's devices."""
     settings = {"suites": [suite], "profile": profile, "repeats": 1, "points": None, "variants": []}
     settings |= {"choices": selection.read_choices({}), "device_names": ["pmem", "nvme"], "may_reboot": False}
+    settings |= {"precision": None, "margin": 5, "budget": None}
     ids = sorted(point["id"] for point in planner.plan_for(settings)["points"])
     return f"{len(ids)} {digest.of_data(ids)}"
 

@@ -5,6 +5,7 @@ title: RDMA, TCP and UDP throughput
 repeats: 30
 smoke_repeats: 3
 timing: { runtime: 30 }
+adaptive: true
 
 sweeps:
   size: { x: bs, values: [64KiB] }

@@ -4,6 +4,7 @@ name: regression
 title: Regression check
 repeats: 5
 timing: { ramp: 1, runtime: 6 }
+adaptive: true
 
 sweeps:
   lat:

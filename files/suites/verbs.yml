@@ -3,6 +3,7 @@
 name: verbs
 title: RDMA verbs
 timing: { runtime: 10 }
+adaptive: true
 
 sweeps:
   lat:

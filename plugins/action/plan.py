@@ -23,6 +23,7 @@ from ..plugin_utils.render import terminal
 from ..plugin_utils.results.files import write_json, write_whole
 from ..plugin_utils.results.open_verdict import open_verdict
 from ..plugin_utils.run import folder_lock
+from ..plugin_utils.run.as_begun import plan_as_begun, resumed_run, settings_as_begun
 from ..plugin_utils.run.lifecycle import check_run
 
 
@@ -39,16 +40,17 @@ class ActionModule(Action):
         settings["run"] = settings["run"] or (gate["run"] if gate else "")
         self.name_other_suites(settings["suites"], hosts, hostvars)
         settings["initiators"] = inventory.fewest_initiators(groups, hostvars, hosts)
-        # A budget changes the ids, and needs the number of turns.
-        plan = plan_for({**settings, "points": None} if settings["budget"] else settings)
+        run = resumed_run(settings)
+        settings = settings_as_begun(run, settings, args["given"]) if run else settings
+        plan = plan_as_begun(run, settings) if run else plan_for(settings)
         linked = requirements.is_linked(plan)
         way = variables.choice(args["pairs"], "testbed_pairs", pairing.WAYS_TO_PAIR)
         pairs = pairing.pairs_for(plan, way, groups, hostvars, hosts)
         turns = inventory.turns(pairs, settings["switches"] if linked else {})
         pairing.require_forks(turns, task_vars["ansible_forks"])
-        if settings["budget"]:
-            plan = budget.fitted(settings, settings["budget"], len(turns))
-            self.say(budget.choice_in_words(settings, plan))
+        # A run that has begun may have most of its plan behind it.
+        if settings["budget"] and not run:
+            budget.require_fit(plan, settings["budget"], len(turns), settings["profile"])
         targets = {*groups["targets"], *(pair["target"] for pair in pairs)}
         ends: dict[str, End] = {
             host: TARGET if host in targets else INITIATOR for host in hosts if linked or host in groups["targets"]
@@ -97,6 +99,8 @@ class ActionModule(Action):
 
     def announce(self, settings: Settings, plan: Plan, turns: list[list[Pair]], forks: int, hosts: int) -> None:
         self.say(terminal.plan_headline(plan, settings["profile"], len(turns)))
+        if settings["precision"] and ("sampling" not in plan or plan["sampling"]["repeats"]):
+            self.say("testbed_precision has no effect here, because the number of repeats is fixed.")
         if left_out := "; ".join(left_out_by_profile(settings)):
             self.say(f"The profile leaves out {left_out}. A sweep's `smoke` chooses the values that it keeps.")
         if settings["stop_by"]:

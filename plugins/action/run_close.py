@@ -26,12 +26,14 @@ class ActionModule(Action):
         folder_lock.require_ours(folder.path)
         try:
             measurements = measurements_of(folder)
-            lacking = {one.pair for one in measurements if one.is_due}
+            schedulers = {pair["name"]: course.scheduler(folder, pair) for pair in args["pairs"]}
+            # The repeats that a sampled point still needs are no measurements yet.
+            unfinished = {name for name, scheduler in schedulers.items() if scheduler.progress.left}
+            lacking = unfinished | {one.pair for one in measurements if one.is_due}
             stopped = {
                 pair["name"]: cause
                 for pair in args["pairs"]
-                if pair["name"] in lacking
-                and (cause := why_stopped(course.scheduler(folder, pair), pair, args["halts"]))
+                if pair["name"] in lacking and (cause := why_stopped(schedulers[pair["name"]], pair, args["halts"]))
             }
             counts = close_run(folder, measurements, stopped)
         finally:
@@ -48,13 +50,13 @@ class ActionModule(Action):
         own = Counter(one.status for one in measurements if one.pair in names)
         again = f"run again with `-e {shlex.quote(f'testbed_run={shlex.quote(folder.path.name)}')}`"
         faults = [pair for pair, cause in stopped.items() if cause != OUT_OF_TIME]
-        if own[FAILED] or faults or (own[LEFT] and not stopped):
+        if own[FAILED] or faults or ((own[LEFT] or unfinished) and not stopped):
             early = f" {', '.join(faults)} stopped early." if faults else ""
             raise Problem(
                 f"{own[FAILED]} of {own.total()} points failed, with {own[LEFT]} not yet tried.{early}",
                 f"Mend the causes above, and {again} to measure only those.",
             )
-        if own[LEFT]:
+        if own[LEFT] or stopped:
             self.say(f"To measure what is left, {again}.")
         elif not own[MEASURED]:
             raise Problem("No point could be run.", "Mend the causes above.")

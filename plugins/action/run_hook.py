@@ -13,7 +13,7 @@ from ..plugin_utils.results.folder import PointFolder
 from ..plugin_utils.run import folder_lock
 from ..plugin_utils.run.course import Course
 from ..plugin_utils.run.schedule import OUT_OF_TIME
-from ..plugin_utils.tools.registry import needs_of
+from ..plugin_utils.tools.registry import needs_for, tool_named
 
 
 def _store(files: dict[str, str], point_folder: PointFolder, host: str) -> None:
@@ -52,14 +52,15 @@ class ActionModule(Action):
         if not slot:
             return {"due": False}
         point = folder.points[slot.point]
+        parameters = point["parameters"] | scheduler.decided(slot)
         return {
             "due": True,
             "dir": files("empty")["dir"],
             "end": "target" if host == pair["target"] else "initiator",
             "name": point_name(point),
             "repeat": slot.repeat,
-            "deadline": round(needs_of(point).time_limit) + int(args["grace_seconds"]),
-            "parameters": point["parameters"] | scheduler.decided(slot),
+            "deadline": round(needs_for(tool_named(point["tool"]), parameters).time_limit) + int(args["grace_seconds"]),
+            "parameters": parameters,
             "id": point["id"],
             "tool": point["tool"],
             "state": point["state"],

@@ -19,7 +19,7 @@ from ..plugin_utils.run import folder_lock, preflight
 from ..plugin_utils.run.batches import states_to_restore
 from ..plugin_utils.run.course import Course
 from ..plugin_utils.run.lifecycle import is_complete, open_run
-from ..plugin_utils.run.schedule import Limits
+from ..plugin_utils.run.schedule import NO_LIMITS, Limits
 from ..plugin_utils.run.stages import pending, reboot_notices, seconds_left, turns_of
 from ..plugin_utils.states.registry import SWITCHED
 
@@ -41,8 +41,7 @@ def _courses(run: RunFolder, settings: Settings, pairs: list[Pair]) -> dict[str,
     limits = Limits(attempts=settings["attempts"], give_up_after=settings["give_up_after"], stop_by=settings["stop_by"])
     return {
         "preflight": [
-            {"course": course(folder, turn, preflight.LIMITS, seconds_after=seconds), "pairs": turn}
-            for folder, turn in checks
+            {"course": course(folder, turn, NO_LIMITS, seconds_after=seconds), "pairs": turn} for folder, turn in checks
         ],
         "course": course(run, pairs, limits, has_hooks=bool(settings["hooks"])),
     }

@@ -1,6 +1,5 @@
 """Runs with made-up numbers, for tests and benchmarks. The real planner and parsers turn them into a run's folder."""
 
-import math
 import random
 
 from made_up_hosts import hosts
@@ -14,9 +13,7 @@ from plugins.plugin_utils.results.measurements import measurements_of
 from plugins.plugin_utils.run.attempt import Attempt, Bench
 from plugins.plugin_utils.run.lifecycle import close_run, open_run
 from plugins.plugin_utils.run.loop import measurements
-from plugins.plugin_utils.run.schedule import Scheduler
-from plugins.plugin_utils.run.slots import StoredResults
-from plugins.plugin_utils.run.stages import order_of
+from plugins.plugin_utils.run.stages import scheduler_for
 from plugins.plugin_utils.states.registry import SWITCHED, fixtures_in
 from plugins.plugin_utils.states.variants import read_variants
 from plugins.plugin_utils.tools.rpmem import METHODS
@@ -29,6 +26,9 @@ ALONE = {"other_queue_pairs": {}, "kernel_messages": []}
 SETTINGS = {"points": None, "repeats": None, "attempts": 1, "choices": {}, "switches": {}, "hooks": {}}
 SETTINGS |= {"devices": {}, "device_names": ["pmem"], "variants": [], "may_reboot": False}
 SETTINGS |= {"timeline": False, "budget": None, "note": "", "overrides": {}, "link_mbps": {}}
+SETTINGS |= {"precision": None, "margin": 5}
+# What fio's points had under the profile adaptive of release 2f1b925.
+EARLIER_ADAPTIVE = {"ramp": 3, "runtime": 30, "steady_rule": "iops_slope:0.2%", "steady_seconds": 10}
 SUITE = {
     "name": "mine",
     "sweeps": {"size": {"x": "bs", "values": ["4KiB", "8KiB", "16KiB"]}},
@@ -67,14 +67,12 @@ def _bench_for(folder, pair, point, repeat):
 
 
 def measure_all(folder, pair, attempt_at):
-    """Tries each point once. `attempt_at` takes a slot, and returns its bench and the function that asks its hosts."""
+    """Tries each point once. `attempt_at` takes a slot and what is decided, and returns a bench and its `ask`."""
 
     def measure(slot, decided):
-        return Attempt(*attempt_at(slot), slot, decided).measure()
+        return Attempt(*attempt_at(slot, decided), slot, decided).measure()
 
-    limits = {"attempts": 1, "give_up_after": math.inf, "stop_by": None}
-    scheduler = Scheduler(folder.points, StoredResults(folder, pair["name"]), limits)
-    scheduler.add(order_of(folder))
+    scheduler = scheduler_for(folder, pair)
     while scheduler.begin_pass():
         list(measurements(scheduler, measure))
 
@@ -100,14 +98,19 @@ def make_run(
     names = ["left", *(f"left{number}" for number in range(2, pairs + 1))]
     made = [{"name": f"{name}--right", "initiator": name, "target": "right"} for name in names]
     folder = open_run(path, settings, plan_for(settings), made, {**dict.fromkeys(names, found["left"]), **found})
-    asks = {}
-    for one in (one for one in measurements_of(folder) if one.is_due):
-        other = (twist and twist(one.point["uses"][0], one.repeat)) or {}
-        asks[one.pair, one.point["id"], one.repeat] = _hosts_for(one.point, chance.lognormvariate(0, noise), **other)
+    luck = {
+        (one.pair, one.point["id"], one.repeat): chance.lognormvariate(0, noise)
+        for one in measurements_of(folder)
+        if one.is_due
+    }
     for pair in made:
 
-        def attempt_at(slot, pair=pair):
-            return _bench_for(folder, pair, folder.points[slot.point], slot.repeat), asks[pair["name"], *slot]
+        def attempt_at(slot, decided, pair=pair):
+            point = folder.points[slot.point]
+            other = (twist and twist(point["uses"][0], slot.repeat)) or {}
+            paced = {**point, "parameters": point["parameters"] | decided} if "paces" in point else point
+            own_luck = luck.get((pair["name"], *slot)) or chance.lognormvariate(0, noise)
+            return _bench_for(folder, pair, point, slot.repeat), _hosts_for(paced, own_luck, **other)
 
         measure_all(folder, pair, attempt_at)
     close_run(folder, measurements_of(folder), {})

@@ -41,7 +41,7 @@ def make_fabric(path, count=2, gbps=lambda _sender, _receiver: 96, counters=None
     ended = {"status": 0, "stopped": False, "timed_out": False, "disturbances": [], "stderr": "", "counted": ["errors"]}
     for pair in pairs:
 
-        def attempt_at(slot, pair=pair):
+        def attempt_at(slot, _decided, pair=pair):
             ends = pair["initiator"], pair["target"]
             printed = _output(folder.points[slot.point]["parameters"]["check"], gbps(*ends), gbps(*ends[::-1]))
             replies = {

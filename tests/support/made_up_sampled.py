@@ -27,7 +27,8 @@ def as_sampled(folder, repeats_of, **aim):
     for one in measurements_of(folder):
         kept = repeats_of(one.point["uses"][0])
         own = kept[one.repeat - 1] if one.repeat <= len(kept) else {"status": "not needed", "cause": "Precise."}
-        own = {**own, "started": f"2026-01-01T{one.repeat - 1:02}:00:00+00:00"}
+        hour = f"2026-01-01T{one.repeat - 1:02}"
+        own = {**own, "started": f"{hour}:00:00+00:00", "finished": f"{hour}:00:05+00:00"}
         _change(one.place_in(folder).path / "result.json", lambda result, own=own: result.update(own))
 
     def sample(plan):

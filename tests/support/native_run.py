@@ -34,6 +34,7 @@ class NativeRun:
             "testbed_suites": [suite],
             "testbed_results_dir": results,
             "testbed_run": name,
+            "testbed_profile": "full",
             # The kernel is this machine's, and its settings are not ours to change.
             "testbed_allow_drift": True,
             "testbed_allow_install": False,

@@ -64,7 +64,7 @@ def summary(folder):
 
 def pending(folder):
     """Returns the numbers of the measurements that are left."""
-    return {order_of(folder).index(one) + 1 for one in stages.pending(folder, PAIR)}
+    return {order_of(folder, PAIR).index(one) + 1 for one in stages.pending(folder, PAIR)}
 
 
 def preflights(folder):

@@ -191,7 +191,7 @@ def test_the_suite_on_the_command_line_is_used_and_gets_its_failed_test_case(tmp
     (tmp_path / "mine.yml").write_text(
         yaml.safe_dump({key: mine[key] for key in ("name", "sweeps", "series", "expect")})
     )
-    assert "1 point, profile full" in stopped(playbook, testbed_suites=tmp_path / "mine.yml")
+    assert "1 point, profile adaptive" in stopped(playbook, testbed_suites=tmp_path / "mine.yml")
     (folder,) = (tmp_path / "results").iterdir()
     assert "Its first failure was on" in failures(folder)[0]
 

@@ -1,3 +1,4 @@
+import math
 import re
 import shutil
 import subprocess
@@ -98,8 +99,10 @@ def plan_as_the_action_does(playbook, given):
     args = {name.removeprefix("testbed_"): value for name, value in (DEFAULTS | given).items()} | {"hooks": {}}
     if (PROJECT / f"files/suites/{Path(playbook).name}").exists():
         args["suites"] = Path(playbook).stem
+    args |= {"given": [name.removeprefix("testbed_") for name in given], "margin": 5}
     settings = read_settings(args, names, names[:1], hostvars) | {"initiators": 8}
-    plan = budget.fitted(settings, settings["budget"], 1) if settings["budget"] else plan_for(settings)
+    plan = plan_for(settings)
+    budget.require_fit(plan, settings["budget"] or math.inf, 1, settings["profile"])
     assert pairing.pairs_for(plan, args["pairs"], {"initiators": names[1:], "targets": names[:1]}, hostvars, names)
     return plan
 

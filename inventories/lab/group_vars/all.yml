@@ -13,8 +13,8 @@ testbed_allow_erase: []
 # What storage.yml and replication.yml overwrite: by default a PMem namespace of their own. Others need consent above.
 # testbed_devices: { pmem: pmem, ssd: /dev/disk/by-id/nvme-EXAMPLE_123 }
 
-# The published method takes eight hours. Try smoke first.
-testbed_profile: full
+# The whole report takes about three hours, so try -e testbed_profile=smoke first. This gives Intel's own method:
+# testbed_profile: full
 
 # The BIOS gets the report's settings. Intel's boards need syscfg on the host. Dell, HPE, Lenovo and Supermicro need
 # bios_bmc in hosts.yml, and an account. With neither you get a checklist.

@@ -8,8 +8,6 @@ testbed_tuning: none
 
 # These need no persistent memory.
 testbed_suites: [mix_dram, network]
-testbed_profile: adaptive
-testbed_repeats: 3
 
 # On a distribution other than Debian, name the sources, which the control node fetches.
 # fio_source: { git: https://github.com/axboe/fio.git, ref: fio-3.32 }

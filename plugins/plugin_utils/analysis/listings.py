@@ -4,8 +4,8 @@ import functools
 
 from ...module_utils.base.redaction import redact
 from ..model.records import SIDES, Point
+from ..model.sampling import is_sampled
 from ..results.measurements import Measurement
-from ..stats.sampled import is_sampled
 from .measurements import Measurements
 from .records import Curve, Figure, Listing
 

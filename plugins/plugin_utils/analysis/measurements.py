@@ -7,6 +7,7 @@ from typing import Any
 from ..model.grouping import grouped
 from ..model.metrics import CPU_METRICS, FROM_ISSUE, LATENCIES, OF_GROUPS, RETIRED, TOTAL, samples_needed
 from ..model.records import Pair, Point, Use
+from ..model.sampling import is_sampled
 from ..model.suite import Exhibit
 from ..results.combine import of_direction
 from ..results.folder import LEFT, MEASURED, NOT_NEEDED, RunFolder
@@ -14,7 +15,6 @@ from ..results.measurements import Measurement, measurements_of
 from ..results.procedures import Procedure
 from ..results.samples import Sample, samples_of, wholes
 from ..stats.boots import by_boot
-from ..stats.sampled import is_sampled
 from . import formatting
 from .records import Cell
 from .summaries import Summaries, Summary, is_few

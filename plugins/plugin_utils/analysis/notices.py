@@ -7,18 +7,16 @@ from typing import Any, NamedTuple
 from ...module_utils.settings.setting_rows import WARNING
 from ..model.emulation import is_emulated, is_virtual
 from ..model.host_facts import ReadBack
+from ..model.sampling import is_sampled
 from ..results.folder import MEASURED, NOT_RUN
 from ..results.measurements import Measurement
-from ..stats.sampled import is_sampled
+from ..results.upgrade import is_earlier_adaptive
 from . import formatting, hosts
 from .measurements import Measurements, gap_of
 from .precision import precision_in_words, slow_series, unchecked_series
 
-SHORT_PROFILES = {
-    # Only for a plan without sampled points, as all were before the profile had them.
-    "adaptive": "The profile adaptive is shorter than the published method, and is unproven on real PMem.",
-    "smoke": "The profile smoke shows that everything works. It is too short to publish.",
-}
+SMOKE = "The profile smoke shows that everything works. It is too short to publish."
+ENDED_EARLY = "The profile adaptive of an earlier release ended each point early, and was unproven on real PMem."
 SLOW = "Long measurements differed from the short repeats of {}. Those were replaced by repeats with a longer ramp."
 UNCHECKED = (
     "Longer measurements have not confirmed the short repeats of {}. "
@@ -109,8 +107,10 @@ def _of_the_run(data: Measurements, is_running: bool) -> Iterator[Notice]:
         yield Notice("Stopped", cause)
     if "sampling" in data.folder.plan:
         yield from _of_sampling(data)
-    elif text := SHORT_PROFILES.get(manifest["settings"]["profile"]):
-        yield Notice("Short", text)
+    elif manifest["settings"]["profile"] == "smoke":
+        yield Notice("Short", SMOKE)
+    elif is_earlier_adaptive(manifest):
+        yield Notice("Short", ENDED_EARLY)
     if any(one.point["traits"]["synthetic"] for one in data.measured):
         yield Notice("Synthetic", SYNTHETIC)
     if any(one.result["conditions"].get("start") == "dropped caches" for one in data.measured):

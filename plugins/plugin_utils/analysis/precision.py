@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from ..model.grouping import grouped
 from ..model.records import Point
-from ..stats.sampled import Settling, is_sampled
+from ..model.sampling import is_sampled, pace_at
 from . import formatting
 from .measurements import Measurements
 
@@ -62,17 +62,12 @@ def precision_in_words(data: Measurements) -> tuple[str, bool]:
     return " ".join(sentences), reached == len(aimed) and len(of_sides) == len(compared)
 
 
-def _ramp(series: Settling) -> str:
-    ramps = sorted(
-        {one.point["paces"][min(series.pace, len(one.point["paces"]) - 1)]["ramp"] for one in series.repeats}
-    )
-    return " or ".join(f"{ramp:g}" for ramp in ramps)
-
-
 def slow_series(data: Measurements) -> Iterator[str]:
-    for name, series in data.summaries.sampling.series.items():
+    sampling = data.summaries.sampling
+    for name, series in sampling.series.items():
         if series.pace:
-            yield f"{name} (ramp of {_ramp(series)} s)"
+            ramps = sorted({pace_at(point, series.pace)["ramp"] for point in sampling.points[name]})
+            yield f"{name} (ramp of {' or '.join(f'{ramp:g}' for ramp in ramps)} s)"
 
 
 def unchecked_series(data: Measurements) -> list[str]:

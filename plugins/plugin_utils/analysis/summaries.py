@@ -10,6 +10,7 @@ from ...module_utils.base.problem import Problem
 from ..model.grouping import grouped
 from ..model.metrics import percentile_of, samples_needed
 from ..model.records import Histogram
+from ..model.sampling import is_sampled
 from ..results.combine import of_direction
 from ..results.folder import RunFolder
 from ..results.measurements import Measurement
@@ -17,7 +18,7 @@ from ..results.samples import Sample, by_repeats
 from ..stats.means import Interval, interval_of_mean
 from ..stats.percentiles import Pool
 from ..stats.precision import Estimate, Repeats, estimates
-from ..stats.sampled import Sampling, is_sampled
+from ..stats.sampled import Sampling
 
 
 class Summary(NamedTuple):
@@ -72,7 +73,7 @@ class Summaries:
         poolable = (one for one in samples if one.few is not None and not one.part and percentile_of(one.metric))
         self._percentiles = grouped(poolable, lambda one: one.point["id"])
         self._known: dict[tuple[object, ...], Summary] = {}
-        self.sampling = Sampling(measured)
+        self.sampling = Sampling(folder.plan, measured)
 
     def of(self, repeats: list[Sample]) -> Summary:
         """Takes the samples that differ only in their repeat."""

@@ -122,11 +122,11 @@ def _run_lines(links: list[Link], hosts: dict[str, Survey]) -> Iterator[str]:
     yield "testbed_tuning: none"
     yield from _comment(why)
     yield f"testbed_suites: [{', '.join(suites)}]"
-    if "network" in suites:
-        yield from _comment("By itself, the suite network would be measured 30 times.")
-        yield "testbed_repeats: 1"
-    yield from _comment("This gives first numbers in minutes. For numbers to quote, use full or adaptive.")
+    yield from _comment(
+        "This gives first numbers in minutes. For numbers to quote, delete the profile and the repeats."
+    )
     yield "testbed_profile: smoke"
+    yield "testbed_repeats: 1"
     if any(uses_soft_roce(link, hosts) for link in links):
         yield from _comment("Soft-RoCE drops a connection now and then.")
         yield "testbed_attempts: 4"

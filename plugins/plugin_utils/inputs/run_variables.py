@@ -31,8 +31,11 @@ def _agreed(name: str, hosts: list[str], hostvars: HostVars) -> dict[str, Any]:
 
 
 def of_the_plan(args: dict[str, Any], own: str, hosts: list[str], hostvars: HostVars) -> dict[str, Any]:
-    """The plan's arguments, with what other hosts than `own`, on which they were read, have set."""
-    found = {**args, "hooks": dict(args["hooks"])}
+    """The plan's arguments, with what other hosts than `own`, on which they were read, have set.
+
+    Under `given` it lists those that the user has set, even if to their defaults.
+    """
+    found = {**args, "hooks": dict(args["hooks"]), "given": []}
     for name, default in defaults_of("testbed").items():
         key = name.removeprefix("testbed_")
         place, key = (found["hooks"], key.removesuffix("_point")) if key.endswith("_point") else (found, key)
@@ -40,6 +43,10 @@ def of_the_plan(args: dict[str, Any], own: str, hosts: list[str], hostvars: Host
         # Any other value is from the playbook, which comes before the inventory.
         if values and own not in values and place[key] == default:
             place[key] = next(iter(values.values()))
+        if values or place.get(key, default) != default:
+            found["given"].append(key)
+    if found.get("margin") == "":
+        found["margin"] = defaults_of("compare")["compare_margin"]
     for name in READ_ONCE:
         values = _agreed(name, hosts, hostvars)
         if values and own not in values:

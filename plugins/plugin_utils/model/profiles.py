@@ -19,63 +19,53 @@ def point_seconds(given: Any, name: str) -> float:
     return seconds
 
 
-def _cut(seconds: float, share: float) -> float:
-    """To whole seconds, which every tool takes."""
-    return seconds if share == 1 else min(seconds, max(int(seconds * share + 1e-9), 1))
-
-
 @dataclass(frozen=True)
 class Profile:
     ramp_seconds: float
     runtime_seconds: float
     bytes_per_thread: int
     # For tools that count operations instead of seconds. None leaves the suite's count.
-    iterations: int | None
+    iterations: int | None = None
     # Whether a sweep is cut down to its `smoke` values.
-    abridged: bool
-    # If set, fio ends before its runtime once it has been steady for this long.
-    steady_seconds: int | None = None
-    # If set, how long the other tools run, at most.
-    short_seconds: float | None = None
-    # The share of their times that points keep, to fit a budget.
-    share: float = 1
+    abridged: bool = False
+    # Whether points are repeated until they are precise, and the ramps and runtimes that they try before the above.
+    samples: bool = False
+    shortcuts: tuple[tuple[float, float], ...] = ()
+    # Only a shortcut has this. It is the runtime that it stands in for.
+    whole_seconds: float | None = None
 
     @property
     def seconds(self) -> float:
-        """How long a tool measures if it cannot end at a steady state."""
-        return self.short_seconds or self.runtime_seconds
+        """How long a tool measures that has no ramp of its own."""
+        return self.ramp_seconds + self.runtime_seconds if self.whole_seconds else self.runtime_seconds
 
-    def shortened(self, share: float) -> "Profile":
-        """A budget needs times that are known beforehand, so no point ends early for being steady."""
-        return replace(
-            self,
-            ramp_seconds=_cut(self.ramp_seconds, share),
-            runtime_seconds=_cut(self.runtime_seconds, share),
-            short_seconds=self.short_seconds and _cut(self.short_seconds, share),
-            steady_seconds=None,
-            share=share,
-        )
+    @property
+    def unhurried_seconds(self) -> float:
+        """The time to allow for work that cannot be told how long to run."""
+        return self.whole_seconds or self.runtime_seconds
+
+    def paces(self) -> list["Profile"]:
+        """Returns the profiles of a sampled point's repeats, from the shortest to the longest."""
+        shorter = (replace(self, ramp_seconds=ramp, runtime_seconds=runtime) for ramp, runtime in self.shortcuts)
+        return [*(replace(one, whole_seconds=self.runtime_seconds) for one in shorter), self]
+
+    def overrules(self, suite: Suite) -> bool:
+        """Whether the suite leaves its times and its repeats to this profile."""
+        return self.samples and suite.get("adaptive", False)
 
     def of_suite(self, suite: Suite) -> "Profile":
         """Returns the profile with the suite's own times. An abridged one takes only its smoke_timing."""
         timing = suite.get("smoke_timing") if self.abridged else suite.get("timing")
-        if not timing:
+        if not timing or self.overrules(suite):
             return self
         ramp, runtime = point_seconds(timing.get("ramp", 0), "ramp"), point_seconds(timing["runtime"], "runtime")
-        return replace(self, ramp_seconds=ramp, runtime_seconds=runtime, short_seconds=runtime).shortened(self.share)
+        return replace(self, ramp_seconds=ramp, runtime_seconds=runtime, shortcuts=())
 
 
+_FULL = Profile(ramp_seconds=15, runtime_seconds=60, bytes_per_thread=100 * MIB)
 PROFILES = {
-    "full": Profile(ramp_seconds=15, runtime_seconds=60, bytes_per_thread=100 * MIB, iterations=None, abridged=False),
-    "adaptive": Profile(
-        ramp_seconds=3,
-        runtime_seconds=30,
-        bytes_per_thread=100 * MIB,
-        iterations=None,
-        abridged=False,
-        steady_seconds=10,
-        short_seconds=10,
-    ),
+    "adaptive": replace(_FULL, samples=True, shortcuts=((1, 2), (15, 3), (30, 3))),
+    "full": _FULL,
     "smoke": Profile(ramp_seconds=0, runtime_seconds=1, bytes_per_thread=2 * MIB, iterations=200, abridged=True),
 }
 

@@ -91,6 +91,29 @@ class Traits(TypedDict):
     other_names: dict[str, str]
 
 
+class Pace(TypedDict):
+    """One length that the repeats of a sampled point can have."""
+
+    ramp: float
+    runtime: float
+    # The planned time of a repeat.
+    seconds: float
+    # Those that differ from the point's own.
+    parameters: Parameters
+
+
+class Aim(TypedDict):
+    """When sampled points are finished. The precision and the margin are shares of the mean."""
+
+    precision: float
+    # Otherwise, the sides of a comparison are finished as soon as that is decided.
+    is_precision_given: bool
+    margin: float
+    # If the user or the suites have fixed their number.
+    repeats: int | None
+    budget: float | None
+
+
 class Point(TypedDict):
     id: str
     tool: str
@@ -99,10 +122,19 @@ class Point(TypedDict):
     # The key is named as it was released.
     chain: NotRequired[ProcedurePlace]
     estimated_seconds: float
+    # Only a sampled point has these, from the shortest on. Its parameters and its estimate are those of the first.
+    paces: NotRequired[list[Pace]]
+    # How many operations each percentile needs that the report shows of it.
+    operations: NotRequired[list[int]]
     uses: list[Use]
     traits: NotRequired[Traits]
-    # Only of a sampled point: the times that a repeat may have, from short to long.
-    paces: NotRequired[list[Parameters]]
+
+
+def expected_seconds(point: Point) -> float:
+    """A round that is needed only if steady state comes late is not expected to run, and counts as 0."""
+    place = point.get("chain")
+    is_spare = place and "window" in place and int(place["x"]) > place["window"]
+    return 0 if is_spare else point["estimated_seconds"]
 
 
 class ReportContents(TypedDict):
@@ -123,12 +155,12 @@ class Plan(ReportContents):
     # The reboots that variants and fresh boots take.
     reboots: int
     variants: list[Variant]
+    # Those of each point that is not sampled.
     repeats: int
     points: list[Point]
-    # With testbed_budget, the share of their times that the points have kept.
+    sampling: NotRequired[Aim]
+    # Earlier releases cut all times to this share, to fit testbed_budget.
     time_share: NotRequired[float]
-    # Only with sampled points: their precision and margin as shares, and the budget in seconds.
-    sampling: NotRequired[dict[str, Any]]
     # The fields of each metric's Meaning.
     meanings: NotRequired[dict[str, dict[str, Any]]]
 
@@ -157,6 +189,8 @@ class StoredSettings(TypedDict):
     devices: dict[str, dict[str, str]]
     variants: list[Variant]
     repeats: int | None
+    # In percent, if the user has set it.
+    precision: float | None
     timeline: bool
     budget: float | None
     note: str
@@ -167,6 +201,8 @@ class StoredSettings(TypedDict):
 
 
 class Settings(StoredSettings):
+    # compare_margin, in percent.
+    margin: float
     give_up_after: int
     stop_by: float | None
     run: str
@@ -322,7 +358,7 @@ class PointResult(Outcomes, total=False):
     # The facts of each end that switched states had changed.
     switched_facts: dict[str, dict[str, Any]]
     conditions: Conditions
-    # The parameters that earlier points of its procedure decided.
+    # The parameters that earlier points of its procedure decided, and those of its pace.
     decided: Parameters
     # The variant as it was read back on each end.
     variant: dict[str, ReadBack]
@@ -358,6 +394,10 @@ class Manifest(TypedDict):
     pairs: list[Pair]
     hosts: dict[str, HostFacts]
     switched_by_hand: list[str]
+    # The random order of the points follows from it. Without it, they keep the order of the plan.
+    seed: NotRequired[int]
+    # How long the earlier starts went on, which counts against testbed_budget.
+    seconds_spent: NotRequired[float]
     # A sentence for each procedure that the last resume started again.
     started_again: NotRequired[list[str]]
     # The hosts as they were first read in each variant. The empty name stands for no variant.

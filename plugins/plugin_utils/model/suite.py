@@ -145,6 +145,7 @@ class SuiteSummary(TypedDict):
 class Suite(SuiteSummary):
     sweeps: dict[str, Sweep]
     series: dict[str, Series]
+    adaptive: NotRequired[bool]
     repeats: NotRequired[int]
     smoke_repeats: NotRequired[int]
     timing: NotRequired[Timing]

@@ -8,13 +8,16 @@ from ...module_utils.base import digest
 from ...module_utils.base.problem import Problem
 from ..inputs.choices import fault_in
 from ..inputs.data_files import shipped
+from ..model.grouping import grouped
 from ..model.profiles import Profile, find_profile
-from ..model.records import FORMAT, HostState, Plan, Point, ReportContents, Settings
+from ..model.records import FORMAT, Aim, HostState, Plan, Point, ReportContents, Settings, expected_seconds
+from ..model.sampling import USUAL_AIM, USUAL_PRECISION, is_sampled
 from ..model.suite import Exhibit, Suite, SuiteSummary
 from ..states.base import SwitchedState
 from ..states.registry import SWITCHED, switched_in
 from ..states.variants import BOOT, POINT, VARIANT, variant_name
-from .points import dropped_values, expected_seconds, points_of, require_bounded
+from .paces import ask_for_operations, limit_of, seconds_of_probes, usual_repeats
+from .points import dropped_values, points_of, require_bounded
 from .selection import select, with_variants
 from .suites import load_suites, normal_x, sweeps_of
 from .traits import describe
@@ -65,11 +68,11 @@ def _report_contents(suites: list[Suite], points: list[Point]) -> ReportContents
     }
 
 
-def _reboots(points: list[Point]) -> int:
-    """Counts the reboots of one repeat."""
-    states = [point["state"] for point in points if BOOT in point["state"]]
-    passes = {variant_name(state) for state in states if state[BOOT] != POINT}
-    return len(passes) + sum(state[BOOT] == POINT for state in states)
+def _reboots(points: list[Point], repeats: dict[str, int]) -> int:
+    """A variant is booted for each repeat, and some points are booted for by themselves."""
+    booted = [point for point in points if BOOT in point["state"]]
+    boots = grouped(booted, lambda one: one["id"] if one["state"][BOOT] == POINT else variant_name(one["state"]))
+    return sum(max(repeats[one["id"]] for one in some) for some in boots.values())
 
 
 def _points(suites: list[Suite], profile: Profile) -> dict[str, Point]:
@@ -86,45 +89,67 @@ def _points(suites: list[Suite], profile: Profile) -> dict[str, Point]:
     return points
 
 
-def make_plan(suites: list[Suite], profile: Profile, repeats: int = 1, ids: list[str] | None = None) -> Plan:
+def make_plan(
+    suites: list[Suite], profile: Profile, repeats: int = 1, ids: list[str] | None = None, aim: Aim = USUAL_AIM
+) -> Plan:
     require_bounded(suites, profile, repeats=repeats)
     chosen = _selected(_points(suites, profile), ids)
     # Grouped by variant and host state, so that each is entered once.
     variants = list(dict.fromkeys(variant_name(point["state"]) for point in chosen))
     states = sorted(states_of(chosen), key=lambda state: variants.index(variant_name(state)))
     ordered = sorted(chosen, key=lambda point: states.index(point["state"]))
+    if aim["repeats"] and all(len(point.get("paces", [])) < 2 for point in ordered):
+        # With their times and their number both fixed, repeats leave nothing to adapt.
+        for point in ordered:
+            point.pop("paces", None)
+    sampled = list(filter(is_sampled, ordered))
+    usual = {one["id"]: usual_repeats(one, aim) if is_sampled(one) else repeats for one in ordered}
+    most = {one["id"]: limit_of(one, aim) if is_sampled(one) else repeats for one in ordered}
+    probes = seconds_of_probes(sampled, aim)
     plan = {
         "format": FORMAT,
-        "estimated_seconds": round(repeats * sum(map(expected_seconds, ordered))),
-        "most_seconds": round(repeats * sum(point["estimated_seconds"] for point in ordered)),
-        "reboots": repeats * _reboots(ordered),
+        "estimated_seconds": round(probes + sum(usual[one["id"]] * expected_seconds(one) for one in ordered)),
+        "most_seconds": round(probes + sum(most[one["id"]] * one["estimated_seconds"] for one in ordered)),
+        "reboots": _reboots(ordered, usual),
         "variants": list({variant_name(one): one[VARIANT] for one in states if VARIANT in one}.values()),
         "repeats": repeats,
         "points": ordered,
+        **({"sampling": aim} if sampled else {}),
     }
-    return describe(cast(Plan, plan | _report_contents(suites, ordered)))
+    return ask_for_operations(describe(cast(Plan, plan | _report_contents(suites, ordered))))
 
 
-def _repeats(suites: list[Suite], profile: Profile) -> int:
-    wanted = {suite["name"]: int(suite.get("repeats", 1)) for suite in suites}
-    if profile.abridged:
-        wanted |= {suite["name"]: suite["smoke_repeats"] for suite in suites if "smoke_repeats" in suite}
+def _repeats(suites: list[Suite], profile: Profile) -> int | None:
+    """Returns None if no suite asks for a number."""
+    asked = {
+        suite["name"]: suite["smoke_repeats"] if profile.abridged and "smoke_repeats" in suite else suite.get("repeats")
+        for suite in suites
+        if not profile.overrules(suite)
+    }
+    wanted = {name: int(count or 1) for name, count in asked.items()}
     if len(set(wanted.values())) > 1:
         listing = ", ".join(f"{name} {count}" for name, count in wanted.items())
         raise Problem(f"The suites ask for different numbers of repeats: {listing}.", "Set testbed_repeats.")
-    return max(wanted.values())
+    return max(wanted.values()) if any(asked.values()) else None
 
 
-def plan_for(settings: Settings, time_share: float | None = None) -> Plan:
+def plan_for(settings: Settings) -> Plan:
     suites, profile = load_suites(settings["suites"]), find_profile(settings["profile"])
-    profile = profile.shortened(time_share) if time_share else profile
     varies_a_host = any(name in SWITCHED and SWITCHED[name].temporary for name in settings["choices"].get("vary", {}))
-    repeats = settings["repeats"] or max(_repeats(suites, profile), REPEATS_FOR_A_VERDICT if varies_a_host else 1)
+    asked = _repeats(suites, profile) if not settings["repeats"] else None
+    repeats = settings["repeats"] or max(asked or 1, REPEATS_FOR_A_VERDICT if varies_a_host else 1)
     chosen = [
         with_variants(suite, settings["variants"], settings["may_reboot"])
         for suite in select(suites, settings, profile)
     ]
-    return make_plan(chosen, profile, repeats, settings["points"])
+    aim: Aim = {
+        "precision": settings["precision"] / 100 if settings["precision"] else USUAL_PRECISION,
+        "is_precision_given": bool(settings["precision"]),
+        "margin": settings["margin"] / 100,
+        "repeats": repeats if settings["repeats"] or asked else None,
+        "budget": settings["budget"],
+    }
+    return make_plan(chosen, profile, repeats, settings["points"], aim)
 
 
 def left_out_by_profile(settings: Settings) -> list[str]:

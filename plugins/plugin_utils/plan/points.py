@@ -1,6 +1,6 @@
 """Turns a suite's series into points."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,13 +11,14 @@ from ...module_utils.base.units import parse_seconds, parse_size
 from ..inputs import schema, variables
 from ..model.phases import FILL, FINAL, IN_ORDER, LOADS, OFFERED, OFFERED_IOPS, PEAK
 from ..model.profiles import Profile
-from ..model.records import INITIATORS, HostState, Parameters, Point, ProcedurePlace, Use
+from ..model.records import INITIATORS, HostState, Pace, Parameters, Point, ProcedurePlace, Use
 from ..model.suite import ProcedureRules, Series, Suite
 from ..states.registry import SWITCHED, default_state
 from ..states.variants import variant_state
 from ..tools.interface import Needs, Tool
 from ..tools.registry import TOOLS, needs_for, tool_named
 from .numbers import as_number
+from .paces import can_sample, paces_of
 from .procedures import decides, rules_of, steps_of
 from .suites import sweeps_of, table_of
 
@@ -35,7 +36,9 @@ class Resolved(NamedTuple):
     needs: Needs
 
 
-def make_point(tool: str, parameters: Parameters, state: HostState, place: ProcedurePlace | None = None) -> Point:
+def make_point(
+    tool: str, parameters: Parameters, state: HostState, place: ProcedurePlace | None = None, paces: Sequence[Pace] = ()
+) -> Point:
     """The same measurement gets the same id, whichever suite asks for it."""
     needs = needs_for(tool_named(tool), parameters)
     identity = {"tool": tool, "parameters": parameters, "state": state | needs.state_in_id}
@@ -49,14 +52,9 @@ def make_point(tool: str, parameters: Parameters, state: HostState, place: Proce
     }
     if place:
         point["chain"] = place
+    if paces:
+        point["paces"], point["estimated_seconds"] = list(paces), paces[0]["seconds"]
     return point
-
-
-def expected_seconds(point: Point) -> float:
-    """A round that is needed only if steady state comes late is not expected to run, and counts as 0."""
-    place = point.get("chain")
-    is_spare = place and "window" in place and int(place["x"]) > place["window"]
-    return 0 if is_spare else point["estimated_seconds"]
 
 
 def parameter_sets(suite: Suite, series: Series, name: str, profile: Profile) -> list[Parameters]:
@@ -151,15 +149,17 @@ def _procedure(
             yield point, use
 
 
-def _below_its_peak(tool: str, parameters: Parameters, state: HostState, use: Use) -> Iterator[tuple[Point, Use]]:
+def _below_its_peak(
+    tool: str, parameters: Parameters, state: HostState, use: Use, paces: list[Pace]
+) -> Iterator[tuple[Point, Use]]:
     """The peak comes first, and is the same load without a limit. All shares of one peak make one procedure."""
     unlimited = {name: value for name, value in parameters.items() if name != OFFERED}
     identity = digest.of_data([tool, unlimited, state])
     of_peak: Use = {**use, "x": PEAK}
     if use["x_name"] != OFFERED:
         of_peak = {**use, "sweep": f"{use['sweep']}/{PEAK}", "origin": [use["sweep"], use["x"]]}
-    yield make_point(tool, unlimited, state, {"id": identity, "phase": PEAK, "x": PEAK}), of_peak
-    yield make_point(tool, parameters, state, {"id": identity, "phase": OFFERED, "x": parameters[OFFERED]}), use
+    yield make_point(tool, unlimited, state, {"id": identity, "phase": PEAK, "x": PEAK}, paces), of_peak
+    yield make_point(tool, parameters, state, {"id": identity, "phase": OFFERED, "x": parameters[OFFERED]}, paces), use
 
 
 def _readings(value: Any) -> Iterator[Any]:
@@ -219,6 +219,10 @@ def points_of(suite: Suite, name: str, sweep_name: str, profile: Profile) -> Ite
         x = _x_of(sweep_name, x_name, given, resolved)
         use: Use = {"suite": suite["name"], "series": name, "sweep": sweep_name, "x_name": x_name, "x": x}
         use |= {"base": series.get("base", name), "varied": series.get("varied", {})}
+        paces: list[Pace] = []
+        if profile.samples and "procedure" not in sweep and can_sample(resolved.needs, state):
+            loads = [(pace, resolve(series, given, pace).parameters) for pace in profile.paces()]
+            parameters, paces = paces_of(tool_named(tool), loads, [x_name, *use["varied"]])
         if sweep.get("in_order"):
             if x_name in SWITCHED or OFFERED in parameters or "procedure" in sweep:
                 raise Problem(
@@ -227,12 +231,12 @@ def points_of(suite: Suite, name: str, sweep_name: str, profile: Profile) -> Ite
                     "Leave in_order out.",
                 )
             identity = digest.of_data([suite["name"], name, sweep_name, state])
-            yield make_point(tool, parameters, state, {"id": identity, "phase": IN_ORDER, "x": x}), use
+            yield make_point(tool, parameters, state, {"id": identity, "phase": IN_ORDER, "x": x}, paces), use
         elif "procedure" in sweep:
             if OFFERED in parameters:
                 raise Problem(f"The sweep {sweep_name} has a procedure, which sets its own load.", "Leave offered out.")
             yield from _procedure(series, given, rules_of(sweep, profile), profile, use)
         elif OFFERED in parameters:
-            yield from _below_its_peak(tool, parameters, state, use)
+            yield from _below_its_peak(tool, parameters, state, use, paces)
         else:
-            yield make_point(tool, parameters, state), use
+            yield make_point(tool, parameters, state, paces=paces), use

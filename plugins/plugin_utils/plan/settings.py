@@ -15,6 +15,8 @@ from ..states.variants import read_variants
 from .selection import read_choices
 
 VARIANT_HOSTS = ("both", TARGET, INITIATOR)
+# In percent. A smaller number is more likely a share that was not multiplied by 100.
+LEAST_PRECISION, MOST_PRECISION = 0.25, 50
 
 
 def _hook(given: Any, variable: str) -> str:
@@ -22,6 +24,14 @@ def _hook(given: Any, variable: str) -> str:
     if not path.is_file():
         raise Problem(f"{variable} is {given!r}, and {path} is not a file.", "Give the path of a file of tasks.")
     return str(path)
+
+
+def _precision(given: Any) -> float:
+    percent = variables.percent(given, "testbed_precision")
+    if not LEAST_PRECISION <= percent <= MOST_PRECISION:
+        wanted = f"the half-width of the intervals in percent, from {LEAST_PRECISION} to {MOST_PRECISION}, such as 2"
+        raise variables.refusal(given, "testbed_precision", wanted)
+    return percent
 
 
 def read_settings(
@@ -43,6 +53,8 @@ def read_settings(
             args["variants"], variables.choice(args["variant_hosts"], "testbed_variant_hosts", VARIANT_HOSTS)
         ),
         "repeats": None if args["repeats"] == "auto" else variables.count(args["repeats"], "testbed_repeats"),
+        "precision": _precision(args["precision"]) if "precision" in args["given"] else None,
+        "margin": variables.percent(args["margin"], "compare_margin"),
         "attempts": variables.count(args["attempts"], "testbed_attempts"),
         "give_up_after": variables.count(args["give_up_after"], "testbed_give_up_after"),
         "stop_by": stop_by or None,

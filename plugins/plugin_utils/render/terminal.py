@@ -1,5 +1,6 @@
 """What a user reads on the terminal: the plan, the progress and the summary."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
@@ -9,7 +10,8 @@ from ..model.grouping import grouped
 from ..model.labels import NOT_STEADY
 from ..model.metrics import Meaning
 from ..model.names import point_name
-from ..model.records import Plan, PointResult
+from ..model.records import Plan, PointResult, expected_seconds
+from ..model.sampling import is_sampled
 from ..results.folder import FAILED, LEFT, MEASURED, NOT_RUN, RunFolder
 from ..results.measurements import Measurement, of_each_pair
 from ..states.base import SwitchedState
@@ -40,12 +42,23 @@ def _count(number: int, noun: str) -> str:
 def plan_headline(plan: Plan, profile: str, turns: int) -> str:
     figures = f" for {_count(len(plan['figures']), 'figure')}" if plan["figures"] else ""
     waiting = f", as pairs that share a host or a switch take {turns} turns" if turns > 1 else ""
-    time = duration(turns * plan["estimated_seconds"])
-    if plan["most_seconds"] > plan["estimated_seconds"]:
-        time += f", and up to {duration(turns * plan['most_seconds'])} if steady state is late"
+    aim = plan.get("sampling")
+    usual, most = (
+        min(turns * seconds, (aim and aim["budget"]) or math.inf)
+        for seconds in (plan["estimated_seconds"], plan["most_seconds"])
+    )
+    time = duration(usual)
+    if most > usual:
+        time += f", and up to {duration(most)} if {'the hosts are noisy' if aim else 'steady state is late'}"
     time += f", plus {_count(plan['reboots'], 'reboot')}" if plan["reboots"] else ""
     repeats = f", {plan['repeats']} times each" if plan["repeats"] > 1 else ""
-    return f"{_count(len(plan['points']), 'point')}{figures}{repeats}, profile {profile}: about {time}{waiting}."
+    if aim and not aim["repeats"]:
+        repeats = f", to ±{100 * aim['precision']:g}%"
+    text = f"{_count(len(plan['points']), 'point')}{figures}{repeats}, profile {profile}: about {time}{waiting}."
+    if aim:
+        first = sum(expected_seconds(one) * (1 if is_sampled(one) else plan["repeats"]) for one in plan["points"])
+        text += f" Every point has a number after {duration(turns * first)}."
+    return text
 
 
 def plan_listing(plan: Plan) -> str:
@@ -126,7 +139,8 @@ def summary(folder: RunFolder, measurements: list[Measurement], stopped: dict[st
             lines += ["", pair, *news]
     counts = Counter(one.status for one in measurements)
     shown = [MEASURED, FAILED, NOT_RUN, *([LEFT] if counts[LEFT] else [])]
-    lines += ["", f"Points: {', '.join(f'{counts[status]} {status}' for status in shown)}."]
+    noun = "Repeats" if "sampling" in folder.plan else "Points"
+    lines += ["", f"{noun}: {', '.join(f'{counts[status]} {status}' for status in shown)}."]
     if any(is_emulated(one.result.get("conditions", {})) for one in measurements):
         lines.append("EMULATED: a host, the link or the PMem is emulated, so these numbers say nothing about hardware.")
     return "\n".join(lines)

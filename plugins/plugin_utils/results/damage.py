@@ -55,12 +55,13 @@ OF_MEASURED: dict[str, Callable[[Any], bool]] = {
     "client": _is_process,
     "server": _is_process,
     "timeline": _is_timeline,
+    "pace": lambda pace: type(pace) is int and pace >= 0,
 }
 OF_UNMEASURED: dict[str, Callable[[Any], bool]] = {
     "status": lambda status: status in ("failed", "not run", "not needed"),
     "cause": lambda cause: type(cause) is str,
 }
-OPTIONAL = ("totals", "flows", "client", "server", "timeline")
+OPTIONAL = ("totals", "flows", "client", "server", "timeline", "pace")
 
 
 def fault_of(result: dict[str, Any]) -> str:

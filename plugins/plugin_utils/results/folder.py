@@ -15,9 +15,10 @@ from ..model.host_facts import HostFacts
 from ..model.metrics import Meaning
 from ..model.phases import IN_ORDER, PEAK
 from ..model.records import FORMAT, Histogram, Manifest, Pair, Plan, Point, PointResult, ReportContents
+from ..model.sampling import is_sampled, repeat_of
 from . import upgrade
 from .combine import totals_of
-from .damage import fault_of
+from .damage import GARBLED, fault_of
 from .files import NewerFormat, read_json, write_record, write_whole, writing
 
 MEASURED, FAILED, NOT_RUN = "measured", "failed", "not run"
@@ -74,6 +75,11 @@ class PointFolder:
         """Says why a sound result does not belong here. Only the points of a preflight have no numbers."""
         if result["status"] == MEASURED and not result["metrics"] and self.run.part == self.run.path:
             return "has no metrics."
+        if result["status"] == MEASURED and "pace" in result:
+            try:
+                repeat_of(cast(PointResult, result))
+            except GARBLED as error:
+                return f"is garbled: its times: {error!r}."
         own = {"pair": self.pair, "point": self.point_id}
         strays = [key for key, name in own.items() if result.get(key, name) != name]
         return f"is that of the {strays[0]} {result[strays[0]]}." if strays else ""
@@ -184,6 +190,13 @@ class RunFolder:
     @property
     def repeats(self) -> range:
         return range(1, self.plan["repeats"] + 1)
+
+    def repeats_of(self, pair: str, point: Point) -> range:
+        """A sampled point has as many as were begun, and at least one."""
+        if not is_sampled(point):
+            return self.repeats
+        places = self.point_folder(pair, point["id"]).path.parent.glob("*")
+        return range(1, max((int(one.name) for one in places if one.name.isdecimal()), default=1) + 1)
 
     def point_folder(self, pair: str, point_id: str, repeat: int = 1) -> PointFolder:
         return PointFolder(self.part.joinpath("points", pair, point_id, str(repeat)), self, pair, point_id)

@@ -12,7 +12,7 @@ from ..model.records import SIDES
 from .csv_writer import cell
 from .files import writing
 from .folder import CHARTS, LEFT, MEASURED, REPORT, RESULT, SUMMARY, TABLE, RunFolder
-from .measurements import Measurement
+from .measurements import Measurement, every_measurement
 from .reported import as_reported
 
 MOST_NAMED = 10
@@ -54,7 +54,10 @@ def _shows_more(folder: RunFolder, measurements: list[Measurement]) -> bool:
         # Then points have been taken out of its plan.
         return folder.manifest.get("counts", {}).get(MEASURED, 0) > len(measurements)
     shown = as_reported(folder)["measured"]
-    places = (one.place_in(folder).path for one in measurements)
+    # Repeats that the report showed may have been replaced by longer ones since.
+    places = (
+        one.place_in(folder).path for one in (every_measurement(folder) if "sampling" in folder.plan else measurements)
+    )
     return shown > sum((place / RESULT).exists() or (place / "attempts").exists() for place in places)
 
 

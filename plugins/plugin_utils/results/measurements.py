@@ -1,6 +1,6 @@
 """Lists a run's measurements: one for each pair, point and repeat."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from ...module_utils.base.problem import Problem
 from ..model.grouping import grouped
 from ..model.labels import RDMA
 from ..model.records import Histogram, Metric, Parameters, Point, PointResult
+from ..model.sampling import is_sampled, series_of, within_paces
 from . import upgrade
 from .combine import adds_up
 from .folder import MEASURED, NOT_NEEDED, PointFolder, RunFolder, is_due
@@ -69,14 +70,34 @@ class Measurement(NamedTuple):
         return self.result.get("totals", [])
 
 
-def measurements_of(folder: RunFolder) -> list[Measurement]:
+def every_measurement(folder: RunFolder) -> list[Measurement]:
     """Without the rounds that were not needed."""
-    planned = product(folder.pairs, folder.plan["points"], folder.repeats)
     found = (
         Measurement(pair, point, repeat, folder.point_folder(pair, point["id"], repeat).result())
-        for pair, point, repeat in planned
+        for pair, point in product(folder.pairs, folder.plan["points"])
+        for repeat in folder.repeats_of(pair, point)
     )
     return [one for one in found if one.status != NOT_NEEDED]
+
+
+def _replaced(measured: list[Measurement]) -> Iterator[Measurement]:
+    """Takes one pair's series. Once that has a longer pace, a point's short repeats count until it has a long one."""
+    pace = max((one.result.get("pace", 0) for one in measured if not one.result.get("probe")), default=0)
+    for own in grouped(measured, lambda one: one.point["id"]).values():
+        short = [one for one in own if one.result.get("pace", 0) < within_paces(one.point, pace)]
+        yield from short if len(short) < len(own) else []
+
+
+def without_replaced(found: list[Measurement]) -> list[Measurement]:
+    sampled = (one for one in found if one.status == MEASURED and is_sampled(one.point))
+    series = grouped(sampled, lambda one: (one.pair, series_of(one.point))).values()
+    replaced = {id(one) for some in series for one in _replaced(some)}
+    return [one for one in found if id(one) not in replaced]
+
+
+def measurements_of(folder: RunFolder) -> list[Measurement]:
+    """Without the rounds that were not needed, and the repeats that longer ones have replaced."""
+    return without_replaced(every_measurement(folder))
 
 
 def of_each_pair(measurements: Iterable[Measurement]) -> dict[str, list[Measurement]]:

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 # Release 0.1.0 had none of these settings.
 LATER_SETTINGS: dict[str, Any] = {"timeline": False, "budget": None, "note": "", "overrides": {}, "link_mbps": {}}
+LATER_SETTINGS |= {"precision": None}
 
 
 def is_old(record: Mapping[str, object]) -> bool:
@@ -91,6 +92,16 @@ def plan(stored: dict[str, Any]) -> Plan:
         use["base"], use["varied"] = split_series(use["series"])
     kept = {key: value for key, value in stored.items() if not key.endswith("_reboots")}
     return describe(cast(Plan, kept | {"format": FORMAT}))
+
+
+def is_earlier_adaptive(of_run: Manifest) -> bool:
+    """That profile once measured each point one time, until fio found it steady."""
+    return of_run["settings"]["profile"] == "adaptive" and "seed" not in of_run
+
+
+def has_earlier_times(run: "RunFolder") -> bool:
+    """testbed_budget once made the points shorter."""
+    return "time_share" in run.plan or is_earlier_adaptive(run.manifest)
 
 
 def _todays_name(metric: str, beside: Collection[str], is_halved: bool) -> str:

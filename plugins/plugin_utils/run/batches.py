@@ -11,6 +11,7 @@ from itertools import groupby, islice
 from typing import Any, TypedDict
 
 from ..model.records import ENDS, End, HostState, Pair, Plan, hosts_at, hosts_of
+from ..model.sampling import LEAST_REPEATS
 from ..model.suite import Variant
 from ..results.folder import RunFolder
 from ..states.registry import STATES, SWITCHED, fixtures_in, switched_in
@@ -18,7 +19,7 @@ from ..states.variants import BOOT, POINT, VARIANT, variant_name
 from ..tools.registry import needs_of
 from .course import Course, why_stopped
 from .schedule import Pass, Scheduler
-from .slots import Slot
+from .slots import Round, Slot
 from .stages import seconds_for
 from .supervisors import routes_of
 
@@ -86,7 +87,7 @@ def _assignment(folder: RunFolder, this: Pass, roles: list[str], pair: Pair, hos
     variant: Variant | None = state.get(VARIANT)
     if variant and variant["hosts"] not in ("both", *ends):
         return {"pair": pair, "states": states, "variant": None, "boot_key": ""}
-    boot_key = secrets.token_hex(4) if state.get(BOOT) == POINT else f"{variant_name(state)} {this.repeat}"
+    boot_key = secrets.token_hex(4) if state.get(BOOT) == POINT else f"{variant_name(state)} {this.round}"
     return {"pair": pair, "states": states, "variant": variant, "boot_key": boot_key if BOOT in state else ""}
 
 
@@ -110,16 +111,21 @@ def _begin_pass(course: Course, folder: RunFolder, going: dict[str, Scheduler]) 
     firsts = {name: slot for name, scheduler in going.items() if (slot := scheduler.first())}
     if not firsts:
         return None
-    earliest = min(firsts, key=lambda name: going[name].progress.left[firsts[name]])
-    stages = {name: (slot.repeat, folder.points[slot.point]["state"]) for name, slot in firsts.items()}
+    stages = {name: (going[name].round_of(slot), folder.points[slot.point]["state"]) for name, slot in firsts.items()}
+    # The planned measurements have the same numbers on all pairs. Those that sampling adds do not.
+    earliest = min(
+        firsts,
+        key=lambda name: (
+            going[name].progress.rounds.get(firsts[name], (0, 0)),
+            going[name].progress.left[firsts[name]],
+        ),
+    )
     due = ([pair for pair in turn if stages.get(pair["name"]) == stages[earliest]] for turn in course.turns)
     pairs = next(filter(None, due))
     # Several pairs keep in step from repeat to repeat, and a variant's values are set anew for each.
     passes = [going[pair["name"]].begin_pass(len(going) == 1 and not course.has_variants) for pair in pairs]
-    left = ([going[pair["name"]].progress.left for pair in turn if pair["name"] in firsts] for turn in course.turns)
-    return _set_up(
-        course, folder, next(filter(None, passes)), pairs, seconds_for(folder.points, left) + course.seconds_after
-    )
+    left = ([going[pair["name"]] for pair in turn if pair["name"] in firsts] for turn in course.turns)
+    return _set_up(course, folder, next(filter(None, passes)), pairs, seconds_for(left) + course.seconds_after)
 
 
 def _fixtures_of(set_up: SetUp | None) -> dict[str, list[End]]:
@@ -131,12 +137,19 @@ def _batches_left(scheduler: Scheduler, most: int) -> int:
     """It is an estimate, for the length of Ansible's loop."""
     this, count = scheduler.progress.this_pass, 0
 
-    def pass_of(slot: Slot) -> tuple[HostState, int]:
-        return scheduler.points[slot.point]["state"], 0 if this and this.spans_repeats else slot.repeat
+    def pass_of(slot: Slot) -> tuple[HostState, Round | None]:
+        return scheduler.points[slot.point]["state"], None if this and this.spans_repeats else scheduler.round_of(slot)
 
     for (state, _), slots in groupby(scheduler.progress.left, pass_of):
         count += math.ceil(len(list(slots)) / (1 if state.get(BOOT) == POINT else most))
-    return count
+    return count + scheduler.outlook.repeats // most
+
+
+def _batch_size(scheduler: Scheduler, chosen: int, most: int) -> int:
+    """A pass that ends the round may go on into further ones, which are not chosen yet."""
+    this = scheduler.progress.this_pass
+    goes_on = this and this.spans_repeats and scheduler.sampled and chosen == len(scheduler.progress.left)
+    return min(chosen + max(scheduler.outlook.repeats, chosen, LEAST_REPEATS), most) if goes_on else chosen
 
 
 def _steps(course: Course, takes_away: bool, begins_pass: bool, measures: bool) -> list[str]:
@@ -165,6 +178,7 @@ def next_batch(course: Course, halts: Mapping[str, str], forks: int) -> Batch:
             set_up = _begin_pass(course, folder, going)
         most = 1 if course.has_hooks else BATCH_POINTS
         slots = {name: list(islice(scheduler.upcoming(), most)) for name, scheduler in going.items()}
+        sizes = {name: _batch_size(going[name], len(own), most) for name, own in slots.items()}
         foreseen = {name: _batches_left(scheduler, most) for name, scheduler in going.items()}
 
     pairs = [pair for pair in course.pairs if slots.get(pair["name"])]
@@ -173,7 +187,7 @@ def next_batch(course: Course, halts: Mapping[str, str], forks: int) -> Batch:
     for pair in pairs:
         has_servers = any(needs_of(folder.points[slot.point]).has_server for slot in slots[pair["name"]])
         # A watcher must not take the fork that an initiator needs.
-        routes |= routes_of(pair, len(slots[pair["name"]]), is_watched=has_servers and forks >= len(busy))
+        routes |= routes_of(pair, sizes[pair["name"]], is_watched=has_servers and forks >= len(busy))
     ended = _fixtures_of(last["set_up"]) if begins_pass else {}
     batch: Batch = {
         "number": last["number"] + 1,
@@ -183,7 +197,7 @@ def next_batch(course: Course, halts: Mapping[str, str], forks: int) -> Batch:
         "set_up": set_up,
         "steps": _steps(course, bool(ended), begins_pass, bool(busy)),
         "busy": busy,
-        "points": {pair["name"]: len(slots[pair["name"]]) for pair in pairs},
+        "points": {pair["name"]: sizes[pair["name"]] for pair in pairs},
         "routes": routes,
     }
     course.batch = batch

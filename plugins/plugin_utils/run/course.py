@@ -15,7 +15,7 @@ from ..results.files import write_whole
 from ..results.folder import RunFolder
 from .schedule import Limits, Scheduler
 from .slots import StoredResults
-from .stages import order_of
+from .stages import scheduler_for
 
 
 def _save(file: Path, value: object) -> None:
@@ -63,11 +63,11 @@ class Course:
     def scheduler(self, folder: RunFolder, pair: Pair) -> Scheduler:
         """Returns a pair's scheduler as it was left. Only the first of a course has to read all results."""
         file = self._file_of(pair)
-        progress = pickle.loads(file.read_bytes()) if file.exists() else None
-        scheduler = Scheduler(folder.points, StoredResults(folder, pair["name"]), self.limits, progress)
-        if not progress:
-            scheduler.add(order_of(folder))
-        return scheduler
+        if not file.exists():
+            return scheduler_for(folder, pair, self.limits)
+        return Scheduler(
+            folder.points, StoredResults(folder, pair["name"]), self.limits, pickle.loads(file.read_bytes())
+        )
 
     @contextlib.contextmanager
     def scheduling(self, folder: RunFolder, pair: Pair) -> Iterator[Scheduler]:

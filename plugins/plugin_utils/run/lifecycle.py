@@ -1,6 +1,8 @@
 """Starts a run, or resumes it if it is the same run on the same testbed."""
 
+import secrets
 from collections import Counter
+from datetime import datetime
 from itertools import product
 from pathlib import Path
 from typing import cast
@@ -45,6 +47,7 @@ from .resume_checks import (
     require_same_turns,
 )
 from .slots import Slot, StoredResults
+from .stages import pending
 
 
 def check_run(results: Path, name: str, plan: Plan) -> None:
@@ -71,7 +74,9 @@ def _mark_what_cannot_run(folder: RunFolder, pairs: list[Pair]) -> None:
     """What could not run at an earlier start is looked at anew."""
     hosts = folder.manifest["hosts"]
     for pair in pairs:
-        for point, repeat in product(folder.plan["points"], folder.repeats):
+        for point, repeat in (
+            (one, repeat) for one in folder.plan["points"] for repeat in folder.repeats_of(pair["name"], one)
+        ):
             point_folder = folder.point_folder(pair["name"], point["id"], repeat)
             result, cause = point_folder.result(), why_not_run(point, pair, hosts)
             status = result["status"]
@@ -104,10 +109,22 @@ def is_complete(folder: RunFolder, plan: Plan, pairs: list[Pair], hosts: dict[st
         return False
     require_same_testbed(folder, pairs, hosts)
     own = {pair["name"]: pair for pair in pairs}
+    if "sampling" in plan and any(name in folder.manifest["stopped"] or pending(folder, own[name]) for name in own):
+        return False
     return not any(
         one.is_due or (one.status == NOT_RUN and not why_not_run(one.point, own[one.pair], hosts))
         for one in measurements
         if one.pair in own
+    )
+
+
+def _seconds_spent(folder: RunFolder) -> float:
+    """A start that was killed has left no time of its end, so each counts until its last result."""
+    began = folder.manifest["started"][-1]
+    ended = max([began, *(one.result.get("finished", "") for one in measurements_of(folder))])
+    return (
+        folder.manifest.get("seconds_spent", 0)
+        + (datetime.fromisoformat(ended) - datetime.fromisoformat(began)).total_seconds()
     )
 
 
@@ -122,9 +139,10 @@ def open_run(path: Path, settings: Settings, plan: Plan, pairs: list[Pair], host
         "run": path.name,
         "started": [now()],
         "finished": None,
-        "settings": {**kept, "repeats": plan["repeats"]},
+        "settings": {**kept, "repeats": plan["sampling"]["repeats"] if "sampling" in plan else plan["repeats"]},
         "pairs": pairs,
         "switched_by_hand": [],
+        "seed": secrets.randbits(32),
         "hosts": hosts,
     }
     if plan["variants"]:
@@ -145,6 +163,11 @@ def open_run(path: Path, settings: Settings, plan: Plan, pairs: list[Pair], host
             # No result has the earlier options, unless they are given again.
             overrides = {name: value for name, value in overrides.items() if name != NET_OPTIONS}
             manifest["settings"]["overrides"] = overrides | settings["overrides"]
+        if "seed" in stored:
+            manifest["seed"], manifest["seconds_spent"] = stored["seed"], _seconds_spent(earlier)
+        else:
+            # Its procedures must find the other points where they were.
+            del manifest["seed"]
         manifest["started"] = [*stored["started"], now()]
         manifest["pairs"], manifest["hosts"] = stored["pairs"], stored["hosts"] | hosts
         manifest["switched_by_hand"] = stored["switched_by_hand"] + by_hand

@@ -1,5 +1,6 @@
 """The run loop. It measures one pair's points for as long as Ansible has nothing to do in between."""
 
+import math
 import statistics
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,7 +10,8 @@ from pathlib import Path
 
 from ..model.names import point_name
 from ..model.records import Parameters, Point, PointResult, hosts_of
-from ..plan.points import expected_seconds
+from ..model.sampling import planned_seconds
+from ..plan.settings import MOST_PRECISION
 from ..render import terminal
 from ..results.folder import MEASURED
 from ..tools.registry import meanings_of
@@ -51,6 +53,8 @@ def measure_batch(course: Course, bench: Bench, couriers: Couriers, tell: Tell) 
             if not bench.is_preflight:
                 line = f"[{_count(scheduler, number, overruns)}] {_news(scheduler, bench, slot, result)}"
                 tell(line, "news" if result["status"] == MEASURED else "error")
+            if warning := warning_of_noise(scheduler):
+                tell(f"WARNING: {name} is {warning}", "warning")
             if scheduler.progress.halt:
                 tell(f"{name} stops. {scheduler.progress.halt}", "error")
             if supervisors.has_stopped_clients:
@@ -70,22 +74,41 @@ def start_batch(course: Course, bench: Bench, meeting: Path, tell: Tell) -> Futu
 def overrun_of(point: Point, result: PointResult) -> float:
     """Returns by how many seconds a measurement took longer than planned."""
     took = datetime.fromisoformat(result["finished"]) - datetime.fromisoformat(result["started"])
-    return took.total_seconds() - point["estimated_seconds"]
+    return took.total_seconds() - planned_seconds(point, result)
+
+
+def seconds_to_go(scheduler: Scheduler, overruns: list[float]) -> float:
+    """The outlook's own times are measured ones, and need no correction."""
+    planned = scheduler.planned_seconds()
+    return sum(planned) + len(planned) * statistics.median(overruns[-RECENT_POINTS:] or [0]) + scheduler.outlook.seconds
 
 
 def _count(scheduler: Scheduler, number: int, overruns: list[float]) -> str:
-    total = len(scheduler.progress.order)
-    planned = [
-        seconds for slot in scheduler.progress.left if (seconds := expected_seconds(scheduler.points[slot.point]))
-    ]
-    left = sum(planned) + len(planned) * statistics.median(overruns[-RECENT_POINTS:] or [0])
-    return f"{number:{len(str(total))}} of {total}, {terminal.duration(left)} left"
+    outlook = scheduler.outlook
+    total = len(scheduler.progress.order) + outlook.repeats
+    text = f"{number:{len(str(total))}} of {total}, {terminal.duration(seconds_to_go(scheduler, overruns))} left"
+    return text if outlook.margin is None else f"{text}, ±{outlook.margin:.1%}"
+
+
+def warning_of_noise(scheduler: Scheduler) -> str:
+    """It is empty unless most points cannot reach the precision, and once it has been given."""
+    tally, reachable = scheduler.progress.tally, scheduler.outlook.reachable
+    if not tally or tally.is_warned or tally.aim["repeats"] or not reachable or reachable <= tally.aim["precision"]:
+        return ""
+    tally.is_warned = True
+    return (
+        f"too noisy for ±{100 * tally.aim['precision']:g}%. Most points will stop at their limit with about "
+        f"±{reachable:.1%}, which takes another {terminal.duration(scheduler.seconds_left())}. To be done sooner, "
+        f"end the run, and resume it with testbed_precision={min(math.ceil(200 * reachable), MOST_PRECISION)} "
+        "or with a testbed_budget."
+    )
 
 
 def _news(scheduler: Scheduler, bench: Bench, slot: Slot, result: PointResult) -> str:
     point, progress = scheduler.points[slot.point], scheduler.progress
     whose = f"{bench.pair['name']} " if len(bench.folder.manifest["pairs"]) > 1 else ""
     if result["status"] == MEASURED:
-        return f"{whose}{point_name(point)}: {terminal.reading(result, meanings_of([point]))}"
+        probe = ", in a long probe" if result.get("probe") else ""
+        return f"{whose}{point_name(point)}: {terminal.reading(result, meanings_of([point]))}{probe}"
     fate = "will be retried" if slot in progress.left and not progress.halt else "FAILED"
     return f"{whose}{point_name(point)}: {fate}: {result['cause'].splitlines()[0]}"

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from itertools import product
+from itertools import groupby, product
 
 from ..model.host_facts import HostFacts
 from ..model.records import TARGET, Pair, Point
 from ..results.folder import MEASURED, PointFolder, RunFolder, is_due
 from ..tools.registry import needs_of
-from .stages import stages_of
+from .stages import order_of
 
 
 def _making(host: HostFacts, device: str) -> str:
@@ -49,16 +49,15 @@ def start_remade_again(folder: RunFolder, hosts: Mapping[str, HostFacts]) -> lis
 def _places_on(folder: RunFolder, target: str, device: str) -> list[tuple[Pair, PointFolder]]:
     """Those of all points that overwrite the device, in the order in which they are measured."""
     pairs = [pair for pair in folder.manifest["pairs"] if pair["target"] == target]
-    points = [
-        point
+    points = {
+        point["id"]: point
         for point in folder.plan["points"]
         if point["parameters"].get("device") == device and TARGET in needs_of(point).overwrites
-    ]
-    return [
-        (pair, folder.point_folder(pair["name"], point["id"], repeat))
-        for (repeat, state), pair, point in product(stages_of(folder), pairs, points)
-        if point["state"] == state
-    ]
+    }
+    # Such points are never sampled, so all pairs have the same order. They take turns at each stage.
+    order = (slot for slot in order_of(folder, pairs[0]) if slot.point in points)
+    stages = (list(some) for _, some in groupby(order, lambda slot: (slot.repeat, points[slot.point]["state"])))
+    return [(pair, folder.point_folder(pair["name"], *slot)) for stage in stages for pair in pairs for slot in stage]
 
 
 def _started(place: PointFolder) -> str:

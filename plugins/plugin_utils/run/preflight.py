@@ -1,7 +1,6 @@
 """The preflight writes patterns to each target's PMem. It is a small plan of its own, measured like any other."""
 
 import secrets
-import sys
 from collections.abc import Iterator
 from itertools import product
 
@@ -15,11 +14,7 @@ from ..results.folder import MEASURED, NOT_RUN, RunFolder
 from ..states.registry import switched_in
 from ..tools.interface import Probe
 from ..tools.registry import needs_of
-from .schedule import Limits
 from .stages import pending, turns_of
-
-# Each write is tried once, whatever has become of the others.
-LIMITS = Limits(attempts=1, give_up_after=sys.maxsize, stop_by=None)
 
 
 def _probes(points: list[Point]) -> list[Probe]:

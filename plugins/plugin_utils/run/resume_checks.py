@@ -13,6 +13,7 @@ from ..inputs.overrides import NET_OPTIONS, has_net_options
 from ..model.host_facts import HostFacts
 from ..model.names import use_name
 from ..model.records import Pair, Plan, Point
+from ..model.sampling import is_sampled
 from ..results.folder import MEASURED, RunFolder
 from ..results.measurements import measurements_of
 from ..results.upgrade import as_if_read_today
@@ -107,14 +108,19 @@ def require_same_plan(folder: RunFolder, plan: Plan) -> None:
     name, settings = folder.path.name, folder.manifest["settings"]
     if set(folder.points) != {point["id"] for point in plan["points"]}:
         chosen = {"suites": settings["suites"], "profile": settings["profile"], "points": settings["points"]}
-        if settings["budget"]:
-            chosen["budget"] = f"{settings['budget']}s, and the same hosts and repeats"
         first = ", ".join(
             f"testbed_{key}: {value}" for key, value in {**chosen, **settings["choices"]}.items() if value
         )
         raise Problem(
             "\n  ".join([f"The run {name} has another plan:", *_plan_differences(folder.plan, redacted(plan))]),
             f"Choose another testbed_run, or resume it with {first}.",
+        )
+    if any(is_sampled(point) != is_sampled(folder.points[point["id"]]) for point in plan["points"]):
+        # The times of a suite's own are the same under both profiles, and so are the ids.
+        repeats = f" and testbed_repeats={settings['repeats'] or 'auto'}"
+        raise Problem(
+            f"The run {name} chooses its repeats in another way.",
+            f"Choose another testbed_run, or resume it with testbed_profile={settings['profile']}{repeats}.",
         )
     if plan["repeats"] < len(folder.repeats):
         raise Problem(

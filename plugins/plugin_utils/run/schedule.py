@@ -4,23 +4,28 @@ A pass is one try at the points of a host state, and the hosts are set up before
 again, or when only points are left that have failed in it.
 """
 
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TypedDict
 
-from ..model.records import HostState, Parameters, Point, PointResult
+from ..model.records import HostState, Parameters, Point, PointResult, expected_seconds
+from ..model.sampling import is_sampled, planned_seconds
 from ..results.folder import MEASURED
 from ..states.registry import fixtures_in, switched_in
 from ..states.variants import BOOT, POINT, VARIANT
 from .procedures import Procedures
-from .slots import Results, Slot, is_wanted
+from .slots import Results, Round, Slot, is_wanted
+from .tally import Outlook, Sampled, Tally
 
 # What can happen to a host during a point.
 REBOOTED, LOST = "rebooted", "lost"
 OUT_OF_TIME = "The next point would not have ended by testbed_stop_by."
 MOST_REBOOTS = 5
+# Sampling may take much longer than was foreseen, and only a new pass renews the lease.
+LONGEST_SAMPLED_PASS = 1800
 
 
 class Limits(TypedDict):
@@ -31,12 +36,17 @@ class Limits(TypedDict):
     stop_by: float | None
 
 
+# Each measurement is tried once, whatever has become of the others.
+NO_LIMITS = Limits(attempts=1, give_up_after=sys.maxsize, stop_by=None)
+
+
 @dataclass
 class Pass:
     state: HostState
-    repeat: int
-    # Whether it goes on into the following repeats, for as long as they have the same state.
+    round: Round
+    # Whether it goes on into the following rounds, for as long as they have the same state.
     spans_repeats: bool
+    began: float = 0
     failed: set[Slot] = field(default_factory=set)
 
 
@@ -48,6 +58,9 @@ class Progress:
     order: list[Slot] = field(default_factory=list)
     left: dict[Slot, int] = field(default_factory=dict)
     repeats: int = 0
+    # The round of each measurement that sampling has added.
+    rounds: dict[Slot, Round] = field(default_factory=dict)
+    tally: Tally | None = None
     this_pass: Pass | None = None
     failures: Counter[Slot] = field(default_factory=Counter)
     # What had failed before this start of the run.
@@ -71,6 +84,13 @@ class Scheduler:
         self.points, self.results, self.limits, self.clock = points, results, limits, clock
         self.procedures = Procedures(points, results)
         self.progress = progress or Progress()
+        self.sampled = self.progress.tally and Sampled(points, self.progress.tally)
+
+    def start(self, slots: Iterable[Slot], tally: Tally | None) -> None:
+        """Takes the measurements that are planned or stored. With a tally, sampled points get more as they need."""
+        self.progress.tally, self.sampled = tally, tally and Sampled(self.points, tally)
+        self.add(slots)
+        self._review()
 
     def add(self, slots: Iterable[Slot]) -> None:
         """Wants these measurements after all others, unless they have a result. So to start and to resume are the same.
@@ -85,6 +105,8 @@ class Scheduler:
                 progress.left[slot] = len(progress.order)
                 if result:
                     progress.failed_earlier.add(slot)
+            if self.sampled:
+                self.sampled.note(slot, result)
 
     def take_stock(self) -> None:
         """Looks at all results anew, because some have been set aside."""
@@ -93,6 +115,25 @@ class Scheduler:
         self.add(order)
         for slot in progress.failures.keys() & progress.left.keys():
             self._drop_if_out_of_attempts(slot)
+
+    def round_of(self, slot: Slot) -> Round:
+        return self.progress.rounds.get(slot) or Round(0, slot.repeat)
+
+    @property
+    def outlook(self) -> Outlook:
+        return self.progress.tally.outlook if self.progress.tally else Outlook()
+
+    def planned_seconds(self) -> list[float]:
+        """Returns the time of each measurement that is chosen, and is expected to be made."""
+        points = (self.points[slot.point] for slot in self.progress.left)
+        times = (
+            self.sampled.usual_seconds(one) if self.sampled and is_sampled(one) else expected_seconds(one)
+            for one in points
+        )
+        return list(filter(None, times))
+
+    def seconds_left(self) -> float:
+        return sum(self.planned_seconds()) + self.outlook.seconds
 
     def first(self) -> Slot | None:
         """Returns the measurement with which a new pass would begin, or None if the pair is done or has stopped."""
@@ -103,9 +144,10 @@ class Scheduler:
         self.end_pass()
         if not self.progress.halt and (slot := next(iter(self.progress.left), None)):
             state = self.points[slot.point]["state"]
+            began = self.clock() if self.sampled else 0
             # Each repeat gets its own fixtures, and its own boot or dropped caches.
             is_plain = not fixtures_in(state) and not state.keys() & {VARIANT, BOOT}
-            self.progress.this_pass = Pass(state, slot.repeat, may_span_repeats and is_plain)
+            self.progress.this_pass = Pass(state, self.round_of(slot), may_span_repeats and is_plain, began)
         return self.progress.this_pass
 
     def end_pass(self) -> None:
@@ -117,7 +159,7 @@ class Scheduler:
         if not this or self.progress.halt:
             return
         for slot in self.progress.left:
-            is_in_reach = slot.repeat == this.repeat or (this.spans_repeats and not waiting)
+            is_in_reach = self.round_of(slot) == this.round or (this.spans_repeats and not waiting)
             if self.points[slot.point]["state"] != this.state or not is_in_reach:
                 return
             if slot in this.failed:
@@ -132,15 +174,17 @@ class Scheduler:
         return self._if_in_time(next(self.upcoming(), None))
 
     def decided(self, slot: Slot) -> Parameters:
-        """Returns the parameters that the plan had to leave to earlier results, such as an offered load."""
-        return self.procedures.decided(slot, self.progress.repeats)
+        """Returns the parameters that the plan had to leave to earlier results, such as an offered load or a pace."""
+        point, pace = self.points[slot.point], self._pace(slot)
+        of_pace = point["paces"][pace["pace"]]["parameters"] if pace else {}
+        return self.procedures.decided(slot, self.progress.repeats) | of_pace
 
     def note(self, slot: Slot, result: PointResult) -> PointResult:
         """Stores the result of what `next` has chosen, and returns it as it reads back, which may be as damaged."""
         progress, this = self.progress, self.progress.this_pass
         assert this
-        self.results[slot] = result
-        result, this.repeat = self.results[slot], slot.repeat
+        self.results[slot] = result | self._pace(slot)
+        result, this.round = self.results[slot], self.round_of(slot)
         if result["status"] == MEASURED:
             progress.streak = 0
             for done in (slot, *self.procedures.settle(slot)):
@@ -150,11 +194,56 @@ class Scheduler:
             self._note_failure(slot, result)
         if this.state.get(BOOT) == POINT or (result["status"] != MEASURED and self._needs_setting_up(this, result)):
             self.end_pass()
+        if self.sampled:
+            self.sampled.note(slot, result)
+            self._go_on_sampling(this, slot)
         return result
+
+    def _pace(self, slot: Slot) -> PointResult:
+        """Returns what the result of a sampled point's next repeat is to say of its length."""
+        if not (self.sampled and is_sampled(self.points[slot.point])):
+            return {}
+        pace, is_probe = self.sampled.pace_of(self.points[slot.point])
+        return {"pace": pace, "probe": True} if is_probe else {"pace": pace}
+
+    def _seconds(self, slot: Slot) -> float:
+        return planned_seconds(self.points[slot.point], self._pace(slot))
+
+    def _go_on_sampling(self, this: Pass, last: Slot) -> None:
+        following = next(iter(self.progress.left), None)
+        if not following or self.round_of(following) != this.round:
+            self._review()
+        self._keep_to_budget()
+        if is_sampled(self.points[last.point]) and self.clock() > this.began + LONGEST_SAMPLED_PASS:
+            self.end_pass()
+
+    def _review(self) -> None:
+        if not self.sampled:
+            return
+        # SciPy is slow to load, and most of Ansible's tasks need no estimate.
+        from .rounds import review
+
+        slots = review(self.sampled, self.progress.left, self.clock())
+        self.progress.rounds |= dict.fromkeys(slots, self.sampled.tally.round)
+        self.add(slots)
+
+    def _keep_to_budget(self) -> None:
+        """A round can take longer than was foreseen, such as through probes. What no longer fits is not measured."""
+        progress = self.progress
+        deadline = progress.tally and progress.tally.deadline
+        while (
+            deadline and (slot := next(iter(progress.left), None)) in progress.rounds and slot not in progress.failures
+        ):
+            if self.clock() + self._seconds(slot) <= deadline:
+                return
+            # A procedure's later points cannot do without it.
+            for one in self.procedures.from_here(slot):
+                del progress.left[one]
+                progress.order.remove(one)
 
     def _if_in_time(self, slot: Slot | None) -> Slot | None:
         progress, stop_by = self.progress, self.limits["stop_by"]
-        if slot and stop_by and self.clock() + self.points[slot.point]["estimated_seconds"] > stop_by:
+        if slot and stop_by and self.clock() + self._seconds(slot) > stop_by:
             progress.halt = progress.halt or OUT_OF_TIME
         return None if progress.halt else slot
 
@@ -179,6 +268,8 @@ class Scheduler:
         if self.progress.failures[slot] >= self.limits["attempts"]:
             for one in self.procedures.from_here(slot):
                 self.progress.left.pop(one, None)
+                if self.progress.tally:
+                    self.progress.tally.closed.add(one.point)
 
     def _needs_setting_up(self, this: Pass, failed: PointResult) -> bool:
         """A reboot undoes the hosts' state, and a fixture or a temporary state may be the cause of a failure."""

@@ -1,8 +1,10 @@
 """One pair's results, as the scheduler sees them. A dict will do for them, and so will a run's folder."""
 
+from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
-from ..model.records import PointResult
+from ..model.grouping import grouped
+from ..model.records import Point, PointResult
 from ..results.folder import LEFT, NOT_NEEDED, PointFolder, RunFolder, is_due
 
 
@@ -11,6 +13,19 @@ class Slot(NamedTuple):
 
     point: str
     repeat: int
+
+
+class Round(NamedTuple):
+    """The measurements of one round may share a pass and a boot."""
+
+    # It is 0 for those that are planned, whose number is their repeat. Each group of sampled states has a further one.
+    part: int
+    number: int
+
+
+def units_of(points: Iterable[Point]) -> list[list[Point]]:
+    """Returns each procedure's points together, and every other point by itself."""
+    return list(grouped(points, lambda point: point["chain"]["id"] if "chain" in point else point["id"]).values())
 
 
 class Results(Protocol):

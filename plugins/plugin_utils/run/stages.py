@@ -1,17 +1,27 @@
-"""The order in which a plan is worked off: in stages, each of which has the points of one repeat and host state."""
+"""The order in which a plan is worked off: in stages, each of which has the points of one repeat and host state.
 
-from collections.abc import Iterable, Iterator, Mapping
+The further repeats of sampled points follow those stages, as rounds.py chooses them.
+"""
+
+import random
+from collections.abc import Iterable, Iterator
+from datetime import datetime
 from itertools import groupby
 from typing import Any
 
 from ..hosts.inventory import turns
 from ..model.records import HostState, Pair, Point
+from ..model.sampling import LEAST_REPEATS, PILOT_POINTS, is_sampled
+from ..plan.budget import ONCE_SECONDS
 from ..plan.planner import count_switches, states_of
-from ..plan.points import expected_seconds
-from ..results.folder import RunFolder, is_due
+from ..plan.requirements import why_not_run
+from ..results.folder import RunFolder
 from ..states.base import SwitchedState
-from ..states.registry import SWITCHED
-from .slots import Slot
+from ..states.registry import SWITCHED, fixtures_in
+from ..states.variants import BOOT
+from .schedule import NO_LIMITS, Limits, Scheduler
+from .slots import Slot, StoredResults, units_of
+from .tally import Tally
 
 
 def _behind_reboots(folder: RunFolder) -> dict[SwitchedState, dict[str, Any]]:
@@ -24,44 +34,90 @@ def _behind_reboots(folder: RunFolder) -> dict[SwitchedState, dict[str, Any]]:
     return {kind: values for kind, values in found.items() if values}
 
 
-def _states(folder: RunFolder) -> list[HostState]:
-    """Returns the plan's host states. Those that can be reached without a reboot come first."""
+def _groups(folder: RunFolder) -> list[list[HostState]]:
+    """Returns the plan's host states, grouped by the values that take a reboot. Those that need none come first."""
     present = {kind.name: next(iter(values.values())) for kind, values in _behind_reboots(folder).items()}
     states = states_of(folder.plan["points"])
-    return sorted(states, key=lambda state: [state.get(name) != value for name, value in present.items()])
+    states.sort(key=lambda state: [state.get(name) != value for name, value in present.items()])
+    return [list(some) for _, some in groupby(states, lambda state: [state.get(name) for name in present])]
 
 
-def stages_of(folder: RunFolder) -> list[tuple[int, HostState]]:
-    """Pairs each repeat with each state. Every other repeat takes the states backwards, so drift favours none."""
-    costly = _behind_reboots(folder)
-    # A value that takes a reboot gets all its repeats before the next.
-    by_boot = groupby(_states(folder), lambda state: [state.get(kind.name) for kind in costly])
-    groups = [list(some) for _, some in by_boot]
-    return [
-        (repeat, state)
-        for some in groups
-        for repeat in folder.repeats
-        for state in (some if repeat % 2 else some[::-1])
-    ]
+def _shuffled(folder: RunFolder, points: list[Point], repeat: int) -> list[Point]:
+    """The first repeat keeps the plan's order, as Intel's method does, unless it is of sampled points."""
+    units = units_of(points)
+    if "seed" in folder.manifest and (repeat > 1 or all(map(is_sampled, points))):
+        random.Random(f"{folder.manifest['seed']} {repeat}").shuffle(units)
+    return [point for unit in units for point in unit]
 
 
-def order_of(folder: RunFolder) -> list[Slot]:
-    """Returns all measurements of a pair, in the order in which they are taken."""
-    points = folder.plan["points"]
-    return [Slot(one["id"], repeat) for repeat, state in stages_of(folder) for one in points if one["state"] == state]
+def _pilot(folder: RunFolder, order: list[Slot]) -> list[Slot]:
+    """Returns the least repeats of the first few points. They show early how noisy the hosts are."""
+    first = [folder.points[slot.point] for slot in order[:PILOT_POINTS]]
+    if len(order) < LEAST_REPEATS * PILOT_POINTS or not is_sampled(first[0]) or folder.plan["sampling"]["repeats"]:
+        return []
+    state = first[0]["state"]
+    if fixtures_in(state) or BOOT in state:
+        return []
+    own = [one for one in first if is_sampled(one) and one["state"] == state and "chain" not in one]
+    return [Slot(one["id"], repeat) for repeat in range(1, LEAST_REPEATS + 1) for one in _shuffled(folder, own, repeat)]
+
+
+def order_of(folder: RunFolder, pair: Pair) -> list[Slot]:
+    """Returns the measurements that a pair has or is sure to get, in the order in which they are taken.
+
+    A value that takes a reboot gets all of these before the next. Every other repeat takes the states backwards, so
+    that drift favours none.
+    """
+    points, order = folder.plan["points"], []
+    last = {point["id"]: folder.repeats_of(pair["name"], point)[-1] for point in points}
+    for states in _groups(folder):
+        of_states = [[one for one in points if one["state"] == state] for state in states]
+        for repeat in range(1, max(last[one["id"]] for own in of_states for one in own) + 1):
+            for own in of_states if repeat % 2 else of_states[::-1]:
+                order += [
+                    Slot(one["id"], repeat) for one in _shuffled(folder, own, repeat) if repeat <= last[one["id"]]
+                ]
+    return list(dict.fromkeys(_pilot(folder, order) + order))
+
+
+def tally_for(folder: RunFolder, pair: Pair) -> Tally:
+    plan, manifest = folder.plan, folder.manifest
+    main = frozenset(name for name, meaning in folder.meanings.items() if meaning.main)
+    # The hosts stay as the last stage has left them, and end as they were found. So this takes no further reboot.
+    tally = Tally(plan["sampling"], main, manifest["seed"], _groups(folder)[::-1])
+    tally.closed = {one["id"] for one in plan["points"] if why_not_run(one, pair, manifest["hosts"])}
+    if budget := plan["sampling"]["budget"]:
+        began = datetime.fromisoformat(manifest["started"][-1]).timestamp()
+        tally.deadline = began + budget - manifest.get("seconds_spent", 0) - ONCE_SECONDS
+        tally.turns = len(turns_of(folder, manifest["pairs"]))
+    return tally
+
+
+def scheduler_for(folder: RunFolder, pair: Pair, limits: Limits = NO_LIMITS) -> Scheduler:
+    """Returns a scheduler that goes on from the results in the folder."""
+    scheduler = Scheduler(folder.points, StoredResults(folder, pair["name"]), limits)
+    scheduler.start(order_of(folder, pair), tally_for(folder, pair) if "sampling" in folder.plan else None)
+    return scheduler
 
 
 def pending(folder: RunFolder, pair: Pair) -> list[Slot]:
-    return [slot for slot in order_of(folder) if is_due(folder.point_folder(pair["name"], *slot).result())]
+    """Of the sampled points' further repeats, only the next round is known."""
+    return list(scheduler_for(folder, pair).progress.left)
 
 
 def reboot_notices(folder: RunFolder) -> Iterator[str]:
     """Yields a sentence for each host that the points still to be measured will reboot to switch a state."""
+    states = [state for group in _groups(folder) for state in group]
     for kind, values in _behind_reboots(folder).items():
         for host, found in values.items():
             pairs = [pair for pair in folder.manifest["pairs"] if any(pair[end] == host for end in kind.ends)]
-            needed = [folder.points[slot.point]["state"] for pair in pairs for slot in pending(folder, pair)]
-            if count := count_switches(kind, found, [state for state in _states(folder) if state in needed]):
+            needed = [folder.points[slot.point] for pair in pairs for slot in pending(folder, pair)]
+            sampled = states_of(list(filter(is_sampled, folder.plan["points"]))) if needed else []
+            way = [
+                *(one for one in states if one in states_of(needed)),
+                *(one for one in states[::-1] if one in sampled),
+            ]
+            if count := count_switches(kind, found, way):
                 yield kind.reboot_notice(host, count)
 
 
@@ -69,13 +125,10 @@ def turns_of(folder: RunFolder, pairs: list[Pair]) -> list[list[Pair]]:
     return turns(pairs, folder.manifest["settings"]["switches"])
 
 
-def seconds_for(points: Mapping[str, Point], in_turns: Iterable[Iterable[Iterable[Slot]]]) -> float:
-    """Takes what each pair of each turn has to measure. A turn takes as long as its slowest pair."""
-    return sum(
-        max((sum(expected_seconds(points[slot.point]) for slot in slots) for slots in turn), default=0)
-        for turn in in_turns
-    )
+def seconds_for(in_turns: Iterable[Iterable[Scheduler]]) -> float:
+    """Takes the scheduler of each pair of each turn. A turn takes as long as its slowest pair."""
+    return sum(max((scheduler.seconds_left() for scheduler in turn), default=0) for turn in in_turns)
 
 
 def seconds_left(run: RunFolder, pairs: list[Pair]) -> float:
-    return seconds_for(run.points, ([pending(run, pair) for pair in turn] for turn in turns_of(run, pairs)))
+    return seconds_for((scheduler_for(run, pair) for pair in turn) for turn in turns_of(run, pairs))

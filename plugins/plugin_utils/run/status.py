@@ -3,17 +3,18 @@
 import statistics
 import textwrap
 from collections import Counter
-from collections.abc import Callable
-from datetime import datetime
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from ..model.sampling import is_sampled
 from ..render import terminal
 from ..results.folder import FAILED, LEFT, MEASURED, RunFolder
 from ..results.losses import Losses, in_words, losses_of
 from ..results.measurements import Measurement, measurements_of
 from ..results.shelf import folders_in, read_each, started
 from . import folder_lock
-from .stages import seconds_left, turns_of
+from .loop import overrun_of, seconds_to_go
+from .stages import scheduler_for, turns_of
 
 # Says how a run falls short of its expectations, or nothing if it passes.
 Judge = Callable[[RunFolder], str]
@@ -39,7 +40,7 @@ def _state(folder: RunFolder, counts: Counter[str], losses: Losses, judge: Judge
     words = [f"{count} {fault}" for fault, count in faults.items() if count]
     if not folder.manifest["finished"]:
         return ", ".join(["interrupted", *words])
-    if words or counts[LEFT]:
+    if words or counts[LEFT] or folder.manifest.get("stopped"):
         return ", ".join(words) or "stopped"
     if not counts[MEASURED]:
         return "not run"
@@ -58,17 +59,23 @@ def _row(folder: RunFolder, judge: Judge) -> list[str]:
     return list(map(one_line, [*cells, f"{counts[MEASURED]}/{counts.total()}", suites, hosts, note]))
 
 
-def _time_left(folder: RunFolder, measurements: list[Measurement], left: int) -> float:
-    """The plan's estimate, corrected by how much longer than planned the points have taken so far."""
-    overruns = [
-        (datetime.fromisoformat(result["finished"]) - datetime.fromisoformat(result["started"])).total_seconds()
-        - point["estimated_seconds"]
-        for _, point, _, result in measurements
-        if result["status"] == MEASURED
-    ]
-    pairs = folder.manifest["pairs"]
-    one_after_another = left * len(turns_of(folder, pairs)) / len(pairs)
-    return seconds_left(folder, pairs) + one_after_another * (statistics.median(overruns) if overruns else 0)
+def _outlook(folder: RunFolder, measurements: list[Measurement], is_running: bool) -> Iterator[str]:
+    """The time is the plan's estimate, corrected by how much longer than planned the points have taken so far."""
+    if not (is_running or "sampling" in folder.plan):
+        return
+    schedulers = {name: scheduler_for(folder, pair) for name, pair in folder.pairs.items()}
+    if is_running:
+        overruns = [overrun_of(one.point, one.result) for one in measurements if one.status == MEASURED]
+        turns = turns_of(folder, folder.manifest["pairs"])
+        seconds = sum(max(seconds_to_go(schedulers[pair["name"]], overruns) for pair in turn) for turn in turns)
+        yield f"About {terminal.duration(seconds)} are left."
+    if outlooks := [one.outlook for one in schedulers.values() if one.outlook.margin is not None]:
+        count = len(schedulers) * sum(map(is_sampled, folder.plan["points"]))
+        yield (
+            f"{sum(one.precise for one in outlooks)} of {count} points are within "
+            f"±{100 * folder.plan['sampling']['precision']:g}%, and the median interval is "
+            f"±{statistics.median(one.margin or 0 for one in outlooks):.1%}."
+        )
 
 
 def details(folder: RunFolder, judge: Judge) -> str:
@@ -77,8 +84,7 @@ def details(folder: RunFolder, judge: Judge) -> str:
     losses = losses_of(folder, measurements)
     state = _state(folder, counts, losses, judge)
     line = f"{one_line(folder.path.name)}: {state}, with {counts[MEASURED]} of {len(measurements)} measurements made."
-    if state == RUNNING:
-        line += f" About {terminal.duration(_time_left(folder, measurements, counts[LEFT] + counts[FAILED]))} are left."
+    line = " ".join([line, *_outlook(folder, measurements, state == RUNNING)])
     note = one_line(folder.manifest["settings"]["note"])
     summary = terminal.summary(folder, measurements, folder.manifest.get("stopped", {}))
     return "\n".join(filter(None, [line, note and f"Note: {note}", *map(one_line, in_words(losses)), summary]))

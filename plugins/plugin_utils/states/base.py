@@ -30,6 +30,9 @@ class FixtureState(State):
     Its value is a mapping of settings for its role.
     """
 
+    # Whether it has a drive or a cache behind it. Its points then keep their long times under the profile adaptive.
+    settles_slowly: ClassVar[bool] = True
+
 
 class SwitchedState(State):
     """A setting that a suite names in a series' `state`, sweeps over, or takes from testbed_vary.

@@ -5,6 +5,7 @@ from .base import FixtureState
 
 class RpmemKeys(FixtureState):
     name = "rpmem"
+    settles_slowly = False
 
 
 STATE = RpmemKeys()

@@ -4,6 +4,7 @@ Student's interval does not: a few repeats may agree by chance, and the point wo
 drift that repeats close in time all share. So both are judged from a pool of points, and not from one.
 """
 
+import bisect
 import math
 from collections.abc import Mapping
 from statistics import fmean
@@ -19,12 +20,12 @@ from .means import Interval, around, quantile
 
 # Each point's scatter counts as if it had this many more repeats, with the scatter that is typical of its pool.
 LENT_REPEATS = 3
-# What is taken as typical before anything is known, and for how many points that counts.
-USUAL_SCATTER, USUAL_POINTS = 0.01, 2
+# What is taken as typical before anything is known, and for how many degrees of freedom that counts.
+USUAL_SCATTER, USUAL_DF = 0.01, 4
 # Repeats that agree better than this do so by rounding.
 LEAST_SCATTER = 0.001
 # A slow mode that one start in five falls into is often missed by the first repeats. This fades as repeats are added.
-RARE_START = 0.015
+RARE_START = 0.011
 # What stays the same through a whole run, and not from one hour to the next.
 LEAST_UNSEEN = 0.0025
 # Repeats this far apart share little of their drift. Until the pool shows otherwise, the drift is of the usual size.
@@ -66,6 +67,15 @@ class Estimate(NamedTuple):
     def with_repeats(self, count: int) -> "Estimate":
         """Returns what this would be with another number of repeats, if they scatter and drift as these do."""
         return self._replace(error=self.scatter / math.sqrt(count), df=self.df + count - self.repeats, repeats=count)
+
+    def margin_with(self, count: int) -> float:
+        """Returns the margin that so many repeats would give at best, which is on hosts that do not drift."""
+        return self.with_repeats(count)._replace(unseen=math.hypot(LEAST_UNSEEN, RARE_START / count)).margin()
+
+    def repeats_for(self, margin: float, most: int) -> int:
+        """Returns how many repeats that margin takes at best, or `most` if that is not enough."""
+        counts = range(self.repeats, most)
+        return self.repeats + bisect.bisect(counts, False, key=lambda count: self.margin_with(count) <= margin)
 
 
 class Contrast(NamedTuple):
@@ -112,7 +122,7 @@ def _typical_variance(deviations: list[Any]) -> float:
     half = np.array([(len(one) - 1) / 2 for one in deviations])
     variances = np.maximum([one @ one for one in deviations] / (2 * half), LEAST_SCATTER**2)
     logs = np.log(variances) - scipy.special.digamma(half) + np.log(half)
-    usual = (logs.sum() + USUAL_POINTS * math.log(USUAL_SCATTER**2)) / (len(logs) + USUAL_POINTS)
+    usual = fmean([logs.mean(), math.log(USUAL_SCATTER**2)], [2 * half.sum(), USUAL_DF])
     # What is usual may raise it but never lower it, or a few points on restless hosts would pass for calm.
     return math.exp(max(usual, logs.mean()))
 
@@ -126,8 +136,9 @@ def _drift_variance(deviations: list[Any], shared: list[Any], typical: float) ->
     """Weighs each size of drift by how well it explains that repeats differ more when they lie further apart."""
     variances, drifts = SCATTERS[:, None, None] ** 2, DRIFTS[None, :, None] ** 2
     of_scatter = -LENT_REPEATS / 2 * (np.log(variances) + typical / variances)[:, :, 0]
-    # Restless hosts drift more, so the usual size grows with the scatter.
-    weights = np.log(DRIFTS) - DRIFTS**2 / (2 * max(USUAL_DRIFT**2, typical / 4))
+    # Restless hosts drift more and very quiet ones less, so the usual size is kept near the scatter.
+    usual = np.clip(USUAL_DRIFT**2, typical / 2**2, typical * 3**2)
+    weights = np.log(DRIFTS) - DRIFTS**2 / (2 * usual)
     for own, matrix in zip(deviations, shared, strict=True):
         # Along these axes the deviations are independent. The first is their mean, which says nothing.
         centred = matrix - matrix.mean(axis=0) - matrix.mean(axis=1)[:, None] + matrix.mean()

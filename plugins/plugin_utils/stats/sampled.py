@@ -1,61 +1,47 @@
 """What the profile adaptive has reached on one pair: each sampled point's estimates, and each series' pace."""
 
-from datetime import datetime
-from typing import NamedTuple
+from collections.abc import Mapping
 
 from ..model.grouping import grouped
-from ..model.records import Point
+from ..model.records import Plan
+from ..model.sampling import Repeat, is_sampled, repeat_of, series_of
 from ..results.measurements import Measurement
 from .precision import Estimate, Repeats, estimates
+from .settling import long_enough, settling_of
 
 # A point's id, a direction and a metric.
 Key = tuple[str, str, str]
 
 
-class Settling(NamedTuple):
-    """Of one series."""
-
-    # The index of the pace that it needs.
-    pace: int
-    # Whether its probes have shown that this pace is long enough.
-    is_checked: bool
-    repeats: list[Measurement]
-
-
-def _estimates(measured: list[Measurement]) -> dict[Key, Estimate]:
+def estimates_of(repeats: Mapping[str, list[Repeat]]) -> dict[Key, Estimate]:
+    """Takes each point's repeats. The scheduler and the report both ask here, so that they agree."""
     pools: dict[str, dict[Key, Repeats]] = {}
-    for one in measured:
-        for row in (*one.result["metrics"], *one.result.get("totals", [])):
-            if not row.get("part"):
-                key = one.point["id"], row["direction"], row["metric"]
-                own = pools.setdefault(row["metric"], {}).setdefault(key, Repeats([], []))
-                own.values.append(row["value"])
-                own.times.append(datetime.fromisoformat(one.result["started"]).timestamp())
+    for point, own in repeats.items():
+        for one in own:
+            for (direction, metric), value in one.values.items():
+                found = pools.setdefault(metric, {}).setdefault((point, direction, metric), Repeats([], []))
+                found.values.append(value)
+                found.times.append(one.began)
     return {key: found for pool in pools.values() for key, found in estimates(pool).items()}
-
-
-def _settling(repeats: list[Measurement]) -> Settling:
-    pace = max((one.result.get("pace", 0) for one in repeats if not one.result.get("probe")), default=0)
-    is_longest = all(pace >= len(one.point["paces"]) - 1 for one in repeats)
-    return Settling(pace, is_longest or any(one.result.get("pace", 0) > pace for one in repeats), repeats)
-
-
-def is_sampled(point: Point) -> bool:
-    return "paces" in point
 
 
 class Sampling:
     """It takes the measurements that have numbers. It is empty if none is of a sampled point."""
 
-    def __init__(self, measured: list[Measurement]) -> None:
-        sampled = [one for one in measured if is_sampled(one.point)]
-        by_series = grouped(sampled, lambda one: "{suite}/{series}".format_map(one.point["uses"][0]))
-        self.series = {name: _settling(some) for name, some in by_series.items()}
-        # The points of a slow series that were measured only before that was known.
-        self.too_short = {
-            point
-            for series in self.series.values()
-            for point, own in grouped(series.repeats, lambda one: one.point["id"]).items()
-            if all(one.result.get("pace", 0) < series.pace for one in own)
+    def __init__(self, plan: Plan, measured: list[Measurement]) -> None:
+        by_point = grouped((one for one in measured if is_sampled(one.point)), lambda one: one.point["id"])
+        repeats = {point: [repeat_of(one.result) for one in own] for point, own in by_point.items()}
+        self.points = grouped(filter(is_sampled, plan["points"]), series_of) if repeats else {}
+        self.series = {
+            name: settling_of([(one, repeats.get(one["id"], [])) for one in points], plan["sampling"]["precision"])
+            for name, points in self.points.items()
+            if any(one["id"] in repeats for one in points)
         }
-        self.estimates = _estimates(sampled)
+        # The points of a slow series that still count repeats from before that was known.
+        self.too_short = {
+            point["id"]
+            for name, series in self.series.items()
+            for point in self.points[name]
+            if (own := repeats.get(point["id"])) and long_enough(point, own, series.pace) != own
+        }
+        self.estimates = estimates_of(repeats)

@@ -66,7 +66,7 @@ class Rpmem(Tool):
         if block % 8 or block > size:
             raise Problem(f"The driver cannot write blocks of {block} bytes.", "Use a multiple of 8, within the size.")
         load = {"rw": "write", "bs": block, "threads": 1, "iodepth": 1, "size": size}
-        time = {"ramp": profile.ramp_seconds, "runtime": profile.seconds}
+        time = {"ramp": profile.ramp_seconds, "runtime": profile.runtime_seconds}
         return {"method": given["method"], "local": given.get("local", "pmem"), **load, **time}
 
     def needs(self, parameters: Parameters) -> Needs:

@@ -1,6 +1,7 @@
 ---
 testbed_suites: [read, write, mix]
-testbed_profile: full
+testbed_profile: adaptive
+testbed_precision: 2
 testbed_points: all
 testbed_series: []
 testbed_sweeps: []

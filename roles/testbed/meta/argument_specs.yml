@@ -36,9 +36,14 @@ argument_specs:
         type: raw
         default: [read, write, mix]
       testbed_profile:
-        description: C(full) for the published method, C(adaptive) for a shorter one, or C(smoke) for a short check.
+        description: >-
+          C(adaptive) repeats each point until it is precise, C(full) is Intel's published method, and C(smoke) is a short check.
         type: str
-        default: full
+        default: adaptive
+      testbed_precision:
+        description: Under C(adaptive), the half-width of the interval that a point is to reach, in percent of its mean.
+        type: raw
+        default: 2
       testbed_points:
         description: The ids of the points to measure, as a list or comma-separated. C(plan.yml) prints them.
         type: raw
@@ -76,8 +81,8 @@ argument_specs:
         default: {}
       testbed_repeats:
         description: >-
-          How often each point is measured. C(auto) is what the suites say,
-          or 4 if C(testbed_vary) has C(mtu), C(numa) or C(target_cpu_load), or else 1.
+          How often each point is measured. C(auto) is what the suites say, or else what C(adaptive) finds that it needs.
+          Under other profiles, that is 4 if C(testbed_vary) has C(mtu), C(numa) or C(target_cpu_load), and else 1.
         type: raw
         default: auto
       testbed_run:
@@ -107,7 +112,7 @@ argument_specs:
         type: str
         default: auto
       testbed_budget:
-        description: A time, such as C(1h), into which the plan fits itself by shortening its ramps and runs.
+        description: A time, such as C(1h), that the run may take. Under C(adaptive), it goes to the widest intervals first.
         type: raw
         default: ""
       testbed_timeline:

@@ -3,6 +3,8 @@
   rpma.testbed.plan:
     suites: "{{ testbed_suites }}"
     profile: "{{ testbed_profile }}"
+    precision: "{{ testbed_precision }}"
+    margin: "{{ compare_margin | default('') }}"
     points: "{{ testbed_points }}"
     series: "{{ testbed_series }}"
     sweeps: "{{ testbed_sweeps }}"

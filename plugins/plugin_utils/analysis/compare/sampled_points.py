@@ -6,11 +6,11 @@ from operator import itemgetter
 
 from ...inputs.csv_files import CsvRow
 from ...model.grouping import grouped
+from ...model.sampling import is_sampled
 from ...results.folder import MEASURED, RunFolder
 from ...results.measurements import Measurement, of_each_pair
 from ...results.samples import Sample, by_repeats
 from ...stats.precision import Repeats, estimates
-from ...stats.sampled import is_sampled
 from .. import formatting
 from ..summaries import Summaries, Summary
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ...model.grouping import grouped
+from ...model.sampling import is_sampled
 from ...results.measurements import Measurement
-from ...stats.sampled import is_sampled
 from ..measurements import Measurements
 from ..records import Curve, Figure
 from ..reference import Reference

@@ -9,8 +9,8 @@ from ...model.flows import ports_of
 from ...model.metrics import HIGHER, TOTAL, samples_needed
 from ...model.phases import OFFERED, OFFERED_IOPS
 from ...model.records import Parameters
+from ...model.sampling import is_sampled
 from ...results.measurements import Measurement
-from ...stats.sampled import is_sampled
 from .. import formatting, links
 from ..measurements import Measurements
 from ..records import Cell

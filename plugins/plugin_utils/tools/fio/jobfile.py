@@ -12,8 +12,6 @@ DIRECTIONS = {"read": ["read"], "write": ["write"], "rw": ["read", "write"]}
 RW = {"enum": [f"{order}{kind}" for kind in DIRECTIONS for order in ("", "rand")]}
 READ_SHARE = {"type": "integer", "minimum": 1, "maximum": 99}
 LATENCY_OPTIONS = {"disable_clat": 1, "lat_percentiles": 1, "percentile_list": ":".join(("50", *TAILS))}
-# The line through each second's operations rises or falls by at most this share of their mean, per second.
-STEADY_RULE = "iops_slope:0.2%"
 # With these, fio makes and times calls that flush its writes.
 SYNCING = ("fsync", "fdatasync", "sync_file_range")
 # fio's own limit.
@@ -47,8 +45,7 @@ def directions(parameters: Parameters) -> list[str]:
 
 
 def timing(profile: Profile) -> Parameters:
-    steady = {"steady_rule": STEADY_RULE, "steady_seconds": profile.steady_seconds} if profile.steady_seconds else {}
-    return {"ramp": profile.ramp_seconds, "runtime": profile.runtime_seconds, **steady}
+    return {"ramp": profile.ramp_seconds, "runtime": profile.runtime_seconds}
 
 
 def duration(seconds: float) -> int | str:
@@ -65,6 +62,7 @@ def load_options(parameters: Parameters) -> dict[str, Any]:
         "time_based": True,
         "ramp_time": duration(parameters["ramp"]),
         "runtime": duration(parameters["runtime"]),
+        # Only the stored plans of earlier releases have these two.
         "steadystate": parameters.get("steady_rule"),
         "steadystate_duration": parameters.get("steady_seconds"),
         **LATENCY_OPTIONS,

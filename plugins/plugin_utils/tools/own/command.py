@@ -75,7 +75,8 @@ class OwnCommand(Tool):
             raise Problem(
                 f"This command needs RDMA, and its transport is {given['transport']}.", "Leave transport out."
             )
-        seconds = point_seconds(given.get("seconds", profile.seconds), "seconds")
+        planned = profile.seconds if "seconds" in _used(given) else profile.unhurried_seconds
+        seconds = point_seconds(given.get("seconds", planned), "seconds")
         parameters = {"transport": "rdma" if needs_rdma else "ip", **given, "seconds": seconds}
         return parameters | ({"bs": parse_size(given["bs"], "bs")} if "bs" in given else {})
 

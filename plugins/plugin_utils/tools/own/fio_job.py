@@ -202,7 +202,8 @@ class FioJob(Tool):
         if "bs" in given:
             parameters["bs"] = parse_size(given["bs"], "bs")
         of_file = 0 if "seconds" in used or "seconds" in given else job_times.planned_seconds(_side(parameters).jobs)
-        parameters["seconds"] = of_file or point_seconds(given.get("seconds", profile.seconds), "seconds")
+        planned = profile.seconds if "seconds" in used else profile.unhurried_seconds
+        parameters["seconds"] = of_file or point_seconds(given.get("seconds", planned), "seconds")
         sides = _sides(parameters)
         _require_placed(*sides)
         for side in sides:

@@ -7,7 +7,7 @@ from ....module_utils.base.units import parse_size, round_up
 from ...model.flows import Flow
 from ...model.host_facts import LinkFacts, package_version
 from ...model.labels import ITERATIONS, TIME
-from ...model.metrics import BACKWARD, FORWARD, HALF_TRIP, HIGHER, LOWER, Meaning, common
+from ...model.metrics import BACKWARD, FORWARD, HALF_TRIP, HIGHER, LOWER, Meaning, common, samples_needed
 from ...model.profiles import Profile
 from ...model.records import ENDS, INITIATORS, Parameters, ProcessOutcome
 from ...timeline.window import MeasuredTime
@@ -173,10 +173,12 @@ class Perftest(Tool):
         parameters |= {"bidirectional": True} if given.get("bidirectional") else {}
         if given.get("timed"):
             return {**parameters, "timed": True, "runtime": max(round(profile.seconds), 1)}
-        iterations = profile.iterations or max(round(given.get("iterations", 10**6) * profile.share), LEAST_ITERATIONS)
-        if profile.short_seconds:
-            fitting = round(profile.short_seconds / _seconds({**parameters, "iterations": 1}))
-            iterations = min(iterations, max(fitting, LEAST_ITERATIONS))
+        iterations = profile.iterations or max(given.get("iterations", 10**6), LEAST_ITERATIONS)
+        if profile.whole_seconds:
+            fitting = round(profile.seconds / _seconds({**parameters, "iterations": 1}))
+            # perftest keeps no histogram, so each repeat needs the operations for its percentiles by itself.
+            least = samples_needed("lat_pctl_99.99") if given["test"].endswith("_lat") else LEAST_ITERATIONS
+            iterations = min(iterations, max(fitting, least))
         return {**parameters, "iterations": iterations}
 
     def needs(self, parameters: Parameters) -> Needs:

@@ -4,7 +4,7 @@ import re
 
 import jinja2
 import pytest
-from made_up import make_run
+from made_up import EARLIER_ADAPTIVE, make_run
 from made_up_hosts import change, hosts
 
 from plugins.plugin_utils.analysis.figures import figures_of
@@ -48,7 +48,7 @@ def test_each_finding_says_what_to_check(letter):
 
 def test_sound_data_has_no_finding(findings):
     counters = {"rdma": {"sent_pkts": 9}, "throttling": {}}
-    assert findings(repeats=3, noise=0.01, twisted={"counters": counters}, profile="adaptive") == UNSAMPLED
+    assert findings(repeats=3, noise=0.01, twisted={"counters": counters}) == UNSAMPLED
 
 
 def test_what_cannot_be_checked_does_not_pass(findings):
@@ -114,8 +114,9 @@ def test_a_points_own_traces_are_no_finding_and_the_others_name_its_host(tmp_pat
     assert all(case.text.endswith(expected[letter]) for letter, cases in found.items() for case in cases)
 
 
-def test_a_point_that_did_not_settle(findings):
-    assert findings({"steady": False}, profile="adaptive")["U"] == ["reads, size, 4 KiB"]
+def test_a_point_of_an_earlier_adaptive_run_that_did_not_settle(findings, monkeypatch):
+    monkeypatch.setattr("plugins.plugin_utils.tools.fio.librpma.timing", lambda _: EARLIER_ADAPTIVE)
+    assert findings({"steady": False})["U"] == ["reads, size, 4 KiB"]
 
 
 @pytest.mark.parametrize(("rate", "shown"), [(0.4, "0.400"), (1.2, "1.20")])

@@ -9,7 +9,6 @@ from reading import Page
 from scripted import table
 
 from plugins.module_utils.base.problem import Problem
-from plugins.plugin_utils.plan import budget
 from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.requirements import obstacle
 from plugins.plugin_utils.plan.selection import read_choices
@@ -81,35 +80,6 @@ def test_real_perftest_prints_the_two_directions_so():
     flow = flow_of(active_mtu=int(output.partition("Mtu")[2].split()[1][:-3]))
     rows = tool_named("perftest").read(parameters | {"bs": size}, flow, {"stdout": output}, {"status": 0}).metrics
     assert [row["direction"] for row in rows if row["metric"] == "bw_avg"] == ["forward", "backward"]
-
-
-def test_the_whole_report_fits_an_hour_and_a_half_and_nearly_fills_it():
-    whole = settings("read", "write", "mix")
-    plan = budget.fitted(whole, 5400, turns=1)
-    assert len(plan["points"]) == 372
-    assert 0.9 * 5400 < budget.seconds_needed(plan, 1) <= 5400
-    assert (
-        len(
-            {
-                (one["parameters"]["ramp"], one["parameters"]["runtime"])
-                for one in plan["points"]
-                if one["tool"] == "fio"
-            }
-        )
-        == 1
-    )
-    assert "s of ramp and" in budget.choice_in_words(whole, plan)
-
-
-def test_a_budget_that_leaves_too_little_names_one_that_would_do():
-    with pytest.raises(Problem, match=r"takes \d+ min") as refusal:
-        budget.fitted(settings("flush"), 60, turns=2)
-    minutes = int(refusal.value.cause.split()[-2])
-    assert budget.fitted(settings("flush"), 60 * minutes, turns=2)["points"][0]["parameters"]["runtime"] >= 5
-
-
-def test_an_ample_budget_changes_no_id():
-    assert budget.fitted(settings("flush"), 86400, 1)["points"] == plan_for(settings("flush"))["points"]
 
 
 def test_a_series_name_takes_both_of_its_orders():

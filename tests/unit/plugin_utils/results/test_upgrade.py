@@ -165,7 +165,7 @@ def test_the_metrics_that_a_suite_defines_keep_their_names():
 
 def as_asked_today(folder, suite):
     """Returns what opens the run again: its settings, plan, pairs and hosts."""
-    settings = folder.manifest["settings"] | {"device_names": ["pmem"], "may_reboot": False}
+    settings = folder.manifest["settings"] | {"device_names": ["pmem"], "may_reboot": False, "margin": 5}
     settings["suites"] = [str(PROJECT / suite)]
     return settings, plan_for(settings), folder.manifest["pairs"], folder.manifest["hosts"]
 
@@ -183,7 +183,7 @@ def test_a_half_finished_run_goes_on_in_todays_format_and_keeps_what_it_had(stor
     then = {path: path.read_bytes() for path in folder.path.glob("points/**/*.*")}
     folder = open_run(folder.path, *as_asked_today(folder, "tests/released/2f1b925/pair.yml"))
     (pair,) = folder.manifest["pairs"]
-    measure_all(folder, pair, lambda _: (_bench_for(folder, pair, second.point, 2), _hosts_for(second.point, 1)))
+    measure_all(folder, pair, lambda *_: (_bench_for(folder, pair, second.point, 2), _hosts_for(second.point, 1)))
     close_run(folder, measurements_of(folder), {})
     assert {path: path.read_bytes() for path in then} == then
     assert [one.place_in(folder).result()["format"] for one in (first, second)] == [1, 2]

@@ -1,6 +1,9 @@
 """A run from its folder to its table, with scripted replies in place of the hosts."""
 
+from itertools import groupby
+
 import pytest
+from made_up import EARLIER_ADAPTIVE
 from made_up_hosts import change
 from outputs import LATENCY_TABLE, direction, fio_report
 from scripted import DDIO_ON, PAIR, measure, outcome, pending, preflights, slot, summary, table
@@ -14,7 +17,7 @@ from plugins.plugin_utils.results.measurements import measurements_of
 from plugins.plugin_utils.results.reported import record_report
 from plugins.plugin_utils.run import preflight
 from plugins.plugin_utils.run.lifecycle import close_run, is_complete, refresh_hosts
-from plugins.plugin_utils.run.stages import reboot_notices, stages_of
+from plugins.plugin_utils.run.stages import order_of, reboot_notices
 from plugins.plugin_utils.tools.registry import MEANINGS
 
 
@@ -125,6 +128,12 @@ def test_a_name_cannot_lead_into_other_files(start, tmp_path, name):
     (tmp_path / "out/theirs/thesis").mkdir(parents=True)
     with pytest.raises(Problem, match="testbed_run"):
         start(name)
+
+
+def stages_of(folder):
+    return [
+        key for key, _ in groupby((slot.repeat, folder.points[slot.point]["state"]) for slot in order_of(folder, PAIR))
+    ]
 
 
 def states_of_preflights(folder):
@@ -269,8 +278,9 @@ def test_a_resumed_run_may_add_repeats_and_not_hide_any(start):
         (None, 30, "fio did not say whether it reached a steady state."),
     ],
 )
-def test_an_adaptive_point_may_end_early_only_if_it_is_steady(start, verdict, seconds, expected):
-    folder = start(profile="adaptive")
+def test_a_point_of_an_earlier_adaptive_run_may_end_early_only_if_it_is_steady(start, verdict, seconds, expected):
+    folder = start(profile="full")
+    folder.plan["points"][0]["parameters"] |= EARLIER_ADAPTIVE
     result = measure(folder, run=outcome(fio_report(read=direction(runtime=1000 * seconds), steadystate=verdict)))
     assert result.get("ending", result.get("cause")) == expected
     assert "steadystate_duration=10\n" in (slot(folder).path / "client.fio").read_text()

@@ -161,10 +161,9 @@ def test_another_load_has_its_own_peak(tmp_path):
 
 def test_a_rate_in_operations_needs_no_peak_and_a_fast_one_ends_within_the_memory(run_of):
     suite = suite_of("offered_iops", [1000, "4e6"], "fio", method="apm", memory="dram", rw="randrw", threads=2)
-    slow, fast = job_files(run_of(suite, profile="adaptive")).values()
-    assert {"rate_iops=350,150", "runtime=10"} <= set(slow.splitlines())
+    slow, fast = job_files(run_of(suite)).values()
+    assert {"rate_iops=350,150", "runtime=60"} <= set(slow.splitlines())
     assert {"rate_iops=1400000,600000", "runtime=2500ms"} <= set(fast.splitlines())
-    assert "steadystate" not in slow
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,71 @@
+"""A sampled point is one of the profile adaptive: it is measured in short repeats, until its interval is narrow."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from .records import Aim, Pace, Point, PointResult
+
+USUAL_PRECISION = 0.02
+USUAL_AIM = Aim(precision=USUAL_PRECISION, is_precision_given=False, margin=0.05, repeats=None, budget=None)
+LEAST_REPEATS = 3
+# What a plan expects before anything is known: of each point, and of each series.
+USUAL_REPEATS, USUAL_PROBES = 5, 3
+# A point stops at these many repeats, or at the time of four of Intel's, but never before its fourth.
+MOST_REPEATS, MOST_BOOTS, MOST_SECONDS, LOWEST_LIMIT = 24, 8, 300, 4
+# Half the usual precision takes four times the repeats, and so raises the limit by as much, up to this factor.
+MOST_RAISED = 16
+# So many points get their least repeats before all others, and show how noisy the hosts are.
+PILOT_POINTS = 8
+
+
+class Repeat(NamedTuple):
+    """What sampling needs of a result."""
+
+    # In seconds of the epoch.
+    began: float
+    seconds: float
+    pace: int
+    is_probe: bool
+    # How many its histograms hold, in the direction that has the fewest.
+    operations: float
+    # By direction and metric.
+    values: dict[tuple[str, str], float]
+
+
+def repeat_of(result: PointResult) -> Repeat:
+    began, ended = (datetime.fromisoformat(time).timestamp() for time in (result["started"], result["finished"]))
+    rows = (row for row in (*result["metrics"], *result.get("totals", [])) if not row.get("part"))
+    values = {(row["direction"], row["metric"]): row["value"] for row in rows}
+    counts = [value for (_, metric), value in values.items() if metric == "samples" and result.get("has_histograms")]
+    return Repeat(
+        began, ended - began, result.get("pace", 0), result.get("probe", False), min(counts, default=0), values
+    )
+
+
+def is_sampled(point: Point) -> bool:
+    return "paces" in point
+
+
+def series_of(point: Point) -> str:
+    """The copies of a series that a comparison makes are one series here, so that its sides get the same times."""
+    return "{suite}/{base}".format_map(point["uses"][0])
+
+
+def within_paces(point: Point, pace: int) -> int:
+    """A point can have fewer paces than the others of its series."""
+    return min(pace, len(point["paces"]) - 1)
+
+
+def pace_at(point: Point, pace: int) -> Pace:
+    return point["paces"][within_paces(point, pace)]
+
+
+def planned_seconds(point: Point, result: PointResult) -> float:
+    """Of any point, at the pace that its result names."""
+    return pace_at(point, result.get("pace", 0))["seconds"] if is_sampled(point) else point["estimated_seconds"]
+
+
+def most_repeats(aim: Aim, seconds: float, takes_boots: bool) -> int:
+    """Takes the time of one repeat."""
+    usual = max(min(MOST_SECONDS / max(seconds, 1), MOST_BOOTS if takes_boots else MOST_REPEATS), LOWEST_LIMIT)
+    return aim["repeats"] or round(usual * min(max((USUAL_PRECISION / aim["precision"]) ** 2, 1), MOST_RAISED))

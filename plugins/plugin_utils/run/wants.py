@@ -1,0 +1,113 @@
+"""The rule by which a sampled point is finished."""
+
+import math
+import statistics
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..model.grouping import grouped
+from ..model.records import Point
+from ..model.sampling import LEAST_REPEATS, USUAL_PROBES, USUAL_REPEATS, Repeat, most_repeats
+from ..states.variants import BOOT
+from ..stats.precision import Estimate, contrast
+from ..stats.sampled import estimates_of
+from ..stats.settling import can_probe
+from .tally import Sampled
+
+# Those of one point's main metrics, by direction and metric.
+Estimates = dict[tuple[str, str], Estimate]
+
+
+class Want(NamedTuple):
+    """Where one point stands."""
+
+    # The repeats that count, how many more it will probably take, and the most that it may have.
+    made: int
+    more: int
+    limit: int
+    # The time of one repeat.
+    seconds: float
+    estimates: Estimates
+
+    @property
+    def margin(self) -> float:
+        """The widest among its main metrics. It is infinite while there is no interval."""
+        return max((one.margin() for one in self.estimates.values()), default=math.inf if self.made < 2 else 0)
+
+
+def _contests(points: list[Point]) -> Iterator[tuple[str, str]]:
+    """Yields each two points that testbed_vary or the variants have made of one, and that differ in one value.
+
+    The first has the first of the values, and is the baseline.
+    """
+    sides = (
+        (point["id"], (use["suite"], use["base"], use["sweep"], use["x"], name, frozenset(others)))
+        for point in points
+        for use in point["uses"]
+        for name, value in use["varied"].items()
+        for others in [use["varied"].items() - {(name, value)}]
+    )
+    for (baseline, _), *rivals in grouped(sides, lambda side: side[1]).values():
+        yield from ((baseline, rival) for rival, _ in rivals if rival != baseline)
+
+
+def _decided(sampled: Sampled, estimates: dict[str, Estimates]) -> dict[str, bool]:
+    """Says of each point that is in a contest whether all its differences are shown, or are shown to be small."""
+    found: dict[str, bool] = {}
+    for sides in filter(sampled.tally.closed.isdisjoint, _contests(list(sampled.points.values()))):
+        base, rival = (estimates.get(side, {}) for side in sides)
+        contrasts = [one for key in base.keys() & rival.keys() if (one := contrast(base[key], rival[key]))]
+        is_known = all(one.is_shown or one.is_within(sampled.tally.aim["margin"]) for one in contrasts)
+        # Sides that share no metric, such as a read and a write, have nothing to decide.
+        if contrasts or not (base and rival):
+            found |= {side: found.get(side, True) and bool(contrasts) and is_known for side in sides}
+    return found
+
+
+def _repeats_for_percentiles(point: Point, repeats: list[Repeat], limit: int) -> int:
+    """A percentile that the limit does not allow for gets no time. The report then leaves it out."""
+    each = statistics.fmean([one.operations for one in repeats] or [0])
+    needed = [math.ceil(operations / each) for operations in point.get("operations", []) if each]
+    return max((count for count in needed if count <= limit), default=0)
+
+
+def _want(sampled: Sampled, point: Point, estimates: Estimates, is_decided: bool | None) -> Want:
+    aim, repeats = sampled.tally.aim, sampled.counted(point)
+    seconds = statistics.median([one.seconds for one in repeats if not one.is_probe] or [sampled.usual_seconds(point)])
+    count, limit = len(repeats), most_repeats(aim, seconds, BOOT in point["state"])
+    needed = [aim["repeats"] or LEAST_REPEATS, _repeats_for_percentiles(point, repeats, limit)]
+    if count < 2:
+        needed.append(USUAL_REPEATS)
+    if is_decided is False:
+        needed.append(count + 1)
+    if is_decided is None or aim["is_precision_given"]:
+        wide = (one for one in estimates.values() if one.margin() > aim["precision"])
+        needed += (max(one.repeats_for(aim["precision"], limit), count + 1) for one in wide)
+    return Want(count, max(min(max(needed), limit) - count, 0), limit, seconds, estimates)
+
+
+def _for_probes(sampled: Sampled, series: list[Point], wants: dict[str, Want]) -> list[Point]:
+    """A series whose points are all finished goes on with a few, until its probes have a verdict."""
+    own, settling = [one for one in series if one["id"] in wants], sampled.settling(series[0])
+    if not settling.wants_probes or any(wants[one["id"]].more for one in own):
+        return []
+    able = [one for one in own if can_probe(one, settling.pace) and wants[one["id"]].made < wants[one["id"]].limit]
+    return sorted(able, key=lambda one: not sampled.pace_of(one)[1])[:USUAL_PROBES]
+
+
+def wants_of(sampled: Sampled) -> dict[str, Want]:
+    """Returns one for each point that is not closed."""
+    estimates: dict[str, Estimates] = {}
+    for (name, *key), estimate in estimates_of(
+        {one["id"]: sampled.counted(one) for one in sampled.points.values()}
+    ).items():
+        estimates.setdefault(name, {})[key[0], key[1]] = estimate
+    decided = _decided(sampled, estimates)
+    wants = {
+        name: _want(sampled, point, estimates.get(name, {}), decided.get(name))
+        for name, point in sampled.points.items()
+        if name not in sampled.tally.closed
+    }
+    for point in (one for series in sampled.series.values() for one in _for_probes(sampled, series, wants)):
+        wants[point["id"]] = wants[point["id"]]._replace(more=1)
+    return wants
