@@ -9,7 +9,7 @@ USUAL_PRECISION = 0.02
 USUAL_AIM = Aim(precision=USUAL_PRECISION, is_precision_given=False, margin=0.05, repeats=None, budget=None)
 LEAST_REPEATS = 3
 # What a plan expects before anything is known: of each point, and of each series.
-USUAL_REPEATS, USUAL_PROBES = 5, 3
+USUAL_REPEATS, USUAL_PROBES = 5, 4
 # A point stops at these many repeats, or at the time of four of Intel's, but never before its fourth.
 MOST_REPEATS, MOST_BOOTS, MOST_SECONDS, LOWEST_LIMIT = 24, 8, 300, 4
 # Half the usual precision takes four times the repeats, and so raises the limit by as much, up to this factor.

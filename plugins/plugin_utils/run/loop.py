@@ -96,11 +96,12 @@ def warning_of_noise(scheduler: Scheduler) -> str:
     if not tally or tally.is_warned or tally.aim["repeats"] or not reachable or reachable <= tally.aim["precision"]:
         return ""
     tally.is_warned = True
+    text = f"too noisy for ±{100 * tally.aim['precision']:g}%. Most points can reach about ±{reachable:.1%} at best."
+    if tally.deadline:
+        return text
     return (
-        f"too noisy for ±{100 * tally.aim['precision']:g}%. Most points will stop at their limit with about "
-        f"±{reachable:.1%}, which takes another {terminal.duration(scheduler.seconds_left())}. To be done sooner, "
-        f"end the run, and resume it with testbed_precision={min(math.ceil(200 * reachable), MOST_PRECISION)} "
-        "or with a testbed_budget."
+        f"{text} That takes another {terminal.duration(scheduler.seconds_left())}. To be done sooner, end the run, and "
+        f"resume it with testbed_precision={min(math.ceil(200 * reachable), MOST_PRECISION)} or with a testbed_budget."
     )
 
 

@@ -13,7 +13,7 @@ from collections.abc import Iterable
 from ..model.records import Point
 from ..model.sampling import LEAST_REPEATS, PILOT_POINTS
 from .slots import Round, Slot, units_of
-from .tally import Outlook, Sampled, Tally
+from .tally import Outlook, Sampled
 from .wants import Want, wants_of
 
 # Under a budget, a round takes this share of the time that is left, and the last one takes up to so many seconds.
@@ -50,27 +50,28 @@ def _next_round(sampled: Sampled, wants: dict[str, Want], seconds_left: float) -
     return []
 
 
-def _outlook(tally: Tally, wants: dict[str, Want], chosen: Counter[str], seconds_left: float) -> Outlook:
+def _outlook(sampled: Sampled, wants: dict[str, Want], chosen: Counter[str], seconds_left: float) -> Outlook:
     margins = [want.margin for want in wants.values() if want.estimates]
     known = [want for want in wants.values() if want.estimates and want.made >= LEAST_REPEATS]
     reachable, usual = None, 0.0
     if known and len(known) >= min(PILOT_POINTS, len(wants)) / 2:
         best = (max(one.margin_with(want.limit) for one in want.estimates.values()) for want in known)
-        reachable, usual = statistics.median(best), statistics.fmean(want.made + want.more for want in known)
+        reachable, usual = statistics.median_low(best), statistics.fmean(want.made + want.more for want in known)
     # A point without an interval will probably take as many repeats as those that have one.
     more = {
         name: max(want.more if want.estimates else max(want.more, min(usual, want.limit) - want.made), chosen[name])
         - chosen[name]
         for name, want in wants.items()
     }
-    seconds = sum(count * wants[name].seconds for name, count in more.items()) if chosen else 0
+    seconds = sum(count * wants[name].seconds for name, count in more.items())
+    seconds = seconds + sampled.seconds_of_probes() if chosen else 0
     spare = seconds_left - sum(chosen[name] * want.seconds for name, want in wants.items())
     share = min(max(spare, 0) / seconds, 1) if seconds else 0
     return Outlook(
         repeats=round(share * sum(more.values())),
         seconds=share * seconds,
         margin=statistics.median(margins) if margins else None,
-        precise=sum(margin <= tally.aim["precision"] for margin in margins),
+        precise=sum(margin <= sampled.tally.aim["precision"] for margin in margins),
         reachable=reachable,
     )
 
@@ -82,5 +83,5 @@ def review(sampled: Sampled, left: Iterable[Slot], now: float) -> list[Slot]:
     seconds_left = math.inf if tally.deadline is None else max(tally.deadline - now, 0) / tally.turns
     wants = wants_of(sampled)
     slots = [] if left else _next_round(sampled, wants, seconds_left)
-    tally.outlook = _outlook(tally, wants, Counter(slot.point for slot in left or slots), seconds_left)
+    tally.outlook = _outlook(sampled, wants, Counter(slot.point for slot in left or slots), seconds_left)
     return slots

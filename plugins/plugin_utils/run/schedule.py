@@ -229,17 +229,13 @@ class Scheduler:
 
     def _keep_to_budget(self) -> None:
         """A round can take longer than was foreseen, such as through probes. What no longer fits is not measured."""
-        progress = self.progress
-        deadline = progress.tally and progress.tally.deadline
-        while (
-            deadline and (slot := next(iter(progress.left), None)) in progress.rounds and slot not in progress.failures
-        ):
-            if self.clock() + self._seconds(slot) <= deadline:
-                return
-            # A procedure's later points cannot do without it.
-            for one in self.procedures.from_here(slot):
-                del progress.left[one]
-                progress.order.remove(one)
+        progress, tally = self.progress, self.progress.tally
+        following = next(iter(progress.left), None)
+        if not (tally and tally.deadline and following and following in progress.rounds):
+            return
+        if self.clock() + self._seconds(following) > tally.deadline:
+            progress.order = [slot for slot in progress.order if slot not in progress.left]
+            progress.left, tally.outlook = {}, tally.outlook._replace(repeats=0, seconds=0)
 
     def _if_in_time(self, slot: Slot | None) -> Slot | None:
         progress, stop_by = self.progress, self.limits["stop_by"]

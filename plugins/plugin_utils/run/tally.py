@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..model.grouping import grouped
 from ..model.records import Aim, HostState, Point, PointResult
-from ..model.sampling import Repeat, is_sampled, pace_at, repeat_of, series_of, within_paces
+from ..model.sampling import USUAL_PROBES, Repeat, is_sampled, pace_at, repeat_of, series_of, within_paces
 from ..results.folder import MEASURED
 from ..stats.settling import Settling, can_probe, long_enough, settling_of
 from .slots import Round, Slot
@@ -88,6 +88,16 @@ class Sampled:
     def usual_seconds(self, point: Point) -> float:
         """The planned time of a repeat that is no probe."""
         return pace_at(point, self.settling(point).pace)["seconds"]
+
+    def seconds_of_probes(self) -> float:
+        """Returns what the probes that are still to come will probably add. Each takes the place of a repeat."""
+        lasts = [(series[-1], self.settling(series[-1])) for series in self.series.values()]
+        return sum(
+            max(USUAL_PROBES - series.probes, 1)
+            * (pace_at(last, series.pace + 1)["seconds"] - self.usual_seconds(last))
+            for last, series in lasts
+            if series.wants_probes and last["id"] not in self.tally.closed
+        )
 
     def pace_of(self, point: Point) -> tuple[int, bool]:
         """Returns the pace of the point's next repeat, and whether that is a probe.

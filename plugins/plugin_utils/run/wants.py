@@ -98,10 +98,9 @@ def _for_probes(sampled: Sampled, series: list[Point], wants: dict[str, Want]) -
 def wants_of(sampled: Sampled) -> dict[str, Want]:
     """Returns one for each point that is not closed."""
     estimates: dict[str, Estimates] = {}
-    for (name, *key), estimate in estimates_of(
-        {one["id"]: sampled.counted(one) for one in sampled.points.values()}
-    ).items():
-        estimates.setdefault(name, {})[key[0], key[1]] = estimate
+    counted = ((point, sampled.counted(point)) for point in sampled.points.values())
+    for (name, direction, metric), estimate in estimates_of(counted).items():
+        estimates.setdefault(name, {})[direction, metric] = estimate
     decided = _decided(sampled, estimates)
     wants = {
         name: _want(sampled, point, estimates.get(name, {}), decided.get(name))

@@ -20,6 +20,8 @@ from .means import Interval, around, quantile
 
 # Each point's scatter counts as if it had this many more repeats, with the scatter that is typical of its pool.
 LENT_REPEATS = 3
+# A point that is far noisier than its pool is lent this share of its own variance instead.
+UNTYPICAL = 0.25
 # What is taken as typical before anything is known, and for how many degrees of freedom that counts.
 USUAL_SCATTER, USUAL_DF = 0.01, 4
 # Repeats that agree better than this do so by rounding.
@@ -163,7 +165,8 @@ def estimates(pool: Mapping[Key, Repeats]) -> dict[Key, Estimate]:
     for (key, one), own, matrix in zip(pool.items(), deviations, shared, strict=True):
         count = len(own)
         df = count - 1 + LENT_REPEATS
-        variance = (own @ own + LENT_REPEATS * typical) / df
+        lent = max(typical, UNTYPICAL * (own @ own) / (count - 1))
+        variance = (own @ own + LENT_REPEATS * lent) / df
         in_common = (matrix.sum() - count) / (count * (count - 1))
         unseen = math.sqrt(drift * in_common + LEAST_UNSEEN**2 + (RARE_START / count) ** 2)
         found[key] = Estimate(fmean(one.values), math.sqrt(variance / count), df, unseen, count)

@@ -1,9 +1,9 @@
 """What the profile adaptive has reached on one pair: each sampled point's estimates, and each series' pace."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 
 from ..model.grouping import grouped
-from ..model.records import Plan
+from ..model.records import Plan, Point
 from ..model.sampling import Repeat, is_sampled, repeat_of, series_of
 from ..results.measurements import Measurement
 from .precision import Estimate, Repeats, estimates
@@ -13,13 +13,14 @@ from .settling import long_enough, settling_of
 Key = tuple[str, str, str]
 
 
-def estimates_of(repeats: Mapping[str, list[Repeat]]) -> dict[Key, Estimate]:
-    """Takes each point's repeats. The scheduler and the report both ask here, so that they agree."""
-    pools: dict[str, dict[Key, Repeats]] = {}
-    for point, own in repeats.items():
-        for one in own:
+def estimates_of(points: Iterable[tuple[Point, list[Repeat]]]) -> dict[Key, Estimate]:
+    """Takes each point with its repeats. The scheduler and the report both ask here, so that they agree."""
+    pools: dict[tuple[str, str], dict[Key, Repeats]] = {}
+    for point, repeats in points:
+        for one in repeats:
             for (direction, metric), value in one.values.items():
-                found = pools.setdefault(metric, {}).setdefault((point, direction, metric), Repeats([], []))
+                pool = pools.setdefault((point["tool"], metric), {})
+                found = pool.setdefault((point["id"], direction, metric), Repeats([], []))
                 found.values.append(value)
                 found.times.append(one.began)
     return {key: found for pool in pools.values() for key, found in estimates(pool).items()}
@@ -44,4 +45,4 @@ class Sampling:
             for point in self.points[name]
             if (own := repeats.get(point["id"])) and long_enough(point, own, series.pace) != own
         }
-        self.estimates = estimates_of(repeats)
+        self.estimates = estimates_of((own[0].point, repeats[point]) for point, own in by_point.items())

@@ -88,7 +88,7 @@ def _shift(differences: list[_Difference]) -> tuple[float, float]:
         (one.df + 0.5 + LENT_REPEATS) / (some + LENT_REPEATS * typical) / one.weight
         for one, some in zip(differences, squares, strict=True)
     ]
-    return abs(fmean([one.shift for one in differences], weights)), math.sqrt(1 / sum(weights) + SHARED**2)
+    return abs(fmean([one.shift for one in differences], weights)), 1 / math.sqrt(sum(weights))
 
 
 def settling_of(series: list[tuple[Point, list[Repeat]]], precision: float) -> Settling:
@@ -99,8 +99,9 @@ def settling_of(series: list[tuple[Point, list[Repeat]]], precision: float) -> S
         (shift, error), slow = _shift(differences), SLOW * min(precision, USUAL_PRECISION)
         # Against a single earlier repeat, a drift of the hosts looks like settling too.
         least = slow if median(one.df for one in differences) else 2 * slow
-        if shift > max(slow, LIKELY * error):
-            if shift > least and (probes >= MOST_PROBES or (probes >= PROBES_TO_BE_SLOW and shift > SURE * error)):
+        errors = shift / math.hypot(error, SHARED)
+        if shift > slow and errors > LIKELY:
+            if shift > least and (probes >= MOST_PROBES or (probes >= PROBES_TO_BE_SLOW and errors > SURE)):
                 pace, probes = pace + 1, 0
         elif shift + 1.65 * error < SETTLED * precision:
             return Settling(pace, True, probes)

@@ -60,7 +60,7 @@ def summaries_in_file(table: Iterable[CsvRow]) -> dict[tuple[str, ...], Summary]
     """Returns the nearest to those that a results.csv allows, by run and place. It has no histograms to pool."""
     once = {(row["run"], row["repeat"], place_in_run(row)): row for row in table if row.get("pace")}
     found: dict[tuple[str, ...], Summary] = {}
-    for pool in grouped(once.values(), itemgetter("run", "pair", "metric")).values():
+    for pool in grouped(once.values(), itemgetter("run", "pair", "tool", "metric")).values():
         places = grouped(pool, lambda row: (row["run"], *place_in_run(row))).items()
         repeats = {place: Repeats([row["value"] for row in rows], [*map(_start, rows)]) for place, rows in places}
         found |= {place: Summary(one.mean, one.interval, one, True) for place, one in estimates(repeats).items()}
