@@ -88,11 +88,12 @@ def make_run(
     twist=None,
     variants=(),
     may_reboot=False,
+    precision=None,
     **choices,
 ):
     """`twist` takes a point's first use and the repeat, and returns further arguments of _hosts_for, or None."""
     settings = {**SETTINGS, "suites": list(map(str, suites)), "profile": profile, "repeats": repeats}
-    settings |= {"choices": read_choices(choices), "may_reboot": may_reboot}
+    settings |= {"choices": read_choices(choices), "may_reboot": may_reboot, "precision": precision}
     settings["variants"] = read_variants(variants or {})
     found, chance = found or hosts(), random.Random(path.name)
     names = ["left", *(f"left{number}" for number in range(2, pairs + 1))]

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 
 from ..model.records import Point
 from ..model.sampling import LEAST_REPEATS, PILOT_POINTS
+from ..states.variants import VARIANT, variant_name
 from .slots import Round, Slot, units_of
 from .tally import Outlook, Sampled
 from .wants import Want, wants_of
@@ -50,6 +51,18 @@ def _next_round(sampled: Sampled, wants: dict[str, Want], seconds_left: float) -
     return []
 
 
+def _back_to_the_first_variant(sampled: Sampled, wants: dict[str, Want]) -> list[Slot]:
+    """What a variant's own tasks change is not put back. So the first one, with the usual state, comes last."""
+    tally, own = sampled.tally, [sampled.points[name] for name, want in wants.items() if want.made]
+    if not own or tally.aim["repeats"] or "tasks" not in own[0]["state"].get(VARIANT, {}):
+        return []
+    last = max(own, key=lambda point: max(one.began for one in sampled.counted(point)))
+    if variant_name(last["state"]) == variant_name(own[0]["state"]):
+        return []
+    tally.round = Round(len(tally.groups) + 1, 1)
+    return [Slot(own[0]["id"], tally.last[own[0]["id"]] + 1)]
+
+
 def _outlook(sampled: Sampled, wants: dict[str, Want], chosen: Counter[str], seconds_left: float) -> Outlook:
     margins = [want.margin for want in wants.values() if want.estimates]
     known = [want for want in wants.values() if want.estimates and want.made >= LEAST_REPEATS]
@@ -82,6 +95,6 @@ def review(sampled: Sampled, left: Iterable[Slot], now: float) -> list[Slot]:
     tally.series.clear()
     seconds_left = math.inf if tally.deadline is None else max(tally.deadline - now, 0) / tally.turns
     wants = wants_of(sampled)
-    slots = [] if left else _next_round(sampled, wants, seconds_left)
+    slots = [] if left else _next_round(sampled, wants, seconds_left) or _back_to_the_first_variant(sampled, wants)
     tally.outlook = _outlook(sampled, wants, Counter(slot.point for slot in left or slots), seconds_left)
     return slots

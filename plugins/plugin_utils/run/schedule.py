@@ -231,11 +231,12 @@ class Scheduler:
         """A round can take longer than was foreseen, such as through probes. What no longer fits is not measured."""
         progress, tally = self.progress, self.progress.tally
         following = next(iter(progress.left), None)
-        if not (tally and tally.deadline and following and following in progress.rounds):
+        if not (tally and tally.deadline and following and 0 < self.round_of(following).part <= len(tally.groups)):
             return
         if self.clock() + self._seconds(following) > tally.deadline:
             progress.order = [slot for slot in progress.order if slot not in progress.left]
-            progress.left, tally.outlook = {}, tally.outlook._replace(repeats=0, seconds=0)
+            progress.left, tally.round = {}, Round(len(tally.groups) + 1, 1)
+            self._review()
 
     def _if_in_time(self, slot: Slot | None) -> Slot | None:
         progress, stop_by = self.progress, self.limits["stop_by"]

@@ -18,7 +18,8 @@ class Slot(NamedTuple):
 class Round(NamedTuple):
     """The measurements of one round may share a pass and a boot."""
 
-    # It is 0 for those that are planned, whose number is their repeat. Each group of sampled states has a further one.
+    # It is 0 for those that are planned, whose number is their repeat. Each group of sampled states has a further
+    # one, and whatever ends the sampling has the last.
     part: int
     number: int
 
