@@ -138,7 +138,11 @@ def results(tmp_path_factory):
 
 
 @pytest.mark.parametrize("call", [one for one in CALLS if Path(one[0]).stem in WITHOUT_HOSTS], ids=" ".join)
-def test_a_command_that_needs_no_host_runs(call, results):
+def test_a_command_that_needs_no_host_runs(call, results, tmp_path):
+    if any("compare_history" in word for word in call):
+        results, few = tmp_path, {"series": "apm-pmem", "sweeps": "lat", "x": "bs=4k"}
+        for night in range(11):
+            make_run(results / f"night{night}", ["write"], "adaptive", repeats=None, noise=0.005, **few)
     status, output = play(*call, testbed_results_dir=results)
     assert status == 0, output
 

@@ -231,3 +231,13 @@ def test_a_percentile_that_is_too_noisy_to_judge_is_named_and_can_still_regress(
     assert latest(tmp_path, compare_metrics="lat_pctl_99.9").gate == "cannot tell"
     with_tail("bad", 3)
     assert latest(tmp_path).gate == "regressed"
+
+
+def test_adaptive_nights_with_their_own_seeds_and_repeats_are_one_history(suite, run_of, tmp_path):
+    sampled = {"profile": "adaptive", "noise": 0.01}
+    runs = [run_of(suite, f"night{number}", repeats=count, **sampled) for number, count in enumerate([None, 4, 6] * 2)]
+    assert len({len(list(run.path.glob("points/*/*/*"))) for run in runs}) > 1
+    done = latest(tmp_path, compare_metrics="lat_avg")
+    assert (done.gate, "against 5 earlier runs:" in done.output) == ("passed", True), done.output
+    run_of(suite, "bad", repeats=5, twist=lambda *_: {"slowdown": 1.12}, **sampled)
+    assert latest(tmp_path).gate == "regressed"
