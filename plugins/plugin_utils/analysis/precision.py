@@ -2,11 +2,9 @@
 
 import statistics
 from collections.abc import Iterable, Iterator
-from operator import itemgetter
 
-from ..model.grouping import grouped
 from ..model.records import Point
-from ..model.sampling import is_sampled, pace_at
+from ..model.sampling import contests, is_sampled, pace_at
 from . import formatting
 from .measurements import Measurements
 
@@ -15,9 +13,7 @@ def _compared(data: Measurements) -> set[str]:
     """Returns the sides of comparisons. They stop when their difference is known, unless the user set a precision."""
     if data.folder.plan.get("sampling", {}).get("is_precision_given"):
         return set()
-    uses = ((one["id"], use) for one in filter(is_sampled, data.folder.plan["points"]) for use in one["uses"])
-    copies = grouped(uses, lambda item: itemgetter("suite", "base", "sweep", "x")(item[1])).values()
-    return {point for same in copies if len(sides := {point for point, _ in same}) > 1 for point in sides}
+    return {side for sides in contests(filter(is_sampled, data.folder.plan["points"])) for side in sides}
 
 
 def aimed_points(data: Measurements) -> list[Point]:

@@ -1,8 +1,10 @@
 """A sampled point is one of the profile adaptive: it is measured in short repeats, until its interval is narrow."""
 
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+from .grouping import grouped
 from .records import Aim, Pace, Point, PointResult
 
 USUAL_PRECISION = 0.02
@@ -49,6 +51,22 @@ def is_sampled(point: Point) -> bool:
 def series_of(point: Point) -> str:
     """The copies of a series that a comparison makes are one series here, so that its sides get the same times."""
     return "{suite}/{base}".format_map(point["uses"][0])
+
+
+def contests(points: Iterable[Point]) -> Iterator[tuple[str, str]]:
+    """Yields each two points that testbed_vary or the variants have made of one, and that differ in one value.
+
+    The first has the first of the values, and is the baseline.
+    """
+    sides = (
+        (point["id"], (use["suite"], use["base"], use["sweep"], use["x"], name, frozenset(others)))
+        for point in points
+        for use in point["uses"]
+        for name, value in use["varied"].items()
+        for others in [use["varied"].items() - {(name, value)}]
+    )
+    for (baseline, _), *rivals in grouped(sides, lambda side: side[1]).values():
+        yield from ((baseline, rival) for rival, _ in rivals if rival != baseline)
 
 
 def within_paces(point: Point, pace: int) -> int:

@@ -2,12 +2,10 @@
 
 import math
 import statistics
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..model.grouping import grouped
 from ..model.records import Point
-from ..model.sampling import LEAST_REPEATS, USUAL_PROBES, USUAL_REPEATS, Repeat, most_repeats
+from ..model.sampling import LEAST_REPEATS, USUAL_PROBES, USUAL_REPEATS, Repeat, contests, most_repeats
 from ..states.variants import BOOT
 from ..stats.precision import Estimate, contrast
 from ..stats.sampled import estimates_of
@@ -35,26 +33,10 @@ class Want(NamedTuple):
         return max((one.margin() for one in self.estimates.values()), default=math.inf if self.made < 2 else 0)
 
 
-def _contests(points: list[Point]) -> Iterator[tuple[str, str]]:
-    """Yields each two points that testbed_vary or the variants have made of one, and that differ in one value.
-
-    The first has the first of the values, and is the baseline.
-    """
-    sides = (
-        (point["id"], (use["suite"], use["base"], use["sweep"], use["x"], name, frozenset(others)))
-        for point in points
-        for use in point["uses"]
-        for name, value in use["varied"].items()
-        for others in [use["varied"].items() - {(name, value)}]
-    )
-    for (baseline, _), *rivals in grouped(sides, lambda side: side[1]).values():
-        yield from ((baseline, rival) for rival, _ in rivals if rival != baseline)
-
-
 def _decided(sampled: Sampled, estimates: dict[str, Estimates]) -> dict[str, bool]:
     """Says of each point that is in a contest whether all its differences are shown, or are shown to be small."""
     found: dict[str, bool] = {}
-    for sides in filter(sampled.tally.closed.isdisjoint, _contests(list(sampled.points.values()))):
+    for sides in filter(sampled.tally.closed.isdisjoint, contests(sampled.points.values())):
         base, rival = (estimates.get(side, {}) for side in sides)
         contrasts = [one for key in base.keys() & rival.keys() if (one := contrast(base[key], rival[key]))]
         is_known = all(one.is_shown or one.is_within(sampled.tally.aim["margin"]) for one in contrasts)
