@@ -3,6 +3,7 @@
 To run only some parts, name them: answers, sampled, suites, percentiles or trends.
 """
 
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -14,8 +15,8 @@ sys.path[:0] = [str(ROOT), str(ROOT / "tests/support")]
 import noisy
 import yaml
 from made_up import make_run
-from made_up_sampled import SHORT, as_sampled
 from noise import DAY, MODELS
+from simulated import Question, Run, claims
 from tails import SHAPES, Tails
 
 # Neither the tests nor the choice of the thresholds have used these.
@@ -26,7 +27,7 @@ SHIPPED = ("read", "write", "mix", "mix_dram", "regression", "flush", "cpuload",
 HISTORIES = ((6, 3, DAY), (12, 1, DAY), (20, 3, DAY), (20, 12, DAY), (20, 3, 3600))
 
 
-def stored(folder: Path, series: int, sizes: list[str], repeats: int = 4, ramp: int = 15, runtime: int = 60):
+def question(folder: Path, series: int, sizes: list[str], repeats: int = 4, ramp: int = 15, runtime: int = 60):
     """Series that differ in nothing that bears on their numbers."""
     load = {"method": "apm", "memory": "pmem", "rw": "read"}
     suite = {
@@ -37,11 +38,7 @@ def stored(folder: Path, series: int, sizes: list[str], repeats: int = 4, ramp: 
     }
     place = Path(tempfile.mkdtemp(dir=folder))
     (place / "suite.yml").write_text(yaml.safe_dump(suite))
-    return make_run(place / "run", [place / "suite.yml"], repeats=repeats)
-
-
-def question(folder: Path, series: int, sizes: list[str], **others: int):
-    return noisy.Answers(stored(folder, series, sizes, **others))
+    return noisy.Answers(make_run(place / "run", [place / "suite.yml"], repeats=repeats))
 
 
 def show(name: str, shares: dict[str, float]) -> None:
@@ -74,18 +71,22 @@ def answers(folder: Path) -> None:
 
 
 def sampled(folder: Path) -> None:
-    def of(series: int, sizes: list[str]):
-        most = noisy.LOOKS[-1]
-        return noisy.SampledAnswers(as_sampled(stored(folder, series, sizes, most), lambda _: [SHORT] * most))
-
-    print(f"Of {len(SEEDS)} runs of sampled points, those whose answer is false after any of the rounds {noisy.LOOKS}:")
-    pair = of(2, ["4KiB"])
-    for name, run, words, faster in (
-        ("2 equal points are said to differ", pair, noisy.CLAIM, {}),
-        ("8 equal points are said to differ", of(4, ["4KiB", "64KiB"]), noisy.CLAIM, {}),
-        ("2 points that are 5.5% apart are said to be within 5%", pair, noisy.WITHIN, {"s1": 1.055}),
+    """The profile adaptive compares two variants, and so stops at the first round that seems to give an answer."""
+    seeds, within = SEEDS[:200], re.compile("within 5%")
+    sides = {name: {"sysctl": {"vm.swappiness": value}} for name, value in (("old", 1), ("new", 2))}
+    one, several = (
+        Question(folder / sweep, ["regression"], variants=sides, series=series, sweeps=sweep)
+        for series, sweep in (("apm-pmem-rand", "bw-th"), ("apm-pmem-rand,read-pmem-rand", "lat"))
+    )
+    print(f"Of {len(seeds)} comparisons, those whose answer is false:")
+    for asked, words, factor, said in (
+        (one, noisy.CLAIM, 1, "equal sides are said to differ"),
+        (several, noisy.CLAIM, 1, "equal sides are said to differ"),
+        (one, within, 1.055, "sides that are 5.5% apart are said to be within 5%"),
     ):
-        show(name, {model: run.share_that_ever_say(words, model, SEEDS, faster) for model in MODELS})
+        runs = {model: (Run(asked, model, seed, {"new": factor}).go_on() for seed in seeds) for model in MODELS}
+        shares = {model: fmean(bool(claims(run.data(), words)) for run in own) for model, own in runs.items()}
+        show(f"{len(asked.numbers)} points, {said}", shares)
 
 
 def suites(folder: Path) -> None:

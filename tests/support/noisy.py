@@ -1,27 +1,20 @@
 """Opening answers and trends under the models of noise.py, without the time that it takes to write runs."""
 
-import random
 import re
 from itertools import accumulate
 from statistics import fmean
 
-from made_up_sampled import PACES
 from noise import DAY, MODELS, Testbed
 
 from plugins.plugin_utils.analysis.answers import answer_of
 from plugins.plugin_utils.analysis.figures import figures_of, shown_figures
 from plugins.plugin_utils.analysis.measurements import by_pair
-from plugins.plugin_utils.analysis.summaries import Summary
 from plugins.plugin_utils.analysis.trend.tracks import Track, followed
 from plugins.plugin_utils.model.metrics import LOWER, Meaning
 from plugins.plugin_utils.model.phases import OFFERED
-from plugins.plugin_utils.stats.precision import Repeats, estimates
 
 RAMP, RUNTIME, BETWEEN_POINTS = 15, 60, 2
 CLAIM = re.compile(r"\b(above|below) that|has first doubled")
-WITHIN = re.compile("within 5%")
-# Of sampled points: the seconds between two repeats, and the rounds after which the answer is read.
-BETWEEN_REPEATS, LOOKS = 1.5, (3, 4, 5, 6, 8, 10, 12, 16, 20, 24)
 
 
 def rate(testbed, point, time, ramp=RAMP, runtime=RUNTIME):
@@ -73,35 +66,6 @@ class Answers:
 
     def share_of_claims(self, model, seeds, faster=None):
         return fmean(any(map(CLAIM.search, self.sentences(model, seed, faster))) for seed in seeds)
-
-
-class SampledAnswers(Answers):
-    """A stored run of sampled points. Its answer is read after round upon round, as a comparison looks at its sides."""
-
-    def looks(self, model, seed, faster=None):
-        """Yields the sentences after each of LOOKS."""
-        testbed, chance = Testbed(MODELS[model], seed), random.Random(seed)
-        pace, points, time = PACES[0], list(dict.fromkeys(cell.point for *_, cell in self.cells)), 0.0
-        pool = {point: Repeats([], []) for point in points}
-        for number in range(1, LOOKS[-1] + 1):
-            for point in chance.sample(points, len(points)):
-                pool[point].values.append(rate(testbed, self.numbers[point], time, **pace))
-                pool[point].times.append(time)
-                time += pace["ramp"] + pace["runtime"] + BETWEEN_REPEATS
-            if number in LOOKS:
-                yield self._sentences_of(estimates(pool), number, faster or {})
-
-    def _sentences_of(self, found, repeats, faster):
-        for is_time, series, cell in self.cells:
-            mean = (found[cell.point].mean * faster.get(series, 1)) ** (-1 if is_time else 1)
-            estimate = found[cell.point]._replace(mean=mean)
-            cell.by_repeat = dict.fromkeys(range(1, repeats + 1), mean)
-            cell.summary = Summary(mean, estimate.interval, estimate, is_sampled=True)
-        return answer_of(self.data, self.figures, {}).sentences
-
-    def share_that_ever_say(self, words, model, seeds, faster=None):
-        """No rule for stopping that looks at these rounds can make an answer say so more often."""
-        return fmean(any(words.search(" ".join(one)) for one in self.looks(model, seed, faster)) for seed in seeds)
 
 
 def history(model, seed, runs, tracks, apart=DAY):

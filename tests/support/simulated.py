@@ -102,6 +102,6 @@ def intervals(data):
     return [cell.summed_up.interval for cell in cells]
 
 
-def claims(data):
-    """Returns the sentences of the answer that state a difference."""
-    return list(filter(CLAIM.search, answer_of(data, shown_figures(data, figures_of(data)), {}).sentences))
+def claims(data, words=CLAIM):
+    """Returns the sentences of the answer that have these words. By default, those that state a difference."""
+    return list(filter(words.search, answer_of(data, shown_figures(data, figures_of(data)), {}).sentences))

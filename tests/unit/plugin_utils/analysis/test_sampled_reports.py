@@ -2,11 +2,11 @@
 
 import re
 
-import noisy
 import pandas as pd
 import pytest
 from made_up_sampled import LONG, LONGER_PROBE, PROBE, SHORT, as_sampled, set_boots
 from reading import figure, findings_in, report
+from simulated import Question, Run, claims
 
 from plugins.plugin_utils.analysis.expectations import verdicts_of
 from plugins.plugin_utils.analysis.measurements import by_pair
@@ -153,14 +153,11 @@ def test_the_luck_of_two_boots_is_not_taken_for_the_effect_of_a_side(suite, run_
     assert said in answer_in(folder)
 
 
-def test_looking_after_every_round_seldom_finds_what_is_not_there(suite, run_of):
-    add_others(suite)
-    most = noisy.LOOKS[-1]
-    run = noisy.SampledAnswers(as_sampled(run_of(suite, repeats=most, x="bs=4k"), lambda _: [SHORT] * most))
-    assert run.share_that_ever_say(noisy.CLAIM, "lab", range(40)) <= 0.05
-    assert run.share_that_ever_say(noisy.CLAIM, "busy", range(60)) <= 0.05
-    assert run.share_that_ever_say(noisy.WITHIN, "lab", range(20), {"others": 1.055}) <= 0.05
-    assert run.share_that_ever_say(noisy.CLAIM, "lab", range(20), {"others": 1.1}) >= 0.95
+def test_a_small_comparison_on_restless_hosts_seldom_finds_what_is_not_there(tmp_path):
+    sides = {name: {"sysctl": {"vm.swappiness": value}} for name, value in (("old", 1), ("new", 2))}
+    question = Question(tmp_path / "run", ["regression"], variants=sides, series="apm-pmem-rand", sweeps="bw-th")
+    assert sum(bool(claims(question.run("busy", seed).data())) for seed in range(40)) <= 2
+    assert claims(Run(question, "busy", 0, {"new": 2}).go_on().data())
 
 
 @pytest.mark.parametrize(("is_given", "said"), [(False, "2 points are the sides of comparisons"), (True, "0 of 2")])
