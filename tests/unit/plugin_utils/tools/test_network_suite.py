@@ -194,7 +194,10 @@ def test_runs_combine_by_population_and_keep_link_types_apart(tmp_path):
         run_with(tmp_path / "other-two", (6, 7), slowdown=1.6),
     ]
     page = Page(write_populations(tmp_path, populations_of(runs)).read_text())
-    heading, *rows = page.rows("Figure 1")
+    heading, *both = page.rows("Figure 1")
+    rows, means = both[::2], both[1::2]
+    assert [row[0] for row in means] == ["mean and 95% interval"] * 3
+    assert [row[heading.index("TCP over Ethernet")].split()[0] for row in means] == ["80.00", "50.00", "64.00"]
     assert [row[0] for row in rows] == [
         *("2 (1) CPU1 balanced, CPU2 none", "2 (2) CPU1 unbalanced, CPU2 none", "3 CPU1 unbalanced, CPU2 none")
     ]
