@@ -20,6 +20,9 @@ def not_reached(context: CheckContext) -> Iterator[Case]:
             own = data.folder.points[point]
             repeats = formatting.count(len(data.repeats(own)), "repeat")
             text = f"{formatting.point_name(own)}: {data.meanings[metric].label} ±{margin:.1%} after {repeats}"
+            estimate = data.cell(own, metric).summed_up.estimate
+            if estimate and estimate.unseen > 2 * estimate.error:
+                text += ", mostly for drift that they cannot rule out"
             yield Case(text, [(point,)])
 
 
