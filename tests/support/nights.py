@@ -38,9 +38,6 @@ def adaptive(testbed, points, start, precision=2):
     return found
 
 
-METHODS = {"one repeat of 60 s": once, "adaptive": adaptive}
-
-
 def nights(testbed, points, method, count):
     return [method(testbed, points, night * DAY) for night in range(count)]
 
