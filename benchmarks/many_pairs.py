@@ -21,7 +21,7 @@ def main(scratch: Path) -> int:
             for number in range(len(lab.hosts) // 2, count):
                 lab.add_pair(str(number))
             run = NativeRun(lab, suite, scratch, str(count))
-            cost = cost_of(run.launch(testbed_profile="full"))
+            cost = cost_of(run.launch())
             walls.append(cost.seconds)
             measuring = measuring_seconds(run.all_results())
             print(f"{count} pairs: {cost.seconds:.0f} s, {measuring:.0f} s of it measuring", flush=True)

@@ -26,7 +26,7 @@ def passes(lab: Lab, scratch: Path) -> Iterator[Mark]:
     """Each pass has one point, and a role must switch the target's CPU load for it."""
     series = {f"load{load}": {**GENTLE, "state": {"target_cpu_load": load}} for load in range(1, LOADS + 1)}
     run = NativeRun(lab, write_suite(scratch / "states.yml", POINT_SECONDS, [1], series=series), scratch, "passes")
-    marks = marks_of(run.launch(testbed_profile="full", testbed_repeats=MANY // (LOADS - 1) + 1), [])
+    marks = marks_of(run.launch(testbed_repeats=MANY // (LOADS - 1) + 1), [])
     # A repeat begins in the state in which the last one ended, so that one pass has two points.
     return (mark for number, mark in enumerate(marks) if number % LOADS or not number)
 
@@ -34,7 +34,7 @@ def passes(lab: Lab, scratch: Path) -> Iterator[Mark]:
 def hooks(lab: Lab, scratch: Path) -> Iterator[Mark]:
     suite = write_suite(scratch / "hooked.yml", POINT_SECONDS, range(1000, 1001 + MANY), x="bs")
     run = NativeRun(lab, suite, scratch, "hooks")
-    return marks_of(run.launch(testbed_profile="full", **write_hooks(scratch, before="true", after="true")), [])
+    return marks_of(run.launch(**write_hooks(scratch, before="true", after="true")), [])
 
 
 def fixed_job() -> float:
