@@ -16,6 +16,7 @@ from ..plugin_utils.run.batches import states_to_restore
 from ..plugin_utils.run.course import Course, why_stopped
 from ..plugin_utils.run.lifecycle import close_run
 from ..plugin_utils.run.schedule import OUT_OF_TIME
+from ..plugin_utils.run.stages import left_out
 from ..plugin_utils.states.registry import SWITCHED
 
 
@@ -35,10 +36,11 @@ class ActionModule(Action):
                 for pair in args["pairs"]
                 if pair["name"] in lacking and (cause := why_stopped(schedulers[pair["name"]], pair, args["halts"]))
             }
-            counts = close_run(folder, measurements, stopped)
+            not_finished = stopped | left_out(folder, args["pairs"])
+            counts = close_run(folder, measurements, not_finished)
         finally:
             folder_lock.release(folder.path)
-        summary = terminal.summary(folder, measurements, stopped)
+        summary = terminal.summary(folder, measurements, not_finished)
         self.say("\n".join(filter(None, [summary, args.get("reminder"), f"Results: {folder.path}"])))
         for name, hosts in states_to_restore(folder.plan, args["pairs"]).items():
             for host in sorted(hosts.keys() - args["halts"].keys()):
@@ -52,8 +54,9 @@ class ActionModule(Action):
         faults = [pair for pair, cause in stopped.items() if cause != OUT_OF_TIME]
         if own[FAILED] or faults or ((own[LEFT] or unfinished) and not stopped):
             early = f" {', '.join(faults)} stopped early." if faults else ""
+            noun = "repeats" if "sampling" in folder.plan else "points"
             raise Problem(
-                f"{own[FAILED]} of {own.total()} points failed, with {own[LEFT]} not yet tried.{early}",
+                f"{own[FAILED]} of {own.total()} {noun} failed, with {own[LEFT]} not yet tried.{early}",
                 f"Mend the causes above, and {again} to measure only those.",
             )
         if own[LEFT] or stopped:

@@ -4,11 +4,14 @@ import csv
 import shutil
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 from ...module_utils.base.problem import Problem
+from ..model.grouping import grouped
 from ..model.records import SIDES
+from ..model.sampling import is_sampled
 from .csv_writer import cell
 from .files import writing
 from .folder import CHARTS, LEFT, MEASURED, REPORT, RESULT, SUMMARY, TABLE, RunFolder
@@ -48,6 +51,16 @@ def _deleted(folder: RunFolder, missing: list[Measurement]) -> list[Measurement]
     ]
 
 
+def _deleted_last_repeats(folder: RunFolder) -> Iterator[Path]:
+    """A sampled point's last repeats leave no gap, so only the table shows that it had them."""
+    listed = _in_table(folder) if "sampling" in folder.plan else set()
+    of_points = grouped(listed, lambda row: row[:2])
+    for pair, point in product(folder.pairs, filter(is_sampled, folder.plan["points"])):
+        repeats = (int(row[2]) for row in of_points.get((cell(pair), point["id"]), []) if (row[2] or "").isdecimal())
+        for repeat in sorted(set(repeats).difference(folder.repeats_of(pair, point))):
+            yield folder.point_folder(pair, point["id"], repeat).path / RESULT
+
+
 def _shows_more(folder: RunFolder, measurements: list[Measurement]) -> bool:
     """Whether the run had more numbers than are left, where nothing says which those were."""
     if folder.manifest["finished"]:
@@ -63,8 +76,9 @@ def _shows_more(folder: RunFolder, measurements: list[Measurement]) -> bool:
 
 def losses_of(folder: RunFolder, measurements: list[Measurement]) -> Losses:
     missing = [one for one in measurements if one.status == LEFT]
+    deleted = (one.place_in(folder).path / RESULT for one in _deleted(folder, missing))
     return Losses(
-        deleted=[one.place_in(folder).path / RESULT for one in _deleted(folder, missing)],
+        deleted=[*deleted, *_deleted_last_repeats(folder)],
         damaged=[one.place_in(folder).path / RESULT for one in measurements if one.is_damaged],
     )
 

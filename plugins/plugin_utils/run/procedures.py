@@ -38,6 +38,10 @@ class Procedures:
         slots = [Slot(point["id"], slot.repeat) for point in self._points_with(slot)]
         return slots[slots.index(slot) :]
 
+    def has_begun(self, slot: Slot) -> bool:
+        """Whether any point of its procedure has been tried in this repeat."""
+        return any(self.results.get(Slot(point["id"], slot.repeat)) for point in self._points_with(slot))
+
     def _procedure(self, slot: Slot) -> Procedure:
         return Procedure(self._points_with(slot), lambda point: self.results.get(Slot(point["id"], slot.repeat)))
 

@@ -16,7 +16,7 @@ from ..results import upgrade
 from ..results.files import write_json, writing
 from ..results.folder import FAILED, HISTOGRAMS, MEASURED, REPORT, RESULT, PointFolder, RunFolder
 from ..results.losses import place_for_replaced
-from ..results.measurements import Measurement, measurements_of
+from ..results.measurements import Measurement, every_measurement, measurements_of
 from ..tools.registry import tool_named
 from .lifecycle import close_run
 from .verdict import Client, judge_stored
@@ -123,8 +123,9 @@ def _keep(folder: RunFolder, files: list[Path]) -> Path:
 def reparse(folder: RunFolder, dry: bool = False) -> list[str]:
     """Returns what changed, in lines for the user. What is replaced is first copied to a new folder in the run's."""
     measurements, lines, changed, read = measurements_of(folder), [], [], 0
-    # Any other has failed for a fault that is not in its output, or was never run.
-    for one in (one for one in measurements if "client" in one.result and not one.result.get("upset")):
+    # Repeats that longer ones have replaced count again if those now fail.
+    # Any other than these has failed for a fault that is not in its output, or was never run.
+    for one in (one for one in every_measurement(folder) if "client" in one.result and not one.result.get("upset")):
         name = f"{one.pair}, {point_name(one.point)}, repeat {one.repeat}"
         try:
             outcomes = _outcomes(folder, one)

@@ -32,11 +32,19 @@ def _widest(units: list[list[Point]], wants: dict[str, Want], seconds_left: floa
     return [unit for unit in units if unit[0]["id"] in chosen]
 
 
+def _open_units(sampled: Sampled) -> list[list[Point]]:
+    return units_of(point for name, point in sampled.points.items() if name not in sampled.tally.closed)
+
+
+def _once_more(sampled: Sampled, unit: list[Point]) -> list[Slot]:
+    repeat = max(sampled.tally.last[one["id"]] for one in unit) + 1
+    return [Slot(one["id"], repeat) for one in unit]
+
+
 def _next_round(sampled: Sampled, wants: dict[str, Want], seconds_left: float) -> list[Slot]:
     """It is of the present group of states, or else of the next one that wants repeats."""
     tally = sampled.tally
-    whole = (unit for unit in units_of(sampled.points.values()) if all(one["id"] in wants for one in unit))
-    later = [unit for unit in whole if any(wants[one["id"]].more for one in unit)]
+    later = [unit for unit in _open_units(sampled) if any(wants[one["id"]].more for one in unit)]
     while later and tally.round.part <= len(tally.groups):
         part, number, states = tally.round.part, tally.round.number + 1, tally.groups[tally.round.part - 1]
         own, count = [unit for unit in later if unit[0]["state"] in states], len(later)
@@ -46,30 +54,33 @@ def _next_round(sampled: Sampled, wants: dict[str, Want], seconds_left: float) -
         if own and (own := own if seconds_left == math.inf else _widest(own, wants, seconds_left * len(own) / count)):
             tally.round = Round(part, number)
             own.sort(key=lambda unit: states.index(unit[0]["state"]), reverse=number % 2 == 0)
-            return [Slot(one["id"], max(tally.last[one["id"]] for one in unit) + 1) for unit in own for one in unit]
+            return [slot for unit in own for slot in _once_more(sampled, unit)]
         tally.round = Round(part + 1, 1)
     return []
 
 
 def _back_to_the_first_variant(sampled: Sampled, wants: dict[str, Want]) -> list[Slot]:
     """What a variant's own tasks change is not put back. So the first one, with the usual state, comes last."""
-    tally, own = sampled.tally, [sampled.points[name] for name, want in wants.items() if want.made]
+    tally, units = sampled.tally, _open_units(sampled)
+    own = [point for unit in units for point in unit if wants[point["id"]].made]
     if not own or tally.aim["repeats"] or "tasks" not in own[0]["state"].get(VARIANT, {}):
         return []
     last = max(own, key=lambda point: max(one.began for one in sampled.counted(point)))
     if variant_name(last["state"]) == variant_name(own[0]["state"]):
         return []
     tally.round = Round(len(tally.groups) + 1, 1)
-    return [Slot(own[0]["id"], tally.last[own[0]["id"]] + 1)]
+    return _once_more(sampled, next(unit for unit in units if own[0] in unit))
 
 
 def _outlook(sampled: Sampled, wants: dict[str, Want], chosen: Counter[str], seconds_left: float) -> Outlook:
     margins = [want.margin for want in wants.values() if want.estimates]
     known = [want for want in wants.values() if want.estimates and want.made >= LEAST_REPEATS]
     reachable, usual = None, 0.0
-    if known and len(known) >= min(PILOT_POINTS, len(wants)) / 2:
-        best = (max(one.margin_with(want.limit) for one in want.estimates.values()) for want in known)
-        reachable, usual = statistics.median_low(best), statistics.fmean(want.made + want.more for want in known)
+    if known and len(known) >= min(PILOT_POINTS, sum(want.limit > 0 for want in wants.values())) / 2:
+        aimed = (want for want in known if want.aims_at_precision)
+        best = [max(one.margin_with(want.limit) for one in want.estimates.values()) for want in aimed]
+        reachable = statistics.median_low(best) if best else None
+        usual = statistics.fmean(want.made + want.more for want in known)
     # A point without an interval will probably take as many repeats as those that have one.
     more = {
         name: max(want.more if want.estimates else max(want.more, min(usual, want.limit) - want.made), chosen[name])
@@ -77,7 +88,8 @@ def _outlook(sampled: Sampled, wants: dict[str, Want], chosen: Counter[str], sec
         for name, want in wants.items()
     }
     seconds = sum(count * wants[name].seconds for name, count in more.items())
-    seconds = seconds + sampled.seconds_of_probes() if chosen else 0
+    probes = {name: max(min(want.limit - want.made, want.limit // 2), 0) for name, want in wants.items()}
+    seconds = seconds + sampled.seconds_of_probes(probes) if chosen else 0
     spare = seconds_left - sum(chosen[name] * want.seconds for name, want in wants.items())
     share = min(max(spare, 0) / seconds, 1) if seconds else 0
     return Outlook(

@@ -228,14 +228,20 @@ class Scheduler:
         self.add(slots)
 
     def _keep_to_budget(self) -> None:
-        """A round can take longer than was foreseen, such as through probes. What no longer fits is not measured."""
+        """A round can take longer than was foreseen, such as through probes. What no longer fits is not begun."""
         progress, tally = self.progress, self.progress.tally
-        following = next(iter(progress.left), None)
-        if not (tally and tally.deadline and following and 0 < self.round_of(following).part <= len(tally.groups)):
+        if not (tally and tally.deadline):
+            return
+        unbegun = (slot for slot in progress.left if not self.procedures.has_begun(slot))
+        following = next(unbegun, None)
+        if not (following and 0 < self.round_of(following).part <= len(tally.groups)):
             return
         if self.clock() + self._seconds(following) > tally.deadline:
-            progress.order = [slot for slot in progress.order if slot not in progress.left]
-            progress.left, tally.round = {}, Round(len(tally.groups) + 1, 1)
+            dropped = {following, *unbegun}
+            progress.order = [slot for slot in progress.order if slot not in dropped]
+            progress.left = {slot: number for slot, number in progress.left.items() if slot not in dropped}
+            tally.last |= {slot.point: slot.repeat - 1 for slot in dropped}
+            tally.round = Round(len(tally.groups) + 1, 1)
             self._review()
 
     def _if_in_time(self, slot: Slot | None) -> Slot | None:
@@ -261,12 +267,16 @@ class Scheduler:
             progress.halt = f"Its hosts rebooted {MOST_REBOOTS} times without being asked to."
 
     def _drop_if_out_of_attempts(self, slot: Slot) -> None:
-        """The rest of its procedure depends on it, and goes too."""
-        if self.progress.failures[slot] >= self.limits["attempts"]:
-            for one in self.procedures.from_here(slot):
-                self.progress.left.pop(one, None)
-                if self.progress.tally:
-                    self.progress.tally.closed.add(one.point)
+        """The rest of its procedure depends on it, and goes too. So do the later repeats of a sampled point."""
+        progress, tally = self.progress, self.progress.tally
+        if progress.failures[slot] < self.limits["attempts"]:
+            return
+        for one in self.procedures.from_here(slot):
+            progress.left.pop(one, None)
+            if tally and is_sampled(self.points[one.point]):
+                tally.closed.add(one.point)
+                for repeat in range(one.repeat, tally.last[one.point]):
+                    progress.left.pop(Slot(one.point, repeat + 1), None)
 
     def _needs_setting_up(self, this: Pass, failed: PointResult) -> bool:
         """A reboot undoes the hosts' state, and a fixture or a temporary state may be the cause of a failure."""

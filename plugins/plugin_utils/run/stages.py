@@ -11,8 +11,8 @@ from typing import Any
 
 from ..hosts.inventory import turns
 from ..model.records import HostState, Pair, Point
-from ..model.sampling import LEAST_REPEATS, PILOT_POINTS, is_sampled
-from ..plan.budget import ONCE_SECONDS
+from ..model.sampling import LEAST_REPEATS, PILOT_POINTS, is_sampled, pace_at
+from ..plan.budget import ONCE_SECONDS, least_seconds
 from ..plan.planner import count_switches, states_of
 from ..plan.requirements import why_not_run
 from ..results.folder import RunFolder
@@ -50,15 +50,25 @@ def _shuffled(folder: RunFolder, points: list[Point], repeat: int) -> list[Point
     return [point for unit in units for point in unit]
 
 
-def _pilot(folder: RunFolder, order: list[Slot]) -> list[Slot]:
+def _cannot_run(folder: RunFolder, pair: Pair) -> set[str]:
+    sampled = filter(is_sampled, folder.plan["points"])
+    return {one["id"] for one in sampled if why_not_run(one, pair, folder.manifest["hosts"])}
+
+
+def _pilot(folder: RunFolder, points: list[Point]) -> list[Slot]:
     """Returns the least repeats of the first few points. They show early how noisy the hosts are."""
-    first = [folder.points[slot.point] for slot in order[:PILOT_POINTS]]
-    if len(order) < LEAST_REPEATS * PILOT_POINTS or not is_sampled(first[0]) or folder.plan["sampling"]["repeats"]:
+    if len(points) < LEAST_REPEATS * PILOT_POINTS or not is_sampled(points[0]):
         return []
-    state = first[0]["state"]
-    if fixtures_in(state) or BOOT in state:
+    aim, state = folder.plan["sampling"], points[0]["state"]
+    if aim["repeats"] or fixtures_in(state) or BOOT in state:
         return []
-    own = [one for one in first if is_sampled(one) and one["state"] == state and "chain" not in one]
+    own = [one for one in points[:PILOT_POINTS] if is_sampled(one) and one["state"] == state and "chain" not in one]
+    if aim["budget"]:
+        # A budget need only have room for one repeat of each point, and any further one may be a probe.
+        count = len(turns_of(folder, folder.manifest["pairs"]))
+        further = (LEAST_REPEATS - 1) * sum(pace_at(one, 1)["seconds"] for one in own)
+        if least_seconds(folder.plan, count) + count * further > aim["budget"]:
+            return []
     return [Slot(one["id"], repeat) for repeat in range(1, LEAST_REPEATS + 1) for one in _shuffled(folder, own, repeat)]
 
 
@@ -68,8 +78,11 @@ def order_of(folder: RunFolder, pair: Pair) -> list[Slot]:
     A value that takes a reboot gets all of these before the next. Every other repeat takes the states backwards, so
     that drift favours none.
     """
-    points, order = folder.plan["points"], []
+    points, order, cannot_run = folder.plan["points"], [], _cannot_run(folder, pair)
     last = {point["id"]: folder.repeats_of(pair["name"], point)[-1] for point in points}
+    # A run may have ended between points that are repeated together.
+    for unit in units_of(one for one in points if is_sampled(one) and one["id"] not in cannot_run):
+        last |= dict.fromkeys((one["id"] for one in unit), max(last[one["id"]] for one in unit))
     for states in _groups(folder):
         of_states = [[one for one in points if one["state"] == state] for state in states]
         for repeat in range(1, max(last[one["id"]] for own in of_states for one in own) + 1):
@@ -77,7 +90,8 @@ def order_of(folder: RunFolder, pair: Pair) -> list[Slot]:
                 order += [
                     Slot(one["id"], repeat) for one in _shuffled(folder, own, repeat) if repeat <= last[one["id"]]
                 ]
-    return list(dict.fromkeys(_pilot(folder, order) + order))
+    runnable = [folder.points[slot.point] for slot in order if slot.repeat == 1 and slot.point not in cannot_run]
+    return list(dict.fromkeys(_pilot(folder, runnable) + order))
 
 
 def tally_for(folder: RunFolder, pair: Pair) -> Tally:
@@ -85,7 +99,7 @@ def tally_for(folder: RunFolder, pair: Pair) -> Tally:
     main = frozenset(name for name, meaning in folder.meanings.items() if meaning.main)
     # The hosts stay as the last stage has left them, and end as they were found. So this takes no further reboot.
     tally = Tally(plan["sampling"], main, manifest["seed"], _groups(folder)[::-1])
-    tally.closed = {one["id"] for one in plan["points"] if why_not_run(one, pair, manifest["hosts"])}
+    tally.closed = _cannot_run(folder, pair)
     if budget := plan["sampling"]["budget"]:
         began = datetime.fromisoformat(manifest["started"][-1]).timestamp()
         tally.deadline = began + budget - manifest.get("seconds_spent", 0) - ONCE_SECONDS
@@ -132,3 +146,10 @@ def seconds_for(in_turns: Iterable[Iterable[Scheduler]]) -> float:
 
 def seconds_left(run: RunFolder, pairs: list[Pair]) -> float:
     return seconds_for((scheduler_for(run, pair) for pair in turn) for turn in turns_of(run, pairs))
+
+
+def left_out(folder: RunFolder, taking_part: list[Pair]) -> dict[str, str]:
+    """Says of each other pair that its sampled points need more repeats, if they do. No result shows that."""
+    others = folder.pairs.keys() - {pair["name"] for pair in taking_part} if "sampling" in folder.plan else set()
+    cause = "It was left out of the last start, and needs more repeats."
+    return {name: cause for name, pair in folder.pairs.items() if name in others and pending(folder, pair)}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..model.sampling import is_sampled
 from ..render import terminal
-from ..results.folder import FAILED, LEFT, MEASURED, RunFolder
+from ..results.folder import FAILED, LEFT, MEASURED, NOT_RUN, RunFolder
 from ..results.losses import Losses, in_words, losses_of
 from ..results.measurements import Measurement, measurements_of
 from ..results.shelf import folders_in, read_each, started
@@ -59,6 +59,10 @@ def _row(folder: RunFolder, judge: Judge) -> list[str]:
     return list(map(one_line, [*cells, f"{counts[MEASURED]}/{counts.total()}", suites, hosts, note]))
 
 
+def _is_to_be_sampled(one: Measurement) -> bool:
+    return is_sampled(one.point) and one.status != NOT_RUN
+
+
 def _outlook(folder: RunFolder, measurements: list[Measurement], is_running: bool) -> Iterator[str]:
     """The time is the plan's estimate, corrected by how much longer than planned the points have taken so far."""
     if not (is_running or "sampling" in folder.plan):
@@ -70,7 +74,7 @@ def _outlook(folder: RunFolder, measurements: list[Measurement], is_running: boo
         seconds = sum(max(seconds_to_go(schedulers[pair["name"]], overruns) for pair in turn) for turn in turns)
         yield f"About {terminal.duration(seconds)} are left."
     if outlooks := [one.outlook for one in schedulers.values() if one.outlook.margin is not None]:
-        count = len(schedulers) * sum(map(is_sampled, folder.plan["points"]))
+        count = len({(one.pair, one.point["id"]) for one in measurements if _is_to_be_sampled(one)})
         yield (
             f"{sum(one.precise for one in outlooks)} of {count} points are within "
             f"±{100 * folder.plan['sampling']['precision']:g}%, and the median interval is "

@@ -89,15 +89,22 @@ class Sampled:
         """The planned time of a repeat that is no probe."""
         return pace_at(point, self.settling(point).pace)["seconds"]
 
-    def seconds_of_probes(self) -> float:
-        """Returns what the probes that are still to come will probably add. Each takes the place of a repeat."""
-        lasts = [(series[-1], self.settling(series[-1])) for series in self.series.values()]
+    def seconds_of_probes(self, most: Mapping[str, int]) -> float:
+        """Returns what the probes that are still to come will probably add. Each takes the place of a repeat.
+
+        `most` says how many each point has room for.
+        """
         return sum(
-            max(USUAL_PROBES - series.probes, 1)
-            * (pace_at(last, series.pace + 1)["seconds"] - self.usual_seconds(last))
-            for last, series in lasts
-            if series.wants_probes and last["id"] not in self.tally.closed
+            min(max(USUAL_PROBES - series.probes, 1), sum(most[one["id"]] for one in points))
+            * (pace_at(points[-1], series.pace + 1)["seconds"] - self.usual_seconds(points[-1]))
+            for points in self.series.values()
+            if (series := self.settling(points[-1])).wants_probes
         )
+
+    def has_just_slowed(self, point: Point) -> bool:
+        """Whether its series has only probes at its pace. The results show a new pace only by a usual repeat at it."""
+        pace, series = self.settling(point).pace, self.series[series_of(point)]
+        return pace > 0 and all(one.is_probe or one.pace < pace for own in series for one in self._repeats(own))
 
     def pace_of(self, point: Point) -> tuple[int, bool]:
         """Returns the pace of the point's next repeat, and whether that is a probe.
@@ -109,4 +116,5 @@ class Sampled:
         probes = paces.count(series.pace + 1)
         is_due = series.wants_probes or (not probes and point is self.series[series_of(point)][-1])
         is_probe = is_due and can_probe(point, series.pace) and paces.count(series.pace) > probes
+        is_probe = is_probe and not self.has_just_slowed(point)
         return within_paces(point, series.pace + is_probe), is_probe

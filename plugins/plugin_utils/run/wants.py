@@ -26,6 +26,8 @@ class Want(NamedTuple):
     # The time of one repeat.
     seconds: float
     estimates: Estimates
+    # A side of a comparison does not, unless the user has set the precision.
+    aims_at_precision: bool
 
     @property
     def margin(self) -> float:
@@ -57,28 +59,34 @@ def _want(sampled: Sampled, point: Point, estimates: Estimates, is_decided: bool
     aim, repeats = sampled.tally.aim, sampled.counted(point)
     seconds = statistics.median([one.seconds for one in repeats if not one.is_probe] or [sampled.usual_seconds(point)])
     count, limit = len(repeats), most_repeats(aim, seconds, BOOT in point["state"])
+    limit = count if point["id"] in sampled.tally.closed else limit
+    aims_at_precision = is_decided is None or aim["is_precision_given"]
     needed = [aim["repeats"] or LEAST_REPEATS, _repeats_for_percentiles(point, repeats, limit)]
     if count < 2:
         needed.append(USUAL_REPEATS)
     if is_decided is False:
         needed.append(count + 1)
-    if is_decided is None or aim["is_precision_given"]:
+    if aims_at_precision:
         wide = (one for one in estimates.values() if one.margin() > aim["precision"])
         needed += (max(one.repeats_for(aim["precision"], limit), count + 1) for one in wide)
-    return Want(count, max(min(max(needed), limit) - count, 0), limit, seconds, estimates)
+    return Want(count, max(min(max(needed), limit) - count, 0), limit, seconds, estimates, aims_at_precision)
 
 
 def _for_probes(sampled: Sampled, series: list[Point], wants: dict[str, Want]) -> list[Point]:
     """A series whose points are all finished goes on with a few, until its probes have a verdict."""
-    own, settling = [one for one in series if one["id"] in wants], sampled.settling(series[0])
-    if not settling.wants_probes or any(wants[one["id"]].more for one in own):
+    own, settling = [one for one in series if one["id"] not in sampled.tally.closed], sampled.settling(series[0])
+    if any(wants[one["id"]].more for one in own):
+        return []
+    if sampled.has_just_slowed(series[0]):
+        return [one for one in own if settling.pace < len(one["paces"])][:1]
+    if not settling.wants_probes:
         return []
     able = [one for one in own if can_probe(one, settling.pace) and wants[one["id"]].made < wants[one["id"]].limit]
     return sorted(able, key=lambda one: not sampled.pace_of(one)[1])[:USUAL_PROBES]
 
 
 def wants_of(sampled: Sampled) -> dict[str, Want]:
-    """Returns one for each point that is not closed."""
+    """Returns one for each point. One that is closed is at its limit."""
     estimates: dict[str, Estimates] = {}
     counted = ((point, sampled.counted(point)) for point in sampled.points.values())
     for (name, direction, metric), estimate in estimates_of(counted).items():
@@ -87,7 +95,6 @@ def wants_of(sampled: Sampled) -> dict[str, Want]:
     wants = {
         name: _want(sampled, point, estimates.get(name, {}), decided.get(name))
         for name, point in sampled.points.items()
-        if name not in sampled.tally.closed
     }
     for point in (one for series in sampled.series.values() for one in _for_probes(sampled, series, wants)):
         wants[point["id"]] = wants[point["id"]]._replace(more=1)
