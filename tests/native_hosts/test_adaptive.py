@@ -9,14 +9,14 @@ from collections import Counter
 import pytest
 import yaml
 from native import wait_for
-from native_run import GENTLE, NativeRun, write_suite
+from native_run import GENTLE
 
 
 @pytest.fixture
-def run(lab, tmp_path):
+def run(lab, run_of):
     lab.add_pair()
     # With a time of its own, a suite has no probes, which take long.
-    found = NativeRun(lab, write_suite(tmp_path / "quick.yml", 0.5, [1, 2]), tmp_path)
+    found = run_of(0.5, [1, 2])
     del found.variables["testbed_profile"]
     return found
 
@@ -62,7 +62,7 @@ def test_a_command_that_starts_too_fast_is_found_out_by_its_probes(run, tmp_path
         "parameters": {"client": ["python3", "-c", script, "${seconds}", "${bs}"], "metrics": metrics},
     }
     suite = {"name": "own", "sweeps": {"size": {"x": "bs", "values": [1024]}}, "series": {"early": own, "tcp": GENTLE}}
-    (tmp_path / "quick.yml").write_text(yaml.safe_dump(suite))
+    (tmp_path / "run.yml").write_text(yaml.safe_dump(suite))
     run.play(testbed_precision=5)
     rows = [row for row in run.rows() if row["metric"] in ("rate", "bw_avg")]
     assert {float(row["value"]) for row in rows if row["series"] == "early"} == {100}

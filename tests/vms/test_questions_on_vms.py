@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import product
 
 import pytest
 import yaml
@@ -119,3 +120,21 @@ def test_a_known_rate_is_confirmed_on_the_wire_and_a_stall_is_found(testbed, tmp
     page = Page((testbed.folder / "report.html").read_text())
     assert "next to nothing moved for" in page.text
     assert page.body.find(".//span[@class='spark']") is not None
+
+
+@full
+def test_the_default_profile_takes_turns_with_real_rdma_tools_within_its_budget(testbed, tmp_path):
+    series = {
+        "apm": {"tool": "fio", "parameters": {"method": "apm", "memory": "dram", "rw": "randwrite"}},
+        "verbs": {"tool": "perftest", "parameters": {"test": "ib_write_bw", "timed": True}},
+    }
+    suite = {"name": "both", "sweeps": {"size": {"x": "bs", "values": ["4KiB"]}}, "series": series}
+    (tmp_path / "both.yml").write_text(yaml.safe_dump(suite))
+    chosen = {"testbed_profile": "adaptive", "testbed_budget": "6m", "testbed_vary": "mtu=1500,4200"}
+    status, output = testbed.play("site.yml", testbed_suites=tmp_path / "both.yml", **chosen)
+    assert status == 0, output
+    rows = sorted(rows_of(testbed, "bw_avg"), key=lambda row: row["started"])
+    assert [row["mtu"] for row in rows[:8:2]] == ["1500", "4200", "4200", "1500"]
+    assert {(row["tool"], row["pace"]) for row in rows} >= set(product(("fio", "perftest"), "01"))
+    assert "95% interval" in output
+    assert testbed.leftovers() == []
