@@ -18,7 +18,7 @@ def test_plan_contacts_no_host_and_takes_a_date_for_a_name(tmp_path):
     named = ("-e", "{testbed_run: 2026-12-30}")
     status, output = play("playbooks/plan.yml", "-i", "inventories/lab", *named, testbed_results_dir=tmp_path, **no_ssh)
     assert status == 0, output
-    assert "372 points for 30 figures, profile full: about 8 h" in output
+    assert "372 points for 30 figures, to ±2%, profile adaptive: about 2 h" in output
     points = json.loads((tmp_path / "2026-12-30/plan.json").read_text())["points"]
     assert all(point["id"] in output for point in points)
 

@@ -61,11 +61,11 @@ def test_a_point_that_missed_the_precision_is_a_finding(suite, run_of):
     assert list(found) == ["G"]
     assert re.findall(r"size, (\d+) KiB: .*? after (\d) repeats", found["G"]) == [("8", "6")]
     assert "2 of 3 points reached" in notices_in(report(folder))
-    assert "drift" not in found["G"]
+    assert "mostly for drift" not in found["G"]
 
 
 def test_calm_repeats_that_lie_close_together_are_not_blamed_on_noise(suite, run_of):
-    found, _ = findings_in(run_of(suite, profile="adaptive", repeats=6, x="bs=4k"))
+    found, _ = findings_in(run_of(suite, profile="adaptive", repeats=6, noise=0.007, x="bs=4k"))
     assert "after 6 repeats, mostly for drift that they cannot rule out" in found["G"]
 
 

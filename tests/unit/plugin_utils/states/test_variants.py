@@ -1,4 +1,5 @@
 import csv
+import itertools
 
 import pytest
 from made_up import SETTINGS, make_run
@@ -84,11 +85,13 @@ def test_a_host_may_differ_between_variants_but_not_within_one(tmp_path):
 def test_the_report_gives_the_posts_tables_from_the_posts_samples(tmp_path):
     with (PROJECT / "tests/published/mglru-samples.csv").open() as table:
         rows = [row for row in csv.DictReader(table) if "lat" not in row["metric"] and "p99" not in row["metric"]]
-    # In the post's order: kernel, jobs, distribution, sample.
-    published = iter(float(row["value"]) for row in rows)
+    names = (("baseline", "mglru"), ("one-job", "two-jobs"), ("random", "zipf:0.8", "normal:40"))
+    in_the_posts_order = itertools.product(*names, range(1, 11))
+    published = dict(zip(in_the_posts_order, (float(row["value"]) for row in rows), strict=True))
 
-    def twist(use, _repeat):
-        return {"slowdown": 500 / (2 if use["series"].startswith("two") else 1) / next(published)}
+    def twist(use, repeat):
+        value = published[use["varied"]["variant"], use["base"], use["x"], repeat]
+        return {"slowdown": 500 / (2 if use["base"] == "two-jobs" else 1) / value}
 
     page = page_of(make_run(tmp_path / "run", ["pagecache"], repeats=10, may_reboot=True, twist=twist))
     assert page.cell(THROUGHPUT, "random", "1 job per CPU: baseline / mglru") == (
