@@ -49,7 +49,9 @@ def plan_headline(plan: Plan, profile: str, turns: int) -> str:
     )
     time = duration(usual)
     if most > usual:
-        time += f", and up to {duration(most)} if {'the hosts are noisy' if aim else 'steady state is late'}"
+        # Without a budget it is no limit, because a series that seems to settle slowly gets longer repeats.
+        longer = f"{duration(most)} or more" if aim and not aim["budget"] else f"up to {duration(most)}"
+        time += f", and {longer} if {'the hosts are noisy' if aim else 'steady state is late'}"
     time += f", plus {_count(plan['reboots'], 'reboot')}" if plan["reboots"] else ""
     repeats = f", {plan['repeats']} times each" if plan["repeats"] > 1 else ""
     if aim and not aim["repeats"]:

@@ -27,7 +27,8 @@ def test_the_whole_report_is_sampled_and_its_longest_pace_is_intels():
     longest = [one["parameters"] | one["paces"][-1]["parameters"] for one in adaptive["points"]]
     assert longest == [one["parameters"] for one in full["points"]]
     assert adaptive["estimated_seconds"] < full["estimated_seconds"] / 2.5
-    assert "Every point has a number after 2" in terminal.plan_headline(adaptive, "adaptive", 1)
+    headline = terminal.plan_headline(adaptive, "adaptive", 1)
+    assert "min or more if the hosts are noisy. Every point has a number after 2" in headline
 
 
 @pytest.mark.parametrize("suite", ["storage", "pagecache", "link"])
