@@ -9,7 +9,7 @@ from collections import Counter
 import pytest
 import yaml
 from native import wait_for
-from native_run import GENTLE
+from native_run import GENTLE, write_hooks
 
 
 @pytest.fixture
@@ -51,6 +51,37 @@ def test_a_run_is_repeated_to_its_precision_and_resumed_with_what_it_began_with(
     assert "too noisy for ±0.25%" in output
     assert repeats(run) > count + 2
     assert json.loads((run.folder / "manifest.json").read_text())["counts"]["left"] == 0
+
+
+def test_hooks_run_around_each_repeat_and_an_expectation_is_judged(run, tmp_path):
+    with (tmp_path / "run.yml").open("a") as suite:
+        suite.write("expect: [{metric: bw_avg, at_least: 0.0015}]\n")
+    hooks = write_hooks(tmp_path, after="echo {{ testbed_point.parameters.threads }} >threads.txt")
+    assert "FAIL: 1 expectation met, 1 missed" in run.play(testbed_precision=50, status=2, **hooks)
+    assert len(run.slots()) >= 6
+    for (threads, _), slot in run.slots().items():
+        assert (slot / "hooks/target/threads.txt").read_text() == f"{threads}\n"
+
+
+@pytest.mark.full
+def test_a_run_that_has_to_stop_by_a_time_has_every_number(run):
+    assert "To measure what is left" in run.play(testbed_precision=0.25, testbed_stop_by="90s")
+    assert [bool(row["low"]) for row in summary(run)] == [True, True]
+
+
+@pytest.mark.full
+def test_an_incast_gets_an_interval_and_the_time_that_its_flows_need_to_overlap(lab, run_of, tmp_path):
+    lab.add("target", "targets")
+    for name in ("first", "second"):
+        lab.add(name, "initiators")
+    run = run_of(values=["all"], x="initiators")
+    suite = yaml.safe_load((tmp_path / "run.yml").read_text())
+    del suite["timing"]
+    (tmp_path / "run.yml").write_text(yaml.safe_dump(suite))
+    run.play(testbed_profile="adaptive", testbed_precision=50)
+    (total,) = summary(run)
+    assert float(total["low"]) < 0.002 < float(total["high"])
+    assert {(one["status"], len(one["members"])) for one in run.all_results()} == {("measured", 2)}
 
 
 @pytest.mark.full
