@@ -1,5 +1,6 @@
 """A sampled point is one of the profile adaptive: it is measured in short repeats, until its interval is narrow."""
 
+import math
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
@@ -83,7 +84,8 @@ def planned_seconds(point: Point, result: PointResult) -> float:
     return pace_at(point, result.get("pace", 0))["seconds"] if is_sampled(point) else point["estimated_seconds"]
 
 
-def most_repeats(aim: Aim, seconds: float, takes_boots: bool) -> int:
-    """Takes the time of one repeat."""
-    usual = max(min(MOST_SECONDS / max(seconds, 1), MOST_BOOTS if takes_boots else MOST_REPEATS), LOWEST_LIMIT)
+def most_repeats(aim: Aim, seconds: float, takes_boots: bool, is_undecided: bool = False) -> int:
+    """Takes the time of one repeat. An open comparison gets all its time, in which its drift shows itself."""
+    count = MOST_BOOTS if takes_boots else math.inf if is_undecided else MOST_REPEATS
+    usual = max(min(MOST_SECONDS / max(seconds, 1), count), LOWEST_LIMIT)
     return aim["repeats"] or round(usual * min(max((USUAL_PRECISION / aim["precision"]) ** 2, 1), MOST_RAISED))

@@ -8,6 +8,7 @@ from ..model.grouping import grouped
 from ..model.records import Aim, HostState, Point, PointResult
 from ..model.sampling import USUAL_PROBES, Repeat, is_sampled, pace_at, repeat_of, series_of, within_paces
 from ..results.folder import MEASURED
+from ..states.variants import BOOT
 from ..stats.settling import Settling, can_probe, long_enough, settling_of
 from .slots import Round, Slot
 
@@ -84,6 +85,10 @@ class Sampled:
     def counted(self, point: Point) -> list[Repeat]:
         """Returns its repeats, without those that its series' probes have shown to be too short."""
         return long_enough(point, self._repeats(point), self.settling(point).pace)
+
+    def share_a_boot(self, *names: str) -> bool:
+        states = [self.points[name]["state"] for name in names]
+        return any(all(one in group and BOOT not in one for one in states) for group in self.tally.groups)
 
     def usual_seconds(self, point: Point) -> float:
         """The planned time of a repeat that is no probe."""

@@ -40,7 +40,8 @@ def _decided(sampled: Sampled, estimates: dict[str, Estimates]) -> dict[str, boo
     found: dict[str, bool] = {}
     for sides in filter(sampled.tally.closed.isdisjoint, contests(sampled.points.values())):
         base, rival = (estimates.get(side, {}) for side in sides)
-        contrasts = [one for key in base.keys() & rival.keys() if (one := contrast(base[key], rival[key]))]
+        took_turns = sampled.share_a_boot(*sides)
+        contrasts = [one for key in base.keys() & rival.keys() if (one := contrast(base[key], rival[key], took_turns))]
         is_known = all(one.is_shown or one.is_within(sampled.tally.aim["margin"]) for one in contrasts)
         # Sides that share no metric, such as a read and a write, have nothing to decide.
         if contrasts or not (base and rival):
@@ -58,7 +59,7 @@ def _repeats_for_percentiles(point: Point, repeats: list[Repeat], limit: int) ->
 def _want(sampled: Sampled, point: Point, estimates: Estimates, is_decided: bool | None) -> Want:
     aim, repeats = sampled.tally.aim, sampled.counted(point)
     seconds = statistics.median([one.seconds for one in repeats if not one.is_probe] or [sampled.usual_seconds(point)])
-    count, limit = len(repeats), most_repeats(aim, seconds, BOOT in point["state"])
+    count, limit = len(repeats), most_repeats(aim, seconds, BOOT in point["state"], is_decided is False)
     limit = count if point["id"] in sampled.tally.closed else limit
     aims_at_precision = is_decided is None or aim["is_precision_given"]
     needed = [aim["repeats"] or LEAST_REPEATS, _repeats_for_percentiles(point, repeats, limit)]

@@ -31,7 +31,9 @@ RARE_START = 0.011
 # What stays the same through a whole run, and not from one hour to the next.
 LEAST_UNSEEN = 0.0025
 # Repeats this far apart share little of their drift. Until the pool shows otherwise, the drift is of the usual size.
-DRIFT_SECONDS, USUAL_DRIFT = 700, 0.012
+DRIFT_SECONDS, USUAL_DRIFT = 800, 0.012
+# So much of the drift's variance is taken to be the hosts' own, and to move all points alike.
+OF_THE_HOSTS = 0.5
 # The sizes that the search for the drift tries.
 SCATTERS, DRIFTS = np.geomspace(LEAST_SCATTER, 1, 30), np.geomspace(0.001, 0.3, 18)
 # A comparison looks at its difference after every round, and an answer has up to four sentences. They share 5%.
@@ -52,6 +54,8 @@ class Estimate(NamedTuple):
     # The error that the repeats share, and so cannot show.
     unseen: float
     repeats: int
+    # The part of `unseen` that is drift.
+    drift: float = 0
 
     def margin(self, risk: float = 0.05) -> float:
         """Returns the half-width of the interval, as a share of the mean."""
@@ -104,13 +108,15 @@ def _margin(error: float, df: float, unseen: float, risk: float) -> float:
     return math.hypot(quantile(df, risk) * error, float(scipy.special.ndtri(risk / 2)) * unseen)
 
 
-def contrast(base: Estimate, other: Estimate) -> Contrast | None:
-    """Returns None unless both means are above zero. Each side may drift in its own way, so none of that cancels."""
+def contrast(base: Estimate, other: Estimate, took_turns: bool = False) -> Contrast | None:
+    """Returns None unless both means are above zero. The hosts' drift cancels if the sides took turns in one boot."""
     if min(base.mean, other.mean) <= 0:
         return None
     error = math.hypot(base.error, other.error)
     df = error**4 / (base.error**4 / base.df + other.error**4 / other.df)
-    return Contrast(math.log(other.mean / base.mean), error, df, math.hypot(base.unseen, other.unseen))
+    shared = OF_THE_HOSTS * min(base.drift, other.drift) ** 2 if took_turns else 0
+    unseen = math.sqrt(base.unseen**2 + other.unseen**2 - 2 * shared)
+    return Contrast(math.log(other.mean / base.mean), error, df, unseen)
 
 
 def _deviations(values: list[float]) -> Any:
@@ -167,7 +173,7 @@ def estimates(pool: Mapping[Key, Repeats]) -> dict[Key, Estimate]:
         df = count - 1 + LENT_REPEATS
         lent = max(typical, UNTYPICAL * (own @ own) / (count - 1))
         variance = (own @ own + LENT_REPEATS * lent) / df
-        in_common = (matrix.sum() - count) / (count * (count - 1))
-        unseen = math.sqrt(drift * in_common + LEAST_UNSEEN**2 + (RARE_START / count) ** 2)
-        found[key] = Estimate(fmean(one.values), math.sqrt(variance / count), df, unseen, count)
+        in_common = math.sqrt(drift * (matrix.sum() - count) / (count * (count - 1)))
+        unseen = math.hypot(in_common, LEAST_UNSEEN, RARE_START / count)
+        found[key] = Estimate(fmean(one.values), math.sqrt(variance / count), df, unseen, count, in_common)
     return found

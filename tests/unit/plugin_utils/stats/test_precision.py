@@ -35,6 +35,7 @@ def test_a_contrast_is_the_same_either_way_round(first, second):
     assert contrast(one, other).shift == pytest.approx(-contrast(other, one).shift, abs=1e-12)
     assert contrast(one, other).margin() == pytest.approx(contrast(other, one).margin())
     assert not contrast(one, one).is_shown
+    assert contrast(one, other).unseen / 2**0.5 < contrast(one, other, True).unseen <= contrast(one, other).unseen
 
 
 def test_one_repeat_has_no_interval_and_zeros_have_one():
