@@ -97,7 +97,8 @@ def by_estimates(base: Side, other: Side, choices: int = 1) -> Difference | None
     if not (any(one.cell.summed_up.estimate for one in sides) and all(one.cell.interval for one in sides)):
         return None
     has_own_boots = base.boots.isdisjoint(other.boots)
-    if not (found := contrast(*(_estimate_of(side, has_own_boots) for side in sides), took_turns=not has_own_boots)):
+    before, after = (_estimate_of(side, has_own_boots) for side in sides)
+    if not (found := contrast(before, after, took_turns=not has_own_boots)):
         return None
     margin = found.margin(CLAIM_RISK / choices)
     return Difference(abs(found.shift) > margin, (found.shift - margin, found.shift + margin))
