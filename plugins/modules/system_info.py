@@ -7,14 +7,14 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base import digest
 from ..module_utils.base.entry import run_module
-from ..module_utils.base.host import BOOT_ID, Host, environment
+from ..module_utils.base.host import BOOT_ID, environment
 from ..module_utils.base.options import options_in
 from ..module_utils.base.usage import is_virtual_machine
 from ..module_utils.boot import boot_once, kernel_support
 from ..module_utils.hardware import dimm_balance, dimms, nic
 from ..module_utils.hardware.numa_nodes import CPUS
 from ..module_utils.hardware.system import CPUINFO, OS_RELEASE, field, is_intel
-from ..module_utils.network import rdma
+from ..module_utils.network import gpu_traffic, pcie, rdma
 from ..module_utils.packages.installer import installed_versions
 from ..module_utils.settings import availability, guards, lease, setting_rows
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
@@ -24,6 +24,7 @@ module: system_info
 short_description: Describe what no role manages, but an update may change
 description:
   - Reads what bears on results, in a fraction of the time that gathering facts takes.
+  - In an audit, it also says what would block traffic between the NIC and a GPU.
 extends_documentation_fragment: [rpma.testbed.reconciler]
 author: The rpma.testbed maintainers
 options: {
@@ -49,14 +50,6 @@ PACKAGES = (
     *("librpma", "librpma0", "ndctl", "perftest", "rdma-core"),
 )
 BINARIES = ("ib_read_lat", "ib_read_bw", "ib_write_bw")
-
-
-def iommu(host: Host, interface: str) -> str:
-    """How the NIC's DMA is translated: `identity` is pass-through."""
-    chain = nic.pci_chain(host, interface)
-    if not chain or not (chain[-1] / "iommu_group").exists():
-        return "off"
-    return host.read(chain[-1] / "iommu_group/type") or "on"
 
 
 def hashes(names: Iterable[str]) -> Dict[str, Any]:
@@ -116,6 +109,9 @@ def describe(reconciler: Reconciler) -> None:
     if not reconciler.require(tools=wanted) and reconciler.mode == "reapply":
         return
     slots = dimms.parse(host.run(["dmidecode", "--type", "17"], "Run as root (become).")) if readable else None
+    chain = nic.pci_chain(host, interface)
+    if reconciler.mode == "audit":
+        gpu_traffic.audit(reconciler, interface)
     reconciler.facts["lease"] = lease.describe(held) if held else None
     reconciler.facts["system"] = {
         "virtual_machine": is_virtual_machine(host),
@@ -129,7 +125,7 @@ def describe(reconciler: Reconciler) -> None:
         "memory": field(host.read("/proc/meminfo"), "MemTotal"),
         "dimms": slots,
         "population": judge_memory(reconciler, slots),
-        "iommu": iommu(host, interface),
+        "iommu": pcie.iommu_mode(host, chain[-1]) if chain else "off",
         "os": field(host.read(OS_RELEASE), "PRETTY_NAME"),
         "kernel": os.uname().release,
         "kernel_arguments": boot_once.running_arguments(host),

@@ -80,12 +80,13 @@ def _device(host: Host, name: str) -> Path:
     return next((device for device in devices if any(device.glob("infiniband/*"))), devices[0])
 
 
+def chain_of(device: Path) -> List[Path]:
+    return [path for path in reversed([device, *device.parents]) if PCI_ADDRESS.fullmatch(path.name)]
+
+
 def pci_chain(host: Host, name: str) -> List[Path]:
     """The PCI devices from the root port down to the NIC. A VLAN or a bond counts as a port under it."""
-    if not name:
-        return []
-    device = _device(host, name)
-    return [path for path in reversed([device, *device.parents]) if PCI_ADDRESS.fullmatch(path.name)]
+    return chain_of(_device(host, name)) if name else []
 
 
 def pci_devices(host: Host, name: str) -> List[Path]:
@@ -108,6 +109,12 @@ def interface_of(host: Host, name: str) -> Optional[str]:
 def is_backed(host: Host, interface: str) -> bool:
     """Says whether a device lies under the interface, also through bonds and VLANs. A veth has none."""
     return any(host.path(f"{INTERFACES}/{port}/device").exists() for port in physical_ports(host, interface))
+
+
+def driver(host: Host, interface: str) -> Optional[str]:
+    """With its version, which as a rule only a vendor's own driver states."""
+    link = host.path(f"{INTERFACES}/{physical_ports(host, interface)[0]}/device/driver")
+    return f"{link.resolve().name} {host.read(link / 'module/version')}".strip() if link.exists() else None
 
 
 def is_infiniband(host: Host, interface: str) -> bool:

@@ -1,4 +1,4 @@
-"""A NIC's PCIe link and read request size."""
+"""A NIC's PCIe link and read request size, and what routes and translates a device's requests."""
 
 from pathlib import Path
 from typing import Any, Dict, List, Optional
@@ -16,6 +16,10 @@ EXPRESS_CAPABILITY = 0x10
 READ_REQUEST_OFFSET, READ_REQUEST_MASK = 9, 0x70
 READ_REQUEST_SIZES = [128 << power for power in range(6)]
 MOST_CAPABILITIES = 48
+FIRST_EXTENDED_CAPABILITY, ACS_CAPABILITY = 0x100, 0x0D
+# The ACS Control register. As for Linux, these bits redirect: those for requests, for completions and for egress.
+ACS_CONTROL_OFFSET, ACS_REDIRECTS = 6, 0x04 | 0x08 | 0x20
+UNKNOWN_MODE = "on"
 
 
 def _read_request_offset(host: Host, config: Path) -> Optional[int]:
@@ -27,6 +31,30 @@ def _read_request_offset(host: Host, config: Path) -> Optional[int]:
             return at + READ_REQUEST_OFFSET
         at = guards.read_byte(host, config, at + 1)
     return None
+
+
+def redirects_peers(host: Host, bridge: Path) -> Optional[bool]:
+    """Whether ACS sends traffic between its neighbours up to the CPU. It is None if the registers are hidden."""
+    config, at = bridge / "config", FIRST_EXTENDED_CAPABILITY
+    for _ in range(MOST_CAPABILITIES):
+        read = [guards.read_byte(host, config, at + place) for place in (0, 1, 2, 3, ACS_CONTROL_OFFSET)]
+        *header, control = (byte or 0 for byte in read)
+        word = int.from_bytes(bytes(header), "little")
+        if None in read or word == 0xFFFFFFFF:
+            return None
+        if word & 0xFFFF == ACS_CAPABILITY:
+            return bool(control & ACS_REDIRECTS)
+        at = word >> 20 & 0xFFC
+        if not at:
+            return False
+    return None
+
+
+def iommu_mode(host: Host, device: Path) -> str:
+    """How its DMA is translated: `identity` is pass-through."""
+    if not (device / "iommu_group").exists():
+        return "off"
+    return host.read(device / "iommu_group/type") or UNKNOWN_MODE
 
 
 class ReadRequestSize(Setting):
