@@ -144,6 +144,19 @@ class Lab:
         )
         return host
 
+    def add_routed(self, name, group):
+        """The host gets a /31 to a router, which is the lab's own network namespace."""
+        number = len(self.hosts) + 1
+        own, router = (f"203.0.113.{2 * number + end}" for end in (1, 0))
+        host = self.add(name, group, testbed_address=f"{own}/31")
+        Path("/proc/sys/net/ipv4/ip_forward").write_text("1")
+        ip(f"link set dev fabric{number} nomaster")
+        ip(f"address add {router}/31 dev fabric{number}")
+        ip(f"-n {name} address flush dev fabric")
+        ip(f"-n {name} address add {own}/31 dev fabric")
+        ip(f"-n {name} route add 203.0.113.0/24 via {router}")
+        return host
+
     def add_pair(self, suffix="", **variables):
         target = self.add(f"target{suffix}", "targets", **variables)
         return self.add(f"initiator{suffix}", "initiators", testbed_target=target.name), target

@@ -45,7 +45,7 @@ def carries_ssh(host: Host, interface: str) -> bool:
 
 def require_route(host: Host, interface: str, address: str) -> None:
     """The tools name no interface. They take the route, and results would describe another link."""
-    remedy = "Give both hosts' testbed_address a subnet that only the test link uses."
+    remedy = "Give both hosts' testbed_address a subnet that only the test link uses, or add a route over that link."
     (route,) = json.loads(host.run(["ip", "-json", "route", "get", address], remedy))
     if route["dev"] != interface:
         raise Problem(f"The route to {address} leads through {route['dev']}, not through {interface}.", remedy)

@@ -7,7 +7,6 @@ from typing import Any
 from urllib.parse import quote
 
 from ...module_utils.base.problem import Problem
-from ...module_utils.network.ip_port import parse_address
 from ..inputs.variables import count, text
 from ..model.records import INITIATOR, Pair, hosts_at, hosts_of
 
@@ -55,8 +54,7 @@ def find_pairs(groups: Mapping[str, Sequence[str]], hostvars: Hostvars, playing:
         target = _target(initiator, hostvars[initiator], targets)
         if target not in playing:
             raise Problem(f"{initiator} runs without its target {target}.", "Name both in --limit.")
-        if _address(initiator, hostvars[initiator]).version != _address(target, hostvars[target]).version:
-            raise Problem(f"Of {initiator} and {target}, one has IPv4 and one IPv6.", "Change one testbed_address.")
+        _require_one_version([initiator, target], hostvars)
         pairs.append(_pair(initiator, target))
     if not pairs:
         raise Problem(
@@ -66,14 +64,12 @@ def find_pairs(groups: Mapping[str, Sequence[str]], hostvars: Hostvars, playing:
     return pairs
 
 
-def require_one_subnet(hosts: Sequence[str], hostvars: Hostvars) -> None:
-    """Provisioning adds no routes, so only hosts of one subnet are sure to reach each other over the test link."""
-    networks = {host: parse_address(str(hostvars[host]["testbed_address"])).network for host in hosts}
-    if host := next((one for one in hosts if networks[one] != networks[hosts[0]]), None):
+def _require_one_version(hosts: Sequence[str], hostvars: Hostvars) -> None:
+    """They may be in different subnets. Provisioning checks on each host that its routes lead over the test link."""
+    versions = {_address(host, hostvars[host]).version: host for host in hosts}
+    if len(versions) > 1:
         raise Problem(
-            f"{hosts[0]} is on {networks[hosts[0]]} and {host} on {networks[host]}, and they are to be measured "
-            "together.",
-            "Give their testbed_address one subnet, or choose the hosts of one with --limit.",
+            f"Of {' and '.join(versions.values())}, one has IPv4 and one IPv6.", "Change one testbed_address."
         )
 
 
@@ -106,19 +102,17 @@ def pairs_among(
             f"{hosts[0]} has no host to be paired with.", "Name at least two, in the inventory and in --limit."
         )
     _require_sound(groups, hostvars, hosts)
-    require_one_subnet(hosts, hostvars)
+    _require_one_version(hosts, hostvars)
     places = dict.fromkeys((min(one), max(one)) for one in (_ring if quick else _round_robin)(len(hosts)))
     return [_pair(hosts[first], hosts[second]) for first, second in places]
 
 
-def in_groups(pairs: list[Pair], hostvars: Hostvars) -> list[Pair]:
+def in_groups(pairs: list[Pair]) -> list[Pair]:
     """Joins the pairs of each target."""
     found: dict[str, Pair] = {}
     for pair in pairs:
         group: Pair = {**pair, "name": _pair("all", pair["target"])["name"], "initiators": []}
         found.setdefault(pair["target"], group)["initiators"].append(pair["initiator"])
-    for group in found.values():
-        require_one_subnet(hosts_of(group), hostvars)
     return list(found.values())
 
 

@@ -22,11 +22,11 @@ def _uses_a_device(point: Point) -> bool:
     return bool(needs.target_memory.pmem_bytes or needs.overwrites or fixtures_in(point["state"]))
 
 
-def _groups(plan: Plan, pairs: list[Pair], hostvars: inventory.Hostvars) -> list[Pair]:
+def _groups(plan: Plan, pairs: list[Pair]) -> list[Pair]:
     counts = [point["parameters"].get(INITIATORS, 0) for point in plan["points"]]
     if 0 in counts:
         raise Problem("Some of these points are for one pair, and some for several initiators.", "Make two runs.")
-    groups = inventory.in_groups(pairs, hostvars)
+    groups = inventory.in_groups(pairs)
     if group := next((one for one in groups if len(one["initiators"]) < max(counts)), None):
         raise Problem(
             f"The plan asks for {max(counts)} initiators at once, and {group['target']} has "
@@ -44,7 +44,7 @@ def pairs_for(
     is_together = any(INITIATORS in point["parameters"] for point in plan["points"])
     if way == "inventory" or (way == "auto" and not checks_links(plan)):
         pairs = inventory.find_pairs(groups, hostvars, hosts)
-        return _groups(plan, pairs, hostvars) if is_together else pairs
+        return _groups(plan, pairs) if is_together else pairs
     if is_together or any(map(_uses_a_device, plan["points"])):
         raise Problem(f"With testbed_pairs={way}, hosts change ends, which these suites cannot do.", "Leave it out.")
     return inventory.pairs_among(groups, hostvars, hosts, quick=way == "quick")

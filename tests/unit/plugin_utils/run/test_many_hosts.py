@@ -65,10 +65,12 @@ def test_the_quick_mode_checks_each_host_twice(count):
 
 
 @pytest.mark.parametrize("suite", ["link", "incast"])
-def test_hosts_on_different_subnets_are_refused(suite):
+def test_hosts_may_be_in_different_subnets_but_of_one_version_of_ip(suite):
     groups, hostvars, names = lab(3)
-    hostvars["h2"]["testbed_address"] = "198.51.100.3/24"
-    with pytest.raises(Problem, match=r"198\.51\.100\.0/24"):
+    hostvars["h2"]["testbed_address"] = "198.51.100.3/31"
+    assert pairing.pairs_for(plan(suite, 2), "auto", groups, hostvars, names)
+    hostvars["h2"]["testbed_address"] = "2001:db8::3/127"
+    with pytest.raises(Problem, match=r"h2.*one has IPv4 and one IPv6"):
         pairing.pairs_for(plan(suite, 2), "auto", groups, hostvars, names)
 
 
