@@ -56,7 +56,8 @@ def _deleted_last_repeats(folder: RunFolder) -> Iterator[Path]:
     listed = _in_table(folder) if "sampling" in folder.plan else set()
     of_points = grouped(listed, lambda row: row[:2])
     for pair, point in product(folder.pairs, filter(is_sampled, folder.plan["points"])):
-        repeats = (int(row[2]) for row in of_points.get((cell(pair), point["id"]), []) if (row[2] or "").isdecimal())
+        numbers = (row[2] or "" for row in of_points.get((cell(pair), point["id"]), []))
+        repeats = (int(number) for number in numbers if number.isdecimal())
         for repeat in sorted(set(repeats).difference(folder.repeats_of(pair, point))):
             yield folder.point_folder(pair, point["id"], repeat).path / RESULT
 
