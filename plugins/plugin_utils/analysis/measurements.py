@@ -6,7 +6,7 @@ from typing import Any
 
 from ..model.grouping import grouped
 from ..model.metrics import CPU_METRICS, FROM_ISSUE, LATENCIES, OF_GROUPS, RETIRED, TOTAL, samples_needed
-from ..model.records import Pair, Point, Use
+from ..model.records import INITIATOR, TARGET, End, Pair, Point, ProcessOutcome, Use
 from ..model.sampling import is_sampled
 from ..model.suite import Exhibit
 from ..results.combine import of_direction
@@ -86,6 +86,13 @@ class Measurements:
     def due(self, point: Point) -> int:
         """Returns the number of repeats that a point should have. A sampled one has as many as it has come to need."""
         return len(self.planned_of(point)) if is_sampled(point) else len(self.folder.repeats)
+
+    def processes(self, one: Measurement) -> list[tuple[str, ProcessOutcome]]:
+        """Returns each host that took part with its process, which is empty if it ran none."""
+        ends: dict[End, ProcessOutcome] = {INITIATOR: {}, TARGET: one.result.get("server", {})}
+        ends[one.point["traits"]["client"]] = one.result.get("client", {})
+        others = [(name, one.result["members"][name].get("client", {})) for name in self.initiators_of(one)[1:]]
+        return [*((self.pair[end], process) for end, process in ends.items()), *others]
 
     def procedure(self, points: list[Point], repeat: int) -> Procedure:
         return Procedure.stored(self.folder, self.pair["name"], repeat, points)

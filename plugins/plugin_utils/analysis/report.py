@@ -19,6 +19,7 @@ from .reference import references_of
 from .sparks import sparks_of
 from .studies import derived, fabric, shares, steadiness
 from .studies.dirth import Dirth
+from .studies.lossless import Losslessness
 from .studies.procedures import procedure_groups
 from .tables import cpu_tables, figure_section
 
@@ -32,12 +33,13 @@ def _emulation(notices: list[Notice]) -> list[str]:
     return [f"Emulated: {notice.text}" for notice in notices if notice.kind == "Emulated"]
 
 
-def _details(data: Measurements, marks: Marks, listings: Listings) -> list[Section]:
+def _details(data: Measurements, marks: Marks, listings: Listings, losses: Losslessness) -> list[Section]:
     """Returns the sections that follow a suite's figures."""
     found = [
         *variant_tables.detail_sections(data, marks),
         *derived.detail_sections(data, marks),
         *shares.detail_sections(data, marks),
+        *losses.sections(),
     ]
     for group in procedure_groups(data):
         found += [*Dirth(data, group, marks, listings).sections(), *steadiness.detail_sections(data, group)]
@@ -81,18 +83,19 @@ class PairReport:
         self.findings = findings_of(CheckContext(data, figures, references))
         cases = [case for one in self.findings for case in one.cases[:MOST_SPARKS]]
         self.sparks = {case.text: sparks_of(data, case.of) for case in cases if case.of and case.has_sparks}
-        marks, listings = marks_of(self.findings), Listings(data)
+        marks, listings, losses = marks_of(self.findings), Listings(data), Losslessness(data)
 
         self.sections = [
             replace(figure_section(one, marks), listings=listings.of(one), cpu_tables=cpu_tables(data, one))
             for one in figures
         ]
-        self.sections += _details(data, marks, listings)
+        self.sections += _details(data, marks, listings, losses)
         self.listings = list(listings.all.values())
 
         answer = answer_of(data, figures, marks)
         self.verdicts, self.headlines = verdicts_of(data), headlines_of(data, figures, marks)
         self.sentences = [*judgement(self.verdicts), *([] if _only_checks_links(data.folder) else answer.sentences)]
+        self.sentences += losses.sentences()
         # The figure that stands with the answer.
         self.lead = next((one for one in self.sections if one.chart and one.chart is answer.figure), None)
         # The flushes, and DDIO, if the page has to explain them.

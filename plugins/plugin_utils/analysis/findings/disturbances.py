@@ -5,7 +5,7 @@ from functools import partial
 
 from ....module_utils.jobs import counter_names
 from ...model.flows import buffers_of, numa_of
-from ...model.records import ENDS, INITIATOR, TARGET, End, ProcessOutcome
+from ...model.records import ENDS, INITIATOR, TARGET, ProcessOutcome
 from ...results.measurements import Measurement
 from ...states.registry import STATES
 from ..measurements import Measurements
@@ -16,6 +16,7 @@ ROUTINE_MESSAGE = "speed is unknown, defaulting to"
 # TCP finds a link's rate by losing a little, and the kernel also counts other connections, such as SSH.
 LEAST_RESENT_SHARE, LEAST_RESENT_SEGMENTS = 0.001, 20
 MOST_FOREIGN_CORES = 0.5
+NIC_GROUPS = ["driver", "port", "rdma", "interface"]
 # Says what was amiss around one process, or None if that was not watched.
 Watch = Callable[[ProcessOutcome, Measurement], list[str] | None]
 
@@ -24,11 +25,7 @@ def _on_each_host(lack: str) -> Callable[[Watch], Check]:
     """Makes a check of all the processes of each measurement from one that looks at a single process."""
 
     def look(watch: Watch, data: Measurements, one: Measurement) -> str | None:
-        ends: dict[End, ProcessOutcome] = {INITIATOR: {}, TARGET: one.result.get("server", {})}
-        ends[one.point["traits"]["client"]] = one.result.get("client", {})
-        processes = [(data.pair[end], process) for end, process in ends.items()]
-        processes += [(name, one.result["members"][name].get("client", {})) for name in data.initiators_of(one)[1:]]
-        found = [(host, amiss) for host, process in processes if (amiss := watch(process, one)) is not None]
+        found = [(host, amiss) for host, process in data.processes(one) if (amiss := watch(process, one)) is not None]
         return "; ".join(f"{', '.join(amiss)} on {host}" for host, amiss in found if amiss) if found else None
 
     return lambda watch: of_each(partial(look, watch), lack)
@@ -40,7 +37,7 @@ def _rises(process: ProcessOutcome, groups: list[str], counts: Callable[[str], o
     return moved if found else None
 
 
-def _resent_by_tcp(tcp: dict[str, int]) -> list[str]:
+def resent_by_tcp(tcp: dict[str, int]) -> list[str]:
     resent, sent = tcp.get("resent", 0), tcp.get("sent", 0)
     is_notable = resent >= max(LEAST_RESENT_SEGMENTS, LEAST_RESENT_SHARE * sent)
     return [f"TCP's RetransSegs +{resent:,} for {sent:,} segments"] if is_notable else []
@@ -50,7 +47,7 @@ def _resent_by_tcp(tcp: dict[str, int]) -> list[str]:
 def retransmissions(process: ProcessOutcome, one: Measurement) -> list[str] | None:
     found = _rises(process, ["rdma"], counter_names.RETRANSMISSIONS.search)
     if one.transport in ("TCP", "IP") and "tcp" in process.get("counters", {}):
-        return (found or []) + _resent_by_tcp(process["counters"]["tcp"])
+        return (found or []) + resent_by_tcp(process["counters"]["tcp"])
     return found if found or "retransmissions" in process.get("counted", ["retransmissions"]) else None
 
 
@@ -61,7 +58,7 @@ def throttling(process: ProcessOutcome, _one: Measurement) -> list[str] | None:
 
 @_on_each_host("the NICs gave no counters")
 def link_trouble(process: ProcessOutcome, _one: Measurement) -> list[str] | None:
-    return _rises(process, ["driver", "port", "rdma", "interface"], counter_names.LINK_TROUBLE.search)
+    return _rises(process, NIC_GROUPS, counter_names.LINK_TROUBLE.search)
 
 
 @_on_each_host("no RDMA device was watched")
