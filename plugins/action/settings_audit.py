@@ -1,10 +1,11 @@
-"""Prints every host's settings, writes them as JSON, and fails on drift."""
+"""Prints every host's settings, names the hosts that differ from the others, writes JSON, and fails on drift."""
 
 from pathlib import Path
 from typing import Any
 
 from ..module_utils.base.problem import Problem
 from ..module_utils.settings import setting_rows
+from ..plugin_utils.analysis import odd_ones
 from ..plugin_utils.ansible_glue.action import Action
 from ..plugin_utils.render import audit_tables
 from ..plugin_utils.results.files import read_json, write_json
@@ -36,7 +37,11 @@ class ActionModule(Action):
         path = Path(args["file"]).expanduser().absolute()
         _require_ours(path)
         hosts = {name: {"settings": found["settings"], **found["facts"]} for name, found in args["hosts"].items()}
-        write_json(path, {"format": FORMAT, "time": now(), "drift": any(drift.values()), "hosts": hosts})
+        odd = odd_ones.oddities({name: found["record"] for name, found in args["hosts"].items()})
+        listed = {name: list(map(str, own)) for name, own in odd.items()}
+        write_json(path, {"format": FORMAT, "time": now(), "drift": any(drift.values()), "odd": listed, "hosts": hosts})
+        if odd:
+            self.say("\n".join(["", *odd_ones.where_to_look(odd), *odd_ones.differences(odd, None)]))
         self.say(f"\nAudit: {path}")
         if any(drift.values()):
             counts = ", ".join(f"{count} on {name}" for name, count in drift.items() if count)

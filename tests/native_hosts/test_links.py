@@ -66,12 +66,13 @@ def test_a_switch_that_drops_large_frames_is_named_and_nothing_hangs_on_it(lab, 
 
 
 @pytest.mark.full
-def test_of_eight_hosts_the_slow_one_is_named(lab, tmp_path):
+def test_of_eight_routed_hosts_the_slow_one_is_named(lab, tmp_path):
     for number in range(8):
-        limit(lab.add(f"host{number}", "initiators" if number else "targets"), 25 if number == 5 else 100)
+        limit(lab.add_routed(f"host{number}", "initiators" if number else "targets"), 25 if number == 5 else 100)
     run = link_check(lab, tmp_path)
     output = run.play(playbook="playbooks/link.yml", status=2)
     assert "take 7 turns" in output
+    assert "Look at the port fabric of host5 first" in output
     page = Page((run.folder / "report.html").read_text())
     assert "host5 stands out: all 7 links from it" in page.text
     assert page.text.count("stands out:") == 1
@@ -106,6 +107,29 @@ def test_three_initiators_get_their_shares_and_one_that_dies_fails_the_point(gro
     assert check_run(run.folder) == 1
     assert reparse(RunFolder(run.folder))[-1].endswith(": 0 changed.")
     assert "Each initiator's share" in Page((run.folder / "report.html").read_text()).text
+
+
+def test_a_routed_incast_is_not_lossless_on_the_link_that_loses_frames(lab, run_of):
+    lab.add_routed("target", "targets")
+    sound, _ = (lab.add_routed(name, "initiators") for name in ("sound", "lossy"))
+    run = run_of(
+        12, ["all"], x="initiators", series={"tcp": {"tool": "iperf", "parameters": {"rate_mbps": 20, "bs": "1KiB"}}}
+    )
+    ip(f"-n {sound.name} route del 203.0.113.0/24")
+    assert "add a route over that link" in run.play(status=2)
+    ip(f"-n {sound.name} route add 203.0.113.0/24 via 203.0.113.4")
+    # Not every kernel has netem. So the router gives one sender a slow queue that is too short for its bursts.
+    for words in (
+        "qdisc add dev fabric1 root handle 1: htb",
+        "class add dev fabric1 parent 1: classid 1:1 htb rate 15mbit",
+        "qdisc add dev fabric1 parent 1:1 pfifo limit 3",
+        "filter add dev fabric1 parent 1: protocol ip u32 match ip src 203.0.113.7 flowid 1:1",
+    ):
+        subprocess.run(["tc", *words.split()], check=True)
+    assert "The fabric is not lossless for TCP: losses were counted on lossy (" in run.play(testbed_attempts=3)
+    page = Page((run.folder / "report.html").read_text())
+    verdicts = [page.cell("Is the fabric lossless for TCP?", name, "Verdict") for name in ("sound", "lossy")]
+    assert verdicts == ["cannot tell", "not lossless"]
 
 
 @pytest.mark.full

@@ -82,6 +82,7 @@ class IpPort:
             **({"infiniband_rate": rate} if rate else {}),
             "physical_ports": physical,
             "pci_id": nic.pci_id(host, chain[-1]) if chain else None,
+            "driver": nic.driver(host, self.interface),
             **({"ports": self.ports} if under else {}),
             "guards": [
                 guards.fixed("the MTU", f"{place}/mtu", mtu),

@@ -10,7 +10,7 @@ from ...module_utils.builds.fio_check import NATIVE, READING, STREAMS
 from ...module_utils.settings.setting_rows import DRIFT, NOT_APPLICABLE, UNTUNED
 from ..hosts.identity import NO_SETTING
 from ..model.flows import buffers_of, numa_of, ports_of
-from ..model.host_facts import HostFacts, PmemFacts, PortFacts, SettingRow
+from ..model.host_facts import Dimm, HostFacts, PmemFacts, PortFacts, SettingRow
 from . import formatting
 
 Rows = Mapping[str, object]
@@ -98,11 +98,14 @@ def essentials(host: HostFacts) -> dict[str, str]:
     return {item: value or NOT_REPORTED for item, value in items.items()}
 
 
+def dimm_kind(dimm: Dimm) -> str:
+    return _join(show_size(dimm["bytes"]) if dimm["bytes"] else None, dimm.get("type"), dimm.get("configured_speed"))
+
+
 def _dimms(host: HostFacts) -> dict[str, str]:
     slots: dict[str, list[str]] = {}
     for dimm in _get(host, "system.dimms") or []:
-        size = dimm["bytes"] and show_size(dimm["bytes"])
-        details = _join(size or None, dimm.get("type"), dimm.get("configured_speed"), dimm.get("part"))
+        details = _join(dimm_kind(dimm), dimm.get("part"))
         slots.setdefault(_join(dimm["kind"], details, separator=": "), []).append(dimm["slot"])
     verdicts = {name: one["verdict"] for name, one in (_get(host, "system.population") or {}).items()}
     return {kind: f"{len(names)}, in {', '.join(names)}" for kind, names in slots.items()} | {
@@ -141,12 +144,13 @@ def _block_devices(host: HostFacts) -> dict[str, str]:
     }
 
 
-def _nic(port: PortFacts | None) -> Rows:
+def nic(port: PortFacts | None) -> Rows:
     get = partial(_get, port)
     return {
         "Link": _link(port) or NOT_REPORTED,
         "Device": _join(get("device"), get("interface"), _with("PCI id {}", get("pci_id"))),
         "Firmware": get("firmware") or NOT_REPORTED,
+        "Driver": get("driver"),
         "Native flush": "offered" if get("native_flush") else None,
         "RDMA MTU": get("active_mtu"),
         "FEC": get("fec"),
@@ -198,7 +202,7 @@ def describe(host: HostFacts) -> Description:
         "DIMMs": _dimms(host) or {"Slots": NOT_REPORTED},
         **_numbered("PMem", [_pmem(host, buffer) for buffer in buffers_of(host)] or [_pmem(host, None)]),
         "Block devices": _block_devices(host),
-        **_numbered("NIC", [_nic(port) for port in ports_of(host)] or [_nic(None)]),
+        **_numbered("NIC", [nic(port) for port in ports_of(host)] or [nic(None)]),
         "BIOS": {
             "Version": platform("bios_vendor", "bios_version", "bios_date") or NOT_REPORTED,
             **{row["setting"]: row["found"] for row in managed},

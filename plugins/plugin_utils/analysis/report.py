@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ..results.folder import RunFolder
 from ..results.measurements import Measurement
-from . import formatting, hosts, variant_tables
+from . import formatting, hosts, odd_ones, variant_tables
 from .answers import answer_of
 from .expectations import MISSED, judgement, verdicts_of
 from .figures import figures_of, is_selection, shown_figures
@@ -140,7 +140,11 @@ class Fabric:
         self.verdicts = [verdict for data in pairs for verdict in verdicts_of(data)]
         self.missed = [f"{one.pair}, {one}" for one in self.verdicts if one.status == MISSED]
         self.maps, judged = fabric.heat_maps(pairs, self.verdicts), judgement(self.verdicts, with_pairs=True)
-        self.sentences = [*judged[:1], *fabric.outliers(pairs, self.maps, self.verdicts), *judged[1:]]
+        odd = odd_ones.oddities(pairs[0].folder.manifest["hosts"])
+        suspects = fabric.suspects(pairs, self.maps, self.verdicts)
+        first = fabric.where_to_look(suspects, pairs[0].folder.manifest["hosts"], odd)
+        outliers = fabric.outliers(suspects, self.maps)
+        self.sentences = [*first, *judged[:1], *outliers, *odd_ones.differences(odd), *judged[1:]]
         notices = dict.fromkeys(one for data in pairs for one in notices_of(data, is_running))
         self.notices = [one for one in notices if one.kind not in NOT_OF_A_FABRIC]
         self.answers = [*self.sentences, *_emulation(self.notices)]

@@ -153,6 +153,7 @@ class LinkFacts(RdmaPortFacts):
     mtu: int
     speed_mbps: int | None
     pci_id: str | None
+    driver: NotRequired[str | None]
     transport: str
     soft: bool
     # Only for a bond or a VLAN, the physical interfaces under it.

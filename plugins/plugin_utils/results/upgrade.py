@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 # Release 0.1.0 had none of these settings.
 LATER_SETTINGS: dict[str, Any] = {"timeline": False, "budget": None, "note": "", "overrides": {}, "link_mbps": {}}
 LATER_SETTINGS |= {"precision": None}
+# The speed was not read of some InfiniBand ports, and the others not of any port.
+LATER_OF_A_PORT = ("driver", "infiniband_rate", "physical_ports", "speed_mbps")
 
 
 def is_old(record: Mapping[str, object]) -> bool:
@@ -64,8 +66,7 @@ def as_if_read_today(stored: HostFacts, now: HostFacts) -> HostFacts:
     for port, today in zip(cast(list[dict[str, Any]], ports_of(host)), ports_of(now), strict=False):
         if port.get("physical_ports") == _ports_by_adapter(stored) != []:
             del port["physical_ports"]
-        # The speed of some InfiniBand ports was not read.
-        unread = [key for key in ("infiniband_rate", "physical_ports", "speed_mbps") if port.get(key) is None]
+        unread = [key for key in LATER_OF_A_PORT if port.get(key) is None]
         port |= {key: today.get(key) for key in unread}
     # Some DRAM was taken for PMem. Another module would also have another type or part number.
     slots = ((one["system"]["dimms"] or []) if one["system"] else [] for one in (host, now))

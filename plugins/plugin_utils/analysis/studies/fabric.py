@@ -1,14 +1,17 @@
 """Link checks of many pairs: their heat maps, and the hosts and links that stand out."""
 
 import statistics
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from ...model.flows import Endpoint
+from ...model.host_facts import HostFacts
 from ...model.metrics import BACKWARD, FORWARD, TOTAL
 from ...results.folder import FAILED
-from .. import formatting
+from .. import formatting, odd_ones
 from ..expectations import MISSED, Verdict
 from ..measurements import Measurements
+from ..odd_ones import Oddity
 from ..records import Cell
 from ..tables import interval_of
 
@@ -36,6 +39,18 @@ class Square(NamedTuple):
 class HeatMap(NamedTuple):
     title: str
     squares: dict[Way, Square]
+
+
+class Suspect(NamedTuple):
+    # One host, both ends of a link, or none if all links are alike.
+    hosts: tuple[str, ...]
+    reason: str
+
+    def __str__(self) -> str:
+        if not self.hosts:
+            return f"No host stands out, because {self.reason}."
+        name = self.hosts[0] if len(self.hosts) == 1 else f"The link between {' and '.join(self.hosts)}"
+        return f"{name} stands out: {self.reason}."
 
 
 def _ways(data: Measurements) -> dict[str, Way]:
@@ -76,9 +91,9 @@ def heat_maps(pairs: list[Measurements], verdicts: list[Verdict]) -> list[HeatMa
     return [HeatMap(title, found) for title, check in MAPS.items() if (found := _squares(pairs, verdicts, check))]
 
 
-def _standing_out(ways: set[Way], bad: set[Way], what: str) -> Iterator[str]:
+def _standing_out(ways: set[Way], bad: set[Way], what: str) -> Iterator[Suspect]:
     if bad == ways:
-        yield f"Every link is {what}, so no host stands out. Look at what they share."
+        yield Suspect((), f"every link is {what}")
         return
     explained: set[Way] = set()
     for host in sorted({host for way in bad for host in way}):
@@ -86,15 +101,12 @@ def _standing_out(ways: set[Way], bad: set[Way], what: str) -> Iterator[str]:
         sides = [side for side, own in (("from", sent), ("to", received)) if len(own) > 1 and own <= bad]
         if sides:
             explained |= (sent if "from" in sides else set()) | (received if "to" in sides else set())
-            yield f"{host} stands out: all {len(sent)} links {' and '.join(sides)} it are {what}."
-    rest = dict.fromkeys(tuple(sorted(way)) for way in sorted(bad - explained))
-    for one, other in list(rest)[:MOST_NAMED]:
-        yield f"The link between {one} and {other} stands out: it is {what}."
-    if len(rest) > MOST_NAMED:
-        yield f"So do {len(rest) - MOST_NAMED} more links."
+            yield Suspect((host,), f"all {len(sent)} links {' and '.join(sides)} it are {what}")
+    for ends in dict.fromkeys(tuple(sorted(way)) for way in sorted(bad - explained)):
+        yield Suspect(ends, f"it is {what}")
 
 
-def outliers(pairs: list[Measurements], maps: list[HeatMap], verdicts: list[Verdict]) -> list[str]:
+def suspects(pairs: list[Measurements], maps: list[HeatMap], verdicts: list[Verdict]) -> list[Suspect]:
     """Bandwidth in one direction tells most. The other checks name only pairs that it has not."""
     ways = {data.pair["name"]: set(_ways(data).values()) for data in pairs}
     slow = {way for way, square in maps[0].squares.items() if square.is_bad} if maps else set()
@@ -102,12 +114,32 @@ def outliers(pairs: list[Measurements], maps: list[HeatMap], verdicts: list[Verd
     faulty |= {way for one in maps[2:] for way, square in one.squares.items() if square.is_bad}
     faulty -= slow | {way[::-1] for way in slow}
     every = set().union(*ways.values())
-    found = [
-        sentence
-        for bad, what in ((slow, "slow or down"), (faulty, "off in another check"))
-        if bad
-        for sentence in _standing_out(every, bad, what)
-    ]
+    kinds = ((slow, "slow or down"), (faulty, "off in another check"))
+    return [one for bad, what in kinds if bad for one in _standing_out(every, bad, what)]
+
+
+def outliers(found: list[Suspect], maps: list[HeatMap]) -> list[str]:
+    links = [one for one in found if len(one.hosts) == 2]
+    unnamed = set(links[MOST_NAMED:])
+    sentences = [str(one) for one in found if one not in unnamed]
+    if unnamed:
+        sentences.append(f"So do {len(unnamed)} more links.")
     if found or not any(square.text != "–" for one in maps for square in one.squares.values()):
-        return found
-    return ["No host or link stands out."]
+        return sentences
+    return ["No host or link stands out in its results."]
+
+
+def where_to_look(found: list[Suspect], records: Mapping[str, HostFacts], odd: Mapping[str, list[Oddity]]) -> list[str]:
+    """One sentence, if anything stands out. A result counts for more than a fact, and both together for most."""
+    if not found:
+        return odd_ones.where_to_look(odd)
+    explained = (one for one in found if len(one.hosts) == 1 and one.hosts[0] in odd)
+    first = next(explained, found[0])
+    match first.hosts:
+        case [host]:
+            port = Endpoint(host, records[host]).port["interface"]
+            also = f", and {odd[host][0]}" if host in odd else ""
+            return [f"Look at the port {port} of {host} first: {first.reason}{also}."]
+        case [one, other]:
+            return [f"Look at the way between {one} and {other} first: {first.reason}."]
+    return [f"Look first at what all links share, such as the switch: {first.reason}."]

@@ -134,8 +134,8 @@ def test_a_miss_names_its_likely_cause(tmp_path, counters, cause):
 @pytest.mark.parametrize(
     ("is_slow", "sentence"),
     [
-        (lambda *_: False, "No host or link stands out."),
-        (lambda *_: True, "Every link is slow or down, so no host stands out. Look at what they share."),
+        (lambda *_: False, "No host or link stands out in its results."),
+        (lambda *_: True, "No host stands out, because every link is slow or down."),
         (lambda *ends: "h3" in ends, "h3 stands out: all 4 links from and to it are slow or down."),
         (lambda _, receiver: receiver == "h0", "h0 stands out: all 4 links to it are slow or down."),
         (lambda *ends: set(ends) == {"h1", "h4"}, "The link between h1 and h4 stands out: it is slow or down."),

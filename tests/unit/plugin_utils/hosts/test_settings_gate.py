@@ -4,6 +4,7 @@ import json
 from types import SimpleNamespace
 
 import pytest
+from made_up_hosts import HOST
 
 from plugins.action import settings_audit, settings_gate
 from plugins.module_utils.base.problem import Problem
@@ -19,6 +20,7 @@ def hosts(status, needs_pmem=False, **facts):
         "t": {
             "settings": [row],
             "facts": facts,
+            "record": HOST,
             "needs": {"link": True, "pmem": needs_pmem},
             "lease": "A colleague has it.",
         }
