@@ -17,7 +17,7 @@ from simulated import Question, Run, claims, intervals
 from plugins.plugin_utils.plan.planner import plan_for
 
 # Neither the tests nor the choice of the rule's constants have used these.
-FIRST_SEED = int(os.environ.get("FIRST_SEED", 910_000))
+FIRST_SEED = int(os.environ.get("FIRST_SEED", 920_000))
 SEEDS, SEEDS_OF_SMALL_PLANS = int(os.environ.get("SEEDS", 20)), int(os.environ.get("SMALL", 200))
 REPORT, INTEL_SECONDS = ["read", "write", "mix"], 4 * 75
 # The most hours, and the least shares of precise points and of true intervals, and the most of false answers.

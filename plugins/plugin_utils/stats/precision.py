@@ -36,8 +36,11 @@ DRIFT_SECONDS, USUAL_DRIFT = 800, 0.012
 OF_THE_HOSTS = 0.5
 # The sizes that the search for the drift tries.
 SCATTERS, DRIFTS = np.geomspace(LEAST_SCATTER, 1, 30), np.geomspace(0.001, 0.3, 18)
-# A comparison looks at its difference after every round, and an answer has up to four sentences. They share 5%.
+# An answer has up to four sentences, which share 5%. The rest is kept in hand for noise that is not normal.
 CLAIM_RISK = 0.004
+# A comparison looks at its difference after every round. If it stopped as soon as a claim could be made, it would keep
+# each one that chance brings up for a moment.
+STOP_RISK = CLAIM_RISK / 3
 
 
 class Repeats(NamedTuple):
@@ -97,7 +100,8 @@ class Contrast(NamedTuple):
 
     @property
     def is_shown(self) -> bool:
-        return abs(self.shift) > self.margin(CLAIM_RISK)
+        """Whether a comparison may stop for it."""
+        return abs(self.shift) > self.margin(STOP_RISK)
 
     def is_within(self, share: float) -> bool:
         margin = self.margin(CLAIM_RISK)
