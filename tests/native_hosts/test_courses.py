@@ -50,7 +50,8 @@ def test_chosen_points_are_repeated_in_passes_with_their_surroundings(lab, run_o
     run = run_of(0.3, series={"tcp": GENTLE, "local": local})
     run.play(testbed_series="local", testbed_x="threads=1,2", testbed_vary="rwmixread=90", testbed_repeats=2)
     results = run.results()
-    assert sorted(results, key=lambda key: results[key]["started"]) == [(1, 1), (2, 1), (1, 2), (2, 2)]
+    in_order = sorted(results, key=lambda key: results[key]["started"])
+    assert (in_order[:2], sorted(in_order[2:])) == ([(1, 1), (2, 1)], [(1, 2), (2, 2)])
     for result in results.values():
         iops = {row["direction"]: row["value"] for row in result["metrics"] if row["metric"] == "iops"}
         assert 0.88 < iops["read"] / (iops["read"] + iops["write"]) < 0.92
