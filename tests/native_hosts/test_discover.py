@@ -28,3 +28,10 @@ def test_a_list_of_hosts_gives_a_draft_that_runs_although_one_is_not_reached(lab
     run.finish(launch("site.yml", "-i", draft, env=sockets, ansible_become=False, **run.variables))
     assert run.measured() == [1]
     assert f"--client 2001:db8::{target.number} " in (run.slots()[1, 1] / "client.command").read_text()
+
+
+def test_routed_hosts_are_paired_by_their_routes_and_not_by_their_ports_for_ssh(lab, run_of, tmp_path):
+    hosts, draft = [lab.add_routed(name, "targets") for name in ("one", "two")], tmp_path / "draft.yml"
+    run_of().play(playbook="playbooks/discover.yml", discover_output=draft)
+    assert draft.read_text().count('testbed_interface: "fabric"') == 2
+    assert all(f'testbed_address: "203.0.113.{2 * host.number + 1}/31"' in draft.read_text() for host in hosts)

@@ -57,7 +57,18 @@ def _is_overlay(host: Host, interface: str) -> bool:
     return bool(is_stacked) and nic.kind_of(host, interface) not in ("bond", "vlan", "bridge")
 
 
-def _describe(host: Host, name: str, addresses: List[str]) -> PortRecord:
+def _routes(host: Host) -> List[Dict[str, str]]:
+    """Of all routing tables. Only those of another table than the main one name theirs."""
+    return list(json.loads(host.run(["ip", "-json", "-4", "route", "show", "table", "all"]) or "[]"))
+
+
+def _routed_networks(host: Host) -> Dict[str, str]:
+    """Returns the interface by which each network behind a router is reached. The preferred route is listed first."""
+    usable = (one for one in reversed(_routes(host)) if "gateway" in one and "table" not in one)
+    return {one["dst"]: one["dev"] for one in usable if one["dst"] != "default"}
+
+
+def _describe(host: Host, name: str, addresses: List[str], routed: Dict[str, str]) -> PortRecord:
     speed, chain = nic.attribute(host, name, "speed"), nic.pci_chain(host, name)
     return {
         "interface": name,
@@ -69,6 +80,7 @@ def _describe(host: Host, name: str, addresses: List[str]) -> PortRecord:
         "mtu": int(nic.attribute(host, name, "mtu")),
         "node": numa_nodes.nic_node(host, name),
         "addresses": netdev.assigned(addresses),
+        "routes": sorted(network for network, interface in routed.items() if interface == name),
         "carries_ssh": netdev.carries_ssh(host, name),
         "rdma": _rdma_of(host, _rdma_port(host, name, rdma.own_devices(host, name))),
         "soft_device": next(iter(rdma.soft_devices(host, name)), ""),
@@ -83,6 +95,7 @@ def _without_ipoib(host: Host) -> List[PortRecord]:
         {
             **{"interface": card.name, "kind": "", "ports": [], "backed": True, "state": "down", "speed_mbps": None},
             **{"mtu": None, "node": numa_nodes.nic_node(host, card.name), "addresses": [], "carries_ssh": False},
+            "routes": [],
             "rdma": _rdma_of(host, port),
             "soft_device": "",
             "pcie": pcie.link(host, nic.pci_chain(host, card.name)),
@@ -96,9 +109,9 @@ def _without_ipoib(host: Host) -> List[PortRecord]:
 
 def survey(host: Host) -> List[PortRecord]:
     """A port of a bond or a bridge is left out: the interface above it stands for it."""
-    held = netdev.addresses(host)
+    held, routed = netdev.addresses(host), _routed_networks(host)
     names = [name for name in held if name != "lo" and not _is_enslaved(host, name) and not _is_overlay(host, name)]
-    return [_describe(host, name, held[name]) for name in names] + _without_ipoib(host)
+    return [_describe(host, name, held[name], routed) for name in names] + _without_ipoib(host)
 
 
 def other_rdma_devices(host: Host, ports: List[PortRecord]) -> Dict[str, str]:
@@ -113,9 +126,8 @@ def other_rdma_devices(host: Host, ports: List[PortRecord]) -> Dict[str, str]:
 
 def networks_in_use(host: Host) -> List[str]:
     """Returns the networks of all IPv4 addresses and routes, in any routing table."""
-    routes = json.loads(host.run(["ip", "-json", "-4", "route", "show", "table", "all"]) or "[]")
     held = [address for addresses in netdev.addresses(host).values() for address in addresses if ":" not in address]
-    return sorted({*held, *(route["dst"] for route in routes)} - {"default"})
+    return sorted({*held, *(route["dst"] for route in _routes(host))} - {"default"})
 
 
 def lacking_drivers(host: Host) -> Dict[str, str]:

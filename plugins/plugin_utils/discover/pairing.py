@@ -35,17 +35,22 @@ class Link(NamedTuple):
         return bool(self.initiator.port["rdma"] and self.target.port["rdma"])
 
 
+def _has_route(port: Port, address: str) -> bool:
+    return any(ipaddress.ip_interface(address).ip in ipaddress.ip_network(one) for one in port["routes"])
+
+
 def shared_addresses(one: Port, other: Port) -> tuple[str, str] | None:
-    """Returns an address of each port, if two of theirs are in one subnet."""
+    """Returns an address of each port, if two of theirs are in one subnet, or each port has a route to the other's."""
     for own, theirs in product(one["addresses"], other["addresses"]):
         first, second = ipaddress.ip_interface(own), ipaddress.ip_interface(theirs)
-        if first.network == second.network and first.ip != second.ip:
+        is_routed = _has_route(one, theirs) and _has_route(other, own)
+        if (first.network == second.network or is_routed) and first.ip != second.ip:
             return own, theirs
     return None
 
 
 def _is_possible(one: Port, other: Port) -> bool:
-    """A port that carries SSH may get no address, and one that has another subnet's is cabled elsewhere."""
+    """A port that carries SSH may get no address, and one that has one that the other cannot reach is cabled elsewhere."""
     if shared_addresses(one, other):
         return True
     both = (one, other)

@@ -23,6 +23,8 @@ class Port(TypedDict):
     mtu: int | None
     node: int
     addresses: list[str]
+    # The IPv4 networks that it reaches through a router, apart from the default route.
+    routes: list[str]
     carries_ssh: bool
     rdma: RdmaPort | None
     # The Soft-RoCE device that is up on it. A run uses one only with roce_soft, so it does not count as `rdma`.

@@ -28,7 +28,7 @@ Loader.add_constructor("!unsafe", lambda loader, node: ("unsafe", loader.constru
 def port(name, *addresses, layer="RoCEv2", **other):
     rdma = layer and {"device": "rdma0", "link_layer": layer, "state": "ACTIVE", "gbps": 100.0}
     usual = {"kind": "", "ports": [name], "backed": True, "state": "up", "speed_mbps": 100000, "mtu": 1500, "node": 1}
-    usual |= {"carries_ssh": False, "soft_device": "", "pcie": None}
+    usual |= {"carries_ssh": False, "routes": [], "soft_device": "", "pcie": None}
     return {"interface": name, "addresses": list(addresses), "rdma": rdma} | usual | other
 
 
@@ -67,6 +67,17 @@ def test_the_host_with_pmem_is_the_target_and_the_subnet_is_one_that_nobody_uses
         ("ens1", "198.18.2.2/24"),
     ]
     assert (found["a"]["testbed_suites"], found["a"]["testbed_tuning"]) == (["read", "write", "mix"], "none")
+
+
+def test_routed_ports_are_paired_by_their_routes_and_keep_their_addresses():
+    def server(number, order):
+        return host(number, *(port(f"e{at}", f"10.{at}.{number}.0/31", routes=[f"10.{at}.0.0/16"]) for at in order))
+
+    found, _ = drafted(a=server(1, (1, 2)), b=server(2, (2, 3)))
+    assert [(one["testbed_interface"], one["testbed_address"]) for one in found.values()] == [
+        ("e2", "10.2.1.0/31"),
+        ("e2", "10.2.2.0/31"),
+    ]
 
 
 @pytest.mark.parametrize("regions", [[], [PMEM | {"free": 0}], [PMEM | {"usable": False}]])
