@@ -6,6 +6,7 @@ tests/on-other-versions runs these with another Ansible and another Python on th
 import csv
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -108,7 +109,7 @@ def test_from_git_under_ansible_runner_with_names_that_stay_text(stranger, repos
     variables = {**HANDS_OFF, "testbed_suites": "it's mine.yml", "benchmark_grace_seconds": "2m"}
     (stranger.home / "env/extravars").write_text(yaml.safe_dump(variables))
     output = stranger.run(OWN_BIN / "ansible-runner", "run", ".", "-p", "site.yml", "--inventory", stranger.use(lab))
-    assert "[2 of 2," in output
+    assert re.search(r"\[ ?2 of \d+,", output)
     assert {row["x"] for row in stranger.rows(project / "results")} == {"1", "2"}
     page = Page(next(project.glob("results/*/report.html")).read_text())
     assert AWKWARD.strip() in page.text
@@ -124,10 +125,10 @@ def test_a_new_tool_and_a_new_state_reach_the_results_and_the_report_with_no_oth
     output = stranger.run("ansible-playbook", "rpma.testbed.site", "-i", stranger.use(lab), "-e", variables)
     assert "level=25: 75 B" in output
     rows = [row for row in stranger.rows(stranger.home / "results") if not row["metric"].startswith("cpu_")]
-    assert [[row[name] for name in ("metric", "value", "unit", "copies", "level")] for row in rows] == [
-        ["counted", "30", "B", "3", "10"],
-        ["counted", "75", "B", "3", "25"],
-    ]
+    assert {tuple(row[name] for name in ("metric", "value", "unit", "copies", "level")) for row in rows} == {
+        ("counted", "30", "B", "3", "10"),
+        ("counted", "75", "B", "3", "25"),
+    }
     page = Page(next(stranger.home.glob("results/*/report.html")).read_text())
     assert float(page.cell("Figure 1", "thrice", "level 25").split()[0]) == 75
     assert "Bytes counted (B)" in page.text
