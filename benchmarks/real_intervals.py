@@ -1,6 +1,6 @@
 """How often the intervals of an adaptive run hold the mean of ten such runs, with real fio and iperf on native hosts.
 
-It takes about an hour. Give it a folder to keep the runs in, and it goes on with those that are there.
+It takes about 40 minutes. Give it a folder to keep the runs in, and it goes on with those that are there.
 
 tests/on-native-hosts '.venv/bin/python benchmarks/real_intervals.py'
 """
@@ -20,11 +20,13 @@ from native_run import NativeRun
 SIZES = [f"{2**power}KiB" for power in range(10)]
 SUITE = {
     "name": "real",
+    # These are the times of the profile. As the suite's own they get no probes, which would take a third of each run.
+    "timing": {"ramp": 1, "runtime": 2},
     "sweeps": {"size": {"x": "bs", "values": SIZES}},
     "series": {"fio": {"tool": "fio_local", "parameters": {"rw": "randread"}}, "iperf": {"tool": "iperf"}},
 }
 # Two shared cores are far too noisy for the usual 2%.
-RUNS, CHOICES = 10, {"testbed_profile": "adaptive", "testbed_precision": 10, "testbed_budget": "7m"}
+RUNS, CHOICES = 10, {"testbed_profile": "adaptive", "testbed_precision": 10, "testbed_budget": "280s"}
 
 
 def held(rows: list[dict[str, str]], mean: float) -> list[bool]:
