@@ -6,10 +6,19 @@ from typing import NamedTuple
 
 from ..model.grouping import grouped
 from ..model.records import Aim, HostState, Point, PointResult
-from ..model.sampling import USUAL_PROBES, Repeat, is_sampled, pace_at, repeat_of, series_of, within_paces
+from ..model.sampling import (
+    LEAST_REPEATS,
+    USUAL_PROBES,
+    Repeat,
+    is_sampled,
+    pace_at,
+    repeat_of,
+    series_of,
+    within_paces,
+)
 from ..results.folder import MEASURED
 from ..states.variants import BOOT
-from ..stats.settling import Settling, can_probe, long_enough, settling_of
+from ..stats.settling import LEAST_PROBES, Settling, can_probe, long_enough, settling_of
 from .slots import Round, Slot
 
 
@@ -111,6 +120,13 @@ class Sampled:
         pace, series = self.settling(point).pace, self.series[series_of(point)]
         return pace > 0 and all(one.is_probe or one.pace < pace for own in series for one in self._repeats(own))
 
+    def _has_time_for_probes(self, point: Point) -> bool:
+        """On noisy hosts a series asks for many probes, which must not spend a budget before it has intervals."""
+        if self.tally.deadline is None or self.settling(point).probes < LEAST_PROBES:
+            return True
+        own = (one for one in self.series[series_of(point)] if one["id"] not in self.tally.closed)
+        return all(len(self._repeats(one)) >= LEAST_REPEATS for one in own)
+
     def pace_of(self, point: Point) -> tuple[int, bool]:
         """Returns the pace of the point's next repeat, and whether that is a probe.
 
@@ -121,5 +137,5 @@ class Sampled:
         probes = paces.count(series.pace + 1)
         is_due = series.wants_probes or (not probes and point is self.series[series_of(point)][-1])
         is_probe = is_due and can_probe(point, series.pace) and paces.count(series.pace) > probes
-        is_probe = is_probe and not self.has_just_slowed(point)
+        is_probe = is_probe and not self.has_just_slowed(point) and self._has_time_for_probes(point)
         return within_paces(point, series.pace + is_probe), is_probe

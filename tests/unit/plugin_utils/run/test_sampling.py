@@ -138,6 +138,14 @@ def test_the_time_that_is_foreseen_after_the_first_rounds_is_near_the_truth(fift
     assert foreseen == pytest.approx(run.go_on().seconds, rel=0.35)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_on_noisy_hosts_the_probes_leave_enough_of_a_budget_for_every_interval(fifty, seed):
+    # That is time for three repeats of each point, and for a few probes.
+    run = fifty.run(Model(start=0.2), seed, budget=ONCE_SECONDS + 800)
+    assert min(repeats(run).values()) >= 2
+    assert sum(one.get("probe", False) for one in run.results.values()) <= 8
+
+
 def test_a_comparison_stops_as_soon_as_it_knows(sides):
     clear, close = (Run(sides, "starts", 9, {"new": factor}).go_on() for factor in (1.5, 1.03))
     assert max(repeats(clear).values()) <= LEAST_REPEATS + 1 < max(repeats(close).values())
