@@ -13,7 +13,7 @@ from plugins.plugin_utils.discover import draft_file
 
 
 def audit(tmp_path, file):
-    found = {"target": {"lease": None, "settings": [], "facts": hosts()["right"]}}
+    found = {"target": {"lease": None, "settings": [], "facts": hosts()["right"], "record": hosts()["right"]}}
     task = {"rpma.testbed.settings_audit": {"hosts": found, "file": str(file)}}
     playbook = tmp_path / "audit.yml"
     playbook.write_text(yaml.safe_dump([{"hosts": "localhost", "gather_facts": False, "tasks": [task]}]))

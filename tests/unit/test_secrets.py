@@ -68,7 +68,8 @@ def test_what_is_made_from_an_earlier_releases_run_has_none(suite, run_of):
 def test_an_audit_prints_and_stores_none(tmp_path):
     row = {"role": "cpu", "setting": "the kernel argument rd.iscsi.password", "status": "differs", "remedy": ""}
     row |= {"wanted": f"rd.iscsi.password={SECRET}", "found": f"rd.iscsi.password=old{SECRET}"}
-    found = {"target": {"lease": None, "settings": [row], "facts": hosts_with_secrets()["right"]}}
+    host = hosts_with_secrets()["right"]
+    found = {"target": {"lease": None, "settings": [row], "facts": host, "record": host}}
     task = {"rpma.testbed.settings_audit": {"hosts": found, "file": str(tmp_path / "out/audit.json")}}
     (tmp_path / "audit.yml").write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": [task]}]))
     output = play(tmp_path / "audit.yml")[1]

@@ -50,7 +50,7 @@ def shared_addresses(one: Port, other: Port) -> tuple[str, str] | None:
 
 
 def _is_possible(one: Port, other: Port) -> bool:
-    """A port that carries SSH may get no address, and one that has one that the other cannot reach is cabled elsewhere."""
+    """A port that carries SSH may get no address, and one whose address the other cannot reach is cabled elsewhere."""
     if shared_addresses(one, other):
         return True
     both = (one, other)
