@@ -84,8 +84,10 @@ def sampled(folder: Path) -> None:
         (several, noisy.CLAIM, 1, "equal sides are said to differ"),
         (one, within, 1.055, "sides that are 5.5% apart are said to be within 5%"),
     ):
-        runs = {model: (Run(asked, model, seed, {"new": factor}).go_on() for seed in seeds) for model in MODELS}
-        shares = {model: fmean(bool(claims(run.data(), words)) for run in own) for model, own in runs.items()}
+        shares = {
+            model: fmean(bool(claims(Run(asked, model, seed, {"new": factor}).go_on().data(), words)) for seed in seeds)
+            for model in MODELS
+        }
         show(f"{len(asked.numbers)} points, {said}", shares)
 
 
