@@ -15,6 +15,8 @@ LEAST_REPEATS = 3
 USUAL_REPEATS, USUAL_PROBES = 5, 4
 # A point stops at these many repeats, or at the time of four of Intel's, but never before its fourth.
 MOST_REPEATS, MOST_BOOTS, MOST_SECONDS, LOWEST_LIMIT = 24, 8, 300, 4
+# A comparison of a few points may go on for this long all the same, so that the hosts' drift can show itself.
+COMPARISON_SECONDS = 600
 # Half the usual precision takes four times the repeats, and so raises the limit by as much, up to this factor.
 MOST_RAISED = 16
 # So many points get their least repeats before all others, and show how noisy the hosts are.
@@ -84,8 +86,8 @@ def planned_seconds(point: Point, result: PointResult) -> float:
     return pace_at(point, result.get("pace", 0))["seconds"] if is_sampled(point) else point["estimated_seconds"]
 
 
-def most_repeats(aim: Aim, seconds: float, takes_boots: bool, is_undecided: bool = False) -> int:
-    """Takes the time of one repeat. An open comparison gets all its time, in which its drift shows itself."""
-    count = MOST_BOOTS if takes_boots else math.inf if is_undecided else MOST_REPEATS
+def most_repeats(aim: Aim, seconds: float, takes_boots: bool, sides: float = math.inf) -> int:
+    """Takes the time of one repeat, and for a point of an open comparison the number of all compared points."""
+    count = MOST_BOOTS if takes_boots else max(MOST_REPEATS, COMPARISON_SECONDS / sides / max(seconds, 1))
     usual = max(min(MOST_SECONDS / max(seconds, 1), count), LOWEST_LIMIT)
     return aim["repeats"] or round(usual * min(max((USUAL_PRECISION / aim["precision"]) ** 2, 1), MOST_RAISED))

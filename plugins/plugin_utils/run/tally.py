@@ -17,7 +17,6 @@ from ..model.sampling import (
     within_paces,
 )
 from ..results.folder import MEASURED
-from ..states.variants import BOOT
 from ..stats.settling import LEAST_PROBES, Settling, can_probe, long_enough, settling_of
 from .slots import Round, Slot
 
@@ -94,10 +93,6 @@ class Sampled:
     def counted(self, point: Point) -> list[Repeat]:
         """Returns its repeats, without those that its series' probes have shown to be too short."""
         return long_enough(point, self._repeats(point), self.settling(point).pace)
-
-    def share_a_boot(self, *names: str) -> bool:
-        states = [self.points[name]["state"] for name in names]
-        return any(all(one in group and BOOT not in one for one in states) for group in self.tally.groups)
 
     def usual_seconds(self, point: Point) -> float:
         """The planned time of a repeat that is no probe."""

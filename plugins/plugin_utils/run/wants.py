@@ -40,8 +40,8 @@ def _decided(sampled: Sampled, estimates: dict[str, Estimates]) -> dict[str, boo
     found: dict[str, bool] = {}
     for sides in filter(sampled.tally.closed.isdisjoint, contests(sampled.points.values())):
         base, rival = (estimates.get(side, {}) for side in sides)
-        took_turns = sampled.share_a_boot(*sides)
-        contrasts = [one for key in base.keys() & rival.keys() if (one := contrast(base[key], rival[key], took_turns))]
+        # Unlike the answer, this counts on no drift to cancel, so that one which does not has time to show itself.
+        contrasts = [one for key in base.keys() & rival.keys() if (one := contrast(base[key], rival[key]))]
         is_known = all(one.is_shown or one.is_within(sampled.tally.aim["margin"]) for one in contrasts)
         # Sides that share no metric, such as a read and a write, have nothing to decide.
         if contrasts or not (base and rival):
@@ -56,10 +56,11 @@ def _repeats_for_percentiles(point: Point, repeats: list[Repeat], limit: int) ->
     return max((count for count in needed if count <= limit), default=0)
 
 
-def _want(sampled: Sampled, point: Point, estimates: Estimates, is_decided: bool | None) -> Want:
-    aim, repeats = sampled.tally.aim, sampled.counted(point)
+def _want(sampled: Sampled, point: Point, estimates: Estimates, decided: dict[str, bool]) -> Want:
+    aim, repeats, is_decided = sampled.tally.aim, sampled.counted(point), decided.get(point["id"])
     seconds = statistics.median([one.seconds for one in repeats if not one.is_probe] or [sampled.usual_seconds(point)])
-    count, limit = len(repeats), most_repeats(aim, seconds, BOOT in point["state"], is_decided is False)
+    sides = len(decided) if is_decided is False else math.inf
+    count, limit = len(repeats), most_repeats(aim, seconds, BOOT in point["state"], sides)
     limit = count if point["id"] in sampled.tally.closed else limit
     aims_at_precision = is_decided is None or aim["is_precision_given"]
     needed = [aim["repeats"] or LEAST_REPEATS, _repeats_for_percentiles(point, repeats, limit)]
@@ -93,10 +94,7 @@ def wants_of(sampled: Sampled) -> dict[str, Want]:
     for (name, direction, metric), estimate in estimates_of(counted).items():
         estimates.setdefault(name, {})[direction, metric] = estimate
     decided = _decided(sampled, estimates)
-    wants = {
-        name: _want(sampled, point, estimates.get(name, {}), decided.get(name))
-        for name, point in sampled.points.items()
-    }
+    wants = {name: _want(sampled, point, estimates.get(name, {}), decided) for name, point in sampled.points.items()}
     for point in (one for series in sampled.series.values() for one in _for_probes(sampled, series, wants)):
         wants[point["id"]] = wants[point["id"]]._replace(more=1)
     return wants

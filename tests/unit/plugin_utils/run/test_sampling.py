@@ -13,7 +13,7 @@ from made_up_hosts import hosts
 from noise import MODELS, Model
 from simulated import Question, Run, claims, intervals
 
-from plugins.plugin_utils.model.sampling import LEAST_REPEATS, MOST_REPEATS, contests
+from plugins.plugin_utils.model.sampling import LEAST_REPEATS, MOST_REPEATS
 from plugins.plugin_utils.plan.budget import ONCE_SECONDS
 from plugins.plugin_utils.run.stages import order_of, reboot_notices
 
@@ -157,13 +157,6 @@ def test_five_percent_between_two_variants_of_a_single_point_are_found(tmp_path)
     one = Question(tmp_path / "run", ["regression"], series="apm-pmem-rand", sweeps="bw-th", variants=VARIANTS)
     found = [bool(claims(Run(one, "lab", seed, {"new": 1.05}).go_on().data())) for seed in range(40)]
     assert fmean(found) >= 0.9
-
-
-def test_sides_with_boots_of_their_own_share_no_drift(sides, tmp_path):
-    booted = Question(tmp_path / "run", ["regression"], series="apm-pmem-rand", variants=VARIANTS, may_reboot=True)
-    for question, is_shared in ((sides, True), (booted, False)):
-        sampled = Run(question, QUIET, 1).go_on(most=1).scheduler.sampled
-        assert {sampled.share_a_boot(*two) for two in contests(sampled.points.values())} == {is_shared}
 
 
 def test_its_sides_alternate(sides):
