@@ -6,7 +6,7 @@ test-bare test-vms test-fork test-sanity lint: export PATH := $(CURDIR)/$(BIN):$
 unexport PYTHONDONTWRITEBYTECODE
 
 # Whoever names an inventory of their own is not asked to install QEMU.
-TESTBED := $(if $(filter -i% --inventory%,$(ARGS)),$(if $(findstring inventories/fabric,$(ARGS)),setup,python-tools),setup)
+TESTBED := $(if $(filter -i% --inventory%,$(ARGS)),$(if $(findstring inventories/fabric,$(ARGS))$(findstring inventories/rails,$(ARGS)),setup,python-tools),setup)
 
 .PHONY: run help link status trend discover plan report compare populations audit restore down setup python-tools browser image test test-hosts test-full test-debian-13 check lint docs unit test-sanity test-versions test-vms test-fork test-bare test-native
 .NOTPARALLEL:

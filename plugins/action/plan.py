@@ -12,7 +12,7 @@ from jinja2 import TemplateError
 
 from ..module_utils.base.problem import Problem
 from ..plugin_utils.ansible_glue.action import Action
-from ..plugin_utils.hosts import inventory
+from ..plugin_utils.hosts import inventory, rails
 from ..plugin_utils.inputs import run_variables, variables
 from ..plugin_utils.inputs.libraries import require_libraries
 from ..plugin_utils.model.records import INITIATOR, TARGET, End, Pair, Plan, Settings
@@ -40,6 +40,7 @@ class ActionModule(Action):
         settings["run"] = settings["run"] or (gate["run"] if gate else "")
         self.name_other_suites(settings["suites"], hosts, hostvars)
         settings["initiators"] = inventory.fewest_initiators(groups, hostvars, hosts)
+        settings["rails"] = rails.most_rails(hosts, hostvars)
         run = resumed_run(settings)
         settings = settings_as_begun(run, settings, args["given"]) if run else settings
         plan = plan_as_begun(run, settings) if run else plan_for(settings)
@@ -72,7 +73,8 @@ class ActionModule(Action):
             "checks_links": pairing.checks_links(plan),
             "targets": sorted({pair["target"] for pair in pairs}),
             "seconds": plan["estimated_seconds"] * len(turns),
-            "peers": {host: inventory.peers_of(host, pairs) for host in hosts},
+            "peers": inventory.peers_of(hosts, pairs),
+            "rails": rails.for_the_roles(hosts, hostvars) if linked else {},
             **verdict,
             **of_each_host,
             **requirements.software_of(plan),

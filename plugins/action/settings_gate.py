@@ -21,6 +21,13 @@ def _lines(hosts: dict[str, ProvisionResult], *statuses: str, only_by_hand: bool
     ]
 
 
+def _rail_faults(hosts: dict[str, ProvisionResult]) -> list[str]:
+    rows = ((name, row) for name, found in hosts.items() for row in found["settings"])
+    return [
+        f"  {name}: {audit_tables.sentence(row)}" for name, row in rows if row["setting"] == setting_rows.WHOLE_RAIL
+    ]
+
+
 def _require_nothing_by_hand(hosts: dict[str, ProvisionResult]) -> None:
     if lines := _lines(hosts, setting_rows.DIFFERS, only_by_hand=True):
         raise Problem(
@@ -49,6 +56,8 @@ class ActionModule(Action):
         if drift and not (args["allow_drift"] and not _lines(hosts, setting_rows.FAULT)):
             remedy = "Mend these. With -e testbed_allow_drift=true, what merely differs is recorded and measured."
             raise Problem("\n".join(["The hosts are not as the inventory wants them:", *drift]), remedy)
+        if args.get("needs_all_rails") and (faults := _rail_faults(hosts)):
+            raise Problem("\n".join(["All else is set up, but these rails cannot be used:", *faults]))
         if drift:
             self.say("\n".join(["Going on although these differ:", *drift]))
         checklist = [

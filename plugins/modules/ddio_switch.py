@@ -1,6 +1,6 @@
 import re
 from pathlib import Path
-from typing import Any, Dict, Optional
+from typing import Any, Dict, List, Optional
 
 from ansible.module_utils.basic import AnsibleModule
 
@@ -23,6 +23,8 @@ extends_documentation_fragment: [rpma.testbed.reconciler]
 author: The rpma.testbed maintainers
 options: {
   "interface": {"type": "str", "required": true, "description": "The network interface."},
+  "rails": {"type": "list", "elements": "dict", "default": [],
+    "description": "The host's rails, as M(rpma.testbed.rail_survey) returns them. DDIO is switched for all of them."},
   "root_port": {"type": "str", "default": "",
     "description": "The root port's PCI address, instead of the one above the interface."},
   "state": {"type": "raw", "default": "unchanged",
@@ -164,12 +166,28 @@ def report(reconciler: Reconciler, ddio: Ddio) -> None:
     reconciler.report("DDIO", "as each series needs", found, status, "Set ddio_declared to what you have set it to.")
 
 
-def switch(reconciler: Reconciler) -> None:
-    state = parse_state(reconciler.params["state"], "ddio_state", "restored", "unchanged")
-    port = find_root_port(reconciler.host, reconciler.params)
+def at_root_port(reconciler: Reconciler, port: Optional[Path], state: str) -> Ddio:
     identity = nic.pci_id(reconciler.host, port) if port else None
-    ddio: Ddio = {"root_port": port.name if port else None, "pci_id": identity, "guards": []}
-    ddio.update(find(reconciler, port, identity, state))
+    found = find(reconciler, port, identity, state)
+    return {"root_port": port.name if port else None, "pci_id": identity, "guards": [], **found}
+
+
+def of_all(found: List[Ddio]) -> Ddio:
+    """A result may name a state only if it holds for whichever rail is used."""
+    ddio = {**found[0], "guards": [guard for one in found for guard in one["guards"]]}
+    if any(one["source"] != ddio["source"] for one in found):
+        ddio["source"] = "none"
+    if ddio["source"] == "none" or any(one["state"] != ddio["state"] for one in found):
+        ddio["state"] = "unknown"
+    return ddio
+
+
+def switch(reconciler: Reconciler) -> None:
+    host, params = reconciler.host, reconciler.params
+    state = parse_state(params["state"], "ddio_state", "restored", "unchanged")
+    interfaces = [rail["interface"] for rail in params["rails"] if not rail.get("fault")] or [params["interface"]]
+    ports = dict.fromkeys(find_root_port(host, {**params, "interface": name}) for name in interfaces)
+    ddio = of_all([at_root_port(reconciler, port, state) for port in ports])
     if state in BITS and state not in ddio["states"]:
         raise Problem(
             f"DDIO is {ddio['state']}, and cannot be switched {state} from here.", f"To go on, {ddio['how']}."

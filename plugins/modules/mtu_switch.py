@@ -20,8 +20,9 @@ description:
 extends_documentation_fragment: [rpma.testbed.reconciler]
 author: The rpma.testbed maintainers
 options: {
-  "link": {"type": "dict", "required": true,
+  "link": {"type": "dict",
     "description": "The link, as M(rpma.testbed.roce_link) or M(rpma.testbed.ip_link) returns it."},
+  "links": {"type": "dict", "default": {}, "description": "Without O(link), several links by any names."},
   "bytes": {"type": "raw", "description": "The MTU. Without it, the link gets back the one that it had."},
   "allow_ssh_interface": {"type": "bool", "default": false,
     "description": "Whether an interface that carries an SSH session may be changed."}
@@ -48,21 +49,32 @@ def _rdma_facts(host: Host, link: Dict[str, Any], mtu: int) -> Dict[str, Any]:
     return {"active_mtu": fitting if active > mtu else active, "vlan_limits_mtu": active > mtu}
 
 
-def provide(reconciler: Reconciler) -> None:
-    host, link, wanted = reconciler.host, reconciler.params["link"], int(reconciler.params["bytes"] or 0)
-    own = netdev.MtuForPoints(reconciler, interface=link["interface"])
+def switch(reconciler: Reconciler, link: Dict[str, Any]) -> Dict[str, Any]:
+    """Returns the link's facts that follow from its MTU."""
+    host, wanted = reconciler.host, int(reconciler.params["bytes"] or 0)
+    own, stack = netdev.MtuForPoints(reconciler, interface=link["interface"]), nic.vlan_stack(host, link["interface"])
     if own.read() != wanted:
-        fixture.take_away(reconciler, lambda entry: entry["kind"] == own.kind)
+        fixture.take_away(reconciler, lambda entry: entry["kind"] == own.kind and entry["args"]["interface"] in stack)
     if wanted:
         reconciler.want_all(own.with_parents(wanted))
     # Many drivers reset the link for a new MTU.
     if not wait_until(lambda: nic.has_carrier(host, own.interface), SETTLING_SECONDS, 0.2):
         raise Problem(f"{own.interface} has had no carrier since its MTU was set.", "See the kernel's log.")
     mtu = own.read()
+    return {"mtu": mtu, **(_rdma_facts(host, link, mtu) if link.get("device") else {})}
+
+
+def provide(reconciler: Reconciler) -> None:
+    links = {"link": reconciler.params["link"]} if reconciler.params["link"] else reconciler.params["links"]
+    facts = {section: switch(reconciler, link) for section, link in links.items()}
+    now = reconciler.facts["links"] = {section: {**link, **facts[section]} for section, link in links.items()}
     reconciler.facts["state"] = {
-        "value": mtu,
-        "facts": {"link": {"mtu": mtu, **(_rdma_facts(host, link, mtu) if link.get("device") else {})}},
-        "guards": [guards.fixed("the MTU", f"{nic.INTERFACES}/{own.interface}/mtu", str(mtu))],
+        "value": min(link["mtu"] for link in now.values()),
+        "facts": facts,
+        "guards": [
+            guards.fixed("the MTU", f"{nic.INTERFACES}/{link['interface']}/mtu", str(link["mtu"]))
+            for link in now.values()
+        ],
     }
 
 

@@ -10,7 +10,7 @@ from ..module_utils.base.problem import Problem
 from ..module_utils.base.units import KIB, MIB, parse_size_or_zero, show_size
 from ..module_utils.hardware import numa_nodes
 from ..module_utils.jobs import placement
-from ..module_utils.network import irqs
+from ..module_utils.network import irqs, rails
 from ..module_utils.settings import setting_rows
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 
@@ -23,6 +23,8 @@ extends_documentation_fragment: [rpma.testbed.reconciler]
 author: The rpma.testbed maintainers
 options: {
   "interface": {"type": "str", "required": true, "description": "The network interface."},
+  "rails": {"type": "list", "elements": "dict", "default": [],
+    "description": "The host's rails, as M(rpma.testbed.rail_survey) returns them. They replace O(interface)."},
   "node": {"type": "raw", "description": "The node to use instead of the NIC's."},
   "needed_bytes": {"type": "raw", "default": 0, "description": "The memory that the node must have to spare."},
   "irqs": {"type": "bool", "default": true, "description": "Whether to stop irqbalance and move the NIC's interrupts."},
@@ -91,7 +93,7 @@ def bind(reconciler: Reconciler) -> None:
 
 
 ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
-ensure = as_role("numa", bind)
+ensure = as_role("numa", rails.on_each(bind, exports="binding"))
 
 if __name__ == "__main__":
     run_module(ensure, AnsibleModule(ARGUMENTS, supports_check_mode=True))

@@ -1,3 +1,5 @@
+from typing import Callable, Optional
+
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
@@ -5,7 +7,7 @@ from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.base.process import wait_until
 from ..module_utils.hardware import nic
-from ..module_utils.network import port_speeds
+from ..module_utils.network import infiniband, port_speeds, rails
 from ..module_utils.network.adapter import Adapter
 from ..module_utils.network.roce_port import Port
 from ..module_utils.settings import setting_rows
@@ -22,6 +24,9 @@ options: {
   "interface": {"type": "str", "required": true, "description": "The network interface, or its PCI address."},
   "address": {"type": "str", "required": true, "description": "Its IPv4 address. Without a prefix length it is a /24."},
   "peers": {"type": "list", "elements": "str", "default": [], "description": "The addresses at the other end."},
+  "rails": {"type": "list", "elements": "dict", "default": [],
+    "description": "The host's rails, as M(rpma.testbed.rail_survey) returns them. They replace O(interface)."},
+  "peer_rails": {"type": "list", "elements": "list", "default": [], "description": "The rails of each peer, likewise."},
   "mtu": {"type": "int", "required": true, "description": "The interface's MTU."},
   "soft": {"type": "bool", "default": false, "description": "Whether to use Soft-RoCE."},
   "device": {"type": "raw", "description": "The RDMA device, where several serve the interface."},
@@ -68,23 +73,37 @@ def load_ipoib(reconciler: Reconciler) -> None:
         host.run(["udevadm", "settle"])
 
 
-def set_up(reconciler: Reconciler) -> None:
+def describe(reconciler: Reconciler, port: Port, adapter: Adapter) -> None:
+    if port.is_too_early():
+        return
+    port.set_speed()
+    in_use = port.set_cm_defaults(port.await_gid(), adapter.mellanox)
+    routing = port.steer()
+    if in_use and routing is not None:
+        reconciler.facts["link"] = {**port.describe(*in_use), **routing}
+
+
+def set_up(reconciler: Reconciler) -> Optional[Callable[[], None]]:
     host, params = reconciler.host, reconciler.params
     if params["tos"] is not None and not 0 <= params["tos"] <= 255:
         raise Problem(f"roce_tos is {params['tos']}.", "Set it to a number from 0 to 255.")
     chain = nic.pci_chain(host, params["interface"])
     equipped = reconciler.require(["ibverbs-providers"], TOOLS)
     if not host.has("ip"):
-        return
+        return None
     adapter = Adapter(reconciler, chain, nic.interface_of(host, params["interface"]))
     reconciler.facts["adapter"] = adapter.facts
     if not adapter.set_link_type():
-        return
+        return None
+    if not params["address"]:
+        adapter.check_pcie_link()
+        adapter.set_read_request_size()
+        return (lambda: reconciler.facts.update(link=infiniband.describe(reconciler, chain))) if equipped else None
     if adapter.interface is None:
         load_ipoib(reconciler)
     interface = nic.interface_of(host, params["interface"])
     if interface is None:
-        return
+        return None
     port_speeds.provide_tool(reconciler, interface)
     port = Port(reconciler, interface)
     port.require_rdma()
@@ -96,16 +115,11 @@ def set_up(reconciler: Reconciler) -> None:
     port.open_firewall()
     for one in adapters:
         one.set_flow_control()
-    if not (up and equipped) or port.is_too_early():
-        return
-    port.set_speed()
-    in_use = port.set_cm_defaults(port.await_gid(), adapter.mellanox)
-    if in_use:
-        reconciler.facts["link"] = port.describe(*in_use)
+    return (lambda: describe(reconciler, port, adapter)) if up and equipped else None
 
 
 ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}
-ensure = as_role("roce", set_up)
+ensure = as_role("roce", rails.on_each(set_up, exports="link"))
 
 if __name__ == "__main__":
     run_module(ensure, AnsibleModule(ARGUMENTS, supports_check_mode=True))

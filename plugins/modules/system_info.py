@@ -14,7 +14,7 @@ from ..module_utils.boot import boot_once, kernel_support
 from ..module_utils.hardware import dimm_balance, dimms, nic
 from ..module_utils.hardware.numa_nodes import CPUS
 from ..module_utils.hardware.system import CPUINFO, OS_RELEASE, field, is_intel
-from ..module_utils.network import gpu_traffic, pcie, rdma
+from ..module_utils.network import gpu_traffic, pcie, rdma, topology
 from ..module_utils.packages.installer import installed_versions
 from ..module_utils.settings import availability, guards, lease, setting_rows
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
@@ -29,6 +29,8 @@ extends_documentation_fragment: [rpma.testbed.reconciler]
 author: The rpma.testbed maintainers
 options: {
   "interface": {"type": "str", "required": true, "description": "The interface on the test link, or empty."},
+  "rails": {"type": "list", "elements": "dict", "default": [],
+    "description": "The host's rails, as M(rpma.testbed.rail_survey) returns them. They replace O(interface)."},
   "slot_maps": {"type": "list", "elements": "dict", "default": [],
     "description": "Maps of the memory slots, each with the C(product) that it is for and its C(sockets)."},
   "in_variant": {"type": "bool", "default": false,
@@ -101,17 +103,18 @@ def describe(reconciler: Reconciler) -> None:
     # A host without SMBIOS tables has nothing for dmidecode to read.
     readable = host.path("/sys/firmware/dmi/tables").exists() and reconciler.require(tools={"dmidecode": "dmidecode"})
     programs, interface = reconciler.params["programs"], reconciler.params["interface"]
+    interfaces = [rail["interface"] for rail in reconciler.params["rails"] if not rail.get("fault")] or [interface]
     if not reconciler.params["in_variant"]:
         boot_once.leave(reconciler)
-    reconciler.facts["offers_rdma"] = bool(interface and rdma.own_devices(host, interface))
+    reconciler.facts["offers_rdma"] = all(name and rdma.own_devices(host, name) for name in interfaces)
     modules = survey_kernel(reconciler)
     wanted = {name: package for name, package in programs.items() if is_worth_installing(reconciler, name, modules)}
     if not reconciler.require(tools=wanted) and reconciler.mode == "reapply":
         return
     slots = dimms.parse(host.run(["dmidecode", "--type", "17"], "Run as root (become).")) if readable else None
-    chain = nic.pci_chain(host, interface)
+    chain = nic.pci_chain(host, interfaces[0])
     if reconciler.mode == "audit":
-        gpu_traffic.audit(reconciler, interface)
+        gpu_traffic.audit(reconciler, *interfaces)
     reconciler.facts["lease"] = lease.describe(held) if held else None
     reconciler.facts["system"] = {
         "virtual_machine": is_virtual_machine(host),
@@ -126,6 +129,7 @@ def describe(reconciler: Reconciler) -> None:
         "dimms": slots,
         "population": judge_memory(reconciler, slots),
         "iommu": pcie.iommu_mode(host, chain[-1]) if chain else "off",
+        "devices": topology.devices(host),
         "os": field(host.read(OS_RELEASE), "PRETTY_NAME"),
         "kernel": os.uname().release,
         "kernel_arguments": boot_once.running_arguments(host),

@@ -32,7 +32,9 @@ options: {
     "description": "The names of two to four guests. Two share a cable, and more share a switch."},
   "image": {"type": "path", "description": "The disk image, which is only read."},
   "memory_mib": {"type": "int", "description": "Each guest's memory."},
-  "nvdimm_mib": {"type": "int", "description": "Each guest's persistent memory."}
+  "nvdimm_mib": {"type": "int", "description": "Each guest's persistent memory."},
+  "rails": {"type": "int", "choices": [1, 2], "default": 1, "description": "Each guest's number of test NICs."},
+  "pcie_switch": {"type": "bool", "default": false, "description": "Whether those NICs share a PCIe switch."}
   }
 """
 
@@ -106,7 +108,7 @@ def launch(host: Host, directory: Path, image: str, guest: qemu.Guest) -> None:
             stderr=output,
             cwd=directory,
             env=environment(),
-            pass_fds=guest.cables,
+            pass_fds=[end for rail in guest.cables for end in rail],
         )
     if status:
         raise Problem(f"QEMU did not start {name}:\n{tail(host.read(log))}", "It needs QEMU 7.2 or later.")
@@ -132,6 +134,12 @@ def await_ssh(host: Host, directory: Path, name: str, count: int = 2) -> None:
         raise Problem(f"{name} did not answer within {BOOT_SECONDS} s. Its console:\n{console}", "Try again.")
 
 
+def lay_cables(stack: contextlib.ExitStack, guests: int) -> List[List[int]]:
+    """Returns each guest's ends of one rail's cables. Each cable runs to the last guest."""
+    cables = [[stack.enter_context(end).fileno() for end in socket.socketpair()] for _ in range(guests - 1)]
+    return [*([near] for near, _ in cables), [far for _, far in cables]]
+
+
 def start(host: Host, directory: Path, wanted: Dict[str, Any]) -> List[str]:
     """Returns any warnings."""
     discard(directory)
@@ -140,12 +148,11 @@ def start(host: Host, directory: Path, wanted: Dict[str, Any]) -> List[str]:
     try:
         make_key(host, directory / "key")
         with contextlib.ExitStack() as stack:
-            # Each cable runs to the last guest.
-            cables = [[stack.enter_context(end).fileno() for end in socket.socketpair()] for _ in wanted["names"][1:]]
-            ends = [*([near] for near, _ in cables), [far for _, far in cables]]
-            for number, (name, own) in enumerate(zip(wanted["names"], ends), start=1):
-                sizes = (wanted["memory_mib"], wanted["nvdimm_mib"])
-                launch(host, directory, wanted["image"], qemu.Guest(name, number, *sizes, free_port(), own))
+            rails = [lay_cables(stack, len(wanted["names"])) for _ in range(wanted["rails"])]
+            sizes = (wanted["memory_mib"], wanted["nvdimm_mib"])
+            for number, (name, *cables) in enumerate(zip(wanted["names"], *rails), start=1):
+                guest = qemu.Guest(name, number, *sizes, free_port(), cables, wanted["pcie_switch"])
+                launch(host, directory, wanted["image"], guest)
         notes = [note for guest in running(directory) for note in qemu.stop_preemption(host, guest.pid)]
         for name in wanted["names"]:
             await_ssh(host, directory, name, len(wanted["names"]))
@@ -178,7 +185,7 @@ def ensure(host: Host, params: Dict[str, Any], check_mode: bool) -> ModuleResult
             if not check_mode:
                 discard(directory)
             return {"changes": changes}
-        wanted = {key: params[key] for key in ("names", "image", "memory_mib", "nvdimm_mib")}
+        wanted = {key: params[key] for key in ("names", "image", "memory_mib", "nvdimm_mib", "rails", "pcie_switch")}
         changes = changes_to_start(host, directory, wanted)
         if check_mode or not changes:
             return {"changes": changes}

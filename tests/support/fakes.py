@@ -43,6 +43,16 @@ class FakeHost(Host):
         self.path(path).parent.mkdir(parents=True, exist_ok=True)
         self.path(path).symlink_to(self.path(target))
 
+    def lay_out(self, sysfs):
+        """Takes lines of `PATH = VALUE` and of `PATH -> TARGET`."""
+        for line in (line for line in sysfs.splitlines() if line.startswith("/")):
+            path, sign, value = line.split(" ", 2)
+            if sign == "=":
+                self.write_whole(path, value)
+            elif not self.path(path).is_symlink():
+                self.path(value).mkdir(parents=True, exist_ok=True)
+                self.link(path, value)
+
     def has(self, program):
         return any(command.split()[0] == program for command in self.answers)
 

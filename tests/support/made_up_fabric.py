@@ -17,7 +17,7 @@ def _table(rate):
     return f"#bytes #iterations BW average[Gb/sec] MsgRate[Mpps]\n65536 1000 {rate:.2f} {rate * 1e3 / 8 / 65536:.6f}\n"
 
 
-def _output(check, forward, backward):
+def printed_by(check, forward, backward):
     return {
         "frame": "50 packets transmitted, 50 received, 0% packet loss, time 250ms\n",
         "latency": "#bytes #iterations t_avg[usec]\n8 200 2.10\n",
@@ -43,7 +43,7 @@ def make_fabric(path, count=2, gbps=lambda _sender, _receiver: 96, counters=None
 
         def attempt_at(slot, _decided, pair=pair):
             ends = pair["initiator"], pair["target"]
-            printed = _output(folder.points[slot.point]["parameters"]["check"], gbps(*ends), gbps(*ends[::-1]))
+            printed = printed_by(folder.points[slot.point]["parameters"]["check"], gbps(*ends), gbps(*ends[::-1]))
             replies = {
                 "serve": {},
                 "run": {"outcome": ended | {"stdout": printed, "counters": {}}},

@@ -33,6 +33,8 @@ class NativeHost:
     def __init__(self, name, number, directory):
         self.name, self.number, self.home = name, number, directory / name
         self.login, self.address = f"198.51.100.{number}", f"192.0.2.{number}"
+        # The lab's ends of its further cables.
+        self.rails = []
         self.home.mkdir()
         ip(f"netns add {name}")
         for network in ("mgmt", "fabric"):
@@ -101,6 +103,8 @@ class NativeHost:
         self.power_off()
         for network in ("mgmt", "fabric"):
             ip(f"link delete dev {network}{self.number}")
+        for outer in self.rails:
+            ip(f"link delete dev {outer}")
         ip(f"netns delete {self.name}")
 
 
@@ -155,6 +159,28 @@ class Lab:
         ip(f"-n {name} address flush dev fabric")
         ip(f"-n {name} address add {own}/31 dev fabric")
         ip(f"-n {name} route add 203.0.113.0/24 via {router}")
+        return host
+
+    def add_rails(self, name, group, rails=2, routed=False, **variables):
+        """Its rails are `rail1` and so on. They share a subnet on one switch, or have a /31 each to the router."""
+        number, listed = len(self.hosts) + 1, []
+        for rail in range(1, rails + 1):
+            own = f"198.18.{rail}.{2 * number + 1}/31" if routed else f"198.19.{rail}.{number}/16"
+            listed.append({"interface": f"rail{rail}", **({} if routed else {"address": own})})
+        host = self.add(name, group, testbed_rails=listed, **variables)
+        host.unconfigure()
+        for rail in range(1, rails + 1):
+            outer = f"rail{rail}of{number}"
+            ip(f"link add name {outer} up type veth peer name rail{rail} netns {name}")
+            if routed:
+                Path("/proc/sys/net/ipv4/ip_forward").write_text("1")
+                ip(f"address add 198.18.{rail}.{2 * number}/31 dev {outer}")
+                ip(f"-n {name} address add 198.18.{rail}.{2 * number + 1}/31 dev rail{rail}")
+                ip(f"-n {name} link set dev rail{rail} up")
+                ip(f"-n {name} route add 198.18.{rail}.0/24 via 198.18.{rail}.{2 * number}")
+            else:
+                ip(f"link set dev {outer} master fabric")
+            host.rails.append(outer)
         return host
 
     def add_pair(self, suffix="", **variables):

@@ -7,6 +7,7 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
+from native_run import write_suite
 from playbook import RELEASE, play
 from records import check_run
 
@@ -68,3 +69,20 @@ def test_incast_with_a_clock_that_is_wrong(ssh, tmp_path):
     # The guests were started one after another, so their monotonic clocks differ.
     first, second = (one["clock"] for one in json.loads((slot / "result.json").read_text())["members"].values())
     assert first["offset"] != second["offset"]
+
+
+def test_an_incast_that_loses_frames_is_not_lossless(ssh, tmp_path):
+    # The loss is on the way in, as in a switch. A sender is told of what its own queue drops.
+    ssh(
+        "target", "modprobe ifb numifbs=0 && ip link add lossy up type ifb && tc qdisc add dev lossy root netem loss 1%"
+    )
+    ssh("target", "tc qdisc add dev test0 ingress")
+    ssh("target", "tc filter add dev test0 ingress u32 match ip src 192.0.2.2 action mirred egress redirect dev lossy")
+    series = {"tcp": {"tool": "iperf", "parameters": {"rate_mbps": 20, "bs": "8KiB"}}}
+    suite = write_suite(tmp_path / "lossy.yml", 25, ["all"], "initiators", series)
+    try:
+        status, output = run("site.yml", tmp_path, testbed_suites=suite, testbed_profile="full")
+    finally:
+        ssh("target", "tc qdisc delete dev test0 ingress && ip link delete lossy")
+    assert status == 0, output
+    assert "The fabric is not lossless for TCP: losses were counted on initiator2" in output

@@ -72,7 +72,7 @@ def _device(host: Host, name: str) -> Path:
         others = ", ".join(other for other in names if other != "lo") or "none"
         raise Problem(
             f"There is no network interface {name!r}; this host has {others}.",
-            "Set testbed_interface to the one on the test link.",
+            "Name the one on the test link in testbed_interface or testbed_rails.",
         )
     ports = sorted(physical_ports(host, name), key=lambda port: port != host.read(active_port_file(host, name)))
     devices = [host.path(f"{INTERFACES}/{port}/device").resolve() for port in ports]

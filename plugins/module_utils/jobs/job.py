@@ -69,6 +69,8 @@ class Job:
         self.directory = directory
         self.record: Dict[str, Any] = {}
         self._shell: Optional["subprocess.Popen[bytes]"] = None  # noqa: UP037 (not subscriptable before 3.9)
+        self._copiers: Dict[str, "subprocess.Popen[bytes]"] = {}  # noqa: UP037
+        self._timeline: Optional[sampling.Sampling] = None
         self.load()
 
     def load(self) -> None:
@@ -78,23 +80,27 @@ class Job:
     def _save(self) -> None:
         self.host.write_whole(self.directory / "job.json", json.dumps(self.record))
 
-    def start(self, argv: List[str], files: Dict[str, str], deadline: float, owner: Any, watch: Dict[str, Any]) -> None:
+    def prepare(self, files: Dict[str, str], watch: Dict[str, Any]) -> None:
+        """A start has four steps, so that several jobs can be launched at nearly the same moment."""
         self.directory.mkdir(mode=0o700, parents=True, exist_ok=True)
         for name, text in files.items():
             (self.directory / Path(name).name).write_text(text, encoding="utf-8")
-        copiers = {name: output.start_copier(self.directory / name) for name in output.STREAMS}
+        self._copiers = {name: output.start_copier(self.directory / name) for name in output.STREAMS}
         self.record = {"before": host_snapshot.snapshot(self.host, watch), "watch": watch}
+
+    def launch(self, argv: List[str], deadline: float, owner: Any) -> None:
+        watch, copiers = self.record["watch"], self._copiers
         # Jobs on several hosts can be given one moment to start.
         time.sleep(min(max(watch.get("start_at", 0) - time.monotonic(), 0), deadline))
         self.record.update(started=time.monotonic(), deadline=deadline, owner=owner, argv=argv)
         self.record.update(uptime=time.clock_gettime(CLOCK_BOOTTIME), clock=_clock_offset())
         self._save()
         asked = watch.get("timeline")
-        timeline = sampling.Sampling(self.host, self.directory, asked, self.record["started"]) if asked else None
+        self._timeline = sampling.Sampling(self.host, self.directory, asked, self.record["started"]) if asked else None
         self._shell = subprocess.Popen(
             ["sh", "-c", WRAPPER, "rpma-testbed", f"{deadline + KILL_AFTER_SECONDS + 1:g}", f"{deadline:g}", *argv],
             stdin=copiers["stdout"].stdin,
-            stdout=subprocess.PIPE if timeline else subprocess.DEVNULL,
+            stdout=subprocess.PIPE if asked else subprocess.DEVNULL,
             stderr=copiers["stderr"].stdin,
             cwd=self.directory,
             env=environment(),
@@ -104,8 +110,12 @@ class Job:
             self.record[name] = Process.of(copier.pid)
             cast(IO[bytes], copier.stdin).close()
         self.record["shell"] = Process.of(self._shell.pid)
-        if timeline:
-            self.record["sampler"] = timeline.follow(self._shell.pid, self._shell.stdout)
+
+    def start_sampler(self) -> None:
+        if self._timeline and self._shell:
+            self.record["sampler"] = self._timeline.follow(self._shell.pid, self._shell.stdout)
+
+    def note_start(self) -> None:
         if not wait_until(lambda: bool(self.host.read(self.directory / "group")), 30, 0.002):
             raise Problem(f"The job in {self.directory} did not start.", "Check that /run has room.")
         self.record["group"] = Process.of(int(self.host.read(self.directory / "group")))
@@ -118,7 +128,7 @@ class Job:
         """Once the prefix has handed over to the command, note where the command runs."""
         group = self.record["group"].pid
         for pid in self.host.read(f"/proc/{group}/task/{group}/children").split():
-            if self.host.read(f"/proc/{pid}/comm") not in ("", "timeout", "prlimit", "numactl", "env"):
+            if self.host.read(f"/proc/{pid}/comm") not in ("", "timeout", "ip", "prlimit", "numactl", "env"):
                 is_second_look = "placement" in self.record
                 self.record["command"] = Process.of(int(pid))
                 text = "\n".join(self.host.read(f"/proc/{pid}/{name}") for name in placement.FILES)
@@ -173,6 +183,7 @@ class Job:
             raise Problem(f"The sampler failed: {tail(errors, 2)}", "Set testbed_timeline=false to measure without it.")
         seconds, status = self._lifetime(), self.host.read(self.directory / "status")
         watch, before = self.record["watch"], self.record["before"]
+        time.sleep(max(self.record["started"] + seconds + watch.get("lag", 0) - time.monotonic(), 0))
         after = host_snapshot.snapshot(self.host, watch, since=before)
         broken = self.host.read(self.directory / PATROLLED).splitlines() + guards.broken(self.host, watch["guards"])
         timed_out = status in TIMED_OUT and not stopped and seconds + UPTIME_TICK >= self.record["deadline"]

@@ -12,12 +12,16 @@
 Once a command has ended, the reply has its `outcome`, the host's `clock`, and how long it `held` the call. Nothing is
 started if the reply says `rebooted`, or lists broken guards as `changed_under_us`. A request may be repeated after a
 lost connection, and then joins the job that the first one started.
+
+A request about a job can bring further ones with the same verb as `beside`. Their jobs start together or not at all,
+and the reply has theirs as `beside`.
 """
 
+import contextlib
 import json
 import re
 import time
-from typing import Any, Callable, ContextManager, Dict, List
+from typing import Any, Callable, ContextManager, Dict, List, Tuple
 
 from ..base.entry import ModuleResult
 from ..base.host import Host
@@ -50,7 +54,7 @@ DEFAULTS: Dict[str, Any] = {
     # What else to read around the command. `counters` has a pattern of files for each group, and `interface` and
     # `device` name the NIC. With `timeline`, the NIC and the CPUs are sampled at its `interval`, off its `avoid_cpus`.
     # With `patrol`, its `guards` are read once a second, and the command must stay on its `cpus`. With `start_at`, the
-    # command does not start before that time of the monotonic clock.
+    # command does not start before that time of the monotonic clock. The counters are read `lag` seconds after its end.
     "watch": {},
     # The id of the lease that must be held. It is extended to outlast the command.
     "lease": None,
@@ -67,7 +71,9 @@ DEFAULTS: Dict[str, Any] = {
     # `collect` waits no longer once each of these regular expressions is found in the server's stdout.
     "finished_by": [],
     "directory": "/run/rpma-testbed/jobs",
+    "beside": [],
 }
+Asked = Tuple[Job, Dict[str, Any]]
 
 
 def jobs(host: Host, directory: str) -> List[Job]:
@@ -95,13 +101,15 @@ def job_named(host: Host, params: Dict[str, Any]) -> Job:
     return Job(host, host.path(params["directory"]) / params["job"])
 
 
-def start(host: Host, job: Job, params: Dict[str, Any]) -> List[str]:
-    """Starts the job, unless an earlier call has, or guards are broken. Returns those."""
-    job.load()
+def start(host: Host, asked: List[Asked]) -> List[str]:
+    """Starts the jobs, unless an earlier call has, or guards are broken. Returns those."""
+    params = max((own for _, own in asked), key=lambda own: own["deadline"])
+    for job, _ in asked:
+        job.load()
     if params["silence"] is not None:
         lease.expect_word(host, params["deadline"] + params["silence"])
-    if job.record:
-        if "group" not in job.record:
+    if any(job.record for job, _ in asked):
+        if not all("group" in job.record for job, _ in asked):
             raise Problem("The connection was lost while the job started.")
         return []
     if params["lease"]:
@@ -110,14 +118,21 @@ def start(host: Host, job: Job, params: Dict[str, Any]) -> List[str]:
     for earlier in jobs(host, params["directory"]):
         if params["owner"] and earlier.record["owner"] == params["owner"]:
             earlier.discard()
-    if params["verb"] == "serve":
-        require_free_ports(host, params)
-    pinned = guards.pin(host, params["guards"])
-    broken = guards.broken(host, pinned)
-    if not broken:
-        watch = {**params["watch"], "guards": pinned}
-        job.start(params["prefix"] + params["argv"], params["files"], params["deadline"], params["owner"], watch)
-    return broken
+    for _, own in asked if params["verb"] == "serve" else ():
+        require_free_ports(host, own)
+    pinned = [guards.pin(host, own["guards"]) for _, own in asked]
+    broken = list(dict.fromkeys(text for some in pinned for text in guards.broken(host, some)))
+    if broken:
+        return broken
+    for (job, own), some in zip(asked, pinned):
+        job.prepare(own["files"], {**own["watch"], "guards": some})
+    for job, own in asked:
+        job.launch(own["prefix"] + own["argv"], own["deadline"], own["owner"])
+    for job, _ in asked:
+        job.start_sampler()
+    for job, _ in asked:
+        job.note_start()
+    return []
 
 
 def listens(host: Host, job: Job, params: Dict[str, Any]) -> bool:
@@ -159,6 +174,19 @@ OF_THE_HOST: Dict[str, Callable[[Host, Dict[str, Any]], ModuleResult]] = {
 }
 
 
+def conclude(host: Host, job: Job, params: Dict[str, Any], arrived: float) -> ModuleResult:
+    if params["verb"] == "serve" and listens(host, job, params):
+        return {}
+    with turn(host, params):
+        if params["verb"] == "discard":
+            job.discard()
+            return {}
+        patience = params["patience"] if params["verb"] == "collect" else 0
+        outcome = job.collect(patience, params["last_words"], params["finished_by"])
+    now = time.monotonic()
+    return {"outcome": outcome, "clock": now, "held": now - arrived}
+
+
 def supervise(host: Host, request: Dict[str, Any]) -> ModuleResult:
     params = {**DEFAULTS, **request}
     verb, arrived = params["verb"], time.monotonic()
@@ -168,25 +196,20 @@ def supervise(host: Host, request: Dict[str, Any]) -> ModuleResult:
         return OF_THE_HOST[verb](host, params)
     if verb == "serve" and params["watcher"]:
         server_watch.await_start(host, params)
-    job = job_named(host, params)
+    asked = [(job_named(host, own), own) for own in (params, *({**params, **one} for one in params["beside"]))]
     if verb in ("serve", "run"):
         with turn(host, params):
-            broken = start(host, job, params)
+            broken = start(host, asked)
         if broken:
             return {"changed_under_us": "; ".join(broken)}
-    if verb == "serve" and listens(host, job, params):
-        return {}
     if verb == "run":
-        with patrol.beside(job):
-            job.wait()
-    with turn(host, params):
-        if verb == "discard":
-            job.discard()
-            return {}
-        patience = params["patience"] if verb == "collect" else 0
-        outcome = job.collect(patience, params["last_words"], params["finished_by"])
-    now = time.monotonic()
-    return {"outcome": outcome, "clock": now, "held": now - arrived}
+        with contextlib.ExitStack() as patrols:
+            for job, _ in asked:
+                patrols.enter_context(patrol.beside(job))
+            for job, _ in asked:
+                job.wait()
+    first, *others = (conclude(host, job, own, arrived) for job, own in asked)
+    return {**first, "beside": others} if others else first
 
 
 def answer(host: Host, request: str) -> ModuleResult:

@@ -58,12 +58,12 @@ def _audit_peer_memory(reconciler: Reconciler, found: List[Path]) -> None:
         reconciler.report(setting, wanted, gpus.peer_module(host, found[0]), OK)
 
 
-def audit(reconciler: Reconciler, interface: str) -> None:
+def audit(reconciler: Reconciler, *interfaces: str) -> None:
     """A host without a GPU gets no row."""
     found = gpus.find(reconciler.host)
     if not found:
         return
-    for device in nic.pci_devices(reconciler.host, interface):
+    for device in (device for name in interfaces for device in nic.pci_devices(reconciler.host, name)):
         name = f"the NIC at {device.name}"
         _audit_acs(reconciler, name, nic.chain_of(device), found)
         _audit_iommu(reconciler, name, [device, *found])

@@ -1,31 +1,24 @@
 """The steps for the test link's interface that do not depend on RDMA."""
 
-import ipaddress
-from typing import Any, Callable, Dict, List, Union
+import time
+from typing import Any, Callable, Dict, List, Optional
 
 from ..base.problem import Problem
 from ..base.process import wait_until
 from ..hardware import nic
 from ..settings import guards
 from ..settings.reconciler import DesiredValue, Reconciler
-from . import firewalls, netdev, network_managers, port_speeds
+from . import firewalls, netdev, network_managers, port_speeds, routes
 
-CARRIER_SECONDS = 60
-
-
-def parse_address(text: str) -> Union[ipaddress.IPv4Interface, ipaddress.IPv6Interface]:
-    try:
-        return ipaddress.ip_interface(text if "/" in text else f"{text}/{64 if ':' in text else 24}")
-    except ValueError as error:
-        remedy = "Write testbed_address like 192.0.2.1/24 or 2001:db8::1/64."
-        raise Problem(f"{text!r} is not an IP address.", remedy) from error
+CARRIER_SECONDS, LEAST_CARRIER_SECONDS = 60, 10
 
 
 class IpPort:
     def __init__(self, reconciler: Reconciler, interface: str) -> None:
         self.reconciler, self.host, self.params = reconciler, reconciler.host, reconciler.params
         self.interface = interface
-        self.address = parse_address(self.params["address"])
+        self.address, self.began = netdev.parse_address(self.params["address"]), time.monotonic()
+        self.peers = [str(netdev.parse_address(peer).ip) for peer in self.params["peers"]]
         self.infiniband = nic.is_infiniband(self.host, interface)
         self.stack, self.ports = nic.vlan_stack(self.host, interface), nic.physical_ports(self.host, interface)
 
@@ -43,9 +36,8 @@ class IpPort:
 
     def open_firewall(self) -> None:
         if self.params["open_firewall"]:
-            peers = [str(parse_address(peer).ip) for peer in self.params["peers"]]
             self.reconciler.want_all(
-                [(rule, "open") for rule in firewalls.openings(self.reconciler, self.interface, peers)]
+                [(rule, "open") for rule in firewalls.openings(self.reconciler, self.interface, self.peers)]
             )
 
     def comes_true(self, condition: Callable[[], bool], seconds: float) -> bool:
@@ -62,9 +54,22 @@ class IpPort:
         return dry and self.reconciler.mode != "audit" and not nic.has_carrier(self.host, self.interface)
 
     def require_carrier(self) -> None:
-        if not self.has_carrier(CARRIER_SECONDS):
+        """The rails of a host have all come up before the first is waited for, so their waits do not add up."""
+        waited = time.monotonic() - self.began if self.params["rails"] else 0
+        if not self.has_carrier(max(CARRIER_SECONDS - waited, LEAST_CARRIER_SECONDS)):
             also = ", that a subnet manager runs" if self.infiniband else ""
             raise Problem(f"{self.interface} has no carrier.", f"Check the cable{also}, and that the other end is up.")
+
+    def steer(self) -> Optional[Dict[str, Any]]:
+        """Returns the facts of a rail's routes, or None while its traffic may take another rail."""
+        if not self.params["rails"]:
+            return {}
+        if not routes.separate(self.reconciler, self.interface, str(self.address), self.peers):
+            return None
+        found = routes.describe(self.host, self.interface, str(self.address.ip), self.peers)
+        if found.get("routed_by") == routes.BY_SOURCE:
+            found["side_address"] = netdev.login_address(self.host)
+        return found
 
     def describe_interface(self) -> Dict[str, Any]:
         host, place = self.host, f"{nic.INTERFACES}/{self.interface}"

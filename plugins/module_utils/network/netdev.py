@@ -3,7 +3,7 @@
 import ipaddress
 import json
 import re
-from typing import Any, Dict, List, Set, Tuple
+from typing import Any, Dict, List, Set, Tuple, Union
 
 from ..base.host import Host
 from ..base.problem import Problem
@@ -30,32 +30,54 @@ def _with_uppers(host: Host, interface: str) -> Set[str]:
     return {interface}.union(*(_with_uppers(host, upper) for upper in nic.uppers(host, interface)))
 
 
+def _ssh_sessions(host: Host) -> List[List[str]]:
+    """Returns the local and the remote address of each."""
+    lines = (line for line in host.run(["ss", "-Htnp", "state", "established"]).splitlines() if "sshd" in line)
+    return [[re.sub(r"^\[(::ffff:)?|\]?(%\S+)?:\d+$", "", word) for word in line.split()[2:4]] for line in lines]
+
+
 def carries_ssh(host: Host, interface: str) -> bool:
     """Looks at both ends of each session, because its address may not be on the interface that its packets take."""
     names, held = _with_uppers(host, interface), addresses(host)
     own = {address.partition("/")[0] for name in names for address in held.get(name, [])}
-    for line in host.run(["ss", "-Htnp", "state", "established"]).splitlines():
-        if "sshd" in line:
-            local, peer = (re.sub(r"^\[(::ffff:)?|\]?(%\S+)?:\d+$", "", word) for word in line.split()[2:4])
-            route = host.attempt(["ip", "-json", "route", "get", peer]).stdout
-            if local in own or any(hop.get("dev") in names for hop in json.loads(route or "[]")):
-                return True
+    for local, peer in _ssh_sessions(host):
+        route = host.attempt(["ip", "-json", "route", "get", peer]).stdout
+        if local in own or any(hop.get("dev") in names for hop in json.loads(route or "[]")):
+            return True
     return False
 
 
-def require_route(host: Host, interface: str, address: str) -> None:
-    """The tools name no interface. They take the route, and results would describe another link."""
-    remedy = "Give both hosts' testbed_address a subnet that only the test link uses, or add a route over that link."
-    (route,) = json.loads(host.run(["ip", "-json", "route", "get", address], remedy))
-    if route["dev"] != interface:
-        raise Problem(f"The route to {address} leads through {route['dev']}, not through {interface}.", remedy)
+def login_address(host: Host) -> str:
+    """perftest's two ends meet there if they cannot meet on their rail."""
+    found = sorted(local for local, _ in _ssh_sessions(host) if not ipaddress.ip_address(local).is_loopback)
+    if not found:
+        raise Problem(
+            "No SSH session shows an address at which other hosts reach this one.", "Give the rail an address."
+        )
+    return found[0]
+
+
+def parse_address(text: str) -> Union[ipaddress.IPv4Interface, ipaddress.IPv6Interface]:
+    try:
+        return ipaddress.ip_interface(text if "/" in text else f"{text}/{64 if ':' in text else 24}")
+    except ValueError as error:
+        raise Problem(f"{text!r} is not an IP address.", "Write it like 192.0.2.1/24 or 2001:db8::1/64.") from error
+
+
+def sibling_rails(context: Context) -> Dict[str, Any]:
+    """Returns the subnet of each of the host's other rails, by its interface."""
+    rails = (one for one in context.params.get("rails") or [] if one.get("address") and not one.get("fault"))
+    others = (one for one in rails if one["interface"] != context.params["interface"])
+    return {
+        str(nic.interface_of(context.host, one["interface"])): parse_address(one["address"]).network for one in others
+    }
 
 
 def require_no_ssh(setting: Setting, interface: str) -> None:
     if not setting.params.get("allow_ssh_interface") and carries_ssh(setting.host, interface):
         raise Problem(
             f"{interface} carries an SSH session, which a change of {setting.name} could cut.",
-            "Name the test link in testbed_interface, or set roce_allow_ssh_interface: true.",
+            "Name the test link in testbed_interface or testbed_rails, or set roce_allow_ssh_interface: true.",
         )
 
 
@@ -123,13 +145,14 @@ class Address(InterfaceSetting):
             return
         # A new address brings a route, which could take another interface's traffic away.
         ours = ipaddress.ip_interface(self.args["address"]).network
-        others = {name: held for name, held in addresses(self.host).items() if name != self.interface}
+        rails = {self.interface, *sibling_rails(Context(self.host, self.params))}
+        others = {name: held for name, held in addresses(self.host).items() if name not in rails}
         for name, held in others.items():
             for network in (ipaddress.ip_interface(address).network for address in held):
                 if network.version == ours.version and network.overlaps(ours):
                     raise Problem(
                         f"{ours} overlaps {network}, which is in use on {name}.",
-                        "Give both hosts' testbed_address a subnet that only the test link uses.",
+                        "Give both hosts' addresses a subnet that only the test link uses.",
                     )
 
     def undo(self, value: str) -> None:

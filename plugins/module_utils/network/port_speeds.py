@@ -43,12 +43,16 @@ def provide_tool(reconciler: Reconciler, interface: str) -> None:
         reconciler.notes.append(f"The speeds that {interface} can do are not read. {problem.cause}")
 
 
+def infiniband_mbps(rate: str) -> Optional[int]:
+    found = re.match(r"(\d+(?:\.\d+)?) Gb/sec", rate)
+    return (round(1000 * float(found.group(1))) or None) if found else None
+
+
 def speed_of(host: Host, interface: str) -> Optional[int]:
     """InfiniBand's is that of the port, because older kernels give IPoIB no speed from HDR on."""
-    rate = re.match(r"(\d+(?:\.\d+)?) Gb/sec", infiniband_rate(host, interface))
-    speed = nic.attribute(host, interface, "speed")
+    rate, speed = infiniband_rate(host, interface), nic.attribute(host, interface, "speed")
     if rate:
-        return round(1000 * float(rate.group(1))) or None
+        return infiniband_mbps(rate)
     return int(speed) if speed.isdigit() and int(speed) not in UNKNOWN_SPEEDS else None
 
 
@@ -62,7 +66,7 @@ def infiniband_rate(host: Host, interface: str) -> str:
     return host.read(f"{port.port_directory}/rate") if port else ""
 
 
-def _most_of_infiniband(host: Host, port: rdma.Gid, speed: int) -> Optional[int]:
+def most_of_infiniband(host: Host, port: rdma.Gid, speed: int) -> Optional[int]:
     """The direct route 0 is the port itself, so no packet leaves it. A virtual function may not ask."""
     asked = ["smpquery", "-C", port.device, "-P", str(port.port), "-D", "portinfo", "0", str(port.port)]
     report = host.attempt(asked).stdout if host.has("smpquery") else ""
@@ -78,7 +82,7 @@ def _most_of_infiniband(host: Host, port: rdma.Gid, speed: int) -> Optional[int]
 def _most_mbps(host: Host, interface: str) -> Optional[int]:
     port = _infiniband_port(host, interface)
     if port:
-        return _most_of_infiniband(host, port, speed_of(host, interface) or 0)
+        return most_of_infiniband(host, port, speed_of(host, interface) or 0)
     report = host.attempt(["ethtool", interface]).stdout if host.has("ethtool") else ""
     return max(set(netdev.supported_speeds(report)) - {PROPRIETARY_MBPS}, default=None)
 

@@ -57,6 +57,8 @@ def has_roce_v2(host: Host, port: Path) -> bool:
 def roce_gids(host: Host, interface: str, address: str, version: str = ROCE_V2) -> Iterator[Gid]:
     """The GIDs that stand for this address. Their indexes differ between hosts, and move when a link flaps."""
     packed = ipaddress.ip_address(address).packed.rjust(6, b"\xff").rjust(16, b"\0")
+    # Hyper-V pairs its own interface, which has the address, with a virtual function that has the RDMA device.
+    names = {interface, *(() if nic.kind_of(host, interface) else nic.lowers(host, interface))}
     wanted = ":".join(packed[at : at + 2].hex() for at in range(0, len(packed), 2))
     for port in host.glob(DEVICES, "*/ports/*"):
         # A table can have a thousand slots, nearly all empty, so it is read only as far as the caller asks.
@@ -64,7 +66,7 @@ def roce_gids(host: Host, interface: str, address: str, version: str = ROCE_V2) 
             if (
                 host.read(port / f"gids/{slot}") == wanted
                 and host.read(port / f"gid_attrs/types/{slot}") == version
-                and host.read(port / f"gid_attrs/ndevs/{slot}") == interface
+                and host.read(port / f"gid_attrs/ndevs/{slot}") in names
             ):
                 yield Gid(port.parent.parent.name, int(port.name), slot, wanted)
 

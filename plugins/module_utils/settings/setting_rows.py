@@ -21,6 +21,8 @@ RESTORED = "restored"
 LEFT = "left"
 DRIFT = (DIFFERS, WAITS, FAULT)
 MOST_VALUES_SHOWN = 4
+# The `setting` of the row that says why a rail cannot be used. Each row of a rail has its number as `rail`.
+WHOLE_RAIL = "the rail"
 
 
 def show(value: Any) -> str:

@@ -18,8 +18,9 @@ class Guest(NamedTuple):
     memory_mib: int
     nvdimm_mib: int
     ssh_port: int
-    # Its ends of the test link's cables. A guest that has several holds the switch.
-    cables: List[int]
+    # For each rail, its ends of the cables. A guest that has several holds that rail's switch.
+    cables: List[List[int]]
+    has_pcie_switch: bool = False
 
 
 def accelerator(host: Host) -> List[str]:
@@ -30,16 +31,40 @@ def accelerator(host: Host) -> List[str]:
     return ["-accel", "tcg,thread=multi", "-cpu", "qemu64"]
 
 
-def _test_link(cables: List[int]) -> List[Tuple[str, str]]:
+def _cabling(rail: int, cables: List[int]) -> List[Tuple[str, str]]:
     """The switch is QEMU's hub, which needs no privileges. Each guest's NIC drops the frames that are not for it."""
     if len(cables) == 1:
-        return [("-netdev", f"socket,id=test,fd={cables[0]}")]
+        return [("-netdev", f"socket,id=test{rail},fd={cables[0]}")]
     ports = [
         one
         for cable in cables
-        for one in (f"socket,id=cable{cable},fd={cable}", f"hubport,id=port{cable},hubid=0,netdev=cable{cable}")
+        for one in (f"socket,id=cable{cable},fd={cable}", f"hubport,id=port{cable},hubid={rail},netdev=cable{cable}")
     ]
-    return [("-netdev", one) for one in (*ports, "hubport,id=test,hubid=0")]
+    return [("-netdev", one) for one in (*ports, f"hubport,id=test{rail},hubid={rail}")]
+
+
+def _slots(guest: Guest) -> Tuple[List[str], List[str]]:
+    """Returns the bridges, and the one that each rail's NIC is under. The first rail is on node 1."""
+    bridges = ["pxb-pcie,id=socket1,bus=pcie.0,bus_nr=128,numa_node=1", "pcie-root-port,id=root0,bus=socket1,chassis=1"]
+    rails = range(len(guest.cables))
+    if guest.has_pcie_switch:
+        ports = [f"xio3130-downstream,id=down{rail},bus=switch,chassis=2,slot={rail}" for rail in rails]
+        return [*bridges, "x3130-upstream,id=switch,bus=root0", *ports], [f"down{rail}" for rail in rails]
+    if len(rails) > 1:
+        bridges.append("pxb-pcie,id=socket0,bus=pcie.0,bus_nr=64,numa_node=0")
+        bridges.append("pcie-root-port,id=root1,bus=socket0,chassis=2")
+    return bridges, [f"root{rail}" for rail in rails]
+
+
+def _rails(guest: Guest) -> List[Tuple[str, str]]:
+    """Over TCP, such a link would be 30 times slower."""
+    bridges, slots = _slots(guest)
+    options = [("-device", bridge) for bridge in bridges]
+    for rail, (slot, cables) in enumerate(zip(slots, guest.cables)):
+        mac = MAC.format(16 * rail + guest.number)
+        nic = f"virtio-net-pci,netdev=test{rail},bus={slot},romfile=,host_mtu=9000,mac={mac}"
+        options += [*_cabling(rail, cables), ("-device", nic)]
+    return options
 
 
 def command(guest: Guest, acceleration: List[str]) -> List[str]:
@@ -68,11 +93,7 @@ def command(guest: Guest, acceleration: List[str]) -> List[str]:
         # SSH comes in from loopback, and nothing goes out.
         ("-netdev", f"user,id=management,restrict=on,ipv6=off,hostfwd=tcp:127.0.0.1:{guest.ssh_port}-:22"),
         ("-device", f"virtio-net-pci,netdev=management,bus=pcie.0,romfile=,mac={MAC.format(0)}"),
-        # The test NIC has a root port of its own on node 1. Over TCP this link would be 30 times slower.
-        ("-device", "pxb-pcie,id=socket1,bus=pcie.0,bus_nr=128,numa_node=1"),
-        ("-device", "pcie-root-port,id=root-port,bus=socket1,chassis=1"),
-        *_test_link(guest.cables),
-        ("-device", f"virtio-net-pci,netdev=test,bus=root-port,romfile=,host_mtu=9000,mac={MAC.format(guest.number)}"),
+        *_rails(guest),
         ("-fw_cfg", f"name=opt/rpma.testbed/name,string={name}"),
         ("-fw_cfg", f"name=opt/rpma.testbed/host_key,file={name}.host_key"),
         ("-fw_cfg", "name=opt/rpma.testbed/authorized_keys,file=key.pub"),

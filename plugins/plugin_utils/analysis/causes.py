@@ -2,6 +2,7 @@
 
 from ...module_utils.jobs.counters import rise_of
 from ..model.metrics import BACKWARD, FORWARD
+from ..model.rails import rail_of
 from ..model.records import Point
 from .measurements import Measurements
 
@@ -11,19 +12,23 @@ DAMAGE = "Likely cause: a damaged cable or transceiver, as {host} has counted er
 LOSS = "Likely cause: frames are dropped on the way. Check the cables, and the switch's counters for these ports."
 
 
-def _one_way(data: Measurements, way: str) -> float:
-    points = [point for point in data.folder.plan["points"] if point["parameters"].get("check") == way]
+def _one_way(data: Measurements, beside: Point, way: str) -> float:
+    on_its_rail = (point for point in data.folder.plan["points"] if rail_of(point) == rail_of(beside))
+    points = [point for point in on_its_rail if point["parameters"].get("check") == way]
     return data.cell(points[0], "bw_avg", way).mean if points else float("nan")
 
 
 def _of_bandwidth(data: Measurements, point: Point, way: str) -> str:
     sender, receiver = (data.pair["initiator"], data.pair["target"])[:: 1 if way == FORWARD else -1]
-    if _one_way(data, BACKWARD if way == FORWARD else FORWARD) > LOPSIDED * _one_way(data, way):
+    if _one_way(data, point, BACKWARD if way == FORWARD else FORWARD) > LOPSIDED * _one_way(data, point, way):
         return (
             f"Likely cause: a rate limit on what {sender} sends, or on what reaches {receiver}. The other "
             "direction is faster."
         )
-    if point["parameters"]["check"] == "both" and _one_way(data, way) > LOPSIDED * data.cell(point, "bw_avg", way).mean:
+    if (
+        point["parameters"]["check"] == "both"
+        and _one_way(data, point, way) > LOPSIDED * data.cell(point, "bw_avg", way).mean
+    ):
         return (
             "Likely cause: something that the two directions share, such as a CPU, the memory or a half-duplex "
             "hop. Each is faster alone."

@@ -7,18 +7,21 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...module_utils.base.problem import Problem
-from ..hosts.link_rate import LinkEnd, LinkRate, faults, link_rate
+from ..hosts.link_rate import LinkEnd, LinkRate, faults
+from ..model.flows import ports_of
+from ..model.grouping import grouped
 from ..model.labels import RDMA
 from ..model.limits import limit_of
 from ..model.metrics import BACKWARD, FORWARD, FROM_ISSUE, TOTAL, WAYS, samples_needed
-from ..model.records import Conditions, Point, Use
+from ..model.rails import ALL, name_of, rail_of
+from ..model.records import RAIL, Conditions, Point, Rail, Use, hosts_of
 from ..model.suite import Expectation, X
 from ..results.folder import LEFT, MEASURED, NOT_RUN
 from ..results.measurements import Measurement
 from ..states.registry import plain_x
 from . import formatting
 from .causes import likely_cause
-from .links import ends_of, impossibilities
+from .links import impossibilities, links_of, rate_of
 from .measurements import WHOLE_POINT, Measurements, meant_by
 from .records import Cell
 
@@ -44,6 +47,7 @@ class Verdict(NamedTuple):
     excuse: str = ""
     # What else the answer must say of how it was judged.
     note: str = ""
+    rail: Rail | None = None
 
     def __str__(self) -> str:
         return f"{self.subject}: {self.text} {self.cause}".strip()
@@ -69,8 +73,7 @@ def _applies(expectation: Expectation, conditions: Conditions) -> bool:
 
 
 def _faults(data: Measurements, one: Measurement, only_downgraded: bool = False) -> list[str]:
-    ends = ends_of(data, one)
-    return faults(ends, one.transport == RDMA, only_downgraded) if ends else []
+    return [text for ends in links_of(data, one) for text in faults(ends, one.transport == RDMA, only_downgraded)]
 
 
 def _cells(data: Measurements, point: Point, metric: str, expectation: Expectation) -> dict[str, Cell]:
@@ -132,8 +135,11 @@ def _note_on(ends: list[LinkEnd], rate: LinkRate) -> str:
 
 def _judged(data: Measurements, point: Point, expectation: Expectation, base: Verdict) -> Iterator[Verdict]:
     metric, first = meant_by([point], expectation["metric"]), data.repeats(point)[0]
-    meaning, cells, ends = data.meanings[metric], _cells(data, point, metric, expectation), ends_of(data, first)
-    rate = link_rate(ends, first.transport == RDMA, point["state"].get("mtu")) if ends else None
+    meaning, cells, links = data.meanings[metric], _cells(data, point, metric, expectation), links_of(data, first)
+    rate, ends = (
+        rate_of(links, first.transport == RDMA, point["state"].get("mtu")),
+        [end for one in links for end in one],
+    )
     unit = {"count": "", "%": "%"}.get(meaning.unit, f" {formatting.unit(meaning.unit)}").rstrip()
     if not cells:
         yield base._replace(status=MISSED, text=f"No {meaning.label} was recorded.", metric=metric)
@@ -187,8 +193,14 @@ def _is_for_elsewhere(data: Measurements, expectation: Expectation, conditions: 
 
 
 def _of_point(data: Measurements, point: Point, use: Use, expectations: list[Expectation]) -> Iterator[Verdict]:
-    subject = f"{use['series']}, {formatting.place(use['x_name'], use['x'])}"
-    repeats, base = data.repeats(point), Verdict(data.pair["name"], point["id"], subject, NOT_JUDGED, "")
+    rail, series = rail_of(point), use["series"]
+    if rail and RAIL in use["varied"]:
+        series = f"{series.replace(f'@{RAIL}={rail}', '')}, {name_of(rail)}"
+    subject, repeats = f"{series}, {formatting.place(use['x_name'], use['x'])}", data.repeats(point)
+    base = Verdict(data.pair["name"], point["id"], subject, NOT_JUDGED, "", rail=rail)
+    if rail == ALL and point["traits"]["checks_links"]:
+        # A host need not be built to fill all its links at once. The answer says how near it comes.
+        expectations = [one for one in expectations if one["metric"] != "bw_avg"]
     if len(repeats) < data.due(point) or not repeats:
         yield from _unmeasured(data, point, base)
     if not repeats:
@@ -228,8 +240,17 @@ def _of_the_hosts(data: Measurements) -> list[Verdict]:
     checks = [one for one in data.planned if one.point["traits"]["checks_links"]]
     # Each transport has its own overhead, so one check speaks for all. RDMA has the least.
     checks.sort(key=lambda one: one.transport != RDMA)
-    found = _faults(data, checks[0], only_downgraded=True) if checks else []
-    return [Verdict(data.pair["name"], "", "The link's speed", MISSED, text) for text in found]
+    found, pair = [], data.pair["name"]
+    for rail, (first, *_) in grouped(checks, lambda one: rail_of(one.point)).items():
+        if rail == ALL:
+            continue
+        subject = f"The speed of {name_of(rail)}" if rail else "The link's speed"
+        found += [Verdict(pair, "", subject, MISSED, text, rail=rail) for text in _faults(data, first, True)]
+        for host in hosts_of(data.pair):
+            ports = ports_of(data.folder.host(host))[(rail or 1) - 1 :]
+            if ports and "fault" in ports[0]:
+                found.append(Verdict(pair, "", f"Rail {rail or 1} of {host}", MISSED, ports[0]["fault"], rail=rail))
+    return found
 
 
 def verdicts_of(data: Measurements) -> list[Verdict]:

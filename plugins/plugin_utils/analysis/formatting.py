@@ -8,7 +8,8 @@ from typing import Any
 from ...module_utils.base.units import show_size
 from ..model.metrics import Meaning
 from ..model.phases import OFFERED, PEAK
-from ..model.records import Point
+from ..model.rails import ALL, name_of
+from ..model.records import RAIL, Point
 from ..states.registry import SWITCHED
 
 AXES = {
@@ -20,6 +21,7 @@ AXES = {
     "population": "DIMMs",
     "initiators": "Initiators",
     "check": "Check",
+    "rail": "Rail",
     "workload": "Workload",
     "scale": "Queue depth, as a multiple of the steps'",
     "outstanding": "Outstanding I/Os",
@@ -94,6 +96,8 @@ def place(x_name: str, x: Any) -> str:
         return f"{x:,} operations a second"
     if x_name == "initiators":
         return count(x, "initiator")
+    if (x_name, x) == (RAIL, ALL):
+        return name_of(ALL)
     if x_name in SWITCHED:
         return SWITCHED[x_name].place(x)
     return count(x, "thread") if x_name == "threads" else f"{x_name} {tick(x_name, x)}"

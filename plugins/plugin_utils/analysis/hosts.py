@@ -9,7 +9,7 @@ from ...module_utils.base.units import show_size
 from ...module_utils.builds.fio_check import NATIVE, READING, STREAMS
 from ...module_utils.settings.setting_rows import DRIFT, NOT_APPLICABLE, UNTUNED
 from ..hosts.identity import NO_SETTING
-from ..model.flows import buffers_of, numa_of, ports_of
+from ..model.flows import buffers_of, numa_of, ports_of, sound_ports
 from ..model.host_facts import Dimm, HostFacts, PmemFacts, PortFacts, SettingRow
 from . import formatting
 
@@ -85,7 +85,7 @@ def _fio(host: HostFacts, build: str, use: str = "") -> dict[str, str]:
 
 def essentials(host: HostFacts) -> dict[str, str]:
     """What a published testbed is described by."""
-    port, buffer = next(iter(ports_of(host)), None), next(iter(buffers_of(host)), None)
+    port, buffer = next(iter(sound_ports(host).values()), None), next(iter(buffers_of(host)), None)
     items = {
         "CPU": _get(host, "system.cpu.model"),
         "Link": _link(port),
@@ -147,6 +147,7 @@ def _block_devices(host: HostFacts) -> dict[str, str]:
 def nic(port: PortFacts | None) -> Rows:
     get = partial(_get, port)
     return {
+        "Fault": get("fault"),
         "Link": _link(port) or NOT_REPORTED,
         "Device": _join(get("device"), get("interface"), _with("PCI id {}", get("pci_id"))),
         "Firmware": get("firmware") or NOT_REPORTED,
@@ -158,6 +159,7 @@ def nic(port: PortFacts | None) -> Rows:
         "Flow control": _join(*(f"{name} {value}" for name, value in (get("adapter.flow_control") or {}).items())),
         "PCIe": _join(_with("x{}", get("adapter.pcie.width")), _with("{} GT/s", get("adapter.pcie.speed"))),
         "PCIe read request": _with("{} B", get("adapter.read_request_bytes")),
+        "Routed by": _join(get("routed_by"), get("vrf")),
         "NUMA node": get("numa.nic_node"),
     }
 

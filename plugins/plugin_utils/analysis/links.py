@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from ..hosts.link_rate import LinkEnd, top_gbps
+from ..hosts.link_rate import LinkEnd, LinkRate, link_rate, top_gbps
 from ..hosts.record import with_facts
-from ..model.flows import ports_of
+from ..model.flows import sound_ports
 from ..model.labels import LOCAL, RDMA
 from ..model.metrics import BACKWARD, FORWARD, TOTAL, WAYS
+from ..model.rails import indexes_of
 from ..model.records import INITIATOR
 from ..results.measurements import Measurement
 from ..timeline.wire import TOLERANCE, plausible_gbps
@@ -16,19 +17,33 @@ from .measurements import Measurements, meant_by
 SMALLEST_FRAME = 256
 
 
-def ends_of(data: Measurements, one: Measurement) -> list[LinkEnd]:
-    """The target's end, and those of the initiators that take part. A point that crosses no link has none."""
+def links_of(data: Measurements, one: Measurement) -> list[list[LinkEnd]]:
+    """For each sound rail that the point crosses, returns the target's end and those of its initiators."""
     hosts, stated = data.folder.manifest["hosts"], data.folder.manifest["settings"]["link_mbps"]
     names = [data.pair["target"], *data.initiators_of(one)]
-    if one.transport == LOCAL or not all(ports_of(hosts[name]) for name in names):
-        return []
-    return [LinkEnd(name, hosts[name], stated.get(name)) for name in names]
+    records = [hosts[name] for name in names]
+    indexes = [] if one.transport == LOCAL else indexes_of(one.point, records)
+    sound = (index for index in indexes if all(index in sound_ports(host) for host in records))
+    return [[LinkEnd(name, hosts[name], stated.get(name), index) for name in names] for index in sound]
+
+
+def top_of(links: list[list[LinkEnd]]) -> float | None:
+    tops = [top for ends in links if (top := top_gbps(ends))]
+    return sum(tops) if tops and len(tops) == len(links) else None
+
+
+def rate_of(links: list[list[LinkEnd]], over_rdma: bool, mtu: int | None) -> LinkRate | None:
+    rates = [rate for ends in links if (rate := link_rate(ends, over_rdma, mtu))]
+    if not rates or len(rates) < len(links):
+        return None
+    return LinkRate(sum(one.gbps for one in rates), f"the {len(rates)} rails") if rates[1:] else rates[0]
 
 
 def _frame_bytes(data: Measurements, one: Measurement) -> int:
     host = with_facts(data.initiator, one.result.get("switched_facts", {}).get(INITIATOR, {}))
-    sizes = (port.get("active_mtu") if one.transport == RDMA else port["mtu"] for port in ports_of(host))
-    frame = next(sizes, None) or SMALLEST_FRAME
+    ports = (port for index, port in sound_ports(host).items() if index in indexes_of(one.point, [host]))
+    frame = min((port.get("active_mtu", 0) if one.transport == RDMA else port["mtu"] for port in ports), default=0)
+    frame = frame or SMALLEST_FRAME
     # Each block of a stream may travel in frames of its own.
     return frame if data.readings(one, "iops") else int(min(frame, one.parameters.get("bs", frame)))
 
@@ -73,11 +88,11 @@ def wire_disagreements(data: Measurements, one: Measurement, only_less: bool = F
 def impossibilities(data: Measurements, one: Measurement) -> Iterator[str]:
     if max(data.readings(one, meant_by([one.point], "lat_avg")).values(), default=None) == 0:
         yield "the tool reports a latency of 0"
-    if not (ends := ends_of(data, one)):
+    if not (links := links_of(data, one)):
         return
     yield from wire_disagreements(data, one, only_less=True)
     # An emulated NIC may be faster than it says. Its counters are then the only judge.
-    is_counted = data.readings(one, "bw_wire") and all(end.is_emulated for end in ends)
-    top, most = top_gbps(ends), max(data.readings(one, "bw_avg").values(), default=0)
+    is_counted = data.readings(one, "bw_wire") and all(end.is_emulated for ends in links for end in ends)
+    top, most = top_of(links), max(data.readings(one, "bw_avg").values(), default=0)
     if top and most > top and not is_counted:
         yield f"the tool reports {formatting.number(most)} Gb/s on a link that cannot carry more than {top:.4g}"

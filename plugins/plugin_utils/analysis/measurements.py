@@ -91,7 +91,11 @@ class Measurements:
         """Returns each host that took part with its process, which is empty if it ran none."""
         ends: dict[End, ProcessOutcome] = {INITIATOR: {}, TARGET: one.result.get("server", {})}
         ends[one.point["traits"]["client"]] = one.result.get("client", {})
-        others = [(name, one.result["members"][name].get("client", {})) for name in self.initiators_of(one)[1:]]
+        others = [
+            (name, member["client"]) for name, member in one.result.get("members", {}).items() if "client" in member
+        ]
+        for rail in one.result.get("rails", []):
+            others += [(self.pair[INITIATOR], rail.get("client", {})), (self.pair[TARGET], rail.get("server", {}))]
         return [*((self.pair[end], process) for end, process in ends.items()), *others]
 
     def procedure(self, points: list[Point], repeat: int) -> Procedure:
@@ -156,7 +160,9 @@ class Measurements:
 
     def initiators_of(self, one: Measurement) -> list[str]:
         """A measurement that was never started has no flows."""
-        return [flow["initiator"] for flow in one.result.get("flows", [])] or [self.pair["initiator"]]
+        return list(dict.fromkeys(flow["initiator"] for flow in one.result.get("flows", []))) or [
+            self.pair["initiator"]
+        ]
 
     def quantity(self, metric: str) -> str:
         return formatting.quantity_of(self.meanings[metric])

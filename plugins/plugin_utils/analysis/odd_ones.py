@@ -1,10 +1,10 @@
-"""The facts in which a host differs from the majority of the hosts."""
+"""The facts in which a host or one of its rails differs from the majority."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ..model.flows import ports_of
+from ..model.flows import sound_ports
 from ..model.grouping import grouped
 from ..model.host_facts import HostFacts, PortFacts
 from . import formatting, hosts
@@ -24,7 +24,7 @@ OF_A_HOST = {
 
 class Fact(NamedTuple):
     # Where it stands in the order above. With the name, that makes it the same fact on every host.
-    rank: tuple[int, int]
+    rank: tuple[int, str]
     name: str
     value: str
     # The interface that it is of, which may have another name on each host.
@@ -37,10 +37,11 @@ class Oddity(NamedTuple):
     usual: str
     agreeing: int
     reporting: int
+    voters: str
 
     def __str__(self) -> str:
         name = f"the {self.fact.name} of {self.fact.port}" if self.fact.port else self.fact.name
-        return f"{name} is {self.fact.value}, where {self.agreeing} of {self.reporting} hosts have {self.usual}"
+        return f"{name} is {self.fact.value}, where {self.agreeing} of {self.reporting} {self.voters} have {self.usual}"
 
 
 def _narrowest_pcie_link(port: PortFacts) -> str:
@@ -56,33 +57,41 @@ def _dram(host: HostFacts) -> str:
     return " and ".join(f"{count} × {kind}" for kind, count in sorted(kinds.items()))
 
 
-def _facts(host: HostFacts) -> Iterator[Fact]:
+def _facts(host: HostFacts, by_model: bool) -> Iterator[Fact]:
+    """A port is held against the same rail of the other hosts, or `by_model` against all ports of its kind."""
     described = hosts.describe(host)
-    for number, port in enumerate(ports_of(host)):
+    for number, port in sound_ports(host).items():
         rows = hosts.nic(port)
         values = {"PCIe link": _narrowest_pcie_link(port)} | {name: rows[key] for key, name in OF_A_PORT.items()}
         for rank, (name, value) in enumerate(values.items()):
-            yield Fact((rank, number), name, str(value or ""), port["interface"])
+            yield Fact(
+                (rank, str(port["pci_id"]) if by_model else f"{number:02}"), name, str(value or ""), port["interface"]
+            )
     rank = len(OF_A_PORT) + 1
-    yield Fact((rank, 0), "the DRAM", _dram(host))
+    yield Fact((rank, ""), "the DRAM", _dram(host))
     for place, ((section, label), name) in enumerate(OF_A_HOST.items(), start=1):
-        yield Fact((rank, place), name, described[section].get(label, ""))
+        yield Fact((rank, str(place)), name, described[section].get(label, ""))
     # Runs switch DDIO on the targets alone.
     switched = host["bios"]["ddio"]["attributes"] if host["bios"] else {}
     for name, value in described[hosts.ALL_BIOS_ATTRIBUTES].items():
         if name not in switched:
-            yield Fact((rank + 1, 0), f"the BIOS setting {name}", value)
+            yield Fact((rank + 1, ""), f"the BIOS setting {name}", value)
 
 
 def oddities(records: Mapping[str, HostFacts]) -> dict[str, list[Oddity]]:
     """Returns those of each host that has any, the weightiest first. A host that does not report a fact has no vote."""
-    facts = [(name, fact) for name, host in records.items() for fact in _facts(host)]
+    # Two hosts make no majority, but their rails can.
+    by_model = len(records) < LEAST_HOSTS
+    facts = [(name, fact) for name, host in records.items() for fact in _facts(host, by_model)]
     known = (one for one in facts if one[1].value not in ("", hosts.NOT_REPORTED))
     found = []
     for _, votes in sorted(grouped(known, lambda one: (one[1].rank, one[1].name)).items()):
         ((usual, count),) = Counter(fact.value for _, fact in votes).most_common(1)
         if len(votes) >= LEAST_HOSTS and 2 * count > len(votes):
-            found += [Oddity(name, fact, usual, count, len(votes)) for name, fact in votes if fact.value != usual]
+            voters = "ports" if by_model else "hosts"
+            found += [
+                Oddity(name, fact, usual, count, len(votes), voters) for name, fact in votes if fact.value != usual
+            ]
     return grouped(found, lambda one: one.host)
 
 

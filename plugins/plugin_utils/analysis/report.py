@@ -2,9 +2,12 @@
 
 from dataclasses import replace
 
+from ..model.flows import ports_of
+from ..model.rails import rail_of
+from ..model.records import hosts_of
 from ..results.folder import RunFolder
 from ..results.measurements import Measurement
-from . import formatting, hosts, odd_ones, variant_tables
+from . import formatting, hosts, variant_tables
 from .answers import answer_of
 from .expectations import MISSED, judgement, verdicts_of
 from .figures import figures_of, is_selection, shown_figures
@@ -17,11 +20,14 @@ from .notices import Notice, notices_of, variants_of
 from .records import Figure, Marks, Section
 from .reference import references_of
 from .sparks import sparks_of
-from .studies import derived, fabric, shares, steadiness
+from .studies import derived, shares, steadiness
 from .studies.dirth import Dirth
 from .studies.lossless import Losslessness
 from .studies.procedures import procedure_groups
+from .studies.suspects import Suspects
+from .studies.together import Together
 from .tables import cpu_tables, figure_section
+from .tree import trees_of
 
 # For each finding.
 MOST_SPARKS = 50
@@ -33,13 +39,13 @@ def _emulation(notices: list[Notice]) -> list[str]:
     return [f"Emulated: {notice.text}" for notice in notices if notice.kind == "Emulated"]
 
 
-def _details(data: Measurements, marks: Marks, listings: Listings, losses: Losslessness) -> list[Section]:
+def _details(data: Measurements, marks: Marks, listings: Listings, *studies: Losslessness | Together) -> list[Section]:
     """Returns the sections that follow a suite's figures."""
     found = [
         *variant_tables.detail_sections(data, marks),
         *derived.detail_sections(data, marks),
         *shares.detail_sections(data, marks),
-        *losses.sections(),
+        *(section for study in studies for section in study.sections()),
     ]
     for group in procedure_groups(data):
         found += [*Dirth(data, group, marks, listings).sections(), *steadiness.detail_sections(data, group)]
@@ -48,6 +54,10 @@ def _details(data: Measurements, marks: Marks, listings: Listings, losses: Lossl
 
 def _only_checks_links(folder: RunFolder) -> bool:
     return all(point["traits"]["checks_links"] for point in folder.plan["points"])
+
+
+def _of_links(suspects: Suspects, judged: list[str]) -> list[str]:
+    return [*suspects.where_to_look(), *judged[:1], *suspects.sentences(), *judged[1:]]
 
 
 def _headings(pairs: list[Measurements], figures: list[Figure]) -> tuple[str, dict[str, str]]:
@@ -84,18 +94,21 @@ class PairReport:
         cases = [case for one in self.findings for case in one.cases[:MOST_SPARKS]]
         self.sparks = {case.text: sparks_of(data, case.of) for case in cases if case.of and case.has_sparks}
         marks, listings, losses = marks_of(self.findings), Listings(data), Losslessness(data)
+        together = Together([data])
 
         self.sections = [
             replace(figure_section(one, marks), listings=listings.of(one), cpu_tables=cpu_tables(data, one))
             for one in figures
         ]
-        self.sections += _details(data, marks, listings, losses)
+        self.sections += _details(data, marks, listings, losses, together)
         self.listings = list(listings.all.values())
 
         answer = answer_of(data, figures, marks)
         self.verdicts, self.headlines = verdicts_of(data), headlines_of(data, figures, marks)
         self.sentences = [*judgement(self.verdicts), *([] if _only_checks_links(data.folder) else answer.sentences)]
-        self.sentences += losses.sentences()
+        if _only_checks_links(data.folder) and any(map(rail_of, data.folder.plan["points"])):
+            self.sentences = _of_links(Suspects([data], self.verdicts), self.sentences)
+        self.sentences += [*together.sentences(), *losses.sentences()]
         # The figure that stands with the answer.
         self.lead = next((one for one in self.sections if one.chart and one.chart is answer.figure), None)
         # The flushes, and DDIO, if the page has to explain them.
@@ -111,6 +124,7 @@ class PairReport:
 
         self.initiator, self.target = hosts.essentials(data.initiator), hosts.essentials(data.target)
         self.setup = hosts.side_by_side(hosts.describe(data.initiator), hosts.describe(data.target))
+        self.trees = trees_of({name: data.folder.host(name) for name in hosts_of(data.pair)})
         self.variants, self.notices = variants_of(data), list(notices_of(data, is_running))
 
 
@@ -135,16 +149,18 @@ class Fabric:
     """Link checks of many pairs get one page of heat maps, and not a report each."""
 
     def __init__(self, pairs: list[Measurements], is_running: bool) -> None:
-        self.hosts = {name: hosts.describe(one) for name, one in sorted(pairs[0].folder.manifest["hosts"].items())}
+        records = dict(sorted(pairs[0].folder.manifest["hosts"].items()))
+        self.hosts = {name: hosts.describe(one) for name, one in records.items()}
+        self.ports, self.trees = (
+            {name: list(map(hosts.nic, ports_of(one))) for name, one in records.items()},
+            trees_of(records),
+        )
         self.emulated = any(data.emulated for data in pairs)
         self.verdicts = [verdict for data in pairs for verdict in verdicts_of(data)]
         self.missed = [f"{one.pair}, {one}" for one in self.verdicts if one.status == MISSED]
-        self.maps, judged = fabric.heat_maps(pairs, self.verdicts), judgement(self.verdicts, with_pairs=True)
-        odd = odd_ones.oddities(pairs[0].folder.manifest["hosts"])
-        suspects = fabric.suspects(pairs, self.maps, self.verdicts)
-        first = fabric.where_to_look(suspects, pairs[0].folder.manifest["hosts"], odd)
-        outliers = fabric.outliers(suspects, self.maps)
-        self.sentences = [*first, *judged[:1], *outliers, *odd_ones.differences(odd), *judged[1:]]
+        suspects, together = Suspects(pairs, self.verdicts), Together(pairs)
+        self.maps, self.sections = suspects.maps, list(together.sections())
+        self.sentences = [*_of_links(suspects, judgement(self.verdicts, with_pairs=True)), *together.sentences()]
         notices = dict.fromkeys(one for data in pairs for one in notices_of(data, is_running))
         self.notices = [one for one in notices if one.kind not in NOT_OF_A_FABRIC]
         self.answers = [*self.sentences, *_emulation(self.notices)]

@@ -7,6 +7,7 @@ from typing import Any
 from ...module_utils.base.problem import Problem
 from ...module_utils.builds.fio_check import LINKS, STREAMS
 from ...module_utils.network import irqs
+from ...module_utils.network.rails import numbered
 from ...module_utils.settings.setting_rows import DIFFERS, UNTUNED
 from ..model.host_facts import HostFacts, SettingRow, boot_id
 
@@ -23,11 +24,13 @@ INCIDENTAL = {
     "link.gid_index",
     "link.gid_index_v1",
     "link.ports",
+    "link.side_address",
     "numa.remote_node",
     "numa.socket_nodes",
     "pmem.device",
     "pmem.namespaces",
     "pmem.region",
+    "system.devices",
     "system.memory",
     "system.population",
     "unavailable",
@@ -61,12 +64,8 @@ def _by_section(host: Mapping[str, Any]) -> dict[str, Any]:
     for index, port in enumerate(host.get("ports", [])):
         link = dict(port)
         sections = {"adapter": link.pop("adapter"), "numa": link.pop("numa"), "link": link}
-        found |= {_numbered(name, index): one for name, one in sections.items()}
-    return found | {_numbered("pmem", index): one for index, one in enumerate(host.get("buffers", []))}
-
-
-def _numbered(section: str, index: int) -> str:
-    return f"{section}[{index + 1}]" if index else section
+        found |= {numbered(name, index): one for name, one in sections.items()}
+    return found | {numbered("pmem", index): one for index, one in enumerate(host.get("buffers", []))}
 
 
 def _with_drift(host: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Turns the inventory into pairs, and refuses one that cannot work."""
 
-import ipaddress
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -9,22 +8,10 @@ from urllib.parse import quote
 from ...module_utils.base.problem import Problem
 from ..inputs.variables import count, text
 from ..model.records import INITIATOR, Pair, hosts_at, hosts_of
+from .rails import Address, addresses_of
 
-Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 Hostvars = Mapping[str, Mapping[str, Any]]
-
-
-def _address(host: str, variables: Mapping[str, Any]) -> Address:
-    for name, example in (("testbed_interface", "ens1f0"), ("testbed_address", "192.0.2.1/24")):
-        if not variables.get(name):
-            raise Problem(f"{host} has no {name}.", f"Set it in the inventory, as in `{name}: {example}`.")
-    try:
-        return ipaddress.ip_interface(str(variables["testbed_address"])).ip
-    except ValueError as error:
-        raise Problem(
-            f"{host} has the testbed_address {variables['testbed_address']!r}, which is not an IP address.",
-            "Give the address on the test link, such as 192.0.2.1/24 or 2001:db8::1/64, and not a host name.",
-        ) from error
+CHANGE_ONE = "Change one testbed_address, or one address in testbed_rails."
 
 
 def _target(initiator: str, variables: Mapping[str, Any], targets: Sequence[str]) -> str:
@@ -41,9 +28,11 @@ def _require_sound(groups: Mapping[str, Sequence[str]], hostvars: Hostvars, play
     for host in playing:
         if host in initiators and host in targets:
             raise Problem(f"{host} is both an initiator and a target.", "Put it in one of the groups.")
-        address = _address(host, hostvars[host])
-        if owners.setdefault(address, host) != host:
-            raise Problem(f"{owners[address]} and {host} share the address {address}.", "Change one testbed_address.")
+        for address in addresses_of(host, hostvars[host]).values():
+            if address in owners:
+                sharers = f"Two rails of {host}" if owners[address] == host else f"{owners[address]} and {host}"
+                raise Problem(f"{sharers} share the address {address}.", CHANGE_ONE)
+            owners[address] = host
 
 
 def find_pairs(groups: Mapping[str, Sequence[str]], hostvars: Hostvars, playing: Sequence[str]) -> list[Pair]:
@@ -66,11 +55,13 @@ def find_pairs(groups: Mapping[str, Sequence[str]], hostvars: Hostvars, playing:
 
 def _require_one_version(hosts: Sequence[str], hostvars: Hostvars) -> None:
     """They may be in different subnets. Provisioning checks on each host that its routes lead over the test link."""
-    versions = {_address(host, hostvars[host]).version: host for host in hosts}
-    if len(versions) > 1:
-        raise Problem(
-            f"Of {' and '.join(versions.values())}, one has IPv4 and one IPv6.", "Change one testbed_address."
-        )
+    by_rail: dict[int, dict[int, str]] = {}
+    for host in hosts:
+        for rail, address in addresses_of(host, hostvars[host]).items():
+            by_rail.setdefault(rail, {})[address.version] = host
+    for versions in by_rail.values():
+        if len(versions) > 1:
+            raise Problem(f"Of {' and '.join(versions.values())}, one has IPv4 and one IPv6.", CHANGE_ONE)
 
 
 def _pair(initiator: str, target: str) -> Pair:
@@ -131,9 +122,13 @@ def lone_targets(groups: Mapping[str, Sequence[str]], playing: Sequence[str]) ->
     return [{"name": quote(host, safe=""), "initiator": host, "target": host} for host in targets]
 
 
-def peers_of(host: str, pairs: list[Pair]) -> list[str]:
-    ends = [(one, pair["target"]) for pair in pairs for one in hosts_at(pair, INITIATOR)]
-    return [other for pair in ends if host in pair for other in pair if other != host]
+def peers_of(hosts: Sequence[str], pairs: list[Pair]) -> dict[str, list[str]]:
+    peers: dict[str, list[str]] = {host: [] for host in hosts}
+    for pair in pairs:
+        for initiator in (one for one in hosts_at(pair, INITIATOR) if one != pair["target"]):
+            peers[initiator].append(pair["target"])
+            peers[pair["target"]].append(initiator)
+    return peers
 
 
 def switches_of(hosts: Sequence[str], hostvars: Hostvars) -> dict[str, str]:

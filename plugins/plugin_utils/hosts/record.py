@@ -1,9 +1,11 @@
 """Puts the results of the provisioning modules together as one host's record, and decides what follows from them."""
 
 from collections.abc import Collection, Iterable, Mapping
+from itertools import zip_longest
 from typing import Any, cast
 
 from ...module_utils.builds.fio_check import LINKS
+from ...module_utils.network.rails import numbered
 from ...module_utils.settings.setting_rows import OK
 from ..model.flows import Endpoint, buffers_of, ports_of
 from ..model.host_facts import Guard, HostFacts, ProvisionResult, ReadBack, RoleFacts, SettingRow
@@ -14,25 +16,53 @@ ModuleResult = Mapping[str, Any]
 SECTIONS = ("system", "bios", "cpu", "adapter", "link", "numa", *LINKS, "optane", "pmem", "block", "rpmem", "ddio")
 # What a host cannot be measured without, whatever drift is allowed.
 ESSENTIAL = ("system", "numa")
+# The facts of a rail that cannot be used.
+NO_LINK: dict[str, Any] = {
+    "address": "",
+    "mtu": 0,
+    "speed_mbps": None,
+    "pci_id": None,
+    "transport": "",
+    "soft": False,
+    "guards": [],
+}
 
 
 def _sections(results: Iterable[ModuleResult]) -> RoleFacts:
     """Each section is returned by one module, under the key that it has here. Only `numa` comes as `binding`."""
     found: dict[str, Any] = {}
     unavailable: dict[str, str] = {}
+    rails: list[dict[str, Any]] = []
     for result in results:
         found |= result
         unavailable |= result.get("unavailable", {})
+        # The first fault is the cause of any later one.
+        rails = [new | own for own, new in zip_longest(rails, result.get("rails", []), fillvalue=dict[str, Any]())]
     found["numa"] = found.get("binding")
-    return cast(RoleFacts, {name: found.get(name) for name in SECTIONS} | {"unavailable": unavailable})
+    sections = {name: found.get(name) for name in SECTIONS} | {"unavailable": unavailable}
+    return cast(RoleFacts, sections | {"rails": rails} if rails else sections)
+
+
+def _port_of(rail: Mapping[str, Any], usual_numa: Any) -> dict[str, Any]:
+    """An audit may meet a rail that has not been set up."""
+    around = {"adapter": rail.get("adapter"), "numa": rail.get("binding") or usual_numa}
+    if "link" in rail and "fault" not in rail:
+        return {**rail["link"], **around}
+    return {
+        **NO_LINK,
+        **around,
+        "interface": rail.get("interface", ""),
+        "fault": rail.get("fault", "It is not set up."),
+    }
 
 
 def record_of(sections: Mapping[str, Any]) -> HostFacts:
-    """Builds a host's record from what the roles have found. The inventory names one port and one buffer at most."""
+    """Builds a host's record from what the roles have found. The inventory names one buffer at most."""
     whole = dict(sections)
     link, adapter, numa, pmem = (whole.pop(name, None) for name in ("link", "adapter", "numa", "pmem"))
-    ports = [{**link, "adapter": adapter, "numa": numa}] if link else []
-    lists = {"ports": ports, "buffers": [pmem] if pmem else [], "portless_numa": None if link else numa}
+    rails = whole.pop("rails", None) or ([{"link": link, "adapter": adapter, "binding": numa}] if link else [])
+    ports = [_port_of(rail, numa) for rail in rails]
+    lists = {"ports": ports, "buffers": [pmem] if pmem else [], "portless_numa": None if ports else numa}
     return cast(HostFacts, whole | lists)
 
 
@@ -45,18 +75,18 @@ def switched_facts(entered: Mapping[str, ReadBack]) -> dict[str, Any]:
     return {section: facts for found in entered.values() for section, facts in found.get("facts", {}).items()}
 
 
-def with_facts(host: HostFacts, changed: Mapping[str, Any], port_index: int = 0) -> HostFacts:
-    """Returns a copy with the facts that states have changed. Their `link` and `numa` are those of the given port."""
+def with_facts(host: HostFacts, changed: Mapping[str, Any]) -> HostFacts:
+    """Returns a copy with the facts that states have changed. Those of a second port are `link[2]` and `numa[2]`."""
     record: dict[str, Any] = dict(host)
     ports: list[dict[str, Any]] = [dict(port) for port in ports_of(host)]
-    for name, facts in changed.items():
-        if name == "link":
-            ports[port_index] |= facts
-        elif name == "numa" and ports:
-            ports[port_index]["numa"] = ports[port_index]["numa"] | facts
-        else:
-            section = "portless_numa" if name == "numa" else name
-            record[section] = record[section] | facts
+    left = dict(changed)
+    for index, port in enumerate(ports):
+        port |= left.pop(numbered("link", index), {})
+        if numa := left.pop(numbered("numa", index), None):
+            port["numa"] = port["numa"] | numa
+    for name, facts in left.items():
+        section = "portless_numa" if name == "numa" else name
+        record[section] = record[section] | facts
     return cast(HostFacts, record | {"ports": ports})
 
 

@@ -11,6 +11,11 @@ def ports_of(host: HostFacts) -> list[PortFacts]:
     return host["ports"]
 
 
+def sound_ports(host: HostFacts) -> dict[int, PortFacts]:
+    """Returns the ports that can be used, by their index."""
+    return {index: port for index, port in enumerate(ports_of(host)) if "fault" not in port}
+
+
 def buffers_of(host: HostFacts) -> list[PmemFacts]:
     """It is empty if the plan needs no PMem."""
     return host["buffers"]
@@ -39,7 +44,7 @@ class Endpoint(NamedTuple):
 
     @property
     def has_ipv6(self) -> bool:
-        return ":" in self.port["address"]
+        return ":" in (self.port["address"] or self.port.get("side_address", ""))
 
     @property
     def buffer(self) -> PmemFacts:

@@ -40,6 +40,8 @@ class SettingRow(TypedDict):
     holds_reboot: NotRequired[bool]
     # No role can set it.
     by_hand: NotRequired[bool]
+    # The number of the rail that it is of.
+    rail: NotRequired[int]
 
 
 class Dimm(TypedDict):
@@ -58,6 +60,28 @@ class SocketBalance(TypedDict):
     verdict: str
 
 
+class PcieLink(TypedDict):
+    """A PCIe link as the device at one of its ends describes it. Speeds are in GT/s."""
+
+    pci: str
+    width: int | None
+    max_width: int | None
+    speed: float | None
+    max_speed: float | None
+
+
+class Device(TypedDict):
+    """A NIC, a GPU or a PMem region, with its place in the host."""
+
+    kind: str
+    names: list[str]
+    socket: int | None
+    # The speed of a NIC's fastest port.
+    mbps: int | None
+    # From the root port down to the device.
+    pcie: list[PcieLink]
+
+
 class SystemFacts(TypedDict):
     virtual_machine: bool
     platform: dict[str, str | None]
@@ -66,6 +90,7 @@ class SystemFacts(TypedDict):
     dimms: list[Dimm] | None
     population: dict[str, SocketBalance]
     iommu: str
+    devices: NotRequired[list[Device]]
     os: str | None
     kernel: str
     kernel_arguments: str
@@ -125,16 +150,6 @@ class RdmaPortFacts(TypedDict, total=False):
     firmware: str | None
 
 
-class PcieLink(TypedDict):
-    """A PCIe link as the device at one of its ends describes it. Speeds are in GT/s."""
-
-    pci: str
-    width: int | None
-    max_width: int | None
-    speed: float | None
-    max_speed: float | None
-
-
 class PhysicalPort(TypedDict):
     interface: str
     speed_mbps: int | None
@@ -162,6 +177,11 @@ class LinkFacts(RdmaPortFacts):
     physical_ports: NotRequired[list[PhysicalPort]]
     # Only for InfiniBand, such as `40 Gb/sec (4X QDR)`.
     infiniband_rate: NotRequired[str]
+    # Only for a rail whose routes are not chosen by the destination alone: what chooses them, and the name of a VRF.
+    routed_by: NotRequired[str]
+    vrf: NotRequired[str]
+    # Where perftest's two ends meet if they cannot at `address`. InfiniBand without IPoIB has an empty `address`.
+    side_address: NotRequired[str]
     guards: list[Guard]
 
 
@@ -273,6 +293,8 @@ class PortFacts(LinkFacts):
     # It is None for a link that carries only IP.
     adapter: AdapterFacts | None
     numa: NumaFacts | None
+    # Why a rail cannot be used. Its other facts are then empty.
+    fault: NotRequired[str]
 
 
 class WholeHostFacts(TypedDict):
@@ -299,6 +321,8 @@ class RoleFacts(WholeHostFacts):
     link: LinkFacts | None
     numa: NumaFacts | None
     pmem: PmemFacts | None
+    # With testbed_rails, what the roles have found of each. The sections above are then those of the first sound one.
+    rails: NotRequired[list[dict[str, Any]]]
 
 
 class HostFacts(WholeHostFacts):

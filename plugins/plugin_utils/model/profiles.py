@@ -9,6 +9,8 @@ from ..inputs.choices import unknown
 from .suite import Suite
 
 SHORTEST_RUNTIME, LONGEST_PART = 0.01, 86400
+# Flows start a moment apart, and must overlap for nearly all of their measured time.
+LEAST_TOGETHER = 8
 
 
 def point_seconds(given: Any, name: str) -> float:
@@ -48,6 +50,9 @@ class Profile:
         """Returns the profiles of a sampled point's repeats, from the shortest to the longest."""
         shorter = (replace(self, ramp_seconds=ramp, runtime_seconds=runtime) for ramp, runtime in self.shortcuts)
         return [*(replace(one, whole_seconds=self.runtime_seconds) for one in shorter), self]
+
+    def for_several_rails(self) -> "Profile":
+        return replace(self, runtime_seconds=max(self.runtime_seconds, LEAST_TOGETHER))
 
     def overrules(self, suite: Suite) -> bool:
         """Whether the suite leaves its times and its repeats to this profile."""

@@ -21,6 +21,9 @@ SIDES: Final[tuple[Side, ...]] = ("client", "server", "check")
 HostState = dict[str, Any]
 # The parameter that says how many initiators load the target at once.
 INITIATORS: Final = "initiators"
+# The parameter that names the rail of a point by its number, or all of them together.
+RAIL: Final = "rail"
+Rail = int | Literal["all"]
 # How many operations took each time, in usec.
 Histogram = dict[float, int]
 
@@ -89,6 +92,8 @@ class Traits(TypedDict):
     own_metrics: list[str]
     # The name that a metric has instead at this point, as half_lat_avg for lat_avg.
     other_names: dict[str, str]
+    # Only if the point names one. Any other point that crosses the link takes the first.
+    rail: NotRequired[Rail]
 
 
 class Pace(TypedDict):
@@ -211,6 +216,8 @@ class Settings(StoredSettings):
     may_reboot: bool
     # How many initiators every target has.
     initiators: NotRequired[int]
+    # The most rails that a host has.
+    rails: NotRequired[int]
 
 
 class Reading(TypedDict):
@@ -225,6 +232,8 @@ class Metric(Reading):
     part: NotRequired[str]
     threads: NotRequired[int]
     iodepth: NotRequired[int]
+    # Where all rails ran together, the one whose part it is.
+    rail: NotRequired[int]
 
 
 class HostSnapshot(TypedDict, total=False):
@@ -286,6 +295,8 @@ class FlowRecord(TypedDict):
     target: str
     # The first of the port numbers on which the target served it.
     service_port: int
+    # Only if the point names a rail, or all.
+    rail: NotRequired[int]
 
 
 class Outcomes(TypedDict, total=False):
@@ -355,6 +366,10 @@ class PointResult(Outcomes, total=False):
     timeline: TimelineSummary
     # Only where several initiators can take part, those that did.
     members: dict[str, Member]
+    # Only where all rails ran together, the processes of the second and each further one.
+    rails: list[Outcomes]
+    # The rails that were checked at the same time as this one, which reached its best all the same.
+    beside: list[int]
     # The facts of each end that switched states had changed.
     switched_facts: dict[str, dict[str, Any]]
     conditions: Conditions

@@ -18,6 +18,7 @@ from ..states.registry import SWITCHED, switched_in
 from ..states.variants import BOOT, POINT, VARIANT, variant_name
 from .paces import ask_for_operations, limit_of, seconds_of_probes, usual_repeats
 from .points import dropped_values, points_of, require_bounded
+from .rails import checked_side_by_side, require_present
 from .selection import select, with_variants
 from .suites import load_suites, normal_x, sweeps_of
 from .traits import describe
@@ -116,7 +117,12 @@ def make_plan(
         "points": ordered,
         **({"sampling": aim} if sampled else {}),
     }
-    return ask_for_operations(describe(cast(Plan, plan | _report_contents(suites, ordered))))
+    whole = describe(cast(Plan, plan | _report_contents(suites, ordered)))
+    # Sound rails are checked at the same time. At the worst, each is then checked again alone.
+    for first, *others in checked_side_by_side(ordered):
+        whole["estimated_seconds"] -= round(repeats * len(others) * first["estimated_seconds"])
+        whole["most_seconds"] += round(repeats * first["estimated_seconds"])
+    return ask_for_operations(whole)
 
 
 def _repeats(suites: list[Suite], profile: Profile) -> int | None:
@@ -149,7 +155,9 @@ def plan_for(settings: Settings) -> Plan:
         "repeats": repeats if settings["repeats"] or asked else None,
         "budget": settings["budget"],
     }
-    return make_plan(chosen, profile, repeats, settings["points"], aim)
+    plan = make_plan(chosen, profile, repeats, settings["points"], aim)
+    require_present(plan["points"], settings.get("rails", 1))
+    return plan
 
 
 def left_out_by_profile(settings: Settings) -> list[str]:

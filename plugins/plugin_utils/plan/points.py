@@ -11,7 +11,8 @@ from ...module_utils.base.units import parse_seconds, parse_size
 from ..inputs import schema, variables
 from ..model.phases import FILL, FINAL, IN_ORDER, LOADS, OFFERED, OFFERED_IOPS, PEAK
 from ..model.profiles import Profile
-from ..model.records import INITIATORS, HostState, Pace, Parameters, Point, ProcedurePlace, Use
+from ..model.rails import ALL
+from ..model.records import INITIATORS, RAIL, HostState, Pace, Parameters, Point, ProcedurePlace, Use
 from ..model.suite import ProcedureRules, Series, Suite
 from ..states.registry import SWITCHED, default_state
 from ..states.variants import variant_state
@@ -66,7 +67,8 @@ def parameter_sets(suite: Suite, series: Series, name: str, profile: Profile) ->
         smoke = sweep.get("smoke", [])
         values = smoke if smoke and all(value in table for value in smoke) else values[:2]
         common |= sweep.get("smoke_parameters", {}) | series.get("smoke_parameters", {})
-    return [{**common, **table[value], sweep["x"]: as_number(sweep["x"], value)} for value in values]
+    each = ({**common, **table[value], sweep["x"]: as_number(sweep["x"], value)} for value in values)
+    return list(filter(tool_named(series["tool"]).is_of_use, each))
 
 
 def require_bounded(suites: list[Suite], profile: Profile, factor: int = 1, repeats: int = 1) -> None:
@@ -87,15 +89,15 @@ def require_bounded(suites: list[Suite], profile: Profile, factor: int = 1, repe
         )
 
 
-def _initiators(count: Any, parameters: Parameters) -> int:
-    if "runtime" not in parameters or parameters.keys() & {OFFERED, OFFERED_IOPS, "check"}:
+def _require_steady(flows: str, parameters: Parameters) -> None:
+    """Flows can be added up only if they load the hosts for the same time."""
+    if "runtime" not in parameters or parameters.keys() & {OFFERED, OFFERED_IOPS} or parameters.get("check") is True:
         raise Problem(
-            "Several initiators must run for a fixed time, as fast as they can.",
+            f"{flows} must run for a fixed time, as fast as they can.",
             "Leave offered, offered_iops and check out, and give a tool that counts operations `timed: true`.",
         )
     parameters.pop("steady_rule", None)
     parameters.pop("steady_seconds", None)
-    return variables.count(count, INITIATORS)
 
 
 def resolve(series: Series, given: Parameters, profile: Profile) -> Resolved:
@@ -107,9 +109,18 @@ def resolve(series: Series, given: Parameters, profile: Profile) -> Resolved:
         _valid.add((tool, repr(own)))
     folder = series.get("folder", ".")
     files = {name: str(folder / Path(str(own[name])).expanduser()) for name in tool.files if name in own}
-    parameters = tool.resolve(own | files, profile)
+    rail = tool.rail_in(own)
+    load = {name: value for name, value in (own | files).items() if not (rail and name == RAIL)}
+    parameters = tool.resolve(load, profile.for_several_rails() if rail == ALL else profile)
+    if rail == ALL:
+        if count is not None:
+            raise Problem("Several initiators cannot load all rails at once.", "Give `rail` a number.")
+        _require_steady("All rails together", parameters)
+    if rail:
+        parameters |= {RAIL: rail}
     if count is not None:
-        parameters |= {INITIATORS: _initiators(count, parameters)}
+        _require_steady("Several initiators", parameters)
+        parameters |= {INITIATORS: variables.count(count, INITIATORS)}
     elif INITIATORS in parameters:
         raise Problem(
             f"The tool {tool.name} cannot run on several initiators at once.", "Give the parameter another name."

@@ -8,11 +8,13 @@ from ...module_utils.base.problem import Problem
 from ...module_utils.network.rdma import why_incompatible
 from ..hosts import devices
 from ..hosts.inventory import Hostvars
+from ..hosts.rails import rails_of
 from ..hosts.record import optional_roles
 from ..hosts.slot_maps import slot_maps_of
-from ..model.flows import Endpoint, Flow
+from ..model.flows import Endpoint, Flow, ports_of
 from ..model.host_facts import HostFacts
-from ..model.labels import RDMA
+from ..model.labels import LOCAL, RDMA
+from ..model.rails import indexes_of
 from ..model.records import ENDS, INITIATOR, INITIATORS, TARGET, End, Pair, Plan, Point, hosts_at
 from ..states.registry import switched_in
 from ..states.variants import require_unguarded
@@ -72,7 +74,8 @@ def of_each_host(
         raise Problem("testbed_variant_hosts is initiator, and this plan has none.", "Leave it out.")
     variants = {host: [one for one in plan["variants"] if one["hosts"] in (end, "both")] for host, end in ends.items()}
     for host in ends:
-        require_unguarded(variants[host], hostvars[host].get("testbed_interface", "") if linked else "")
+        for rail in rails_of(host, hostvars[host]) if linked else [{}]:
+            require_unguarded(variants[host], rail.get("interface", ""))
     needs = {host: memory_of(plan, end, named[host])._asdict() for host, end in ends.items()}
     overwritten = {host: _overwritten(plan, end, named[host]) for host, end in ends.items()}
     return {
@@ -94,9 +97,28 @@ def _unavailable(needs: Needs, flow: Flow) -> str | None:
     return None
 
 
+def _rail_obstacle(needs: Needs, end: Endpoint) -> str | None:
+    ports, name = ports_of(end.host), f"Rail {end.port_index + 1} of {end.name}"
+    if not ports or needs.transport == LOCAL:
+        return None
+    if end.port_index >= len(ports):
+        return f"{end.name} has no rail {end.port_index + 1}."
+    if "fault" in end.port:
+        return f"{name} cannot be used. {end.port['fault']}"
+    if not end.port["address"] and not (needs.binds_to_rail and (needs.transport == RDMA or needs.checks_links)):
+        return f"{name} has no address, which only perftest and the link check can do without. Give it one."
+    if "routed_by" in end.port and not needs.binds_to_rail:
+        return (
+            f"{name} is routed by {end.port['routed_by']}, and this tool would take another. Add a route to its peer."
+        )
+    return None
+
+
 def tool_obstacle(point: Point, flow: Flow) -> str | None:
     """Says why the point's tool cannot run on these hosts, whatever their memory and its state."""
     needs = needs_of(point)
+    if reason := _rail_obstacle(needs, flow.initiator) or _rail_obstacle(needs, flow.target):
+        return reason
     if reason := tool_named(point["tool"]).obstacle(point["parameters"], flow) or _unavailable(needs, flow):
         return reason
     return (needs.transport == RDMA and why_incompatible(flow.initiator.port, flow.target.port)) or None
@@ -119,6 +141,10 @@ def obstacle(point: Point, flow: Flow) -> str | None:
 
 def why_not_run(point: Point, pair: Pair, hosts: Mapping[str, HostFacts]) -> str | None:
     initiators = hosts_at(pair, INITIATOR)[: point["parameters"].get(INITIATORS, 1)]
-    target = Endpoint(pair["target"], hosts[pair["target"]])
-    reasons = (obstacle(point, Flow(Endpoint(name, hosts[name]), target)) for name in initiators)
+    target = pair["target"]
+    reasons = (
+        obstacle(point, Flow(Endpoint(name, hosts[name], index), Endpoint(target, hosts[target], index)))
+        for name in initiators
+        for index in indexes_of(point, [hosts[name], hosts[target]])
+    )
     return next(filter(None, reasons), None)

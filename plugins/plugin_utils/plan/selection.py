@@ -11,15 +11,17 @@ from ..inputs import variables
 from ..inputs.choices import unknown
 from ..model.labels import LOCAL
 from ..model.profiles import Profile
-from ..model.records import INITIATORS, Choices, Parameters, Settings
+from ..model.rails import ALL
+from ..model.records import INITIATORS, RAIL, Choices, Parameters, Settings
 from ..model.suite import Exhibit, Line, Series, Suite, Sweep, Variant, X
 from ..states.registry import SWITCHED
 from ..states.variants import VARIANT, read_variants
+from ..tools.link_check import TOOL as LINK_CHECK
 from .points import parameter_sets, require_bounded, resolve, why_not_taken
 from .procedures import decides
+from .rails import spelt_out, with_each_rail
 from .suites import PARTS, normal_x, sweeps_of
 
-ALL = "all"
 ValueLists = dict[str, list[X]]
 
 
@@ -157,6 +159,21 @@ def _on_each_device(suite: Suite, devices: list[str]) -> Suite:
     return _multiplied(suite, lambda _suite, series, _sweep: each if series.get("each_device") else [{}])
 
 
+def _on_each_rail(suite: Suite, rails: int) -> Suite:
+    """A link check covers each rail alone and all together, unless its suite has chosen."""
+
+    def combinations(suite: Suite, series: Series, sweep: str) -> list[Parameters]:
+        given = {
+            *series.get("parameters", {}),
+            *suite["sweeps"][sweep].get("parameters", {}),
+            suite["sweeps"][sweep]["x"],
+        }
+        is_open = series["tool"] == LINK_CHECK.name and RAIL not in given
+        return [{RAIL: rail} for rail in [*range(1, rails + 1), ALL]] if is_open else [{}]
+
+    return _multiplied(suite, combinations) if rails > 1 else suite
+
+
 def with_variants(suite: Suite, chosen: list[Variant], may_reboot: bool) -> Suite:
     """Multiplies the series by the variants that the user chose, or else by the suite's own."""
     variants = {one["name"]: one for one in chosen or read_variants(suite.get("variants", {}))}
@@ -225,9 +242,12 @@ def select(suites: list[Suite], settings: Settings, profile: Profile) -> list[Su
     if strays := [name for name in choices.get("x", {}) if name not in swept]:
         raise unknown("x of the chosen sweeps named", strays[0], swept, ", or use testbed_vary")
     suites = [_for_initiators(_with_x(suite, choices.get("x", {})), settings.get("initiators", 1)) for suite in suites]
-    require_bounded(suites, profile, math.prod(map(len, choices.get("vary", {}).values())))
+    rails, vary = settings.get("rails", 1), choices.get("vary", {})
+    suites = [with_each_rail(suite, rails) for suite in suites]
+    vary = {name: spelt_out(values, rails) if name == RAIL else values for name, values in vary.items()}
+    require_bounded(suites, profile, math.prod(map(len, vary.values())))
     suites = [_on_each_device(suite, list(dict.fromkeys(settings["device_names"]))) for suite in suites]
-    return _varied(suites, choices["vary"], profile) if "vary" in choices else suites
+    return [_on_each_rail(suite, rails) for suite in (_varied(suites, vary, profile) if vary else suites)]
 
 
 def _chosen_values(given: Any, variable: str) -> ValueLists:

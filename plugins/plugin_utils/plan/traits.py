@@ -6,7 +6,7 @@ from ..tools.registry import meanings_of, needs_of, tool_named
 
 def _traits(point: Point) -> Traits:
     tool, needs = tool_named(point["tool"]), needs_of(point)
-    return {
+    traits: Traits = {
         "transport": needs.transport,
         "client": needs.client,
         "has_server": needs.has_server,
@@ -18,6 +18,9 @@ def _traits(point: Point) -> Traits:
         "own_metrics": list(needs.meanings),
         "other_names": needs.other_names,
     }
+    if rail := tool.rail_in(point["parameters"]):
+        traits["rail"] = rail
+    return traits
 
 
 def describe(plan: Plan) -> Plan:

@@ -23,14 +23,19 @@ def _wrapped(cells: Sequence[str]) -> Iterator[tuple[str, ...]]:
 def settings_table(found: list[SettingRow], wanted: str = "wanted") -> str:
     columns = ("role", "setting", "wanted", "found", "status", "remedy")
     heading = [wanted if column == "wanted" else column for column in columns]
-    return table([heading, *(line for row in found for line in _wrapped([str(row.get(column)) for column in columns]))])
+    rows = ({**row, "role": f"{row['role']}, rail {row['rail']}"} if "rail" in row else dict(row) for row in found)
+    return table([heading, *(line for row in rows for line in _wrapped([str(row[column]) for column in columns]))])
 
 
 def sentence(row: SettingRow) -> str:
     """For an error, which is read line by line and may be searched for."""
-    if row["status"] == setting_rows.FAULT and row["setting"] == row["role"]:
-        return f"{row['found']} {row['remedy']}"
-    return f"{row['setting']}: {row['status']}. It is {row['found']}, not {row['wanted']}. {row['remedy']}"
+    rail = f"rail {row['rail']}: " if "rail" in row else ""
+    if row["setting"] == setting_rows.WHOLE_RAIL or (row["status"], row["setting"]) == (
+        setting_rows.FAULT,
+        row["role"],
+    ):
+        return f"{rail}{row['found']} {row['remedy']}"
+    return f"{rail}{row['setting']}: {row['status']}. It is {row['found']}, not {row['wanted']}. {row['remedy']}"
 
 
 def _tally(values: list[str]) -> str:
@@ -39,7 +44,13 @@ def _tally(values: list[str]) -> str:
 
 def unmanaged_table(facts: Mapping[str, Any]) -> str:
     """What no role sets, but an update may change. The JSON has it in full."""
-    system, link, adapter, bios = (facts.get(key) or {} for key in ("system", "link", "adapter", "bios"))
+    system, adapter, bios = (facts.get(key) or {} for key in ("system", "adapter", "bios"))
+    links = [one["link"] for one in facts.get("rails", [facts]) if one.get("link")]
+
+    def of_links(name: str) -> str:
+        values = [link[name] for link in links if link.get(name)]
+        return _tally(values) if links[1:] else "".join(values)
+
     slots = [
         f"{show_size(one['bytes'])} {one['kind']}" if one["bytes"] else "empty" for one in system.get("dimms") or []
     ]
@@ -53,9 +64,9 @@ def unmanaged_table(facts: Mapping[str, Any]) -> str:
         "IOMMU": system.get("iommu"),
         "memory slots": _tally(slots),
         "PMem firmware": _tally([one.get("FWVersion", "?") for one in (facts.get("optane") or {}).get("modules", [])]),
-        "NIC firmware": link.get("firmware"),
+        "NIC firmware": of_links("firmware"),
         "NIC options": adapter.get("firmware_options") and f"{len(adapter['firmware_options'])} read",
-        "FEC": link.get("fec"),
+        "FEC": of_links("fec"),
         **{f"{name} sha256": digest for name, digest in binaries.items()},
     }
     return table([("not managed", "found"), *((name, value or "not reported") for name, value in found.items())])

@@ -51,7 +51,15 @@ def plan_headline(plan: Plan, profile: str, turns: int) -> str:
     if most > usual:
         # Without a budget it is no limit, because a series that seems to settle slowly gets longer repeats.
         longer = f"{duration(most)} or more" if aim and not aim["budget"] else f"up to {duration(most)}"
-        time += f", and {longer} if {'the hosts are noisy' if aim else 'steady state is late'}"
+        checks_links = plan["points"][0]["traits"]["checks_links"]
+        why = (
+            "the hosts are noisy"
+            if aim
+            else "rails must be checked one by one"
+            if checks_links
+            else "steady state is late"
+        )
+        time += f", and {longer} if {why}"
     time += f", plus {_count(plan['reboots'], 'reboot')}" if plan["reboots"] else ""
     repeats = f", {plan['repeats']} times each" if plan["repeats"] > 1 else ""
     if aim and not aim["repeats"]:

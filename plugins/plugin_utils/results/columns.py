@@ -1,6 +1,7 @@
 """The columns of results.csv. Every run has those named here, and its tools and states may add more after them."""
 
-from ..model.records import INITIATORS, Point
+from ..model.rails import rail_of
+from ..model.records import INITIATORS, RAIL, Point
 from ..states.registry import SWITCHED, switched_in
 
 PARAMETERS = ("rw", "bs", "threads", "iodepth", "rwmixread", "device", "path", "workload", "variant")
@@ -19,6 +20,9 @@ def columns_for(points: list[Point]) -> list[str]:
     of_tools = (column for point in points for column in point["traits"]["columns"])
     of_states = (column for kind in switched_in(points) for column in kind.columns)
     of_groups = (INITIATORS for point in points if INITIATORS in point["parameters"])
+    rail = (RAIL for point in points if rail_of(point))
     # Only the repeats of a sampled point have a pace.
     last = ("combined", *("pace" for point in points if "paces" in point))
-    return list(dict.fromkeys([*COLUMNS, *REMARKS, *of_tools, *of_states, *of_groups, *SWITCHED, *CONTEXT, *last]))
+    return list(
+        dict.fromkeys([*COLUMNS, *REMARKS, *of_tools, *of_states, *of_groups, *SWITCHED, *CONTEXT, *last, *rail])
+    )

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from ..model.metrics import FROM_ISSUE, TOTAL, percentile, percentile_of
 from ..model.records import Histogram, Metric
 
-SUMMED = ("bw_avg", "bw_offered", "bw_wire", "iops", "iops_offered", "samples", "cpu_initiator")
+SUMMED = ("bw_avg", "bw_offered", "bw_wire", "iops", "iops_offered", "samples", "cpu_initiator", "link_errors")
 # Each of these is a mean, and is mapped to the metric that says how much each part counts in it.
 WEIGHTED = {"lat_avg": "samples", f"{FROM_ISSUE}lat_avg": "samples", "loss": "bw_offered"}
 # All flows have the same target, and run for the same time.

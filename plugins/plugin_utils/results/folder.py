@@ -2,6 +2,7 @@
 
 import functools
 import json
+import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, cast
@@ -97,6 +98,10 @@ class PointFolder:
         """The place of a further initiator's commands and output."""
         return replace(self, path=self.path / "initiators" / quote(host, safe=""))
 
+    def of_rail(self, number: int) -> "PointFolder":
+        """Where all rails run together, the place of a further rail's commands and output."""
+        return replace(self, path=self.path / "rails" / str(number))
+
     def _secrets(self) -> set[str]:
         """Returns the point's own secrets, which its programs may print in any form."""
         return secrets_in(self.run.points[self.point_id]) if self.run.live_plan else set()
@@ -114,6 +119,12 @@ class PointFolder:
                 attempt.mkdir(parents=True)
                 for file in files:
                     file.rename(attempt / file.name)
+
+    def discard(self) -> None:
+        """Removes the files of a trial that does not count."""
+        if self.path.exists():
+            with writing(self.path):
+                shutil.rmtree(self.path)
 
     def store(self, name: str, content: str | bytes) -> None:
         """Writes a command, a job file or what a program left, without its secrets. A binary file stays as it is."""

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from ..model.emulation import is_emulated
 from ..model.grouping import grouped
 from ..model.metrics import TOTAL, Meaning, samples_needed
-from ..model.records import INITIATORS, TARGET, Metric, Point
+from ..model.rails import rail_of
+from ..model.records import INITIATORS, RAIL, TARGET, Metric, Point
 from ..states.registry import SWITCHED
 from .folder import MEASURED, RunFolder
 from .measurements import Measurement
@@ -68,6 +69,7 @@ def _samples(
         combined = number >= len(result["metrics"])
         # A cell of a grid has its own threads and depth, which replace the point's.
         own = columns | {"threads": row["threads"], "iodepth": row["iodepth"]} if "threads" in row else columns
+        own = own | {RAIL: row["rail"]} if "rail" in row else own
         yield Sample(pair, point, repeat, *place(row), metric, row["value"], meaning, operations, combined, own)
 
 
@@ -96,6 +98,7 @@ def samples_of(
         shown = (*point["traits"]["columns"], INITIATORS)
         return {
             **{name: value for name, value in measurement.parameters.items() if name in shown},
+            **({RAIL: rail} if (rail := rail_of(point)) else {}),
             **run,
             **as_provisioned(pair),
             **result["conditions"],

@@ -1,4 +1,4 @@
-"""One try at one point: it starts the server, runs a client for each flow, collects the server, and judges them."""
+"""One try at one point: it starts the servers, runs a client for each flow, collects the servers, and judges them."""
 
 import contextlib
 import secrets
@@ -6,19 +6,23 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, cast
+from functools import partial
+from itertools import product
+from typing import Any, cast
 
 from ...module_utils.base.host import command_line
 from ...module_utils.base.problem import Problem, Unreachable
 from ..hosts.record import switched_facts, with_facts
-from ..model.flows import Endpoint, Flow
+from ..model.flows import Endpoint, Flow, ports_of
 from ..model.host_facts import ReadBack, boot_id
 from ..model.labels import RDMA
+from ..model.rails import ALL, indexes_of, rail_of
 from ..model.records import (
     ENDS,
     INITIATOR,
     INITIATORS,
     Clock,
+    FlowRecord,
     Member,
     Outcomes,
     Pair,
@@ -37,6 +41,7 @@ from ..tools.interface import Checker, Command, Server
 from ..tools.registry import needs_for, tool_named
 from ..tools.serving import server_for
 from . import soft_roce
+from .bundles import Ask, bundled
 from .clocks import Clocks, common_start
 from .conditions import conditions_of
 from .folder_lock import TakenOver
@@ -45,10 +50,6 @@ from .schedule import LOST, REBOOTED
 from .slots import Slot
 from .verdict import Client, judge, judge_check
 from .watch import guards_of, watch_of
-
-# Calls the module `supervisor` on the named host, and returns its reply. It raises Problem if there is none.
-Ask = Callable[[str, dict[str, Any]], dict[str, Any]]
-T = TypeVar("T")
 
 
 @dataclass
@@ -70,17 +71,17 @@ class Bench:
     def is_preflight(self) -> bool:
         return self.folder.part != self.folder.path
 
-    def endpoint(self, name: str) -> Endpoint:
+    def endpoint(self, name: str, port_index: int = 0) -> Endpoint:
         """Its host is as the states' roles have left it."""
         entered = {state: found or {} for state, found in self.entered.get(name, {}).items()}
         host = with_facts(self.folder.manifest["hosts"][name], switched_facts(entered))
         host["entered"] = entered
-        return Endpoint(name, host)
+        return Endpoint(name, host, port_index)
 
 
 @dataclass
 class Part:
-    """One flow's part in an attempt. The server and the check count as the first flow's."""
+    """One flow's part in an attempt. Each rail has a server, which counts as that of its first flow."""
 
     flow: Flow
     place: PointFolder
@@ -88,6 +89,16 @@ class Part:
     job: str
     outcomes: Outcomes = field(default_factory=Outcomes)
     clock: Clock | None = None
+
+    def processes(self) -> Outcomes:
+        return cast(Outcomes, {side: _without_output(cast(Any, one)) for side, one in self.outcomes.items()})
+
+
+def _record_of(flow: Flow, names_rail: bool) -> FlowRecord:
+    record = FlowRecord(initiator=flow.initiator.name, target=flow.target.name, service_port=flow.service_port)
+    if names_rail:
+        record["rail"] = flow.target.port_index + 1
+    return record
 
 
 def _without_output(outcome: ProcessOutcome) -> ProcessOutcome:
@@ -106,17 +117,24 @@ class Attempt:
         self.tool, self.parameters = tool_named(self.point["tool"]), self.point["parameters"] | decided
         self.needs = needs_for(self.tool, self.parameters)
         self.parts = list(self._parts(slot))
-        self.first = self.parts[0]
+        self.first, self.has_all_rails = self.parts[0], rail_of(self.point) == ALL
+        self.serving = self.parts if self.has_all_rails else [self.first]
         # The reasons for which the point has failed, of which the first is told, and what has happened to a host.
         self.causes: list[str] = []
         self.upset: str | None = None
 
     def _parts(self, slot: Slot) -> Iterator[Part]:
         bench, stamp = self.bench, secrets.token_hex(8)
-        place, target = bench.folder.point_folder(bench.pair["name"], *slot), bench.endpoint(bench.pair["target"])
-        for number, name in enumerate(hosts_at(bench.pair, INITIATOR)[: self.parameters.get(INITIATORS, 1)]):
-            flow = Flow(bench.endpoint(name), target, bench.first_port + number * self.needs.ports, stamp)
-            yield Part(flow, place.of_member(name), f"{stamp}-{number}") if number else Part(flow, place, stamp)
+        place, hosts = bench.folder.point_folder(bench.pair["name"], *slot), bench.folder.manifest["hosts"]
+        initiators = hosts_at(bench.pair, INITIATOR)[: self.parameters.get(INITIATORS, 1)]
+        indexes = indexes_of(self.point, (hosts[bench.pair[end]] for end in ENDS))
+        targets = {index: bench.endpoint(bench.pair["target"], index) for index in indexes}
+        for number, (index, name) in enumerate(product(indexes, initiators)):
+            # perftest listens on all addresses, so rails that run at once need port numbers of their own too.
+            port = bench.first_port + (index * len(initiators) + initiators.index(name)) * self.needs.ports
+            flow = Flow(bench.endpoint(name, index), targets[index], port, stamp)
+            own = place.of_member(name) if initiators[1:] else place.of_rail(index + 1)
+            yield Part(flow, own, f"{stamp}-{number}") if number else Part(flow, place, stamp)
 
     def measure(self) -> PointResult:
         """Stores the commands and their output, and returns the result. A point that fails raises no error."""
@@ -140,62 +158,67 @@ class Attempt:
         """A tool that cannot give its commands fails the point, before anything has been started."""
         flows = [part.flow for part in self.parts]
         try:
-            server = server_for(self.tool, self.parameters, flows) if self.needs.has_server else None
+            by_rail = [[flow] for flow in flows] if self.has_all_rails else [flows]
+            servers = [server_for(self.tool, self.parameters, own) for own in by_rail if self.needs.has_server]
             clients = [self.tool.client(self.parameters, flow) for flow in flows]
         except Problem as problem:
             self.causes.append(str(problem))
             return
-        if not server:
+        served = list(zip(self.serving, servers, strict=False))
+        self._at_once([partial(self._serve, *one) for one in served])
+        listening = [(part, server) for part, server in served if "server" not in part.outcomes]
+        if not self.causes:
             self._run_clients(clients)
-        elif self._serve(server):
-            self._run_clients(clients)
-            self._collect(server)
+        elif len(listening) == len(served):
+            # The host has not done as it was asked, so there is nothing to collect.
+            return
+        self._at_once([partial(self._collect, *one) for one in listening])
 
-    def _serve(self, server: Server) -> bool:
-        """Returns whether the server listens."""
-        request = self._prepare(self.first, "server", server)
+    def _serve(self, part: Part, server: Server, ask: Ask) -> None:
+        request = self._prepare(part, "server", server)
         # It must outlast its own start, the client, and the calls between them.
         request["deadline"] += 2 * self.bench.grace
         request |= {"verb": "serve", "protocol": server.protocol, "ports": server.ports, "patience": self.bench.grace}
-        self._call(self.first, "server", request)
-        if ended := self.first.outcomes.get("server"):
-            how = how_it_did_not_start(ended, self.bench.grace)
-            self.causes.append(f"On {self.first.flow.target.name}: the server {how}")
-        return not self.causes
+        self._call(part, "server", request, ask)
+        if ended := part.outcomes.get("server"):
+            self.causes.append(
+                f"On {part.flow.target.name}: the server {how_it_did_not_start(ended, self.bench.grace)}"
+            )
 
-    def _collect(self, server: Server) -> None:
-        has_gone_well = self.first.outcomes.get("client", {}).get("status") == 0
+    def _collect(self, part: Part, server: Server, ask: Ask) -> None:
+        has_gone_well = part.outcomes.get("client", {}).get("status") == 0
         request = {"verb": "collect", "patience": server.lingers if has_gone_well else 0}
-        self._call(
-            self.first, "server", request | {"last_words": server.ends_itself, "finished_by": server.finished_by}
-        )
+        self._call(part, "server", request | {"last_words": server.ends_itself, "finished_by": server.finished_by}, ask)
 
     def _run_clients(self, clients: list[Command]) -> None:
         requests = [self._prepare(part, "client", one) for part, one in zip(self.parts, clients, strict=True)]
         # A point that can have several flows states their overlap, also with only one.
         if INITIATORS in self.parameters:
-            clocks = list(filter(None, self._for_each_part(self._read_clock)))
+            self._at_once([partial(self._read_clock, part) for part in self.parts])
+            clocks = [part.clock for part in self.parts if part.clock]
             if self.causes:
                 return
             start = common_start(clocks)
             for request, clock in zip(requests, clocks, strict=True):
                 request["watch"]["start_at"] = start + clock["offset"]
-        self._for_each_part(lambda part, request: self._call(part, "client", request), requests)
+        self._at_once(
+            [partial(self._call, part, "client", one) for part, one in zip(self.parts, requests, strict=True)]
+        )
 
-    def _for_each_part(self, step: Callable[..., T], *arguments: list[Any]) -> list[T]:
-        """Takes the step on all flows at once."""
-        with ThreadPoolExecutor(len(self.parts)) as pool:
-            return list(pool.map(step, self.parts, *arguments))
+    def _at_once(self, steps: list[Callable[[Ask], None]]) -> None:
+        """Each initiator has a courier of its own, and the rails of a host share one."""
+        if steps and self.has_all_rails:
+            bundled(self.ask, steps)
+        elif steps:
+            with ThreadPoolExecutor(len(steps)) as pool:
+                list(pool.map(lambda step: step(self.ask), steps))
 
-    def _read_clock(self, part: Part) -> Clock | None:
+    def _read_clock(self, part: Part, ask: Ask) -> None:
         host = part.flow.initiator.name
         with self._noting_faults(host):
             # Ansible may take any time for that, so it must not count towards the common start.
             self.reach(host)
-            part.clock = self.bench.clocks.of(
-                host, lambda: self.ask(host, {"verb": "clock"})["clock"], self.needs.seconds
-            )
-        return part.clock
+            part.clock = self.bench.clocks.of(host, lambda: ask(host, {"verb": "clock"})["clock"], self.needs.seconds)
 
     def _endpoint(self, part: Part, side: Side) -> Endpoint:
         return part.flow.at(self.needs.client) if side == "client" else part.flow.target
@@ -203,7 +226,8 @@ class Attempt:
     def _prepare(self, part: Part, side: Side, command: Command) -> dict[str, Any]:
         """Stores a command, and returns the request that runs it."""
         endpoint = self._endpoint(part, side)
-        prefix = endpoint.numa["prefix"]
+        vrf = endpoint.port.get("vrf") if ports_of(endpoint.host) else None
+        prefix = [*(["ip", "vrf", "exec", vrf] if vrf else []), *endpoint.numa["prefix"]]
         for name, text in {**command.files, f"{side}.command": f"{command_line(prefix + command.argv)}\n"}.items():
             part.place.store(name, text)
         # The preflight's points have no numbers.
@@ -231,11 +255,11 @@ class Attempt:
             if isinstance(problem, Unreachable):
                 self.upset = LOST
 
-    def _call(self, part: Part, side: Side, request: dict[str, Any]) -> None:
+    def _call(self, part: Part, side: Side, request: dict[str, Any], ask: Ask) -> None:
         """Stores the process's outcome, if it has ended. If the host does not do as it is asked, notes the cause."""
         endpoint, reply, asked = self._endpoint(part, side), {}, time.monotonic()
         with self._noting_faults(endpoint.name):
-            reply = self.ask(endpoint.name, request | {"job": f"{part.job}-{side}", "boot_id": boot_id(endpoint.host)})
+            reply = ask(endpoint.name, request | {"job": f"{part.job}-{side}", "boot_id": boot_id(endpoint.host)})
         if "clock" in reply:
             self.bench.clocks.note(endpoint.name, asked, reply["clock"], reply["held"])
         if reply.get("rebooted"):
@@ -264,11 +288,13 @@ class Attempt:
         if self.tool.transport(self.parameters, flow) == RDMA and (hang := soft_roce.hang_of(flow, outcomes)):
             self.upset = LOST
             raise hang
-        clients = [Client(part.flow, part.outcomes["client"], part.clock) for part in self.parts]
+        clients = [
+            Client(one.flow, one.outcomes["client"], one.clock, one.outcomes.get("server")) for one in self.parts
+        ]
         result = judge(self.tool, self.parameters, clients, outcomes.get("server", {}))
         if self.needs.checked:
             command = cast(Checker, self.tool).check(self.parameters, flow, outcomes["client"])
-            self._call(self.first, "check", self._prepare(self.first, "check", command))
+            self._call(self.first, "check", self._prepare(self.first, "check", command), self.ask)
             if self.causes:
                 raise Problem(self.causes[0])
             judge_check(self.tool, clients[0], outcomes["check"])
@@ -276,12 +302,10 @@ class Attempt:
 
     def _evidence(self, is_measured: bool) -> PointResult:
         """What was observed, whatever the verdict is."""
-        flow, flows = self.first.flow, [part.flow for part in self.parts]
-        found = cast(PointResult, {side: _without_output(cast(Any, one)) for side, one in self.first.outcomes.items()})
-        found["flows"] = [
-            {"initiator": one.initiator.name, "target": one.target.name, "service_port": one.service_port}
-            for one in flows
-        ]
+        flow, found = self.first.flow, cast(PointResult, self.first.processes())
+        found["flows"] = [_record_of(part.flow, bool(rail_of(self.point))) for part in self.parts]
+        if self.has_all_rails:
+            found["rails"] = [part.processes() for part in self.parts[1:]]
         found["conditions"] = conditions_of(self.point, self.parameters, flow)
         if is_measured and "check" in found:
             found["conditions"]["replica"] = "checked"

@@ -13,6 +13,7 @@ from typing import Any, TypedDict
 from ..model.records import ENDS, End, HostState, Pair, Plan, hosts_at, hosts_of
 from ..model.sampling import LEAST_REPEATS
 from ..model.suite import Variant
+from ..plan.rails import checked_side_by_side
 from ..results.folder import RunFolder
 from ..states.registry import STATES, SWITCHED, fixtures_in, switched_in
 from ..states.variants import BOOT, POINT, VARIANT, variant_name
@@ -184,10 +185,11 @@ def next_batch(course: Course, halts: Mapping[str, str], forks: int) -> Batch:
     pairs = [pair for pair in course.pairs if slots.get(pair["name"])]
     busy = list(dict.fromkeys(host for pair in pairs for host in hosts_of(pair)))
     routes: dict[str, list[str]] = {}
+    trials = len(checked_side_by_side(folder.plan["points"])) * len(folder.repeats) if folder.part == folder.path else 0
     for pair in pairs:
         has_servers = any(needs_of(folder.points[slot.point]).has_server for slot in slots[pair["name"]])
         # A watcher must not take the fork that an initiator needs.
-        routes |= routes_of(pair, sizes[pair["name"]], is_watched=has_servers and forks >= len(busy))
+        routes |= routes_of(pair, sizes[pair["name"]] + trials, is_watched=has_servers and forks >= len(busy))
     ended = _fixtures_of(last["set_up"]) if begins_pass else {}
     batch: Batch = {
         "number": last["number"] + 1,

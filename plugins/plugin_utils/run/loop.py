@@ -20,6 +20,7 @@ from .attempt import Attempt, Bench
 from .couriers import Couriers
 from .course import Course
 from .schedule import Scheduler
+from .side_by_side import SideBySide
 from .slots import Slot
 from .supervisors import Supervisors, Tell
 
@@ -28,13 +29,15 @@ RECENT_POINTS = 50
 
 
 def measurements(
-    scheduler: Scheduler, measure: Callable[[Slot, Parameters], PointResult]
+    scheduler: Scheduler,
+    measure: Callable[[Slot, Parameters], PointResult],
+    try_on_all_rails: Callable[[Slot], dict[Slot, PointResult]] = lambda _: {},
 ) -> Iterator[tuple[Slot, int, PointResult]]:
     """Measures what the scheduler chooses, until the pass is over. Yields each with its number and its result."""
-    while slot := scheduler.next():
-        number = scheduler.progress.left[slot]
-        result = measure(slot, scheduler.decided(slot))
-        yield slot, number, scheduler.note(slot, result)
+    while chosen := scheduler.next():
+        results = try_on_all_rails(chosen) or {chosen: measure(chosen, scheduler.decided(chosen))}
+        # All are stored before the caller can end the batch.
+        yield from [(slot, scheduler.progress.left[slot], scheduler.note(slot, one)) for slot, one in results.items()]
 
 
 def measure_batch(course: Course, bench: Bench, couriers: Couriers, tell: Tell) -> None:
@@ -47,7 +50,9 @@ def measure_batch(course: Course, bench: Bench, couriers: Couriers, tell: Tell) 
         return Attempt(bench, supervisors.ask, slot, decided, supervisors.reach).measure()
 
     with course.scheduling(bench.folder, bench.pair) as scheduler, supervisors:
-        for slot, number, result in islice(measurements(scheduler, measure), course.batch["points"][name]):
+        # Hooks are to run around each point.
+        rails = SideBySide(bench, scheduler, supervisors.ask).measure if not course.has_hooks else lambda _: {}
+        for slot, number, result in islice(measurements(scheduler, measure, rails), course.batch["points"][name]):
             if result["status"] == MEASURED:
                 overruns.append(overrun_of(scheduler.points[slot.point], result))
             if not bench.is_preflight:

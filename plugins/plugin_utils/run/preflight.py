@@ -3,10 +3,12 @@
 import secrets
 from collections.abc import Iterator
 from itertools import product
+from typing import cast
 
 from ...module_utils.base.problem import Problem
-from ..model.flows import Endpoint, Flow, buffers_of
-from ..model.records import ENDS, FORMAT, HostState, Pair, Point
+from ..model.flows import Endpoint, Flow, buffers_of, sound_ports
+from ..model.rails import indexes_of
+from ..model.records import ENDS, FORMAT, HostState, Pair, Point, Traits
 from ..plan.points import make_point
 from ..plan.requirements import tool_obstacle
 from ..results.files import write_json
@@ -31,18 +33,27 @@ def _state(run: RunFolder) -> HostState:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _point(probe: Probe, state: HostState) -> Point:
+def _port_index(run: RunFolder, pairs: list[Pair]) -> int:
+    """Returns the first of the rails that the plan writes over, of those that all these hosts can use."""
+    hosts = [run.manifest["hosts"][pair[end]] for pair in pairs for end in ENDS]
+    used = {index for point in run.plan["points"] if needs_of(point).probes for index in indexes_of(point, hosts)}
+    return min(used.intersection(*map(sound_ports, hosts)) or used)
+
+
+def _point(probe: Probe, state: HostState, port_index: int) -> Point:
     """Each start and each turn gets new patterns, so that what was written before cannot pass for them."""
     point = make_point(probe.tool, {**probe.parameters, "pattern": secrets.token_hex(32)}, state)
     point["uses"].append({"suite": "preflight", "series": probe.title, "sweep": "", "x_name": "", "x": ""})
+    if port_index:
+        point["traits"] = cast(Traits, {"rail": port_index + 1})
     return point
 
 
-def _skip_what_cannot_run(folder: RunFolder, points: list[Point], pairs: list[Pair]) -> None:
+def _skip_what_cannot_run(folder: RunFolder, points: list[Point], pairs: list[Pair], port_index: int) -> None:
     """The run's own points that need such a probe are not run either."""
     hosts = folder.manifest["hosts"]
     for pair, point in product(pairs, points):
-        initiator, target = (Endpoint(pair[end], hosts[pair[end]]) for end in ENDS)
+        initiator, target = (Endpoint(pair[end], hosts[pair[end]], port_index) for end in ENDS)
         if cause := tool_obstacle(point, Flow(initiator, target)):
             point_folder = folder.point_folder(pair["name"], point["id"])
             point_folder.finish({"point": point["id"], "pair": pair["name"], "status": NOT_RUN, "cause": cause})
@@ -56,9 +67,10 @@ def prepare(run: RunFolder, pairs: list[Pair]) -> Iterator[tuple[RunFolder, list
     with_pmem = [pair for pair in pairs if buffers_of(run.manifest["hosts"][pair["target"]])[0]["device"]]
     for number, turn in enumerate(turns_of(run, with_pmem), start=1):
         folder = RunFolder(run.path, f"preflight/{len(run.manifest['started'])}.{number}")
-        points = [_point(probe, _state(run)) for probe in probes]
+        port_index = _port_index(run, turn)
+        points = [_point(probe, _state(run), port_index) for probe in probes]
         write_json(folder.part / "plan.json", {"format": FORMAT, "points": points})
-        _skip_what_cannot_run(folder, points, turn)
+        _skip_what_cannot_run(folder, points, turn, port_index)
         if busy := [pair for pair in turn if pending(folder, pair)]:
             yield folder, busy
 

@@ -38,6 +38,9 @@ class Procedures:
         slots = [Slot(point["id"], slot.repeat) for point in self._points_with(slot)]
         return slots[slots.index(slot) :]
 
+    def first_of(self, slot: Slot) -> Slot:
+        return Slot(self._points_with(slot)[0]["id"], slot.repeat)
+
     def has_begun(self, slot: Slot) -> bool:
         """Whether any point of its procedure has been tried in this repeat."""
         return any(self.results.get(Slot(point["id"], slot.repeat)) for point in self._points_with(slot))

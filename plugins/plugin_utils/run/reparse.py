@@ -42,6 +42,9 @@ def _outcomes(folder: RunFolder, one: Measurement) -> list[Outcomes]:
     """Returns the processes of each flow. The first has the server and the check too."""
     place, is_sampled = one.place_in(folder), "timeline" in one.result
     found = [_with_output(place, one.result, is_sampled)]
+    if "rails" in one.result:
+        further = enumerate(one.result["rails"], start=2)
+        return found + [_with_output(place.of_rail(number), processes, is_sampled) for number, processes in further]
     for name in (flow["initiator"] for flow in one.result["flows"][1:]):
         found.append(_with_output(place.of_member(name), cast(Outcomes, one.result["members"][name]), is_sampled))
     return found
@@ -52,9 +55,12 @@ def _clients(folder: RunFolder, result: PointResult, outcomes: list[Outcomes]) -
     for flow, own in zip(result["flows"], outcomes, strict=True):
         if "client" not in own:
             raise Problem(f"The outcome of {flow['initiator']} was never collected.")
-        initiator, target = (Endpoint(flow[end], with_facts(hosts[flow[end]], changed.get(end, {}))) for end in ENDS)
+        initiator, target = (
+            Endpoint(flow[end], with_facts(hosts[flow[end]], changed.get(end, {})), flow.get("rail", 1) - 1)
+            for end in ENDS
+        )
         clock = result["members"][initiator.name]["clock"] if "members" in result else None
-        clients.append(Client(Flow(initiator, target, flow["service_port"]), own["client"], clock))
+        clients.append(Client(Flow(initiator, target, flow["service_port"]), own["client"], clock, own.get("server")))
     return clients
 
 

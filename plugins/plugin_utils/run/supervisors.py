@@ -50,8 +50,8 @@ class Supervisors:
         is_watched = self.target != self.leader and self.target in couriers.routes
         self.watch = threading.Thread(target=self._watch) if is_watched else None
         self.watcher = digest.of_data(self.target)
-        # The job of the server whose clients may be running.
-        self.serving = ""
+        # The jobs of the servers whose clients may be running.
+        self.serving: list[str] = []
         self.is_over = self.has_stopped_clients = self.has_lost_a_host = False
 
     def __enter__(self) -> None:
@@ -73,7 +73,8 @@ class Supervisors:
 
     def ask(self, host: str, request: Request) -> Reply:
         if request["verb"] in ("serve", "collect"):
-            self.serving = request["job"] if request["verb"] == "serve" else ""
+            jobs = [one["job"] for one in (request, *request.get("beside", []))]
+            self.serving = jobs if request["verb"] == "serve" else []
         request = request | {
             "owner": self._owner(host),
             "lease": self.lease,
@@ -134,7 +135,7 @@ class Supervisors:
             self.tell(f"On {self.target}, a server's failure may go unnoticed: {problem}", "warning")
 
     def _has_clients_left(self, server: str) -> bool:
-        return not wait_until(lambda: self.is_over or self.serving != server, CLIENT_EXIT_SECONDS)
+        return not wait_until(lambda: self.is_over or server not in self.serving, CLIENT_EXIT_SECONDS)
 
     def _await_failure(self) -> str | None:
         """Returns what the names of the clients begin with that have lost their server, or None at the batch's end."""

@@ -7,14 +7,16 @@ from ...module_utils.base.problem import Problem
 from ..model.flows import Flow, ports_of
 from ..model.host_facts import required
 from ..model.labels import LOCAL, RDMA
+from ..model.rails import ALL
 from ..model.records import INITIATORS, Clock, Outcomes, Parameters, PointResult, ProcessOutcome
 from ..results.folder import MEASURED
 from ..states.registry import fixtures_in
 from ..timeline.summary import Load, read_timelines
 from ..tools.interface import Checker, Readout, Tool
 from ..tools.registry import needs_for
-from .incast import Share, sum_up
 from .processes import has_failed, how_it_failed, output_tail, require_sound_ends, require_whole_output, signal_report
+from .rail_use import require_own_rail
+from .sums import Share, sum_up, sum_up_rails
 
 
 class Client(NamedTuple):
@@ -24,6 +26,8 @@ class Client(NamedTuple):
     outcome: ProcessOutcome
     # Its host's clock, if the point has the parameter `initiators`.
     clock: Clock | None = None
+    # If its rail has a server of its own.
+    server: ProcessOutcome | None = None
 
 
 def _read(tool: Tool, parameters: Parameters, client: Client, server: ProcessOutcome) -> Readout:
@@ -37,10 +41,15 @@ def _read(tool: Tool, parameters: Parameters, client: Client, server: ProcessOut
             raise Problem(cause, problem.remedy) from problem
         if INITIATORS in parameters:
             raise Problem(f"On {host}: {problem.cause}", problem.remedy) from problem
+        if tool.rail_in(parameters) == ALL:
+            raise Problem(f"On rail {client.flow.target.port_index + 1}: {problem.cause}", problem.remedy) from problem
         raise
     # A client that only sends does not notice that its server has gone.
     if has_failed(server) and server.get("seconds", inf) < (readout.time.seconds or 0):
         raise Problem(f"On {target}, during the point: the server {how_it_failed(server)}")
+    if tool.takes_rails:
+        is_rdma = tool.transport(parameters, client.flow) == RDMA
+        require_own_rail(client.flow, parameters, readout, (client.outcome, server), is_rdma)
     return readout
 
 
@@ -62,15 +71,16 @@ def _result(tool: Tool, parameters: Parameters, client: Client, server: ProcessO
 
 def judge(tool: Tool, parameters: Parameters, clients: list[Client], server: ProcessOutcome) -> PointResult:
     """Raises Problem unless every flow has numbers. `server` is empty if the point has none."""
-    readouts = [_read(tool, parameters, client, server) for client in clients]
-    results = [_result(tool, parameters, client, server, read) for client, read in zip(clients, readouts, strict=True)]
-    if INITIATORS not in parameters:
-        return results[0]
-    shares = [
-        Share(client.flow.initiator.name, client.outcome, required(client.clock), read.time, result)
-        for client, read, result in zip(clients, readouts, results, strict=True)
-    ]
-    return sum_up(shares, server)
+    shares = []
+    for client in clients:
+        read = _read(tool, parameters, client, client.server or server)
+        result = _result(tool, parameters, client, client.server or server, read)
+        # The rails of a host share its clock.
+        clock = required(client.clock) if INITIATORS in parameters else Clock(offset=0, uncertainty=0)
+        shares.append(Share(client.flow.initiator.name, client.outcome, clock, read.time, result))
+    if INITIATORS in parameters:
+        return sum_up(shares, server)
+    return sum_up_rails(shares) if tool.rail_in(parameters) == ALL else shares[0].result
 
 
 def judge_check(tool: Tool, client: Client, check: ProcessOutcome) -> None:

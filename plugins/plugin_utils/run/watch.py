@@ -11,6 +11,7 @@ from ..model.records import HostState
 from ..states.registry import SWITCHED
 from ..states.variants import VARIANT
 from ..timeline.summary import interval_for
+from ..timeline.wire_rate import REFRESH_SECONDS, SLOW_DRIVERS
 
 
 def guards_of(endpoint: Endpoint) -> list[Guard]:
@@ -25,7 +26,7 @@ def guards_of(endpoint: Endpoint) -> list[Guard]:
 def _patrol(endpoint: Endpoint, state: HostState) -> dict[str, Any]:
     """What shows the states that the point is labelled with, and is cheap enough to read while it is measured."""
     states = (found for name, found in endpoint.host["entered"].items() if name in (*SWITCHED, VARIANT))
-    bound = (kind.cpus(endpoint.host) for name, kind in SWITCHED.items() if name in state)
+    bound = (kind.cpus(endpoint) for name, kind in SWITCHED.items() if name in state)
     return {
         "guards": [guard for found in states for guard in found.get("guards", []) if "path" in guard],
         "cpus": next(filter(None, bound), ""),
@@ -36,6 +37,9 @@ def watch_of(endpoint: Endpoint, state: HostState, transport: str, sampled_secon
     """`sampled_seconds` is the expected length of the point, or None if it gets no time line."""
     port: dict[str, Any] = dict(endpoint.port) if ports_of(endpoint.host) else {}
     watch = {"counters": counters.places(port), "interface": port.get("interface"), "device": port.get("device")}
+    if ports_of(endpoint.host)[1:] and (port.get("driver") or "").startswith(SLOW_DRIVERS):
+        # The counters must show even a short flow on its rail.
+        watch["lag"] = REFRESH_SECONDS
     if sampled_seconds is not None:
         passes_the_kernel_by = transport == RDMA and not port.get("soft")
         watch["timeline"] = {

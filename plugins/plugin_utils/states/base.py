@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
 from ..inputs.schema import validate
+from ..model.flows import Endpoint
 from ..model.host_facts import HostFacts, ReadBack
 from ..model.records import ENDS, TARGET, End
 
@@ -98,7 +99,7 @@ class SwitchedState(State):
         """Returns what the role is given for a point that wants this value."""
         return wanted
 
-    def cpus(self, _host: HostFacts) -> str:
+    def cpus(self, _endpoint: Endpoint) -> str:
         """Returns the CPUs on which a point in this state must stay, as in 0-17. It is empty if any will do."""
         return ""
 

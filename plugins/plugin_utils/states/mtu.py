@@ -2,7 +2,8 @@
 
 from typing import Any, ClassVar
 
-from ..model.flows import ports_of
+from ...module_utils.network.rails import numbered
+from ..model.flows import sound_ports
 from ..model.host_facts import HostFacts
 from ..model.records import ENDS
 from .base import SwitchedState
@@ -19,7 +20,7 @@ class LinkMtu(SwitchedState):
     routine_messages = ("changing MTU from", "Set mtu to")
 
     def unsupported_reason(self, wanted: int, host: HostFacts) -> str | None:
-        ports = ports_of(host)
+        ports = list(sound_ports(host).values())
         if not ports:
             return "This plan has no link whose MTU could be set."
         if any(port.get("transport") == "InfiniBand" for port in ports):
@@ -29,10 +30,10 @@ class LinkMtu(SwitchedState):
         return None
 
     def as_provisioned(self, target: HostFacts) -> int | None:
-        return next((port["mtu"] for port in ports_of(target)), None)
+        return next((port["mtu"] for port in sound_ports(target).values()), None)
 
     def role_value(self, wanted: int | None, host: HostFacts) -> dict[str, Any]:
-        return {"bytes": wanted, "link": next(iter(ports_of(host)), None)}
+        return {"bytes": wanted, "links": {numbered("link", at): port for at, port in sound_ports(host).items()}}
 
 
 STATE = LinkMtu()

@@ -2,7 +2,8 @@
 
 from typing import Any, ClassVar
 
-from ..model.flows import numa_of
+from ...module_utils.network.rails import numbered
+from ..model.flows import Endpoint, numa_of, sound_ports
 from ..model.host_facts import HostFacts, NumaFacts, required
 from ..model.records import ENDS
 from .base import SwitchedState
@@ -32,13 +33,19 @@ class NumaPlacement(SwitchedState):
         return (NEAR if numa["nic_node"] in (None, *_socket(numa)) else FAR) if numa else None
 
     def role_value(self, wanted: str | None, host: HostFacts) -> dict[str, Any]:
-        numa = required(numa_of(host))
-        node = numa.get("remote_node") if wanted == FAR else numa["node"]
-        is_near = self.as_provisioned(host) == NEAR
-        return {"node": node, "local": _socket(numa) if is_near else [], "for_rdma": "prlimit" in numa["prefix"]}
+        """Each port has its own local and remote node. The first speaks for all."""
+        interfaces = {at: port["interface"] for at, port in sound_ports(host).items()} or {0: ""}
+        bindings = {at: required(numa_of(host, at)) for at in interfaces}
+        first, node = bindings[min(bindings)], "remote_node" if wanted == FAR else "node"
+        return {
+            "sections": [numbered("numa", at) for at in bindings],
+            "rails": [{"interface": interfaces[at], "node": numa.get(node)} for at, numa in bindings.items()],
+            "local": _socket(first) if self.as_provisioned(host) == NEAR else [],
+            "for_rdma": "prlimit" in first["prefix"],
+        }
 
-    def cpus(self, host: HostFacts) -> str:
-        return required(numa_of(host)).get("cpus", "")
+    def cpus(self, endpoint: Endpoint) -> str:
+        return endpoint.numa.get("cpus", "")
 
 
 STATE = NumaPlacement()

@@ -1,9 +1,9 @@
-"""A load on every CPU of the node on which the target's server runs, in percent."""
+"""A load on every CPU of the nodes on which the target's servers run, in percent."""
 
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from ..model.flows import numa_of
+from ..model.flows import numa_of, sound_ports
 from ..model.host_facts import HostFacts, required
 from .base import SwitchedState
 
@@ -21,7 +21,8 @@ class TargetCpuLoad(SwitchedState):
         return 0
 
     def role_value(self, wanted: int | None, host: HostFacts) -> dict[str, Any]:
-        return {"percent": wanted or 0, "cpus": required(numa_of(host))["cpus"]}
+        nodes = dict.fromkeys(required(numa_of(host, at))["cpus"] for at in sound_ports(host) or [0])
+        return {"percent": wanted or 0, "cpus": ",".join(nodes)}
 
     def shown(self, conditions: Mapping[str, Any], _in_report: bool = False) -> str:
         return f"{conditions[self.name]}%"

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from .counters import Tally
 from .window import MeasuredTime, Span
 
-# The counters of bnxt_re, bnxt_en and i40e are up to this many seconds old.
-REFRESH_SECONDS = 1
+# The counters of these drivers are up to this many seconds old.
+SLOW_DRIVERS, REFRESH_SECONDS = ("bnxt", "i40e"), 1
 # With samples this far apart, such a counter can rise between any two, just as one that is always current does.
 LEAST_BLIND_INTERVAL = 0.75
 # An interval with this many times the rise of both its neighbours may hold two refreshes.

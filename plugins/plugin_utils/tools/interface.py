@@ -12,11 +12,24 @@ from ..model.flows import Flow
 from ..model.labels import RDMA, TIME
 from ..model.metrics import TOTAL, Meaning, as_rows
 from ..model.profiles import Profile
-from ..model.records import INITIATOR, Conditions, End, Histogram, HostState, Metric, Parameters, ProcessOutcome
+from ..model.records import (
+    INITIATOR,
+    RAIL,
+    Conditions,
+    End,
+    Histogram,
+    HostState,
+    Metric,
+    Parameters,
+    ProcessOutcome,
+    Rail,
+)
 from ..timeline.window import MeasuredTime
 
 SIZE = {"type": ["integer", "string"]}
 COUNT = {"type": "integer", "minimum": 1}
+# A tool with this as its parameter `rail` takes the ports of its flow, whichever they are.
+A_RAIL = {"anyOf": [COUNT, {"const": "all"}]}
 SECONDS = {"type": ["number", "string"]}
 # The state_choices of a load that no NIC writes to the target's memory.
 NO_DDIO: dict[str, tuple[Any, ...]] = {"ddio": ()}
@@ -60,6 +73,8 @@ class Needs:
 
     # What carries the load. A plan without RDMA needs no RDMA NIC.
     transport: str = RDMA
+    # Whether it takes its rail also where the destination's address does not choose the route.
+    binds_to_rail: bool = False
     client: End = INITIATOR
     has_server: bool = True
     # The port numbers that each flow takes, from its service_port on.
@@ -175,6 +190,10 @@ class Tool(ABC):
     def read(self, parameters: Parameters, flow: Flow, client: ProcessOutcome, server: ProcessOutcome) -> Readout:
         """Reads the output of a client that exited with 0. Raises Problem unless it did what was asked for."""
 
+    def is_of_use(self, _given: Parameters) -> bool:
+        """A sweep leaves out the points that are not."""
+        return True
+
     # A tool defines the rest only if what it does depends on the hosts.
 
     def obstacle(self, _parameters: Parameters, _flow: Flow) -> str | None:
@@ -193,6 +212,13 @@ class Tool(ABC):
 
     def takes(self, parameter: str) -> bool:
         return parameter in self.schema.get("properties", {})
+
+    @property
+    def takes_rails(self) -> bool:
+        return self.schema.get("properties", {}).get(RAIL) is A_RAIL
+
+    def rail_in(self, parameters: Parameters) -> Rail | None:
+        return parameters.get(RAIL) if self.takes_rails else None
 
     def rows(self, values: dict[str, float], direction: str = TOTAL) -> list[Metric]:
         """Gives each value the unit that the tool has declared for it."""

@@ -7,13 +7,15 @@ from ...module_utils.base.problem import Problem, tail
 from ...module_utils.base.units import KIB
 from ...module_utils.jobs.counters import rise_of
 from ...module_utils.network.rdma import why_incompatible
+from ...module_utils.network.routes import ping_source
 from ..model.flows import Flow
 from ..model.labels import RDMA
 from ..model.metrics import BACKWARD, FORWARD, LOWER, TOTAL, Meaning, common
 from ..model.profiles import Profile
-from ..model.records import Metric, Parameters, ProcessOutcome
+from ..model.rails import ALL
+from ..model.records import RAIL, Metric, Parameters, ProcessOutcome
 from ..timeline.window import MeasuredTime, reported_time
-from .interface import Command, Needs, Readout, Server, Tool, schema_of
+from .interface import A_RAIL, Command, Needs, Readout, Server, Tool, schema_of
 from .iperf.iperf import TOOL as IPERF
 from .iperf.iperf_output import METRICS
 from .perftest.verbs import MARGIN_SECONDS
@@ -31,10 +33,14 @@ SUMMARY = re.compile(r"(\d+) packets transmitted, (\d+) received")
 def _verbs(parameters: Parameters, flow: Flow) -> Parameters | None:
     """perftest's parameters, if it is perftest that runs. The data of a read flow backward."""
     check, ports = parameters["check"], (flow.initiator.port, flow.target.port)
-    if check == FRAME or not all(port.get("device") for port in ports) or why_incompatible(*ports):
+    if not all(port.get("device") for port in ports) or why_incompatible(*ports):
         return None
+    reads = {"test": "ib_read_lat", "rw": "read", "threads": 1, "iodepth": 1}
+    if check == FRAME:
+        can_ping = all(port["address"] for port in ports)
+        return None if can_ping else {**reads, "bs": ports[0]["active_mtu"], "iterations": FRAMES}
     if check == LATENCY:
-        return {"test": "ib_read_lat", "rw": "read", "bs": 8, "threads": 1, "iodepth": 1, "iterations": ROUND_TRIPS}
+        return {**reads, "bs": 8, "iterations": ROUND_TRIPS}
     verb = "read" if check == BACKWARD else "write"
     # A NIC in software would need far longer than the test to empty deep queues.
     is_soft = any(port["soft"] for port in ports)
@@ -52,7 +58,7 @@ def _streams(parameters: Parameters, flow: Flow) -> list[tuple[str, Parameters, 
 
 def _ping(flow: Flow, count: int) -> list[str]:
     own, other = flow.initiator.port, flow.target.port
-    return ["-n", "-q", "-c", str(count), "-i", "0.005", "-W", "2", "-I", own["interface"], other["address"]]
+    return ["-n", "-q", "-c", str(count), "-i", "0.005", "-W", "2", "-I", ping_source(own), other["address"]]
 
 
 def _frames_lost(flow: Flow, client: ProcessOutcome) -> float:
@@ -87,7 +93,11 @@ class LinkCheck(Tool):
         "loss": METRICS["loss"],
         "link_errors": Meaning("error counts of the NICs", "count", LOWER),
     }
-    schema = schema_of("check", check={"enum": [FRAME, LATENCY, *WAYS_OF]})
+    schema = schema_of("check", check={"enum": [FRAME, LATENCY, *WAYS_OF]}, rail=A_RAIL)
+
+    def is_of_use(self, given: Parameters) -> bool:
+        """Only bandwidths can show what the rails share."""
+        return given.get(RAIL) != ALL or given.get("check") not in (FRAME, LATENCY)
 
     def resolve(self, given: Parameters, profile: Profile) -> Parameters:
         return {**given, "runtime": max(round(profile.seconds), 1)} if given["check"] in WAYS_OF else dict(given)
@@ -97,6 +107,8 @@ class LinkCheck(Tool):
             seconds=parameters["runtime"] + 2 * MARGIN_SECONDS if "runtime" in parameters else 1,
             transport="IP",
             programs={"iperf": "iperf", "ping": "iputils-ping"},
+            binds_to_rail=True,
+            ports=len(WAYS_OF[BOTH]),
             if_offered=True,
             checks_links=True,
         )
@@ -108,6 +120,8 @@ class LinkCheck(Tool):
 
     def obstacle(self, parameters: Parameters, flow: Flow) -> str | None:
         verbs = _verbs(parameters, flow)
+        if not verbs and not (flow.initiator.port["address"] and flow.target.port["address"]):
+            return "One end has no address, and the other no InfiniBand. Check the order of their testbed_rails."
         return PERFTEST.obstacle(verbs, flow) if verbs else None
 
     def server(self, parameters: Parameters, flow: Flow) -> Server:
@@ -136,6 +150,9 @@ class LinkCheck(Tool):
         check, uneven = parameters["check"], MeasuredTime(even=False)
         if verbs := _verbs(parameters, flow):
             way, found = {LATENCY: TOTAL, BOTH: ""}.get(check, check), PERFTEST.read(verbs, flow, client, server)
+            if check == FRAME:
+                # perftest reports only once every read has been answered.
+                return self.rows({"loss": 0}), uneven
             rows: list[Metric] = [{**row, "direction": way or row["direction"]} for row in found.metrics]
             return rows, uneven if check == LATENCY else found.time
         if check == FRAME:

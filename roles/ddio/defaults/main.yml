@@ -1,5 +1,5 @@
 ---
-ddio_interface: "{{ testbed_interface | default('') }}"
+ddio_interface: "{{ roce_located.interface | default(testbed_interface | default('')) }}"
 ddio_root_port: "{{ testbed_root_port | default('') }}"
 ddio_state: unchanged
 ddio_method: auto

@@ -1,4 +1,11 @@
 ---
+- name: Find the rails, unless another role has
+  ansible.builtin.include_role:
+    name: rpma.testbed.roce
+    tasks_from: locate
+    rolespec_validate: false
+  when: testbed_rails is defined and roce_located is not defined and __testbed_mode is not defined
+
 - name: Look for a switch in the BIOS
   ansible.builtin.include_role:
     name: rpma.testbed.bios

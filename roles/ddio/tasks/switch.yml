@@ -4,6 +4,7 @@
     mode: "{{ __testbed_mode | default('apply') }}"
     tuning: "{{ testbed_tuning | default('report') }}"
     interface: "{{ ddio_interface }}"
+    rails: "{{ roce_located.rails | default([]) }}"
     root_port: "{{ ddio_root_port }}"
     state: "{{ ddio_state }}"
     method: "{{ ddio_method }}"

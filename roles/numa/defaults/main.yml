@@ -1,5 +1,5 @@
 ---
-numa_interface: "{{ testbed_interface | default('') }}"
+numa_interface: "{{ roce_located.interface | default(testbed_interface | default('')) }}"
 numa_node: >-
   {{ testbed_numa_node | default('' if testbed_plan.linked | default(true) else pmem_found.pmem.node | default('')) }}
 numa_needed_bytes: "{{ testbed_plan.needs[inventory_hostname].dram_bytes | default(0) }}"

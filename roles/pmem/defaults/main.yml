@@ -1,5 +1,5 @@
 ---
-pmem_interface: "{{ testbed_interface | default('') }}"
+pmem_interface: "{{ roce_located.interface | default(testbed_interface | default('')) }}"
 pmem_node: "{{ testbed_numa_node | default('') }}"
 pmem_namespaces:
   - name: rpma-devdax

@@ -26,5 +26,7 @@
     hosts: "{{ __provision_hosts }}"
     allow_drift: "{{ testbed_allow_drift | default(false) | bool }}"
     checklist: true
+    # A run goes on without a rail, and its results say so.
+    needs_all_rails: "{{ not __testbed_measures | default(false) }}"
   run_once: true # noqa: run-once[task]
   when: not ansible_check_mode

@@ -9,12 +9,20 @@
     loop_var: __provision_role
   when: __provision_role in __provision_roles
 
+- name: Find the rails
+  ansible.builtin.include_role:
+    name: rpma.testbed.roce
+    tasks_from: locate
+    rolespec_validate: false
+  when: inventory_hostname in testbed_plan.rails
+
 - name: Describe the system
   rpma.testbed.system_info:
     mode: "{{ __testbed_mode }}"
     allow_install: "{{ testbed_allow_install | default(true) }}"
     package_names: "{{ testbed_package_names | default({}) }}"
-    interface: "{{ testbed_interface if testbed_plan.linked else '' }}"
+    interface: "{{ testbed_interface if testbed_plan.linked and not testbed_plan.rails else '' }}"
+    rails: "{{ roce_located.rails | default([]) }}"
     slot_maps: "{{ testbed_plan.slot_maps[inventory_hostname] }}"
     in_variant: "{{ __testbed_in_variant | default(false) }}"
     programs: "{{ testbed_plan.programs }}"

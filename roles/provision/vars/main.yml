@@ -7,6 +7,7 @@ __provision_results:
   - "{{ fio_packages_found | default({}) if 'fio' in __provision_roles else {} }}"
   - "{{ fio_found if 'fio' in __provision_roles else {} }}"
   - "{{ rpmem_found if 'rpmem' in __provision_roles else {} }}"
+  - "{{ {'settings': roce_located.settings, 'rails': roce_located.rails} if testbed_plan.rails else {} }}"
   - "{{ __provision_system }}"
   - "{{ kernel_found if 'kernel' in __provision_roles else {} }}"
   - "{{ pmem_found if 'pmem' in __provision_roles else {} }}"

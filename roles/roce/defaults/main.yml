@@ -1,6 +1,7 @@
 ---
-roce_interface: "{{ testbed_interface }}"
-roce_address: "{{ testbed_address }}"
+roce_rails: "{{ testbed_plan.rails[inventory_hostname] | default(testbed_rails | default([])) }}"
+roce_interface: "{{ '' if roce_rails else testbed_interface }}"
+roce_address: "{{ '' if roce_rails else testbed_address }}"
 roce_peers: "{{ testbed_plan.peers[inventory_hostname] | default([]) }}"
 roce_mtu: 4200
 roce_soft: false

@@ -14,6 +14,10 @@ argument_specs:
         roles:
           - rpma.testbed.roce
     options:
+      roce_rails:
+        description: The host's rails, which replace the interface and the address. By default C(testbed_rails).
+        type: list
+        elements: dict
       roce_interface:
         description: The interface on the test link, or its PCI address. By default C(testbed_interface).
         type: str

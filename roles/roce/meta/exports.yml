@@ -5,3 +5,4 @@ roce_found.link:
 roce_found.adapter:
   - "The NIC itself."
   - AdapterFacts
+roce_found.rails: "With `testbed_rails`, the `link` and the `adapter` of each rail, or its `fault`. The two above are those of the first sound rail."

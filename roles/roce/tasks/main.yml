@@ -3,6 +3,10 @@
   ansible.builtin.include_tasks: mlnx_tools.yml
   when: roce_mlnx_tools_source != 'distribution'
 
+- name: Find the rails, unless provisioning has
+  ansible.builtin.include_tasks: locate.yml
+  when: roce_rails | length > 0 and __testbed_mode is not defined
+
 - name: Set the link up
   rpma.testbed.roce_link:
     mode: "{{ __roce_mode }}"
@@ -11,7 +15,9 @@
     package_names: "{{ testbed_package_names | default({}) }}"
     interface: "{{ roce_interface }}"
     address: "{{ roce_address }}"
-    peers: "{{ roce_peers | map('extract', hostvars, 'testbed_address') }}"
+    peers: "{{ __roce_peer_addresses }}"
+    rails: "{{ roce_located.rails | default([]) }}"
+    peer_rails: "{{ __roce_peer_rails }}"
     mtu: "{{ roce_mtu }}"
     soft: "{{ roce_soft }}"
     device: "{{ roce_device }}"
@@ -35,9 +41,9 @@
   rpma.testbed.roce_reach:
     mode: "{{ __roce_mode }}"
     link: "{{ roce_found.link }}"
-    peers: >-
-      {{ __roce_at_hand | default(roce_peers) | map('extract', hostvars)
-         | selectattr('roce_found.link', 'defined') | map(attribute='roce_found.link') }}
+    peers: "{{ __roce_peers_found | map(attribute='link') }}"
+    rails: "{{ roce_found.rails | default([]) }}"
+    peer_rails: "{{ __roce_peers_found | map(attribute='rails', default=[]) }}"
     frames: "{{ not testbed_plan.checks_links | default(false) }}"
   register: roce_reached
   when:

@@ -19,6 +19,11 @@ argument_specs:
       testbed_address:
         description: Per host, its IPv4 or IPv6 address on the test link, with /24 or /64 unless another length is given.
         type: str
+      testbed_rails:
+        description: >-
+          Per host, a list of ports that replaces the two variables above. Each has an C(interface) or an C(rdma_device),
+          and may have an C(address), an C(rdma_port), a C(gid_index) and a C(numa_node).
+        type: raw
       testbed_target:
         description: An initiator's target. By default the only one.
         type: str

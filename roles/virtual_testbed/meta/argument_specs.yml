@@ -40,6 +40,14 @@ argument_specs:
         description: The size of each guest's NVDIMM, a sparse file.
         type: int
         default: 8192
+      virtual_testbed_rails:
+        description: Each guest's number of test NICs, 1 or 2. C(test0) is on NUMA node 1, and C(test1) on node 0.
+        type: int
+        default: 1
+      virtual_testbed_pcie_switch:
+        description: Whether those NICs share a PCIe switch on node 1 instead.
+        type: bool
+        default: false
       virtual_testbed_mirrors:
         description: Lines for the image's C(sources.list). By default the control node's Debian mirrors.
         type: list

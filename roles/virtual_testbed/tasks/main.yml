@@ -56,3 +56,5 @@
         image: "{{ __virtual_testbed_image.path }}"
         memory_mib: "{{ virtual_testbed_memory_mib }}"
         nvdimm_mib: "{{ virtual_testbed_nvdimm_mib }}"
+        rails: "{{ virtual_testbed_rails }}"
+        pcie_switch: "{{ virtual_testbed_pcie_switch }}"

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 
 from ....module_utils.jobs import counter_names
-from ...model.flows import buffers_of, numa_of
+from ...model.flows import buffers_of, numa_of, ports_of
+from ...model.rails import indexes_of
 from ...model.records import ENDS, INITIATOR, TARGET, ProcessOutcome
 from ...results.measurements import Measurement
 from ...states.registry import STATES
@@ -92,8 +94,10 @@ def foreign_load(data: Measurements, one: Measurement) -> str | None:
 
 
 def across_nodes(context: CheckContext) -> Iterator[Case]:
-    for end, host in zip(ENDS, (context.data.initiator, context.data.target), strict=True):
-        numa = numa_of(host)
+    data, hosts = context.data, (context.data.initiator, context.data.target)
+    used = {index for one in data.measured for index in indexes_of(one.point, hosts)}
+    for (end, host), index in product(zip(ENDS, hosts, strict=True), sorted(used) or [0]):
+        numa, on_rail = numa_of(host, index), f" on rail {index + 1}" if ports_of(host)[1:] else ""
         bound, local = (numa["node"], numa.get("socket_nodes", [])) if numa else (None, [])
         places = [("NIC", numa.get("nic_node") if numa else None)]
         places += [("PMem", buffer.get("node")) for buffer in buffers_of(host) if buffer["device"]]
@@ -101,4 +105,4 @@ def across_nodes(context: CheckContext) -> Iterator[Case]:
             if node == -1:
                 yield Case(f"The {end}'s firmware does not say which NUMA node its {what} is next to", [])
             elif node not in (None, bound, *local):
-                yield Case(f"The {end}'s benchmark ran on node {bound}, and its {what} is on node {node}", [])
+                yield Case(f"The {end}'s benchmark{on_rail} ran on node {bound}, and its {what} is on node {node}", [])

@@ -4,7 +4,6 @@ import math
 import statistics
 from collections.abc import Iterator
 
-from ...hosts.link_rate import top_gbps
 from ...model.flows import ports_of
 from ...model.metrics import HIGHER, TOTAL, samples_needed
 from ...model.phases import OFFERED, OFFERED_IOPS
@@ -32,7 +31,7 @@ def above_link(context: CheckContext) -> Iterator[Case]:
     """Checks each direction by itself, because reads and writes travel opposite ways."""
     data = context.data
     for one in data.measured:
-        top = top_gbps(ends) if (ends := links.ends_of(data, one)) else None
+        top = links.top_of(links.links_of(data, one))
         for direction, value in data.readings(one, "bw_avg").items():
             if top and value > top:
                 text = f"{value:.2f} Gb/s of {direction}s on a link of {top:g} Gb/s"
@@ -102,7 +101,7 @@ def _against_depth(data: Measurements, one: Measurement) -> str | None:
     rates, times, load = data.readings(one, "iops"), data.readings(one, "lat_avg"), one.parameters
     if not (rates and rates.keys() == times.keys() and {"threads", "iodepth"} <= load.keys()) or _is_limited(load):
         return None
-    depth = load["threads"] * load["iodepth"] * len(data.initiators_of(one))
+    depth = load["threads"] * load["iodepth"] * max(len(one.result.get("flows", [])), 1)
     in_flight = sum(rates[direction] * times[direction] / 1e6 for direction in rates)
     least, most = PLAUSIBLE_SHARE_OF_DEPTH
     is_plausible = least <= in_flight / depth <= most

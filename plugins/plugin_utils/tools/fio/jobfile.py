@@ -40,6 +40,13 @@ def job_command(side: str, binary: str, options: dict[str, Any], jobs: Jobs | No
     return fio_command(side, binary, "\n".join(_section(name, one) for name, one in sections.items()), count)
 
 
+def job_after_idle_ones(side: str, binary: str, options: dict[str, Any], idle: int) -> Command:
+    """The idle jobs end at once. They only raise the numbers of the others."""
+    sections = {"idle": {"ioengine": "null", "size": "4k", "thread": True, "numjobs": idle}, side: options}
+    text = "\n".join(_section(name, one) for name, one in sections.items())
+    return fio_command(side, binary, text, idle + options["numjobs"])
+
+
 def directions(parameters: Parameters) -> list[str]:
     return DIRECTIONS[parameters["rw"].removeprefix("rand")]
 

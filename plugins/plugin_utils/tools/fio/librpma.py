@@ -7,12 +7,13 @@ from ....module_utils.base.units import GIB, KIB, MIB, round_up, show_size
 from ...model.flows import Endpoint, Flow
 from ...model.host_facts import FioBuild, required
 from ...model.profiles import Profile
+from ...model.rails import ALL
 from ...model.records import ENDS, INITIATORS, Conditions, Parameters, ProcessOutcome
 from .. import persistence
-from ..interface import COUNT, SIZE, Command, Memory, Needs, Probe, Server
+from ..interface import A_RAIL, COUNT, SIZE, Command, Memory, Needs, Probe, Server
 from . import offered
 from .base import FioTool, bytes_written, fio_schema, timed_needs
-from .jobfile import READ_SHARE, RW, directions, job_command, load_options, stamp_check, timing
+from .jobfile import READ_SHARE, RW, directions, job_after_idle_ones, job_command, load_options, stamp_check, timing
 
 # The native flush is sent by the APM engines. Which flush they send is decided by the librpma that fio is linked with.
 ENGINES = {"apm": "librpma_apm", "native": "librpma_apm", "gpspm": "librpma_gpspm"}
@@ -106,6 +107,7 @@ class FioLibrpma(FioTool):
         threads=COUNT,
         iodepth=COUNT,
         initiators=COUNT,
+        rail=A_RAIL,
         sync={"type": "boolean"},
         rwmixread=READ_SHARE,
         busy_wait_polling={"type": "boolean"},
@@ -170,7 +172,7 @@ class FioLibrpma(FioTool):
         return _why_flush_differs(parameters, flow) or too_large
 
     def server(self, parameters: Parameters, flow: Flow) -> Server:
-        """It serves all the flows of the point, because only one process can share the PMem out among them."""
+        """It serves all the flows of its rail, because only one process can share the PMem out among them."""
         pmem = parameters["memory"] == "pmem"
         options = {
             **engine_options("server", parameters, flow),
@@ -190,7 +192,12 @@ class FioLibrpma(FioTool):
             options["iodepth"] = 2 * parameters["iodepth"] + 2
             # It serves until the client says that it is done.
             options |= {"time_based": True, "runtime": "365d"}
-        command = job_command("server", binary_at(flow.target, parameters), options)
+        binary, idle = binary_at(flow.target, parameters), flow.target.port_index * parameters["threads"]
+        if pmem and idle and self.rail_in(parameters) == ALL:
+            # A job's number chooses its part of the PMem, and is added to its port. Each rail needs a part of its own.
+            command = job_after_idle_ones("server", binary, options | {"port": flow.service_port - idle}, idle)
+        else:
+            command = job_command("server", binary, options)
         ports = [flow.service_port + job for job in range(_served(parameters))]
         return Server(command.argv, command.files, "rdma", ports, ends_itself=True)
 

@@ -9,7 +9,7 @@ from ...model.host_facts import package_version
 from ...model.profiles import Profile
 from ...model.records import ENDS, Parameters, ProcessOutcome
 from ...timeline.window import SHORTEST_SHARE_OF_RUNTIME, reported_time, require_whole_time
-from ..interface import COUNT, SIZE, Command, Memory, Needs, Readout, Server, Tool, schema_of
+from ..interface import A_RAIL, COUNT, SIZE, Command, Memory, Needs, Readout, Server, Tool, schema_of
 from .iperf_output import METRICS, Connections, last_row_at, streams_of
 
 LARGEST_DATAGRAM = 65507
@@ -71,7 +71,9 @@ class Iperf(Tool):
     name = "iperf"
     meanings = METRICS
     columns = ("bs", "threads")
-    schema = schema_of(protocol={"enum": ["tcp", "udp"]}, bs=SIZE, threads=COUNT, rate_mbps=COUNT, initiators=COUNT)
+    schema = schema_of(
+        protocol={"enum": ["tcp", "udp"]}, bs=SIZE, threads=COUNT, rate_mbps=COUNT, initiators=COUNT, rail=A_RAIL
+    )
 
     def resolve(self, given: Parameters, profile: Profile) -> Parameters:
         size = parse_size(given.get("bs", "128KiB"), "bs")
@@ -84,6 +86,7 @@ class Iperf(Tool):
         return Needs(
             seconds=parameters["runtime"],
             transport=parameters["protocol"].upper(),
+            binds_to_rail=True,
             ports=parameters["threads"],
             target_memory=Memory(dram_bytes=parameters["bs"] * parameters["threads"]),
             programs={"iperf": "iperf"},
@@ -103,6 +106,8 @@ class Iperf(Tool):
     def client(self, parameters: Parameters, flow: Flow) -> Command:
         argv = ["iperf", "--client", flow.target.port["address"], "--port", str(flow.service_port)]
         argv += _common(parameters, flow)
+        if "routed_by" in flow.initiator.port:
+            argv += ["--bind", flow.initiator.port["address"]]
         if len(_server_ports(parameters, flow)) > 1:
             argv.append("--incr-dstport")
         argv += ["--parallel", str(parameters["threads"]), "--time", f"{parameters['runtime']:g}"]

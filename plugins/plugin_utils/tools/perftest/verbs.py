@@ -11,7 +11,7 @@ from ...model.metrics import BACKWARD, FORWARD, HALF_TRIP, HIGHER, LOWER, Meanin
 from ...model.profiles import Profile
 from ...model.records import ENDS, INITIATORS, Parameters, ProcessOutcome
 from ...timeline.window import MeasuredTime
-from ..interface import COUNT, SIZE, Command, Memory, Needs, Readout, Server, Tool, schema_of
+from ..interface import A_RAIL, COUNT, SIZE, Command, Memory, Needs, Readout, Server, Tool, schema_of
 from .perftest_output import parse
 
 # The testbed of the RPMA report, for whose speed the suites' iteration counts were chosen.
@@ -159,6 +159,7 @@ class Perftest(Tool):
         threads=COUNT,
         iodepth=COUNT,
         initiators=COUNT,
+        rail=A_RAIL,
         iterations={"type": "integer", "minimum": LEAST_ITERATIONS, "maximum": MOST_ITERATIONS},
         timed={"type": "boolean"},
         bidirectional={"type": "boolean"},
@@ -186,6 +187,7 @@ class Perftest(Tool):
         return Needs(
             seconds=seconds,
             spare_seconds=0 if "runtime" in parameters else seconds * (SLOWEST_AGAINST_REFERENCE - 1),
+            binds_to_rail=True,
             target_memory=Memory(dram_bytes=2 * parameters["bs"] * queue_pairs),
             # The RPMA report's reads are measured with DDIO on. The other tests take it as they find it.
             state={"ddio": "on"} if _is_as_in_the_report(parameters) else {},
@@ -218,7 +220,8 @@ class Perftest(Tool):
         return Server(argv, protocol=protocol, ports=[flow.service_port], ends_itself=True)
 
     def client(self, parameters: Parameters, flow: Flow) -> Command:
-        return Command([*self.argv(parameters, flow.initiator.port, flow), flow.target.port["address"]])
+        server = flow.target.port.get("side_address") or flow.target.port["address"]
+        return Command([*self.argv(parameters, flow.initiator.port, flow), server])
 
     def read(self, parameters: Parameters, flow: Flow, client: ProcessOutcome, server: ProcessOutcome) -> Readout:
         if server["status"] != 0:

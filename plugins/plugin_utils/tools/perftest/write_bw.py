@@ -6,7 +6,7 @@ from ...model.host_facts import LinkFacts, required
 from ...model.profiles import Profile
 from ...model.records import Conditions, Parameters
 from ...timeline.window import MeasuredTime
-from ..interface import SIZE, Memory, Needs, schema_of
+from ..interface import A_RAIL, SIZE, Memory, Needs, schema_of
 from .verbs import Perftest, common_argv
 
 NAMES = {"infiniband": "InfiniBand", "rocev1": "RoCEv1", "rocev2": "RoCEv2", "iwarp": "iWARP"}
@@ -24,7 +24,7 @@ def _offered(link: LinkFacts) -> list[str]:
 
 class WriteBandwidth(Perftest):
     name = "ib_write_bw"
-    schema = schema_of("protocol", "bs", protocol={"enum": list(NAMES)}, bs=SIZE)
+    schema = schema_of("protocol", "bs", protocol={"enum": list(NAMES)}, bs=SIZE, rail=A_RAIL)
 
     def resolve(self, given: Parameters, profile: Profile) -> Parameters:
         seconds = max(round(profile.seconds), SHORTEST_SECONDS)
@@ -33,7 +33,7 @@ class WriteBandwidth(Perftest):
 
     def needs(self, parameters: Parameters) -> Needs:
         memory = Memory(dram_bytes=2 * parameters["bs"])
-        return Needs(seconds=parameters["runtime"], target_memory=memory, if_offered=True)
+        return Needs(seconds=parameters["runtime"], target_memory=memory, if_offered=True, binds_to_rail=True)
 
     def measured_time(self, parameters: Parameters) -> MeasuredTime:
         margin = parameters["runtime"] // 4

@@ -28,6 +28,14 @@ def test_the_kernels_reason_is_that_of_our_process_and_no_other(message):
     assert kernel_log.cause_of_death(messages, 900, ["iperf"]) is None
 
 
+def started(tmp_path, *argv):
+    job = Job(Host(), tmp_path / "job")
+    job.prepare({}, {"guards": []})
+    job.launch(list(argv), 60, None)
+    job.note_start()
+    return job
+
+
 @pytest.mark.parametrize(
     ("ending", "signal"), [("kill -9 $$", "SIGKILL"), ("kill -BUS $$", "SIGBUS"), ("exit 3", None)]
 )
@@ -37,8 +45,7 @@ def test_a_job_names_its_signal_and_finds_the_reason_after_a_long_dump(tmp_path,
     monkeypatch.setattr(kernel_log, "KMSG", str(log))
     dump = f"seq 2 300 | sed 's/.*/6,&,0,-;a line of the dump/' >>{log}"
     kill = f'echo "3,301,0,-;Out of memory: Killed process $$ (sh)" >>{log}' if signal == "SIGKILL" else "true"
-    job = Job(Host(), tmp_path / "job")
-    job.start(["sh", "-c", f"{dump}; {kill}; {ending}"], {}, 60, None, {"guards": []})
+    job = started(tmp_path, "sh", "-c", f"{dump}; {kill}; {ending}")
     job.wait()
     found = job.collect(0)
     assert found["signal"] == signal
@@ -47,8 +54,7 @@ def test_a_job_names_its_signal_and_finds_the_reason_after_a_long_dump(tmp_path,
 
 
 def test_a_job_that_we_end_has_no_signal_to_report(tmp_path):
-    job = Job(Host(), tmp_path / "job")
-    job.start(["sleep", "60"], {}, 60, None, {"guards": []})
+    job = started(tmp_path, "sleep", "60")
     assert job.collect(0).items() >= {"stopped": True, "signal": None}.items()
 
 

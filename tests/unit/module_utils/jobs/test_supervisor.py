@@ -228,3 +228,24 @@ def test_a_child_that_leaves_its_cpus_is_noticed(supervise, monkeypatch, strays)
     assert reply["outcome"]["disturbances"] == (
         [f"the benchmark was bound to the CPUs {own}, and was then let onto CPU {other}"] if strays else []
     )
+
+
+def test_jobs_beside_each_other_run_at_once_and_a_repeated_call_runs_none_again(supervise, tmp_path):
+    def meeting(own, other):
+        return [
+            "sh",
+            "-c",
+            f"echo >>{tmp_path}/{own}; until [ -e {tmp_path}/{other} ]; do sleep 0.01; done; echo {own}",
+        ]
+
+    request = {"argv": meeting("a", "b"), "owner": "us", "beside": [{"job": "two", "argv": meeting("b", "a")}]}
+    for reply in (supervise("run", **request), supervise("run", **request)):
+        assert [one["outcome"]["stdout"] for one in (reply, *reply["beside"])] == ["a\n", "b\n"]
+    assert (tmp_path / "b").read_text() == "\n"
+
+
+def test_no_job_starts_if_the_guard_of_one_beside_it_is_broken(supervise, tmp_path):
+    (tmp_path / "carrier").write_text("0")
+    other = {"job": "two", "guards": [guards.fixed("the carrier", str(tmp_path / "carrier"), "1")]}
+    assert "the carrier" in supervise("run", argv=["true"], beside=[other])["changed_under_us"]
+    assert supervise("list")["jobs"] == {}

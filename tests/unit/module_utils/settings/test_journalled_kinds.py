@@ -12,6 +12,7 @@ from plugins.module_utils.settings.setting import Attribute
 
 TITLES = {
     "Address": "the address {address} on {interface}",
+    "ArpSetting": "{name} of {interface}",
     "Attribute": "{path}",
     "BootOnce": "the kernel that is booted once",
     "CacheFiles": "the page cache's files on {address}",
@@ -35,6 +36,7 @@ TITLES = {
     "NvmeExport": "the NVMe-oF export on {address}",
     "OurNamespace": "the namespace {name} ({uuid})",
     "Pfc": "the priority flow control of {interface}",
+    "PeerRoute": "the route to {peer} over {interface}",
     "ReadRequestSize": "the PCIe read request size of {pci}",
     "RedfishAttribute": "the BIOS attribute {attribute}",
     "RoceMode": "the RoCE mode of {device} port {port}",

@@ -123,6 +123,6 @@ def test_a_boot_that_fails_is_seen_on_its_console_and_tried_once_more(host, tmp_
     )
     monkeypatch.setattr(virtual_guests, "discard", lambda directory: shutil.rmtree(directory, ignore_errors=True))
     host.answers = dict.fromkeys(("qemu-system-x86_64", "qemu-img", "ssh", "ssh-keygen"), "")
-    wanted = {"names": ["a", "b"], "image": "i", "memory_mib": 1, "nvdimm_mib": 1}
+    wanted = {"names": ["a", "b"], "image": "i", "memory_mib": 1, "nvdimm_mib": 1, "rails": 1, "pcie_switch": False}
     virtual_guests.ensure(host, {"directory": tmp_path / "guests", "state": "started", **wanted}, False)
     assert launched == ["a", "b"] * starts

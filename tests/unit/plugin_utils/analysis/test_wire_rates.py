@@ -10,7 +10,7 @@ from reading import report
 from scripted import measure, outcome, table
 from timelines import sampled
 
-from plugins.plugin_utils.run.incast import LEAST_OVERLAP, overlap_percent
+from plugins.plugin_utils.run.sums import LEAST_OVERLAP, overlap_percent
 from plugins.plugin_utils.timeline.pace import least_stall
 from plugins.plugin_utils.timeline.summary import Load, interval_for, read_timelines
 from plugins.plugin_utils.timeline.window import MeasuredTime

@@ -18,7 +18,7 @@ def test_pairs_that_share_a_target_take_turns():
     found = pairs("abc", "tu", a=to_t, b=to_t, c=to_u)
     assert [[pair["name"] for pair in turn] for turn in turns(found, {})] == [["a--t", "c--u"], ["b--t"]]
     assert [len(turn) for turn in turns(found, {"t": "rack", "c": "rack"})] == [1, 1, 1]
-    assert (peers_of("t", found), peers_of("c", found)) == (["a", "b"], ["u"])
+    assert peers_of("abctu", found).items() >= {"t": ["a", "b"], "c": ["u"]}.items()
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def test_each_port_has_its_own_rate(server):
 
 def test_a_state_changes_one_port_of_a_copy(server):
     before = copy.deepcopy(server)
-    changed = with_facts(server, {"link": {"mtu": 1500}, "numa": {"node": 3}}, port_index=1)
+    changed = with_facts(server, {"link[2]": {"mtu": 1500}, "numa[2]": {"node": 3}})
     assert [(port["mtu"], port["numa"]["node"]) for port in changed["ports"]] == [(4200, 0), (1500, 3)]
     assert server == before
 

@@ -1,11 +1,13 @@
-"""Sums up the flows of several initiators: whether they ran together, what they reached in all, and their shares."""
+"""Sums up the flows of several initiators or rails: whether they ran together, their sum, and their shares."""
 
-from collections.abc import Iterator
+import statistics
+from collections.abc import Iterable, Iterator
+from itertools import permutations
 from typing import NamedTuple
 
 from ...module_utils.base.problem import Problem
 from ...module_utils.jobs.counters import rise_of
-from ..model.metrics import OF_GROUPS, TOTAL, as_rows
+from ..model.metrics import CPU_METRICS, OF_GROUPS, TOTAL, as_rows
 from ..model.records import INITIATOR, Clock, Metric, PointResult, ProcessOutcome, TimelineSummary
 from ..results.combine import histograms_of_flows, metrics_of_flows
 from ..timeline.window import MeasuredTime
@@ -15,7 +17,7 @@ OF_EACH = ("bw_avg", "iops", "lat_avg", "cpu_initiator")
 
 
 class Share(NamedTuple):
-    """One initiator's flow, as it has been judged by itself."""
+    """One flow, as it has been judged by itself."""
 
     initiator: str
     client: ProcessOutcome
@@ -87,26 +89,59 @@ def _summary(summaries: list[TimelineSummary]) -> TimelineSummary:
     return found
 
 
-def _required_overlap(shares: list[Share]) -> float:
-    windows, doubts = [share.window for share in shares], [share.clock["uncertainty"] for share in shares]
-    overlap, starts = overlap_percent(windows, doubts), [start for start, _ in windows]
+def _overlap_of_rails(shares: list[Share]) -> float:
+    """How much of the other rails' load was there while each was measured, in percent.
+
+    A slow rail takes longer to empty its queues. That says little about the sum, so each counts by its rate.
+    """
+    whole, covered, weights = sum(share.rate for share in shares), [], []
+    for own, other in permutations(shares, 2):
+        (start, end), (their_start, their_end) = own.window, other.window
+        covered.append(max(min(end, their_end) - max(start, their_start), 0) / (end - start))
+        weights.append(own.rate * other.rate / (whole - own.rate))
+    return 100 * statistics.fmean(covered, weights)
+
+
+def _required(overlap: float, shares: list[Share], whose: str) -> float:
+    starts, doubts = [share.window[0] for share in shares], [share.clock["uncertainty"] for share in shares]
     if overlap < LEAST_OVERLAP:
+        clocks = f", and their clocks are known to {max(doubts):.2f} s" if any(doubts) else ""
         raise Problem(
-            f"The initiators' measured times overlap by only {overlap:.1f}%, and a point needs {LEAST_OVERLAP}%. "
-            f"They began {max(starts) - min(starts):.2f} s apart, and their clocks are known to {max(doubts):.2f} s.",
+            f"The {whose}' measured times overlap by only {overlap:.1f}%, and a point needs {LEAST_OVERLAP}%. "
+            f"They began {max(starts) - min(starts):.2f} s apart{clocks}.",
             "Give the suite a longer runtime.",
         )
     return round(overlap, 2)
 
 
-def sum_up(shares: list[Share], server: ProcessOutcome) -> PointResult:
-    """Raises Problem unless the flows ran at the same time."""
+def _summed(shares: list[Share], whole: dict[str, float], parts: Iterable[Metric]) -> PointResult:
     results = [share.result for share in shares]
-    overlap = _required_overlap(shares)
-    whole = {"fairness": fairness([share.rate for share in shares]), "overlap": overlap}
-    whole |= _back_pressure([server]) | _back_pressure([share.client for share in shares], "_initiator")
     histograms = histograms_of_flows([one["histograms"] for one in results])
     summed = metrics_of_flows([one["metrics"] for one in results], histograms)
-    metrics = [*summed, *as_rows(whole, OF_GROUPS, TOTAL), *_parts(shares)]
-    result = results[0] | {"metrics": metrics, "histograms": histograms}
+    result = results[0] | {"metrics": [*summed, *as_rows(whole, OF_GROUPS, TOTAL), *parts], "histograms": histograms}
     return result | {"timeline": _summary([one["timeline"] for one in results])} if "timeline" in result else result
+
+
+def sum_up(shares: list[Share], server: ProcessOutcome) -> PointResult:
+    """Takes the flow of each initiator. Raises Problem unless they ran at the same time."""
+    windows, doubts = [share.window for share in shares], [share.clock["uncertainty"] for share in shares]
+    overlap = _required(overlap_percent(windows, doubts), shares, "initiators")
+    whole = {"fairness": fairness([share.rate for share in shares]), "overlap": overlap}
+    whole |= _back_pressure([server]) | _back_pressure([share.client for share in shares], "_initiator")
+    return _summed(shares, whole, _parts(shares))
+
+
+def sum_up_rails(shares: list[Share]) -> PointResult:
+    """Takes the flow of each rail. Raises Problem unless they ran at the same time."""
+    parts: list[Metric] = [
+        {**row, "part": f"rail {number} of all", "rail": number}
+        for number, share in enumerate(shares, start=1)
+        for row in share.result["metrics"]
+        if row["metric"] in OF_EACH and row["metric"] not in CPU_METRICS
+    ]
+    result = _summed(shares, {"overlap": _required(_overlap_of_rails(shares), shares, "rails")}, parts)
+    # Each flow has counted the CPU time of the whole host, and has taken the other flows for foreign load.
+    for row in (row for row in result["metrics"] if row["metric"] == "cpu_initiator"):
+        row["value"] /= len(shares)
+    result.get("timeline", {}).pop("foreign", None)
+    return result
