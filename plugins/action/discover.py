@@ -59,8 +59,9 @@ class ActionModule(Action):
         if body is None:
             self.say("\nNo draft was written: no two hosts have ports that could be linked, and none has free PMem.")
             return {"hosts": hosts, "unread": unread}
-        for initiator, target, _ in links:
-            ends = (f"{end.host} ({end.port['interface']})" for end in (initiator, target))
+        for link in links:
+            sides = zip(*link.rails, strict=True)
+            ends = (f"{own[0].host} ({', '.join(end.port['interface'] for end in own)})" for own in sides)
             self.say("\nA likely pair: {} as the initiator, and {} as the target.".format(*ends))
         if self._task.check_mode:
             self.say(f"\n{body}")

@@ -87,13 +87,7 @@ def test_a_report_says_that_there_is_no_pmem_only_if_the_run_looked(suite, run_o
 
 def surveyed(host, sysfs, addresses):
     """The first interface carries SSH."""
-    for line in (line for line in sysfs.splitlines() if line.startswith("/")):
-        path, sign, value = line.split(" ", 2)
-        if sign == "=":
-            host.write_whole(path, value)
-        elif not host.path(path).is_symlink():
-            host.path(value).mkdir(parents=True, exist_ok=True)
-            host.link(path, value)
+    host.lay_out(sysfs)
     host.add_nodes()
     host.reboot()
     held = [
@@ -133,7 +127,7 @@ def test_discovery_names_soft_roce_that_is_up(host):
 
 def test_discovery_names_an_rdma_device_without_an_interface_and_plans_nothing_on_it(host):
     shown, text = discovered(host, case("discovery-efa/sysfs.txt"), ens5=["198.51.100.N/24"])
-    assert "rdmap0s6, with the driver efa" in shown
+    assert "rdmap0s6, with the driver efa, is Amazon's EFA" in shown
     assert "testbed_suites: [network]" in text
 
 
@@ -143,12 +137,23 @@ def test_discovery_lists_the_interface_over_a_paired_vf(host):
     assert 'testbed_interface: "eth0"' in text
 
 
-def test_a_draft_takes_a_fast_rail_or_says_that_it_does_not(host):
-    files = ("front-end", "roce-rail", "infiniband-rail")
-    front, roce, infiniband = (case(f"discovery-routed-rails/{name}.txt") for name in files)
-    ports = {"eno1": ["198.51.100.N/24"], "rail3": ["10.3.N.0/31"]}
-    assert (
-        "faster, but no likely partner was found for them: rail3"
-        in discovered(host, front + roce.replace("RAIL", "3"), **ports)[1]
-    )
-    assert 'testbed_interface: "ib4"' in discovered(host, infiniband.replace("RAIL", "4"), **ports, ib4=[])[1]
+def eight_rails(kind):
+    rail = case(f"discovery-routed-rails/{kind}-rail.txt")
+    return case("discovery-routed-rails/front-end.txt") + "".join(rail.replace("RAIL", str(at)) for at in range(1, 9))
+
+
+def test_a_draft_has_all_routed_rails_and_not_the_rdma_port_of_ssh(host):
+    rails = {f"rail{at}": [f"10.{at}.N.0/31"] for at in range(1, 9)}
+    text = discovered(host, eight_rails("roce"), eno1=["198.51.100.N/24"], **rails)[1]
+    for number in "12":
+        places = [text.index(f'{{ interface: "rail{at}", address: "10.{at}.{number}.0/31" }}') for at in range(1, 9)]
+        assert places == sorted(places)
+    assert "eno1" not in text.replace("eno1 carries SSH", "")
+
+
+def test_a_draft_leaves_ipoib_down_and_plans_what_needs_no_address(host):
+    text = discovered(
+        host, eight_rails("infiniband"), eno1=["198.51.100.N/24"], **{f"ib{at}": [] for at in range(1, 9)}
+    )[1]
+    assert [text.count(f'- {{ rdma_device: "mlx5_{at}" }}') for at in range(1, 9)] == [2] * 8
+    assert "testbed_suites: [verbs]" in text

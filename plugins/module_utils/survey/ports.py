@@ -2,11 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, List, Optional, Set
 
 from ..base.host import Host
 from ..hardware import nic, numa_nodes
-from ..network import netdev, pcie, rdma
+from ..network import netdev, pcie, rdma, routes
 
 PortRecord = Dict[str, Any]
 # Of PCI devices: Ethernet and InfiniBand controllers, and the vendors that make hardly any without RDMA.
@@ -35,6 +35,7 @@ def _rdma_of(host: Host, port: Optional[Path]) -> Optional[Dict[str, Any]]:
     rate = host.read(port / "rate").partition(" ")[0]
     return {
         "device": port.parent.parent.name,
+        "port": int(port.name),
         "link_layer": _link_layer(host, port),
         "state": host.read(port / "state").partition(": ")[2],
         "gbps": float(rate) if rate else None,
@@ -48,7 +49,7 @@ def _state(host: Host, interface: str) -> str:
 
 
 def _is_enslaved(host: Host, interface: str) -> bool:
-    return host.path(f"{nic.INTERFACES}/{interface}/master").exists()
+    return host.path(f"{nic.INTERFACES}/{interface}/master").exists() and not routes.vrf_of(host, interface)
 
 
 def _is_overlay(host: Host, interface: str) -> bool:
@@ -57,7 +58,7 @@ def _is_overlay(host: Host, interface: str) -> bool:
     return bool(is_stacked) and nic.kind_of(host, interface) not in ("bond", "vlan", "bridge")
 
 
-def _routes(host: Host) -> List[Dict[str, str]]:
+def _routes(host: Host) -> List[Dict[str, Any]]:
     """Of all routing tables. Only those of another table than the main one name theirs."""
     return list(json.loads(host.run(["ip", "-json", "-4", "route", "show", "table", "all"]) or "[]"))
 
@@ -68,7 +69,7 @@ def _routed_networks(host: Host) -> Dict[str, str]:
     return {one["dst"]: one["dev"] for one in usable if one["dst"] != "default"}
 
 
-def _describe(host: Host, name: str, addresses: List[str], routed: Dict[str, str]) -> PortRecord:
+def _describe(host: Host, name: str, addresses: List[str], routed: Dict[str, str], gateways: Set[str]) -> PortRecord:
     speed, chain = nic.attribute(host, name, "speed"), nic.pci_chain(host, name)
     return {
         "interface": name,
@@ -81,6 +82,7 @@ def _describe(host: Host, name: str, addresses: List[str], routed: Dict[str, str
         "node": numa_nodes.nic_node(host, name),
         "addresses": netdev.assigned(addresses),
         "routes": sorted(network for network, interface in routed.items() if interface == name),
+        "has_gateway": name in gateways,
         "carries_ssh": netdev.carries_ssh(host, name),
         "rdma": _rdma_of(host, _rdma_port(host, name, rdma.own_devices(host, name))),
         "soft_device": next(iter(rdma.soft_devices(host, name)), ""),
@@ -95,7 +97,7 @@ def _without_ipoib(host: Host) -> List[PortRecord]:
         {
             **{"interface": card.name, "kind": "", "ports": [], "backed": True, "state": "down", "speed_mbps": None},
             **{"mtu": None, "node": numa_nodes.nic_node(host, card.name), "addresses": [], "carries_ssh": False},
-            "routes": [],
+            **{"routes": [], "has_gateway": False},
             "rdma": _rdma_of(host, port),
             "soft_device": "",
             "pcie": pcie.link(host, nic.pci_chain(host, card.name)),
@@ -111,7 +113,9 @@ def survey(host: Host) -> List[PortRecord]:
     """A port of a bond or a bridge is left out: the interface above it stands for it."""
     held, routed = netdev.addresses(host), _routed_networks(host)
     names = [name for name in held if name != "lo" and not _is_enslaved(host, name) and not _is_overlay(host, name)]
-    return [_describe(host, name, held[name], routed) for name in names] + _without_ipoib(host)
+    hops = (hop for route in _routes(host) for hop in route.get("nexthops", [route]))
+    gateways = {hop["dev"] for hop in hops if "gateway" in hop or "via" in hop}
+    return [_describe(host, name, held[name], routed, gateways) for name in names] + _without_ipoib(host)
 
 
 def other_rdma_devices(host: Host, ports: List[PortRecord]) -> Dict[str, str]:

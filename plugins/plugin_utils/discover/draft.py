@@ -61,9 +61,18 @@ def uses_soft_roce(link: Link, hosts: dict[str, Survey]) -> bool:
     )
 
 
-def _link_lines(end: End, link: Link, hosts: dict[str, Survey]) -> Iterator[str]:
-    if end is link.initiator:
-        yield f"testbed_target: {_scalar(link.target.host)}"
+def _rail_lines(ends: list[End]) -> Iterator[str]:
+    yield from _comment("A rail is paired with the one at the same place in the other host's list.")
+    yield from _comment("Runs take the first, unless they name others. `make link` checks them all.")
+    yield "testbed_rails:"
+    for end in ends:
+        rdma, named = end.port["rdma"], {"interface": end.port["interface"], "address": end.address}
+        yield from _indented(_comment(port_summary(end.port)), 1)
+        rail = {"rdma_device": rdma["device"], "rdma_port": rdma["port"]} if rdma and not end.address else named
+        yield f"  - {{ {', '.join(f'{key}: {_scalar(value)}' for key, value in rail.items() if value != 1)} }}"
+
+
+def _port_lines(end: End, hosts: dict[str, Survey]) -> Iterator[str]:
     yield from _comment(f"This is {port_summary(end.port)}.")
     if end.others:
         yield from _comment(f"The cable could also be on {' or '.join(map(port_summary, end.others))}.")
@@ -73,8 +82,16 @@ def _link_lines(end: End, link: Link, hosts: dict[str, Survey]) -> Iterator[str]
             f"These RDMA ports are faster, but no likely partner was found for them: {', '.join(unmatched)}."
         )
     yield f"testbed_interface: {_scalar(end.port['interface'])}"
-    yield from _comment("It has this address already." if link.addressed else "No host that was read uses this subnet.")
+    is_held = end.address in end.port["addresses"]
+    yield from _comment("It has this address already." if is_held else "No host that was read uses this subnet.")
     yield f"testbed_address: {_scalar(end.address)}"
+
+
+def _link_lines(end: End, link: Link, hosts: dict[str, Survey]) -> Iterator[str]:
+    if end is link.initiator:
+        yield f"testbed_target: {_scalar(link.target.host)}"
+    own = [one for rail in link.rails for one in rail if one.host == end.host]
+    yield from _rail_lines(own) if own[1:] else _port_lines(end, hosts)
     if uses_soft_roce(link, hosts) and not end.port["rdma"]:
         yield from _comment("Soft-RoCE emulates an RDMA NIC. Its numbers say nothing about hardware.")
         yield "roce_soft: true"
@@ -111,6 +128,8 @@ def suites_for(links: list[Link], hosts: dict[str, Survey]) -> tuple[list[str], 
         return ["pagecache"], "No link was found, so each target measures its own PMem."
     if not all(link.has_rdma or uses_soft_roce(link, hosts) for link in links):
         return ["network"], "Not every link has RDMA, so this measures TCP and UDP."
+    if not all(link.target.address for link in links):
+        return ["verbs"], "InfiniBand without addresses can run only perftest. For fio, give a rail an address."
     if all(usable_region(hosts[link.target.host], link.target.port) for link in links):
         return ["read", "write", "mix"], "Every target has free PMem, so these are the suites of Intel's RPMA report."
     return ["mix_dram", "network"], "Not every target has free PMem, so these measure DRAM, and the link itself."

@@ -23,7 +23,8 @@ def _of_port(port: Port) -> Iterator[str]:
 def _of_rdma(host: Survey) -> Iterator[str]:
     others = host["other_rdma_devices"]
     for device, driver in others.items():
-        yield f"The RDMA device {device}, with the driver {driver}, has no interface here, so runs cannot use it."
+        why = "is Amazon's EFA, which has no reliable connections" if driver == "efa" else "has no interface here"
+        yield f"The RDMA device {device}, with the driver {driver}, {why}, so runs cannot use it."
     if any(port["rdma"] for port in host["ports"]):
         return
     if soft := [port["interface"] for port in host["ports"] if port["soft_device"]]:

@@ -1,13 +1,14 @@
-"""Guesses which hosts are cabled to each other, and through which interfaces. No I/O."""
+"""Guesses which hosts are cabled to each other, and chooses their ends and addresses. No I/O."""
 
 import ipaddress
 from collections.abc import Iterator
-from itertools import combinations, product
+from itertools import combinations
 from typing import NamedTuple
 
 from ...module_utils.base.problem import Problem
 from ...module_utils.base.units import MIB
-from .listing import gbps, link_layer
+from .listing import link_layer
+from .port_pairs import PortPair, likelihood, port_pairs, rails_between, shared_addresses
 from .survey import Port, Region, Survey
 
 # RFC 2544 keeps the first for benchmarks. The others are private.
@@ -27,63 +28,12 @@ class End(NamedTuple):
 class Link(NamedTuple):
     initiator: End
     target: End
-    # Whether both ends had their addresses already, which is good evidence that they reach each other.
-    addressed: bool
+    # The two ends of each rail. Those above are the first's.
+    rails: list[tuple[End, End]]
 
     @property
     def has_rdma(self) -> bool:
         return bool(self.initiator.port["rdma"] and self.target.port["rdma"])
-
-
-def _has_route(port: Port, address: str) -> bool:
-    return any(ipaddress.ip_interface(address).ip in ipaddress.ip_network(one) for one in port["routes"])
-
-
-def shared_addresses(one: Port, other: Port) -> tuple[str, str] | None:
-    """Returns an address of each port, if two of theirs are in one subnet, or each port has a route to the other's."""
-    for own, theirs in product(one["addresses"], other["addresses"]):
-        first, second = ipaddress.ip_interface(own), ipaddress.ip_interface(theirs)
-        is_routed = _has_route(one, theirs) and _has_route(other, own)
-        if (first.network == second.network or is_routed) and first.ip != second.ip:
-            return own, theirs
-    return None
-
-
-def _is_possible(one: Port, other: Port) -> bool:
-    """A port that carries SSH may get no address, and one whose address the other cannot reach is cabled elsewhere."""
-    if shared_addresses(one, other):
-        return True
-    both = (one, other)
-    return all(not port["carries_ssh"] and not port["addresses"] and port["backed"] for port in both) and (
-        (link_layer(one) == "InfiniBand") == (link_layer(other) == "InfiniBand")
-    )
-
-
-def _has_live_rdma(port: Port) -> bool:
-    """A port that is down may have no cable. InfiniBand shows its cable even while IPoIB is down."""
-    rdma = port["rdma"]
-    return bool(rdma and (port["state"] == "up" or (rdma["link_layer"], rdma["state"]) == ("InfiniBand", "ACTIVE")))
-
-
-def _likelihood(one: Port, other: Port) -> tuple[float, ...]:
-    both = (one, other)
-    return (
-        all(port["state"] != "no carrier" for port in both),
-        all(port["rdma"] for port in both) and link_layer(one) == link_layer(other),
-        all(map(_has_live_rdma, both)),
-        not any(port["carries_ssh"] for port in both),
-        bool(shared_addresses(one, other)),
-        all(port["state"] == "up" for port in both),
-        gbps(one) == gbps(other),
-        min(gbps(one) or 0, gbps(other) or 0),
-        one["interface"] == other["interface"],
-    )
-
-
-def _port_pairs(one: Survey, other: Survey) -> list[tuple[Port, Port]]:
-    """The likeliest comes first."""
-    possible = [pair for pair in product(one["ports"], other["ports"]) if _is_possible(*pair)]
-    return sorted(possible, key=lambda pair: _likelihood(*pair), reverse=True)
 
 
 def usable_region(host: Survey, port: Port | None) -> Region | None:
@@ -109,32 +59,44 @@ def _as_target(name: str, host: Survey) -> tuple[bool, ...]:
     return usable_region(host, None) is not None, bool(host["regions"] or host["dax_devices"]), "target" in name
 
 
+def _addresses(pair: PortPair, subnets: Iterator[ipaddress.IPv4Network], needs_ip: bool) -> tuple[str, str]:
+    """InfiniBand can do without."""
+    one, other = pair
+    if one["addresses"] and other["addresses"]:
+        return shared_addresses(one, other) or (one["addresses"][0], other["addresses"][0])
+    if link_layer(one) == "InfiniBand" and not needs_ip:
+        return "", ""
+    subnet = next(subnets)
+    return f"{subnet[1]}/24", f"{subnet[2]}/24"
+
+
 def _link(names: tuple[str, str], hosts: dict[str, Survey], subnets: Iterator[ipaddress.IPv4Network]) -> Link:
     first, second = names
     if _as_target(first, hosts[first]) > _as_target(second, hosts[second]):
         first, second = second, first
-    best, *rest = _port_pairs(hosts[first], hosts[second])
-    addresses = shared_addresses(*best)
-    if addresses is None:
-        subnet = next(subnets)
-        addresses = (f"{subnet[1]}/24", f"{subnet[2]}/24")
-    rivals = [pair for pair in rest if _likelihood(*pair)[:2] == _likelihood(*best)[:2]]
-    ends = []
-    for at, name in enumerate((first, second)):
-        others = {pair[at]["interface"]: pair[at] for pair in rivals if pair[at] is not best[at]}
-        ends.append(End(name, best[at], addresses[at], list(others.values())))
-    return Link(ends[0], ends[1], shared_addresses(*best) is not None)
+    best, *rest = port_pairs(hosts[first], hosts[second])
+    pairs, rails = rails_between(hosts[first], hosts[second], best), []
+    rivals = [pair for pair in rest if likelihood(*pair)[:2] == likelihood(*best)[:2] and not pairs[1:]]
+    for pair in pairs:
+        # The suites for PMem run fio on the first rail, and fio connects by IP.
+        needs_ip = not pairs[1:] or (pair is pairs[0] and bool(usable_region(hosts[second], None)))
+        addresses, ends = _addresses(pair, subnets, needs_ip), []
+        for at, name in enumerate((first, second)):
+            others = {one[at]["interface"]: one[at] for one in rivals if one[at] is not best[at]}
+            ends.append(End(name, pair[at], addresses[at], list(others.values())))
+        rails.append((ends[0], ends[1]))
+    return Link(*rails[0], rails)
 
 
 def likely_links(hosts: dict[str, Survey]) -> list[Link]:
     """Each host is in one link at most. The pairs with the best evidence are formed first."""
     scores = {}
     for one, other in combinations(hosts, 2):
-        pairs = _port_pairs(hosts[one], hosts[other])
+        pairs = port_pairs(hosts[one], hosts[other])
         if pairs and hosts[one]["machine"] != hosts[other]["machine"]:
             # Two hosts with PMem are each better off as the target of one without.
             has_one_target = _as_target("", hosts[one]) != _as_target("", hosts[other])
-            scores[one, other] = (*_likelihood(*pairs[0]), has_one_target)
+            scores[one, other] = (*likelihood(*pairs[0]), has_one_target)
     links: list[Link] = []
     paired, subnets = set[str](), free_subnets(hosts)
     for names in sorted(scores, key=scores.__getitem__, reverse=True):

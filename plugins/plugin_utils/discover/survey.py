@@ -5,6 +5,7 @@ from typing import TypedDict
 
 class RdmaPort(TypedDict):
     device: str
+    port: int
     # InfiniBand, iWARP, RoCEv2 or RoCEv1.
     link_layer: str
     state: str
@@ -25,6 +26,8 @@ class Port(TypedDict):
     addresses: list[str]
     # The IPv4 networks that it reaches through a router, apart from the default route.
     routes: list[str]
+    # Whether any route of any table leads through it to a router.
+    has_gateway: bool
     carries_ssh: bool
     rdma: RdmaPort | None
     # The Soft-RoCE device that is up on it. A run uses one only with roce_soft, so it does not count as `rdma`.

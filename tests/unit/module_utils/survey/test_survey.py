@@ -33,7 +33,7 @@ def test_ports_have_their_speed_link_layer_node_and_state(server):
     found = survey(server)
     card, management = found["ports"]
     assert card.items() >= {"speed_mbps": 100000, "node": 1, "state": "up", "carries_ssh": False}.items()
-    assert card["rdma"] == {"device": "mlx5_0", "link_layer": "RoCEv2", "state": "ACTIVE", "gbps": 100}
+    assert card["rdma"] == {"device": "mlx5_0", "port": 1, "link_layer": "RoCEv2", "state": "ACTIVE", "gbps": 100}
     assert (management["carries_ssh"], management["rdma"], management["addresses"]) == (True, None, ["198.51.100.7/24"])
     assert found["networks"] == ["10.0.0.0/8", "192.0.2.1/24", "198.51.100.7/24"]
 

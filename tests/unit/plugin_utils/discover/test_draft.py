@@ -26,9 +26,9 @@ Loader.add_constructor("!unsafe", lambda loader, node: ("unsafe", loader.constru
 
 
 def port(name, *addresses, layer="RoCEv2", **other):
-    rdma = layer and {"device": "rdma0", "link_layer": layer, "state": "ACTIVE", "gbps": 100.0}
+    rdma = layer and {"device": "rdma0", "port": 1, "link_layer": layer, "state": "ACTIVE", "gbps": 100.0}
     usual = {"kind": "", "ports": [name], "backed": True, "state": "up", "speed_mbps": 100000, "mtu": 1500, "node": 1}
-    usual |= {"carries_ssh": False, "routes": [], "soft_device": "", "pcie": None}
+    usual |= {"carries_ssh": False, "routes": [], "has_gateway": False, "soft_device": "", "pcie": None}
     return {"interface": name, "addresses": list(addresses), "rdma": rdma} | usual | other
 
 
@@ -88,25 +88,40 @@ def test_pmem_that_would_take_consent_is_not_planned_for(regions):
 
 def test_addresses_that_are_there_decide_the_pairs_and_are_kept():
     subnets = {"a": "10.1.0.1/24", "b": "10.2.0.1/24", "c": "10.1.0.2/24", "d": "10.2.0.2/24"}
-    hosts = {name: host(at, port("spare"), port("bond0", subnets[name])) for at, name in enumerate(subnets, 1)}
+    hosts = {
+        name: host(at, port("spare", state="down"), port("bond0", subnets[name])) for at, name in enumerate(subnets, 1)
+    }
     found, pairs = drafted(**hosts)
     assert sorted(pairs) == ["a--c", "b--d"]
     assert {name: one["testbed_address"] for name, one in found.items()} == subnets
 
 
-def test_where_it_cannot_tell_it_lists_the_choices_and_passes_over_a_port_without_a_cable():
-    ports = (port("ens0", state="no carrier"), port("ens1"), port("ens2"))
-    text = text_of(a=host(1, *ports), b=host(2, *ports))
-    assert text.count('testbed_interface: "ens1"') == text.count("The cable could also be on ens2 (RoCEv2") == 2
+def interfaces(variables):
+    return [rail["interface"] for rail in variables["testbed_rails"]]
 
 
-def test_a_working_rdma_link_that_carries_ssh_comes_before_a_port_that_is_down():
+def test_rails_are_paired_by_order_without_a_port_that_has_no_cable_on_either_host():
+    def server(number, dead):
+        return host(number, *(port(f"e{at}", state="no carrier" if at in dead else "up") for at in (10, 9, 2, 1)))
+
+    found, _ = drafted(a=server(1, {1, 2}), b=server(2, {1}))
+    assert interfaces(found["a"]) == interfaces(found["b"]) == ["e2", "e9", "e10"]
+    assert [rail["address"] for rail in found["b"]["testbed_rails"]] == [f"198.18.{at}.2/24" for at in (2, 3, 4)]
+
+
+def test_a_subnet_pairs_rails_before_their_order_does():
+    a = host(1, port("e1", "10.1.0.1/24"), port("e2", "10.2.0.1/24"))
+    b = host(2, port("e1", "10.2.0.2/24"), port("e2", "10.1.0.2/24"))
+    assert list(map(interfaces, drafted(a=a, b=b)[0].values())) == [["e1", "e2"], ["e2", "e1"]]
+
+
+def test_an_rdma_port_comes_before_the_one_that_carries_ssh_which_is_named_as_a_choice():
     hosts = {
         name: host(at, port("spare", state="down"), port("bond0", f"10.1.0.{at}/24", carries_ssh=True))
         for at, name in enumerate("ab", 1)
     }
-    assert drafted(**hosts)[0]["a"]["testbed_interface"] == "bond0"
-    assert "could also be on spare" in text_of(**hosts)
+    assert drafted(**hosts)[0]["a"]["testbed_interface"] == "spare"
+    assert "could also be on bond0" in text_of(**hosts)
 
 
 def test_without_an_rdma_nic_a_spare_port_gets_soft_roce_and_that_of_ssh_only_tcp():
