@@ -100,7 +100,7 @@ def plan_as_the_action_does(playbook, given):
     if (PROJECT / f"files/suites/{Path(playbook).name}").exists():
         args["suites"] = Path(playbook).stem
     args |= {"given": [name.removeprefix("testbed_") for name in given], "margin": 5}
-    settings = read_settings(args, names, names[:1], hostvars) | {"initiators": 8}
+    settings = read_settings(args, names, names[:1], hostvars) | {"initiators": 8, "rails": 2}
     plan = plan_for(settings)
     budget.require_fit(plan, settings["budget"] or math.inf, 1, settings["profile"])
     assert pairing.pairs_for(plan, args["pairs"], {"initiators": names[1:], "targets": names[:1]}, hostvars, names)

@@ -106,7 +106,7 @@ def _rail_obstacle(needs: Needs, end: Endpoint) -> str | None:
     if "fault" in end.port:
         return f"{name} cannot be used. {end.port['fault']}"
     if not end.port["address"] and not (needs.binds_to_rail and (needs.transport == RDMA or needs.checks_links)):
-        return f"{name} has no address, which only perftest and the link check can do without. Give it one."
+        return f"{name} has no address, which this tool needs. Give it one in testbed_rails."
     if "routed_by" in end.port and not needs.binds_to_rail:
         return (
             f"{name} is routed by {end.port['routed_by']}, and this tool would take another. Add a route to its peer."

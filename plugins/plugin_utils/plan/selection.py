@@ -16,7 +16,7 @@ from ..model.records import INITIATORS, RAIL, Choices, Parameters, Settings
 from ..model.suite import Exhibit, Line, Series, Suite, Sweep, Variant, X
 from ..states.registry import SWITCHED
 from ..states.variants import VARIANT, read_variants
-from ..tools.link_check import TOOL as LINK_CHECK
+from ..tools.registry import tool_named
 from .points import parameter_sets, require_bounded, resolve, why_not_taken
 from .procedures import decides
 from .rails import spelt_out, with_each_rail
@@ -168,7 +168,7 @@ def _on_each_rail(suite: Suite, rails: int) -> Suite:
             *suite["sweeps"][sweep].get("parameters", {}),
             suite["sweeps"][sweep]["x"],
         }
-        is_open = series["tool"] == LINK_CHECK.name and RAIL not in given
+        is_open = tool_named(series["tool"]).covers_all_rails and RAIL not in given
         return [{RAIL: rail} for rail in [*range(1, rails + 1), ALL]] if is_open else [{}]
 
     return _multiplied(suite, combinations) if rails > 1 else suite

@@ -130,7 +130,7 @@ class Attempt:
         indexes = indexes_of(self.point, (hosts[bench.pair[end]] for end in ENDS))
         targets = {index: bench.endpoint(bench.pair["target"], index) for index in indexes}
         for number, (index, name) in enumerate(product(indexes, initiators)):
-            # perftest listens on all addresses, so rails that run at once need port numbers of their own too.
+            # A server may listen on all addresses, so rails that run at once need port numbers of their own too.
             port = bench.first_port + (index * len(initiators) + initiators.index(name)) * self.needs.ports
             flow = Flow(bench.endpoint(name, index), targets[index], port, stamp)
             own = place.of_member(name) if initiators[1:] else place.of_rail(index + 1)

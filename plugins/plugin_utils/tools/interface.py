@@ -171,6 +171,8 @@ class Tool(ABC):
     columns: tuple[str, ...] = ()
     # The parameters that name a file. `resolve` gets its whole path, although a suite names it from its own folder.
     files: tuple[str, ...] = ()
+    # Whether a series that names no rail is measured on each, and on all together.
+    covers_all_rails = False
 
     @abstractmethod
     def resolve(self, given: Parameters, profile: Profile) -> Parameters:

@@ -89,6 +89,7 @@ def _round_trip(client: ProcessOutcome) -> float:
 
 class LinkCheck(Tool):
     name = "link_check"
+    covers_all_rails = True
     meanings = common("lat_avg", "bw_avg", "iops", "runtime") | {
         "loss": METRICS["loss"],
         "link_errors": Meaning("error counts of the NICs", "count", LOWER),

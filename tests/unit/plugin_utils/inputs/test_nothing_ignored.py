@@ -162,7 +162,9 @@ def test_iperfs_own_time_must_agree_with_its_lifetime(lived, measured):
 
 def test_a_step_of_the_wall_clock_disturbs_any_job_and_a_late_collection_does_not_lengthen_it(tmp_path, monkeypatch):
     job, true_time, true_monotonic = Job(Host(), tmp_path / "job"), time.time, time.monotonic
-    job.start(["true"], {}, 60, None, {"guards": []})
+    job.prepare({}, {"guards": []})
+    job.launch(["true"], 60, None)
+    job.note_start()
     job.wait()
     monkeypatch.setattr(time, "monotonic", lambda: true_monotonic() + 1000)
     monkeypatch.setattr(time, "time", lambda: true_time() + 1005)
