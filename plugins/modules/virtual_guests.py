@@ -4,6 +4,7 @@ import re
 import shutil
 import socket
 import subprocess
+import time
 from pathlib import Path
 from typing import Any, Dict, List
 
@@ -46,7 +47,7 @@ BOOT_FAILURE = re.compile(
 
 
 class BootFailed(Problem):
-    """A guest's console shows it."""
+    """A guest's console or its clock shows it."""
 
 
 # Its presence marks a directory as this module's own.
@@ -126,8 +127,13 @@ def await_ssh(host: Host, directory: Path, name: str, count: int = 2) -> None:
                 raise BootFailed(
                     f"{console.stem} failed to boot. Its console:\n{shown}", "Try again on a calmer machine."
                 )
-        login = ["ssh", "-F", f"{directory}/ssh_config", "-oBatchMode=yes", "-oConnectTimeout=4", name, "true"]
-        return host.attempt(login).returncode == 0
+        login = ["ssh", "-F", f"{directory}/ssh_config", "-oBatchMode=yes", "-oConnectTimeout=4", name]
+        answer = host.attempt([*login, "cat", "/proc/uptime"])
+        # On a busy machine, a guest can misjudge its clock's rate. All its deadlines and rates would be wrong.
+        lived, uptime = time.time() - (directory / RECORD).stat().st_mtime, float(answer.stdout.partition(" ")[0] or 0)
+        if uptime > lived + 1:
+            raise BootFailed(f"{name}'s clock runs fast. It counts {uptime:.0f} s of {lived:.0f} s.", "Try again.")
+        return answer.returncode == 0
 
     if not wait_until(answers, BOOT_SECONDS, interval=0.5):
         console = tail(host.read(directory / f"{name}.console"), 15)

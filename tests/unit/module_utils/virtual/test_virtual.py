@@ -126,3 +126,11 @@ def test_a_boot_that_fails_is_seen_on_its_console_and_tried_once_more(host, tmp_
     wanted = {"names": ["a", "b"], "image": "i", "memory_mib": 1, "nvdimm_mib": 1, "rails": 1, "pcie_switch": False}
     virtual_guests.ensure(host, {"directory": tmp_path / "guests", "state": "started", **wanted}, False)
     assert launched == ["a", "b"] * starts
+
+
+def test_a_guest_whose_clock_runs_fast_has_failed_to_boot(host, tmp_path, monkeypatch):
+    (tmp_path / virtual_guests.RECORD).touch()
+    monkeypatch.setattr(virtual_guests, "running", lambda _: [Process(0, None)] * 2)
+    host.answers = {"ssh": "2619.34 2000.10"}
+    with pytest.raises(virtual_guests.BootFailed, match="a's clock runs fast"):
+        virtual_guests.await_ssh(host, tmp_path, "a")
