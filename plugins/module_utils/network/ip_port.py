@@ -8,7 +8,7 @@ from ..base.process import wait_until
 from ..hardware import nic
 from ..settings import guards
 from ..settings.reconciler import DesiredValue, Reconciler
-from . import firewalls, netdev, network_managers, port_speeds, routes
+from . import firewalls, netdev, network_managers, port_speeds, routes, shaping
 
 CARRIER_SECONDS, LEAST_CARRIER_SECONDS = 60, 10
 
@@ -85,6 +85,7 @@ class IpPort:
             "mtu": int(mtu),
             "speed_mbps": port_speeds.speed_of(host, self.interface),
             **({"infiniband_rate": rate} if rate else {}),
+            **shaping.audit(self.reconciler, self.interface),
             "physical_ports": physical,
             "pci_id": nic.pci_id(host, chain[-1]) if chain else None,
             "driver": nic.driver(host, self.interface),

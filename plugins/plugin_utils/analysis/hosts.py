@@ -159,6 +159,7 @@ def nic(port: PortFacts | None) -> Rows:
         "Flow control": _join(*(f"{name} {value}" for name, value in (get("adapter.flow_control") or {}).items())),
         "PCIe": _join(_with("x{}", get("adapter.pcie.width")), _with("{} GT/s", get("adapter.pcie.speed"))),
         "PCIe read request": _with("{} B", get("adapter.read_request_bytes")),
+        "Queueing": get("queueing"),
         "Routed by": _join(get("routed_by"), get("vrf")),
         "NUMA node": get("numa.nic_node"),
     }

@@ -177,6 +177,9 @@ class LinkFacts(RdmaPortFacts):
     physical_ports: NotRequired[list[PhysicalPort]]
     # Only for InfiniBand, such as `40 Gb/sec (4X QDR)`.
     infiniband_rate: NotRequired[str]
+    # Only if a queueing discipline shapes what it sends: that in tc's words, and its rate if it has one.
+    queueing: NotRequired[str]
+    shaped_mbps: NotRequired[float]
     # Only for a rail whose routes are not chosen by the destination alone: what chooses them, and the name of a VRF.
     routed_by: NotRequired[str]
     vrf: NotRequired[str]
