@@ -11,7 +11,7 @@ def timeline(gbps, own=1.0, others=0.0, column=0):
     for second, rate in enumerate([0, 0, *gbps, 0]):
         moved += round(rate * 1e9 / 8)
         wire = f"{moved},0" if column == 0 else f"0,{moved}"
-        rows.append(f"{second},{wire},{(own + others) * second},0,0,{own * second},0,0")
+        rows.append(f"{second},{wire},{(own + others) * second},0,0,{own * second},0,0,{min(own, 1) * second}")
     return "\n".join([*rows, ""])
 
 
@@ -27,5 +27,5 @@ def sampled(gbps, load, end, interval, refresh=None, phase=0.0, late=lambda: 0.0
         moved = round(gbps * 1e9 / 8 * (min(max(seen, load[0]), load[1]) - load[0]))
         busy = min(max(time, load[0]), load[1]) - load[0]
         wire = f"{moved},0" if column == 0 else f"0,{moved}"
-        rows.append(f"{time:.4f},{wire},{busy},0,0,{busy},0,0")
+        rows.append(f"{time:.4f},{wire},{busy},0,0,{busy},0,0,{busy}")
     return "\n".join([*rows, ""])

@@ -57,10 +57,10 @@ class Sampling:
     def follow(self, pid: int, pipe: Optional[IO[bytes]]) -> Process:
         """Samples until the pipe ends, which it does with the process."""
         roots = " ".join(map(str, [pid, *self.asked.get("own_pids", [])]))
-        words = map(str, (self.started, self.asked["interval"], *self.counters, roots))
-        allowed = os.sched_getaffinity(0)
+        allowed, own = os.sched_getaffinity(0), parse_list(self.asked.get("avoid_cpus", ""))
+        words = map(str, (self.started, self.asked["interval"], *self.counters, roots, " ".join(map(str, own))))
         # The sampler inherits the CPUs of this thread, so not even its start is on the benchmark's.
-        os.sched_setaffinity(0, allowed - set(parse_list(self.asked.get("avoid_cpus", ""))) or allowed)
+        os.sched_setaffinity(0, allowed - set(own) or allowed)
         try:
             with self.file.open("ab") as output, self.file.with_suffix(".errors").open("wb") as errors:
                 argv = [sys.executable, "-I", "-S", "-c", SOURCE, *words]

@@ -97,10 +97,10 @@ def high_rate(intervals: list[Interval]) -> float:
 class Timeline:
     def __init__(self, text: str) -> None:
         try:
-            rows = [
-                {name: float(row[name]) for name in COLUMNS.split(",") if row[name] != ""}
-                for row in csv.DictReader(text.splitlines())
-            ]
+            table = csv.DictReader(text.splitlines())
+            # Released runs lack the last column.
+            names = [name for name in COLUMNS.split(",") if name != "busiest" or name in (table.fieldnames or [])]
+            rows = [{name: float(row[name]) for name in names if row[name] != ""} for row in table]
             # Two samples can fall within the clock's last digit.
             self.rows = list({row["seconds"]: row for row in rows}.values())
             self.end = self.rows[-1]["seconds"]

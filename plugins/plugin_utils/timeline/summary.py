@@ -105,6 +105,8 @@ def read_timelines(outcomes: Outcomes, load: Load, directions: list[str]) -> tup
     values = {f"cpu_{end}": _cores(*one, "user", "system", "interrupts") for end, one in ends.items()}
     foreign = {str(end): round(cores, 3) for end, one in ends.items() if (cores := _foreign(*one, load)) is not None}
     summary = TimelineSummary(window=[round(time, 3) for time in window], intervals=len(intervals), foreign=foreign)
+    if busiest := {str(end): round(share, 3) for end, one in ends.items() if (share := _cores(*one, "busiest"))}:
+        summary["busiest"] = busiest
     if load.measured.even and any(one.rate for one in intervals):
         summary["stall_seconds"] = round(pace.longest_stall(intervals), 2)
         # Traffic that has ended is a stall or the tool's farewell, and no drift.
