@@ -1,6 +1,6 @@
 import re
 from pathlib import Path
-from typing import List, Tuple
+from typing import List
 
 from ansible.module_utils.basic import AnsibleModule
 
@@ -9,7 +9,7 @@ from ..module_utils.base.host import Host
 from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
 from ..module_utils.boot.boot_arguments import KernelArgument, checked, key_of
-from ..module_utils.hardware.numa_nodes import CPUS
+from ..module_utils.hardware.cpu_states import NO_CPUFREQ, idle_states, policies
 from ..module_utils.settings import guards, setting_rows
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 from ..module_utils.settings.setting import Attribute, Service, is_running
@@ -33,19 +33,6 @@ options: {
 """
 
 UNCHANGED = "unchanged"
-NO_CPUFREQ = "no cpufreq driver: the firmware or a hypervisor decides"
-
-
-def policies(host: Host) -> List[Path]:
-    """Returns the cpufreq policies of the CPUs that are online. The others cannot be read."""
-    return [path for path in host.glob(f"{CPUS}/cpufreq", "policy*") if host.read(path / "scaling_governor")]
-
-
-def idle_states(host: Host) -> List[Tuple[str, Path]]:
-    """C1-SKX, C1_ACPI and a guest's "haltpoll idle" are C1. C1E is not."""
-    paths = host.glob(CPUS, "cpu[0-9]*/cpuidle/state*")
-    names = [re.split(r"[-_ ]", host.read(path / "name"))[0].upper().replace("HALTPOLL", "C1") for path in paths]
-    return [(name, path / "disable") for name, path in zip(names, paths)]
 
 
 def attribute(reconciler: Reconciler, path: Path) -> Attribute:

@@ -6,7 +6,17 @@ from ..module_utils.bios import ddio_register
 from ..module_utils.boot import boot_arguments, boot_once, tunables
 from ..module_utils.erase import consent
 from ..module_utils.jobs import cpu_load
-from ..module_utils.network import firewalls, irqs, mellanox, netdev, network_managers, pcie, rdma_settings, routes
+from ..module_utils.network import (
+    coalescing,
+    firewalls,
+    irqs,
+    mellanox,
+    netdev,
+    network_managers,
+    pcie,
+    rdma_settings,
+    routes,
+)
 from ..module_utils.pmem import dax, namespaces, optane
 from ..module_utils.settings import fixture, setting_rows, undo
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
@@ -34,7 +44,7 @@ options: {
 # A journal names each setting's class. Importing the class is what makes that name known.
 FILES_WITH_SETTINGS = (
     *(ddio_register, boot_arguments, boot_once, tunables),
-    *(firewalls, irqs, mellanox, netdev, network_managers, pcie, rdma_settings, routes),
+    *(coalescing, firewalls, irqs, mellanox, netdev, network_managers, pcie, rdma_settings, routes),
     *(dax, namespaces, optane, cache_files, drbd, nvmeof, rpmem_access, cpu_load),
 )
 

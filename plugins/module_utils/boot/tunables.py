@@ -7,7 +7,7 @@ from ..base.host import Host
 from ..base.problem import Problem
 from ..settings import fixture, guards
 from ..settings.reconciler import Reconciler
-from ..settings.setting import Attribute
+from ..settings.setting import Attribute, Service
 
 # Where the values are kept, by how a variant lists them.
 PLACES = {
@@ -51,6 +51,12 @@ class SwitchForPoints(Switch):
     kind = "SwitchForPoints"
     title = "the points' value of {path}"
     remedy = "Check that root can write the file, and choose a value that reads back as it is written."
+
+
+class ServiceForPoints(Service):
+    kind = "ServiceForPoints"
+    title = "the service {unit} for the points"
+    temporary = True
 
 
 def require_present(host: Host, paths: List[str]) -> None:

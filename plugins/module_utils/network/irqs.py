@@ -26,7 +26,7 @@ class IrqAffinity(Attribute):
             raise Problem(f"{self.name} cannot be set. {MANAGED}", "Set numa_irqs: false.")
 
 
-def _numbers(host: Host, interface: str) -> List[int]:
+def numbers(host: Host, interface: str) -> List[int]:
     """From the device, since names in /proc/interrupts can match another device's. A vector can be unused."""
     vectors = {int(path.name) for card in nic.pci_devices(host, interface) for path in card.glob("msi_irqs/*")}
     return sorted(number for number in vectors if host.path(f"/proc/irq/{number}/smp_affinity_list").exists())
@@ -41,7 +41,7 @@ def pin(reconciler: Reconciler, interface: str, node: int) -> None:
         reconciler.not_applicable(balancer.name, "stopped", "not installed")
     settings = [
         IrqAffinity(reconciler, number=number, path=f"/proc/irq/{number}/smp_affinity_list")
-        for number in _numbers(host, interface)
+        for number in numbers(host, interface)
     ]
     if not settings:
         reconciler.not_applicable(TITLE, f"node {node}", "no MSI interrupts")

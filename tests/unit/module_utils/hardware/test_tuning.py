@@ -13,7 +13,7 @@ from plugins.module_utils.hardware.numa_nodes import CPUS, NODES, on_socket_of
 from plugins.module_utils.network import irqs
 from plugins.module_utils.pmem import dax
 from plugins.module_utils.pmem.pmem_layout import candidates
-from plugins.modules import cpu_tuning, numa_binding, settings_restore
+from plugins.modules import cpu_tuning, factor_switch, numa_binding, settings_restore
 
 TUNED = {"governor": "performance", "frequency_khz": "max", "idle_states": ["POLL", "C1"]}
 
@@ -291,3 +291,54 @@ def test_a_persistent_cxl_region_is_where_its_devices_are(host, device_nodes, no
         host.write(f"/sys/devices/port1/endpoint{at}/uport", numa_node=device_node)
         host.link(f"{nvdimm.CXL_BUS}/{decoder}", f"/sys/devices/port1/endpoint{at}/{decoder}")
     assert nvdimm.regions(host)[0].node == node
+
+
+def switch(host, state, value):
+    ports = [{"interface": "ens1", "local": 1, "remote": 0}]
+    return host.play(factor_switch, wanted={"state": state, "value": value, "ports": ports})
+
+
+@pytest.mark.parametrize(
+    ("state", "value", "files"),
+    [
+        (
+            "cpu_governor",
+            "performance",
+            {f"{CPUS}/cpufreq/policy{at}/scaling_governor": "performance" for at in "01"},
+        ),
+        ("cpu_idle", "shallow", {f"{CPUS}/cpu{cpu}/cpuidle/state{at}/disable": "1" for cpu in "01" for at in "23"}),
+    ],
+)
+@pytest.mark.parametrize("by_restoring", [False, True])
+def test_a_factor_changes_only_its_files_and_they_return(server, state, value, files, by_restoring):
+    def of_the_kernel():
+        return {path: text.strip() for path, text in server.files().items() if path.is_relative_to(server.path("/sys"))}
+
+    before = of_the_kernel()
+    assert switch(server, state, value)["state"]["value"] == value
+    assert of_the_kernel() == before | {server.path(path): text.encode() for path, text in files.items()}
+    if by_restoring:
+        server.play(settings_restore, "restore")
+    else:
+        switch(server, state, None)
+    assert of_the_kernel() == before
+
+
+def test_coalescing_is_fixed_and_becomes_adaptive_again(server):
+    nic = {"adaptive-rx": "on", "rx-usecs": "8"}
+    printed = "Adaptive RX: {}  TX: on\nrx-usecs: {}\n"
+    server.answers["ethtool --show-coalesce"] = lambda _: printed.format(*nic.values())
+    server.answers["ethtool --coalesce"] = lambda argv: nic.update(zip(argv[3::2], argv[4::2], strict=True))
+    server.answers |= {"ss": "", "ip -json": "[]"}
+    switch(server, "nic_coalescing", 64)
+    assert nic == {"adaptive-rx": "off", "rx-usecs": "64"}
+    server.play(settings_restore, "restore")
+    assert nic == {"adaptive-rx": "on", "rx-usecs": "8"}
+
+
+def test_a_factor_that_cannot_be_set_is_named_and_nothing_stays(server):
+    server.write("/proc/sys/vm", swappiness=60)
+    paths = {"there": "/proc/sys/vm/swappiness", "absent": "/proc/sys/vm/nothing"}
+    trials = [{"factor": name, "state": "tunables", "value": 1, "paths": {path: "1"}} for name, path in paths.items()]
+    assert server.play(factor_switch, trials=trials)["faults"] == {"absent": "This kernel has no /proc/sys/vm/nothing."}
+    assert server.read(paths["there"]) == "60"
