@@ -16,8 +16,9 @@ from ..plugin_utils.hosts import inventory, rails
 from ..plugin_utils.inputs import run_variables, variables
 from ..plugin_utils.inputs.libraries import require_libraries
 from ..plugin_utils.model.records import INITIATOR, TARGET, End, Pair, Plan, Settings
-from ..plugin_utils.plan import budget, pairing, requirements
+from ..plugin_utils.plan import budget, pairing, requirements, tuning
 from ..plugin_utils.plan.planner import left_out_by_profile, plan_for, state_reboots
+from ..plugin_utils.plan.selection import read_states
 from ..plugin_utils.plan.settings import read_settings
 from ..plugin_utils.render import terminal
 from ..plugin_utils.results.files import write_json, write_whole
@@ -25,6 +26,7 @@ from ..plugin_utils.results.open_verdict import open_verdict
 from ..plugin_utils.run import folder_lock
 from ..plugin_utils.run.as_begun import plan_as_begun, resumed_run, settings_as_begun
 from ..plugin_utils.run.lifecycle import check_run
+from ..plugin_utils.states.registry import SWITCHED
 
 
 class ActionModule(Action):
@@ -41,6 +43,8 @@ class ActionModule(Action):
         self.name_other_suites(settings["suites"], hosts, hostvars)
         settings["initiators"] = inventory.fewest_initiators(groups, hostvars, hosts)
         settings["rails"] = rails.most_rails(hosts, hostvars)
+        is_tuning = bool(args["tuning"])
+        settings = tuning.for_its_run(settings, args["tuning"]) if is_tuning else settings
         run = resumed_run(settings)
         settings = settings_as_begun(run, settings, args["given"]) if run else settings
         plan = plan_as_begun(run, settings) if run else plan_for(settings)
@@ -58,7 +62,15 @@ class ActionModule(Action):
         }
         of_each_host = requirements.of_each_host(plan, ends, settings["devices"], hostvars)
         verdict = self.prepare_run(args, settings, plan)
-        self.announce(settings, plan, turns, task_vars["ansible_forks"], len(hosts))
+        software = requirements.software_of(plan)
+        if is_tuning and "tuning" not in settings:
+            # This plan is not measured. It only gets the hosts ready for the factors to be tried.
+            tuning.require_few(
+                len(plan["points"]), pairs, len(read_states(args["tuning"]["factors"], "tune_factors", 2))
+            )
+            software["programs"] |= {name: one for kind in SWITCHED.values() for name, one in kind.programs.items()}
+        else:
+            self.announce(settings, plan, turns, task_vars["ansible_forks"], len(hosts))
 
         # A plan can be too large to pass around as a variable. Ansible removes this folder when the playbook ends.
         file = Path(constants.DEFAULT_LOCAL_TMP) / f"plan-{secrets.token_hex(8)}.json"
@@ -77,7 +89,7 @@ class ActionModule(Action):
             "rails": rails.for_the_roles(hosts, hostvars) if linked else {},
             **verdict,
             **of_each_host,
-            **requirements.software_of(plan),
+            **software,
         }
 
     def prepare_run(self, args: dict[str, Any], settings: Settings, plan: Plan) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Starts or resumes a run's folder, and sets the courses of its preflight and its plan."""
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from ..plugin_utils.results.folder import NOT_RUN, RunFolder
 from ..plugin_utils.results.locations import place_of
 from ..plugin_utils.results.losses import Losses, in_words, losses_of, set_summaries_aside, would_show_less
 from ..plugin_utils.results.measurements import measurements_of
-from ..plugin_utils.run import folder_lock, preflight
+from ..plugin_utils.run import folder_lock, preflight, references
 from ..plugin_utils.run.batches import states_to_restore
 from ..plugin_utils.run.course import Course
 from ..plugin_utils.run.lifecycle import is_complete, open_run
@@ -29,22 +30,27 @@ def _has_speeds(folder: RunFolder, settings: Settings, hosts: dict[str, HostFact
     return all(stored.get(host) == asked.get(host) for host in hosts)
 
 
-def _courses(run: RunFolder, settings: Settings, pairs: list[Pair]) -> dict[str, Any]:
+def _courses(run: RunFolder, settings: Settings, pairs: list[Pair], say: Callable[[str], None]) -> dict[str, Any]:
     def course(folder: RunFolder, own: list[Pair], limits: Limits, **other: Any) -> str:
         # Ansible removes its temporary folder when the playbook ends.
         path = Path(tempfile.mkdtemp(prefix="course-", dir=constants.DEFAULT_LOCAL_TMP))
         place = (folder.path, str(folder.part.relative_to(folder.path)), folder.live_plan)
         return Course(path, place, turns_of(run, own), limits, has_variants=bool(run.plan["variants"]), **other).save()
 
-    checks = list(preflight.prepare(run, [pair for pair in pairs if pending(run, pair)]))
-    seconds = seconds_left(run, pairs) if checks else 0
+    busy = [pair for pair in pairs if pending(run, pair)]
+    checks = list(preflight.prepare(run, busy))
+    beside, lacking = references.prepare(run, busy) if settings["ceilings"] else (run, [])
+    seconds = seconds_left(run, pairs) if checks or lacking else 0
+    first = [
+        {"course": course(folder, turn, NO_LIMITS, seconds_after=seconds), "pairs": turn} for folder, turn in checks
+    ]
+    if lacking:
+        time = terminal.duration(seconds_left(beside, lacking))
+        say(f"Short points come first, for about {time}. They measure round trips and media, which bound the others.")
+        own = course(beside, lacking, references.LIMITS | {"stop_by": settings["stop_by"]}, seconds_after=seconds)
+        first.append({"course": own, "pairs": []})
     limits = Limits(attempts=settings["attempts"], give_up_after=settings["give_up_after"], stop_by=settings["stop_by"])
-    return {
-        "preflight": [
-            {"course": course(folder, turn, NO_LIMITS, seconds_after=seconds), "pairs": turn} for folder, turn in checks
-        ],
-        "course": course(run, pairs, limits, has_hooks=bool(settings["hooks"])),
-    }
+    return {"preflight": first, "course": course(run, pairs, limits, has_hooks=bool(settings["hooks"]))}
 
 
 class ActionModule(Action):
@@ -85,7 +91,7 @@ class ActionModule(Action):
             self.say(line, constants.COLOR_WARN)
         for line in reboot_notices(folder):
             self.say(line)
-        return {"complete": False, **_courses(folder, settings, pairs)}
+        return {"complete": False, **_courses(folder, settings, pairs, self.say)}
 
     def mention(self, losses: Losses, kept: Path | None) -> None:
         for line in in_words(losses):

@@ -26,7 +26,7 @@ ALONE = {"other_queue_pairs": {}, "kernel_messages": []}
 SETTINGS = {"points": None, "repeats": None, "attempts": 1, "choices": {}, "switches": {}, "hooks": {}}
 SETTINGS |= {"devices": {}, "device_names": ["pmem"], "variants": [], "may_reboot": False}
 SETTINGS |= {"timeline": False, "budget": None, "note": "", "overrides": {}, "link_mbps": {}}
-SETTINGS |= {"precision": None, "margin": 5}
+SETTINGS |= {"precision": None, "margin": 5, "ceilings": True}
 # What fio's points had under the profile adaptive of release 2f1b925.
 EARLIER_ADAPTIVE = {"ramp": 3, "runtime": 30, "steady_rule": "iops_slope:0.2%", "steady_seconds": 10}
 SUITE = {
@@ -89,12 +89,13 @@ def make_run(
     variants=(),
     may_reboot=False,
     precision=None,
+    tuning=None,
     **choices,
 ):
     """`twist` takes a point's first use and the repeat, and returns further arguments of _hosts_for, or None."""
     settings = {**SETTINGS, "suites": list(map(str, suites)), "profile": profile, "repeats": repeats}
     settings |= {"choices": read_choices(choices), "may_reboot": may_reboot, "precision": precision}
-    settings["variants"] = read_variants(variants or {})
+    settings |= {"variants": read_variants(variants or {})} | ({"tuning": tuning} if tuning else {})
     found, chance = found or hosts(), random.Random(path.name)
     names = ["left", *(f"left{number}" for number in range(2, pairs + 1))]
     made = [{"name": f"{name}--right", "initiator": name, "target": "right"} for name in names]

@@ -36,7 +36,7 @@ def test_the_core_names_no_tool_and_no_state():
 
 @pytest.mark.parametrize("state", STATES)
 def test_each_state_has_a_role_that_exports_what_it_read_back(state):
-    assert "testbed_entered:" in (PROJECT / f"roles/{state}/tasks/enter.yml").read_text()
+    assert "testbed_entered:" in (PROJECT / f"roles/{STATES[state].role or state}/tasks/enter.yml").read_text()
 
 
 @pytest.mark.parametrize("suite", ["tests/suites/each_kind.yml", "replication", "network", "pagecache"])

@@ -97,7 +97,7 @@ def plan_as_the_action_does(playbook, given):
     }
     known_variables.check(hostvars)
     args = {name.removeprefix("testbed_"): value for name, value in (DEFAULTS | given).items()} | {"hooks": {}}
-    if (PROJECT / f"files/suites/{Path(playbook).name}").exists():
+    if (PROJECT / f"files/suites/{Path(playbook).name}").exists() and "testbed_suites" not in given:
         args["suites"] = Path(playbook).stem
     args |= {"given": [name.removeprefix("testbed_") for name in given], "margin": 5}
     settings = read_settings(args, names, names[:1], hostvars) | {"initiators": 8, "rails": 2}

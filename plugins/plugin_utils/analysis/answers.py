@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from ..model.metrics import CPU_METRICS, LATENCIES, SAME_RATE, TOTAL
+from ..model.grouping import grouped
+from ..model.metrics import CPU_METRICS, HIGHER, LATENCIES, SAME_RATE, TOTAL
 from ..model.phases import OFFERED, OFFERED_IOPS, PEAK
 from ..model.records import INITIATORS, Point
 from ..states.registry import SWITCHED
@@ -17,6 +18,8 @@ from .precision import unchecked_series
 from .records import Cell, Curve, Figure, Marks, letters_of
 
 MOST_SENTENCES = 4
+# Those beyond them share half the risk of one.
+MOST_FURTHER, OF_FURTHER = 4, 8
 # A job that has one of these was written to find it, and its other numbers would mislead without it.
 SOUGHT = ("sync_lat_avg", "latency_depth")
 # The size that the field quotes first.
@@ -48,6 +51,7 @@ class Answer(NamedTuple):
     sentences: list[str]
     # The figure that shows it.
     figure: Figure | None
+    caveats: tuple[str, ...] = ()
 
 
 class Contestant(NamedTuple):
@@ -70,6 +74,10 @@ class Contrast(NamedTuple):
     where: str
     base: Contestant
     other: Contestant
+
+
+def _is_by_load(figure: Figure) -> bool:
+    return figure.x_name in (OFFERED, OFFERED_IOPS) and figure.metric.startswith("lat_")
 
 
 def _curves(figure: Figure) -> list[Curve]:
@@ -177,10 +185,10 @@ class _Writer:
         self.is_untested |= found is None and min(len(side.cell.values) for side in (base, other)) < 2
         return found
 
-    def contrast(self, contrast: Contrast) -> str:
+    def contrast(self, contrast: Contrast, choices: int = 1) -> str:
         figure, where, base, other = contrast
         self._note_differences(contrast)
-        found = self._difference(base, other)
+        found = self._difference(base, other, choices)
         ours, theirs = (self._value(figure, side.curve, side.x) for side in (other, base))
         link = "of" if base.curve is not other.curve else "with"
         subject, reference = f"the {figure.meaning.label} {link} {other.label}", f"that {link} {base.label}"
@@ -223,10 +231,26 @@ class _Writer:
         return f"{start}, and {formatting.listing(values)}.{doubt}"
 
     def about(self, figure: Figure, most: int) -> list[str]:
-        if figure.x_name in (OFFERED, OFFERED_IOPS) and figure.metric.startswith("lat_"):
+        if _is_by_load(figure):
             return [self.take_off(figure, curve) for curve in _curves(figure)[:most]]
         contrasts = _contrasts(figure)[:most]
         return list(map(self.contrast, contrasts)) or [self.alone(figure, curve) for curve in _curves(figure)[:most]]
+
+    def extremes(self, figure: Figure) -> list[str]:
+        """The best and the worst of three series or more. They are chosen by their numbers, from all pairs."""
+        curves = [one for one in _curves(figure) if one.metric == figure.metric]
+        if len(curves) < 3 or not figure.meaning.better or not (xs := _telling(figure, _xs(figure, *curves))):
+            return []
+        x, label = xs[0], figure.meaning.label
+        ranked = sorted((Contestant(one.label, one, x) for one in curves), key=lambda one: one.cell.mean)
+        worst, *_, best = ranked if figure.meaning.better == HIGHER else ranked[::-1]
+        found = self._difference(worst, best, OF_FURTHER * math.comb(len(curves), 2))
+        first, last = (f"{one.label} ({self._value(figure, one.curve, x)})" for one in (best, worst))
+        if found and found.is_shown:
+            start = f"Of {len(curves)} series at {figure.place(x)}"
+            return [f"{start}, {first} has the best measured {label}, and {last} the worst."]
+        doubt = " The data cannot tell them apart." if found else ""
+        return [f"At {figure.place(x)}, the {label} of {len(curves)} series ranges from {first} to {last}.{doubt}"]
 
     def other_differences(self) -> list[str]:
         """Of the contrasts since the last call."""
@@ -258,6 +282,14 @@ def _fullest(figures: list[Figure]) -> Figure:
     return max(figures, key=lambda figure: len(_curves(figure)))
 
 
+def _asked_for(data: Measurements, figures: list[Figure], said: set[str]) -> list[Figure]:
+    """Returns a figure for each further metric that a suite of the user's own has a figure of."""
+    shipped = data.folder.manifest["settings"]["suites"]
+    declared = {(one["suite"], one["metric"]) for one in data.folder.plan["figures"] if one["suite"] not in shipped}
+    own = (one for one in figures if (one.suite, one.metric) in declared and one.metric not in said)
+    return list(map(_fullest, grouped(own, lambda one: one.metric).values()))
+
+
 def answer_of(data: Measurements, figures: list[Figure], marks: Marks) -> Answer:
     usable = [one for one in figures if one.metric != LATENCIES and _curves(one)]
     if not usable:
@@ -270,7 +302,7 @@ def answer_of(data: Measurements, figures: list[Figure], marks: Marks) -> Answer
             " ".join([f"{one.title} ({one.name}): {writer.about(one, 1)[0]}", *writer.other_differences()])
             for one in leads
         ]
-        return Answer([*sentences, *writer.caveats()], leads[0])
+        return Answer([*sentences, *writer.extremes(leads[0])], leads[0], tuple(writer.caveats()))
     lead = _fullest(usable)
     others = [one for one in usable if one.meaning.main or one.metric in CPU_METRICS]
     others = [one for one in others if one.meaning.unit != lead.meaning.unit]
@@ -281,4 +313,10 @@ def answer_of(data: Measurements, figures: list[Figure], marks: Marks) -> Answer
     sentences = writer.about(lead, MOST_SENTENCES - len(second))
     sentences += [sentence for one in second for sentence in writer.about(one, 1)]
     sentences += [_fairness(one) for one in usable if one.metric == "fairness"][:1]
-    return Answer([*sentences, *writer.caveats()], lead)
+    said = {one.metric for one in (lead, *second) if not _is_by_load(one)}
+    for figure in _asked_for(data, usable, said)[:MOST_FURTHER]:
+        if contrasts := _contrasts(figure):
+            sentences.append(writer.contrast(contrasts[0], OF_FURTHER))
+        elif figure is not lead:
+            sentences += writer.about(figure, 1)
+    return Answer([*sentences, *writer.extremes(lead)], lead, tuple(writer.caveats()))

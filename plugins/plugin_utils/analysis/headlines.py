@@ -24,6 +24,8 @@ class Headline(NamedTuple):
     detail: str
     # The point, the metric and the direction.
     key: tuple[str, ...]
+    # It is empty unless the suite has declared it.
+    sentence: str = ""
 
 
 def _headline(data: Measurements, suite: str, asked: HeadlineChoice, marks: Marks) -> Iterator[Headline]:
@@ -44,7 +46,12 @@ def _headline(data: Measurements, suite: str, asked: HeadlineChoice, marks: Mark
         detail += "; emulated"
     key = cell.point, curve.metric, curve.direction
     value = Shown(formatting.number(cell.mean), interval_of(cell), letters_of(marks, *key))
-    yield Headline(asked["title"], value, formatting.unit(meaning.unit), detail, key)
+    ends = cell.interval and " to ".join(map(formatting.number, cell.interval[:2]))
+    doubt = f"95% interval {ends}" if ends else "one measurement"
+    sentence = (
+        f"{asked['title']}: the {best}{meaning.label} is {formatting.amount(cell.mean, meaning)} at {place} ({doubt})."
+    )
+    yield Headline(asked["title"], value, formatting.unit(meaning.unit), detail, key, sentence)
 
 
 def _from_figures(figures: list[Figure]) -> list[HeadlineChoice]:
@@ -64,5 +71,6 @@ def headlines_of(data: Measurements, figures: list[Figure], marks: Marks) -> lis
         name = suite["name"]
         declared = [one for asked in suite.get("headlines", []) for one in _headline(data, name, asked, marks)]
         others = _from_figures([figure for figure in figures if figure.suite == name])
-        headlines += declared or (one for asked in others for one in _headline(data, name, asked, marks))
+        chosen = (one._replace(sentence="") for asked in others for one in _headline(data, name, asked, marks))
+        headlines += declared or chosen
     return [same[0] for same in grouped(headlines, lambda one: one.key).values()]

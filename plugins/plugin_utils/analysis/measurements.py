@@ -31,7 +31,10 @@ def gap_of(one: Measurement) -> str:
 
 
 class Measurements:
-    def __init__(self, folder: RunFolder, pair: Pair, planned: list[Measurement]) -> None:
+    def __init__(
+        self, folder: RunFolder, pair: Pair, planned: list[Measurement], samples: list[Sample] | None = None
+    ) -> None:
+        """A caller that has the pair's samples already can give them."""
         self.folder, self.pair, self.planned = folder, pair, planned
         self.meanings = folder.meanings
         # What sampled points were to reach, and within what a comparison may show its sides to be. Both are shares.
@@ -44,7 +47,7 @@ class Measurements:
         # Whether any point was to have more than one repeat.
         self.is_repeated = len(folder.repeats) > 1 or any(one.repeat > 1 for one in planned)
 
-        samples = samples_of(folder, self.measured)
+        samples = samples or samples_of(folder, self.measured)
         self.summaries = Summaries(folder, self.measured, samples)
         # The files that were needed and could not be read, as the cause for each point.
         self.unreadable = self.summaries.unreadable

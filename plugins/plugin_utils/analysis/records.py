@@ -107,6 +107,9 @@ class Curve:
     # The series as its suite names it, and the keys by which this copy of it differs.
     base: str = ""
     varied: Collection[str] = ()
+    # Of a bandwidth: the ceiling that bounds each point or else its lowest, and the bound with its percentage.
+    ceilings: dict[Any, float] = field(default_factory=dict)
+    bounds: dict[Any, tuple[str, float | None]] = field(default_factory=dict)
 
     @property
     def conditions(self) -> list[Conditions]:
@@ -191,6 +194,18 @@ class Rounds(NamedTuple):
     emulated: bool
 
 
+class Effects(NamedTuple):
+    """What each factor does to one metric of one point."""
+
+    title: str
+    quantity: str
+    # Each factor with its effect and the ends of that one's interval, in percent, and its verdict.
+    factors: list[tuple[str, float, float, float, str]]
+    # Within this many percent, an effect is not worth having.
+    margin: float
+    emulated: bool
+
+
 class Spark(NamedTuple):
     """A small plot of a rate during one measurement. Times and rates are shares of the greatest."""
 
@@ -244,7 +259,7 @@ class Section:
     title: str
     tables: list[Table]
     note: str = ""
-    chart: Figure | Rounds | None = None
+    chart: Figure | Rounds | Effects | None = None
     listings: Sequence[Listing] = ()
     # Its anchor, and the name of its chart's file.
     id: str = ""

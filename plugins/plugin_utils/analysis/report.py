@@ -9,7 +9,8 @@ from ..results.folder import RunFolder
 from ..results.measurements import Measurement
 from . import formatting, hosts, variant_tables
 from .answers import answer_of
-from .expectations import MISSED, judgement, verdicts_of
+from .bounds import Bounds
+from .expectations import MISSED, Verdict, judgement, verdicts_of
 from .figures import figures_of, is_selection, shown_figures
 from .findings.checks import findings_of, marks_of
 from .findings.context import CheckContext
@@ -17,6 +18,7 @@ from .headlines import headlines_of
 from .listings import Listings
 from .measurements import Measurements, by_pair
 from .notices import Notice, notices_of, variants_of
+from .reasons import add_ceilings, reasons
 from .records import Figure, Marks, Section
 from .reference import references_of
 from .sparks import sparks_of
@@ -26,11 +28,14 @@ from .studies.lossless import Losslessness
 from .studies.procedures import procedure_groups
 from .studies.suspects import Suspects
 from .studies.together import Together
+from .studies.tuning import Screening
 from .tables import cpu_tables, figure_section
 from .tree import trees_of
 
 # For each finding.
 MOST_SPARKS = 50
+# The answer states this many, and the cards show all.
+MOST_HEADLINES = 6
 # The page of a fabric tells of failures by its heat maps, and has no room for each host's settings.
 NOT_OF_A_FABRIC = ("Failed", "Missing", "Not tuned", "Drifted", "Warning")
 
@@ -90,7 +95,10 @@ class PairReport:
         # Each with the items of a testbed, as this run has them and as they were published.
         self.references = list({one.credit: (one, one.against(data)) for one in references.values()}.values())
 
-        self.findings = findings_of(CheckContext(data, figures, references))
+        bounds = Bounds(data)
+        for figure in figures:
+            add_ceilings(figure, bounds)
+        self.findings = findings_of(CheckContext(data, figures, references, bounds))
         cases = [case for one in self.findings for case in one.cases[:MOST_SPARKS]]
         self.sparks = {case.text: sparks_of(data, case.of) for case in cases if case.of and case.has_sparks}
         marks, listings, losses = marks_of(self.findings), Listings(data), Losslessness(data)
@@ -105,7 +113,9 @@ class PairReport:
 
         answer = answer_of(data, figures, marks)
         self.verdicts, self.headlines = verdicts_of(data), headlines_of(data, figures, marks)
-        self.sentences = [*judgement(self.verdicts), *([] if _only_checks_links(data.folder) else answer.sentences)]
+        stated = [one.sentence for one in self.headlines if one.sentence][:MOST_HEADLINES]
+        found = [*answer.sentences, *stated, *reasons(bounds, self.headlines, marks), *answer.caveats]
+        self.sentences = [*judgement(self.verdicts), *([] if _only_checks_links(data.folder) else found)]
         if _only_checks_links(data.folder) and any(map(rail_of, data.folder.plan["points"])):
             self.sentences = _of_links(Suspects([data], self.verdicts), self.sentences)
         self.sentences += [*together.sentences(), *losses.sentences()]
@@ -166,10 +176,24 @@ class Fabric:
         self.answers = [*self.sentences, *_emulation(self.notices)]
 
 
+class Tunings:
+    """A screening gets one page of effects, and not a line for each of its settings."""
+
+    def __init__(self, data: Measurements, is_running: bool) -> None:
+        self.screening, self.pair = Screening(data), data.pair
+        self.emulated = data.emulated
+        self.gains, self.sections = list(self.screening.gains()), list(self.screening.sections())
+        self.sentences, self.verdicts = [*self.gains, *self.screening.sentences()], list[Verdict]()
+        self.notices = list(notices_of(data, is_running))
+        self.answers = [*self.sentences, *_emulation(self.notices)]
+
+
 def report_of(
     folder: RunFolder, measurements: list[Measurement], with_reference: bool | None = None, is_running: bool = False
-) -> Benchmarks | Fabric:
+) -> Benchmarks | Fabric | Tunings:
     """`with_reference` says whether to show published values, or is None to leave that to the medium."""
     pairs = by_pair(folder, measurements)
+    if "factors" in folder.manifest["settings"].get("tuning", {}):
+        return Tunings(pairs[0], is_running)
     is_fabric = len(pairs) > 1 and _only_checks_links(folder)
     return Fabric(pairs, is_running) if is_fabric else Benchmarks(pairs, with_reference, is_running)

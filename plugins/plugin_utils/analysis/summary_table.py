@@ -9,10 +9,12 @@ from ..results import upgrade
 from ..results.columns import columns_for
 from ..results.csv_writer import as_text
 from ..results.files import write_whole
-from ..results.folder import MEASURED, SUMMARY, TABLE, RunFolder
+from ..results.folder import SUMMARY, TABLE, RunFolder
 from ..results.losses import losses_of
 from ..results.measurements import Measurement, of_each_pair
 from ..results.samples import Sample, by_repeats, rows_of, samples_of
+from .bounds import Bounds
+from .measurements import Measurements
 from .summaries import Summaries, is_few
 
 # These columns of results.csv are about one repeat, a part or a further listing, so summary.csv lacks them.
@@ -48,14 +50,20 @@ def _summed_up(repeats: list[Sample], columns: list[str], summaries: Summaries) 
     return [*cells.values(), summary.mean, low, high, len(repeats)]
 
 
+def _bound_of(sample: Sample, bounds: Bounds) -> tuple[str | None, float | None]:
+    bound = bounds.of(sample.point) if sample.metric in ("bw_avg", "iops") else None
+    return (bound.kind, bound.percent) if bound else (None, None)
+
+
 def summary_csv(folder: RunFolder, measurements: list[Measurement], samples: list[Sample]) -> str:
     """It has a row for each pair, point, direction and metric, under the first suite and sweep that list the point."""
     columns = [name for name in columns_for(folder.plan["points"]) if name not in NOT_SUMMED_UP]
-    measured, rows = of_each_pair(one for one in measurements if one.status == MEASURED), list[list[Any]]()
-    for pair, own in grouped((one for one in samples if not one.part), lambda one: one.pair).items():
-        summaries = Summaries(folder, measured[pair], own)
-        rows += (_summed_up(some, columns, summaries) for some in by_repeats(own))
-    return as_text([*columns, "mean", "low", "high", "repeats"], rows)
+    planned, rows = of_each_pair(measurements), list[list[Any]]()
+    for pair, own in grouped(samples, lambda one: one.pair).items():
+        data = Measurements(folder, folder.pairs[pair], planned[pair], own)
+        bounds, wholes = Bounds(data), by_repeats(one for one in own if not one.part)
+        rows += ([*_summed_up(some, columns, data.summaries), *_bound_of(some[0], bounds)] for some in wholes)
+    return as_text([*columns, "mean", "low", "high", "repeats", "bound", "of_bound"], rows)
 
 
 def tables_of(folder: RunFolder, measurements: Iterable[Measurement]) -> dict[str, str]:

@@ -4,6 +4,7 @@ A bar that followed the speeds at which the ports and their PCIe links have trai
 link's rate follows what the ports and the cards can do, or what the inventory states.
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -100,10 +101,10 @@ class LinkEnd:
             return port["wanted_width"], min(speeds, default=None)
         return card.get("max_width") or card["width"], card.get("max_speed") or card["speed"]
 
-    def _of_the_wire(self, mbps: int, over_rdma: bool, mtu: int | None) -> LinkRate:
+    def _of_the_wire(self, mbps: int, over_rdma: bool, mtu: int | None, block: float = math.inf) -> LinkRate:
         link, frame = self.link, mtu or self.link["mtu"]
         if over_rdma and link["transport"] != "iWARP":
-            payload = (mtu and mtu_within(mtu, link["soft"])) or link["active_mtu"]
+            payload = min((mtu and mtu_within(mtu, link["soft"])) or link["active_mtu"], block)
             share = payload / (payload + (INFINIBAND if link["transport"] == "InfiniBand" else ETHERNET + ROCE))
         else:
             share = (frame - TCP_IP) / (frame + ETHERNET)
@@ -121,6 +122,32 @@ class LinkEnd:
             return wire
         shape = " and ".join(f"x{lanes} at {transfers:g} GT/s" for lanes, transfers in cards.values())
         return min(wire, LinkRate(sum(each), f"the card of {self.name} with PCIe {shape}", True))
+
+    def as_trained(self, over_rdma: bool, mtu: int | None, block: float, sends: bool) -> LinkRate | None:
+        """What it carries as it is, and not as it should be. The speed of an emulated NIC is made up."""
+        speeds = [mbps for mbps in (self.stated, None if self.is_emulated else self.speed) if mbps]
+        rates = [self._of_the_wire(min(speeds), over_rdma, mtu, block)] if speeds else []
+        # An RDMA NIC's traffic passes the kernel by.
+        if sends and "shaped_mbps" in self.link and (self.link["soft"] or not over_rdma):
+            shaped = (
+                self._of_the_wire(1000, over_rdma, mtu, block).gbps
+                / self.data_gbps(1000)
+                * self.link["shaped_mbps"]
+                / 1000
+            )
+            rates.append(LinkRate(shaped, f"`{self.link['queueing']}` on {self.link['interface']} of {self.name}"))
+        return min(rates, default=None)
+
+    def pcie_links(self) -> dict[str, LinkRate]:
+        """Returns each link on the way to its card, by the address of a device. A hypervisor makes them up."""
+        hops = [] if self.is_virtual_machine or self.ports[1:] else [hop for one in self.ports for hop in one["pcie"]]
+        return {
+            hop["pci"].partition(".")[0]: LinkRate(
+                gbps, f"x{hop['width']} at {hop['speed']:g} GT/s at {hop['pci']} of {self.name}"
+            )
+            for hop in hops
+            if (gbps := _pcie_gbps(hop["width"], hop["speed"]))
+        }
 
     def slow_port(self, due_mbps: int) -> Iterator[str]:
         """`due_mbps` is what both ends should have. An emulated NIC's own speed gives way to a stated one."""

@@ -29,7 +29,7 @@ def value_lists(given: Any, variable: str) -> dict[str, list[Any]]:
     if not isinstance(given, dict):
         # A value may have spaces, as a path or a stream's name does. The next clause begins with a name and =.
         tight = re.sub(r"\s*([,=])\s*", r"\1", text(given)).strip("; \n")
-        clauses = [clause.partition("=") for clause in re.split(r"[;\s]+(?=\w+=)", tight) if clause]
+        clauses = [clause.partition("=") for clause in re.split(r"[;\s]+(?=[\w./:-]+=)", tight) if clause]
         given = {name: values for name, _, values in clauses} if not isinstance(given, list) else {"": ""}
     lists = {text(name): values if isinstance(values, list) else names(values) for name, values in given.items()}
     if not all(values and all(isinstance(one, int | str) for one in values) for values in lists.values()):

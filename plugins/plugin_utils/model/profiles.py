@@ -56,7 +56,7 @@ class Profile:
 
     def overrules(self, suite: Suite) -> bool:
         """Whether the suite leaves its times and its repeats to this profile."""
-        return self.samples and suite.get("adaptive", False)
+        return bool(self.samples or self.whole_seconds) and suite.get("adaptive", False)
 
     def of_suite(self, suite: Suite) -> "Profile":
         """Returns the profile with the suite's own times. An abridged one takes only its smoke_timing."""
@@ -71,6 +71,8 @@ _FULL = Profile(ramp_seconds=15, runtime_seconds=60, bytes_per_thread=100 * MIB)
 PROFILES = {
     "adaptive": replace(_FULL, samples=True, shortcuts=((1, 2), (15, 3), (30, 3))),
     "full": _FULL,
+    # make tune measures each setting this briefly, and takes the error from all settings together.
+    "screening": replace(_FULL, ramp_seconds=3, runtime_seconds=3, whole_seconds=_FULL.runtime_seconds),
     "smoke": Profile(ramp_seconds=0, runtime_seconds=1, bytes_per_thread=2 * MIB, iterations=200, abridged=True),
 }
 

@@ -24,6 +24,8 @@ INITIATORS: Final = "initiators"
 # The parameter that names the rail of a point by its number, or all of them together.
 RAIL: Final = "rail"
 Rail = int | Literal["all"]
+# The copies of a series that `make tune` measures differ in this.
+SETTING: Final = "setting"
 # How many operations took each time, in usec.
 Histogram = dict[float, int]
 
@@ -92,6 +94,10 @@ class Traits(TypedDict):
     own_metrics: list[str]
     # The name that a metric has instead at this point, as half_lat_avg for lat_avg.
     other_names: dict[str, str]
+    # The ends whose CPUs work for the load, and sleep while they wait for it.
+    working_ends: list[End]
+    # The ids of the points that measure its ceilings `round trip` and `medium`. They are in the plan, or beside it.
+    references: dict[str, str]
     # Only if the point names one. Any other point that crosses the link takes the first.
     rail: NotRequired[Rail]
 
@@ -171,12 +177,26 @@ class Plan(ReportContents):
 
 
 class Choices(TypedDict, total=False):
-    """What the user has set of testbed_series, testbed_sweeps, testbed_x and testbed_vary."""
+    """What the user has set of testbed_series, testbed_sweeps, testbed_x, testbed_vary and testbed_setting."""
 
     series: list[str]
     sweeps: list[str]
     x: dict[str, list[X]]
     vary: dict[str, list[X]]
+    # Each has one value.
+    setting: dict[str, list[X]]
+
+
+class Tuning(TypedDict):
+    """One of the two runs of `make tune`."""
+
+    # The value of each state in each setting, by the setting's name.
+    settings: dict[str, Parameters]
+    # Only the screening has these: the two values of each factor, and why each other one is left out.
+    factors: NotRequired[dict[str, list[X]]]
+    left_out: NotRequired[dict[str, str]]
+    # compare_margin, in percent.
+    margin: NotRequired[float]
 
 
 class StoredSettings(TypedDict):
@@ -203,6 +223,7 @@ class StoredSettings(TypedDict):
     overrides: dict[str, str]
     # The speed of each host's link, where the inventory states one.
     link_mbps: dict[str, int]
+    tuning: NotRequired[Tuning]
 
 
 class Settings(StoredSettings):
@@ -214,6 +235,7 @@ class Settings(StoredSettings):
     results_dir: str
     device_names: list[str]
     may_reboot: bool
+    ceilings: bool
     # How many initiators every target has.
     initiators: NotRequired[int]
     # The most rails that a host has.
@@ -337,6 +359,8 @@ class TimelineSummary(TypedDict, total=False):
     drift: float
     # The cores that other processes kept busy, by end.
     foreign: dict[str, float]
+    # The share of the time for which the busiest of the benchmark's CPUs was busy, by end.
+    busiest: dict[str, float]
     # The least and the most that the initiator's NIC can have carried, in Gb/s, by direction.
     wire: dict[str, list[float]]
 

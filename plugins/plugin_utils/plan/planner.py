@@ -14,7 +14,7 @@ from ..model.records import FORMAT, Aim, HostState, Plan, Point, ReportContents,
 from ..model.sampling import USUAL_AIM, USUAL_PRECISION, is_sampled
 from ..model.suite import Exhibit, Suite, SuiteSummary
 from ..states.base import SwitchedState
-from ..states.registry import SWITCHED, switched_in
+from ..states.registry import SWITCHED, is_tunable, switched_in
 from ..states.variants import BOOT, POINT, VARIANT, variant_name
 from .paces import ask_for_operations, limit_of, seconds_of_probes, usual_repeats
 from .points import dropped_values, points_of, require_bounded
@@ -141,7 +141,10 @@ def _repeats(suites: list[Suite], profile: Profile) -> int | None:
 
 def plan_for(settings: Settings) -> Plan:
     suites, profile = load_suites(settings["suites"]), find_profile(settings["profile"])
-    varies_a_host = any(name in SWITCHED and SWITCHED[name].temporary for name in settings["choices"].get("vary", {}))
+    varied = settings["choices"].get("vary", {})
+    varies_a_host = "tuning" in settings or any(
+        is_tunable(name) or (name in SWITCHED and SWITCHED[name].temporary) for name in varied
+    )
     asked = _repeats(suites, profile) if not settings["repeats"] else None
     repeats = settings["repeats"] or max(asked or 1, REPEATS_FOR_A_VERDICT if varies_a_host else 1)
     chosen = [

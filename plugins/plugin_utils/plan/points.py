@@ -14,7 +14,7 @@ from ..model.profiles import Profile
 from ..model.rails import ALL
 from ..model.records import INITIATORS, RAIL, HostState, Pace, Parameters, Point, ProcedurePlace, Use
 from ..model.suite import ProcedureRules, Series, Suite
-from ..states.registry import SWITCHED, default_state
+from ..states.registry import SWITCHED, default_state, gathered, is_tunable
 from ..states.variants import variant_state
 from ..tools.interface import Needs, Tool
 from ..tools.registry import TOOLS, needs_for, tool_named
@@ -102,6 +102,7 @@ def _require_steady(flows: str, parameters: Parameters) -> None:
 
 def resolve(series: Series, given: Parameters, profile: Profile) -> Resolved:
     """Splits what a suite gives for one point into the tool's parameters and the state of the hosts."""
+    given = gathered(given)
     tool, own = tool_named(series["tool"]), {name: value for name, value in given.items() if name not in SWITCHED}
     count = own.pop(INITIATORS, None) if tool.takes(INITIATORS) else None
     if (tool, repr(own)) not in _valid:
@@ -209,6 +210,8 @@ def dropped_values(suite: Suite, profile: Profile) -> Iterator[str]:
 
 def _x_of(sweep: str, x_name: str, given: Parameters, resolved: Resolved) -> Any:
     """Returns the x under which a point is listed. It must be a value that the point is really measured with."""
+    if is_tunable(x_name):
+        return given[x_name]
     if x_name not in SWITCHED and (objection := why_not_taken(x_name, given[x_name], resolved.parameters)):
         raise Problem(
             f"The sweep {sweep} varies {x_name}, which {objection}.",

@@ -12,9 +12,9 @@ from ..inputs.choices import unknown
 from ..model.labels import LOCAL
 from ..model.profiles import Profile
 from ..model.rails import ALL
-from ..model.records import INITIATORS, RAIL, Choices, Parameters, Settings
+from ..model.records import INITIATORS, RAIL, SETTING, Choices, Parameters, Settings
 from ..model.suite import Exhibit, Line, Series, Suite, Sweep, Variant, X
-from ..states.registry import SWITCHED
+from ..states.registry import NAMED, SWITCHED, is_tunable, state_of
 from ..states.variants import VARIANT, read_variants
 from ..tools.registry import tool_named
 from .points import parameter_sets, require_bounded, resolve, why_not_taken
@@ -67,7 +67,7 @@ def _with_x(suite: Suite, chosen: ValueLists) -> Suite:
     return {**suite, "sweeps": sweeps, "series": series}
 
 
-def _objection(suite: Suite, series: Series, sweep: str, name: str, value: Any, profile: Profile) -> str:
+def objection_of(suite: Suite, series: Series, sweep: str, name: str, value: Any, profile: Profile) -> str:
     """Why a series cannot take the value in this sweep, if it cannot."""
     if suite["sweeps"][sweep]["x"] == name:
         return f"The sweep {sweep} varies it already; choose its values with testbed_x."
@@ -80,6 +80,8 @@ def _objection(suite: Suite, series: Series, sweep: str, name: str, value: Any, 
             parameters, _, needs = resolve(series, {**given, name: value}, profile)
         except Problem as problem:
             return problem.cause
+        if is_tunable(name):
+            continue
         if name not in SWITCHED:
             if objection := why_not_taken(name, value, parameters):
                 return f"It {objection}."
@@ -90,6 +92,19 @@ def _objection(suite: Suite, series: Series, sweep: str, name: str, value: Any, 
     return ""
 
 
+def _with_values(series: Series, values: Parameters) -> Series:
+    """Nothing else in the series may override them."""
+    if not values:
+        return series
+    table = {sweep: {x: row | values for x, row in rows.items()} for sweep, rows in series.get("table", {}).items()}
+    return {
+        **series,
+        "parameters": series.get("parameters", {}) | values,
+        "smoke_parameters": series.get("smoke_parameters", {}) | values,
+        "table": table,
+    }
+
+
 def _derived_series(name: str, series: Series, values: Parameters) -> Series:
     """Returns a copy of the series that is measured with these values, and has no sweeps yet."""
     varied = series.get("varied", {}) | {key: str(value) for key, value in values.items()}
@@ -97,14 +112,7 @@ def _derived_series(name: str, series: Series, values: Parameters) -> Series:
     if values:
         # Copies that shared a colour could not be told apart.
         derived.pop("color", None)
-    if values and VARIANT not in values:
-        # The copy is named for the values, so nothing may override them.
-        derived["parameters"] = series.get("parameters", {}) | values
-        derived["smoke_parameters"] = series.get("smoke_parameters", {}) | values
-        derived["table"] = {
-            sweep: {x: row | values for x, row in rows.items()} for sweep, rows in series.get("table", {}).items()
-        }
-    return derived
+    return derived if values.keys() & {VARIANT, SETTING} else _with_values(derived, values)
 
 
 def _labelled(label: str, values: Parameters) -> str:
@@ -174,6 +182,26 @@ def _on_each_rail(suite: Suite, rails: int) -> Suite:
     return _multiplied(suite, combinations) if rails > 1 else suite
 
 
+def _in_a_setting(suite: Suite, values: Parameters, profile: Profile) -> Suite:
+    """A series keeps its own value of a state that it cannot take, or that it is varied by."""
+
+    def own(series: Series) -> Parameters:
+        free = {name: value for name, value in values.items() if name not in series.get("varied", {})}
+        return {
+            name: value
+            for name, value in free.items()
+            if not any(objection_of(suite, series, sweep, name, value, profile) for sweep in series["sweeps"])
+        }
+
+    return {**suite, "series": {name: _with_values(one, own(one)) for name, one in suite["series"].items()}}
+
+
+def _in_each_setting(suite: Suite, settings: dict[str, Parameters]) -> Suite:
+    suite = _multiplied(suite, lambda *_: [{SETTING: name} for name in settings])
+    series = {name: _with_values(one, settings[one["varied"][SETTING]]) for name, one in suite["series"].items()}
+    return {**suite, "series": series}
+
+
 def with_variants(suite: Suite, chosen: list[Variant], may_reboot: bool) -> Suite:
     """Multiplies the series by the variants that the user chose, or else by the suite's own."""
     variants = {one["name"]: one for one in chosen or read_variants(suite.get("variants", {}))}
@@ -192,7 +220,7 @@ def _varied(suites: list[Suite], vary: ValueLists, profile: Profile) -> list[Sui
 
     def combinations(suite: Suite, series: Series, sweep: str) -> list[Parameters]:
         for name, values in vary.items():
-            found = (_objection(suite, series, sweep, name, value, profile) for value in values)
+            found = (objection_of(suite, series, sweep, name, value, profile) for value in values)
             objections[name].append(next(filter(None, found), ""))
         allowed = {name: values for name, values in vary.items() if not objections[name][-1]}
         return [dict(zip(allowed, values, strict=True)) for values in product(*allowed.values())]
@@ -247,7 +275,32 @@ def select(suites: list[Suite], settings: Settings, profile: Profile) -> list[Su
     vary = {name: spelt_out(values, rails) if name == RAIL else values for name, values in vary.items()}
     require_bounded(suites, profile, math.prod(map(len, vary.values())))
     suites = [_on_each_device(suite, list(dict.fromkeys(settings["device_names"]))) for suite in suites]
-    return [_on_each_rail(suite, rails) for suite in (_varied(suites, vary, profile) if vary else suites)]
+    suites = [_on_each_rail(suite, rails) for suite in (_varied(suites, vary, profile) if vary else suites)]
+    if setting := {name: values[0] for name, values in choices.get("setting", {}).items()}:
+        suites = [_in_a_setting(suite, setting, profile) for suite in suites]
+    return (
+        [_in_each_setting(suite, settings["tuning"]["settings"]) for suite in suites]
+        if "tuning" in settings
+        else suites
+    )
+
+
+def read_states(given: Any, variable: str, count: int) -> ValueLists:
+    """Reads a mapping of states to `count` values each."""
+    found = _chosen_values(
+        {name: value if isinstance(value, list | str) else [value] for name, value in given.items()}
+        if isinstance(given, dict)
+        else given,
+        variable,
+    )
+    for name, values in found.items():
+        if name not in NAMED and not is_tunable(name):
+            raise unknown(f"state for {variable} named", name, NAMED, ", a sysctl or a file in /sys")
+        if len(values) != count:
+            raise Problem(f"{variable} gives {name} {len(values)} different values.", f"Give it {count}.")
+        for value in values:
+            state_of(name, value)
+    return found
 
 
 def _chosen_values(given: Any, variable: str) -> ValueLists:
@@ -260,5 +313,6 @@ def read_choices(given: Mapping[str, Any]) -> Choices:
     choices = {
         **{name: variables.names(given.get(name)) for name in ("series", "sweeps")},
         **{name: _chosen_values(given.get(name), f"testbed_{name}") for name in ("x", "vary")},
+        "setting": read_states(given.get("setting"), "testbed_setting", 1),
     }
     return cast(Choices, {name: choice for name, choice in choices.items() if choice})

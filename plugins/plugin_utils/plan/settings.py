@@ -65,6 +65,7 @@ def read_settings(
         "devices": devices,
         "device_names": [name for host in hosts if host in targets for name in devices[host]],
         "timeline": variables.flag(args["timeline"], "testbed_timeline"),
+        "ceilings": variables.flag(args["ceilings"], "testbed_ceilings"),
         "budget": max(parse_seconds(args["budget"], "testbed_budget"), 1) if variables.text(args["budget"]) else None,
         "note": variables.text(args["note"]).strip(),
         "link_mbps": inventory.link_speeds(hosts, hostvars),

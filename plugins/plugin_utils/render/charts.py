@@ -12,14 +12,14 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from ..analysis import formatting
-from ..analysis.records import Cell, Curve, Figure, Rounds, RoundsPanel, Section
+from ..analysis.records import Cell, Curve, Effects, Figure, Rounds, RoundsPanel, Section
 from ..model.metrics import LATENCIES, Meaning
 from .svg import EMULATED, TITLE_HEIGHT, WIDTH, Chart, drawing, finish, short
 
 # In inches.
 PLOT_HEIGHT, LEGEND_WIDTH, LEGEND_ROW = 2.3, 1.8, 0.2
 LEFT, BELOW, ABOVE = 0.95, 0.6, 0.1
-PANEL_HEIGHT, FOOT = 1.9, 0.2
+PANEL_HEIGHT, FOOT, EFFECT_ROW = 1.9, 0.2, 0.28
 MOST_TICKS, PANELS_ACROSS = 12, 2
 # Beyond this ratio of the greatest value to the least, a linear axis would flatten the lower curves.
 LINEAR_RANGE = 100
@@ -27,6 +27,8 @@ INK = "#222222"
 # In points. The caps of an error bar reach beyond a marker, which would hide a narrow interval.
 CAP = 4.5
 MEAN: dict[str, Any] = {"marker": "D", "markersize": 3, "linestyle": "none"}
+CEILING: dict[str, Any] = {"marker": "_", "markersize": 17, "markeredgewidth": 1.1, "linestyle": "none"}
+VERDICTS = {"better": "#0072b2", "worse": "#d55e00"}
 HATCHES = {"^": "///", "v": "\\\\\\"}
 DASHES: dict[str, Any] = {"^": (0, (6, 1.5)), "v": (0, (4, 1.5, 1, 1.5))}
 
@@ -127,6 +129,15 @@ def _beside(axes: Axes, curve: Curve, at: list[float], dashes: str) -> None:
         _error_bars(axes, (curve.beside.get(x, Cell()) for x in curve.points), at, color)
 
 
+def _ceilings(axes: Axes, curve: Curve, at: list[float], width: float) -> None:
+    """A flat stroke above each point, so that it cannot be taken for a measured line."""
+    known = [(place, curve.ceilings[x]) for place, x in zip(at, curve.points, strict=True) if x in curve.ceilings]
+    if known:
+        axes.plot(
+            *zip(*known, strict=True), **CEILING, color=INK if width else curve.style.color, zorder=2.5, scaley=False
+        )
+
+
 def _fill(curve: Curve) -> dict[str, Any]:
     return {"facecolor": curve.style.color, "edgecolor": "white", "hatch": HATCHES.get(curve.style.marker)}
 
@@ -142,6 +153,7 @@ def _over_x(axes: Axes, figure: Figure) -> None:
         at = [positions[x] + (index - (len(figure.curves) - 1) / 2) * width for x in curve.points]
         {"lines": _line, "bars": _bars, "box": _boxes}[figure.kind](axes, curve, at, width)
         _beside(axes, curve, at, "none" if side_by_side else ":")
+        _ceilings(axes, curve, at, width)
     first, last = min(positions.values()), max(positions.values())
     edge = 0.5 if side_by_side or first == last else 0.04 * (last - first)
     axes.set_xlim(first - edge, last + edge)
@@ -182,7 +194,9 @@ def _y_axis(axes: Axes, figure: Figure) -> None:
         axes.set_ylabel(f"{figure.quantity}\nlogarithmic")
     else:
         if figure.kind != "box" and max(means):
-            axes.set_ylim(0, _top([cell for cell in figure.cells if cell.values]))
+            top = _top([cell for cell in figure.cells if cell.values])
+            near = [1.04 * one for curve in figure.curves for one in curve.ceilings.values() if one < 1.5 * top]
+            axes.set_ylim(0, max([top, *near]))
         axes.yaxis.set_major_formatter(FuncFormatter(_plain))
         axes.set_ylabel(figure.quantity)
 
@@ -234,6 +248,9 @@ def _legend(figure: Figure) -> tuple[list[Any], list[str]]:
     if any(len(cell.histograms) > 1 for cell in figure.cells):
         keys.append(Patch(facecolor=INK, alpha=0.25))
         labels.append("95% interval")
+    if any(curve.ceilings for curve in figure.curves):
+        keys.append(Line2D([], [], color=INK, **CEILING))
+        labels.append("ceiling")
     if figure.beside_label:
         keys.append(Line2D([], [], color="#555555", linestyle=":", linewidth=1, marker="o", markerfacecolor="white"))
         labels.append(figure.beside_label)
@@ -299,12 +316,35 @@ def _draw_rounds(rounds: Rounds) -> Chart:
         return finish(canvas, rounds.title)
 
 
+def _draw_effects(effects: Effects) -> Chart:
+    plot, left = EFFECT_ROW * (len(effects.factors) + 0.5), 2.5
+    height = TITLE_HEIGHT + ABOVE + plot + BELOW + FOOT
+    with drawing():
+        canvas = Canvas((WIDTH, height))
+        axes = canvas.add_axes((left / WIDTH, (BELOW + FOOT) / height, 1 - (left + 0.3) / WIDTH, plot / height))
+        axes.axvspan(-effects.margin, effects.margin, color="#eeeeee", linewidth=0)
+        axes.axvline(0, color="#666666", linewidth=0.8)
+        for row, (_, percent, low, high, verdict) in enumerate(effects.factors):
+            color = VERDICTS.get(verdict, "#666666")
+            axes.errorbar(percent, row, xerr=[[percent - low], [high - percent]], fmt="o", color=color, capsize=CAP)
+        names = [short(name.rpartition("/")[2], 30) for name, *_ in effects.factors]
+        axes.set_yticks(range(len(names)), names)
+        axes.set(
+            ylim=(len(effects.factors) - 0.4, -0.6),
+            xlabel=f"{effects.quantity}. Within the grey band, none is worth having.",
+        )
+        _footnote(canvas, EMULATED if effects.emulated else "")
+        return finish(canvas, effects.title)
+
+
 def charts_of(sections: Iterable[Section]) -> dict[Section, Chart]:
     """It leaves out the sections that have nothing to draw."""
     charts = {}
     for section in sections:
         if isinstance(section.chart, Rounds):
             charts[section] = _draw_rounds(section.chart)
+        elif isinstance(section.chart, Effects):
+            charts[section] = _draw_effects(section.chart)
         elif section.chart and not section.chart.empty:
             charts[section] = _draw_figure(section.chart)
     return charts

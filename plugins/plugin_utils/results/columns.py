@@ -21,8 +21,7 @@ def columns_for(points: list[Point]) -> list[str]:
     of_states = (column for kind in switched_in(points) for column in kind.columns)
     of_groups = (INITIATORS for point in points if INITIATORS in point["parameters"])
     rail = (RAIL for point in points if rail_of(point))
+    listed = (name for name, kind in SWITCHED.items() if kind.is_always_listed)
     # Only the repeats of a sampled point have a pace.
     last = ("combined", *("pace" for point in points if "paces" in point))
-    return list(
-        dict.fromkeys([*COLUMNS, *REMARKS, *of_tools, *of_states, *of_groups, *SWITCHED, *CONTEXT, *last, *rail])
-    )
+    return list(dict.fromkeys([*COLUMNS, *REMARKS, *of_tools, *of_states, *of_groups, *listed, *CONTEXT, *last, *rail]))

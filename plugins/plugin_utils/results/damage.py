@@ -40,7 +40,8 @@ def _is_process(process: Any) -> bool:
 def _is_timeline(timeline: Any) -> bool:
     start, end = timeline.get("window", (0, 0))
     others = (timeline.get(key, 0) for key in ("intervals", "stall_seconds", "drift"))
-    return all(map(_is_number, (start, end, *others, *timeline.get("foreign", {}).values())))
+    cores = (share for key in ("foreign", "busiest") for share in timeline.get(key, {}).values())
+    return all(map(_is_number, (start, end, *others, *cores)))
 
 
 def _list_of(is_sound: Callable[[Any], bool]) -> Callable[[Any], bool]:

@@ -43,6 +43,8 @@ class SetUp(TypedDict):
     """How the hosts are set up for a pass."""
 
     hosts: dict[str, Assignment]
+    # The role of each state.
+    roles: dict[str, str]
     # The names of the states that are switched first, of those that are switched last, and of the fixtures.
     switched: list[str]
     temporary: list[str]
@@ -98,6 +100,7 @@ def _set_up(course: Course, folder: RunFolder, this: Pass, pairs: list[Pair], se
     roles = [*(kind.name for kind in kinds), *fixtures]
     return {
         "hosts": {host: _assignment(folder, this, roles, pair, host) for pair in pairs for host in hosts_of(pair)},
+        "roles": {name: STATES[name].role or name for name in roles},
         "switched": [kind.name for kind in kinds if not kind.temporary],
         "temporary": [kind.name for kind in kinds if kind.temporary],
         "fixtures": fixtures,

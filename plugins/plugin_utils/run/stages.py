@@ -38,6 +38,9 @@ def _groups(folder: RunFolder) -> list[list[HostState]]:
     """Returns the plan's host states, grouped by the values that take a reboot. Those that need none come first."""
     present = {kind.name: next(iter(values.values())) for kind, values in _behind_reboots(folder).items()}
     states = states_of(folder.plan["points"])
+    if "tuning" in folder.manifest["settings"]:
+        # Otherwise a drift would pass for the effect of what takes the reboot.
+        return [states]
     states.sort(key=lambda state: [state.get(name) != value for name, value in present.items()])
     return [list(some) for _, some in groupby(states, lambda state: [state.get(name) for name in present])]
 

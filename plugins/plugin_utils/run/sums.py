@@ -84,6 +84,8 @@ def _summary(summaries: list[TimelineSummary]) -> TimelineSummary:
         for direction in bounds[0]
         if all(direction in one for one in bounds)
     }
+    if busiest := [one["busiest"] for one in summaries if "busiest" in one]:
+        found["busiest"] = {end: max(one.get(end, 0) for one in busiest) for end in busiest[0]}
     if loads := [one["foreign"][INITIATOR] for one in summaries if INITIATOR in one["foreign"]]:
         found["foreign"] = found["foreign"] | {INITIATOR: max(loads)}
     return found

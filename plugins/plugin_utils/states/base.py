@@ -15,6 +15,8 @@ from ..model.records import ENDS, TARGET, End
 
 class State:
     name: ClassVar[str]
+    # Only if its role has another name.
+    role: ClassVar[str] = ""
     # The hosts of a pair on which its role runs.
     ends: ClassVar[tuple[End, ...]] = ENDS
     # The report does not count the kernel's messages that contain one of these.
@@ -61,6 +63,8 @@ class SwitchedState(State):
     programs: ClassVar[dict[str, str]] = {}
     # Whether it bears only on points that cross the link.
     needs_link: ClassVar[bool] = False
+    # Whether results.csv has its column even if no point names it.
+    is_always_listed: ClassVar[bool] = True
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -98,6 +102,14 @@ class SwitchedState(State):
     def role_value(self, wanted: Any, _host: HostFacts) -> Any:
         """Returns what the role is given for a point that wants this value."""
         return wanted
+
+    def levels(self, _target: HostFacts) -> list[Any]:
+        """Returns the two values that `make tune` holds against each other. Without any, it is no factor by default."""
+        return []
+
+    def why_no_factor(self, _host: HostFacts) -> str | None:
+        """Says why a switch could not be shown to have happened, although points can ask for either value."""
+        return None
 
     def cpus(self, _endpoint: Endpoint) -> str:
         """Returns the CPUs on which a point in this state must stay, as in 0-17. It is empty if any will do."""

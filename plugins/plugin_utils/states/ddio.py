@@ -49,6 +49,13 @@ class Ddio(SwitchedState):
         )
         return "off" if is_cheap and "off" in wanted else UNCHANGED
 
+    def levels(self, _target: HostFacts) -> list[str]:
+        return ["off", "on"]
+
+    def why_no_factor(self, host: HostFacts) -> str | None:
+        is_switched = required(host["ddio"])["source"] in (*REGISTERS, "bios")
+        return None if is_switched else "It cannot be switched and read back on this host."
+
     def role_value(self, wanted: str, host: HostFacts) -> str:
         """A point that asks for no state must not inherit the last stage's, unless undoing that takes a reboot."""
         is_cheap = required(host["ddio"])["source"] in REGISTERS

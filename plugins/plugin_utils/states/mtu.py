@@ -8,7 +8,7 @@ from ..model.host_facts import HostFacts
 from ..model.records import ENDS
 from .base import SwitchedState
 
-LEAST_FOR_IPV6 = 1280
+LEAST_FOR_IPV6, ETHERNETS, FOR_ROCE = 1280, 1500, 4200
 
 
 class LinkMtu(SwitchedState):
@@ -31,6 +31,9 @@ class LinkMtu(SwitchedState):
 
     def as_provisioned(self, target: HostFacts) -> int | None:
         return next((port["mtu"] for port in sound_ports(target).values()), None)
+
+    def levels(self, target: HostFacts) -> list[int]:
+        return [ETHERNETS, max(self.as_provisioned(target) or 0, FOR_ROCE)]
 
     def role_value(self, wanted: int | None, host: HostFacts) -> dict[str, Any]:
         return {"bytes": wanted, "links": {numbered("link", at): port for at, port in sound_ports(host).items()}}

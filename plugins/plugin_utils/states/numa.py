@@ -32,6 +32,9 @@ class NumaPlacement(SwitchedState):
         numa = numa_of(target)
         return (NEAR if numa["nic_node"] in (None, *_socket(numa)) else FAR) if numa else None
 
+    def levels(self, _target: HostFacts) -> list[str]:
+        return [FAR, NEAR]
+
     def role_value(self, wanted: str | None, host: HostFacts) -> dict[str, Any]:
         """Each port has its own local and remote node. The first speaks for all."""
         interfaces = {at: port["interface"] for at, port in sound_ports(host).items()} or {0: ""}

@@ -2,16 +2,35 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from ...module_utils.base.units import parse_size
 from ..model.discovery import definitions
-from ..model.records import HostState, Point
+from ..model.records import HostState, Parameters, Point
 from ..model.suite import X
 from .base import FixtureState, State, SwitchedState
+from .tunables import NAME
+from .tunables import STATE as TUNABLES
 
 STATES: dict[str, State] = definitions(str(__package__), Path(__file__).parent, "STATE")
 SWITCHED = {name: kind for name, kind in STATES.items() if isinstance(kind, SwitchedState)}
+# Users name the others by the kernel's own names for them.
+NAMED = SWITCHED.keys() - {TUNABLES.name}
+
+
+def is_tunable(name: object) -> bool:
+    return bool(NAME.fullmatch(str(name)))
+
+
+def state_of(name: str, value: X) -> tuple[SwitchedState, Any]:
+    """Returns the kind of state that a user's name stands for, and that state's value."""
+    return (SWITCHED[name], value) if name in NAMED else (TUNABLES, TUNABLES.parse({name: value}))
+
+
+def gathered(given: Parameters) -> Parameters:
+    """All values of the kernel are one state together."""
+    own = {name: value for name, value in given.items() if is_tunable(name)}
+    return {name: value for name, value in given.items() if name not in own} | ({TUNABLES.name: own} if own else {})
 
 
 def default_state() -> HostState:

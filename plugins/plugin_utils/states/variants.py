@@ -35,7 +35,7 @@ SCHEMA = {
 }
 
 
-def _values(given: dict[str, Any]) -> dict[str, str]:
+def paths_of(given: dict[str, Any]) -> dict[str, str]:
     """Returns a variant's sysfs and sysctl values by their paths."""
     found = {}
     for kind, pattern in PLACES.items():
@@ -60,7 +60,7 @@ def _variant(name: str, given: Any, hosts: str) -> Variant:
         raise Problem(f"{kernel!r} does not name a kernel.", "Give its release, as `uname -r` prints it.")
     if ("tasks" in given) != ("read_back" in given):
         raise Problem("It needs both tasks and read_back, or neither.", "Give a command that shows the tasks' effect.")
-    variant = Variant(name=name, kernel=kernel, arguments=words, switches=_values(given), once=False, hosts=hosts)
+    variant = Variant(name=name, kernel=kernel, arguments=words, switches=paths_of(given), once=False, hosts=hosts)
     if "tasks" in given:
         tasks = Path(given["tasks"]).expanduser().absolute()
         if not tasks.is_file():

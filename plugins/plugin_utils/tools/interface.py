@@ -112,6 +112,8 @@ class Needs:
     meanings: dict[str, Meaning] = field(default_factory=dict)
     # The name that a metric has instead in this point, where it means something else.
     other_names: dict[str, str] = field(default_factory=dict)
+    # The ends whose CPUs work for the load, and sleep while they wait. One that polls is busy whatever the limit.
+    working_ends: tuple[End, ...] = ()
     # Whether it judges the link itself, so that provisioning need not stop at a bad one.
     checks_links: bool = False
     # Whether the user's own options limit its rate, so that its latencies do not count from when an operation was due.
@@ -195,6 +197,14 @@ class Tool(ABC):
     def is_of_use(self, _given: Parameters) -> bool:
         """A sweep leaves out the points that are not."""
         return True
+
+    def unloaded(self, _parameters: Parameters) -> Parameters | None:
+        """Returns the same load with one operation in flight, in one spelling and for a few seconds."""
+        return None
+
+    def on_the_medium(self, _parameters: Parameters) -> tuple[str, Parameters] | None:
+        """Returns the tool and the parameters that show what the target's medium carries without the link."""
+        return None
 
     # A tool defines the rest only if what it does depends on the hosts.
 

@@ -2,7 +2,7 @@
 # Ansible keeps each role that it has loaded, and merges the variables of an imported one for every later task.
 - name: Enter the state through its role
   ansible.builtin.include_role:
-    name: rpma.testbed.{{ __benchmark_role }}
+    name: rpma.testbed.{{ __benchmark_batch.set_up.roles[__benchmark_role] }}
     tasks_from: enter
     rolespec_validate: false
   vars:

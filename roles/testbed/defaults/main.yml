@@ -7,6 +7,7 @@ testbed_series: []
 testbed_sweeps: []
 testbed_x: {}
 testbed_vary: {}
+testbed_setting: {}
 testbed_variants: {}
 testbed_variant_hosts: both
 testbed_repeats: auto
@@ -18,6 +19,7 @@ testbed_stop_by: ""
 testbed_before_point: ""
 testbed_after_point: ""
 testbed_timeline: true
+testbed_ceilings: true
 testbed_budget: ""
 testbed_note: ""
 testbed_pairs: auto

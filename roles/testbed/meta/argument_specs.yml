@@ -71,6 +71,10 @@ argument_specs:
       testbed_dimm_slots:
         description: Per host, the name of a shipped slot map, or sockets mapped to their controllers' channels' slots.
         type: raw
+      testbed_setting:
+        description: "One value for each of some host states, which all points get, as in C(tuned.yml): C({mtu: 9000})."
+        type: raw
+        default: {}
       testbed_variants:
         description: Names mapped to variants, or a list of kernels, in which V(current) is the running one. The first is the baseline.
         type: raw
@@ -116,6 +120,10 @@ argument_specs:
           - V(auto) is V(all) for the suite link, and otherwise V(inventory).
         type: str
         default: auto
+      testbed_ceilings:
+        description: Add short points for the unloaded round trips and the media that the plan does not measure.
+        type: bool
+        default: true
       testbed_budget:
         description: A time, such as C(1h), that the run may take. Under C(adaptive), it goes to the widest intervals first.
         type: raw

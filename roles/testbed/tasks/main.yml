@@ -10,6 +10,7 @@
     sweeps: "{{ testbed_sweeps }}"
     x: "{{ testbed_x }}"
     vary: "{{ testbed_vary }}"
+    setting: "{{ testbed_setting }}"
     variants: "{{ testbed_variants }}"
     variant_hosts: "{{ testbed_variant_hosts }}"
     repeats: "{{ testbed_repeats }}"
@@ -20,6 +21,7 @@
     stop_by: "{{ testbed_stop_by | default('', true) | string }}"
     pairs: "{{ testbed_pairs }}"
     timeline: "{{ testbed_timeline }}"
+    ceilings: "{{ testbed_ceilings }}"
     budget: "{{ testbed_budget }}"
     note: "{{ testbed_note }}"
     hooks:
@@ -28,6 +30,7 @@
     take_over: "{{ lease_take_over | default('') | string }}"
     measures: "{{ __testbed_measures | default(false) }}"
     gate: "{{ __testbed_gate | default({}) }}"
+    tuning: "{{ __testbed_tuning_run | default({}) }}"
     show: "{{ __testbed_show | default(false) }}"
   run_once: true # noqa: run-once[task]
   register: testbed_plan

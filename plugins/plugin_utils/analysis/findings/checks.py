@@ -9,6 +9,7 @@ from .context import CannotCheck, Case, Check, CheckContext, folded, of_each, of
 # By the letter that marks the values concerned.
 CHECKS: dict[str, tuple[str, Check]] = {
     "L": ("Bandwidth above the link rate", numbers.above_link),
+    "V": ("Bandwidth above one of its ceilings", numbers.above_a_ceiling),
     "D": ("Bandwidth that the NIC's own counters do not confirm", numbers.against_the_wire),
     "H": ("Stalls during a point", of_time_lines(course.stall)),
     "M": ("A rate that was still drifting at the end", of_time_lines(course.drift, by_chance=True)),

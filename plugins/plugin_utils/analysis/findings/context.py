@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ...model.grouping import grouped
 from ...model.sampling import is_sampled
 from ...results.measurements import Measurement
+from ..bounds import Bounds
 from ..measurements import Measurements
 from ..records import Curve, Figure
 from ..reference import Reference
@@ -28,6 +29,7 @@ class CheckContext(NamedTuple):
     data: Measurements
     figures: list[Figure]
     references: dict[str, Reference]
+    bounds: Bounds
 
     def curves(self) -> Iterator[tuple[Figure, Curve]]:
         return ((figure, curve) for figure in self.figures for curve in figure.curves)

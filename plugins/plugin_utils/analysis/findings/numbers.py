@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Iterator
 
 from ...model.flows import ports_of
-from ...model.metrics import HIGHER, TOTAL, samples_needed
+from ...model.metrics import HIGHER, TOTAL, WAYS, samples_needed
 from ...model.phases import OFFERED, OFFERED_IOPS
 from ...model.records import Parameters
 from ...model.sampling import is_sampled
@@ -47,6 +47,24 @@ def above_link(context: CheckContext) -> Iterator[Case]:
                 yield Case(text, [(figure.id, curve.label, str(x))])
     if not any(port["speed_mbps"] for host in (data.initiator, data.target) for port in ports_of(host)):
         raise CannotCheck("the link reports no speed")
+
+
+def above_a_ceiling(context: CheckContext) -> Iterator[Case]:
+    """Without its directions, a bandwidth may be the sum of both ways."""
+    data, bounded = (
+        context.data,
+        [(one, bound) for one in context.data.folder.plan["points"] if (bound := context.bounds.of(one))],
+    )
+    for point, bound in bounded:
+        for ceiling in bound.exceeded[:1] if data.directions(point, "bw_avg") else ():
+            text = (
+                f"{formatting.number(bound.gbps)} Gb/s, where {ceiling.what} allows {formatting.number(ceiling.gbps)}"
+            )
+            yield Case(
+                f"{formatting.point_name(point)}: {text}", [(point["id"], "bw_avg", way) for way in (*WAYS, TOTAL)]
+            )
+    if not any(bound.ceilings for _, bound in bounded):
+        raise CannotCheck
 
 
 def _against_the_wire(data: Measurements, one: Measurement) -> str | None:

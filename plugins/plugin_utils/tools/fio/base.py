@@ -10,7 +10,7 @@ from ...model.host_facts import HostFacts
 from ...model.labels import NOT_STEADY, STEADY, TIME
 from ...model.metrics import COMMON, TAILS
 from ...model.profiles import Profile
-from ...model.records import Histogram, Metric, Parameters, ProcessOutcome
+from ...model.records import INITIATORS, Histogram, Metric, Parameters, ProcessOutcome
 from ...timeline.window import reported_time, require_whole_time
 from ..interface import Needs, Readout, Tool, schema_of
 from . import offered, options, units
@@ -66,6 +66,13 @@ def timed_needs(parameters: Parameters, programs: dict[str, str] | None = None, 
         programs = programs | {"python3": "python3"}
     own_rate = offered.has_own_rate(parameters)
     return Needs(seconds=seconds, spare_seconds=spare, programs=programs, own_rate=own_rate, **needs)
+
+
+def briefly(parameters: Parameters) -> Parameters:
+    """Returns a load without any limit on its rate, and with the times of a point that only measures a ceiling."""
+    dropped = (*offered.RATES, "check", "steady_rule", "steady_seconds", INITIATORS)
+    times = {"ramp": min(parameters["ramp"], 1), "runtime": min(parameters["runtime"], 2)}
+    return {name: value for name, value in parameters.items() if name not in dropped} | times
 
 
 def _ending(parameters: Parameters, output: str) -> str:

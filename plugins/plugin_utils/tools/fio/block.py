@@ -15,11 +15,11 @@ from ...model.host_facts import BlockFacts, block_device, required
 from ...model.labels import ITERATIONS, LOCAL, RDMA, TIME
 from ...model.metrics import percentile, summarise
 from ...model.profiles import Profile, point_seconds
-from ...model.records import TARGET, Conditions, Metric, Parameters, ProcessOutcome
+from ...model.records import ENDS, TARGET, Conditions, Metric, Parameters, ProcessOutcome
 from ...timeline.window import reported_time, require_whole_time
 from ..interface import COUNT, NO_DDIO, SECONDS, SIZE, Command, Memory, Needs, Readout
 from . import offered, workloads
-from .base import MEASURED_JOB, FioTool, added_seconds, checked_rows, fio_schema
+from .base import MEASURED_JOB, FioTool, added_seconds, briefly, checked_rows, fio_schema
 from .fio_output import histograms_of, jobs_of, merged_bins
 from .jobfile import LATENCY_OPTIONS, Jobs, duration, further_options, job_command
 
@@ -191,6 +191,7 @@ class FioBlock(FioTool):
             # A replay's steps decide its depth and time, so it can only follow a fill.
             procedures=("filled",) if "steps" in parameters else ("filled", "steady", "dirth"),
             own_rate=offered.has_own_rate(parameters),
+            working_ends=(TARGET,) if transport is None else ENDS,
             synthetic=parameters["workload"] == workloads.SYNTHETIC,
         )
         if transport is None:
@@ -203,6 +204,16 @@ class FioBlock(FioTool):
             kernel_modules=(f"nvme-{transport}", f"nvmet-{transport}"),
             state={"nvmeof": {"device": device, "transport": transport}},
         )
+
+    def unloaded(self, parameters: Parameters) -> Parameters | None:
+        is_steady = not parameters.keys() & {"fill", "steps", "grid_threads"}
+        return briefly(parameters) | {"threads": 1, "iodepth": 1, "prewrite": 0} if is_steady else None
+
+    def on_the_medium(self, parameters: Parameters) -> tuple[str, Parameters] | None:
+        if parameters["path"] == "direct" or not self.unloaded(parameters) or "threads" not in parameters:
+            return None
+        local = {name: value for name, value in briefly(parameters).items() if name != "transport"}
+        return self.name, local | {"path": "direct", "prewrite": 0}
 
     def conditions(self, parameters: Parameters, flow: Flow) -> Conditions:
         device = block_device(flow.target.host, parameters["device"])

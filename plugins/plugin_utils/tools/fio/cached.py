@@ -52,6 +52,7 @@ class FioCached(FioTool):
             transport=LOCAL,
             client=TARGET,
             has_server=False,
+            working_ends=(TARGET,),
             target_memory=memory,
             programs={"fio": "fio", "mkfs.ext4": "e2fsprogs"},
             kernel_features=("io_uring",),

@@ -5,10 +5,10 @@ from typing import Any
 from ....module_utils.base.units import GIB
 from ...model.flows import Flow
 from ...model.profiles import Profile
-from ...model.records import Parameters
+from ...model.records import ENDS, Parameters
 from ..interface import SIZE, Command, Memory, Needs, Server
 from . import offered
-from .base import FioTool, fio_schema, plain_fio, timed_needs
+from .base import FioTool, briefly, fio_schema, plain_fio, timed_needs
 from .jobfile import job_command, load_options, timing
 
 
@@ -28,7 +28,12 @@ class FioEcho(FioTool):
 
     def needs(self, parameters: Parameters) -> Needs:
         memory = Memory(dram_bytes=parameters["bs"])
-        return timed_needs(parameters, transport="TCP", target_memory=memory, programs={"fio": "fio"})
+        return timed_needs(
+            parameters, transport="TCP", target_memory=memory, programs={"fio": "fio"}, working_ends=ENDS
+        )
+
+    def unloaded(self, parameters: Parameters) -> Parameters | None:
+        return briefly(parameters)
 
     def server(self, parameters: Parameters, flow: Flow) -> Server:
         options = {**_link(parameters, flow), "listen": True, "readwrite": "read"}

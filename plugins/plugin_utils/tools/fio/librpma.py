@@ -8,11 +8,12 @@ from ...model.flows import Endpoint, Flow
 from ...model.host_facts import FioBuild, required
 from ...model.profiles import Profile
 from ...model.rails import ALL
-from ...model.records import ENDS, INITIATORS, Conditions, Parameters, ProcessOutcome
+from ...model.records import ENDS, INITIATORS, TARGET, Conditions, Parameters, ProcessOutcome
 from .. import persistence
 from ..interface import A_RAIL, COUNT, SIZE, Command, Memory, Needs, Probe, Server
 from . import offered
-from .base import FioTool, bytes_written, fio_schema, timed_needs
+from .base import FioTool, briefly, bytes_written, fio_schema, timed_needs
+from .dax import FioDax
 from .jobfile import READ_SHARE, RW, directions, job_after_idle_ones, job_command, load_options, stamp_check, timing
 
 # The native flush is sent by the APM engines. Which flush they send is decided by the librpma that fio is linked with.
@@ -147,7 +148,17 @@ class FioLibrpma(FioTool):
             # Each method of the point's build of fio is tried.
             probes=tuple(one for one in PROBES if in_pmem and build_of(one.parameters) == build),
             checked="check" in parameters,
+            working_ends=(TARGET,) if parameters.get("busy_wait_polling") is False else (),
         )
+
+    def unloaded(self, parameters: Parameters) -> Parameters | None:
+        return briefly(parameters) | {"threads": 1, "iodepth": 1, "sync": True}
+
+    def on_the_medium(self, parameters: Parameters) -> tuple[str, Parameters] | None:
+        own = {
+            name: value for name, value in briefly(parameters).items() if name in ("rw", "rwmixread", "ramp", "runtime")
+        }
+        return (FioDax.name, own | {"build": build_of(parameters)}) if parameters["memory"] == "pmem" else None
 
     def conditions(self, parameters: Parameters, flow: Flow) -> Conditions:
         if "write" not in directions(parameters):

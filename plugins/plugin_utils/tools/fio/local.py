@@ -4,7 +4,7 @@ from ....module_utils.base.units import round_up
 from ...model.flows import Flow
 from ...model.labels import LOCAL
 from ...model.profiles import Profile
-from ...model.records import Parameters, ProcessOutcome
+from ...model.records import INITIATOR, Parameters, ProcessOutcome
 from ..interface import COUNT, NO_DDIO, SIZE, Command, Needs, Readout
 from . import offered
 from .base import FioTool, fio_schema, timed_needs
@@ -24,7 +24,14 @@ class FioLocal(FioTool):
         return {**parameters, "size": round_up(parameters["bs"], profile.bytes_per_thread), **timing(profile)}
 
     def needs(self, parameters: Parameters) -> Needs:
-        return timed_needs(parameters, {"fio": "fio"}, transport=LOCAL, has_server=False, state_choices=NO_DDIO)
+        return timed_needs(
+            parameters,
+            {"fio": "fio"},
+            transport=LOCAL,
+            has_server=False,
+            state_choices=NO_DDIO,
+            working_ends=(INITIATOR,),
+        )
 
     def client(self, parameters: Parameters, _flow: Flow) -> Command:
         # The threads share one file, in the job's directory under /run.

@@ -87,6 +87,7 @@ class Iperf(Tool):
             seconds=parameters["runtime"],
             transport=parameters["protocol"].upper(),
             binds_to_rail=True,
+            working_ends=ENDS,
             ports=parameters["threads"],
             target_memory=Memory(dram_bytes=parameters["bs"] * parameters["threads"]),
             programs={"iperf": "iperf"},

@@ -9,7 +9,7 @@ from ...model.host_facts import LinkFacts, package_version
 from ...model.labels import ITERATIONS, TIME
 from ...model.metrics import BACKWARD, FORWARD, HALF_TRIP, HIGHER, LOWER, Meaning, common, samples_needed
 from ...model.profiles import Profile
-from ...model.records import ENDS, INITIATORS, Parameters, ProcessOutcome
+from ...model.records import ENDS, INITIATORS, RAIL, Parameters, ProcessOutcome
 from ...timeline.window import MeasuredTime
 from ..interface import A_RAIL, COUNT, SIZE, Command, Memory, Needs, Readout, Server, Tool, schema_of
 from .perftest_output import parse
@@ -193,6 +193,12 @@ class Perftest(Tool):
             state={"ddio": "on"} if _is_as_in_the_report(parameters) else {},
             other_names=_other_names(parameters["test"]),
         )
+
+    def unloaded(self, parameters: Parameters) -> Parameters | None:
+        if "bidirectional" in parameters or "iodepth" not in parameters:
+            return None
+        load = {name: value for name, value in parameters.items() if name in ("rw", "bs", RAIL)}
+        return {"test": f"ib_{parameters['rw']}_bw", **load, "threads": 1, "iodepth": 1, "timed": True, "runtime": 1}
 
     def obstacle(self, parameters: Parameters, flow: Flow) -> str | None:
         for end in ENDS:

@@ -7,6 +7,7 @@ import pytest
 from made_up import EARLIER_ADAPTIVE, make_run
 from made_up_hosts import change, hosts
 
+from plugins.plugin_utils.analysis.bounds import Bounds
 from plugins.plugin_utils.analysis.figures import figures_of
 from plugins.plugin_utils.analysis.findings.checks import CHECKS, LIMITS, findings_of
 from plugins.plugin_utils.analysis.findings.context import CheckContext
@@ -30,7 +31,7 @@ def findings(suite, run_of):
             return twisted if use["series"] == "reads" and (everywhere or (use["x"], repeat) == (4096, 1)) else None
 
         (data,) = by_pair(run_of(suite, twist=twist, **other))
-        found = findings_of(CheckContext(data, figures_of(data), {}))
+        found = findings_of(CheckContext(data, figures_of(data), {}, Bounds(data)))
         return {
             one.letter: [case.text for case in one.cases] or one.unchecked
             for one in found
@@ -108,7 +109,9 @@ def test_a_points_own_traces_are_no_finding_and_the_others_name_its_host(tmp_pat
     around = {"other_queue_pairs": {"[rdma_cm]": 2}, "kernel_messages": ["sh (9): drop_caches: 3"]}
     (data,) = by_pair(make_run(tmp_path / "run", [suite], "smoke", series=series, twist=lambda *_: {"around": around}))
     found = {
-        one.letter: one.cases for one in findings_of(CheckContext(data, [], {})) if one.letter in "OK" and one.cases
+        one.letter: one.cases
+        for one in findings_of(CheckContext(data, [], {}, Bounds(data)))
+        if one.letter in "OK" and one.cases
     }
     assert found.keys() == expected.keys()
     assert all(case.text.endswith(expected[letter]) for letter, cases in found.items() for case in cases)

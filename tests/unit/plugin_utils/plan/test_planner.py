@@ -123,14 +123,16 @@ def test_names():
         load_suites(["raed"])
     with pytest.raises(Problem, match="names no suite"):
         load_suites([])
-    with pytest.raises(Problem, match="Choose from adaptive, full, smoke"):
+    with pytest.raises(Problem, match="Choose from adaptive, full, screening, smoke"):
         find_profile("quick")
 
 
 def test_a_selection_keeps_its_points_and_the_figures_that_show_them():
     (point,) = [one for one in SMOKE["points"] if one["tool"] == "perftest" and one["parameters"]["threads"] == 2]
     plan = make_plan(SUITES, PROFILES["smoke"], repeats=10, ids=[point["id"]])
-    assert (plan["points"], [figure["number"] for figure in plan["figures"]]) == ([point], [8])
+    # Only the ids of the points that give its ceilings depend on the others.
+    assert [one | {"traits": None} for one in plan["points"]] == [point | {"traits": None}]
+    assert [figure["number"] for figure in plan["figures"]] == [8]
     assert plan["estimated_seconds"] == round(10 * point["estimated_seconds"])
 
 

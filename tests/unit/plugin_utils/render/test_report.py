@@ -39,7 +39,8 @@ def test_all_30_figures_have_a_chart_a_file_a_table_and_their_job_files(whole):
     for name, one in page.figures.items():
         assert one.find("svg") is not None
         assert re.search(r"\((µs|Gb/s)\)", page.rows(name)[0][0])
-        assert all(re.search("DDIO o(n|ff)", row[0]) for row in page.rows(name)[1:] if "published" not in row[0])
+        measured = [row[0] for row in page.rows(name)[1:] if not re.search("published|^bound", row[0])]
+        assert all(re.search("DDIO o(n|ff)", label) for label in measured)
         assert "numactl --cpunodebind=0 --membind=0 /opt/fio" in text(one)
     assert "numjobs={1 | 2 | 4 | 8 | 12 | 16 | 32 | 64}" in text(page.figures["Figure 18"])
 
@@ -110,7 +111,7 @@ def test_chromium_shows_and_prints_it_without_a_network(whole, tmp_path):
         ["pdftotext", "-layout", tmp_path / "report.pdf", "-"], capture_output=True, text=True, check=True
     )
     sheets = printed.stdout.split("\f")
-    assert "371 of 372" in sheets[0]
+    assert "371 of the 372 planned" in sheets[0]
     for number in range(1, 31):
         (sheet,) = [sheet for sheet in sheets if f"Figure {number}. " in sheet]
         # Its last column and its last line are on the same sheet.

@@ -12,6 +12,7 @@ from plugins.module_utils.hardware import dimm_balance
 from plugins.module_utils.network import rdma
 from plugins.module_utils.settings.reconciler import Reconciler
 from plugins.modules import system_info
+from plugins.plugin_utils.analysis.bounds import Bounds
 from plugins.plugin_utils.analysis.findings.checks import findings_of
 from plugins.plugin_utils.analysis.findings.context import CheckContext
 from plugins.plugin_utils.analysis.measurements import by_pair
@@ -265,7 +266,7 @@ def test_udp_that_all_arrives_is_marked_as_our_own_cap(tmp_path, slowdown, cappe
         return {"slowdown": slowdown}
 
     (data,) = by_pair(make_run(tmp_path / "run", ["network"], twist=twist, series="udp"))
-    (finding,) = (one for one in findings_of(CheckContext(data, [], {})) if one.letter == "C")
+    (finding,) = (one for one in findings_of(CheckContext(data, [], {}, Bounds(data))) if one.letter == "C")
     assert [case.text.partition(": ")[2] for case in finding.cases] == (
         ["120.0 Gb/s received, of 120 Gb/s offered"] if capped else []
     )

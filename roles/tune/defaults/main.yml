@@ -1,0 +1,3 @@
+---
+tune_factors: {}
+tune_without: []
