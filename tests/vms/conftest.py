@@ -28,8 +28,8 @@ class Testbed:
     def play(self, playbook, *options, **variables):
         return play(playbook, *options, **{**self.variables, **variables})
 
-    def launch(self, playbook, **variables):
-        return launch(playbook, **self.variables, **variables)
+    def launch(self, playbook, *options, **variables):
+        return launch(playbook, *options, **self.variables, **variables)
 
     def rows(self):
         """Also holds what the real modules and tools have stored against the declared types."""

@@ -44,6 +44,13 @@ def test_the_mtu_is_switched_read_back_and_put_back(testbed):
         assert testbed.ssh(guest, "cat /sys/class/net/test0/mtu").stdout.strip() == "4200"
 
 
+def test_the_round_trip_is_measured_beside_the_plan(testbed):
+    assert "At 4 KiB, writes with one thread of depth 2 " in ask(testbed, "Why is my bandwidth")
+    (result,) = testbed.folder.glob("ceilings/points/*/*/1/result.json")
+    assert json.loads(result.read_text())["status"] == "measured"
+    assert len(rows_of(testbed, "bw_avg")) == 1
+
+
 @full
 def test_a_remote_point_runs_on_the_other_node(testbed):
     assert "95% interval" in ask(testbed, "Does the MTU", 1)
