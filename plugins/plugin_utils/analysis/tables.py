@@ -120,16 +120,16 @@ def _rows_over_x(figure: Figure, curve: Curve, marks: Marks) -> Iterator[Row]:
     yield Row(curve.label, _conditions_of(curve, list(curve.points), figure.x_name), curve.style.color, own)
     if figure.kind == "box":
         yield from means_row([curve.cells.get(x) for x in figure.xs])
-    if curve.bounds:
-        bounds = (curve.bounds.get(x, ("–", None)) for x in figure.xs)
-        cells = [Shown(kind, f"{percent:.0f}%" if percent else "") for kind, percent in bounds]
-        yield Row("bound", "and how near it came", "", cells, beside=True)
     if figure.across:
         across = [shown(curve.across.get(x)) for x in figure.xs]
         yield Row(formatting.quantity_of(figure.across), "", "", across, beside=True)
     if curve.beside:
         other = [_beside(figure, curve, x, marks) for x in figure.xs]
         yield Row(figure.beside_label, "and the row above as a multiple", "", other, beside=True)
+    if curve.bounds:
+        bounds = (curve.bounds.get(x, ("–", None)) for x in figure.xs)
+        cells = [Shown(kind, f"{percent:.0f}%" if percent else "") for kind, percent in bounds]
+        yield Row("bound", "and how near it came", "", cells, beside=True)
 
 
 def _binned(figure: Figure) -> Table:
