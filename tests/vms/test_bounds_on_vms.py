@@ -1,6 +1,7 @@
 """Each kind of bound is planted in the guests' kernels. Each of ten block sizes is a trial, with a start of its own."""
 
 import csv
+import json
 from contextlib import contextmanager
 
 import pytest
@@ -81,6 +82,14 @@ def test_a_slow_drive_is_the_medium(testbed, path):
         _, [(lifted, _)] = measure(testbed, "lifted", "fio_block", load | {"iodepth": 8}, loads[:1], **drive)
     require_named("medium", points)
     assert lifted > 2 * points[0][0]
+
+
+def test_pmem_is_measured_on_the_target_itself(testbed):
+    status, output = testbed.play("site.yml", testbed_suites="mix", testbed_series="mix-rand", testbed_sweeps="bw-th")
+    assert status == 0, output
+    job = next(one for one in testbed.folder.glob("ceilings/points/*/*/1/client.fio") if "dev-dax" in one.read_text())
+    assert json.loads(job.with_name("result.json").read_text())["status"] == "measured"
+    assert "The medium was not measured" not in output
 
 
 def test_a_busy_target_is_its_cpu(testbed):

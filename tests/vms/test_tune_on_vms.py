@@ -10,6 +10,7 @@ from manual import playbook_calls, section
 
 pytestmark = pytest.mark.full
 WINDOW = "net.ipv4.tcp_wmem"
+UNTUNED = {"testbed_suites": "tune", "testbed_tuning": "none", "testbed_run": ""}
 IDLE = {
     "vm.swappiness": [50, 70],
     "vm.dirty_ratio": [21, 22],
@@ -38,7 +39,7 @@ def verdicts_of(testbed):
 def restored(testbed):
     """The link is then set up again, because some of the settings are its own."""
     for playbook in ("restore", "provision"):
-        status, output = testbed.play(f"playbooks/{playbook}.yml", testbed_suites="tune", testbed_tuning="none")
+        status, output = testbed.play(f"playbooks/{playbook}.yml", **UNTUNED)
         assert status == 0, output
     return settings_of(testbed)
 

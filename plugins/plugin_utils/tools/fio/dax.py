@@ -1,6 +1,6 @@
 """fio on the target's own device DAX: the most that its PMem carries, whatever the link does."""
 
-from ....module_utils.base.units import KIB, MIB, show_size
+from ....module_utils.base.units import KIB, MIB, round_up, show_size
 from ...model.flows import Flow
 from ...model.host_facts import FioBuild, required
 from ...model.labels import LOCAL
@@ -10,8 +10,13 @@ from ..interface import NO_DDIO, Command, Memory, Needs
 from .base import FioTool, timed_needs
 from .jobfile import job_command, load_options
 
-# Enough threads to fill interleaved modules, on more memory than a CPU's cache holds.
-LOAD, PART = {"bs": 64 * KIB, "threads": 8, "iodepth": 1}, 64 * MIB
+# Enough threads to fill interleaved modules. Each has as much memory as a thread of the point that it bounds.
+LOAD = {"bs": 64 * KIB, "threads": 8, "iodepth": 1}
+HUGE_PAGE = 2 * MIB
+
+
+def _part(parameters: Parameters) -> int:
+    return round_up(parameters["size"], HUGE_PAGE)
 
 
 class FioDax(FioTool):
@@ -28,13 +33,13 @@ class FioDax(FioTool):
             transport=LOCAL,
             client=TARGET,
             has_server=False,
-            target_memory=Memory(pmem_bytes=PART),
+            target_memory=Memory(pmem_bytes=LOAD["threads"] * _part(parameters)),
             builds=(parameters["build"],),
             state_choices=NO_DDIO,
         )
 
-    def obstacle(self, _parameters: Parameters, flow: Flow) -> str | None:
-        pmem, needed = flow.target.buffer, LOAD["threads"] * PART
+    def obstacle(self, parameters: Parameters, flow: Flow) -> str | None:
+        pmem, needed = flow.target.buffer, LOAD["threads"] * _part(parameters)
         sizes = [one["usable"] for one in pmem.get("namespaces") or [] if one.get("device") == pmem["device"]]
         return (
             f"The device has less than {show_size(needed)}." if min(sizes or [pmem.get("size") or 0]) < needed else None
@@ -42,7 +47,7 @@ class FioDax(FioTool):
 
     def client(self, parameters: Parameters, flow: Flow) -> Command:
         options: Parameters = {"ioengine": "dev-dax", "filename": flow.target.buffer["device"], "thread": True}
-        options |= {"numjobs": LOAD["threads"], "size": PART, "offset_increment": PART}
+        options |= {"numjobs": LOAD["threads"], "size": _part(parameters), "offset_increment": _part(parameters)}
         build: FioBuild = parameters["build"]
         return job_command(
             "client", required(flow.target.host[build])["binary"], options | load_options(parameters | LOAD)

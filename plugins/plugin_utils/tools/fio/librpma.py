@@ -155,9 +155,8 @@ class FioLibrpma(FioTool):
         return briefly(parameters) | {"threads": 1, "iodepth": 1, "sync": True}
 
     def on_the_medium(self, parameters: Parameters) -> tuple[str, Parameters] | None:
-        own = {
-            name: value for name, value in briefly(parameters).items() if name in ("rw", "rwmixread", "ramp", "runtime")
-        }
+        kept = ("rw", "rwmixread", "size", "ramp", "runtime")
+        own = {name: value for name, value in briefly(parameters).items() if name in kept}
         return (FioDax.name, own | {"build": build_of(parameters)}) if parameters["memory"] == "pmem" else None
 
     def conditions(self, parameters: Parameters, flow: Flow) -> Conditions:
