@@ -14,7 +14,7 @@ from plugins.plugin_utils.model.metrics import LOWER, Meaning
 from plugins.plugin_utils.model.phases import OFFERED
 
 RAMP, RUNTIME, BETWEEN_POINTS = 15, 60, 2
-CLAIM = re.compile(r"\b(above|below) that|has first doubled")
+CLAIM = re.compile(r"\b(above|below) that|has first doubled|the worst\.")
 
 
 def rate(testbed, point, time, ramp=RAMP, runtime=RUNTIME):
@@ -40,8 +40,10 @@ class Answers:
             (figure.meaning.better == LOWER, curve.series, cell)
             for figure in self.figures
             for curve in figure.curves
-            for cell in curve.cells.values()
-            if (cell.point,) in quoted or figure.x_name == OFFERED
+            for x, cell in curve.cells.items()
+            # The best and the worst are chosen from all series at one x.
+            if figure.x_name == OFFERED
+            or any((one.cells[x].point,) in quoted for one in figure.curves if x in one.cells)
         ]
         points = folder.plan["points"]
         self.numbers = {point["id"]: number for number, point in enumerate(points)}
