@@ -1,0 +1,2 @@
+---
+testbed_entered: "What `tasks_from: enter` has set up or read back, for a run."
