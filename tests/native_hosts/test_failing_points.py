@@ -69,7 +69,8 @@ def test_output_beyond_the_limit_fails_the_point(pair, run_of):
 
 def test_a_stopped_cpu_load_fails_the_point_and_is_made_again(pair, run_of):
     initiator, target = pair
-    run = run_of(3, values=[1], series={"busy": {**GENTLE, "state": {"target_cpu_load": 30}}})
+    # The load is a mean over the point, so on a busy machine a short one would be mostly over before the stop.
+    run = run_of(8, values=[1], series={"busy": {**GENTLE, "state": {"target_cpu_load": 30}}})
     process = run.launch()
     run.reach(process, initiator, threads=1)
     target.shell("kill -STOP $(pgrep -f '[K]eeps each of some CPUs')")

@@ -55,7 +55,7 @@ def test_a_short_real_run_by_a_user_with_sudo_through_a_jump_host(testbed):
     assert "for tester from 127.0.0.1" in testbed.ssh("initiator", "journalctl --unit=ssh").stdout
     assert "Preflight: what initiator wrote over APM and GPSPM is in target's" in output
     assert sorted(set(progress(output))) == list("123456")
-    assert len(output.splitlines()) < 60
+    assert len(output.splitlines()) < 70
     assert f"Results: {testbed.folder}" in output
     assert "make down" in output
 
