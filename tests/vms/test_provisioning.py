@@ -149,3 +149,24 @@ def test_restore_returns_all_but_what_someone_else_has_changed(lab):
     differences = [line for line in compare(lab, "initiator").splitlines() if line.startswith(">")]
     assert differences == ["> mtu:1400", "> /var/lib/rpma-testbed/journal.json"]
     lab.ssh("initiator", "ip link set dev test0 mtu 9000 && rm /var/lib/rpma-testbed/journal.json")
+
+
+def test_ddio_in_the_bios_is_a_factor_only_with_consent_and_its_best_value_can_be_used(lab):
+    asked = {"testbed_suites": "tune", "testbed_series": "read-latency", "tune_without": "mtu,numa,nic_interrupts"}
+    earlier = reboots(lab)
+    status, output = lab.play("playbooks/tune.yml", **asked, testbed_run="refused")
+    assert (status != 0, reboots(lab)) == (True, earlier)
+    assert "ddio: These need DDIO off" in output, output
+
+    status, output = lab.play("playbooks/tune.yml", **asked, testbed_run="tune", testbed_allow_reboot=True)
+    assert status == 0, output
+    assert "\nddio,lat_avg," in (lab.scratch / "tune/tuning.csv").read_text()
+    assert reboots(lab) >= earlier + 2
+    assert lab.bios.current == lab.shipped
+
+    tuned = {"testbed_tuning": "none", "testbed_setting": {"ddio": "off"}, "testbed_allow_reboot": True}
+    status, output = lab.play("site.yml", **asked, **tuned, testbed_run="tuned")
+    assert status == 0, output
+    assert ",off,bios," in (lab.scratch / "tuned/results.csv").read_text()
+    assert lab.bios.current == lab.shipped
+    assert lab.play("playbooks/restore.yml")[0] == 0

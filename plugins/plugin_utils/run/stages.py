@@ -134,6 +134,8 @@ def reboot_notices(folder: RunFolder) -> Iterator[str]:
                 *(one for one in states if one in states_of(needed)),
                 *(one for one in states[::-1] if one in sampled),
             ]
+            if "tuning" in folder.manifest["settings"]:
+                way = [point["state"] for point in needed]
             if count := count_switches(kind, found, way):
                 yield kind.reboot_notice(host, count)
 

@@ -2,7 +2,7 @@
 - name: Set the BIOS
   rpma.testbed.bios_settings:
     mode: "{{ __testbed_mode | default('apply') }}"
-    tuning: "{{ testbed_tuning | default('report') }}"
+    tuning: "{{ __bios_tuning | default(testbed_tuning) | default('report') }}"
     defaults: "{{ __bios_report if testbed_plan.rdma | default(true) else {} }}"
     settings: "{{ bios_settings }}"
     attributes: "{{ bios_attributes }}"

@@ -2,6 +2,7 @@
 - name: Switch DDIO in the BIOS
   vars:
     __bios_ddio: "{{ ddio_state | string }}"
+    __bios_tuning: "{{ __ddio_tuning }}"
   block:
     - name: Stage the BIOS attribute
       ansible.builtin.include_role:

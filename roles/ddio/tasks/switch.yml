@@ -2,7 +2,7 @@
 - name: Set DDIO and read it back
   rpma.testbed.ddio_switch:
     mode: "{{ __testbed_mode | default('apply') }}"
-    tuning: "{{ 'report' if __testbed_tuning_run is defined else testbed_tuning | default('report') }}"
+    tuning: "{{ __ddio_tuning }}"
     interface: "{{ ddio_interface }}"
     rails: "{{ roce_located.rails | default([]) }}"
     root_port: "{{ ddio_root_port }}"

@@ -1,6 +1,7 @@
 """The screening of make tune: its design, how often it is right, and what it writes."""
 
 import csv
+import re
 from itertools import combinations
 
 import numpy as np
@@ -8,12 +9,16 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
-from made_up import make_run
+from made_up import SETTINGS, make_run
+from made_up_hosts import change, hosts
 from reading import report
 
 from plugins.module_utils.base.problem import Problem
+from plugins.plugin_utils.plan.planner import plan_for
 from plugins.plugin_utils.plan.selection import read_states
 from plugins.plugin_utils.plan.tuning import check_of, design, screening
+from plugins.plugin_utils.run.lifecycle import open_run
+from plugins.plugin_utils.run.stages import reboot_notices
 from plugins.plugin_utils.stats.screening import effects
 
 FACTORS = {f"vm.knob{number}": [0, 1] for number in range(10)}
@@ -119,3 +124,13 @@ def test_the_files_name_the_factors_that_matter_and_the_gain_is_the_measured_one
 def test_bad_factors_are_refused(factors, message):
     with pytest.raises(Problem, match=message):
         read_states(factors, "tune_factors", 2)
+
+
+def test_the_reboots_of_every_repeat_are_announced(tmp_path):
+    found = change(hosts()["right"], ddio={"source": "bios"})
+    tuning = screening({"ddio": ["off", "on"]}, {}, "run") | {"margin": 5}
+    settings = SETTINGS | {"suites": ["tune"], "profile": "smoke", "repeats": 8, "tuning": tuning}
+    pair = {"name": "left--right", "initiator": "left", "target": "right"}
+    folder = open_run(tmp_path / "run", settings, plan_for(settings), [pair], hosts() | {"right": found})
+    (notice,) = reboot_notices(folder)
+    assert 8 <= int(re.search(r"(\d+) reboots", notice)[1]) <= 10
