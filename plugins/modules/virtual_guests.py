@@ -1,9 +1,7 @@
-import contextlib
 import json
 import re
 import shutil
 import socket
-import subprocess
 import time
 from pathlib import Path
 from typing import Any, Dict, List
@@ -11,18 +9,20 @@ from typing import Any, Dict, List
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import ModuleResult, run_module
-from ..module_utils.base.host import Host, environment
+from ..module_utils.base.host import Host
 from ..module_utils.base.locking import locked
 from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem, tail
-from ..module_utils.base.process import Process, wait_until
-from ..module_utils.virtual import qemu, virtual_host
+from ..module_utils.base.process import wait_until
+from ..module_utils.virtual import guest_process, qemu, virtual_host
+from ..module_utils.virtual.guest_process import RECORD, launch, running
 
 DOCUMENTATION = """
 module: virtual_guests
 short_description: Start or stop the virtual testbed's guests
 description:
   - Guests that run as asked are left alone. If one has died, or the image or a size differs, all start afresh.
+  - One that a power cut has left off is turned on, with its disks.
   - C(ssh -F DIRECTORY/ssh_config NAME) logs in. C(NAME.ANYTHING) is the same guest.
 author: The rpma.testbed maintainers
 options: {
@@ -50,8 +50,6 @@ class BootFailed(Problem):
     """A guest's console or its clock shows it."""
 
 
-# Its presence marks a directory as this module's own.
-RECORD = "rpma-testbed.json"
 SSH_HOST = """\
 Host {name} {name}.*
     HostName 127.0.0.1
@@ -63,11 +61,6 @@ Host {name} {name}.*
     UserKnownHostsFile "{directory}/known_hosts"
     StrictHostKeyChecking yes
 """
-
-
-def running(directory: Path) -> List[Process]:
-    recorded = [Process(*json.loads(path.read_text())) for path in sorted(directory.glob("*.process"))]
-    return [process for process in recorded if process.alive()]
 
 
 def discard(directory: Path) -> None:
@@ -92,29 +85,15 @@ def make_key(host: Host, path: Path) -> str:
     return host.read(f"{path}.pub")
 
 
-def launch(host: Host, directory: Path, image: str, guest: qemu.Guest) -> None:
-    name = guest.name
+def make_guest(host: Host, directory: Path, image: str, name: str) -> None:
+    port = free_port()
+    (directory / f"{name}.port").write_text(str(port))
     with (directory / "known_hosts").open("a") as known_hosts:
         known_hosts.write(f"{name} {make_key(host, directory / f'{name}.host_key')}\n")
     with (directory / "ssh_config").open("a") as config:
-        config.write(SSH_HOST.format(name=name, port=guest.ssh_port, directory=directory))
+        config.write(SSH_HOST.format(name=name, port=port, directory=directory))
     host.run(["qemu-img", "create", "-f", "qcow2", "-F", "raw", "-b", image, f"{name}.qcow2"], cwd=directory)
     host.run(["qemu-img", "create", "-f", "raw", f"{name}.nvme", f"{qemu.NVME_MIB}M"], cwd=directory)
-    log = directory / f"{name}.log"
-    with log.open("w") as output:
-        status = subprocess.call(
-            qemu.command(guest, qemu.accelerator(host)),
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            cwd=directory,
-            env=environment(),
-            pass_fds=[end for rail in guest.cables for end in rail],
-        )
-    if status:
-        raise Problem(f"QEMU did not start {name}:\n{tail(host.read(log))}", "It needs QEMU 7.2 or later.")
-    process = Process.of(int(host.read(directory / f"{name}.pid")))
-    (directory / f"{name}.process").write_text(json.dumps(process))
 
 
 def await_ssh(host: Host, directory: Path, name: str, count: int = 2) -> None:
@@ -140,12 +119,6 @@ def await_ssh(host: Host, directory: Path, name: str, count: int = 2) -> None:
         raise Problem(f"{name} did not answer within {BOOT_SECONDS} s. Its console:\n{console}", "Try again.")
 
 
-def lay_cables(stack: contextlib.ExitStack, guests: int) -> List[List[int]]:
-    """Returns each guest's ends of one rail's cables. Each cable runs to the last guest."""
-    cables = [[stack.enter_context(end).fileno() for end in socket.socketpair()] for _ in range(guests - 1)]
-    return [*([near] for near, _ in cables), [far for _, far in cables]]
-
-
 def start(host: Host, directory: Path, wanted: Dict[str, Any]) -> List[str]:
     """Returns any warnings."""
     discard(directory)
@@ -153,19 +126,27 @@ def start(host: Host, directory: Path, wanted: Dict[str, Any]) -> List[str]:
     (directory / RECORD).write_text(json.dumps(wanted))
     try:
         make_key(host, directory / "key")
-        with contextlib.ExitStack() as stack:
-            rails = [lay_cables(stack, len(wanted["names"])) for _ in range(wanted["rails"])]
-            sizes = (wanted["memory_mib"], wanted["nvdimm_mib"])
-            for number, (name, *cables) in enumerate(zip(wanted["names"], *rails), start=1):
-                guest = qemu.Guest(name, number, *sizes, free_port(), cables, wanted["pcie_switch"])
-                launch(host, directory, wanted["image"], guest)
-        notes = [note for guest in running(directory) for note in qemu.stop_preemption(host, guest.pid)]
+        notes = []
+        for name in wanted["names"]:
+            make_guest(host, directory, wanted["image"], name)
+            notes += launch(host, directory, wanted, name)
         for name in wanted["names"]:
             await_ssh(host, directory, name, len(wanted["names"]))
     except Problem:
         discard(directory)
         raise
     return notes
+
+
+def end_power_cut(host: Host, directory: Path, check_mode: bool) -> List[str]:
+    """Returns the changes."""
+    testbed, off = host.read_record(directory / RECORD, "Run `make down`."), guest_process.without_power(directory)
+    if not off or len(running(directory)) < len(testbed["names"]) - len(off):
+        return []
+    for name in [] if check_mode else off:
+        guest_process.turn_on(host, directory, testbed, name)
+        await_ssh(host, directory, name, len(testbed["names"]))
+    return [f"turn {name} on" for name in off]
 
 
 def changes_to_start(host: Host, directory: Path, wanted: Dict[str, Any]) -> List[str]:
@@ -192,9 +173,10 @@ def ensure(host: Host, params: Dict[str, Any], check_mode: bool) -> ModuleResult
                 discard(directory)
             return {"changes": changes}
         wanted = {key: params[key] for key in ("names", "image", "memory_mib", "nvdimm_mib", "rails", "pcie_switch")}
-        changes = changes_to_start(host, directory, wanted)
+        turned_on = end_power_cut(host, directory, check_mode)
+        changes = [] if turned_on and check_mode else changes_to_start(host, directory, wanted)
         if check_mode or not changes:
-            return {"changes": changes}
+            return {"changes": turned_on + changes}
         try:
             notes = start(host, directory, wanted)
         except BootFailed as failure:

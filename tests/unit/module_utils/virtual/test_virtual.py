@@ -113,9 +113,10 @@ CUT_SHORT = "[DEPEND] Dependency failed for mana…0m - Bring up the management 
 def test_a_boot_that_fails_is_seen_on_its_console_and_tried_once_more(host, tmp_path, monkeypatch, consoles, starts):
     launched = []
 
-    def launch(_host, directory, _image, guest):
-        launched.append(guest.name)
-        (directory / f"{guest.name}.console").write_text(consoles[launched.count(guest.name) - 1])
+    def launch(_host, directory, _testbed, name):
+        launched.append(name)
+        (directory / f"{name}.console").write_text(consoles[launched.count(name) - 1])
+        return []
 
     monkeypatch.setattr(virtual_guests, "launch", launch)
     monkeypatch.setattr(
