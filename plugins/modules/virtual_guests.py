@@ -1,3 +1,4 @@
+import contextlib
 import json
 import re
 import shutil
@@ -14,7 +15,7 @@ from ..module_utils.base.locking import locked
 from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem, tail
 from ..module_utils.base.process import wait_until
-from ..module_utils.virtual import guest_process, qemu, virtual_host
+from ..module_utils.virtual import cables, guest_process, qemu, virtual_host
 from ..module_utils.virtual.guest_process import RECORD, launch, running
 
 DOCUMENTATION = """
@@ -127,9 +128,10 @@ def start(host: Host, directory: Path, wanted: Dict[str, Any]) -> List[str]:
     try:
         make_key(host, directory / "key")
         notes = []
-        for name in wanted["names"]:
-            make_guest(host, directory, wanted["image"], name)
-            notes += launch(host, directory, wanted, name)
+        with contextlib.ExitStack() as stack:
+            for name, ends in zip(wanted["names"], cables.lay(stack, directory, len(wanted["names"]), wanted["rails"])):
+                make_guest(host, directory, wanted["image"], name)
+                notes += launch(host, directory, wanted, name, ends)
         for name in wanted["names"]:
             await_ssh(host, directory, name, len(wanted["names"]))
     except Problem:

@@ -1,10 +1,9 @@
-"""A guest's QEMU: its cables, its start, and the cut of its power."""
+"""A guest's QEMU: its start, and the cut of its power."""
 
 import contextlib
 import json
 import os
 import signal
-import socket
 import subprocess
 from pathlib import Path
 from typing import Any, Dict, List
@@ -12,7 +11,7 @@ from typing import Any, Dict, List
 from ..base.host import Host, environment
 from ..base.problem import Problem, tail
 from ..base.process import Process
-from . import qemu
+from . import cables, qemu
 
 # It describes the guests. Its presence marks a directory as theirs.
 RECORD = "rpma-testbed.json"
@@ -28,30 +27,12 @@ def without_power(directory: Path) -> List[str]:
     return [path.stem for path in sorted(directory.glob("*.off"))]
 
 
-def _plug(stack: contextlib.ExitStack, directory: Path, cable: str, listens: bool) -> int:
-    end, folder = stack.enter_context(socket.socket(socket.AF_UNIX)), os.open(directory, os.O_DIRECTORY)
-    stack.callback(os.close, folder)
-    # The path of a socket can have only 107 bytes.
-    address = f"/proc/self/fd/{folder}/{cable}"
-    if listens:
-        end.bind(address)
-        end.listen()
-    else:
-        end.connect(address)
-    return end.fileno()
-
-
-def launch(host: Host, directory: Path, testbed: Dict[str, Any], name: str) -> List[str]:
-    """Starts a guest on the disks that it has, and returns any warnings. Each cable runs to the last guest."""
-    names, log = testbed["names"], directory / f"{name}.log"
-    listens, port = name != names[-1], int(host.read(directory / f"{name}.port"))
-    with contextlib.ExitStack() as stack, log.open("w") as output:
-        cables = [
-            [_plug(stack, directory, f"{one}.cable{rail}", listens) for one in ([name] if listens else names[:-1])]
-            for rail in range(testbed["rails"])
-        ]
-        sizes = (testbed["memory_mib"], testbed["nvdimm_mib"])
-        guest = qemu.Guest(name, names.index(name) + 1, *sizes, port, cables, testbed["pcie_switch"], listens)
+def launch(host: Host, directory: Path, testbed: Dict[str, Any], name: str, ends: cables.Ends) -> List[str]:
+    """Starts a guest on the disks that it has, and returns any warnings."""
+    number, port = testbed["names"].index(name) + 1, int(host.read(directory / f"{name}.port"))
+    guest = qemu.Guest(name, number, testbed["memory_mib"], testbed["nvdimm_mib"], port, ends, testbed["pcie_switch"])
+    log = directory / f"{name}.log"
+    with log.open("w") as output:
         status = subprocess.call(
             qemu.command(guest, qemu.accelerator(host)),
             stdin=subprocess.DEVNULL,
@@ -59,7 +40,7 @@ def launch(host: Host, directory: Path, testbed: Dict[str, Any], name: str) -> L
             stderr=output,
             cwd=directory,
             env=environment(),
-            pass_fds=[end for rail in cables for end in rail],
+            pass_fds=[end for rail in ends for end in rail],
         )
     if status:
         raise Problem(f"QEMU did not start {name}:\n{tail(host.read(log))}", "It needs QEMU 7.2 or later.")
@@ -97,6 +78,10 @@ def cut(directory: Path, name: str, is_volatile: bool) -> None:
 def turn_on(host: Host, directory: Path, testbed: Dict[str, Any], name: str) -> List[str]:
     """The cut may have been interrupted before QEMU was killed, or this after it was started."""
     process = Process(*json.loads((directory / f"{name}.process").read_text()))
-    notes = [] if process.alive() else launch(host, directory, testbed, name)
+    notes = []
+    if not process.alive():
+        with contextlib.ExitStack() as stack:
+            ends = cables.plug_in_again(stack, directory, len(testbed["names"]), testbed["rails"])
+            notes = launch(host, directory, testbed, name, ends)
     host.remove(directory / f"{name}.off")
     return notes

@@ -23,8 +23,6 @@ class Guest(NamedTuple):
     # For each rail, its ends of the cables. A guest that has several holds that rail's switch.
     cables: List[List[int]]
     has_pcie_switch: bool = False
-    # Whether its ends are sockets that listen. The cable then outlasts a cut of the guest at the other end.
-    listens: bool = False
 
 
 def accelerator(host: Host) -> List[str]:
@@ -35,10 +33,8 @@ def accelerator(host: Host) -> List[str]:
     return ["-accel", "tcg,thread=multi", "-cpu", "qemu64"]
 
 
-def _cabling(rail: int, cables: List[int], listens: bool) -> List[Tuple[str, str]]:
+def _cabling(rail: int, cables: List[int]) -> List[Tuple[str, str]]:
     """The switch is QEMU's hub, which needs no privileges. Each guest's NIC drops the frames that are not for it."""
-    if listens:
-        return [("-netdev", f"stream,id=test{rail},server=on,addr.type=fd,addr.str={cables[0]}")]
     if len(cables) == 1:
         return [("-netdev", f"socket,id=test{rail},fd={cables[0]}")]
     ports = [
@@ -69,7 +65,7 @@ def _rails(guest: Guest) -> List[Tuple[str, str]]:
     for rail, (slot, cables) in enumerate(zip(slots, guest.cables)):
         mac = MAC.format(16 * rail + guest.number)
         nic = f"virtio-net-pci,netdev=test{rail},bus={slot},romfile=,host_mtu=9000,mac={mac}"
-        options += [*_cabling(rail, cables, guest.listens), ("-device", nic)]
+        options += [*_cabling(rail, cables), ("-device", nic)]
     return options
 
 

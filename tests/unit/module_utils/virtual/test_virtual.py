@@ -1,4 +1,7 @@
+import contextlib
+import os
 import shutil
+import socket
 from pathlib import Path
 
 import pytest
@@ -7,7 +10,7 @@ from playbook import PROJECT
 from plugins.action import check_variables
 from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.base.process import Process
-from plugins.module_utils.virtual import qemu, virtual_host
+from plugins.module_utils.virtual import cables, qemu, virtual_host
 from plugins.modules import virtual_guests, virtual_image
 
 
@@ -113,7 +116,7 @@ CUT_SHORT = "[DEPEND] Dependency failed for mana…0m - Bring up the management 
 def test_a_boot_that_fails_is_seen_on_its_console_and_tried_once_more(host, tmp_path, monkeypatch, consoles, starts):
     launched = []
 
-    def launch(_host, directory, _testbed, name):
+    def launch(_host, directory, _testbed, name, _ends):
         launched.append(name)
         (directory / f"{name}.console").write_text(consoles[launched.count(name) - 1])
         return []
@@ -135,3 +138,14 @@ def test_a_guest_whose_clock_runs_fast_has_failed_to_boot(host, tmp_path, monkey
     host.answers = {"ssh": "2619.34 2000.10"}
     with pytest.raises(virtual_guests.BootFailed, match="a's clock runs fast"):
         virtual_guests.await_ssh(host, tmp_path, "a")
+
+
+def test_the_last_guests_cables_can_be_plugged_in_again_and_are_empty(tmp_path):
+    with contextlib.ExitStack() as stack:
+        with contextlib.ExitStack() as first_start:
+            *others, _ = cables.lay(first_start, tmp_path, 3, 2)
+            ends = [[stack.enter_context(socket.socket(fileno=os.dup(end))) for (end,) in one] for one in others]
+        ends[0][1].send(b"half a frame")
+        again = cables.plug_in_again(stack, tmp_path, 3, 2)
+        ends[0][1].send(b"new")
+        assert os.read(again[1][0], 99) == b"new"
