@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # Whoever names an inventory of their own is not asked to install QEMU.
 TESTBED := $(if $(filter -i% --inventory%,$(ARGS)),$(if $(findstring inventories/fabric,$(ARGS))$(findstring inventories/rails,$(ARGS)),setup,python-tools),setup)
 
-.PHONY: run help link tune status trend discover plan report compare populations audit restore down setup python-tools browser image test test-hosts test-full test-debian-13 check lint docs unit test-sanity test-versions test-vms test-fork test-bare test-native
+.PHONY: run help link tune durability status trend discover plan report compare populations audit restore down setup python-tools browser image test test-hosts test-full test-debian-13 check lint docs unit test-sanity test-versions test-vms test-fork test-bare test-native
 .NOTPARALLEL:
 
 run: $(TESTBED)
@@ -24,6 +24,7 @@ Without -i, the hosts are two local VMs.
   make link         Check every link, and pass or fail
   make run          Provision the hosts, measure, and write the report
   make tune         Find the tunings that matter on these hosts
+  make durability   Cut the target's power during writes, and count what is lost
   make status       List the runs, or show the progress of one
   make report       Write a run's report again
   make compare      Compare runs or CSV files
@@ -45,7 +46,7 @@ help:
 plan report compare populations status trend: python-tools
 	$(BIN)/ansible-playbook playbooks/$@.yml $(ARGS)
 
-discover audit restore link tune: $(TESTBED)
+discover audit restore link tune durability: $(TESTBED)
 	$(BIN)/ansible-playbook playbooks/$@.yml $(ARGS)
 
 down: python-tools

@@ -13,6 +13,13 @@
   gather_facts: false
   become: true
   tasks:
+    - name: Turn the host on, if a run has left it off
+      ansible.builtin.include_role:
+        name: rpma.testbed.durability
+        tasks_from: recover
+        rolespec_validate: false
+      when: not ansible_check_mode and (testbed_cache_dir | default('~/.cache/rpma-testbed') ~ '/power') | expanduser is directory
+
     - name: Hold the lease
       block:
         - name: Take the lease

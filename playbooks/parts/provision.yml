@@ -4,6 +4,13 @@
   gather_facts: false
   become: true
   tasks:
+    - name: Turn the host on, if a run has left it off
+      ansible.builtin.include_role:
+        name: rpma.testbed.durability
+        tasks_from: recover
+        rolespec_validate: false
+      when: not ansible_check_mode and (testbed_cache_dir | default('~/.cache/rpma-testbed') ~ '/power') | expanduser is directory
+
     - name: Hold the lease
       any_errors_fatal: true
       block:
@@ -12,6 +19,11 @@
             name: rpma.testbed.lease
           vars:
             lease_purpose: provisioning
+
+        - name: Make sure that the target's power can be cut
+          ansible.builtin.include_role:
+            name: rpma.testbed.durability
+          when: testbed_plan.cuts_power and inventory_hostname in testbed_plan.targets
 
         - name: End what an interrupted run left behind
           rpma.testbed.run_cleanup:

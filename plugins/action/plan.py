@@ -16,7 +16,7 @@ from ..plugin_utils.hosts import inventory, rails
 from ..plugin_utils.inputs import run_variables, variables
 from ..plugin_utils.inputs.libraries import require_libraries
 from ..plugin_utils.model.records import INITIATOR, TARGET, End, Pair, Plan, Settings
-from ..plugin_utils.plan import budget, pairing, requirements, tuning
+from ..plugin_utils.plan import budget, cuts, pairing, requirements, tuning
 from ..plugin_utils.plan.planner import left_out_by_profile, plan_for, state_reboots
 from ..plugin_utils.plan.selection import read_states
 from ..plugin_utils.plan.settings import read_settings
@@ -56,6 +56,8 @@ class ActionModule(Action):
         # A run that has begun may have most of its plan behind it.
         if settings["budget"] and not run:
             budget.require_fit(plan, settings["budget"], len(turns), settings["profile"])
+        if "power_cuts" in plan and args.get("measures"):
+            cuts.require_consent(settings, (pair["target"] for pair in pairs), hostvars)
         targets = {*groups["targets"], *(pair["target"] for pair in pairs)}
         ends: dict[str, End] = {
             host: TARGET if host in targets else INITIATOR for host in hosts if linked or host in groups["targets"]
@@ -83,6 +85,7 @@ class ActionModule(Action):
             "hosts": list(ends),
             "linked": linked,
             "checks_links": pairing.checks_links(plan),
+            "cuts_power": "power_cuts" in plan and bool(args.get("measures")),
             "targets": sorted({pair["target"] for pair in pairs}),
             "seconds": plan["estimated_seconds"] * len(turns),
             "peers": inventory.peers_of(hosts, pairs),
@@ -100,7 +103,7 @@ class ActionModule(Action):
             self.show(plan, results / settings["run"] if settings["run"] else None)
         elif settings["run"]:
             folder_lock.require_free(results / settings["run"], args["take_over"])
-        has_expectations = any(suite.get("expect") for suite in plan["suites"])
+        has_expectations = "power_cuts" in plan or any(suite.get("expect") for suite in plan["suites"])
         if args.get("gate") and not has_expectations:
             raise Problem(
                 f"The link check could not fail, because {', '.join(settings['suites'])} has no expectations.",

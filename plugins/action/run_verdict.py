@@ -10,12 +10,13 @@ from ..plugin_utils.results.folder import JUNIT, RunFolder
 class ActionModule(Action):
     def work(self, args: dict[str, Any], _task_vars: dict[str, Any]) -> dict[str, Any]:
         # Ansible imports this file in its main process, which every worker is a copy of.
-        from ..plugin_utils.analysis.expectations import shortfalls, tally, verdicts_of
+        from ..plugin_utils.analysis.expectations import shortfalls, tally
         from ..plugin_utils.analysis.measurements import by_pair
+        from ..plugin_utils.analysis.report import verdicts_in
         from ..plugin_utils.render import junit
 
         folder, names = RunFolder(args["folder"]), {pair["name"] for pair in args["pairs"]}
-        every = [one for data in by_pair(folder) for one in verdicts_of(data)]
+        every = [one for data in by_pair(folder) for one in verdicts_in(data)]
         # A run that was complete already has had no new report, so its junit.xml still says that it has no verdict.
         junit.write(folder, every)
         # Pairs that --limit left out are not this playbook's to answer for.

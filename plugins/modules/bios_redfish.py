@@ -14,20 +14,13 @@ from ..module_utils.bios.vendor_map import SECRET
 DOCUMENTATION = """
 module: bios_redfish
 short_description: Read a BIOS's current and pending attributes from its BMC, and withdraw pending ones
+extends_documentation_fragment: [rpma.testbed.bmc]
 description:
   - Runs on a host that reaches the BMC. M(community.general.redfish_config) sets attributes, but sees no pending ones.
   - While Dell's job is running the attributes cannot be trusted, so it is waited for.
   - If a mere reading fails, C(bmc) has only a C(fault), so that an audit can go on.
 author: The rpma.testbed maintainers
 options: {
-  "address": {"type": "str", "required": true,
-    "description": "The BMC's host name or address, with a port unless that is 443."},
-  "username": {"type": "str", "required": true, "description": "The BMC account."},
-  "password": {"type": "str", "required": true, "description": "Its password."},
-  "validate_certs": {"type": "bool", "default": true, "description": "Whether the BMC's certificate is checked."},
-  "ca_path": {"type": "path", "description": "The file of the certificate's issuer."},
-  "system": {"type": "str", "default": "", "description": "The system's id, where the BMC has several."},
-  "timeout": {"type": "int", "default": 60, "description": "The seconds that a request may take."},
   "job_seconds": {"type": "int", "default": 1200, "description": "How long a running job is waited for."},
   "registry": {"type": "bool", "default": false,
     "description": "Whether to read the BIOS's attribute registry too, where it has one."},
@@ -85,11 +78,8 @@ def read(bmc: redfish.Bmc) -> Dict[str, Any]:
     staged = (bmc.get(settings_uri).get("Attributes") or {}) if settings_uri else {}
     return {
         **described,
-        "system": system["Id"],
+        **redfish.identity_of(system),
         "manufacturer": system.get("Manufacturer") or "",
-        "uuid": system.get("UUID"),
-        # Dell's service tag, which Linux shows as the serial number, is its SKU.
-        "serials": [system[key] for key in ("SerialNumber", "SKU") if system.get(key)],
         "attributes": without_secrets(current),
         "pending": without_secrets({name: value for name, value in staged.items() if value != current.get(name)}),
         "settings_uri": settings_uri,
@@ -136,8 +126,7 @@ def ensure(_host: Host, params: Dict[str, Any], _check_mode: bool) -> ModuleResu
     return {"bmc": found}
 
 
-ARGUMENTS = options_in(DOCUMENTATION)
-ARGUMENTS["password"].update(no_log=True)
+ARGUMENTS = {**redfish.ACCESS_ARGUMENTS, **options_in(DOCUMENTATION)}
 
 if __name__ == "__main__":
     # The role changes nothing in check mode, and needs a reading then too.

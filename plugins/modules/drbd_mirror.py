@@ -62,7 +62,7 @@ def provide(reconciler: Reconciler) -> None:
     files = drbd.ScratchFileSystem(reconciler, **sizes, device=resource.path if mirrored else resource.args["device"])
     is_outdated = mirrored and not resource.has_options(drbd.net_options(params["net_options"]))
     if is_outdated or not fixture.is_in_place(reconciler, resource if mirrored else files):
-        fixture.clear(reconciler, params["address"])
+        fixture.clear(reconciler, resource)
         resource.erasing = files.erasing = claim(reconciler, params["device"])
     if not reconciler.require(tools={**TOOLS, **({"drbdadm": "drbd-utils"} if mirrored else {})}):
         return
@@ -71,10 +71,10 @@ def provide(reconciler: Reconciler) -> None:
         try:
             if mirrored and not fixture.is_in_place(reconciler, files):
                 if reconciler.live:
-                    files.erasing = gate_of(reconciler).own_mirror(reconciler, resource.name, resource.path)
+                    files.erasing = gate_of(reconciler).own_fixture(reconciler, resource.name, resource.path)
                 reconciler.act(f"make {resource.name} the primary", resource.lead)
         except Problem:
-            fixture.clear(reconciler, params["address"])
+            fixture.clear(reconciler, resource)
             raise
         ready = fixture.set_up(reconciler, [files])
     if ready:

@@ -2,8 +2,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.entry import run_module
 from ..module_utils.base.options import options_in
-from ..module_utils.hardware import block
-from ..module_utils.settings import fixture, guards
+from ..module_utils.settings import fixture
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
 from ..module_utils.storage import nvmeof
 
@@ -28,11 +27,9 @@ def connect(reconciler: Reconciler) -> None:
     place = {key: reconciler.params[key] for key in ("address", "target", "transport", "port", "uuid")}
     wanted = nvmeof.NvmeConnection(reconciler, **place)
     if not fixture.is_in_place(reconciler, wanted):
-        fixture.clear(reconciler, place["address"])
+        fixture.clear(reconciler, wanted)
     if reconciler.require(tools={"nvme": "nvme-cli"}) and fixture.set_up(reconciler, [wanted]):
-        name = str(wanted.device())
-        live = [guards.fixed("the NVMe-oF connection", one / "state", "live") for one in wanted.controllers()]
-        reconciler.facts["state"] = {"path": f"/dev/{name}", "guards": [*live, *block.guards_of(reconciler.host, name)]}
+        reconciler.facts["state"] = wanted.describe()
 
 
 ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}

@@ -23,7 +23,9 @@ options: {
   "address": {"type": "str", "required": true, "description": "This host's address on the test link."},
   "initiator": {"type": "str", "required": true, "description": "The initiator's address, from which its NQN is made."},
   "transport": {"type": "str", "choices": ["rdma", "tcp"], "required": true, "description": "The transport."},
-  "port": {"type": "int", "required": true, "description": "The port that the target listens on."}
+  "port": {"type": "int", "required": true, "description": "The port that the target listens on."},
+  "buffered": {"type": "bool", "default": false,
+    "description": "Whether writes are acknowledged from the page cache."}
   }
 """
 
@@ -32,12 +34,17 @@ def export(reconciler: Reconciler) -> None:
     host, params = reconciler.host, reconciler.params
     device, identifier = block.find(host, params["device"]), nvmeof.uuid_of(params["address"], params["device"])
     place = {key: params[key] for key in ("address", "initiator", "transport", "port")}
+    place.update({"buffered": True} if params["buffered"] else {})
     wanted = nvmeof.NvmeExport(reconciler, **place, uuid=identifier, device=device and device.path)
     if device is None or not fixture.is_in_place(reconciler, wanted):
-        fixture.clear(reconciler, params["address"])
+        fixture.clear(reconciler, wanted)
         wanted.erasing = claim(reconciler, params["device"])
     if device and fixture.set_up(reconciler, [wanted]):
-        reconciler.facts["state"] = {"uuid": identifier, "guards": block.guards_of(host, device.name)}
+        reconciler.facts["state"] = {
+            "uuid": identifier,
+            "below": device.path,
+            "guards": block.guards_of(host, device.name),
+        }
 
 
 ARGUMENTS = {**COMMON_ARGUMENTS, **options_in(DOCUMENTATION)}

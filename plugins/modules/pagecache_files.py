@@ -38,7 +38,7 @@ def provide(reconciler: Reconciler) -> None:
     sizes, device = {"count": count, "file_size": round_up(total // count, MIB)}, block.find(host, params["device"])
     files = CacheFiles(reconciler, address=params["name"], device=device.path if device else "", **sizes)
     if not fixture.is_in_place(reconciler, files):
-        fixture.clear(reconciler, params["name"])
+        fixture.clear(reconciler, files)
         files.erasing = claim(reconciler, params["device"])
     if reconciler.require(tools=TOOLS) and fixture.set_up(reconciler, [files]):
         watched = [guards.printed(host, "the file system", ["stat", "--format=%d %i", str(files.file)])]

@@ -44,7 +44,7 @@ def configuration(reconciler: Reconciler, directory: str) -> Dict[str, str]:
 def provide(reconciler: Reconciler) -> None:
     host, key = reconciler.host, rpmem_access.RpmemKey(reconciler, address=reconciler.params["address"])
     if not fixture.is_in_place(reconciler, key):
-        fixture.clear(reconciler, reconciler.params["address"])
+        fixture.clear(reconciler, key)
     if not (reconciler.require(tools={"ssh": "openssh-client"}) and fixture.set_up(reconciler, [key])):
         return
     files = configuration(reconciler, str(key.directory)) if reconciler.params["peer_public"] else {}

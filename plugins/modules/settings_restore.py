@@ -20,7 +20,7 @@ from ..module_utils.network import (
 from ..module_utils.pmem import dax, namespaces, optane
 from ..module_utils.settings import fixture, setting_rows, undo
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
-from ..module_utils.storage import cache_files, drbd, nvmeof, rpmem_access
+from ..module_utils.storage import cache_files, cut_control, drbd, nvmeof, rpmem_access
 
 DOCUMENTATION = """
 module: settings_restore
@@ -45,7 +45,7 @@ options: {
 FILES_WITH_SETTINGS = (
     *(ddio_register, boot_arguments, boot_once, tunables),
     *(coalescing, firewalls, irqs, mellanox, netdev, network_managers, pcie, rdma_settings, routes),
-    *(dax, namespaces, optane, cache_files, drbd, nvmeof, rpmem_access, cpu_load),
+    *(dax, namespaces, optane, cache_files, cut_control, drbd, nvmeof, rpmem_access, cpu_load),
 )
 
 

@@ -1,6 +1,6 @@
 """Stands in for a BMC: Redfish over TLS on loopback, with BIOS values that stay pending until the server resets.
 
-It refuses what the registry of its board forbids.
+It refuses what the registry of its board forbids. Its power follows the action ComputerSystem.Reset of DMTF's schema.
 
 Usage: redfish_server.py BOARD DIRECTORY. It leaves its certificate.pem and port there, and ends when that is removed.
 """
@@ -26,6 +26,7 @@ SYSTEM = "/redfish/v1/Systems/1"
 MANAGER = "/redfish/v1/Managers/iDRAC.Embedded.1"
 OLD_JOBS, JOBS = f"{MANAGER}/Jobs", f"{MANAGER}/Oem/Dell/Jobs"
 REGISTRIES, REGISTRY = "/redfish/v1/Registries", "/redfish/v1/RegistryStore/bios"
+RESET, RESET_INFO = f"{SYSTEM}/Actions/ComputerSystem.Reset", f"{SYSTEM}/ResetActionInfo"
 
 
 class Refusal(Exception):
@@ -47,6 +48,34 @@ def as_dependency(attribute, condition, value, other, effect):
     return {"Type": "Map", "Dependency": {"MapFrom": terms, "MapToAttribute": other, **change}}
 
 
+class Power:
+    """A switch takes effect only after some readings, and is refused meanwhile, or if it would change nothing."""
+
+    def __init__(self):
+        self.state, self.resets, self.readings_left = "On", [], 0
+        self.allowed, self.has_action_info = ["On", "ForceOff", "GracefulShutdown", "ForceRestart"], False
+        # It is called with the new state, where that is a real machine's.
+        self.switch = lambda _state: None
+
+    def resource(self):
+        self.readings_left -= 1
+        if self.readings_left < 0:
+            self.state = self.state.removeprefix("Powering")
+        listed = {"ResetType@Redfish.AllowableValues": self.allowed}
+        action = {"target": RESET, **({"@Redfish.ActionInfo": RESET_INFO} if self.has_action_info else listed)}
+        return {"PowerState": self.state, "Actions": {"#ComputerSystem.Reset": action}}
+
+    def reset(self, body):
+        if body.get("ResetType") not in self.allowed:
+            raise Refusal("The value is not in the list.", 400, "Base.1.8.ActionParameterValueNotInList")
+        wanted = "On" if body["ResetType"] == "On" else "Off"
+        if self.state == wanted or self.state.startswith("Powering"):
+            raise Refusal(f"The server is already {self.state}.", 409)
+        self.resets.append(body["ResetType"])
+        self.switch(wanted)
+        self.state, self.readings_left = f"Powering{wanted}", 2
+
+
 class Bios:
     """Tests set its attributes to make it misbehave."""
 
@@ -58,7 +87,7 @@ class Bios:
         self.current |= {"BootDelay": 5, "SetupPassword": "hunter2"}
         self.read_only, self.queue, self.licensed, self.serves_registry = [], JOBS, True, True
         self.pending, self.jobs, self.patches, self.logins_refused = {}, {}, [], 0
-        self.serial = "SN-1"
+        self.serial, self.uuid, self.power = "SN-1", None, Power()
         self.unlocks_at_once, self.has_settings_object, self.applies = True, True, True
         # For how many readings of the job queue a job runs after a reset, while the new values show already.
         self.job_polls = 0
@@ -139,12 +168,15 @@ class Bios:
         links = {"Oem": {"Dell": {"Jobs": {"@odata.id": JOBS}}}} if self.vendor == "dell" and self.queue == JOBS else {}
         settings = {"SettingsObject": {"@odata.id": self.settings_uri}} if self.has_settings_object else {}
         staged = {**self.current, **self.pending} if self.vendor in ("hpe", "lenovo") else self.pending
-        system = {"Id": "1", "Manufacturer": self.manufacturer, "SerialNumber": self.serial}
+        system = {"Id": "1", "Manufacturer": self.manufacturer, "SerialNumber": self.serial, "UUID": self.uuid}
         return {
+            RESET_INFO: {"Parameters": [{"Name": "ResetType", "AllowableValues": self.power.allowed}]},
             "/redfish/v1/Systems": {"Members": [{"@odata.id": SYSTEM}]},
             MANAGER: {"Links": links},
             SYSTEM: {
                 **system,
+                **(self.power.resource() if path == SYSTEM else {}),
+                "@odata.id": SYSTEM,
                 "Links": {"ManagedBy": [{"@odata.id": MANAGER}]},
                 "Bios": {"@odata.id": f"{SYSTEM}/Bios"},
             },
@@ -201,7 +233,9 @@ class Handler(BaseHTTPRequestHandler):
             status, reply = 404, {}
         except Refusal as refusal:
             status, reply = refusal.status, {"error": {"@Message.ExtendedInfo": [refusal.info]}}
-        data = json.dumps(reply).encode()
+        if (self.command, status) == ("POST", 200):
+            status = 204
+        data = b"" if status == 204 else json.dumps(reply).encode()
         self.send_response(status)
         if path == REGISTRY and bios.vendor == "hpe":
             data = gzip.compress(data)
@@ -216,6 +250,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_PATCH(self):
         self.answer(lambda bios, path, body: {bios.settings_uri: bios.patch}[path](body))
+
+    def do_POST(self):
+        self.answer(lambda bios, path, body: {RESET: bios.power.reset}[path](body))
 
     def do_DELETE(self):
         self.answer(lambda bios, path, _: bios.jobs.pop(path.removeprefix(f"{bios.queue}/")) and None)

@@ -17,7 +17,7 @@ from plugins.plugin_utils.tools.registry import TOOLS
 
 UTILS = PROJECT / "plugins/plugin_utils"
 CORE = [
-    *(file for folder in ("plan", "results", "run") for file in (UTILS / folder).glob("*.py")),
+    *(file for folder in ("plan", "results", "run") for file in (UTILS / folder).rglob("*.py")),
     *PROJECT.glob("plugins/action/*.py"),
     *PROJECT.glob("roles/benchmark/tasks/*.yml"),
     *PROJECT.glob("roles/benchmark/vars/*.yml"),

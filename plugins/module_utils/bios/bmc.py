@@ -65,8 +65,8 @@ def _uuids(text: Optional[str]) -> Set[str]:
     return {parsed.hex, parsed.bytes_le.hex()} - {"0" * 32, "f" * 32}
 
 
-def _require_own_bmc(host: Host, bmc: Dict[str, Any]) -> bool:
-    """False if the two have no name in common by which to tell."""
+def is_own_bmc(host: Host, bmc: Dict[str, Any]) -> bool:
+    """Raises Problem if it is another server's. It is False if the two have no name in common by which to tell."""
     ours = [
         _uuids(host.read("/sys/class/dmi/id/product_uuid")),
         {host.read("/sys/class/dmi/id/product_serial").lower()},
@@ -89,7 +89,7 @@ def take_reading(reconciler: Reconciler) -> None:
     if bmc.get("fault"):
         raise Problem(*bmc["fault"])
     reconciler.notes.extend(bmc.get("notes", []))
-    if not _require_own_bmc(reconciler.host, bmc):
+    if not is_own_bmc(reconciler.host, bmc):
         reconciler.notes.append("The BMC and the host show no serial number or UUID by which to match them.")
     # On Dell, values that are pending without a job stay so through every reboot.
     bmc["staged"] = {} if bmc["jobs"] == [] else dict(bmc["pending"])

@@ -15,12 +15,28 @@ Resource = Dict[str, Any]
 # Before iDRAC 6 no resource links to the job queue.
 DELL_JOBS = "/redfish/v1/Managers/iDRAC.Embedded.1/Jobs"
 FINISHED = ("Completed", "CompletedWithErrors", "Failed", "Deleted")
+# plugins/doc_fragments/bmc.py describes them.
+ACCESS_ARGUMENTS: Dict[str, Any] = {
+    "address": {"type": "str", "required": True},
+    "username": {"type": "str", "required": True},
+    "password": {"type": "str", "required": True, "no_log": True},
+    "validate_certs": {"type": "bool", "default": True},
+    "ca_path": {"type": "path"},
+    "system": {"type": "str", "default": ""},
+    "timeout": {"type": "int", "default": 60},
+}
 
 
 def link(resource: Resource, *keys: str) -> Optional[str]:
     for key in keys:
         resource = resource.get(key) or {}
     return resource.get("@odata.id")
+
+
+def identity_of(system: Resource) -> Dict[str, Any]:
+    """Dell's service tag, which Linux shows as the serial number, is its SKU."""
+    serials = [system[key] for key in ("SerialNumber", "SKU") if system.get(key)]
+    return {"system": system["Id"], "uuid": system.get("UUID"), "serials": serials}
 
 
 class Bmc:
@@ -42,6 +58,11 @@ class Bmc:
                 f"The BMC {self.address} lacks the licence for {path} (HTTP {error.code}). {said}",
                 "Install it (Supermicro's is DCMS), or leave bios_bmc out and set the BIOS by hand.",
             )
+        if error.code in (401, 403) and method == "POST":
+            return Problem(
+                f"The account may read the BMC {self.address}, but may not switch the power (HTTP {error.code}).",
+                "Give bios_bmc_username the privilege to control the server's power.",
+            )
         if error.code in (401, 403) and method != "GET":
             return Problem(
                 f"The account may read the BMC {self.address}, but may not change its BIOS (HTTP {error.code}).",
@@ -60,7 +81,9 @@ class Bmc:
             # HPE serves its registry only compressed.
             headers["Accept-Encoding"] = "gzip"
         if body is not None:
-            headers.update({"Content-Type": "application/json", **({"If-Match": self.etag} if self.etag else {})})
+            headers["Content-Type"] = "application/json"
+        if method == "PATCH" and self.etag:
+            headers["If-Match"] = self.etag
         try:
             response = open_url(
                 f"https://{self.address}/{path.lstrip('/')}",

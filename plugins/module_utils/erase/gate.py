@@ -73,10 +73,10 @@ class Gate:
             raise Problem(f"{name} is in use: {user}.", "Release it, and run again.")
         return permit
 
-    def own_mirror(self, reconciler: Reconciler, resource_name: str, path: str) -> Permit:
-        """A DRBD device that we made in this boot, on a block device that had a permit then."""
-        ours = reconciler.journal.entries.get(resource_name, {}).get("boot") == reconciler.journal.boot
-        return self._permit(ours, Problem(f"{path} is not ours.", "Set drbd_minor to a free number."), path)
+    def own_fixture(self, reconciler: Reconciler, name: str, path: str) -> Permit:
+        """What we made in this boot: a new file, or a DRBD device on a block device that had a permit then."""
+        ours = reconciler.journal.entries.get(name, {}).get("boot") == reconciler.journal.boot
+        return self._permit(ours, Problem(f"{path} is not ours.", "If it is a DRBD device, set drbd_minor."), path)
 
 
 def gate_of(reconciler: Reconciler) -> Gate:

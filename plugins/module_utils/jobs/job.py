@@ -156,7 +156,7 @@ class Job:
         if not self.record:
             raise Problem("The job is gone without a trace.", "Check whether the host rebooted.")
         if "outcome" not in self.record:
-            wait_until(lambda: not self.running() or self._has_printed(finished_by), patience, 0.01)
+            wait_until(lambda: not self.running() or self.has_printed(finished_by), patience, 0.01)
             self.record["outcome"] = self._conclude(last_words)
             self._save()
         outputs = {name: output.read(self.directory / name) for name in output.STREAMS}
@@ -164,7 +164,12 @@ class Job:
             outputs[sampling.FILE] = (self.directory / sampling.FILE).read_text()
         return {**self.record["outcome"], **outputs}
 
-    def _has_printed(self, patterns: Sequence[str]) -> bool:
+    def peek(self) -> Dict[str, Any]:
+        outputs = {name: output.read(self.directory / name) for name in output.STREAMS}
+        broken = guards.broken(self.host, self.record["watch"]["guards"])
+        return {**outputs, "running": self.running(), "disturbances": broken}
+
+    def has_printed(self, patterns: Sequence[str]) -> bool:
         return bool(patterns) and all(re.search(one, output.read(self.directory / "stdout")) for one in patterns)
 
     def _conclude(self, last_words: bool) -> Dict[str, Any]:

@@ -2,6 +2,8 @@
 
 - `run` runs a command to its end.
 - `serve` starts one, and returns when it listens. `collect` later waits for it, or ends it.
+- `peek` returns what a job has printed so far, whether it is `running`, and its broken guards as `disturbances`.
+- `release` leaves the file `go` in a job's directory, for a command that waits for it. It returns the `clock`.
 - `list` returns the `jobs` with their owners, and whether `fixtures` are left.
 - `discard` ends a job, and drops its output.
 - `stop` ends the owner's jobs whose names begin with `job`, and keeps their output.
@@ -70,6 +72,8 @@ DEFAULTS: Dict[str, Any] = {
     "patience": 0,
     # `collect` waits no longer once each of these regular expressions is found in the server's stdout.
     "finished_by": [],
+    # `serve` also waits for each of these.
+    "ready_by": [],
     "directory": "/run/rpma-testbed/jobs",
     "beside": [],
 }
@@ -137,6 +141,8 @@ def start(host: Host, asked: List[Asked]) -> List[str]:
 
 def listens(host: Host, job: Job, params: Dict[str, Any]) -> bool:
     def settled() -> bool:
+        if params["ready_by"] and job.running() and not job.has_printed(params["ready_by"]):
+            return False
         return not job.running() or set(params["ports"]) <= listening(host, params["protocol"])
 
     return wait_until(settled, params["patience"], POLL_SECONDS[params["protocol"]]) and job.running()
@@ -177,6 +183,11 @@ OF_THE_HOST: Dict[str, Callable[[Host, Dict[str, Any]], ModuleResult]] = {
 def conclude(host: Host, job: Job, params: Dict[str, Any], arrived: float) -> ModuleResult:
     if params["verb"] == "serve" and listens(host, job, params):
         return {}
+    if params["verb"] == "peek":
+        return job.peek()
+    if params["verb"] == "release":
+        (job.directory / "go").touch()
+        return {"clock": time.monotonic()}
     with turn(host, params):
         if params["verb"] == "discard":
             job.discard()

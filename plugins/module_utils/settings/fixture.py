@@ -63,9 +63,10 @@ def is_in_place(reconciler: Reconciler, fixture: Fixture) -> bool:
     return entry.get("args") == fixture.args and entry["boot"] == reconciler.journal.boot and fixture.read() == PRESENT
 
 
-def clear(reconciler: Reconciler, address: str) -> None:
-    """Takes away the calling role's fixtures. A module knows only the kinds of fixture that it imports."""
-    take_away(reconciler, lambda entry: entry["kind"] in Setting.KINDS and entry["args"].get("address") == address)
+def clear(reconciler: Reconciler, like: Setting) -> None:
+    """Takes away one role's fixtures on an address. They are those of the kinds that one file defines."""
+    kinds = {kind for kind, one in Setting.KINDS.items() if one.__module__ == like.__module__}
+    take_away(reconciler, lambda entry: entry["kind"] in kinds and entry["args"]["address"] == like.args["address"])
 
 
 def set_up(reconciler: Reconciler, fixtures: Sequence[Fixture]) -> bool:
@@ -80,6 +81,6 @@ def set_up(reconciler: Reconciler, fixtures: Sequence[Fixture]) -> bool:
             if fixture.opens_host and reconciler.live and not is_kept:
                 keeper.start(reconciler.journal, fixture)
     except (Problem, OSError):
-        clear(reconciler, fixtures[0].args["address"])
+        clear(reconciler, fixtures[0])
         raise
     return True

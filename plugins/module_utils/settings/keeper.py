@@ -65,7 +65,7 @@ def start(journal: Journal, fixture: Setting) -> None:
         journal.entries[fixture.name]["keeper"] = keeper.pid
 
 
-def keep(clear: Callable[[Reconciler, str], None], root: str, name: str) -> None:
+def keep(clear: Callable[[Reconciler, Setting], None], root: str, name: str) -> None:
     host = Host(root)
     os.write(1, READY)
     for stream in (1, 2):
@@ -76,7 +76,8 @@ def keep(clear: Callable[[Reconciler, str], None], root: str, name: str) -> None
     while entry.get("keeper") == os.getpid():
         try:
             if lease.is_abandoned(host):
-                clear(Reconciler("restore", host, {"mode": "restore"}, False), entry["args"]["address"])
+                reconciler = Reconciler("restore", host, {"mode": "restore"}, False)
+                clear(reconciler, Setting.KINDS[entry["kind"]](reconciler, **entry["args"]))
                 syslog.syslog(f"rpma.testbed: took away {name}, because its run is no longer heard from.")
             time.sleep(POLL_SECONDS)
             entry = Journal(host).entries.get(name, {})

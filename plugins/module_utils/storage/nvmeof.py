@@ -4,12 +4,13 @@ import ipaddress
 import re
 import uuid
 from pathlib import Path
-from typing import List, Optional
+from typing import Any, Dict, List, Optional
 
 from ..base.ids import UUID_SEED
 from ..base.problem import Problem
 from ..base.process import wait_until
-from ..hardware.block import BLOCK, NVME_TARGET
+from ..hardware.block import BLOCK, NVME_TARGET, guards_of
+from ..settings import guards
 from ..settings.fixture import Fixture
 
 APPEARS_WITHIN = 60
@@ -30,12 +31,17 @@ def load_driver(fixture: Fixture, name: str) -> None:
 
 
 class NvmeExport(Fixture):
-    """Its arguments are `address`, `port`, `transport`, `device`, `uuid`, and the `initiator`'s address."""
+    """Its arguments are `address`, `port`, `transport`, `device`, `uuid`, and the `initiator`'s address.
+
+    With `buffered`, it acknowledges a write that is only in the page cache.
+    """
 
     kind = "NvmeExport"
     title = "the NVMe-oF export on {address}"
     remedy = f"Look in {NVME_TARGET} and in the kernel's log. If the port is taken, set nvmeof_port."
     opens_host = True
+    # A second export on the same address flips this in the number of its port.
+    port_bit = 0
 
     @property
     def subsystem(self) -> Path:
@@ -49,7 +55,7 @@ class NvmeExport(Fixture):
     def port(self) -> Path:
         # It needs a number of 16 bits, and other tools count up from 1.
         number = 0x8000 | int(ipaddress.ip_address(self.args["address"])) & 0x7FFF
-        return self.host.path(f"{NVME_TARGET}/ports/{number}")
+        return self.host.path(f"{NVME_TARGET}/ports/{number ^ self.port_bit}")
 
     def signs(self) -> List[bool]:
         listening = (self.port / "subsystems" / self.subsystem.name).is_symlink()
@@ -68,7 +74,9 @@ class NvmeExport(Fixture):
             self._make(self.subsystem, attr_allow_any_host=0)
             self._make(self.initiator)
             (self.subsystem / "allowed_hosts" / self.initiator.name).symlink_to(self.initiator)
-            self._make(self.subsystem / "namespaces/1", device_path=args["device"], device_uuid=args["uuid"], enable=1)
+            namespace = self.subsystem / "namespaces/1"
+            self._make(namespace, **({"buffered_io": 1} if args.get("buffered") else {}))
+            self._make(namespace, device_path=args["device"], device_uuid=args["uuid"], enable=1)
             self._make(
                 self.port, addr_trtype=args["transport"], addr_adrfam="ipv6" if ":" in args["address"] else "ipv4"
             )
@@ -113,6 +121,14 @@ class NvmeConnection(Fixture):
     def signs(self) -> List[bool]:
         live = any(self.host.read(one / "state") == "live" for one in self.controllers())
         return [bool(self.controllers()), live, self.device() is not None]
+
+    def describe(self) -> Dict[str, Any]:
+        """`abort` ends a connection whose target has gone. The kernel's own timeouts add up to 90 s over TCP."""
+        name, target = str(self.device()), self.args["target"]
+        peer = f"{f'[{target}]' if ':' in target else target}:{self.args['port']}"
+        abort = ["ss", "--kill", "--tcp", "dst", peer] if self.args["transport"] == "tcp" else []
+        live = [guards.fixed("the NVMe-oF connection", one / "state", "live") for one in self.controllers()]
+        return {"path": f"/dev/{name}", "abort": abort, "guards": [*live, *guards_of(self.host, name)]}
 
     def make(self) -> None:
         args, identity = self.args, uuid_of(self.args["address"])

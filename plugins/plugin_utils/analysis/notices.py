@@ -12,7 +12,9 @@ from ..results.folder import MEASURED, NOT_RUN
 from ..results.measurements import Measurement
 from ..results.upgrade import is_earlier_adaptive
 from . import formatting, hosts
+from .durability import LOST, NO_LOSS
 from .measurements import Measurements, gap_of
+from .persistence import persistence_in_words
 from .precision import precision_in_words, slow_series, unchecked_series
 
 SMOKE = "The profile smoke shows that everything works. It is too short to publish."
@@ -133,6 +135,8 @@ def notices_of(data: Measurements, is_running: bool) -> Iterator[Notice]:
     """Call it last, when all files have been read that could turn out damaged."""
     yield from _emulation(data)
     yield from _of_the_run(data, is_running)
+    for verdict, text in persistence_in_words(data):
+        yield Notice({LOST: "Data lost", NO_LOSS: "Tested"}.get(verdict, "Reasoned"), text, is_good=verdict == NO_LOSS)
     yield from _selection(data.folder.manifest["settings"])
     yield from _own_doing(data)
     yield from (one for one in _unmeasured(data) if not (is_running and one.kind == "Missing"))

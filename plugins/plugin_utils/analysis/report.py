@@ -10,6 +10,7 @@ from ..results.measurements import Measurement
 from . import formatting, hosts, variant_tables
 from .answers import answer_of
 from .bounds import Bounds
+from .durability import NOT_TRIED, outcomes_of, remarks, verdicts_on_cuts
 from .expectations import MISSED, Verdict, judgement, verdicts_of
 from .figures import figures_of, is_selection, shown_figures
 from .findings.checks import findings_of, marks_of
@@ -42,6 +43,10 @@ NOT_OF_A_FABRIC = ("Failed", "Missing", "Not tuned", "Drifted", "Warning")
 
 def _emulation(notices: list[Notice]) -> list[str]:
     return [f"Emulated: {notice.text}" for notice in notices if notice.kind == "Emulated"]
+
+
+def _losses(notices: list[Notice]) -> list[str]:
+    return [notice.text for notice in notices if notice.kind == "Data lost"]
 
 
 def _details(data: Measurements, marks: Marks, listings: Listings, *studies: Losslessness | Together) -> list[Section]:
@@ -151,7 +156,7 @@ class Benchmarks:
         self.answers = [
             f"{part.pair['name']}: {sentence}" if len(pairs) > 1 else sentence
             for part in self.parts
-            for sentence in (*part.sentences, *part.shortfall, *_emulation(part.notices))
+            for sentence in (*part.sentences, *part.shortfall, *_emulation(part.notices), *_losses(part.notices))
         ]
 
 
@@ -188,12 +193,47 @@ class Tunings:
         self.answers = [*self.sentences, *_emulation(self.notices)]
 
 
+class Cuts:
+    """A run that cuts the power gets one page of verdicts."""
+
+    def __init__(self, pairs: list[Measurements], is_running: bool) -> None:
+        self.emulated = any(data.emulated for data in pairs)
+        self.verdicts = [verdict for data in pairs for verdict in verdicts_on_cuts(data)]
+        self.outcomes = {data.pair["name"]: list(outcomes_of(data)) for data in pairs}
+        self.setups = {
+            data.pair["name"]: hosts.side_by_side(hosts.describe(data.initiator), hosts.describe(data.target))
+            for data in pairs
+        }
+        self.conditions = {
+            (data.pair["name"], one.point["id"]): one.result["conditions"] for data in pairs for one in data.measured
+        }
+        said = [
+            f"{name}, {one.name}: {one.text}" if pairs[1:] else f"{one.name}: {one.text}"
+            for name, own in self.outcomes.items()
+            for one in own
+            if one.verdict != NOT_TRIED
+        ]
+        further = dict.fromkeys(text for data in pairs for text in remarks(data, self.outcomes[data.pair["name"]]))
+        self.sentences = [*judgement(self.verdicts)[:1], *said, *further]
+        self.notices = list(dict.fromkeys(one for data in pairs for one in notices_of(data, is_running)))
+        self.answers = [*self.sentences, *_emulation(self.notices)]
+
+
+Report = Benchmarks | Fabric | Tunings | Cuts
+
+
+def verdicts_in(data: Measurements) -> list[Verdict]:
+    return verdicts_on_cuts(data) if "power_cuts" in data.folder.plan else verdicts_of(data)
+
+
 def report_of(
     folder: RunFolder, measurements: list[Measurement], with_reference: bool | None = None, is_running: bool = False
-) -> Benchmarks | Fabric | Tunings:
+) -> Report:
     """`with_reference` says whether to show published values, or is None to leave that to the medium."""
     pairs = by_pair(folder, measurements)
     if "factors" in folder.manifest["settings"].get("tuning", {}):
         return Tunings(pairs[0], is_running)
+    if "power_cuts" in folder.plan:
+        return Cuts(pairs, is_running)
     is_fabric = len(pairs) > 1 and _only_checks_links(folder)
     return Fabric(pairs, is_running) if is_fabric else Benchmarks(pairs, with_reference, is_running)

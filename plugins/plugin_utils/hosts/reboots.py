@@ -20,14 +20,17 @@ class VariantBoot(TypedDict):
     may_have_rebooted: bool
 
 
-def is_reboot_due(settings: list[SettingRow], consent: bool) -> bool:
-    """Raises Problem if the reboot would also apply a change that someone else has staged."""
-    if not (consent and any(row["status"] == WAITS for row in settings)):
-        return False
-    theirs = [row for row in settings if row.get("holds_reboot")]
-    if theirs:
+def require_no_foreign_changes(settings: list[SettingRow]) -> None:
+    """Raises Problem if a boot would also apply a change that someone else has staged."""
+    if theirs := [row for row in settings if row.get("holds_reboot")]:
         changes = "; ".join(f"{row['setting']}: {row['found']}" for row in theirs)
         raise Problem(f"A reboot would apply {changes}.", theirs[0]["remedy"])
+
+
+def is_reboot_due(settings: list[SettingRow], consent: bool) -> bool:
+    if not (consent and any(row["status"] == WAITS for row in settings)):
+        return False
+    require_no_foreign_changes(settings)
     return True
 
 

@@ -5,3 +5,5 @@ RDMA, LOCAL = "RDMA", "local"
 NO_FLUSH = "none"
 # The reasons for which a measured point can end.
 TIME, ITERATIONS, STEADY, NOT_STEADY = "time", "iterations", "steady state", "not steady"
+# What the controls of power cuts ought to lose.
+PAGE_CACHE, CPU_CACHE = "page cache", "CPU's cache"

@@ -74,6 +74,17 @@ class ProcedurePlace(TypedDict):
     most_response_ms: NotRequired[float]
 
 
+class CutTraits(TypedDict):
+    """Of a point during which the target loses its power."""
+
+    # The tool that times the same writes.
+    timed_by: str
+    # If it is a control, the cache whose content it ought to lose. Otherwise it is empty.
+    loses: str
+    # Whether its writes could stop in the CPU's cache.
+    in_pmem: bool
+
+
 class Traits(TypedDict):
     """What a point's tool says of it. The plan keeps this, so that a run can be read without the tool."""
 
@@ -100,6 +111,7 @@ class Traits(TypedDict):
     references: dict[str, str]
     # Only if the point names one. Any other point that crosses the link takes the first.
     rail: NotRequired[Rail]
+    cut: NotRequired[CutTraits]
 
 
 class Pace(TypedDict):
@@ -165,6 +177,7 @@ class Plan(ReportContents):
     most_seconds: int
     # The reboots that variants and fresh boots take.
     reboots: int
+    power_cuts: NotRequired[int]
     variants: list[Variant]
     # Those of each point that is not sampled.
     repeats: int
@@ -365,6 +378,16 @@ class TimelineSummary(TypedDict, total=False):
     wire: dict[str, list[float]]
 
 
+class CutRecord(TypedDict):
+    """The power cut that ended a measurement."""
+
+    by: str
+    # The acknowledged records that the cut's control has lost.
+    control_lost: int
+    # From the order to cut until the target answered again.
+    seconds_down: float
+
+
 class PointResult(Outcomes, total=False):
     """The content of result.json. A measured point has metrics, and any other has a cause."""
 
@@ -401,6 +424,7 @@ class PointResult(Outcomes, total=False):
     decided: Parameters
     # The variant as it was read back on each end.
     variant: dict[str, ReadBack]
+    cut: CutRecord
     cause: str
     # Whether a host rebooted or was lost during the point.
     upset: str | None

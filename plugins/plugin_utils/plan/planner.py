@@ -16,6 +16,7 @@ from ..model.suite import Exhibit, Suite, SuiteSummary
 from ..states.base import SwitchedState
 from ..states.registry import SWITCHED, is_tunable, switched_in
 from ..states.variants import BOOT, POINT, VARIANT, variant_name
+from .cuts import in_cuts, is_control, with_controls
 from .paces import ask_for_operations, limit_of, seconds_of_probes, usual_repeats
 from .points import dropped_values, points_of, require_bounded
 from .rails import checked_side_by_side, require_present
@@ -94,7 +95,8 @@ def make_plan(
     suites: list[Suite], profile: Profile, repeats: int = 1, ids: list[str] | None = None, aim: Aim = USUAL_AIM
 ) -> Plan:
     require_bounded(suites, profile, repeats=repeats)
-    chosen = _selected(_points(suites, profile), ids)
+    points = in_cuts(_points(suites, profile))
+    chosen = with_controls(_selected(points, ids), points)
     # Grouped by variant and host state, so that each is entered once.
     variants = list(dict.fromkeys(variant_name(point["state"]) for point in chosen))
     states = sorted(states_of(chosen), key=lambda state: variants.index(variant_name(state)))
@@ -116,6 +118,7 @@ def make_plan(
         "repeats": repeats,
         "points": ordered,
         **({"sampling": aim} if sampled else {}),
+        **({"power_cuts": repeats * cuts} if (cuts := sum(map(is_control, ordered))) else {}),
     }
     whole = describe(cast(Plan, plan | _report_contents(suites, ordered)))
     # Sound rails are checked at the same time. At the worst, each is then checked again alone.

@@ -20,6 +20,7 @@ from ..states.registry import switched_in
 from ..states.variants import require_unguarded
 from ..tools.interface import Memory, Needs
 from ..tools.registry import needs_of, tool_named
+from .cuts import is_control
 
 
 def memory_of(plan: Plan, end: End, named: dict[str, str]) -> Memory:
@@ -148,3 +149,11 @@ def why_not_run(point: Point, pair: Pair, hosts: Mapping[str, HostFacts]) -> str
         for index in indexes_of(point, [hosts[name], hosts[target]])
     )
     return next(filter(None, reasons), None)
+
+
+def why_not_run_in(plan: Plan, point: Point, pair: Pair, hosts: Mapping[str, HostFacts]) -> str | None:
+    """The power is not cut for a control alone."""
+    beside = (one for one in plan["points"] if one["state"] == point["state"] and not is_control(one))
+    if is_control(point) and all(why_not_run(one, pair, hosts) for one in beside):
+        return "No other point of its cut can be run."
+    return why_not_run(point, pair, hosts)

@@ -34,6 +34,13 @@ def _precision(given: Any) -> float:
     return percent
 
 
+def _repeats(args: dict[str, Any]) -> int | None:
+    """Each repeat of the suite durability is a cut."""
+    if args.get("cuts", "auto") != "auto" and variables.names(args["suites"]) == ["durability"]:
+        return variables.count(args["cuts"], "durability_cuts")
+    return None if args["repeats"] == "auto" else variables.count(args["repeats"], "testbed_repeats")
+
+
 def read_settings(
     args: dict[str, Any],
     hosts: list[str],
@@ -52,7 +59,7 @@ def read_settings(
         "variants": read_variants(
             args["variants"], variables.choice(args["variant_hosts"], "testbed_variant_hosts", VARIANT_HOSTS)
         ),
-        "repeats": None if args["repeats"] == "auto" else variables.count(args["repeats"], "testbed_repeats"),
+        "repeats": _repeats(args),
         "precision": _precision(args["precision"]) if "precision" in args["given"] else None,
         "margin": variables.percent(args["margin"], "compare_margin"),
         "attempts": variables.count(args["attempts"], "testbed_attempts"),

@@ -23,6 +23,8 @@ def _traits(point: Point, references: dict[str, str]) -> Traits:
     }
     if rail := tool.rail_in(point["parameters"]):
         traits["rail"] = rail
+    if needs.cut:
+        traits["cut"] = needs.cut.traits
     return traits
 
 

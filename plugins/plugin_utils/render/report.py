@@ -7,14 +7,14 @@ from ...module_utils.base.problem import Problem
 from ..analysis import hosts
 from ..analysis.findings.checks import LIMITS
 from ..analysis.formatting import printable
-from ..analysis.report import Benchmarks, Fabric, Tunings, report_of
+from ..analysis.report import Cuts, Fabric, Report, Tunings, report_of
 from ..analysis.studies.populations import Populations
 from ..model.records import Manifest
 from ..results.files import write_whole
-from ..results.folder import CHARTS, REPORT, RunFolder
+from ..results.folder import CHARTS, CUT_TABLE, REPORT, RunFolder
 from ..results.measurements import Measurement, measurements_of
 from ..results.reported import record_report
-from . import junit, tuning
+from . import durability, junit, tuning
 from .charts import charts_of
 from .pages import SIGNATURE, render
 from .svg import CREATOR
@@ -31,10 +31,12 @@ class Written(NamedTuple):
     answers: list[str]
 
 
-def draw_report(report: Benchmarks | Fabric | Tunings, manifest: Manifest) -> Files:
+def draw_report(report: Report, manifest: Manifest) -> Files:
     values = {"manifest": manifest, **vars(report)}
     if isinstance(report, Fabric):
         return {REPORT: render("fabric.html.j2", **values)}
+    if isinstance(report, Cuts):
+        return {CUT_TABLE: durability.table_of(report), REPORT: render("durability.html.j2", **values)}
     if isinstance(report, Tunings):
         charts = charts_of(report.sections)
         drawn: Files = {f"{CHARTS}/{one.id}.svg": chart.svg for one, chart in charts.items()}
@@ -46,7 +48,7 @@ def draw_report(report: Benchmarks | Fabric | Tunings, manifest: Manifest) -> Fi
 
 
 def _require_all_ours(folder: Path, files: Files) -> None:
-    for name in files.keys() - {tuning.TABLE, tuning.VARIABLES}:
+    for name in files.keys() - {tuning.TABLE, tuning.VARIABLES, CUT_TABLE}:
         path, sign = folder / name, f"<dc:title>{CREATOR}</dc:title>" if name.endswith(".svg") else SIGNATURE
         if path.exists() and not (path.is_file() and sign.encode() in path.read_bytes()):
             raise Problem(f"{path} exists, and is not from an earlier report.", "Move it away, and run report.yml.")

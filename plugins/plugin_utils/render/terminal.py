@@ -61,6 +61,7 @@ def plan_headline(plan: Plan, profile: str, turns: int) -> str:
         )
         time += f", and {longer} if {why}"
     time += f", plus {_count(plan['reboots'], 'reboot')}" if plan["reboots"] else ""
+    time += f", plus a boot for each of up to {_count(plan['power_cuts'], 'power cut')}" if "power_cuts" in plan else ""
     repeats = f", {plan['repeats']} times each" if plan["repeats"] > 1 else ""
     if aim and not aim["repeats"]:
         repeats = f", to ±{100 * aim['precision']:g}%"

@@ -32,6 +32,8 @@ RESULT, HISTOGRAMS = "result.json", "histograms.json"
 REPORT, CHARTS, TABLE, SUMMARY = "report.html", "figures", "results.csv", "summary.csv"
 # The verdicts on a run's expectations, which its report writes.
 JUNIT = "junit.xml"
+# The verdicts of a run that cuts the power.
+CUT_TABLE = "durability.csv"
 # All that a folder may hold before its run has started: plan.yml's plan, and a gate's verdict that it has not passed.
 BEFORE_A_RUN = frozenset(("plan.json", JUNIT))
 

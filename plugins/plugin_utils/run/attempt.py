@@ -35,7 +35,6 @@ from ..model.records import (
 from ..results.files import write_whole
 from ..results.folder import FAILED, MEASURED, PointFolder, RunFolder
 from ..results.locations import now
-from ..states.registry import SWITCHED
 from ..states.variants import BOOT, VARIANT
 from ..tools.interface import Checker, Command, Server
 from ..tools.registry import needs_for, tool_named
@@ -43,7 +42,7 @@ from ..tools.serving import server_for
 from . import soft_roce
 from .bundles import Ask, bundled
 from .clocks import Clocks, common_start
-from .conditions import conditions_of
+from .conditions import conditions_of, state_mismatches
 from .folder_lock import TakenOver
 from .processes import how_it_did_not_start
 from .schedule import LOST, REBOOTED
@@ -140,19 +139,11 @@ class Attempt:
         """Stores the commands and their output, and returns the result. A point that fails raises no error."""
         started = now()
         self.first.place.set_aside()
-        self.causes += self._state_mismatches()
+        self.causes += (text for part in self.parts for text in state_mismatches(self.point, part.flow))
         if not self.causes:
             self._run_processes()
         verdict = self._verdict()
         return verdict | self._evidence(verdict["status"] == MEASURED) | {"started": started, "finished": now()}
-
-    def _state_mismatches(self) -> Iterator[str]:
-        for name, kind in SWITCHED.items():
-            wanted = self.point["state"].get(name)
-            for endpoint in (part.flow.at(end) for part in self.parts for end in kind.ends):
-                entered = endpoint.host["entered"]
-                if (wanted is not None or name in entered) and (why := kind.mismatch(wanted, entered.get(name, {}))):
-                    yield f"On {endpoint.name}: {why}"
 
     def _run_processes(self) -> None:
         """A tool that cannot give its commands fails the point, before anything has been started."""

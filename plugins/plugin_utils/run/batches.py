@@ -94,12 +94,24 @@ def _assignment(folder: RunFolder, this: Pass, roles: list[str], pair: Pair, hos
     return {"pair": pair, "states": states, "variant": variant, "boot_key": boot_key if BOOT in state else ""}
 
 
-def _set_up(course: Course, folder: RunFolder, this: Pass, pairs: list[Pair], seconds_left: float) -> SetUp:
+def _needed_fixtures(scheduler: Scheduler, this: Pass) -> list[str]:
+    """The points of a cut share their state, and some of them may have a result already, or cannot be run."""
+    return [
+        name
+        for name in fixtures_in(this.state)
+        if any(name in needs_of(scheduler.points[slot.point]).state for slot in scheduler.upcoming())
+    ]
+
+
+def _set_up(
+    course: Course, folder: RunFolder, this: Pass, going: list[tuple[Pair, Scheduler]], seconds_left: float
+) -> SetUp:
     # A state that only some points name is put back for the others.
     kinds, fixtures = switched_in(folder.plan["points"]), fixtures_in(this.state)
     roles = [*(kind.name for kind in kinds), *fixtures]
+    needed = [(pair, [*(kind.name for kind in kinds), *_needed_fixtures(own, this)]) for pair, own in going]
     return {
-        "hosts": {host: _assignment(folder, this, roles, pair, host) for pair in pairs for host in hosts_of(pair)},
+        "hosts": {host: _assignment(folder, this, own, pair, host) for pair, own in needed for host in hosts_of(pair)},
         "roles": {name: STATES[name].role or name for name in roles},
         "switched": [kind.name for kind in kinds if not kind.temporary],
         "temporary": [kind.name for kind in kinds if kind.temporary],
@@ -129,7 +141,8 @@ def _begin_pass(course: Course, folder: RunFolder, going: dict[str, Scheduler]) 
     # Several pairs keep in step from repeat to repeat, and a variant's values are set anew for each.
     passes = [going[pair["name"]].begin_pass(len(going) == 1 and not course.has_variants) for pair in pairs]
     left = ([going[pair["name"]] for pair in turn if pair["name"] in firsts] for turn in course.turns)
-    return _set_up(course, folder, next(filter(None, passes)), pairs, seconds_for(left) + course.seconds_after)
+    own = [(pair, going[pair["name"]]) for pair in pairs]
+    return _set_up(course, folder, next(filter(None, passes)), own, seconds_for(left) + course.seconds_after)
 
 
 def _fixtures_of(set_up: SetUp | None) -> dict[str, list[End]]:
@@ -156,12 +169,12 @@ def _batch_size(scheduler: Scheduler, chosen: int, most: int) -> int:
     return min(chosen + max(scheduler.outlook.repeats, chosen, LEAST_REPEATS), most) if goes_on else chosen
 
 
-def _steps(course: Course, takes_away: bool, begins_pass: bool, measures: bool) -> list[str]:
+def _steps(course: Course, takes_away: bool, begins_pass: bool, measures: bool, cuts_power: bool) -> list[str]:
     needed = {
         "take_away": takes_away,
         "enter": measures and begins_pass,
         "before_point": measures and course.has_hooks,
-        "measure": measures,
+        "cut" if cuts_power else "measure": measures,
         "after_point": measures and course.has_hooks,
         "choose": measures or takes_away,
     }
@@ -200,7 +213,7 @@ def next_batch(course: Course, halts: Mapping[str, str], forks: int) -> Batch:
         "ended": ended,
         "begins_pass": begins_pass,
         "set_up": set_up,
-        "steps": _steps(course, bool(ended), begins_pass, bool(busy)),
+        "steps": _steps(course, bool(ended), begins_pass, bool(busy), "power_cuts" in folder.plan),
         "busy": busy,
         "points": {pair["name"]: sizes[pair["name"]] for pair in pairs},
         "routes": routes,

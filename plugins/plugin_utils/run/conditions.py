@@ -1,5 +1,6 @@
 """The conditions under which a point was measured. They are read from the hosts, and may differ from the plan."""
 
+from collections.abc import Iterator
 from typing import cast
 
 from ..model.flows import Flow, ports_of
@@ -26,6 +27,15 @@ def _of_switched_states(state: HostState, flow: Flow) -> Conditions:
         if name in state or name in entered:
             found |= kind.conditions(entered.get(name, {}))
     return cast(Conditions, found)
+
+
+def state_mismatches(point: Point, flow: Flow) -> Iterator[str]:
+    for name, kind in SWITCHED.items():
+        wanted = point["state"].get(name)
+        for endpoint in map(flow.at, kind.ends):
+            entered = endpoint.host["entered"]
+            if (wanted is not None or name in entered) and (why := kind.mismatch(wanted, entered.get(name, {}))):
+                yield f"On {endpoint.name}: {why}"
 
 
 def conditions_of(point: Point, parameters: Parameters, flow: Flow) -> Conditions:

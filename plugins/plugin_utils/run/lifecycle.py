@@ -21,7 +21,7 @@ from ..model.records import (
     StoredSettings,
     Unmeasured,
 )
-from ..plan.requirements import why_not_run
+from ..plan.requirements import why_not_run_in
 from ..results.files import read_json, write_json
 from ..results.folder import (
     BEFORE_A_RUN,
@@ -78,7 +78,7 @@ def _mark_what_cannot_run(folder: RunFolder, pairs: list[Pair]) -> None:
             (one, repeat) for one in folder.plan["points"] for repeat in folder.repeats_of(pair["name"], one)
         ):
             point_folder = folder.point_folder(pair["name"], point["id"], repeat)
-            result, cause = point_folder.result(), why_not_run(point, pair, hosts)
+            result, cause = point_folder.result(), why_not_run_in(folder.plan, point, pair, hosts)
             status = result["status"]
             if cause and status != MEASURED:
                 if is_due(result):
@@ -112,7 +112,7 @@ def is_complete(folder: RunFolder, plan: Plan, pairs: list[Pair], hosts: dict[st
     if "sampling" in plan and any(name in folder.manifest["stopped"] or pending(folder, own[name]) for name in own):
         return False
     return not any(
-        one.is_due or (one.status == NOT_RUN and not why_not_run(one.point, own[one.pair], hosts))
+        one.is_due or (one.status == NOT_RUN and not why_not_run_in(plan, one.point, own[one.pair], hosts))
         for one in measurements
         if one.pair in own
     )

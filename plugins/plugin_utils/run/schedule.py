@@ -199,6 +199,14 @@ class Scheduler:
             self._go_on_sampling(this, slot)
         return result
 
+    def note_together(self, results: Mapping[Slot, PointResult]) -> None:
+        """Stores the results of measurements that were made at the same time, and ends their pass."""
+        this = self.progress.this_pass
+        for slot, result in results.items():
+            self.progress.this_pass = this
+            self.note(slot, result)
+        self.end_pass()
+
     def _pace(self, slot: Slot) -> PointResult:
         """Returns what the result of a sampled point's next repeat is to say of its length."""
         if not (self.sampled and is_sampled(self.points[slot.point])):

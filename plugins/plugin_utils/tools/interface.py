@@ -16,6 +16,7 @@ from ..model.records import (
     INITIATOR,
     RAIL,
     Conditions,
+    CutTraits,
     End,
     Histogram,
     HostState,
@@ -60,6 +61,14 @@ class Probe(NamedTuple):
     title: str
     tool: str
     parameters: Parameters
+
+
+class Cut(NamedTuple):
+    """What the planner must know of a point during which the target loses its power. Its tool is a CutsPower."""
+
+    # What no other point of the same cut may use.
+    claims: frozenset[str]
+    traits: CutTraits
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,6 +116,7 @@ class Needs:
     procedures: tuple[str, ...] = ()
     # Whether the point gets a number only once its data have been found on the target. The tool is then a Checker.
     checked: bool = False
+    cut: Cut | None = None
 
     # The metrics that the suite itself defines for this point.
     meanings: dict[str, Meaning] = field(default_factory=dict)
@@ -248,6 +258,19 @@ class Checker(Protocol):
 
     def judge_check(self, client: ProcessOutcome, check: ProcessOutcome) -> None:
         """Raises Problem unless the check's output shows the data."""
+
+
+class CutsPower(Protocol):
+    """A tool whose client writes records until the target loses its power. run/cuts/ measures its points."""
+
+    def control(self, like: Parameters, cut: int) -> Parameters:
+        """Returns the point that ought to lose data, for the cut with this number."""
+
+    def judge_server(self, parameters: Parameters, output: str) -> None:
+        """Raises Problem unless the server does what was asked for. Its output does not outlast the cut."""
+
+    def ring(self, parameters: Parameters, flow: Flow) -> dict[str, Any]:
+        """Says where the records lie on the target, as the module cut_target takes it."""
 
 
 @runtime_checkable

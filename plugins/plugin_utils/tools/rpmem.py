@@ -33,6 +33,7 @@ METHODS = {
 }
 # The driver leaves the device's first page to librpmem.
 PAGE = 2 * MIB
+POOLSET = "server.set"
 
 
 def _record(text: str, *keys: str) -> dict[str, Any]:
@@ -46,6 +47,22 @@ def _record(text: str, *keys: str) -> dict[str, Any]:
 def _server_address(flow: Flow) -> str:
     address = flow.target.port["address"]
     return f"[{address}]:{flow.service_port}" if flow.target.has_ipv6 else f"{address}:{flow.service_port}"
+
+
+def access(flow: Flow) -> tuple[list[str], str]:
+    """Returns the words before a client that let librpmem reach rpmemd, and the target by the name that it takes."""
+    host = flow.initiator.host
+    settings = [
+        f"RPMEM_SSH={required(host['rpmem'])['ssh']}",
+        f"RPMEM_SSH_CONFIG={host['entered']['rpmem']['directory']}/ssh_config",
+    ]
+    return ["env", *settings, "RPMEM_ENABLE_SOCKETS=0"], f"root@{_server_address(flow)}"
+
+
+def require_method(parameters: Parameters, server_output: str) -> None:
+    """Where it does not take the memory for PMem, rpmemd falls back to another method."""
+    if METHODS[parameters["method"]].logged_as not in server_output:
+        raise Problem(f"rpmemd did not use the {parameters['method']} method: {tail(server_output, 4)}")
 
 
 def _replicates(parameters: Parameters) -> bool:
@@ -112,7 +129,7 @@ class Rpmem(Tool):
             f'exec {shlex.join(sshd)} -oForceCommand={shlex.quote(bound)}" --poolset-dir=$PWD --log-file=$PWD/stdout"\n'
         )
         poolset = f"PMEMPOOLSET\nOPTION NOHDRS\nAUTO {required(flow.target.buffer['device'])}\n"
-        return Server(["sh", "server.sh"], {"server.sh": script, "server.set": poolset}, ports=[flow.service_port])
+        return Server(["sh", "server.sh"], {"server.sh": script, POOLSET: poolset}, ports=[flow.service_port])
 
     def client(self, parameters: Parameters, flow: Flow) -> Command:
         host = flow.initiator.host
@@ -121,17 +138,12 @@ class Rpmem(Tool):
         argv = [required(host["rpmem"])["driver"], "write", local, *load, flow.stamp]
         if not _replicates(parameters):
             return Command(argv)
-        settings = [
-            f"RPMEM_SSH={required(host['rpmem'])['ssh']}",
-            f"RPMEM_SSH_CONFIG={host['entered']['rpmem']['directory']}/ssh_config",
-        ]
-        target = f"root@{_server_address(flow)}"
-        return Command(["env", *settings, "RPMEM_ENABLE_SOCKETS=0", *argv, target, "server.set"])
+        prefix, target = access(flow)
+        return Command([*prefix, *argv, target, POOLSET])
 
     def read(self, parameters: Parameters, _flow: Flow, client: ProcessOutcome, server: ProcessOutcome) -> Readout:
-        # Where it does not take the memory for PMem, rpmemd falls back to another method.
-        if _replicates(parameters) and METHODS[parameters["method"]].logged_as not in server["stdout"]:
-            raise Problem(f"rpmemd did not use the {parameters['method']} method: {tail(server['stdout'], 4)}")
+        if _replicates(parameters):
+            require_method(parameters, server["stdout"])
         record = _record(client["stdout"], "operations", "nanoseconds")
         histogram = self.histograms(parameters, client["stdout"])
         count, seconds = record["operations"], record["nanoseconds"] / 1e9

@@ -7,6 +7,7 @@
     initiator: "{{ __nvmeof_addresses.initiator }}"
     transport: "{{ nvmeof_transport }}"
     port: "{{ nvmeof_port }}"
+    buffered: "{{ testbed_state.buffered | default(false) }}"
   register: __nvmeof_export
   when: inventory_hostname == nvmeof_target
 

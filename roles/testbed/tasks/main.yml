@@ -14,6 +14,7 @@
     variants: "{{ testbed_variants }}"
     variant_hosts: "{{ testbed_variant_hosts }}"
     repeats: "{{ testbed_repeats }}"
+    cuts: "{{ durability_cuts | default('auto') }}"
     run: "{{ testbed_run }}"
     results_dir: "{{ testbed_results_dir }}"
     attempts: "{{ testbed_attempts }}"

@@ -3,6 +3,7 @@ virtual_testbed_image_dir: "{{ testbed_cache_dir | default('~/.cache/rpma-testbe
 virtual_testbed_release: 12
 virtual_testbed_memory_mib: 2048
 virtual_testbed_nvdimm_mib: 8192
+virtual_testbed_nvdimm_volatile: false
 virtual_testbed_rails: 1
 virtual_testbed_pcie_switch: false
 virtual_testbed_mirrors: []

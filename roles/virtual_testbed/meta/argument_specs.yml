@@ -40,6 +40,10 @@ argument_specs:
         description: The size of each guest's NVDIMM, a sparse file.
         type: int
         default: 8192
+      virtual_testbed_nvdimm_volatile:
+        description: Whether a guest's NVDIMM loses, at a power cut, all that the writers have sent to it.
+        type: bool
+        default: false
       virtual_testbed_rails:
         description: Each guest's number of test NICs, 1 or 2. C(test0) is on NUMA node 1, and C(test1) on node 0.
         type: int

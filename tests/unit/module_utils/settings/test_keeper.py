@@ -79,7 +79,10 @@ def test_the_one_keeper_leaves_a_living_runs_fixture_and_ends_with_it(host, kept
     directory, process = kept
     assert set_up(host) == kept
     assert not wait_until(lambda: not directory.exists(), 1.5 * keeper.POLL_SECONDS)
-    fixture.clear(Reconciler("rpmem", host, {"mode": "apply"}, False), ADDRESS)
+    reconciler = Reconciler("rpmem", host, {"mode": "apply"}, False)
+    fixture.clear(reconciler, nvmeof.NvmeExport(reconciler, address=ADDRESS))
+    assert directory.exists()
+    fixture.clear(reconciler, rpmem_access.RpmemKey(reconciler, address=ADDRESS))
     assert process.ends_within(60)
 
 
