@@ -40,6 +40,8 @@ class ActionModule(Action):
             self.conclude(course, pair, cut.conclude(ask, args["by"]))
         elif cut.is_due and step == "prepare":
             cut.prepare(supervise, ask)
+        elif step == "confirm":
+            cut.confirm(ask)
         elif cut.is_due:
             {"serve": cut.serve, "connect": cut.connect, "load": cut.load, "collect": cut.collect}[step](supervise)
         write_whole(file, pickle.dumps(cut))
@@ -49,6 +51,7 @@ class ActionModule(Action):
         folder = course.folder()
         with course.scheduling(folder, pair) as scheduler:
             scheduler.note_together(results)
+            scheduler.end_pass()
             for slot, result in results.items():
                 name = f"[cut {slot.repeat} of {folder.plan['repeats']}] {point_name(folder.points[slot.point])}"
                 if result["status"] == MEASURED:

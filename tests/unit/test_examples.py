@@ -6,9 +6,11 @@ import pytest
 import yaml
 from playbook import PROJECT
 
+from plugins.doc_fragments import bmc
 from plugins.module_utils.settings.reconciler import COMMON_ARGUMENTS
 from plugins.plugin_utils.inputs.known_variables import specs_by_role
 
+BMC = yaml.safe_load(bmc.ModuleDocFragment.DOCUMENTATION)["options"]
 SPECS = specs_by_role()
 VARIABLES = {name for entries in SPECS.values() for spec in entries.values() for name in spec.get("options") or {}}
 FOR_PLAYBOOKS = {file.stem for file in PROJECT.glob("plugins/modules/*.py")} - {"lean_supervisor"}
@@ -18,7 +20,8 @@ FOR_PLAYBOOKS = {file.stem for file in PROJECT.glob("plugins/modules/*.py")} - {
 def test_a_module_documents_the_options_that_it_takes(name):
     module = importlib.import_module(f"plugins.modules.{name}")
     page = yaml.safe_load(module.DOCUMENTATION)
-    common = COMMON_ARGUMENTS if "extends_documentation_fragment" in page else {}
+    fragments = {"rpma.testbed.reconciler": COMMON_ARGUMENTS, "rpma.testbed.bmc": BMC}
+    common = [option for fragment in page.get("extends_documentation_fragment", []) for option in fragments[fragment]]
     assert {*page.get("options", {}), *common} == set(module.ARGUMENTS)
     assert all(isinstance(paragraph, str) for paragraph in page.get("description", []))
 

@@ -96,11 +96,10 @@ def _assignment(folder: RunFolder, this: Pass, roles: list[str], pair: Pair, hos
 
 def _needed_fixtures(scheduler: Scheduler, this: Pass) -> list[str]:
     """The points of a cut share their state, and some of them may have a result already, or cannot be run."""
-    return [
-        name
-        for name in fixtures_in(this.state)
-        if any(name in needs_of(scheduler.points[slot.point]).state for slot in scheduler.upcoming())
-    ]
+    each = (needs_of(scheduler.points[slot.point]) for slot in scheduler.upcoming())
+    first, fixtures = next(each), fixtures_in(this.state)
+    needed = {name for needs in (first, *each) for name in needs.state} if first.cut else fixtures
+    return [name for name in fixtures if name in needed]
 
 
 def _set_up(

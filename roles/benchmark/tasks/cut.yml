@@ -62,6 +62,10 @@
             name: rpma.testbed.durability
             tasks_from: cut
             rolespec_validate: false
+
+        - name: Confirm that it has booted anew
+          rpma.testbed.run_cut:
+            step: confirm
       rescue: *halt
 
     - name: End the load

@@ -3,7 +3,6 @@
 import json
 from typing import Any
 
-from ...model.host_facts import boot_id
 from ...model.labels import TIME
 from ...model.records import CutRecord, PointResult, ProcessOutcome
 from ...results.folder import FAILED, MEASURED
@@ -47,8 +46,6 @@ def _idleness(part: Part, moment: float) -> str:
 def judge(parts: list[Part], checked: dict[str, Any], ordered: float) -> dict[Slot, PointResult]:
     """`checked` is from the module cut_target. The cut came after `ordered`, by the initiator's clock."""
     target = parts[0].flow.target
-    if checked["boot_id"] == boot_id(target.host):
-        return {part.slot: failure(NOT_CUT.format(target.name), LOST) for part in parts}
     results = {part.slot: _read(part, found) for part, found in zip(parts, checked["found"], strict=True)}
     moment = max(ordered, *(part.report["last"] for part in parts))
     for part in (one for one in parts if results[one.slot]["status"] == MEASURED and not lost_in(results[one.slot])):

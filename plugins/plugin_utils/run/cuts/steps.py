@@ -22,6 +22,7 @@ from ..attempt import Bench
 from ..conditions import state_mismatches
 from ..couriers import Reply, Request
 from ..processes import how_it_did_not_start, how_it_failed, output_tail
+from ..schedule import LOST
 from ..slots import Slot
 from ..watch import guards_of
 from . import evidence
@@ -41,6 +42,7 @@ class PowerCut:
         self._fail_all(next(state_mismatches(self.control.point, self.control.flow), ""))
         # When the cut was ordered, by our clock and by the initiator's.
         self.ordered = self.ordered_there = self.seconds_down = 0.0
+        self.has_stayed_on = False
 
     @property
     def going(self) -> list[Part]:
@@ -126,9 +128,14 @@ class PowerCut:
             time.sleep(seconds := random.uniform(*LOAD_SECONDS))
             self.ordered, self.ordered_there = time.monotonic(), released[-1][1]["clock"] + seconds
 
-    def collect(self, supervise: Call) -> None:
+    def confirm(self, ask_target: Call) -> None:
+        """If another machine has lost its power, the user must hear of it without delay."""
         self.seconds_down = round(time.monotonic() - self.ordered, 1)
-        for part, reply in self._ask(supervise, "client", lambda _: {"verb": "collect", "patience": self.grace}):
+        self.has_stayed_on = ask_target({"step": "check"})["boot_id"] == boot_id(self._end("server").host)
+
+    def collect(self, supervise: Call) -> None:
+        request = {"verb": "collect", "patience": 0 if self.has_stayed_on else self.grace}
+        for part, reply in self._ask(supervise, "client", lambda _: request):
             part.client = reply["outcome"]
             part.keep("client", part.client)
             if not part.report:
@@ -137,7 +144,9 @@ class PowerCut:
     def conclude(self, ask_target: Call, by: str) -> dict[Slot, PointResult]:
         idle = f"The control failed. {self.control.cause}" if self.control.cause else "All other points failed."
         found = {one.slot: evidence.failure(one.cause or idle) for one in self.parts}
-        if self.ordered and self.going:
+        if self.has_stayed_on:
+            found = dict.fromkeys(found, evidence.failure(evidence.NOT_CUT.format(self._end("server").name), LOST))
+        elif self.ordered and self.going:
             rings: list[dict[str, Any]] = [
                 one.ring | {"identity": one.identity, "acknowledged": one.report["acknowledged"]} for one in self.going
             ]

@@ -88,6 +88,8 @@ class Lab:
         return series in (names(self.cuts) if callable(names) else names)
 
     def answer(self, request):
+        # Writers whose target has stayed on would go on for as long as they are let.
+        assert not (request["verb"] == "collect" and request["patience"] and self.checked.get("boot_id") == "old")
         ended = {"stderr": "", "stopped": False, "timed_out": False, "status": 0}
         if request["verb"] == "serve" and self.has(self.refuses, request["job"]):
             return {"outcome": ended | {"stdout": "", "stderr": "It does not start."}}
@@ -106,7 +108,7 @@ class Lab:
     def ask_target(self, request):
         if request["step"] == "prepare":
             return {"identities": ["same"] * len(request["rings"])}
-        lost = [3 * self.has(self.loses, one["mark"]) for one in request["rings"]]
+        lost = [3 * self.has(self.loses, one["mark"]) for one in request.get("rings", [])]
         found = [{"whole": 50 - 2 * count, "missing": count, "stale": count, "torn": 0} for count in lost]
         return {"found": found, "boot_id": "new", "was_shut_down": False} | self.checked
 
@@ -125,6 +127,7 @@ class Lab:
                     step(self.supervise)
             if cut.is_due:
                 self.cuts += 1
+                cut.confirm(self.ask_target)
                 cut.collect(self.supervise)
             scheduler.note_together(cut.conclude(self.ask_target, "Redfish"))
         close_run(folder, measurements_of(folder), {})
