@@ -6,9 +6,9 @@ test-bare test-vms test-fork test-sanity lint: export PATH := $(CURDIR)/$(BIN):$
 unexport PYTHONDONTWRITEBYTECODE
 
 # Whoever names an inventory of their own is not asked to install QEMU.
-TESTBED := $(if $(filter -i% --inventory%,$(ARGS)),$(if $(findstring inventories/fabric,$(ARGS))$(findstring inventories/rails,$(ARGS)),setup,python-tools),setup)
+TESTBED := $(if $(filter -i% --inventory% capture_input=%,$(ARGS)),$(if $(findstring inventories/fabric,$(ARGS))$(findstring inventories/rails,$(ARGS)),setup,python-tools),setup)
 
-.PHONY: run help link tune durability status trend discover plan report compare populations audit restore down setup python-tools browser image test test-hosts test-full test-debian-13 check lint docs unit test-sanity test-versions test-vms test-fork test-bare test-native
+.PHONY: run help link tune durability capture status trend discover plan report compare populations audit restore down setup python-tools browser image test test-hosts test-full test-debian-13 check lint docs unit test-sanity test-versions test-vms test-fork test-bare test-native
 .NOTPARALLEL:
 
 run: $(TESTBED)
@@ -25,6 +25,7 @@ Without -i, the hosts are two local VMs.
   make run          Provision the hosts, measure, and write the report
   make tune         Find the tunings that matter on these hosts
   make durability   Cut the target's power during writes, and count what is lost
+  make capture      Record the load on a block device, to replay it
   make status       List the runs, or show the progress of one
   make report       Write a run's report again
   make compare      Compare runs or CSV files
@@ -46,7 +47,7 @@ help:
 plan report compare populations status trend: python-tools
 	$(BIN)/ansible-playbook playbooks/$@.yml $(ARGS)
 
-discover audit restore link tune durability: $(TESTBED)
+discover audit restore link tune durability capture: $(TESTBED)
 	$(BIN)/ansible-playbook playbooks/$@.yml $(ARGS)
 
 down: python-tools

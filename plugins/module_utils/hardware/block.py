@@ -52,7 +52,7 @@ def find(host: Host, given: str) -> Optional[Device]:
     return Device(name, next((pair for pair in pairs if pair[1].device == f"/dev/{name}"), None))
 
 
-def _disk(host: Host, name: str) -> Path:
+def disk_of(host: Host, name: str) -> Path:
     directory = host.path(f"{BLOCK}/{name}").resolve()
     return directory.parent if (directory / "partition").exists() else directory
 
@@ -77,7 +77,7 @@ def uses(host: Host, name: str) -> Iterator[str]:
     for part in parts:
         yield from (f"{part} is held by {holder.name}" for holder in host.glob(f"{BLOCK}/{part}/holders", "*"))
     # None of the rest claims a device, and whoever uses a whole disk uses its partitions.
-    overlapping = sorted({*parts, _disk(host, name).name})
+    overlapping = sorted({*parts, disk_of(host, name).name})
     for path in host.glob(NVME_TARGET, "subsystems/*/namespaces/*/device_path"):
         if kernel_name(host, host.read(path)) in overlapping:
             yield f"it is exported over NVMe-oF, as {path.parents[2].name}"
@@ -111,7 +111,7 @@ def lasting_name(host: Host, device: Device) -> str:
 
 def identity(host: Host, name: str) -> str:
     """What tells the device from any other that could get its name."""
-    disk, start = _disk(host, name), host.read(f"{BLOCK}/{name}/start")
+    disk, start = disk_of(host, name), host.read(f"{BLOCK}/{name}/start")
     serials = (host.read(disk / key) for key in SERIALS)
     # Without a serial number, it is known by where it is attached and by its size.
     place = f"{host.read(disk / 'size')} sectors at {(disk / 'device').resolve()}"
@@ -141,7 +141,7 @@ def _medium_of(host: Host, disk: Path) -> Tuple[str, str]:
 
 
 def describe(host: Host, device: Device) -> Dict[str, Any]:
-    disk = _disk(host, device.name)
+    disk = disk_of(host, device.name)
     if device.nvdimm:
         region, namespace = device.nvdimm
         kind = {"medium": region.medium, "id": namespace.uuid, "model": f"PMem, {namespace.mode}", "node": region.node}

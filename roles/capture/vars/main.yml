@@ -1,0 +1,2 @@
+---
+__capture_hosts: "{{ [capture_host] if capture_host else groups.targets | default([]) or groups.all }}"
