@@ -62,6 +62,8 @@ class ActionModule(Action):
         ends: dict[str, End] = {
             host: TARGET if host in targets else INITIATOR for host in hosts if linked or host in groups["targets"]
         }
+        if args.get("measures"):
+            requirements.require_reboots_allowed(plan, list(ends), hostvars)
         of_each_host = requirements.of_each_host(plan, ends, settings["devices"], hostvars)
         verdict = self.prepare_run(args, settings, plan)
         software = requirements.software_of(plan)

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from pathlib import Path
 from typing import Any, Dict, Iterable, List, Optional
@@ -10,7 +11,7 @@ from ..module_utils.base.entry import run_module
 from ..module_utils.base.host import BOOT_ID, environment
 from ..module_utils.base.options import options_in
 from ..module_utils.base.usage import is_virtual_machine
-from ..module_utils.boot import boot_once, kernel_support
+from ..module_utils.boot import boot_once, kernel_support, swap
 from ..module_utils.hardware import dimm_balance, dimms, nic
 from ..module_utils.hardware.numa_nodes import CPUS
 from ..module_utils.hardware.system import CPUINFO, OS_RELEASE, field, is_intel
@@ -123,9 +124,11 @@ def describe(reconciler: Reconciler) -> None:
             "model": field(cpuinfo, "model name"),
             "microcode": field(cpuinfo, "microcode"),
             "online": host.read(f"{CPUS}/online"),
+            "sockets": str(len(set(re.findall(r"^physical id\s*: (\d+)", cpuinfo, re.MULTILINE))) or "") or None,
             "smt": host.read(f"{CPUS}/smt/control") or None,
         },
         "memory": field(host.read("/proc/meminfo"), "MemTotal"),
+        "swap": swap.areas(host),
         "dimms": slots,
         "population": judge_memory(reconciler, slots),
         "iommu": pcie.iommu_mode(host, chain[-1]) if chain else "off",

@@ -66,6 +66,13 @@ class Adapter:
             # Also where it is right now: a value that is staged for the next boot would take the link away.
             wanted = "ETH" if converting else option.current.partition("(")[0]
             self.reconciler.tune([(mellanox.LinkType(self.reconciler, pci=self.pci, port=port), wanted)])
+            # Only the PCI address names the port as either type, and Ethernet needs an IP address.
+            if (
+                self.params["interface"] == self.pci
+                and self.params["address"]
+                and self.params["link_type"] == "unchanged"
+            ):
+                self.facts["link_type"] = mellanox.LINK_NAMES[wanted]
         elif options and converting:
             raise Problem(
                 f"{self.pci} has no LINK_TYPE_P{port}, so it cannot do Ethernet.", "Leave roce_link_type out."

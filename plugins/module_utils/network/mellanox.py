@@ -16,6 +16,7 @@ from .netdev import InterfaceSetting, require_no_ssh
 VENDOR = "15b3"
 TOOLS_DIRECTORY = "/opt/rpma-testbed/mlnx-tools"
 LINK_TYPES = {"IB": "1", "ETH": "2", "VPI": "3"}
+LINK_NAMES = {"IB": "infiniband", "ETH": "ethernet", "VPI": "auto"}
 NO_MSTCONFIG = "mstconfig needs root, and a kernel that is not locked down (Secure Boot)."
 
 

@@ -8,7 +8,7 @@ from ..model.flows import sound_ports
 from ..model.labels import LOCAL, RDMA
 from ..model.metrics import BACKWARD, FORWARD, TOTAL, WAYS
 from ..model.rails import indexes_of
-from ..model.records import INITIATOR
+from ..model.records import INITIATOR, TARGET
 from ..results.measurements import Measurement
 from ..timeline.wire import TOLERANCE, plausible_gbps
 from . import formatting
@@ -21,10 +21,14 @@ def links_of(data: Measurements, one: Measurement) -> list[list[LinkEnd]]:
     """For each sound rail that the point crosses, returns the target's end and those of its initiators."""
     hosts, stated = data.folder.manifest["hosts"], data.folder.manifest["settings"]["link_mbps"]
     names = [data.pair["target"], *data.initiators_of(one)]
-    records = [hosts[name] for name in names]
+    changed = one.result.get("switched_facts", {})
+    records = [with_facts(hosts[name], changed.get(INITIATOR if at else TARGET, {})) for at, name in enumerate(names)]
     indexes = [] if one.transport == LOCAL else indexes_of(one.point, records)
     sound = (index for index in indexes if all(index in sound_ports(host) for host in records))
-    return [[LinkEnd(name, hosts[name], stated.get(name), index) for name in names] for index in sound]
+    return [
+        [LinkEnd(name, host, stated.get(name), index) for name, host in zip(names, records, strict=True)]
+        for index in sound
+    ]
 
 
 def top_of(links: list[list[LinkEnd]]) -> float | None:

@@ -13,6 +13,7 @@ from ..model.host_facts import HostFacts, SettingRow, boot_id
 
 # What a reboot or the run itself may change, with no effect on results.
 INCIDENTAL = {
+    "adapter.link_type",
     "audit.settings",
     "bios.ddio",
     "ddio.how",
@@ -23,16 +24,20 @@ INCIDENTAL = {
     "link.atomics",
     "link.gid_index",
     "link.gid_index_v1",
+    "link.on_demand_paging",
     "link.ports",
     "link.side_address",
+    "numa.cpuless_node",
     "numa.remote_node",
     "numa.socket_nodes",
     "pmem.device",
     "pmem.namespaces",
     "pmem.region",
+    "system.cpu.sockets",
     "system.devices",
     "system.memory",
     "system.population",
+    "system.swap",
     "unavailable",
     *(f"{build}.{key}" for build in LINKS for key in ("binary", "sources", "streams_engine")),
     f"{STREAMS}.engines",

@@ -82,11 +82,18 @@ class Device(TypedDict):
     pcie: list[PcieLink]
 
 
+class SwapArea(TypedDict):
+    path: str
+    bytes: int
+    priority: int
+
+
 class SystemFacts(TypedDict):
     virtual_machine: bool
     platform: dict[str, str | None]
     cpu: dict[str, str | None]
     memory: str | None
+    swap: NotRequired[list[SwapArea]]
     dimms: list[Dimm] | None
     population: dict[str, SocketBalance]
     iommu: str
@@ -127,6 +134,8 @@ class CpuFacts(TypedDict):
 class AdapterFacts(TypedDict):
     pci: str | None
     firmware_options: dict[str, str] | None
+    # infiniband, ethernet or auto, if a run can switch it.
+    link_type: NotRequired[str]
     pcie: NotRequired[dict[str, float | None]]
     read_request_bytes: NotRequired[int | None]
     flow_control: NotRequired[dict[str, object]]
@@ -146,6 +155,7 @@ class RdmaPortFacts(TypedDict, total=False):
     traffic_class: int
     native_flush: bool
     atomics: bool
+    on_demand_paging: bool
     fec: str | None
     firmware: str | None
 
@@ -200,6 +210,8 @@ class NumaFacts(TypedDict):
     remote_node: NotRequired[int]
     # Only if the node has no memory of its own.
     memory_node: NotRequired[int]
+    # Only if there is any, the nearest node that has memory and no CPUs, as CXL memory does.
+    cpuless_node: NotRequired[int]
 
 
 class FioFacts(TypedDict):

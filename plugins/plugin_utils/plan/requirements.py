@@ -1,6 +1,7 @@
 """What a plan asks of the hosts, so that a run provisions nothing else."""
 
 from collections.abc import Mapping
+from itertools import product
 from typing import Any
 
 from ...module_utils.base.ids import OWN_PMEM
@@ -11,6 +12,7 @@ from ..hosts.inventory import Hostvars
 from ..hosts.rails import rails_of
 from ..hosts.record import optional_roles
 from ..hosts.slot_maps import slot_maps_of
+from ..inputs import variables
 from ..model.flows import Endpoint, Flow, ports_of
 from ..model.host_facts import HostFacts
 from ..model.labels import LOCAL, RDMA
@@ -88,6 +90,12 @@ def of_each_host(
     }
 
 
+def require_reboots_allowed(plan: Plan, hosts: list[str], hostvars: Hostvars) -> None:
+    for kind, host in product((one for one in switched_in(plan["points"]) if one.always_reboots), hosts):
+        if not variables.flag(hostvars[host].get("testbed_allow_reboot", False), "testbed_allow_reboot"):
+            raise Problem(f"Switching {kind.label} reboots {host}.", "Allow it with -e testbed_allow_reboot=true.")
+
+
 def _unavailable(needs: Needs, flow: Flow) -> str | None:
     """What provisioning found that one of the point's hosts cannot have."""
     for end in ENDS if needs.has_server else (needs.client,):
@@ -134,6 +142,11 @@ def obstacle(point: Point, flow: Flow) -> str | None:
         for end in kind.ends:
             if reason := kind.unsupported_reason(point["state"][kind.name], flow.at(end).host):
                 return reason
+        if kind.remakes:
+            initiator, target = (
+                one._replace(host=kind.foreseen(point["state"][kind.name], one.host)) for one in map(flow.at, ENDS)
+            )
+            flow = flow._replace(initiator=initiator, target=target)
     for end in needs.overwrites:
         if lack := devices.lack(point["parameters"]["device"], end, flow.at(end).host):
             return lack

@@ -32,9 +32,11 @@ from ..model.records import (
     Side,
     hosts_at,
 )
+from ..plan.requirements import tool_obstacle
 from ..results.files import write_whole
 from ..results.folder import FAILED, MEASURED, PointFolder, RunFolder
 from ..results.locations import now
+from ..states.registry import switched_in
 from ..states.variants import BOOT, VARIANT
 from ..tools.interface import Checker, Command, Server
 from ..tools.registry import needs_for, tool_named
@@ -118,6 +120,7 @@ class Attempt:
         self.parts = list(self._parts(slot))
         self.first, self.has_all_rails = self.parts[0], rail_of(self.point) == ALL
         self.serving = self.parts if self.has_all_rails else [self.first]
+        self.has_remade_ports = any(kind.remakes for kind in switched_in([self.point]))
         # The reasons for which the point has failed, of which the first is told, and what has happened to a host.
         self.causes: list[str] = []
         self.upset: str | None = None
@@ -140,6 +143,8 @@ class Attempt:
         started = now()
         self.first.place.set_aside()
         self.causes += (text for part in self.parts for text in state_mismatches(self.point, part.flow))
+        if self.has_remade_ports and (obstacle := tool_obstacle(self.point, self.first.flow)):
+            self.causes.append(f"The link is not what its switch was to make it. {obstacle}")
         if not self.causes:
             self._run_processes()
         verdict = self._verdict()
@@ -229,6 +234,7 @@ class Attempt:
             "verb": "run",
             "argv": list(map(str, command.argv)),
             "files": command.files,
+            **({"brought": command.brought} if command.brought else {}),
             "prefix": prefix,
             "deadline": round(self.needs.time_limit) + self.bench.grace,
             "guards": guards_of(endpoint),
@@ -301,7 +307,12 @@ class Attempt:
         if is_measured and "check" in found:
             found["conditions"]["replica"] = "checked"
         entered = {end: flow.at(end).host["entered"] for end in ENDS}
-        if changed := {str(end): facts for end in ENDS if (facts := switched_facts(entered[end]))}:
+        if self.has_remade_ports:
+            # The manifest has only the last of them.
+            found["switched_facts"] = {
+                end: {**switched_facts(entered[end]), "link": {**flow.at(end).port, "guards": []}} for end in ENDS
+            }
+        elif changed := {str(end): facts for end in ENDS if (facts := switched_facts(entered[end]))}:
             found["switched_facts"] = changed
         if self.decided:
             found["decided"] = self.decided

@@ -17,6 +17,7 @@ from ..model.sampling import is_sampled
 from ..results.folder import MEASURED, RunFolder
 from ..results.measurements import measurements_of
 from ..results.upgrade import as_if_read_today
+from ..states.registry import switched_in
 
 # What another kernel, or its arguments, can make of the same hardware and software.
 KERNELS_OWN = (
@@ -37,11 +38,19 @@ def _may_change(folder: RunFolder, variant: str) -> re.Pattern[str]:
     return re.compile(NOTHING)
 
 
+def _unasked_differences(folder: RunFolder, name: str, before: HostFacts | None, now: HostFacts) -> list[str]:
+    found = fact_differences(name, before and as_if_read_today(before, now), now)
+    for kind in switched_in(folder.plan["points"]):
+        if before and kind.remakes and kind.value_behind_reboot(before) != kind.value_behind_reboot(now):
+            found = [one for one in found if not re.match(kind.remakes, one.removeprefix(f"{name}."))]
+    return found
+
+
 def _differences_from_stored(folder: RunFolder, name: str, now: HostFacts, variant: str | None) -> list[str]:
     """A host is held against how it first was in the same variant. At a resume it may have been left in any."""
     seen = {key: hosts[name] for key, hosts in folder.manifest.get("variants", {}).items() if name in hosts}
     stored: dict[str, HostFacts | None] = {**seen} or {"": folder.manifest["hosts"].get(name)}
-    each = {key: fact_differences(name, one and as_if_read_today(one, now), now) for key, one in stored.items()}
+    each = {key: _unasked_differences(folder, name, one, now) for key, one in stored.items()}
     if variant is None:
         return min(each.values(), key=len)
     if variant in each:

@@ -57,6 +57,10 @@ class SwitchedState(State):
     restored: ClassVar[Any] = None
     # If some hosts switch it with a reboot, this is the value that servers come with. The plan counts from it.
     factory_value: ClassVar[Any] = None
+    # Whether every host switches it with a reboot, so that a run needs consent from the start.
+    always_reboots: ClassVar[bool] = False
+    # If a switch makes the port anew, this pattern matches the differences that it may cause in a host's facts.
+    remakes: ClassVar[str] = ""
     # A temporary state is set once provisioning's own settings are in place, and is taken away as a fixture is.
     temporary: ClassVar[bool] = False
     # The programs that its role needs, each mapped to its Debian package.
@@ -85,11 +89,15 @@ class SwitchedState(State):
         return None
 
     def reboot_notice(self, host: str, count: int) -> str:
-        return f"{self.label} takes {count} reboots of {host}, the last to put it back."
+        return f"Switching {self.label} takes {count} reboots of {host}, the last to put it back."
 
     def unsupported_reason(self, _wanted: Any, _host: HostFacts) -> str | None:
         """Says why a host at one of its ends cannot be put in this state, if it cannot."""
         return None
+
+    def foreseen(self, _wanted: Any, host: HostFacts) -> HostFacts:
+        """Returns the host with the port that `remakes` speaks of, as far as that decides which tools can run."""
+        return host
 
     def as_provisioned(self, _target: HostFacts) -> Any:
         """Returns the value for the column of a point that did not switch it."""

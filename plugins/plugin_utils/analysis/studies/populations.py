@@ -54,10 +54,22 @@ def _link_of(data: Measurements) -> str:
     return "InfiniBand" if any(port["transport"] == "InfiniBand" for port in ports_of(data.target)) else "Ethernet"
 
 
-def _by_population(folders: list[RunFolder]) -> Runs:
+def _by_processors(folders: list[RunFolder]) -> dict[str, list[Measurements]]:
+    """A run that did not count its target's processors goes with one that had the same CPUs."""
+    cpus = [(data, required(data.target["system"])["cpu"]) for folder in folders for data in by_pair(folder)]
+    counts = {(cpu["model"], cpu["online"]): count for _, cpu in cpus if (count := cpu.get("sockets"))}
+    found: dict[str, list[Measurements]] = {}
+    for data, cpu in cpus:
+        count = cpu.get("sockets") or counts.get((cpu["model"], cpu["online"]))
+        name = formatting.count(int(count), "processor") if count else f"the CPUs {cpu['online']}"
+        found.setdefault(name, []).append(data)
+    return dict(sorted(found.items()))
+
+
+def _by_population(measured: list[Measurements]) -> Runs:
     """A population is named by the number of the target's DIMMs, and numbered if several have as many."""
     found: dict[tuple[Modules, Modules], list[Measurements]] = {}
-    for data in (data for folder in folders for data in by_pair(folder)):
+    for data in measured:
         population = _modules(data.target), _modules(data.initiator)
         if not all(population):
             raise Problem(f"The run {data.folder.path.name} does not know its hosts' DIMMs.", "Leave it out.")
@@ -110,7 +122,8 @@ def _figures(runs: Runs, notes: list[str]) -> list[Figure]:
         figure = figures.setdefault(one.id, blank)
         for curve, x in ((own, x) for own in one.curves for x in own.points if not own.cells[x].gap):
             label = curve.label
-            if links_differ and all(found["transport"] in ("TCP", "UDP") for found in curve.conditions):
+            over_any = (found["transport"] in ("TCP", "UDP") and "link_type" not in found for found in curve.conditions)
+            if links_differ and all(over_any):
                 label += f" over {_link_of(data)}"
             if len(one.xs) > 1:
                 label += f", {one.place(x)}"
@@ -134,11 +147,19 @@ def _names(runs: list[Measurements]) -> str:
     return formatting.distinct(f"{data.folder.path.name} ({len(data.measured)} measurements)" for data in runs)
 
 
+def _renamed(figure: Figure, kind: str, number: int) -> Figure:
+    return replace(figure, number=number, name=f"Figure {number}", title=figure.title + kind)
+
+
 def populations_of(folders: list[RunFolder]) -> Populations:
-    runs, notes = _by_population(folders), list[str]()
-    figures = _figures(runs, notes)
-    if not figures:
+    servers, found, emulated = _by_processors(folders), Populations([], [], [], False), False
+    for processors, measured in servers.items():
+        runs, kind = _by_population(measured), f", with {processors}" if len(servers) > 1 else ""
+        for one in _figures(runs, found.notes):
+            figure = _renamed(one, kind, len(found.sections) + 1) if kind else one
+            found.sections.append(replace(figure_section(figure, {}), tables=[_medians(figure, runs)]))
+            emulated |= figure.emulated
+        found.sources.extend((name + kind, _of_both(some[0], _slots), _names(some)) for name, some in runs.items())
+    if not found.sections:
         raise Problem("These runs have no measured box plot.", "Give runs of the suite network.")
-    sections = [replace(figure_section(figure, {}), tables=[_medians(figure, runs)]) for figure in figures]
-    sources = [(name, _of_both(some[0], _slots), _names(some)) for name, some in runs.items()]
-    return Populations(sections, sources, notes, any(figure.emulated for figure in figures))
+    return found._replace(emulated=emulated)

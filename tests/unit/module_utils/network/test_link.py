@@ -8,7 +8,7 @@ from plugins.module_utils.base.digest import of_file
 from plugins.module_utils.base.host import Host
 from plugins.module_utils.base.problem import Problem
 from plugins.module_utils.network import mellanox, netdev, rdma
-from plugins.modules import mlnx_tools_source, roce_reach, settings_restore
+from plugins.modules import link_type_switch, mlnx_tools_source, roce_reach, settings_restore
 
 SESSION = '0 0 [::ffff:{}]:22 [::ffff:203.0.113.9]:5 users:(("sshd",pid=1,fd=4))'
 INFINIBAND = {"SRIOV_EN": "False(0)", "LINK_TYPE_P1": "IB(1)", "LINK_TYPE_P2": "IB(1)"}
@@ -228,3 +228,28 @@ def test_a_route_through_another_port_is_refused_although_pings_pass(server):
 
 def test_the_frame_must_be_larger_than_the_payload():
     assert [rdma.mtu_within(mtu, soft=False) for mtu in (1500, 4096, 4191, 4192)] == [1024, 2048, 2048, 4096]
+
+
+def test_the_port_is_switched_by_a_reboot_and_put_back_by_another(server):
+    def switch(state):
+        return server.play(link_type_switch, pci=PCI, state=state)
+
+    assert "link_type" not in set_up(server)["adapter"]
+    assert set_up(server, interface=PCI)["adapter"]["link_type"] == "ethernet"
+    assert switch("ethernet")["changes"] == []
+    staged = switch("infiniband")
+    assert (staged["state"], list(statuses(staged).values())) == ({"value": "ethernet"}, ["waits for a reboot"])
+    server.reboot()
+    assert switch("infiniband")["state"] == {"value": "infiniband"}
+    assert list(statuses(switch("restored")).values()) == ["waits for a reboot"]
+    server.reboot()
+    assert list(statuses(switch("restored")).values()) == ["restored"]
+    assert (server.stand_in("mstconfig")["current"]["LINK_TYPE_P1"], switch("restored")["settings"]) == ("ETH(2)", [])
+
+
+def test_a_card_that_needs_its_power_cycled_is_not_taken_for_switched(server):
+    server.stand_in("mstconfig", needs_power_cycle=True)
+    server.play(link_type_switch, pci=PCI, state="infiniband")
+    server.reboot()
+    with pytest.raises(Problem, match="still ETH after a reboot"):
+        server.play(link_type_switch, pci=PCI, state="infiniband")

@@ -65,9 +65,10 @@ def udp_metrics(sent, received):
     return {row["metric"]: row["value"] for row in rows}
 
 
-def run_with(path, order, slowdown=1.0, link=None, profile="full"):
+def run_with(path, order, slowdown=1.0, link=None, profile="full", **cpu):
     found = hosts()
     for host in found.values():
+        host["system"]["cpu"] |= cpu
         host["system"] |= {
             "dimms": sd530(order),
             "population": dimm_balance.population(sd530(order), SHIPPED, "SD530", True),
@@ -206,6 +207,23 @@ def test_runs_combine_by_population_and_keep_link_types_apart(tmp_path):
     assert medians["TCP over Ethernet"] == ["80.00", "50.00", "64.00"]
     assert medians["TCP over InfiniBand"] == ["40.00", "–", "–"]
     assert medians["InfiniBand"] == ["90.00", "–", "–"]
+
+
+def test_servers_with_one_and_with_two_processors_get_figures_of_their_own(tmp_path):
+    runs = [
+        run_with(tmp_path / "two", (6, 3), sockets="2", online="0-71"),
+        run_with(tmp_path / "one", (6, 3), slowdown=2, sockets="1", online="0-35"),
+        run_with(tmp_path / "uncounted", (6, 3, 7), slowdown=1.6, online="0-35"),
+    ]
+    found = populations_of(runs)
+    charts = {one.title: one.chart for one in found.sections if one.title.startswith("Throughput")}
+    tcp = {title: next(one for one in figure.curves if one.label == "TCP") for title, figure in charts.items()}
+    assert {title: {x: round(cell.mean) for x, cell in curve.cells.items()} for title, curve in tcp.items()} == {
+        "Throughput by population, with 1 processor": {"2": 40, "3": 50},
+        "Throughput by population, with 2 processors": {"2": 80},
+    }
+    write_populations(tmp_path, found)
+    assert len(list(tmp_path.glob("*.svg"))) == len(found.sections) == 4
 
 
 def test_runs_of_different_profiles_do_not_combine(tmp_path):
