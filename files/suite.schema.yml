@@ -2,7 +2,7 @@
 # JSON Schema of a suite file. Each tool checks its own parameters.
 type: object
 additionalProperties: false
-required: [name, sweeps, series]
+required: [name, series]
 properties:
   name: &name { type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]*\\Z" }
   title: { type: string }
@@ -28,7 +28,7 @@ properties:
       additionalProperties: false
       required: [x, values]
       properties:
-        x: { type: string }
+        x: { type: string, minLength: 1 }
         values: &values { type: array, minItems: 1, items: { type: [integer, string, boolean] } }
         smoke: *values
         parameters: { type: object }
@@ -62,6 +62,7 @@ properties:
         tool: { type: string }
         smoke_parameters: { type: object }
         each_device: { type: boolean }
+        optional: { type: boolean }
         color: { enum: [blue, vermilion, green, orange, purple, sky, black, gray] }
         parameters: { type: object }
         state:
@@ -78,7 +79,7 @@ properties:
     items:
       type: object
       additionalProperties: false
-      required: [title, sweep, metric, lines]
+      required: [title, metric, lines]
       properties:
         number: { type: integer }
         title: { type: string }
@@ -105,7 +106,7 @@ properties:
     items:
       type: object
       additionalProperties: false
-      required: [title, kind, sweep, lines]
+      required: [title, kind, lines]
       properties:
         title: { type: string }
         kind: { enum: [ratios, split, variants, series] }
@@ -131,7 +132,7 @@ properties:
     items:
       type: object
       additionalProperties: false
-      required: [title, series, sweep, metric]
+      required: [title, series, metric]
       properties:
         title: { type: string }
         series: { type: string }

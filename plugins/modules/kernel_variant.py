@@ -6,7 +6,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.base.entry import run_module
 from ..module_utils.base.options import options_in
 from ..module_utils.base.problem import Problem
-from ..module_utils.boot import boot_once, tunables
+from ..module_utils.boot import boot_once, swap, tunables
 from ..module_utils.settings import setting_rows
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, REBOOT, Reconciler, as_role
 
@@ -29,7 +29,8 @@ options: {
     "description": "The release to boot once. If it is empty, the default entry is booted."},
   "arguments": {"type": "list", "elements": "str", "default": [], "description": "What is added to its arguments."},
   "mark": {"type": "str", "default": "", "description": "What V(arm) returned."},
-  "switches": {"type": "dict", "default": {}, "description": "Paths in /sys and /proc/sys, mapped to their values."}
+  "switches": {"type": "dict", "default": {}, "description": "Paths in /sys and /proc/sys, mapped to their values."},
+  "swap": {"type": "bool", "default": true, "description": "Whether V(switch) leaves the host its swap areas."}
   }
 """
 
@@ -78,6 +79,7 @@ def confirm(reconciler: Reconciler) -> None:
 def switch(reconciler: Reconciler) -> None:
     host, values = reconciler.host, reconciler.params["switches"]
     watched = tunables.apply(reconciler, {path: str(value) for path, value in values.items()})
+    watched += swap.apply(reconciler, reconciler.params["swap"])
     if reconciler.live:
         os.sync()
         host.path("/proc/sys/vm/drop_caches").write_text("3\n")
@@ -85,6 +87,7 @@ def switch(reconciler: Reconciler) -> None:
         "kernel": os.uname().release,
         "arguments": boot_once.running_arguments(host),
         "switches": {path: tunables.reading(host, path) for path in values},
+        "swap_bytes": sum(one["bytes"] for one in swap.areas(host)),
         "guards": watched,
     }
 

@@ -82,6 +82,9 @@ def bind(reconciler: Reconciler) -> None:
         remote = [one for one in numa_nodes.with_cpus(host) if one not in numa_nodes.on_socket_of(host, node)]
         if remote:
             binding["remote_node"] = remote[0]
+        cpuless = numa_nodes.nearest_without_cpus(host, node)
+        if cpuless is not None:
+            binding["cpuless_node"] = cpuless
         if memory_node != node:
             binding["memory_node"] = memory_node
             remedy = "The node has no memory. Add DIMMs, or have the BIOS make fewer nodes per socket."

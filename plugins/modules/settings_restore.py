@@ -3,7 +3,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.base.entry import run_module
 from ..module_utils.base.options import options_in
 from ..module_utils.bios import ddio_register
-from ..module_utils.boot import boot_arguments, boot_once, tunables
+from ..module_utils.boot import boot_arguments, boot_once, swap, tunables
 from ..module_utils.erase import consent
 from ..module_utils.jobs import cpu_load
 from ..module_utils.network import (
@@ -20,7 +20,7 @@ from ..module_utils.network import (
 from ..module_utils.pmem import dax, namespaces, optane
 from ..module_utils.settings import fixture, setting_rows, undo
 from ..module_utils.settings.reconciler import COMMON_ARGUMENTS, Reconciler, as_role
-from ..module_utils.storage import cache_files, cut_control, drbd, nvmeof, rpmem_access
+from ..module_utils.storage import cache_files, cut_control, dax_files, drbd, nvmeof, rpmem_access
 
 DOCUMENTATION = """
 module: settings_restore
@@ -43,9 +43,9 @@ options: {
 
 # A journal names each setting's class. Importing the class is what makes that name known.
 FILES_WITH_SETTINGS = (
-    *(ddio_register, boot_arguments, boot_once, tunables),
+    *(ddio_register, boot_arguments, boot_once, swap, tunables),
     *(coalescing, firewalls, irqs, mellanox, netdev, network_managers, pcie, rdma_settings, routes),
-    *(dax, namespaces, optane, cache_files, cut_control, drbd, nvmeof, rpmem_access, cpu_load),
+    *(dax, namespaces, optane, cache_files, cut_control, dax_files, drbd, nvmeof, rpmem_access, cpu_load),
 )
 
 

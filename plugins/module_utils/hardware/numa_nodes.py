@@ -61,6 +61,13 @@ def memory_node(host: Host, node: int) -> int:
     return (nearest(host, node, others) or others)[0]
 
 
+def nearest_without_cpus(host: Host, node: int) -> Optional[int]:
+    """Linux gives CXL memory such a node."""
+    nodes = (int(path.name[4:]) for path in host.glob(NODES, "node[0-9]*") if not host.read(path / "cpulist"))
+    own = sorted(one for one in nodes if _has_memory(host, one))
+    return next(iter(nearest(host, node, own) or own), None)
+
+
 def nic_node(host: Host, interface: str) -> int:
     """Returns -1 if the firmware does not say."""
     chain = nic.pci_chain(host, interface)

@@ -1,5 +1,6 @@
 """A supervised command. It ends by its deadline even if the control node is never heard from again."""
 
+import base64
 import json
 import os
 import re
@@ -49,6 +50,8 @@ LEAST_CLOCK_STEP = 0.1
 COLLECTED = "collected"
 # It has what patrol.py has found.
 PATROLLED = "patrolled"
+# Many systems execute nothing from /run. So a job's directory only has a link to the programs that it brings.
+BROUGHT, PROGRAMS = "brought", "/opt/rpma-testbed/jobs"
 
 
 def _clock_offset() -> float:
@@ -79,6 +82,22 @@ class Job:
 
     def _save(self) -> None:
         self.host.write_whole(self.directory / "job.json", json.dumps(self.record))
+
+    @property
+    def _programs(self) -> Path:
+        return self.host.path(PROGRAMS) / self.directory.name
+
+    def bring(self, programs: Dict[str, str]) -> None:
+        """A reboot takes the jobs away, and leaves their programs."""
+        for left in self.host.glob(PROGRAMS, "*") if programs else ():
+            if not self.directory.with_name(left.name).exists():
+                shutil.rmtree(left)
+        for name, content in programs.items():
+            (self._programs / name).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self._programs / name).write_bytes(base64.b64decode(content))
+            (self._programs / name).chmod(0o700)
+        if programs:
+            (self.directory / BROUGHT).symlink_to(self._programs)
 
     def prepare(self, files: Dict[str, str], watch: Dict[str, Any]) -> None:
         """A start has four steps, so that several jobs can be launched at nearly the same moment."""
@@ -225,8 +244,8 @@ class Job:
         self._end(last_words=False)
         for helper in ("sampler", *output.STREAMS):
             self.process(helper).end(0)
-        if self.directory.exists():
-            shutil.rmtree(self.directory)
+        for folder in filter(Path.exists, (self._programs, self.directory)):
+            shutil.rmtree(folder)
 
     def _end(self, last_words: bool) -> None:
         ended = self.process("group").end(KILL_AFTER_SECONDS * last_words, os.killpg)

@@ -47,6 +47,8 @@ DEFAULTS: Dict[str, Any] = {
     "prefix": [],
     "argv": None,
     "files": {},
+    # The files that it must be able to execute, in base64 by their paths.
+    "brought": {},
     # The seconds after which the command is ended, and whether it is then given time to print.
     "deadline": None,
     "last_words": True,
@@ -130,6 +132,7 @@ def start(host: Host, asked: List[Asked]) -> List[str]:
         return broken
     for (job, own), some in zip(asked, pinned):
         job.prepare(own["files"], {**own["watch"], "guards": some})
+        job.bring(own["brought"])
     for job, own in asked:
         job.launch(own["prefix"] + own["argv"], own["deadline"], own["owner"])
     for job, _ in asked:

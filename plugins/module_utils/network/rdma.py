@@ -31,6 +31,7 @@ class RdmaAttributes(NamedTuple):
     active_mtu: int
     native_flush: bool
     atomics: bool
+    on_demand_paging: bool
 
 
 def own_devices(host: Host, interface: str) -> List[str]:
@@ -116,7 +117,10 @@ def query(host: Host, gid: Gid) -> RdmaAttributes:
     flags = re.search(r"device_cap_flags_ex:\s+(0x\w+)", report)
     capabilities = int(flags.group(1), 16) if flags else 0
     atomics = not re.search(r"^\s*atomic_cap:\s+ATOMIC_NONE", report, re.MULTILINE)
-    return RdmaAttributes(int(mtu.group(1)), capabilities & FLUSH_CAPABILITIES == FLUSH_CAPABILITIES, atomics)
+    # librpma asks for the same.
+    paging = re.search(r"rc_odp_caps:((?:\s+SUPPORT_\w+)*)", report) if "\tODP_SUPPORT\n" in report else None
+    pages = bool(paging and {"SUPPORT_READ", "SUPPORT_WRITE"} <= set(paging.group(1).split()))
+    return RdmaAttributes(int(mtu.group(1)), capabilities & FLUSH_CAPABILITIES == FLUSH_CAPABILITIES, atomics, pages)
 
 
 def mtu_within(frame_mtu: int, soft: bool) -> Optional[int]:

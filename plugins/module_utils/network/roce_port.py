@@ -155,7 +155,7 @@ class Port(IpPort):
 
     def describe(self, gid: rdma.Gid, traffic_class: int) -> Dict[str, Any]:
         host, port, link = self.host, gid.port_directory, self.describe_interface()
-        active, native_flush, atomics = rdma.query(host, gid)
+        active, native_flush, atomics, on_demand_paging = rdma.query(host, gid)
         transport = self.transport(gid)
         if transport not in ("InfiniBand", "iWARP"):
             self._check_active_mtu(gid, active, link["mtu"])
@@ -177,6 +177,7 @@ class Port(IpPort):
             "traffic_class": traffic_class,
             "native_flush": native_flush,
             "atomics": atomics,
+            "on_demand_paging": on_demand_paging,
             "fec": self._fec(),
             "firmware": host.read(f"{rdma.DEVICES}/{gid.device}/fw_ver") or None,
             "guards": [

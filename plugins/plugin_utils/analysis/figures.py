@@ -46,6 +46,8 @@ def declared_figures(data: Measurements) -> list[Exhibit]:
             number = 1 + sum(figure["suite"] == suite for figure in figures)
             title = f"{formatting.capital(data.meanings[metric].label)}, sweep {sweep}"
             figures.append(Exhibit(suite=suite, number=number, title=title, sweep=sweep, metric=metric, lines=lines))
+            if not data.x_names[suite, sweep]:
+                figures[-1] |= {"title": formatting.capital(data.meanings[metric].label), "kind": "bars"}
     return figures
 
 

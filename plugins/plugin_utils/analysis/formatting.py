@@ -88,7 +88,9 @@ def tick(x_name: str, x: Any) -> str:
 
 def place(x_name: str, x: Any) -> str:
     """An x value that stands alone."""
-    if x_name in ("bs", "workload", "distribution", "check"):
+    if not x_name:
+        return "its only point"
+    if x_name in ("bs", "workload", "distribution", "check", "memory"):
         return tick(x_name, x)
     if x_name == OFFERED:
         return "the peak" if x == PEAK else f"{x}% of the peak"
@@ -105,7 +107,7 @@ def place(x_name: str, x: Any) -> str:
 
 def point_name(point: Point) -> str:
     use = point["uses"][0]
-    return f"{use['series']}, {use['sweep']}, {place(use['x_name'], use['x'])}"
+    return f"{use['series']}, {use['sweep']}, {place(use['x_name'], use['x'])}" if use["x_name"] else use["series"]
 
 
 def distinct(values: Iterable[object], separator: str = ", ") -> str:

@@ -10,7 +10,7 @@ from ...module_utils.builds.fio_check import NATIVE, READING, STREAMS
 from ...module_utils.settings.setting_rows import DRIFT, NOT_APPLICABLE, UNTUNED
 from ..hosts.identity import NO_SETTING
 from ..model.flows import buffers_of, numa_of, ports_of, sound_ports
-from ..model.host_facts import Dimm, HostFacts, PmemFacts, PortFacts, SettingRow
+from ..model.host_facts import Dimm, HostFacts, PmemFacts, PortFacts, SettingRow, SwapArea
 from . import formatting
 
 Rows = Mapping[str, object]
@@ -165,6 +165,11 @@ def nic(port: PortFacts | None) -> Rows:
     }
 
 
+def _swap(areas: list[SwapArea] | None) -> str:
+    """Not every stored run has recorded it."""
+    return "" if areas is None else "; ".join(_join(one["path"], show_size(one["bytes"])) for one in areas) or "none"
+
+
 def _mitigations(host: HostFacts) -> dict[str, str]:
     found = _get(host, "system.mitigations") or {}
     unaffected = ", ".join(name for name, state in found.items() if state == "Not affected")
@@ -193,6 +198,7 @@ def describe(host: HostFacts) -> Description:
         "CPU": {
             "Model": get("system.cpu.model") or NOT_REPORTED,
             "Microcode": get("system.cpu.microcode"),
+            "Processors": get("system.cpu.sockets"),
             "Online": get("system.cpu.online"),
             "SMT": get("system.cpu.smt"),
             "Governor": _join(get("cpu.scaling_governor"), get("cpu.scaling_driver")),
@@ -213,6 +219,7 @@ def describe(host: HostFacts) -> Description:
         "Kernel": {
             "System": get("system.os"),
             "Release": get("system.kernel"),
+            "Swap": _swap(get("system.swap")),
             "Arguments": get("system.kernel_arguments"),
             "IOMMU": get("system.iommu"),
         },

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...module_utils.base.units import show_size
 from ...module_utils.settings.setting_rows import WARNING
 from ..model.emulation import is_emulated, is_virtual
 from ..model.host_facts import ReadBack
@@ -25,7 +26,7 @@ UNCHECKED = (
     "A series that settles slowly may be off by more than its intervals."
 )
 MOST_NAMED = 6
-SYNTHETIC = "The replay's steps are generated, in the shape of SNIA's GPS capture. That itself is not public."
+SYNTHETIC = "The replay's steps are generated, in the shape of one of SNIA's captures. Those are not public."
 NO_REBOOTS = "Without consent to reboot, the caches were dropped instead. Another boot may differ by more."
 
 
@@ -163,4 +164,6 @@ def variants_of(data: Measurements) -> list[tuple[str, str, str]]:
 
 def _read_back(found: ReadBack) -> str:
     switches = (f"{path} = {value}" for path, value in found.get("switches", {}).items())
-    return "; ".join([f"Linux {found.get('kernel')}", found.get("arguments", ""), *switches])
+    size = found.get("swap_bytes")
+    swap = [] if size is None else [f"{show_size(size)} of swap" if size else "no swap"]
+    return "; ".join([f"Linux {found.get('kernel')}", found.get("arguments", ""), *switches, *swap])

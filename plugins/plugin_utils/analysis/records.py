@@ -194,6 +194,25 @@ class Rounds(NamedTuple):
     emulated: bool
 
 
+class Trace(NamedTuple):
+    """One series' way through the steps of a replay. A step without I/O has NaN as its response time."""
+
+    label: str
+    style: Style
+    iops: list[float]
+    usec: list[float]
+    depth: list[float]
+
+
+class OverTime(NamedTuple):
+    title: str
+    # When each step begins and the last one ends, in seconds, and the depth that each asks for.
+    edges: list[float]
+    asked: list[int]
+    traces: list[Trace]
+    emulated: bool
+
+
 class Effects(NamedTuple):
     """What each factor does to one metric of one point."""
 
@@ -259,7 +278,7 @@ class Section:
     title: str
     tables: list[Table]
     note: str = ""
-    chart: Figure | Rounds | Effects | None = None
+    chart: Figure | Rounds | OverTime | Effects | None = None
     listings: Sequence[Listing] = ()
     # Its anchor, and the name of its chart's file.
     id: str = ""

@@ -23,7 +23,7 @@ from .reasons import add_ceilings, reasons
 from .records import Figure, Marks, Section
 from .reference import references_of
 from .sparks import sparks_of
-from .studies import derived, shares, steadiness
+from .studies import derived, replays, shares, steadiness
 from .studies.dirth import Dirth
 from .studies.lossless import Losslessness
 from .studies.procedures import procedure_groups
@@ -59,6 +59,7 @@ def _details(data: Measurements, marks: Marks, listings: Listings, *studies: Los
     ]
     for group in procedure_groups(data):
         found += [*Dirth(data, group, marks, listings).sections(), *steadiness.detail_sections(data, group)]
+        found += replays.detail_sections(data, group)
     return [replace(one, id=formatting.slug(f"{one.suite}-detail-{at:02}")) for at, one in enumerate(found, start=1)]
 
 

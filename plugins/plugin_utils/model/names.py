@@ -6,7 +6,7 @@ from .records import Point, Use
 
 def use_name(use: Use) -> str:
     x = show_size(int(use["x"])).replace(" ", "") if use["x_name"] == "bs" else use["x"]
-    return f"{use['suite']}/{use['series']} {use['sweep']} {use['x_name']}={x}"
+    return f"{use['suite']}/{use['series']}" + (f" {use['sweep']} {use['x_name']}={x}" if use["x_name"] else "")
 
 
 def point_name(point: Point) -> str:

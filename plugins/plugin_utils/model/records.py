@@ -378,6 +378,17 @@ class TimelineSummary(TypedDict, total=False):
     wire: dict[str, list[float]]
 
 
+class ReplaySteps(TypedDict):
+    """Each list has a value for each step of a replay."""
+
+    # What was asked for, of all threads together.
+    seconds: list[float]
+    depth: list[int]
+    # The I/Os that ended in it, and the time that they took together.
+    completed: list[int]
+    usec: list[int]
+
+
 class CutRecord(TypedDict):
     """The power cut that ended a measurement."""
 
@@ -425,6 +436,7 @@ class PointResult(Outcomes, total=False):
     # The variant as it was read back on each end.
     variant: dict[str, ReadBack]
     cut: CutRecord
+    steps: ReplaySteps
     cause: str
     # Whether a host rebooted or was lost during the point.
     upset: str | None

@@ -24,6 +24,8 @@ class Variant(TypedDict):
     once: bool
     # The end that it applies to, or "both".
     hosts: str
+    # Only if it is measured without swap.
+    swap: NotRequired[bool]
     tasks: NotRequired[str]
     read_back: NotRequired[ReadBackCommand]
 
@@ -68,6 +70,8 @@ class Series(TypedDict, total=False):
     parameters: Parameters
     smoke_parameters: Parameters
     each_device: bool
+    # It is measured only if testbed_series chooses it.
+    optional: bool
     color: str
     state: dict[str, object]
     sweeps: list[str]

@@ -16,6 +16,7 @@ from ..model.suite import Exhibit, Suite, SuiteSummary
 from ..states.base import SwitchedState
 from ..states.registry import SWITCHED, is_tunable, switched_in
 from ..states.variants import BOOT, POINT, VARIANT, variant_name
+from ..tools.registry import needs_of
 from .cuts import in_cuts, is_control, with_controls
 from .paces import ask_for_operations, limit_of, seconds_of_probes, usual_repeats
 from .points import dropped_values, points_of, require_bounded
@@ -125,6 +126,13 @@ def make_plan(
     for first, *others in checked_side_by_side(ordered):
         whole["estimated_seconds"] -= round(repeats * len(others) * first["estimated_seconds"])
         whole["most_seconds"] += round(repeats * first["estimated_seconds"])
+    # The rows of a table share one start of their command.
+    tables = grouped(
+        (one for one in ordered if needs_of(one).table), lambda one: (needs_of(one).table, repr(one["state"]))
+    )
+    for _, *others in tables.values():
+        whole["estimated_seconds"] -= round(sum(usual[one["id"]] * one["estimated_seconds"] for one in others))
+        whole["most_seconds"] -= round(sum(most[one["id"]] * one["estimated_seconds"] for one in others))
     return ask_for_operations(whole)
 
 

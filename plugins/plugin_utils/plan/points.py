@@ -67,7 +67,7 @@ def parameter_sets(suite: Suite, series: Series, name: str, profile: Profile) ->
         smoke = sweep.get("smoke", [])
         values = smoke if smoke and all(value in table for value in smoke) else values[:2]
         common |= sweep.get("smoke_parameters", {}) | series.get("smoke_parameters", {})
-    each = ({**common, **table[value], sweep["x"]: as_number(sweep["x"], value)} for value in values)
+    each = (common | table[x] | ({sweep["x"]: as_number(sweep["x"], x)} if sweep["x"] else {}) for x in values)
     return list(filter(tool_named(series["tool"]).is_of_use, each))
 
 
@@ -108,10 +108,8 @@ def resolve(series: Series, given: Parameters, profile: Profile) -> Resolved:
     if (tool, repr(own)) not in _valid:
         schema.validate(own, tool.schema)
         _valid.add((tool, repr(own)))
-    folder = series.get("folder", ".")
-    files = {name: str(folder / Path(str(own[name])).expanduser()) for name in tool.files if name in own}
-    rail = tool.rail_in(own)
-    load = {name: value for name, value in (own | files).items() if not (rail and name == RAIL)}
+    rail, located = tool.rail_in(own), tool.located(own, Path(series.get("folder", ".")))
+    load = {name: value for name, value in located.items() if not (rail and name == RAIL)}
     parameters = tool.resolve(load, profile.for_several_rails() if rail == ALL else profile)
     if rail == ALL:
         if count is not None:
@@ -199,7 +197,7 @@ def why_not_taken(name: str, value: Any, parameters: Parameters) -> str:
 def dropped_values(suite: Suite, profile: Profile) -> Iterator[str]:
     """For each sweep, the values that an abridged profile leaves out."""
     for name, sweep in suite["sweeps"].items():
-        users = [one for one in suite["series"].values() if name in sweeps_of(suite, one)]
+        users = [one for one in suite["series"].values() if name in sweeps_of(suite, one) and sweep["x"]]
         listed = (as_number(sweep["x"], value) for one in users for value in table_of(suite, one, name))
         kept = {given[sweep["x"]] for one in users for given in parameter_sets(suite, one, name, profile)}
         dropped = [str(value) for value in dict.fromkeys(listed) if value not in kept]
@@ -210,8 +208,8 @@ def dropped_values(suite: Suite, profile: Profile) -> Iterator[str]:
 
 def _x_of(sweep: str, x_name: str, given: Parameters, resolved: Resolved) -> Any:
     """Returns the x under which a point is listed. It must be a value that the point is really measured with."""
-    if is_tunable(x_name):
-        return given[x_name]
+    if is_tunable(x_name) or not x_name:
+        return given.get(x_name, "")
     if x_name not in SWITCHED and (objection := why_not_taken(x_name, given[x_name], resolved.parameters)):
         raise Problem(
             f"The sweep {sweep} varies {x_name}, which {objection}.",

@@ -38,7 +38,13 @@ def _matching(kind: str, patterns: list[str], known: Iterable[str]) -> set[str]:
 
 def _narrowed(suites: list[Suite], series: list[str], sweeps: list[str]) -> list[Suite]:
     names = _matching("series", series, (name for suite in suites for name in suite["series"]))
-    own = [{name: sweeps_of(suite, one) for name, one in suite["series"].items() if name in names} for suite in suites]
+    chosen = [
+        {name: one for name, one in suite["series"].items() if name in names and (series or not one.get("optional"))}
+        for suite in suites
+    ]
+    own = [
+        {name: sweeps_of(suite, one) for name, one in some.items()} for suite, some in zip(suites, chosen, strict=True)
+    ]
     wanted = _matching(
         "sweep of the chosen series", sweeps, (name for one in own for some in one.values() for name in some)
     )

@@ -19,7 +19,10 @@ from .numbers import as_number
 
 # The keys by which a table's line names the series that measure a part of its latency.
 PARTS: Final[tuple[Literal["local"], Literal["network"]]] = ("local", "network")
-WORDS = ("name", "title", "label", "note", "series", "sweep", "kernel", "prints", "device", "pattern", "path", "unit")
+WORDS = (
+    *("name", "title", "label", "note", "series", "sweep", "kernel", "prints"),
+    *("device", "pattern", "path", "unit", "rows"),
+)
 
 
 def _meanings(suite: Suite) -> dict[str, Meaning]:
@@ -136,6 +139,16 @@ def _with_numbers(given: Any, under: Any = None) -> Any:
     return int(given) if is_whole else as_number(under, given)
 
 
+def _complete_sweeps(suite: Suite) -> None:
+    """A suite with nothing to sweep gets a sweep without an x. Where there is only one, nothing need name it."""
+    sweeps = suite.setdefault("sweeps", {"all": {"x": "", "values": [""]}})
+    shown: list[Any] = [*suite.get("figures", []), *suite.get("tables", []), *suite.get("headlines", [])]
+    for one in (one for one in shown if "sweep" not in one):
+        if len(sweeps) > 1:
+            raise Problem(f"{one['title']!r} names no sweep, and the suite has several.", "Give it a `sweep`.")
+        one["sweep"] = next(iter(sweeps))
+
+
 def _suite_schema() -> Any:
     found = read_yaml(FILES / "suite.schema.yml")
     state = found["properties"]["series"]["additionalProperties"]["properties"]["state"]
@@ -147,6 +160,7 @@ def _read(path: Path) -> Suite:
     suite: Suite = _with_numbers(read_yaml(path))
     with fault_in(path):
         schema.validate(suite, _suite_schema())
+        _complete_sweeps(suite)
         _spell_out_chosen_values(suite)
         _check_references(suite)
         for profile in PROFILES.values():

@@ -12,8 +12,9 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from ..analysis import formatting
-from ..analysis.records import Cell, Curve, Effects, Figure, Rounds, RoundsPanel, Section
+from ..analysis.records import Cell, Curve, Effects, Figure, OverTime, Rounds, RoundsPanel, Section
 from ..model.metrics import LATENCIES, Meaning
+from . import replays
 from .svg import EMULATED, TITLE_HEIGHT, WIDTH, Chart, drawing, finish, short
 
 # In inches.
@@ -343,6 +344,8 @@ def charts_of(sections: Iterable[Section]) -> dict[Section, Chart]:
     for section in sections:
         if isinstance(section.chart, Rounds):
             charts[section] = _draw_rounds(section.chart)
+        elif isinstance(section.chart, OverTime):
+            charts[section] = replays.draw(section.chart)
         elif isinstance(section.chart, Effects):
             charts[section] = _draw_effects(section.chart)
         elif section.chart and not section.chart.empty:

@@ -14,7 +14,7 @@ from ..results.files import write_whole
 from ..results.folder import CHARTS, CUT_TABLE, REPORT, RunFolder
 from ..results.measurements import Measurement, measurements_of
 from ..results.reported import record_report
-from . import durability, junit, tuning
+from . import durability, junit, replays, tuning
 from .charts import charts_of
 from .pages import SIGNATURE, render
 from .svg import CREATOR
@@ -50,6 +50,7 @@ def draw_report(report: Report, manifest: Manifest) -> Files:
 def _require_all_ours(folder: Path, files: Files) -> None:
     for name in files.keys() - {tuning.TABLE, tuning.VARIABLES, CUT_TABLE}:
         path, sign = folder / name, f"<dc:title>{CREATOR}</dc:title>" if name.endswith(".svg") else SIGNATURE
+        sign = ",".join(replays.COLUMNS) if name == replays.TABLE else sign
         if path.exists() and not (path.is_file() and sign.encode() in path.read_bytes()):
             raise Problem(f"{path} exists, and is not from an earlier report.", "Move it away, and run report.yml.")
 
@@ -72,7 +73,7 @@ def write_report(
     """`read` has the run's measurements if the caller has read them already."""
     measurements = read or measurements_of(folder)
     report = report_of(folder, measurements, with_reference, is_running)
-    files = draw_report(report, folder.manifest)
+    files = draw_report(report, folder.manifest) | replays.files_of(measurements)
     _require_all_ours(folder.path, files)
     junit.write(folder, report.verdicts)
     _write(folder.path, files)

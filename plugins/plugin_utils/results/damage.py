@@ -44,6 +44,11 @@ def _is_timeline(timeline: Any) -> bool:
     return all(map(_is_number, (start, end, *others, *cores)))
 
 
+def _are_steps(steps: Any) -> bool:
+    columns = [steps[key] for key in ("seconds", "depth", "completed", "usec")]
+    return len(set(map(len, columns))) == 1 and all(_is_number(x) for one in columns for x in one) and all(columns[0])
+
+
 def _list_of(is_sound: Callable[[Any], bool]) -> Callable[[Any], bool]:
     return lambda values: type(values) is list and all(map(is_sound, values))
 
@@ -56,13 +61,14 @@ OF_MEASURED: dict[str, Callable[[Any], bool]] = {
     "client": _is_process,
     "server": _is_process,
     "timeline": _is_timeline,
+    "steps": _are_steps,
     "pace": lambda pace: type(pace) is int and pace >= 0,
 }
 OF_UNMEASURED: dict[str, Callable[[Any], bool]] = {
     "status": lambda status: status in ("failed", "not run", "not needed"),
     "cause": lambda cause: type(cause) is str,
 }
-OPTIONAL = ("totals", "flows", "client", "server", "timeline", "pace")
+OPTIONAL = ("totals", "flows", "client", "server", "timeline", "steps", "pace")
 
 
 def fault_of(result: dict[str, Any]) -> str:

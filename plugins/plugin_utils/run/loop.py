@@ -23,6 +23,7 @@ from .schedule import Scheduler
 from .side_by_side import SideBySide
 from .slots import Slot
 from .supervisors import Supervisors, Tell
+from .tables import measure_table
 
 # The time left is corrected by how much longer than planned this many of the last points took.
 RECENT_POINTS = 50
@@ -31,13 +32,14 @@ RECENT_POINTS = 50
 def measurements(
     scheduler: Scheduler,
     measure: Callable[[Slot, Parameters], PointResult],
-    try_on_all_rails: Callable[[Slot], dict[Slot, PointResult]] = lambda _: {},
+    try_with_others: Callable[[Slot], dict[Slot, PointResult]] = lambda _: {},
 ) -> Iterator[tuple[Slot, int, PointResult]]:
     """Measures what the scheduler chooses, until the pass is over. Yields each with its number and its result."""
     while chosen := scheduler.next():
-        results = try_on_all_rails(chosen) or {chosen: measure(chosen, scheduler.decided(chosen))}
+        results = try_with_others(chosen) or {chosen: measure(chosen, scheduler.decided(chosen))}
+        numbers = {slot: scheduler.progress.left[slot] for slot in results}
         # All are stored before the caller can end the batch.
-        yield from [(slot, scheduler.progress.left[slot], scheduler.note(slot, one)) for slot, one in results.items()]
+        yield from ((slot, numbers[slot], one) for slot, one in scheduler.note_together(results).items())
 
 
 def measure_batch(course: Course, bench: Bench, couriers: Couriers, tell: Tell) -> None:
@@ -52,7 +54,11 @@ def measure_batch(course: Course, bench: Bench, couriers: Couriers, tell: Tell) 
     with course.scheduling(bench.folder, bench.pair) as scheduler, supervisors:
         # Hooks are to run around each point.
         rails = SideBySide(bench, scheduler, supervisors.ask).measure if not course.has_hooks else lambda _: {}
-        for slot, number, result in islice(measurements(scheduler, measure, rails), course.batch["points"][name]):
+
+        def with_others(slot: Slot) -> dict[Slot, PointResult]:
+            return rails(slot) or measure_table(bench, scheduler, supervisors.ask, slot)
+
+        for slot, number, result in islice(measurements(scheduler, measure, with_others), course.batch["points"][name]):
             if result["status"] == MEASURED:
                 overruns.append(overrun_of(scheduler.points[slot.point], result))
             if not bench.is_preflight:

@@ -22,7 +22,7 @@ from .lifecycle import close_run
 from .verdict import Client, judge_stored
 
 # What a result's verdict consists of. All else in it was observed, and stays.
-VERDICT = ("status", "metrics", "totals", "has_histograms", "ending", "timeline", "cause", "upset")
+VERDICT = ("status", "metrics", "totals", "has_histograms", "ending", "timeline", "steps", "cause", "upset")
 MOST_METRICS_NAMED = 3
 
 

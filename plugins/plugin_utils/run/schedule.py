@@ -199,13 +199,17 @@ class Scheduler:
             self._go_on_sampling(this, slot)
         return result
 
-    def note_together(self, results: Mapping[Slot, PointResult]) -> None:
-        """Stores the results of measurements that were made at the same time, and ends their pass."""
-        this = self.progress.this_pass
-        for slot, result in results.items():
-            self.progress.this_pass = this
-            self.note(slot, result)
-        self.end_pass()
+    def note_together(self, results: Mapping[Slot, PointResult]) -> dict[Slot, PointResult]:
+        """As `note`, for measurements that were made at the same time. Their failures count once in a streak."""
+        progress, noted, goes_on = self.progress, {}, True
+        this, streak = progress.this_pass, progress.streak
+        for slot in sorted(results, key=lambda slot: results[slot]["status"] != MEASURED):
+            progress.this_pass, progress.streak = this, min(progress.streak, streak)
+            noted[slot] = self.note(slot, results[slot])
+            streak, goes_on = min(progress.streak, streak), goes_on and progress.this_pass is this
+        if not goes_on:
+            self.end_pass()
+        return {slot: noted[slot] for slot in results}
 
     def _pace(self, slot: Slot) -> PointResult:
         """Returns what the result of a sampled point's next repeat is to say of its length."""

@@ -56,6 +56,8 @@ def _read(tool: Tool, parameters: Parameters, client: Client, server: ProcessOut
 def _result(tool: Tool, parameters: Parameters, client: Client, server: ProcessOutcome, read: Readout) -> PointResult:
     """Adds what the time lines show to the tool's own metrics."""
     result = PointResult(status=MEASURED, metrics=read.metrics, ending=read.ending, histograms=read.histograms)
+    if read.steps:
+        result["steps"] = read.steps
     if has_failed(server):
         result["server_failure"] = how_it_failed(server)
     if "timeline" in client.outcome:

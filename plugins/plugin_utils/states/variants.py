@@ -24,6 +24,7 @@ SCHEMA = {
         "kernel": {"type": "string"},
         "arguments": {"type": ["array", "string"], "items": {"type": "string"}},
         **dict.fromkeys(PLACES, VALUES),
+        "swap": {"type": "boolean"},
         "tasks": {"type": "string"},
         "read_back": {
             "type": "object",
@@ -61,6 +62,8 @@ def _variant(name: str, given: Any, hosts: str) -> Variant:
     if ("tasks" in given) != ("read_back" in given):
         raise Problem("It needs both tasks and read_back, or neither.", "Give a command that shows the tasks' effect.")
     variant = Variant(name=name, kernel=kernel, arguments=words, switches=paths_of(given), once=False, hosts=hosts)
+    if not given.get("swap", True):
+        variant["swap"] = False
     if "tasks" in given:
         tasks = Path(given["tasks"]).expanduser().absolute()
         if not tasks.is_file():

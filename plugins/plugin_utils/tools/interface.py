@@ -5,6 +5,7 @@ A tool is one file in this folder, or below it, that defines TOOL. A user's coll
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from ...module_utils.base.problem import Problem
@@ -24,6 +25,7 @@ from ..model.records import (
     Parameters,
     ProcessOutcome,
     Rail,
+    ReplaySteps,
 )
 from ..timeline.window import MeasuredTime
 
@@ -117,6 +119,8 @@ class Needs:
     # Whether the point gets a number only once its data have been found on the target. The tool is then a Checker.
     checked: bool = False
     cut: Cut | None = None
+    # Points with the same value here read their numbers from one start of the same command.
+    table: str = ""
 
     # The metrics that the suite itself defines for this point.
     meanings: dict[str, Meaning] = field(default_factory=dict)
@@ -142,6 +146,8 @@ class Command:
 
     argv: list[str]
     files: dict[str, str] = field(default_factory=dict)
+    # Files that can be executed, in base64 by their paths. They are found in its folder `brought`.
+    brought: dict[str, str] = field(default_factory=dict, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -168,6 +174,7 @@ class Readout(NamedTuple):
     ending: str = TIME
     # The latencies of each direction, if the tool keeps them.
     histograms: dict[str, Histogram] = {}  # noqa: RUF012
+    steps: ReplaySteps | None = None
 
 
 class Tool(ABC):
@@ -203,6 +210,10 @@ class Tool(ABC):
     @abstractmethod
     def read(self, parameters: Parameters, flow: Flow, client: ProcessOutcome, server: ProcessOutcome) -> Readout:
         """Reads the output of a client that exited with 0. Raises Problem unless it did what was asked for."""
+
+    def located(self, given: Parameters, folder: Path) -> Parameters:
+        """Returns what `resolve` is to get, for a suite in this folder."""
+        return given | {name: str(folder / Path(str(given[name])).expanduser()) for name in self.files if name in given}
 
     def is_of_use(self, _given: Parameters) -> bool:
         """A sweep leaves out the points that are not."""

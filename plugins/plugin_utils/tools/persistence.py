@@ -3,10 +3,10 @@
 from ..model.flows import Endpoint
 
 
-def of_remote_writes(target: Endpoint, in_pmem: bool, flushed_by_cpu: bool) -> str:
+def of_remote_writes(target: Endpoint, is_on_lasting_medium: bool, flushed_by_cpu: bool) -> str:
     """A flush by the target's CPU empties its cache. A flush by the NIC is enough only if DDIO is off."""
     ddio = target.host["entered"].get("ddio", {})
-    if not (in_pmem and target.buffer["persistent"]):
+    if not is_on_lasting_medium:
         return "no"
     state = ddio.get("state")
     if flushed_by_cpu or state == "eADR":

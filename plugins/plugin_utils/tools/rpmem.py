@@ -108,7 +108,9 @@ class Rpmem(Tool):
         if not _replicates(parameters):
             return {"medium": flow.initiator.buffer["medium"]} if parameters["local"] == "pmem" else {}
         method = parameters["method"]
-        persistent = persistence.of_remote_writes(flow.target, in_pmem=True, flushed_by_cpu=method == "general")
+        persistent = persistence.of_remote_writes(
+            flow.target, flow.target.buffer["persistent"], flushed_by_cpu=method == "general"
+        )
         return {"flush": METHODS[method].flush, "persistent": persistent}
 
     def obstacle(self, parameters: Parameters, flow: Flow) -> str | None:

@@ -6,6 +6,7 @@
     rolespec_validate: false
   vars:
     kernel_switches: "{{ __benchmark_variant.switches | default({}) }}"
+    __kernel_swap: "{{ __benchmark_variant.swap | default(true) }}"
 
 - name: Read back what the variant's own tasks did
   ansible.builtin.shell: "{{ __benchmark_variant.read_back.command }}" # noqa: command-instead-of-shell

@@ -10,8 +10,12 @@
  *     STREAMS STEPS
  *     seq|rand BYTES read|write        for each stream
  *     MILLISECONDS DEPTH SHARE...      for each step; the last lasts until the job ends
+ *
+ * If the steps have times, the last thread to end prints a line for each: `step`, the I/Os that all threads completed in
+ * it, and the nanoseconds that those took together.
  */
 #include <libaio.h>
+#include <pthread.h>
 #include <sys/random.h>
 
 #include "../fio.h"
@@ -35,7 +39,15 @@ struct step {
 	unsigned depth;
 	/* For each stream, the sum of the shares up to its own. */
 	double *reach;
+	unsigned long long completed, nanoseconds;
 };
+
+/* What the threads that have ended did in each step. */
+static struct {
+	pthread_mutex_t lock;
+	unsigned threads;
+	struct step *steps;
+} ended = { PTHREAD_MUTEX_INITIALIZER };
 
 struct mix {
 	unsigned stream_count, step_count, in_flight;
@@ -115,12 +127,31 @@ static int mix_init(struct thread_data *td)
 	return error ? refuse(td, error, "io_setup") : 0;
 }
 
+static void report_steps(struct mix *mix)
+{
+	unsigned i;
+
+	pthread_mutex_lock(&ended.lock);
+	if (!ended.steps)
+		ended.steps = calloc(mix->step_count, sizeof(struct step));
+	for (i = 0; ended.steps && i < mix->step_count; i++) {
+		ended.steps[i].completed += mix->steps[i].completed;
+		ended.steps[i].nanoseconds += mix->steps[i].nanoseconds;
+	}
+	if (ended.steps && ++ended.threads == thread_number)
+		for (i = 0; i < mix->step_count; i++)
+			fprintf(stderr, "step %llu %llu\n", ended.steps[i].completed, ended.steps[i].nanoseconds);
+	pthread_mutex_unlock(&ended.lock);
+}
+
 static void mix_cleanup(struct thread_data *td)
 {
 	struct mix *mix = td->io_ops_data;
 
 	if (!mix)
 		return;
+	if (mix->begun && mix->steps->ends_at_ms)
+		report_steps(mix);
 	if (mix->context)
 		io_destroy(mix->context);
 	free(mix->events);
@@ -218,22 +249,28 @@ static enum fio_q_status mix_queue(struct thread_data *td, struct io_u *io_u)
 static int mix_getevents(struct thread_data *td, unsigned least, unsigned most, const struct timespec *limit)
 {
 	struct mix *mix = td->io_ops_data;
-	int ended;
+	int count;
 
 	do
-		ended = io_getevents(mix->context, min(least, mix->in_flight), most, mix->events, (struct timespec *)limit);
-	while (ended == -EINTR);
-	if (ended > 0)
-		mix->in_flight -= ended;
-	return ended;
+		count = io_getevents(mix->context, min(least, mix->in_flight), most, mix->events, (struct timespec *)limit);
+	while (count == -EINTR);
+	if (count > 0)
+		mix->in_flight -= count;
+	return count;
 }
 
 static struct io_u *mix_event(struct thread_data *td, int index)
 {
-	struct io_event *event = &((struct mix *)td->io_ops_data)->events[index];
+	struct mix *mix = td->io_ops_data;
+	struct io_event *event = &mix->events[index];
 	struct io_u *io_u = event->data;
 	long result = event->res;
 
+	if (mix->steps->ends_at_ms) {
+		follow_the_clock(mix);
+		mix->step->completed++;
+		mix->step->nanoseconds += ntime_since_now(&io_u->start_time);
+	}
 	io_u->error = result < 0 ? -result : (unsigned long long)result == io_u->xfer_buflen ? 0 : EIO;
 	return io_u;
 }

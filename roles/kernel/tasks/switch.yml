@@ -3,4 +3,5 @@
   rpma.testbed.kernel_variant:
     step: switch
     switches: "{{ kernel_switches }}"
+    swap: "{{ __kernel_swap | default(true) }}"
   register: kernel_switched

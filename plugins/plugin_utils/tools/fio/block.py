@@ -1,6 +1,5 @@
 """fio on one of the target's block devices, there or over NVMe-oF, with the phases of SNIA's tests."""
 
-import functools
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
@@ -18,7 +17,7 @@ from ...model.profiles import Profile, point_seconds
 from ...model.records import ENDS, TARGET, Conditions, Metric, Parameters, ProcessOutcome
 from ...timeline.window import reported_time, require_whole_time
 from ..interface import COUNT, NO_DDIO, SECONDS, SIZE, Command, Memory, Needs, Readout
-from . import offered, workloads
+from . import offered, replay, workloads
 from .base import MEASURED_JOB, FioTool, added_seconds, briefly, checked_rows, fio_schema
 from .fio_output import histograms_of, jobs_of, merged_bins
 from .jobfile import LATENCY_OPTIONS, Jobs, duration, further_options, job_command
@@ -73,25 +72,7 @@ def _schedules(parameters: Parameters) -> dict[str, str]:
     return {"client.streams": mix, **({"client.writes": writes} if needs_writes else {})}
 
 
-@functools.cache
-def _replay(name: str, most_steps: int | None) -> Parameters:
-    """Returns the parameters that follow from the steps. A plan asks for them many times."""
-    streams, steps = workloads.load_steps(name)
-    steps = steps[:most_steps]
-    totals = [sum(one.shares[n] / sum(one.shares) for one in steps) for n in range(len(streams))]
-    return {
-        "steps": name,
-        "workload": name,
-        "streams": {one.name: round(100 * total / len(steps), 2) for one, total in zip(streams, totals, strict=True)},
-        "schedule": str(workloads.Schedule(streams, steps)),
-        "deepest": max(step.depth for step in steps),
-        "ramp": 0,
-        "prewrite": 0,
-        "runtime": sum(step.milliseconds for step in steps) / 1000,
-    }
-
-
-def _load(given: Parameters) -> Parameters:
+def _load(given: Parameters, profile: Profile) -> Parameters:
     if ("workload" in given) == ("steps" in given):
         raise Problem("fio_block needs either a workload or steps.", "Give one of them.")
     if "workload" in given:
@@ -99,7 +80,8 @@ def _load(given: Parameters) -> Parameters:
     if fixed := [key for key in ("threads", "iodepth", "ramp", "prewrite", "runtime") if key in given]:
         raise Problem(f"A replay's steps decide its {fixed[0]}.", "Leave that out; scale multiplies the depth.")
     # Each thread replays the steps. One thread's queue would not do: PMem completes an I/O as it is submitted.
-    return _replay(given["steps"], given.get("most_steps")) | dict.fromkeys(("threads", "scale"), given.get("scale", 1))
+    steps = replay.parameters_of(given["steps"], given.get("most_steps"), profile.abridged)
+    return steps | dict.fromkeys(("threads", "scale"), given.get("scale", 1))
 
 
 def _times(parameters: Parameters) -> tuple[float, float]:
@@ -167,7 +149,7 @@ class FioBlock(FioTool):
     )
 
     def resolve_load(self, given: Parameters, profile: Profile) -> Parameters:
-        load, place = _load(given), {"device": given["device"], "path": given["path"]}
+        load, place = _load(given, profile), {"device": given["device"], "path": given["path"]}
         place |= {"transport": given.get("transport", "rdma")} if given["path"] == "fabric" else {}
         place |= {"span": parse_size(given["span"], "span")} if "span" in given else {}
         if "fill" in given:
@@ -192,7 +174,7 @@ class FioBlock(FioTool):
             procedures=("filled",) if "steps" in parameters else ("filled", "steady", "dirth"),
             own_rate=offered.has_own_rate(parameters),
             working_ends=(TARGET,) if transport is None else ENDS,
-            synthetic=parameters["workload"] == workloads.SYNTHETIC,
+            synthetic=parameters["workload"] in workloads.SYNTHETIC,
         )
         if transport is None:
             state = {"block": {"device": device}}
@@ -262,7 +244,10 @@ class FioBlock(FioTool):
         time = time._replace(goes_on="grid_threads" in parameters, even=not parameters.keys() & {"steps", "fill"})
         if "grid_threads" in parameters:
             rows += self._grid(parameters, jobs)
-        return Readout(rows, time, ITERATIONS if "fill" in parameters else TIME, histograms_of(jobs[MEASURED_JOB]))
+        steps = replay.steps_of(parameters, client["stderr"]) if "schedule" in parameters else None
+        return Readout(
+            rows, time, ITERATIONS if "fill" in parameters else TIME, histograms_of(jobs[MEASURED_JOB]), steps
+        )
 
 
 TOOL = FioBlock()

@@ -1,25 +1,43 @@
 """The distribution's fio on the target: buffered random reads with io_uring, from files that outgrow the page cache."""
 
+import inspect
+import json
+
 from ....module_utils.base.ids import OWN_PMEM
 from ....module_utils.base.problem import Problem
 from ....module_utils.base.units import MIB, device_bytes, parse_size
+from ....module_utils.jobs import reclaim
 from ...hosts import devices
 from ...model.flows import Flow
 from ...model.host_facts import block_device
 from ...model.labels import LOCAL
+from ...model.metrics import LOWER, Meaning
 from ...model.profiles import Profile
-from ...model.records import TARGET, Conditions, Parameters
-from ..interface import COUNT, NO_DDIO, SIZE, Command, Memory, Needs
+from ...model.records import TARGET, Conditions, Parameters, ProcessOutcome
+from ..interface import COUNT, NO_DDIO, SIZE, Command, Memory, Needs, Readout
 from .base import FioTool, fio_schema, timed_needs
+from .fio_output import reading
 from .jobfile import job_command, load_options, timing
 
 BATCH = 32
 OF_THE_FILES = ("device", "jobs_per_cpu", "memories", "size")
 FROM_COLD = 'sync && echo 3 >/proc/sys/vm/drop_caches && exec "$@"'
+RECLAIM = {
+    reclaim.KSWAPD: Meaning("kswapd's CPU time", "cores", LOWER),
+    "pgscan_kswapd": Meaning("pages scanned by kswapd", "1/s", None),
+    "pgscan_direct": Meaning("pages scanned by the readers", "1/s", None),
+    "pgsteal_kswapd": Meaning("pages reclaimed by kswapd", "1/s", None),
+    "pgsteal_direct": Meaning("pages reclaimed by the readers", "1/s", None),
+    "allocstall": Meaning("allocations that had to reclaim", "1/s", None),
+    "workingset_refault": Meaning("pages read again after their eviction", "1/s", None),
+    "pswpin": Meaning("pages swapped in", "1/s", None),
+    "pswpout": Meaning("pages swapped out", "1/s", None),
+}
 
 
 class FioCached(FioTool):
     name = "fio_cached"
+    meanings = FioTool.meanings | RECLAIM
     own_options = ("random_distribution",)
     columns = (*FioTool.columns, "device")
     schema = fio_schema(
@@ -78,7 +96,16 @@ class FioCached(FioTool):
         options |= {"iodepth_batch_submit": batch, "iodepth_batch_complete": batch, "norandommap": 1}
         options |= {"random_distribution": parameters["distribution"], **load_options(parameters)}
         command = job_command("client", "fio", options)
-        return Command(["sh", "-c", FROM_COLD, "sh", *command.argv], command.files)
+        counted = ["python3", "-IS", "reclaim.py", str(parameters["ramp"]), *command.argv]
+        return Command(
+            ["sh", "-c", FROM_COLD, "sh", *counted], command.files | {"reclaim.py": inspect.getsource(reclaim)}
+        )
+
+    def read(self, parameters: Parameters, flow: Flow, client: ProcessOutcome, server: ProcessOutcome) -> Readout:
+        found, last = super().read(parameters, flow, client, server), client["stdout"].rstrip().rpartition("\n")[2]
+        with reading("The reclaim counters are garbled"):
+            rates = json.loads(last)[reclaim.NAME] if last.startswith(f'{{"{reclaim.NAME}":') else {}
+        return found._replace(metrics=[*found.metrics, *self.rows(rates, "read")])
 
 
 TOOL = FioCached()

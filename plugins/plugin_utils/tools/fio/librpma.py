@@ -4,22 +4,24 @@ from typing import Any
 
 from ....module_utils.base.problem import Problem
 from ....module_utils.base.units import GIB, KIB, MIB, round_up, show_size
+from ...hosts import devices
 from ...model.flows import Endpoint, Flow
-from ...model.host_facts import FioBuild, required
+from ...model.host_facts import FioBuild, block_device, required
 from ...model.profiles import Profile
 from ...model.rails import ALL
 from ...model.records import ENDS, INITIATORS, TARGET, Conditions, Parameters, ProcessOutcome
 from .. import persistence
 from ..interface import A_RAIL, COUNT, SIZE, Command, Memory, Needs, Probe, Server
-from . import offered
+from ..memory import bandwidth
+from . import offered, served_files
 from .base import FioTool, briefly, bytes_written, fio_schema, timed_needs
-from .dax import FioDax
 from .jobfile import READ_SHARE, RW, directions, job_after_idle_ones, job_command, load_options, stamp_check, timing
 
 # The native flush is sent by the APM engines. Which flush they send is decided by the librpma that fio is linked with.
 ENGINES = {"apm": "librpma_apm", "native": "librpma_apm", "gpspm": "librpma_gpspm"}
 METHOD_TITLES = {"apm": "APM", "gpspm": "GPSPM", "native": "the native flush"}
 FLUSHES = {**METHOD_TITLES, "native": "native"}
+IN_PMEM = ("pmem", served_files.FSDAX)
 PROBE_BYTES = 256 * KIB
 # What a process can map in one piece after another, of its 128 TiB.
 ADDRESS_SPACE = 125 * 1024 * GIB
@@ -74,6 +76,12 @@ def _why_not_mappable(parameters: Parameters, target: Endpoint) -> str | None:
     return None
 
 
+def _is_persistent(parameters: Parameters, target: Endpoint) -> bool:
+    if "device" in parameters:
+        return block_device(target.host, parameters["device"])["persistent"] == "yes"
+    return parameters["memory"] == "pmem" and target.buffer["persistent"]
+
+
 def engine_options(side: str, parameters: Parameters, flow: Flow) -> dict[str, Any]:
     return {
         "ioengine": f"{ENGINES[parameters['method']]}_{side}",
@@ -102,7 +110,8 @@ class FioLibrpma(FioTool):
     schema = fio_schema(
         *("method", "memory", "rw", "bs"),
         method={"enum": list(ENGINES)},
-        memory={"enum": ["dram", "pmem"]},
+        memory={"enum": ["dram", "pmem", *served_files.MEMORIES]},
+        device=devices.NAME,
         rw=RW,
         bs=SIZE,
         threads=COUNT,
@@ -132,24 +141,26 @@ class FioLibrpma(FioTool):
         if "check" in parameters and [parameters[key] for key in ("memory", "rw", "threads")] != ["pmem", "write", 1]:
             raise Problem("Only one thread's sequential writes to PMem can be checked.", "Leave check out.")
         size = round_up(parameters["bs"] * parameters["iodepth"], profile.bytes_per_thread)
-        return {**parameters, "size": size, **timing(profile)}
+        return {**served_files.resolved(parameters), "size": size, **timing(profile)}
 
     def needs(self, parameters: Parameters) -> Needs:
         build, in_pmem = build_of(parameters), parameters["memory"] == "pmem"
         is_flushed_by_the_nic = parameters["method"] != "gpspm" and "write" in directions(parameters)
-        return timed_needs(
+        size, is_lasting = _served(parameters) * parameters["size"], parameters["memory"] in IN_PMEM
+        needs = timed_needs(
             parameters,
             ports=parameters["threads"],
-            target_memory=Memory(**{f"{parameters['memory']}_bytes": _served(parameters) * parameters["size"]}),
+            target_memory=Memory(pmem_bytes=size) if in_pmem else Memory(dram_bytes=size),
             builds=(build,),
             state={"ddio": "on"},
             # With DDIO on, such writes stop in the CPU's cache.
-            state_choices={"ddio": ("off",)} if in_pmem and is_flushed_by_the_nic else {},
+            state_choices={"ddio": ("off",)} if is_lasting and is_flushed_by_the_nic else {},
             # Each method of the point's build of fio is tried.
             probes=tuple(one for one in PROBES if in_pmem and build_of(one.parameters) == build),
             checked="check" in parameters,
             working_ends=(TARGET,) if parameters.get("busy_wait_polling") is False else (),
         )
+        return served_files.needs(needs, parameters, size) if parameters["memory"] in served_files.MEMORIES else needs
 
     def unloaded(self, parameters: Parameters) -> Parameters | None:
         return briefly(parameters) | {"threads": 1, "iodepth": 1, "sync": True}
@@ -157,15 +168,20 @@ class FioLibrpma(FioTool):
     def on_the_medium(self, parameters: Parameters) -> tuple[str, Parameters] | None:
         kept = ("rw", "rwmixread", "size", "ramp", "runtime")
         own = {name: value for name, value in briefly(parameters).items() if name in kept}
-        return (FioDax.name, own | {"build": build_of(parameters)}) if parameters["memory"] == "pmem" else None
+        load = {"memory": "pmem", **bandwidth.LOAD, "build": build_of(parameters)}
+        return (bandwidth.TOOL.name, own | load) if parameters["memory"] == "pmem" else None
 
     def conditions(self, parameters: Parameters, flow: Flow) -> Conditions:
+        medium: Conditions = {}
+        if "device" in parameters:
+            medium = {"medium": block_device(flow.target.host, parameters["device"])["medium"]}
         if "write" not in directions(parameters):
-            return {}
-        method, in_pmem = parameters["method"], parameters["memory"] == "pmem"
-        return {
+            return medium
+        method = parameters["method"]
+        lasts = _is_persistent(parameters, flow.target)
+        return medium | {
             "flush": "GPSPM-RT" if parameters.get("busy_wait_polling") else FLUSHES[method],
-            "persistent": persistence.of_remote_writes(flow.target, in_pmem, flushed_by_cpu=method == "gpspm"),
+            "persistent": persistence.of_remote_writes(flow.target, lasts, flushed_by_cpu=method == "gpspm"),
         }
 
     def obstacle(self, parameters: Parameters, flow: Flow) -> str | None:
@@ -178,12 +194,14 @@ class FioLibrpma(FioTool):
                 f"The GPSPM server of the target's {fio['version']} can only busy-wait, which is GPSPM-RT. "
                 "To measure these, use a fio that has the option busy_wait_polling, as 3.27 to 3.37 do."
             )
+        if parameters["memory"] in served_files.MEMORIES and (why := served_files.obstacle(parameters, target, fio)):
+            return why
         too_large = _why_not_mappable(parameters, target) if parameters["memory"] == "pmem" else None
         return _why_flush_differs(parameters, flow) or too_large
 
     def server(self, parameters: Parameters, flow: Flow) -> Server:
         """It serves all the flows of its rail, because only one process can share the PMem out among them."""
-        pmem = parameters["memory"] == "pmem"
+        pmem, in_files = parameters["memory"] == "pmem", parameters["memory"] in served_files.MEMORIES
         options = {
             **engine_options("server", parameters, flow),
             "numjobs": _served(parameters),
@@ -192,7 +210,8 @@ class FioLibrpma(FioTool):
             "create_on_open": 1,
             "size": parameters["size"],
             # A claim that nothing checks, but without which APM refuses PMem even for reads.
-            "direct_write_to_pmem": int(pmem and parameters["method"] != "gpspm"),
+            "direct_write_to_pmem": int((pmem or in_files) and parameters["method"] != "gpspm"),
+            **(served_files.options(flow.target) if in_files else {}),
         }
         # A server without the option always busy-waits.
         if "busy_wait_polling" in parameters and _server_has("busy_wait_polling", parameters, flow.target):
@@ -208,6 +227,8 @@ class FioLibrpma(FioTool):
             command = job_after_idle_ones("server", binary, options | {"port": flow.service_port - idle}, idle)
         else:
             command = job_command("server", binary, options)
+        if in_files:
+            command = served_files.with_its_files(command, parameters, flow.target, _served(parameters))
         ports = [flow.service_port + job for job in range(_served(parameters))]
         return Server(command.argv, command.files, "rdma", ports, ends_itself=True)
 

@@ -1,6 +1,7 @@
 """Workloads: streams of I/O and their shares, fixed or changing from step to step."""
 
 import functools
+import math
 import random
 import re
 from pathlib import Path
@@ -13,7 +14,6 @@ from ...inputs.choices import fault_in
 from ...inputs.csv_files import CsvRow, decimal_mark_of, decoded, find_header, readings, records_of
 from ...inputs.data_files import locate, read_bytes, read_yaml
 
-SYNTHETIC = "synthetic-gps"
 SMALLEST_SECTOR, LARGEST_BLOCK, MOST_DEPTH = 512, 16 * MIB, 1024
 # Published shares are rounded.
 SUM_TOLERANCE = 0.5
@@ -94,7 +94,7 @@ def fixed(shares: Shares, only_writes: bool = False) -> Schedule:
     return Schedule(streams, [ReplayStep(0, MOST_DEPTH, list(shares.values()))])
 
 
-def _synthetic() -> Schedule:
+def _like_gps() -> Schedule:
     """Half an hour with the length, streams and depths of SNIA's GPS capture, whose steps are not public.
 
     The depth takes a random walk, and each share varies by up to half around the published one.
@@ -104,6 +104,27 @@ def _synthetic() -> Schedule:
         steps.append(ReplayStep(1000, depth, [round(share * (0.5 + draw()), 2) for share in shares.values()]))
         depth = min(max(depth + int(5 * draw()) - 2, 1), 14)
     return Schedule(list(map(parse_stream, shares)), steps)
+
+
+def _like_retail() -> Schedule:
+    """A day with the streams and depths of SNIA's capture of a retail portal, in its steps of five minutes.
+
+    The depth follows the hours of trade, with spikes, and each share varies by up to half around the published one.
+    """
+    shares, draw = load_workload("retail"), random.Random(2018).random
+    loads = [
+        math.sin(math.pi * step / 288) ** 4 * (0.2 + 0.2 * draw()) + (draw() < 0.03) * draw() for step in range(288)
+    ]
+    steps = [
+        ReplayStep(
+            300_000, 1 + round(305 * load / max(loads)), [round(one * (0.5 + draw()), 2) for one in shares.values()]
+        )
+        for load in loads
+    ]
+    return Schedule(list(map(parse_stream, shares)), steps)
+
+
+SYNTHETIC = {"synthetic-gps": _like_gps, "synthetic-retail": _like_retail}
 
 
 def _step(record: CsvRow, mark: str) -> ReplayStep:
@@ -147,11 +168,11 @@ def _read_steps(text: str) -> Schedule:
 
 @functools.cache
 def load_steps(name: str) -> Schedule:
-    if name == SYNTHETIC:
-        return _synthetic()
+    if name in SYNTHETIC:
+        return SYNTHETIC[name]()
     path = Path(name).expanduser()
     if not path.is_file():
-        raise Problem(f"There is no step file {name}.", f"Give the path of a CSV file, or {SYNTHETIC}.")
+        raise Problem(f"There is no step file {name}.", f"Give the path of a CSV file, or {' or '.join(SYNTHETIC)}.")
     content = read_bytes(path, MOST_STEPS_BYTES)
     with fault_in(path):
         return _read_steps(decoded(content))

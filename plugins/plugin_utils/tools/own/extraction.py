@@ -1,12 +1,13 @@
 """Takes the metrics that a suite defines from a command's output."""
 
+import functools
 import json
 import math
 import re
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ....module_utils.base.problem import Problem, tail
@@ -59,9 +60,9 @@ def filled(rule: Parameters, values: Mapping[str, Any]) -> Parameters:
     return rule | {key: placeholders.filled(rule[key], forms[key]) for key in forms if key in rule}
 
 
-def require_sound(name: str, rule: Parameters) -> None:
-    if ("pattern" in rule) == ("path" in rule):
-        raise Problem(f"The metric {name} needs either a pattern or a path.", "Give one of them.")
+def require_sound(name: str, rule: Parameters, is_in_rows: bool) -> None:
+    if sum(("pattern" in rule, "path" in rule, is_in_rows)) != 1:
+        raise Problem(f"The metric {name} needs either a pattern or a path, or a group in `rows`.", "Give one of them.")
     if name in (*SAMPLED, *OF_GROUPS, LATENCIES):
         raise Problem(f"The run itself reports the metric {name}.", "Give yours another name.")
     try:
@@ -81,7 +82,8 @@ def meaning_of(name: str, rule: Parameters) -> Meaning:
     return Meaning(rule.get("label", known.label), rule["unit"], rule.get("better", known.better), main=True)
 
 
-def _by_pattern(pattern: str, output: str) -> Any:
+@functools.lru_cache(maxsize=4)
+def matches(pattern: str, output: str) -> Any:
     """`re` has no time limit and can be deaf to signals, so it searches in a process that the kernel ends."""
     argv = [sys.executable, "-I", "-S", "-c", SEARCH, str(PATTERN_SECONDS)]
     done = subprocess.run(argv, input=json.dumps([pattern, output]), capture_output=True, text=True, check=False)
@@ -92,7 +94,11 @@ def _by_pattern(pattern: str, output: str) -> Any:
         )
     if done.returncode:
         raise Problem(f"the search for its pattern ended with {done.returncode}: {tail(done.stderr, 1)}")
-    found = json.loads(done.stdout)
+    return json.loads(done.stdout)
+
+
+def _by_pattern(pattern: str, output: str) -> Any:
+    found = matches(pattern, output)
     if len(found) != 1:
         raise Problem(
             f"its pattern matches {f'{len(found)} times' if found else 'nothing'}", "Make it match exactly once."
@@ -114,10 +120,13 @@ def _by_path(path: str, output: str) -> Any:
     return found
 
 
-def extract(name: str, rule: Parameters, process: ProcessOutcome) -> Metric:
+def extract(name: str, rule: Parameters, process: ProcessOutcome, from_rows: Callable[[str], str]) -> Metric:
     output = f"{process['stdout']}\n{process['stderr']}"
     try:
-        found = _by_path(rule["path"], process["stdout"]) if "path" in rule else _by_pattern(rule["pattern"], output)
+        if "path" in rule:
+            found = _by_path(rule["path"], process["stdout"])
+        else:
+            found = _by_pattern(rule["pattern"], output) if "pattern" in rule else from_rows(output)
         if not NUMBER.fullmatch(str(found).strip()) or math.isinf(float(found) * rule.get("factor", 1)):
             raise Problem(f"{str(found)[:60]!r} is not a number of 0 or more", "Correct the pattern or the path.")
     except Problem as problem:

@@ -59,16 +59,18 @@ def files_with(pattern, files=SOURCES):
 
 def test_there_is_no_way_around_the_gate():
     # Only Host starts commands on a server, apart from the supervisor, whose devices come from the gate's callers.
-    on_the_control_node = {"virtual_guests.py", "virtual_image.py"}
+    on_the_control_node = {"virtual_image.py", "cables.py", "guest_process.py"}
     # These start only our own helpers: the sampler, the CPU load, and what reads a job's output or ends a fixture.
     own_programs = {"sampling.py", "cpu_load.py", "due_times.py", "output.py", "keeper.py"}
+    # These are jobs of the supervisor's themselves.
+    jobs = {"writer.py", "media.py", "reclaim.py"}
     starters = r"\bimport subprocess|os\.(system|popen|exec|spawn)|\.run_command\("
-    assert files_with(starters) == {"host.py", "job.py", *own_programs, *on_the_control_node}
+    assert files_with(starters) == {"host.py", "job.py", *own_programs, *jobs, *on_the_control_node}
     # Only the gate makes a permit that has a subject, opens Host to it, and judges consent.
     assert files_with(r"Permit\([^)]*,") == {"gate.py"}
     assert files_with(r"\.erasable\b") == {"permit.py", "host.py"}
     assert files_with(r"parse_consent\(") == {"consent.py", "gate.py"}
-    # No role runs a command of its own, but for the read-back that a user's variant names.
+    # No role runs a command of its own, but for the user's: a variant's read-back, and the commands for a PDU.
     tasks = [*PROJECT.glob("roles/*/tasks/*.yml"), *PROJECT.glob("playbooks/*.yml"), *PROJECT.glob("playbooks/parts/*")]
     lines = (line for path in tasks for line in path.read_text().splitlines())
     commands = [
@@ -77,7 +79,7 @@ def test_there_is_no_way_around_the_gate():
         if re.search(r"(ansible\.builtin|community\.general)\.(command|shell|raw|script|filesystem)", line)
     ]
     assert commands
-    assert all("read_back.command" in line for line in commands)
+    assert all(re.search(r"read_back\.command|durability_on_command", line) for line in commands)
 
 
 def test_every_destructive_command_in_the_source_is_one_that_host_would_stop():

@@ -116,7 +116,7 @@ def test_the_references_that_a_plan_lacks_are_added_beside_it(run_of, suite):
     ids, added = references_of(points)
     assert Counter((one["tool"], one["parameters"].get("threads")) for one in added) == {
         ("fio", 1): 3,
-        ("fio_dax", None): 1,
+        ("fio_memory", 8): 1,
     }
     assert all(one["parameters"]["runtime"] <= 2 and one["parameters"]["rw"] == "read" for one in added)
     assert [sorted(ids[one["id"]]) for one in points] == [["medium", "round trip"]] * 3

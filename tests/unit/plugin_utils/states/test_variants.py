@@ -17,7 +17,7 @@ from plugins.plugin_utils.run.lifecycle import open_run, refresh_hosts
 from plugins.plugin_utils.states.variants import read_variants
 
 PAIR = {"name": "left--right", "initiator": "left", "target": "right"}
-THROUGHPUT, JOBS = "Throughput, variant against variant", "Throughput, 1 against 2 jobs per CPU"
+THROUGHPUT, JOBS = "Throughput, variant against variant", "Throughput, 1 job per CPU against more"
 TWO_STATES = {"series": "read-dram-seq,read-pmem-seq", "sweeps": "lat", "x": "bs=4k"}
 
 

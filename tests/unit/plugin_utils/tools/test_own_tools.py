@@ -79,9 +79,9 @@ def test_a_metric_is_one_number_or_the_point_fails(rule, output, expected):
     process = {"stdout": output, "stderr": ""}
     if isinstance(expected, str):
         with pytest.raises(Problem, match=expected):
-            extraction.extract("n", {**rule, "unit": "B"}, process)
+            extraction.extract("n", {**rule, "unit": "B"}, process, None)
     else:
-        assert extraction.extract("n", {**rule, "unit": "B"}, process)["value"] == expected
+        assert extraction.extract("n", {**rule, "unit": "B"}, process, None)["value"] == expected
 
 
 def test_a_commands_metric_gets_a_figure(suite, start):

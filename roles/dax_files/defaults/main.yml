@@ -1,0 +1,2 @@
+---
+dax_files_device: ""
