@@ -20,7 +20,7 @@ class ActionModule(Action):
         if seconds < 1:
             raise variables.refusal(given_seconds, "capture_seconds", "a second or more")
         if not self._task.check_mode:
-            self.say(f"Watching {device} on {self._task.delegate_to} for {seconds:g} s.")
+            self.say(f"Watching {device} on {task_vars['inventory_hostname']} for {seconds:g} s.")
         result = self.caller(task_vars)("block_trace", {"device": device, "seconds": seconds})
         if result["lease"]:
             self.say(f"A capture takes CPU time, and the host is leased: {result['lease']}", constants.COLOR_WARN)

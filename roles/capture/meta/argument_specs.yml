@@ -5,19 +5,14 @@ argument_specs:
     description: Exports C(capture_written). It neither opens the device nor installs anything.
     examples: |
       - name: Capture ten minutes of a database
-        hosts: localhost
-        gather_facts: false
+        hosts: db1
+        become: true
         vars:
-          capture_host: db1
           capture_device: /dev/nvme0n1
           capture_seconds: 10m
         roles:
           - rpma.testbed.capture
     options:
-      capture_host:
-        description: The host to watch. It may be left out if the inventory has only one target, or only one host.
-        type: str
-        default: ""
       capture_device:
         description: The disk or partition to watch. If C(capture_input) has several devices, one of them, such as C(8,0).
         type: str
@@ -34,3 +29,10 @@ argument_specs:
         description: The new step file. The workload file gets the same name with C(.yml). Neither may exist.
         type: str
         default: captured.csv
+  choose:
+    short_description: Choose the one host that capture.yml watches
+    options:
+      capture_host:
+        description: The host to watch. It may be left out if the inventory has only one target, or only one host.
+        type: str
+        default: ""

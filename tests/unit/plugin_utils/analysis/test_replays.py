@@ -13,7 +13,7 @@ from plugins.plugin_utils.tools.fio.workloads import load_steps, load_workload
 
 
 def test_each_step_is_shown_beside_the_one_that_was_asked_for(tmp_path):
-    (tmp_path / "mine.csv").write_text("seconds,iodepth,rand 4k read\n2,1,100\n0.5,8,100\n1,2,100\n")
+    (tmp_path / "mine.csv").write_text("seconds,iodepth,rand 8k write\n2,1,100\n0.5,8,100\n1,2,100\n")
     chosen = {"sweeps": "replay", "series": "direct", "x": "scale=2", "vary": {"steps": [str(tmp_path / "mine.csv")]}}
     run = make_run(tmp_path / "run", ["storage"], **chosen)
     last = run.plan["points"][-1]
