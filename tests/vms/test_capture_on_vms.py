@@ -3,6 +3,7 @@
 import csv
 import os
 import signal
+import subprocess
 
 import pytest
 import yaml
@@ -14,6 +15,16 @@ FIO = """/opt/rpma-testbed/fio/streams/bin/fio --filename=%s --direct=1 --time_b
     --name=log --rw=write --bs=32k --flow=3 >/dev/null 2>&1 & echo $!"""
 MIX = {"rand 4KiB read": 29.4, "rand 16KiB read": 19.6, "rand 8KiB write": 21, "seq 32KiB write": 30}
 TRACING = "unshare -m sh -c 'mount -t tracefs none /mnt; cd /mnt/instances; %s'"
+
+
+@pytest.fixture(autouse=True)
+def one_core(directory):
+    """Linux patches its own code to trace. If another of its CPUs runs meanwhile, QEMU 7.2 can leave it in a loop."""
+    pid = (directory / "target.pid").read_text().strip()
+    cores = list(map(str, os.sched_getaffinity(0)))
+    subprocess.run(["taskset", "--all-tasks", "--cpu-list", "--pid", cores[-1], pid], check=True)
+    yield
+    subprocess.run(["taskset", "--all-tasks", "--cpu-list", "--pid", ",".join(cores), pid], check=True)
 
 
 def capture(testbed, path, device="/dev/nvme0n1", seconds=8):
@@ -45,7 +56,8 @@ def test_its_replay_has_the_same_mix_and_is_shown_over_time(testbed, captured, t
     replay = {"testbed_series": "direct", "testbed_sweeps": "replay", "testbed_devices": {"nvme": "/dev/nvme0n1"}}
     replay |= {"testbed_vary": {"steps": [str(tmp_path / "first.csv")], "most_steps": [20]}, "testbed_x": "scale=1,2,4"}
     with testbed.launch("playbooks/storage.yml", **replay) as run:
-        wait_for(lambda: list(testbed.folder.glob("points/*/*/1/client.json")) or run.poll() is not None, 300)
+        wait_for(lambda: list(testbed.folder.glob("points/*/*/1/result.json")) or run.poll() is not None, 300)
+        assert run.poll() is None, run.stdout.read()
         again = capture(testbed, tmp_path / "second.csv", seconds=20)
         output = run.stdout.read()
     assert run.returncode == 0, output

@@ -69,16 +69,14 @@ def _remarks(capture: dict[str, Any], requests: int, moved: int) -> list[str]:
     steps, lost = capture["steps"], capture["lost"]
     untimed = sum(step["response_seconds"] is None for step in steps)
     remarks = {
-        f"{requests:,} reads and writes were captured, in {len(steps):,} steps.": True,
+        f"Reads and writes: {requests:,}. Steps: {len(steps):,}.": True,
         "No event was lost.": lost == 0,
         "The input has no summary, so it does not say whether events were lost.": lost is None,
-        f"{lost or 0:,} events were lost, so the shares are those of a sample, and the depths are too low.": lost,
-        f"{capture['others']:,} flushes, discards and the like cannot be replayed, and are left out.": capture[
-            "others"
-        ],
-        f"{capture['idle_steps']:,} steps had no request, and are left out.": capture["idle_steps"],
-        f"{untimed:,} steps show no completion, so their depth is not known and is given as 1.": untimed,
-        f"{moved:,} requests of rare sizes are counted with the nearest of the {MOST_STREAMS} streams.": moved,
+        f"Lost events: {lost or 0:,}. The shares are those of a sample, and the depths are too low.": lost,
+        f"Flushes, discards and the like, which are left out: {capture['others']:,}.": capture["others"],
+        f"Steps without a request, which are left out: {capture['idle_steps']:,}.": capture["idle_steps"],
+        f"Steps without a completion, whose depth is not known and is given as 1: {untimed:,}.": untimed,
+        f"Requests of rare sizes, which count as the nearest of the {MOST_STREAMS} streams: {moved:,}.": moved,
     }
     return [text for text, applies in remarks.items() if applies]
 

@@ -43,7 +43,7 @@ def test_the_playbook_writes_what_the_storage_suite_reads_and_overwrites_nothing
     (tmp_path / "trace").write_text(mixed(20000) + SUMMARY.format("1,234"))
     given = {"capture_input": tmp_path / "trace", "capture_output": tmp_path / "new/my load.csv"}
     status, output = play("playbooks/capture.yml", **given)
-    assert (status, "1,234 events were lost" in output) == (0, True), output
+    assert (status, "Lost events: 1,234." in output) == (0, True), output
     shares = load_workload(str(tmp_path / "new/my load.yml"))
     assert (shares["rand 8KiB read"], shares["seq 32KiB write"]) == pytest.approx((98, 2), abs=0.7)
     steps = load_steps(str(given["capture_output"])).steps
@@ -81,7 +81,9 @@ def test_what_a_replay_cannot_do_is_left_out_and_counted(captured):
     text = line(0, "Q", "R", 0, 8) + flush + line(1, "Q", "D", 0, 80) + line(2, "Q", "W", 0, 8, "8,16")
     found = captured(text + line(5.5, "Q", "WFS", 0, 8), "8,0")
     assert [row["start"] for row in csv.DictReader(found.steps.splitlines())] == ["0", "5"]
-    assert [one.split()[:2] for one in found.remarks[2:]] == [["2", "flushes,"], ["4", "steps"], ["2", "steps"]]
+    assert [(one[:15], one[-2]) for one in found.remarks[2:]] == [
+        *(("Flushes, discar", "2"), ("Steps without a", "4"), ("Steps without a", "2"))
+    ]
 
 
 def test_one_completion_ends_all_the_requests_that_were_merged():
@@ -132,7 +134,7 @@ def test_any_load_keeps_all_its_requests_and_can_be_replayed(tmp_path_factory, r
     counts, folder = tally.Tally(), tmp_path_factory.mktemp("capture")
     counts.add((str(at), "q", flags, "0", str(sectors)) for at, flags, sectors in sorted(requests))
     found = files.files_of(counts.summary() | {"lost": 0}, "")
-    assert found.remarks[0].startswith(f"{len(requests)} reads and writes")
+    assert found.remarks[0].startswith(f"Reads and writes: {len(requests)}.")
     files.write(folder / "a.csv", found.steps)
     files.write(folder / "a.yml", found.workload)
     reads = sum(share for name, share in load_workload(str(folder / "a.yml")).items() if name.endswith("read"))
