@@ -54,7 +54,8 @@ def test_a_known_mix_is_captured_and_the_host_is_left_as_it_was(testbed, capture
 @pytest.mark.full
 def test_its_replay_has_the_same_mix_and_is_shown_over_time(testbed, captured, tmp_path):
     replay = {"testbed_series": "direct", "testbed_sweeps": "replay", "testbed_devices": {"nvme": "/dev/nvme0n1"}}
-    replay |= {"testbed_vary": {"steps": [str(tmp_path / "first.csv")], "most_steps": [20]}, "testbed_x": "scale=1,2,4"}
+    replay |= {"testbed_vary": {"steps": [str(tmp_path / "first.csv")]}, "testbed_x": "scale=1,2,4"}
+    replay |= {"testbed_profile": "full", "testbed_ceilings": False}
     with testbed.launch("playbooks/storage.yml", **replay) as run:
         wait_for(lambda: list(testbed.folder.glob("points/*/*/1/result.json")) or run.poll() is not None, 300)
         assert run.poll() is None, run.stdout.read()

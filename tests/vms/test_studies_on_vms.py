@@ -42,11 +42,17 @@ def test_each_kind_of_memory_that_the_target_has_is_measured(testbed):
 
 
 @pytest.mark.full
-def test_a_file_is_served_from_memory_and_one_with_dax_needs_paging(testbed):
+def test_a_file_is_served_from_memory_and_one_with_dax_needs_paging(testbed, tmp_path):
     rows = measured(testbed, testbed_suites="tests/suites/files.yml")
-    written = {(row["memory"], row["persistent"]) for row in rows if row["metric"] == "bw_avg" and row["rw"] == "write"}
+    written = {(row["x"], row["persistent"]) for row in rows if row["metric"] == "bw_avg" and row["rw"] == "write"}
     assert written == {("tmpfs", "no")}
     assert ["lacks on-demand paging" in one for one in causes(testbed)] == [True]
+    # No point gets as far as the file system with DAX.
+    play = {"hosts": "target", "gather_facts": False, "roles": ["rpma.testbed.dax_files"]}
+    (tmp_path / "mount.yml").write_text(json.dumps([play]))
+    status, output = testbed.play(tmp_path / "mount.yml", dax_files_device="pmem")
+    assert (status, "dax" in testbed.ssh("target", "grep rpma-testbed/files /proc/mounts").stdout) == (0, True), output
+    measured(testbed, testbed_suites="tests/suites/files.yml", testbed_run="next", testbed_series="reads")
 
 
 @pytest.mark.full
@@ -54,13 +60,16 @@ def test_a_variant_switches_swap_off_and_reclaim_is_counted(testbed):
     testbed.ssh("target", "fallocate -l 64M /swap && chmod 600 /swap && mkswap /swap && swapon -p 7 /swap")
     try:
         load = {"testbed_series": "three-jobs", "testbed_x": "distribution=random", "testbed_repeats": 1}
+        # The node's memory is too small for these files.
+        load |= {"testbed_vary": "device=nvme size=900MiB"}
         rows = measured(testbed, "playbooks/pagecache.yml", **load, testbed_variants={"on": {}, "off": {"swap": False}})
         assert testbed.ssh("target", "swapon --noheadings --show=name,prio").stdout.split() == ["/swap", "7"]
     finally:
         testbed.ssh("target", "swapoff /swap; rm /swap")
     assert [one["path"] for one in testbed.manifest()["variants"][""]["target"]["system"]["swap"]] == ["/swap"]
     counted = {(row["variant"], row["metric"]): float(row["value"]) for row in rows}
-    assert (counted["off", "pswpout"], counted["off", "cpu_kswapd"] >= 0) == (0, True)
+    assert counted["off", "pswpout"] == 0
+    assert min(counted["off", name] for name in ("cpu_kswapd", "pgscan_kswapd", "pgsteal_kswapd")) > 0
 
 
 @pytest.fixture

@@ -351,6 +351,7 @@ class Conditions(TypedDict, total=False):
     ddio: str
     ddio_source: str
     mtu: int
+    link_type: str
     numa: str
     target_cpu_load: int
     replica: str
