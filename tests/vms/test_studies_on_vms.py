@@ -5,6 +5,10 @@ import json
 import pytest
 from playbook import PROJECT
 
+BALLAST = """sync; echo 3 >/proc/sys/vm/drop_caches
+    free=$(awk '/MemFree/ {print $4}' /sys/devices/system/node/node1/meminfo)
+    numactl --membind=1 fallocate --length=$((free - 130000))KiB /dev/shm/ballast"""
+
 
 def measured(testbed, playbook="site.yml", **variables):
     status, output = testbed.play(playbook, **variables)
@@ -60,12 +64,13 @@ def test_a_variant_switches_swap_off_and_reclaim_is_counted(testbed):
     testbed.ssh("target", "fallocate -l 64M /swap && chmod 600 /swap && mkswap /swap && swapon -p 7 /swap")
     try:
         load = {"testbed_series": "three-jobs", "testbed_x": "distribution=random", "testbed_repeats": 1}
-        # The node's memory is too small for these files.
-        load |= {"testbed_vary": "device=nvme size=900MiB"}
+        load |= {"testbed_vary": "device=nvme size=400MiB"}
+        # This leaves the benchmark's node too little memory for the files.
+        testbed.ssh("target", BALLAST)
         rows = measured(testbed, "playbooks/pagecache.yml", **load, testbed_variants={"on": {}, "off": {"swap": False}})
         assert testbed.ssh("target", "swapon --noheadings --show=name,prio").stdout.split() == ["/swap", "7"]
     finally:
-        testbed.ssh("target", "swapoff /swap; rm /swap")
+        testbed.ssh("target", "rm -f /dev/shm/ballast; swapoff /swap; rm /swap")
     assert [one["path"] for one in testbed.manifest()["variants"][""]["target"]["system"]["swap"]] == ["/swap"]
     counted = {(row["variant"], row["metric"]): float(row["value"]) for row in rows}
     assert counted["off", "pswpout"] == 0
