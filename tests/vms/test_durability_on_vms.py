@@ -24,7 +24,7 @@ def cut(testbed, series, **variables):
         rows = {row["series"]: row for row in csv.DictReader(table)}
     failures = ElementTree.parse(testbed.folder / "junit.xml").findall(".//failure")
     assert bool(failures) == bool(status), output
-    return {name: row["verdict"] for name, row in rows.items() if row["verdict"] != "control"}, status, output
+    return {name: row["verdict"] for name, row in rows.items() if not name.startswith("control")}, status, output
 
 
 def boot_of(testbed):

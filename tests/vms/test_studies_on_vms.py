@@ -7,7 +7,7 @@ from playbook import PROJECT
 
 BALLAST = """sync; echo 3 >/proc/sys/vm/drop_caches
     free=$(awk '/MemFree/ {print $4}' /sys/devices/system/node/node1/meminfo)
-    numactl --membind=1 fallocate --length=$((free - 130000))KiB /dev/shm/ballast"""
+    numactl --membind=1 fallocate --length=$((free - 190000))KiB /dev/shm/ballast"""
 
 
 def measured(testbed, playbook="site.yml", **variables):

@@ -22,7 +22,7 @@ def table_of(report: Cuts) -> str:
             *(pair, one.name, one.verdict, one.cuts, one.proving),
             round(100 * bound(one.proving), 2) if one.verdict == NO_LOSS else None,
             *(one.counts[name] if one.cuts else None for name in COUNTS),
-            report.emulated,
+            report.emulated if one.cuts else None,
         ]
         for pair, outcomes in report.outcomes.items()
         for one in outcomes

@@ -19,7 +19,7 @@ COLUMNS = [
 PANELS = {"iops": "IOPS", "usec": "Mean response\ntime (µs)", "depth": "Depth"}
 LONG_UNITS = ((3600, "hours"), (60, "minutes"))
 # In inches.
-HEIGHT, LEFT, RIGHT, BELOW = 5.0, 0.95, 1.8, 0.75
+HEIGHT, LEFT, RIGHT, BELOW = 5.0, 0.95, 2.3, 0.75
 
 
 def draw(replay: OverTime) -> Chart:
