@@ -21,7 +21,8 @@ options: {
   }
 """
 
-PREFIX, PROGRAM = "/opt/rpma-testbed/memory", "memory-probe"
+PREFIX = "/opt/rpma-testbed/memory"
+PROGRAM = "memory-probe"
 
 
 def provide(reconciler: Reconciler) -> None:

@@ -40,3 +40,8 @@ def test_io_uring_that_is_switched_off_costs_only_its_series_and_no_file_is_writ
     assert "On the target: io_uring is switched off" in output
     assert "the page cache's files" not in output
     assert ({row["series"] for row in testbed.rows()}, not_run(testbed)) == ({"tcp"}, {"one-job"})
+
+
+def test_the_native_flush_survives_a_power_cut(testbed):
+    status, output = testbed.play("playbooks/durability.yml", testbed_allow_power_cut="target", testbed_series="native")
+    assert (status, "native: no loss in 1 cut" in output) == (0, True), output
