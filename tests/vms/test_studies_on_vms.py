@@ -64,7 +64,7 @@ def test_a_variant_switches_swap_off_and_reclaim_is_counted(testbed):
     testbed.ssh("target", "fallocate -l 64M /swap && chmod 600 /swap && mkswap /swap && swapon -p 7 /swap")
     try:
         load = {"testbed_series": "three-jobs", "testbed_x": "distribution=random", "testbed_repeats": 1}
-        load |= {"testbed_vary": "device=nvme size=400MiB"}
+        load |= {"testbed_vary": "device=nvme size=400MiB bs=64KiB"}
         # This leaves the benchmark's node too little memory for the files.
         testbed.ssh("target", BALLAST)
         rows = measured(testbed, "playbooks/pagecache.yml", **load, testbed_variants={"on": {}, "off": {"swap": False}})
