@@ -1,6 +1,5 @@
 """Takes the metrics that a suite defines from a command's output."""
 
-import functools
 import json
 import math
 import re
@@ -82,7 +81,6 @@ def meaning_of(name: str, rule: Parameters) -> Meaning:
     return Meaning(rule.get("label", known.label), rule["unit"], rule.get("better", known.better), main=True)
 
 
-@functools.lru_cache(maxsize=4)
 def matches(pattern: str, output: str) -> Any:
     """`re` has no time limit and can be deaf to signals, so it searches in a process that the kernel ends."""
     argv = [sys.executable, "-I", "-S", "-c", SEARCH, str(PATTERN_SECONDS)]

@@ -1,11 +1,13 @@
 """A command that prints a table. The named groups of `rows` are its metrics, and the parameters that choose a row."""
 
+import functools
 import re
 from contextlib import suppress
 from typing import Any
 
 from ....module_utils.base.problem import Problem
 from ....module_utils.base.units import parse_size
+from ...model.grouping import grouped
 from ...model.records import Parameters
 from . import extraction
 
@@ -41,17 +43,20 @@ def _spelt(value: Any) -> float | str:
     return float(value) if extraction.NUMBER.fullmatch(str(value)) else str(value).strip()
 
 
+@functools.lru_cache(maxsize=4)
+def _table(pattern: str, output: str, keys: tuple[int, ...]) -> dict[tuple[float | str, ...], list[Any]]:
+    """Every point of a table asks for it."""
+    return grouped(extraction.matches(pattern, output), lambda row: tuple(_spelt(row[key]) for key in keys))
+
+
 def cell_of(name: str, parameters: Parameters, output: str) -> str:
     groups, wanted = groups_of(parameters), {key: parameters[key] for key in sorted(keys_of(parameters))}
-    found = [
-        row[groups[name] - 1]
-        for row in extraction.matches(parameters["rows"], output)
-        if all(_spelt(row[groups[key] - 1]) == _spelt(value) for key, value in wanted.items())
-    ]
+    table = _table(parameters["rows"], output, tuple(groups[key] - 1 for key in wanted))
+    found = table.get(tuple(map(_spelt, wanted.values())), [])
     if len(found) != 1:
         which = " and ".join(f"{key} {value}" for key, value in wanted.items())
         raise Problem(
             f"the table has {len(found) or 'no'} rows with {which}",
             "Make `rows` match each row once, and sweep only the values that the command prints.",
         )
-    return str(found[0])
+    return str(found[0][groups[name] - 1])
