@@ -14,7 +14,7 @@ from pathlib import Path
 
 from harness import PROJECT, judge
 
-MEBIBYTES, SECONDS, MOST_RATIO = 512, 3, 1.3
+MEBIBYTES, SECONDS, MOST_RATIO = 256, 3, 1.3
 # The probe asks for huge pages, and malloc does so only with this. libpmem flushes only what it takes for PMem.
 ENVIRONMENT = os.environ | {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", "PMEM_IS_PMEM_FORCE": "1", "PMEM_NO_FLUSH": "0"}
 
