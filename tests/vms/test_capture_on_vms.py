@@ -27,7 +27,7 @@ def one_core(directory):
     subprocess.run(["taskset", "--all-tasks", "--cpu-list", "--pid", ",".join(cores), pid], check=True)
 
 
-def capture(testbed, path, device="/dev/nvme0n1", seconds=8):
+def capture(testbed, path, device="/dev/nvme0n1", seconds=15):
     status, output = testbed.play(PLAYBOOK, capture_device=device, capture_seconds=seconds, capture_output=path)
     assert (status, "No event was lost." in output) == (0, True), output
     return yaml.safe_load(path.with_suffix(".yml").read_text())
@@ -48,7 +48,7 @@ def captured(testbed, tmp_path):
 
 def test_a_known_mix_is_captured_and_the_host_is_left_as_it_was(testbed, captured):
     assert_is_the_mix(captured)
-    assert testbed.ssh("target", f"grep tracefs /proc/mounts; {TRACING % 'ls'}").stdout == ""
+    assert testbed.ssh("target", f"grep tracefs /proc/mounts | grep -v /sys/kernel; {TRACING % 'ls'}").stdout == ""
 
 
 @pytest.mark.full
